@@ -1,0 +1,181 @@
+"""The rules of `split`."""
+
+from collections.abc import Mapping
+from random import Random
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from parley_games.split.drawing import SplitScenario, draw_last_round, draw_scenario, value_lists
+from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat, limits
+from parley_protocol.split import (
+    Bundle,
+    SplitEntry,
+    SplitMove,
+    SplitRules,
+    SplitView,
+    max_worth,
+    propose,
+    reject,
+    rest,
+    worth,
+)
+
+_TURN_ORDER = (("A",), ("B",))
+_LARGEST_VALUE = 1e9
+
+
+class SplitState(Struct, frozen=True, gc=False):
+    rules: SplitRules
+    scenario: SplitScenario
+    history: tuple[SplitEntry, ...] = ()
+    proposer: Seat | None = None
+    offered: Bundle | None = None
+    """What the standing offer leaves to the seat that didn't make it."""
+
+    @property
+    def no_deal(self) -> float:
+        return self.rules.no_deal + self.rules.no_deal_per_item * len(self.scenario.pool)
+
+    def score(self, seat: Seat, bundle: Bundle) -> float:
+        values = self.scenario.values[seat]
+        points = worth(values, bundle)
+        return points / max_worth(values, self.scenario.pool) if self.rules.scoring == "share" else points
+
+    @property
+    def deal(self) -> dict[Seat, Bundle] | None:
+        """What each seat gets, once an offer has been accepted."""
+        if self.offered is None or self.history[-1].action != "accept":
+            return None
+        kept = rest(self.scenario.pool, self.offered)
+        return {seat: kept if seat == self.proposer else self.offered for seat in "AB"}
+
+
+class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
+    name = "split"
+    config_type = SplitRules
+    scenario_type = SplitScenario
+    view_type = SplitView
+    move_type = SplitMove
+
+    def seats(self, config: SplitRules) -> Mapping[Seat, str]:
+        return {"A": PARTY, "B": PARTY}
+
+    def deal(self, config: SplitRules, rng: Random) -> SplitScenario:
+        return draw_scenario(config, rng)
+
+    def start(self, config: SplitRules, scenario: SplitScenario) -> SplitState:
+        return SplitState(config, scenario)
+
+    def to_move(self, state: SplitState) -> tuple[Seat, ...]:
+        return _TURN_ORDER[len(state.history) % 2]
+
+    def view(self, state: SplitState, seat: Seat) -> SplitView:
+        return SplitView(
+            seat=seat,
+            pool=state.scenario.pool,
+            values=state.scenario.values[seat],
+            round=len(state.history) // 2 + 1,
+            rounds=state.rules.rounds,
+            no_deal=state.no_deal,
+            offer=None if state.proposer == seat else state.offered,
+            history=state.history,
+            rules=state.rules,
+        )
+
+    def public(self, state: SplitState) -> Public:
+        setup = {
+            "pool": state.scenario.pool,
+            "rounds": state.rules.rounds,
+            "no_deal": state.no_deal,
+            "rules": state.rules,
+        }
+        return Public(setup, state.history)
+
+    def check(self, view: SplitView, move: SplitMove) -> None:
+        if move.message and len(move.message) > limits.MESSAGE_LENGTH:
+            raise IllegalMove(
+                f"message has {len(move.message)} characters but the limit is {limits.MESSAGE_LENGTH}"
+            )
+        if move.action == "propose":
+            _check_proposal(view, move.keep)
+        elif move.action == "accept" and view.offer is None:
+            cause = "the standing offer is your own" if view.my_claims else "nobody has proposed yet"
+            raise IllegalMove(
+                f"there is no offer to accept: {cause}; {' or '.join(view.legal_actions)} instead"
+            )
+
+    def step(self, state: SplitState, moves: Mapping[Seat, SplitMove]) -> SplitState:
+        ((seat, move),) = moves.items()
+        message = move.message if move.message and state.rules.messages else ""
+        keep, proposer, offered = None, state.proposer, state.offered
+        if move.action == "propose":
+            pool, asked = state.scenario.pool, move.keep or {}
+            keep = {item: asked.get(item, 0) for item in pool}
+            proposer, offered = seat, rest(pool, keep)
+        entry = SplitEntry(seat=seat, action=move.action, keep=keep, message=message)
+        return SplitState(state.rules, state.scenario, (*state.history, entry), proposer, offered)
+
+    def outcome(self, state: SplitState) -> Outcome | None:
+        if deal := state.deal:
+            return Outcome("deal", {seat: state.score(seat, bundle) for seat, bundle in deal.items()})
+        if len(state.history) >= 2 * (state.scenario.last_round or state.rules.rounds):
+            return Outcome("no_deal", dict.fromkeys("AB", state.no_deal))
+        return None
+
+    def forfeit_score(self, state: SplitState, seat: Seat) -> float:
+        return state.no_deal
+
+    def default(self, view: SplitView) -> SplitMove:
+        return reject()
+
+    def sample(self, view: SplitView, rng: Random) -> SplitMove:
+        action = rng.choice(view.legal_actions)
+        if action == "propose":
+            return propose({item: rng.randint(0, count) for item, count in view.pool.items()})
+        return SplitMove(action)
+
+    def redraw(self, config: SplitRules, scenario: SplitScenario, seat: Seat, rng: Random) -> SplitScenario:
+        drawn = value_lists(config, tuple(scenario.pool.values())).sample(rng)
+        if max(drawn) <= 0:
+            return scenario
+        return replace(
+            scenario, values={**scenario.values, seat: dict(zip(scenario.pool, drawn, strict=True))}
+        )
+
+    def mute(self, move: SplitMove) -> SplitMove:
+        return replace(move, message=None)
+
+    def adopt(self, config: SplitRules, scenario: SplitScenario) -> SplitRules:
+        if not 1 <= len(scenario.pool) <= limits.ITEMS:
+            raise ValueError(f"a pool has 1 to {limits.ITEMS} items, not {len(scenario.pool)}")
+        if scenario.values.keys() != {"A", "B"}:
+            raise ValueError("values must have exactly the seats A and B")
+        for seat, values in scenario.values.items():
+            if odd := values.keys() ^ scenario.pool.keys():
+                raise ValueError(f"{min(odd)!r} must be both in the pool and in the values for {seat}")
+            if not all(abs(value) <= _LARGEST_VALUE for value in values.values()):
+                raise ValueError(f"the values for {seat} must lie within ±{_LARGEST_VALUE:,.0f}")
+            if config.scoring == "share" and max(values.values()) <= 0:
+                raise ValueError(f"nothing has a positive value for {seat}, so its share can't be scored")
+        return replace(
+            config, items=tuple(scenario.pool), rounds=scenario.rounds or config.rounds, fixed=True
+        )
+
+    def deal_fixed(self, config: SplitRules, scenario: SplitScenario, rng: Random) -> SplitScenario:
+        return SplitScenario(scenario.pool, scenario.values, last_round=draw_last_round(config, rng))
+
+
+def _check_proposal(view: SplitView, keep: Bundle | None) -> None:
+    if view.rules.final_offer and not view.can_be_answered:
+        raise IllegalMove(f"the final offer has been made; {' or '.join(view.legal_actions)} it")
+    if keep is None:
+        raise IllegalMove('a proposal needs "keep": the count of each item that you would take')
+    for item, count in keep.items():
+        available = view.pool.get(item)
+        if available is None:
+            raise IllegalMove(f"keep names {item[:100]!r} but the pool has only {', '.join(view.pool)}")
+        if count > available:
+            raise IllegalMove(f"keep.{item} is {count} but the pool has {available}")
+        if count < 0:
+            raise IllegalMove(f"keep.{item} is {count} but a count can't be negative")

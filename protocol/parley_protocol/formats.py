@@ -1,0 +1,59 @@
+"""The interface of a tournament format plugin (entry-point group `parley.formats`)."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+
+from msgspec import Struct
+
+from parley_protocol.game import Seat
+from parley_protocol.tournaments import Settings, Standing
+
+
+class Field(Struct, frozen=True):
+    """All that a format may base its pairings on."""
+
+    settings: Settings
+    seats: Mapping[Seat, str]
+    """Each seat's role, in seat order."""
+    entrants: Mapping[str, str]
+    """Each entrant's role, in order of entry."""
+    fillers: Mapping[str, str]
+    """The house bot's name for an empty seat, by role."""
+    standings: Sequence[Standing] = ()
+    played: int = 0
+
+
+class Fixture(Struct, frozen=True):
+    lineup: tuple[str, ...]
+    """A name for each seat, in seat order."""
+    matches: int
+    """How many matches this lineup should have played in all."""
+
+
+class Meeting(Struct, frozen=True):
+    """How one entrant has scored against another."""
+
+    name: str
+    opponent: str
+    matches: int
+    mean: float
+
+
+class Format(ABC):
+    """Decides who plays whom. Pure: the same field gives the same fixtures."""
+
+    summary: str
+    endless: bool = False
+    """Fixtures repeat among whoever is connected, and entry stays open, until the host ends play."""
+
+    @abstractmethod
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        """Asked at the start, after a late entry, and whenever all its fixtures have been played.
+
+        The stage is over once the answer holds no further match. Raise `ValueError` if the field
+        can't be paired.
+        """
+
+    def corrections(self, meetings: Iterable[Meeting]) -> Mapping[str, float]:
+        """What to add to each entrant's mean."""
+        return {}

@@ -1,0 +1,156 @@
+"""The interface of a game plugin (entry-point group `parley.games`)."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from random import Random
+from typing import Any, Generic, Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from parley_protocol.errors import Refusal
+
+Seat = str
+PARTY = "party"
+
+Config = TypeVar("Config")
+Scenario = TypeVar("Scenario")
+State = TypeVar("State")
+View = TypeVar("View")
+Move = TypeVar("Move")
+
+
+class IllegalMove(Exception):
+    """Raised by `Game.check`. The message goes to the bot, so say what to change."""
+
+
+class Outcome(Struct, frozen=True):
+    ending: Literal["deal", "no_deal"]
+    scores: dict[Seat, float]
+
+
+class Public(Struct, frozen=True):
+    """What every seat knows, and therefore all that a spectator sees of a live match."""
+
+    setup: Any
+    history: Sequence[Any]
+
+
+class Game(ABC, Generic[Config, Scenario, State, View, Move]):
+    """The rules of a game, as pure functions: no I/O, no clock, no randomness but `rng`.
+
+    Config, Scenario, View and Move are msgspec types. The config is public; the scenario holds the
+    secrets. States and views are never changed in place.
+    """
+
+    name: str
+    config_type: type[Config]
+    scenario_type: type[Scenario]
+    view_type: type[View]
+    move_type: type[Move]
+    renderer: Path | None = None
+    """An ES module that draws a match in the browser."""
+
+    @abstractmethod
+    def seats(self, config: Config) -> Mapping[Seat, str]:
+        """Each seat's role, in seat order. Ordinary players have the role `PARTY`."""
+
+    @abstractmethod
+    def deal(self, config: Config, rng: Random) -> Scenario: ...
+
+    @abstractmethod
+    def start(self, config: Config, scenario: Scenario) -> State: ...
+
+    @abstractmethod
+    def to_move(self, state: State) -> tuple[Seat, ...]:
+        """One seat when offers alternate, several in a sealed phase."""
+
+    @abstractmethod
+    def view(self, state: State, seat: Seat) -> View: ...
+
+    @abstractmethod
+    def public(self, state: State) -> Public: ...
+
+    @abstractmethod
+    def check(self, view: View, move: Move) -> None:
+        """Raise `IllegalMove` if need be. It sees only the view, so its reason can't leak a secret."""
+
+    @abstractmethod
+    def step(self, state: State, moves: Mapping[Seat, Move]) -> State: ...
+
+    @abstractmethod
+    def outcome(self, state: State) -> Outcome | None: ...
+
+    @abstractmethod
+    def forfeit_score(self, state: State, seat: Seat) -> float: ...
+
+    @abstractmethod
+    def default(self, view: View) -> Move:
+        """Played for a seat that ran out of time or tries."""
+
+    @abstractmethod
+    def sample(self, view: View, rng: Random) -> Move:
+        """Any legal move."""
+
+    @abstractmethod
+    def redraw(self, config: Config, scenario: Scenario, seat: Seat, rng: Random) -> Scenario:
+        """The scenario with other secrets for `seat`, which is how `parley check-game` finds leaks."""
+
+    def entitled(self, config: Config, viewer: Seat, owner: Seat) -> bool:
+        """Whether the rules show `owner`'s secrets to `viewer`."""
+        return viewer == owner
+
+    def describe(self, config: Config) -> str:
+        """The rules in plain words."""
+        return self.__doc__ or self.name
+
+    def mute(self, move: Move) -> Move:
+        """The same move without its free text."""
+        return move
+
+    def analyse(self, state: State) -> Any:
+        """Whatever is worth computing about a finished match. Runs on demand, on a thread."""
+        return None
+
+    def read_scenario(self, data: bytes, source: str) -> Scenario:
+        """Parse a host's scenario file; raise `ValueError` with the cause."""
+        try:
+            return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=self.scenario_type)
+        except msgspec.DecodeError as error:
+            raise ValueError(f"{source}: {error}") from None
+
+    def adopt(self, config: Config, scenario: Scenario) -> Config:
+        """The config that fits a host's fixed scenario; raise `ValueError` if it can't be played."""
+        return config
+
+    def deal_fixed(self, config: Config, scenario: Scenario, rng: Random) -> Scenario:
+        """One match's copy of a host's fixed scenario, for games that still draw something."""
+        return scenario
+
+
+AnyGame = Game[Any, Any, Any, Any, Any]
+
+
+@dataclass(frozen=True)
+class RuleSet:
+    """A game with its settings filled in: what `--game` names and an entry point exports."""
+
+    game: AnyGame
+    config: Any
+    summary: str
+    house: Mapping[str, str] = field(default_factory=dict)
+    """The house bot that fills an empty seat, by role."""
+
+    def configure(self, overrides: Mapping[str, Any]) -> Any:
+        known = [setting.encode_name for setting in msgspec.structs.fields(self.game.config_type)]
+        for name in overrides:
+            if name not in known:
+                raise Refusal("bad_message", f"there is no rule {name!r}; the rules are {', '.join(known)}")
+        # TOML has no null, so "none" switches an optional rule off.
+        given = {name: None if value == "none" else value for name, value in overrides.items()}
+        try:
+            return msgspec.convert(msgspec.to_builtins(self.config) | given, self.game.config_type)
+        except msgspec.ValidationError as error:
+            raise Refusal("bad_message", f"rules: {error}") from None

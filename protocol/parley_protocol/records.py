@@ -1,0 +1,52 @@
+"""A match as spectators, entrants and hosts read it."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+Ending = Literal["deal", "no_deal", "forfeit", "void"]
+Scores = dict[str, float | None]
+"""By seat. Null where the match is left out of that seat's mean."""
+
+Fault = Literal["timeout", "illegal", "crash", "provider"]
+"""Why the referee played the default move for a seat."""
+
+
+class TurnRecord(Struct, omit_defaults=True):
+    """How one move came about. `note` and `detail` are shown only to the seat's owner and the host."""
+
+    seat: str
+    ms: int
+    fault: Fault | None = None
+    note: str | None = None
+    detail: str | None = None
+
+
+class MatchRecord(Struct, kw_only=True):
+    id: str
+    tournament: str
+    game: str
+    seats: dict[str, str]
+    setup: Any
+    """What the game makes public besides the history."""
+    history: Sequence[Any]
+    turns: list[TurnRecord]
+    ending: Ending | None
+    scores: Scores | None
+    scenario: Any
+    stage: int
+    """0, or 1 in the final."""
+    repeat: int
+    """How many earlier matches this lineup had in the stage."""
+    dealt_at: float
+    forfeited: list[str] = []
+    reason: str = ""
+    """Why the match was voided, or forfeited without play."""
+    waiting: dict[str, int | None] = {}
+    """The seats that owe a move, with the milliseconds they have left; null while the clock is stopped."""
+
+
+class MatchPage(Struct):
+    matches: list[MatchRecord]
+    next: str | None

@@ -1,0 +1,137 @@
+"""Tournaments as hosts create them and as everyone sees them."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from parley_protocol import limits
+
+Status = Literal["open", "running", "paused", "finished"]
+Kind = Literal["tournament", "practice", "private"]
+"""Only a `tournament` is listed. The others are reached by their unguessable id."""
+
+_DAY = 86_400
+
+
+class Settings(Struct, frozen=True, kw_only=True):
+    """The body of `POST /api/tournaments`, and a tournament's TOML file."""
+
+    id: str
+    title: Annotated[str, Meta(max_length=200)] = ""
+    game: str = "challenge"
+    rules: dict[str, Any] = {}
+    """Overrides of the rule set's settings."""
+    scenario: Any = None
+    """One scenario for every match, in place of fresh draws."""
+    format: str = "round_robin"
+    matches_per_pair: Annotated[int, Meta(ge=1, le=limits.SCHEDULED_MATCHES)] = 10
+    challengers: list[str] = []
+    finalists: Annotated[int, Meta(ge=0, le=limits.ENTRANTS)] = 0
+    house: list[str] = []
+    """House bots that enter."""
+    move_seconds: Annotated[float, Meta(gt=0, le=_DAY)] = 10
+    bank_seconds: Annotated[float, Meta(ge=0, le=_DAY)] = 0
+    """Extra time that each seat may spread over one match."""
+    absent_seconds: Annotated[float, Meta(ge=0, le=7 * _DAY)] | None = None
+    """How long to wait for a bot that is gone. Default: three moves, and at least 5 s."""
+    pace_seconds: Annotated[float, Meta(ge=0, le=60)] = 0
+    concurrency: Annotated[int, Meta(ge=1, le=10_000)] = 1_000
+    """The most matches in play at once."""
+    closed: bool = False
+    """Only names on the roster may join."""
+    blind: bool = False
+    prompts: bool = False
+    """Entrants may submit a strategy prompt for the host's worker to play."""
+    seed: int | None = None
+    """Makes the scenarios repeatable, and guessable: for tests, never for a contest."""
+
+    @property
+    def grace_seconds(self) -> float:
+        return max(3 * self.move_seconds, 5) if self.absent_seconds is None else self.absent_seconds
+
+
+class Standing(Struct, kw_only=True):
+    rank: int
+    name: str
+    mean: float | None
+    """Null before the first scored match."""
+    low: float | None
+    """With `high`, the 95% interval of the mean. Null before the second scored match."""
+    high: float | None
+    matches: int
+    """Matches that count towards the mean."""
+    deals: int
+    forfeits: int
+    faults: int = 0
+    deal_rate: float | None = None
+    by_seat: dict[str, float] = {}
+    role: str = "party"
+    """Each role is ranked by itself."""
+    tied_with_next: bool = False
+    """The gap to the next row is within noise."""
+    correction: float = 0
+    """What the format added to the raw mean, for the opponents met."""
+    finalist: bool = False
+    """If so, the figures are those of the final."""
+    qualifying_mean: float | None = None
+
+
+class Summary(Struct, kw_only=True):
+    """A row of `GET /api/tournaments`."""
+
+    id: str
+    title: str
+    kind: Kind
+    game: str
+    format: str
+    status: Status
+    entrant_count: int
+    played: int
+    scheduled: int
+    created_at: float
+
+
+class TournamentInfo(Summary, kw_only=True):
+    """The reply of `GET /api/tournaments/{id}`."""
+
+    entrants: list[str]
+    standings: list[Standing]
+    connected: list[str]
+    disqualified: list[str]
+    live: int
+    stage: Literal["main", "final"]
+    endless: bool
+    settings: Settings
+    """Without `scenario` and `seed`, and with every rule filled in."""
+    secret_hash: str
+    secret: str | None
+    """Published when the tournament is over."""
+    muted: list[str]
+    """Whose messages are hidden; `*` is everyone."""
+    started_at: float | None
+    finished_at: float | None
+    seconds_left: float | None
+    """An estimate from the pace so far."""
+    warnings: list[str]
+
+
+class Timeline(Struct):
+    """Each entrant's mean after `played[i]` matches."""
+
+    played: list[int] = []
+    means: dict[str, list[float | None]] = {}
+
+
+class HeadToHead(Struct):
+    """Row `i`, column `j` is how `names[i]` scored against `names[j]`."""
+
+    names: list[str]
+    means: list[list[float | None]]
+    matches: list[list[int]]
+
+
+class AuditEntry(Struct, frozen=True):
+    at: float
+    action: str
+    subject: str = ""
+    reason: str = ""
