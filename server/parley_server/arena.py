@@ -1,0 +1,139 @@
+"""The gateway's way to tournaments, wherever they are owned."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Container
+from functools import cache
+from typing import Any, get_type_hints
+
+import msgspec
+from msgspec import Raw
+
+from parley_protocol.errors import Refusal
+from parley_protocol.messages import Practice
+from parley_protocol.names import house_name, is_tournament_id, parse_match_id
+from parley_protocol.plugins import Plugins
+from parley_protocol.records import MatchPage, MatchRecord
+from parley_protocol.tournaments import Kind, Settings, Summary
+from parley_server.bus import Bus, NoResponder, topics
+from parley_server.node import Node
+from parley_server.referee.charter import Charter, Rulebook, draw_up
+from parley_server.referee.controls import Enter, Start
+from parley_server.referee.floor import Floor
+from parley_server.referee.log import MatchLog
+from parley_server.referee.queries import GetCharter, GetLiveMatch
+from parley_server.referee.recorder import Recorder
+from parley_server.referee.requests import Reply, Request
+from parley_server.referee.saving import Saved, Snapshot, decode_log
+from parley_server.referee.tournament import Tournament
+from parley_server.store import MatchFilter, Store
+
+_RECORDS_BETWEEN_PAUSES = 20
+
+
+class Arena:
+    def __init__(self, store: Store, bus: Bus, node: Node, plugins: Plugins) -> None:
+        self._store = store
+        self._bus = bus
+        self._node = node
+        self._plugins = plugins
+
+    def draw_up(self, settings: Settings, kind: Kind = "tournament") -> Charter:
+        return draw_up(settings, kind, self._plugins, secrets.token_hex(32), time.time())
+
+    async def create(self, charter: Charter) -> None:
+        identifier, snapshot = charter.settings.id, msgspec.json.encode(Snapshot(charter))
+        summary = msgspec.json.encode(Tournament(Saved(snapshot), self._plugins, Floor()).summary)
+        if not await self._store.create(identifier, summary, snapshot, listed=charter.kind == "tournament"):
+            raise Refusal("conflict", f"there is already a tournament {identifier!r}; choose another id")
+        await self._node.adopt(identifier)
+        self._node.summon_house_bots()
+
+    async def start(self, tournament: str) -> None:
+        await self.ask(tournament, Start())
+        self._node.summon_house_bots()
+
+    async def practice(self, name: str, session: str, wish: Practice) -> None:
+        settings = Settings(
+            id=f"practice-{secrets.token_hex(8)}",
+            game=wish.game,
+            matches_per_pair=wish.matches,
+            move_seconds=wish.move_seconds,
+            closed=True,
+        )
+        charter = self.draw_up(settings, "practice")
+        roles = list(Rulebook(charter, self._plugins).roles.values())
+        if wish.role is not None and wish.role not in roles:
+            raise Refusal("not_found", f"{wish.game} has no role {wish.role!r}")
+        if wish.against is not None:
+            self._plugins.bots.require(wish.against)
+            charter.fillers[roles[0]] = house_name(wish.against)
+        for role in roles:
+            charter.entrants[charter.fillers.setdefault(role, house_name("random"))] = role
+        charter.entrants[name] = wish.role or roles[0]
+        self._node.referee.reserve_practice(settings.id, name, session)
+        await self.create(charter)
+        await self.ask(settings.id, Enter(name))
+        await self.start(settings.id)
+
+    async def ask(self, tournament: str, request: Request[Reply]) -> Reply:
+        """The reply comes once all that it shows is stored."""
+        question = topics.Question(type(request).__name__, Raw(msgspec.json.encode(request)))
+        answer = await self._reach_owner(tournament, msgspec.json.encode(question))
+        verdict = msgspec.json.decode(answer, type=topics.Verdict)
+        if verdict.refusal:
+            raise Refusal(*verdict.refusal)
+        reply: Reply = _reply_decoder(question.kind).decode(verdict.reply)
+        return reply
+
+    async def summaries(self) -> list[Summary]:
+        return [msgspec.json.decode(summary, type=Summary) for summary in await self._store.summaries()]
+
+    async def recorder(self, tournament: str) -> Recorder:
+        charter = await self.ask(tournament, GetCharter())
+        return Recorder(charter, Rulebook(charter, self._plugins))
+
+    async def stored_log(self, tournament: str, number: int) -> MatchLog | None:
+        log = await self._store.match(tournament, number)
+        return None if log is None else decode_log(log)
+
+    async def record(self, match: str, notes_of: Container[str] = ()) -> MatchRecord:
+        """Live or finished. Notes come only with a finished match."""
+        tournament, number = parse_match_id(match)
+        if live := await self.ask(tournament, GetLiveMatch(number)):
+            return live
+        if log := await self.stored_log(tournament, number):
+            return (await self.recorder(tournament)).of_log(log, notes_of)
+        raise Refusal("not_found", f"there is no match {match!r}")
+
+    async def page(
+        self,
+        tournament: str,
+        after: int | None,
+        limit: int,
+        where: MatchFilter,
+        notes_of: Container[str] = (),
+    ) -> MatchPage:
+        recorder = await self.recorder(tournament)
+        rows = await self._store.matches(tournament, after, limit + 1, where)
+        records = []
+        for _, log in rows[:limit]:
+            records.append(recorder.of_log(decode_log(log), notes_of))
+            if len(records) % _RECORDS_BETWEEN_PAUSES == 0:
+                await asyncio.sleep(0)
+        return MatchPage(records, str(rows[limit - 1][0]) if len(rows) > limit else None)
+
+    async def _reach_owner(self, tournament: str, question: bytes) -> bytes:
+        if is_tournament_id(tournament):
+            try:
+                return await self._bus.request(topics.requests(tournament), question)
+            except NoResponder:
+                if await self._node.adopt(tournament):
+                    return await self._bus.request(topics.requests(tournament), question)
+        raise Refusal("not_found", f"there is no tournament {tournament[:80]!r}")
+
+
+@cache
+def _reply_decoder(kind: str) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(get_type_hints(Request.kinds[kind].apply)["return"])

@@ -1,0 +1,134 @@
+"""The built-in tournament formats."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, product
+
+from parley_protocol import Field, Fixture, Format, Meeting
+from parley_protocol.names import is_house, name_key
+
+
+class RoundRobin(Format):
+    summary = "Everyone plays everyone, in both seats equally; larger tables rotate through the seats"
+
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        if not _is_two_party(field):
+            return _rotations(field)
+        if len(field.entrants) < 2:
+            raise ValueError(f"it takes two entrants to play, and there are {len(field.entrants)}")
+        return _both_seats(combinations(field.entrants, 2), field)
+
+
+class Gauntlet(Format):
+    summary = "Each challenger plays every entrant that is not one"
+
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        if not _is_two_party(field):
+            raise ValueError("a gauntlet needs a two-party game")
+        entered = {name_key(name): name for name in field.entrants}
+        named = dict.fromkeys(name_key(name) for name in field.settings.challengers)
+        challengers = [entered[key] for key in named if key in entered]
+        others = [name for key, name in entered.items() if key not in named]
+        if not challengers:
+            listed = ", ".join(field.settings.challengers) or "none was named"
+            raise ValueError(f"no challenger has joined ({listed})")
+        if not others:
+            raise ValueError("every entrant is a challenger, so there is nobody to challenge")
+        return _both_seats(product(challengers, others), field)
+
+
+class Ladder(Format):
+    summary = "Keeps pairing whoever is connected, and corrects each mean for the opponents met"
+    endless = True
+
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        if not _is_two_party(field):
+            raise ValueError("a ladder needs a two-party game")
+        pairs = combinations(field.entrants, 2)
+        return (Fixture(lineup, 1) for pair in pairs for lineup in (pair, pair[::-1]))
+
+    def corrections(self, meetings: Iterable[Meeting]) -> Mapping[str, float]:
+        """Fit score = skill(me) + generosity(opponent), then take each schedule's generosity out."""
+        met: defaultdict[str, list[tuple[str, int, float]]] = defaultdict(list)
+        faced: defaultdict[str, list[tuple[str, int, float]]] = defaultdict(list)
+        for meeting in sorted(meetings, key=lambda meeting: (meeting.name, meeting.opponent)):
+            met[meeting.name].append((meeting.opponent, meeting.matches, meeting.mean))
+            faced[meeting.opponent].append((meeting.name, meeting.matches, meeting.mean))
+        generosity = dict.fromkeys(faced, 0.0)
+        raw = skill = _mean_residuals(met, generosity)
+        for _ in range(50):
+            # One imagined average match keeps an opponent met once from swinging a rating.
+            previous, generosity = generosity, _mean_residuals(faced, skill, prior_matches=1)
+            centre = sum(generosity.values()) / max(len(generosity), 1)
+            generosity = {name: value - centre for name, value in generosity.items()}
+            skill = _mean_residuals(met, generosity)
+            if all(abs(generosity[name] - previous[name]) < 1e-5 for name in generosity):
+                break
+        return {name: skill[name] - raw[name] for name in skill}
+
+
+class Exhibition(Format):
+    """Behind practice and mediations: one guest, or none, among house bots."""
+
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        house = [field.fillers.get(role, "") for role in field.seats.values()]
+        lineups = [
+            (*house[:place], guest, *house[place + 1 :])
+            for guest, guest_role in field.entrants.items()
+            for place, role in enumerate(field.seats.values())
+            if role == guest_role and not is_house(guest)
+        ] or [tuple(house)]
+        if not all(map(all, lineups)):
+            raise ValueError("this game has no house bot for one of its seats")
+        each, extra = divmod(field.settings.matches_per_pair, len(lineups))
+        return (Fixture(lineup, each + (index < extra)) for index, lineup in enumerate(lineups))
+
+
+def _is_two_party(field: Field) -> bool:
+    return len(field.seats) == 2 and len(set(field.seats.values())) == 1
+
+
+def _both_seats(pairs: Iterable[Sequence[str]], field: Field) -> Iterator[Fixture]:
+    place = {name: index for index, name in enumerate(field.entrants)}
+    each, odd = divmod(field.settings.matches_per_pair, 2)
+    for pair in pairs:
+        first, second = sorted(pair, key=place.__getitem__)
+        # An odd match goes to either seat by parity, so everyone opens about half of them.
+        if (place[first] + place[second]) % 2 == 0:
+            first, second = second, first
+        yield Fixture((first, second), each + odd)
+        yield Fixture((second, first), each)
+
+
+def _rotations(field: Field) -> Iterator[Fixture]:
+    """Slide a window round each role's entrants, so that each takes every seat of its role."""
+    if not field.entrants:
+        raise ValueError("nobody has joined")
+    windows_by_role = []
+    seat_counts = Counter(field.seats.values())
+    for role, seats in seat_counts.items():
+        ring = [name for name, entered_as in field.entrants.items() if entered_as == role]
+        if len(ring) < seats and role not in field.fillers:
+            raise ValueError(f"it takes {seats} entrants as {role} to play, and there are {len(ring)}")
+        ring += [field.fillers.get(role, "")] * (seats - len(ring))
+        windows_by_role.append(dict.fromkeys(tuple((ring * 2)[at : at + seats]) for at in range(len(ring))))
+    for windows in product(*windows_by_role):
+        queues = dict(zip(seat_counts, map(iter, windows), strict=True))
+        lineup = tuple(next(queues[role]) for role in field.seats.values())
+        yield Fixture(lineup, field.settings.matches_per_pair)
+
+
+def _mean_residuals(
+    rows: Mapping[str, Sequence[tuple[str, int, float]]], effects: Mapping[str, float], prior_matches: int = 0
+) -> dict[str, float]:
+    return {
+        name: sum([matches * (mean - effects[other]) for other, matches, mean in row])
+        / (prior_matches + sum([matches for _, matches, _ in row]))
+        for name, row in rows.items()
+    }
+
+
+ROUND_ROBIN = RoundRobin()
+GAUNTLET = Gauntlet()
+LADDER = Ladder()
+EXHIBITION = Exhibition()

@@ -1,0 +1,1 @@
+"""The network side: WebSockets for bots and spectators, and the HTTP API."""

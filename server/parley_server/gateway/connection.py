@@ -1,0 +1,153 @@
+"""One WebSocket, with a bounded outbox and a ration for messages that nobody asked for."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from contextlib import suppress
+
+import msgspec
+from starlette.websockets import WebSocket, WebSocketDisconnect
+
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_protocol.messages import Error, Message
+
+# Clients commonly refuse frames over 1 MiB.
+_FRAME_BYTES = 256_000
+_POLICY_VIOLATION = 1008
+_CLOSING_SECONDS = 5
+_GONE = (WebSocketDisconnect, RuntimeError, OSError)
+
+Encoded = bytes | msgspec.Raw
+
+
+class Ration:
+    """A token bucket. Refused messages run it into debt, so a flood stays refused."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._refilled_at = clock()
+        self._left: float = limits.UNSOLICITED_BURST
+        self._warned_at = self._refilled_at - 1
+
+    def spend(self, messages: int = 1) -> bool:
+        now = self._clock()
+        refill = (now - self._refilled_at) * limits.UNSOLICITED_PER_SECOND
+        self._left = min(self._left + refill, limits.UNSOLICITED_BURST) - messages
+        self._refilled_at = now
+        return self._left >= 0
+
+    def is_warning_due(self) -> bool:
+        due = self._refilled_at - self._warned_at >= 1
+        if due:
+            self._warned_at = self._refilled_at
+        return due
+
+    @property
+    def is_flood(self) -> bool:
+        return self._left < -5 * limits.UNSOLICITED_BURST
+
+
+class Connection:
+    def __init__(self, socket: WebSocket, backlog_bytes: int) -> None:
+        self.batch = False
+        self.closing = False
+        self.ration = Ration()
+        self._socket = socket
+        self._backlog_limit = backlog_bytes
+        self._backlog = 0
+        self._frames: list[str] = []
+        self._writer: asyncio.Task[None] | None = None
+        self._deadline: asyncio.Timeout | None = None
+
+    async def serve(self, conversation: Callable[[], Awaitable[None]]) -> None:
+        """Hold a conversation until either side ends it, then send what is left and close."""
+        try:
+            await self._socket.accept()
+            async with asyncio.timeout(None) as self._deadline:
+                await conversation()
+        except (TimeoutError, WebSocketDisconnect):
+            pass
+        finally:
+            self._deadline, self.closing = None, True
+        with suppress(TimeoutError, *_GONE):
+            async with asyncio.timeout(_CLOSING_SECONDS):
+                if self._writer:
+                    await self._writer
+                await self._socket.close(_POLICY_VIOLATION)
+
+    async def frames(self) -> AsyncIterator[bytes]:
+        while not self.closing and (event := await self._socket.receive())["type"] == "websocket.receive":
+            text = event.get("text")
+            yield event["bytes"] if text is None else text.encode()
+            # Frames that are already buffered would otherwise keep everyone else waiting.
+            await asyncio.sleep(0)
+
+    def send(self, message: Message) -> None:
+        self.send_encoded([msgspec.json.encode(message)])
+
+    def send_encoded(self, messages: Iterable[Encoded]) -> None:
+        if self.batch:
+            for frame in array_frames(messages):
+                self.send_frame(frame)
+        else:
+            for message in messages:
+                self.send_frame(str(message, "utf-8"))
+
+    def send_frame(self, frame: str) -> None:
+        if self.closing:
+            return
+        self._backlog += len(frame)
+        if self._backlog > self._backlog_limit:
+            self._frames.clear()
+            self.close()
+            return
+        self._frames.append(frame)
+        # A writer only while there is something to write: most connections are idle.
+        if self._writer is None:
+            self._writer = asyncio.create_task(self._write())
+
+    def refuse(self, refusal: Refusal) -> None:
+        self.send(Error(refusal.code, refusal.message))
+
+    def close(self, refusal: Refusal | None = None) -> None:
+        if refusal:
+            self.refuse(refusal)
+        if self._deadline and not self.closing:
+            self._deadline.reschedule(0)
+        self.closing = True
+
+    def allows(self, messages: int = 1) -> bool:
+        """Charge for unsolicited messages; past the ration, say so, and hang up on a flood."""
+        if self.ration.spend(messages):
+            return True
+        rate = limits.UNSOLICITED_PER_SECOND
+        refusal = Refusal("rate_limited", f"send at most {rate} messages a second that don't answer a turn")
+        if self.ration.is_flood:
+            self.close(refusal)
+        elif self.ration.is_warning_due():
+            self.refuse(refusal)
+        return False
+
+    async def _write(self) -> None:
+        try:
+            while self._frames:
+                frames, self._frames = self._frames, []
+                for frame in frames:
+                    await self._socket.send({"type": "websocket.send", "text": frame})
+                    self._backlog -= len(frame)
+        except _GONE:
+            self.close()
+        self._writer = None
+
+
+def array_frames(messages: Iterable[Encoded]) -> list[str]:
+    groups: list[list[Encoded]] = []
+    size = _FRAME_BYTES
+    for message in messages:
+        size += len(message)
+        if size > _FRAME_BYTES:
+            groups.append([])
+            size = len(message)
+        groups[-1].append(message)
+    return [f"[{b','.join(group).decode()}]" for group in groups]

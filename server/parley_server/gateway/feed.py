@@ -1,0 +1,84 @@
+"""What spectators are shown. A feed looks at play every so often, so its rate is bounded by design."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+
+import msgspec
+
+from parley_protocol.errors import Refusal
+from parley_protocol.feed import MatchEvent, Snapshot, TournamentEvent
+from parley_protocol.records import MatchRecord
+from parley_protocol.tournaments import TournamentInfo
+from parley_server.arena import Arena
+from parley_server.referee.queries import GetInfo, GetMatchesOnShow
+
+_MATCHES_ON_SHOW = 4
+_LOBBY_TOURNAMENTS = 8
+
+
+def progress(record: MatchRecord) -> bytes:
+    """Changes when there is something new to show, and not merely because a clock ran."""
+    running = [left is not None for left in record.waiting.values()]
+    return msgspec.json.encode((record.history, len(record.turns), record.ending, record.scenario, running))
+
+
+class Feed:
+    """One tournament's feed, or with none the lobby's: the few most active tournaments."""
+
+    def __init__(self, arena: Arena, tournament: str | None) -> None:
+        self._arena = arena
+        self._tournament = tournament
+        self._infos: dict[str, TournamentInfo] = {}
+        self._on_show: dict[str, MatchRecord] = {}
+
+    @property
+    def snapshot(self) -> Snapshot:
+        return Snapshot(list(self._infos.values()), list(self._on_show.values()))
+
+    async def look(self, with_standings: bool) -> list[TournamentEvent | MatchEvent]:
+        """What has changed since the last look."""
+        infos = await self._look_at_tournaments() if with_standings else self._infos
+        on_show = {record.id: record for record in await self._look_at_matches(infos.values())}
+        events: list[TournamentEvent | MatchEvent] = [
+            MatchEvent(record)
+            for record in on_show.values()
+            if record.id not in self._on_show or progress(self._on_show[record.id]) != progress(record)
+        ]
+        events += [TournamentEvent(info) for info in infos.values() if info != self._infos.get(info.id)]
+        self._infos, self._on_show = infos, on_show
+        return events
+
+    async def _look_at_tournaments(self) -> dict[str, TournamentInfo]:
+        if self._tournament is not None:
+            return {self._tournament: await self._arena.ask(self._tournament, GetInfo())}
+        summaries = await self._arena.summaries()
+        summaries.sort(key=lambda summary: summary.status != "running" and summary.id not in self._running())
+        infos = {}
+        for summary in summaries[:_LOBBY_TOURNAMENTS]:
+            known = self._infos.get(summary.id)
+            # A tournament whose plugin is gone must not take the lobby down.
+            with suppress(Refusal):
+                settled = known if known and known.status == "finished" else None
+                infos[summary.id] = settled or await self._arena.ask(summary.id, GetInfo())
+        return infos
+
+    def _running(self) -> set[str]:
+        return {info.id for info in self._infos.values() if info.status == "running"}
+
+    async def _look_at_matches(self, infos: Iterable[TournamentInfo]) -> list[MatchRecord]:
+        active = [
+            info.id
+            for info in infos
+            if self._tournament or info.status != "finished" or info != self._infos.get(info.id, None)
+        ]
+        share = max(1, _MATCHES_ON_SHOW // max(len(active), 1))
+        records: list[MatchRecord] = []
+        for tournament in active:
+            offered = await self._arena.ask(tournament, GetMatchesOnShow(live=share, finished=share))
+            records += offered[:share]
+        # Whoever saw a match begin sees it end.
+        shown = {record.id for record in records}
+        for record in self._on_show.values():
+            if record.ending is None and record.id not in shown:
+                records.append(await self._arena.record(record.id))
+        return records

@@ -1,0 +1,187 @@
+"""`/play`: a bot's connection."""
+
+import asyncio
+import secrets
+from collections import defaultdict
+
+import msgspec
+from starlette.websockets import WebSocket
+
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_protocol.frames import FrameDecoder
+from parley_protocol.messages import (
+    PROTOCOL,
+    Answer,
+    BotMessage,
+    Error,
+    Hello,
+    Hold,
+    Join,
+    Move,
+    Practice,
+    Skip,
+    Welcome,
+)
+from parley_protocol.names import is_tournament_id
+from parley_server.bus import Bus, Unsubscribe, topics
+from parley_server.gateway.connection import Connection
+from parley_server.gateway.services import Services
+from parley_server.identities import Caller
+from parley_server.referee.controls import Enter
+from parley_server.store import StoreError
+
+_decoder = FrameDecoder[BotMessage](BotMessage)
+_decode_delivery = msgspec.json.Decoder(topics.Delivery).decode
+_encode = msgspec.json.Encoder().encode
+
+
+class BotSessions:
+    """The bots connected to this node."""
+
+    def __init__(self, bus: Bus) -> None:
+        self.by_name: dict[str, BotSession] = {}
+        self.sockets = 0
+        bus.subscribe(topics.PRESENCE, self._on_presence)
+
+    def _on_presence(self, payload: bytes) -> None:
+        presence = msgspec.json.decode(payload, type=topics.Presence)
+        older = self.by_name.get(presence.name)
+        if presence.max_matches and older and older.id != presence.session:
+            older.connection.close(Refusal("replaced", f"a newer connection signed in as {presence.name}"))
+
+
+class BotSession:
+    def __init__(self, socket: WebSocket, services: Services) -> None:
+        self.id = secrets.token_hex(8)
+        self.connection = Connection(socket, limits.BOT_BACKLOG_BYTES)
+        self._services = services
+        self._caller: Caller | None = None
+        self._unsubscribe: Unsubscribe | None = None
+        self._tournaments: set[str] = set()
+        self._excused_stale_answers = 0
+
+    async def serve(self) -> None:
+        self._services.bots.sockets += 1
+        try:
+            await self.connection.serve(self._converse)
+        finally:
+            self._services.bots.sockets -= 1
+
+    async def _converse(self) -> None:
+        if self._services.bots.sockets > limits.CONNECTIONS:
+            self.connection.refuse(
+                Refusal("rate_limited", f"this server is full, at {limits.CONNECTIONS} bots")
+            )
+            return
+        impatience = asyncio.get_running_loop().call_later(limits.HELLO_SECONDS, self._require_hello)
+        try:
+            async for frame in self.connection.frames():
+                await self._handle(_decoder.decode(frame))
+        finally:
+            impatience.cancel()
+            self._sign_out()
+
+    async def _handle(self, messages: list[BotMessage | Refusal]) -> None:
+        answers: defaultdict[str, list[Answer]] = defaultdict(list)
+        for message in messages:
+            if isinstance(message, Move | Skip):
+                tournament = message.match.rpartition(".")[0]
+                if tournament in self._tournaments:
+                    answers[tournament].append(message)
+                    continue
+            if self.connection.closing:
+                return
+            try:
+                if answer := await self._handle_rare(message):
+                    answers[answer.match.rpartition(".")[0]].append(answer)
+            except StoreError:
+                self.connection.close(
+                    Refusal("unavailable", "the server can't reach its database; try again")
+                )
+            except Refusal as refusal:
+                if refusal.code in ("unauthorized", "unsupported_protocol", "unavailable"):
+                    self.connection.close(refusal)
+                elif isinstance(message, Move | Skip | Hold):
+                    self.connection.send(Error(refusal.code, refusal.message, message.match, message.turn))
+                else:
+                    self.connection.refuse(refusal)
+        if self._caller:
+            for tournament, batch in answers.items():
+                payload = _encode(topics.Answers(self._caller.name, batch))
+                self._services.bus.publish(topics.answers(tournament), payload)
+
+    async def _handle_rare(self, message: BotMessage | Refusal) -> Answer | None:
+        """Everything but a move in a tournament that this connection has already played in."""
+        if self._caller and isinstance(message, Move | Skip | Hold):
+            return await self._vet(self._caller, message)
+        if not self.connection.allows():
+            return None
+        if isinstance(message, Refusal):
+            raise message
+        if isinstance(message, Hello):
+            await self._sign_in(message)
+        elif self._caller is None:
+            raise Refusal("unauthorized", 'the first message must be a "hello"')
+        elif isinstance(message, Join):
+            name = self._caller.name
+            invited = self._caller.run_by_host or await self._services.identities.is_on_roster(
+                message.tournament, name
+            )
+            await self._services.arena.ask(message.tournament, Enter(name, message.role, invited))
+        elif isinstance(message, Practice):
+            await self._services.arena.practice(self._caller.name, self.id, message)
+        return None
+
+    async def _vet(self, caller: Caller, answer: Answer) -> Answer | None:
+        tournament = answer.match.rpartition(".")[0]
+        if isinstance(answer, Hold) and not caller.run_by_host:
+            problem = Refusal("bad_message", "only a bot that the host runs may hold its clock")
+        elif tournament in self._tournaments or (
+            is_tournament_id(tournament) and await self._services.store.exists(tournament)
+        ):
+            self._tournaments.add(tournament)
+            return answer
+        else:
+            problem = Refusal("not_found", f"there is no match {answer.match!r}")
+        if self.connection.allows():
+            raise problem
+        return None
+
+    async def _sign_in(self, hello: Hello) -> None:
+        if self._caller:
+            raise Refusal("bad_message", f"you have already said hello, as {self._caller.name}")
+        if hello.protocol != PROTOCOL:
+            raise Refusal(
+                "unsupported_protocol", f"this server speaks protocol {PROTOCOL}, not {hello.protocol}"
+            )
+        self._caller = await self._services.identities.sign_in(hello.name, hello.token)
+        name, bus = self._caller.name, self._services.bus
+        self.connection.batch = hello.batch
+        self.connection.send(Welcome(PROTOCOL, name))
+        self._unsubscribe = bus.subscribe(topics.to_bot(name), self._deliver)
+        max_matches = min(hello.max_matches, limits.MATCHES_PER_BOT)
+        bus.publish(topics.PRESENCE, _encode(topics.Presence(name, self.id, max_matches)))
+        self._services.bots.by_name[name] = self
+
+    def _sign_out(self) -> None:
+        if self._caller and self._unsubscribe:
+            self._unsubscribe()
+            if self._services.bots.by_name.get(self._caller.name) is self:
+                del self._services.bots.by_name[self._caller.name]
+            self._services.bus.publish(topics.PRESENCE, _encode(topics.Presence(self._caller.name, self.id)))
+
+    def _require_hello(self) -> None:
+        if self._caller is None:
+            self.connection.close(
+                Refusal("unauthorized", f"say hello within {limits.HELLO_SECONDS:g} seconds")
+            )
+
+    def _deliver(self, payload: bytes) -> None:
+        delivery = _decode_delivery(payload)
+        self.connection.send_encoded(delivery.messages)
+        # Each turn excuses one late or repeated answer.
+        excused = self._excused_stale_answers + delivery.turns - delivery.stale_answers
+        self._excused_stale_answers = min(max(excused, 0), 2 * limits.MATCHES_PER_BOT)
+        if excused < 0:
+            self.connection.allows(-excused)

@@ -1,0 +1,117 @@
+"""The host's controls."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from parley_protocol.names import clean_name, parse_match_id
+from parley_protocol.records import MatchRecord
+from parley_protocol.tournaments import AuditEntry, Settings, TournamentInfo
+from parley_server.gateway.routing import Call, Router
+from parley_server.referee import controls
+from parley_server.referee.queries import GetCharter, GetInfo
+from parley_server.referee.requests import Request
+
+router = Router()
+
+
+class Reasoned(Struct, kw_only=True):
+    reason: Annotated[str, Meta(max_length=1_000)] = ""
+
+
+class Named(Reasoned):
+    name: str
+
+
+class Admission(Named):
+    role: str | None = None
+
+
+class Muting(Reasoned):
+    name: str | None = None
+    """Everyone, if left out."""
+
+
+class AuditLog(Struct):
+    entries: list[AuditEntry]
+
+
+async def _control(call: Call, tournament: str, request: Request[None]) -> TournamentInfo:
+    await call.services.arena.ask(tournament, request)
+    return await call.services.arena.ask(tournament, GetInfo())
+
+
+@router.route("POST", "/api/tournaments", host_only=True, status=201)
+async def create(call: Call, body: Settings) -> TournamentInfo:
+    """Create a tournament, open for entrants."""
+    arena = call.services.arena
+    await arena.create(arena.draw_up(body))
+    return await arena.ask(body.id, GetInfo())
+
+
+@router.route("POST", "/api/tournaments/{id}/start", host_only=True)
+async def start(call: Call, id: str) -> TournamentInfo:
+    """Close entry and start play."""
+    await call.services.arena.start(id)
+    return await call.services.arena.ask(id, GetInfo())
+
+
+@router.route("POST", "/api/tournaments/{id}/pause", host_only=True)
+async def pause(call: Call, id: str, body: Reasoned) -> TournamentInfo:
+    """Stop the clocks. Turns already sent can be answered; no new ones go out."""
+    return await _control(call, id, controls.Pause(body.reason))
+
+
+@router.route("POST", "/api/tournaments/{id}/resume", host_only=True)
+async def resume(call: Call, id: str, body: Reasoned) -> TournamentInfo:
+    """Go on after a pause."""
+    return await _control(call, id, controls.Resume(body.reason))
+
+
+@router.route("POST", "/api/tournaments/{id}/end", host_only=True)
+async def end(call: Call, id: str, body: Reasoned) -> TournamentInfo:
+    """End now. Matches in play are void, and the standings are final."""
+    return await _control(call, id, controls.End(body.reason))
+
+
+@router.route("POST", "/api/tournaments/{id}/admit", host_only=True)
+async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
+    """Enter a name, even after the start, or reinstate a disqualified one."""
+    name = clean_name(body.name)
+    known = await call.services.identities.find(name)
+    return await _control(call, id, controls.Admit(known.name if known else name, body.role, body.reason))
+
+
+@router.route("POST", "/api/tournaments/{id}/disqualify", host_only=True)
+async def disqualify(call: Call, id: str, body: Named) -> TournamentInfo:
+    """Remove an entrant. Its matches then count for nobody."""
+    return await _control(call, id, controls.Disqualify(body.name, body.reason))
+
+
+@router.route("POST", "/api/tournaments/{id}/mute", host_only=True)
+async def mute(call: Call, id: str, body: Muting) -> TournamentInfo:
+    """Hide an entrant's messages, or everyone's, from opponents and spectators."""
+    return await _control(call, id, controls.Mute(body.name, True, body.reason))
+
+
+@router.route("POST", "/api/tournaments/{id}/unmute", host_only=True)
+async def unmute(call: Call, id: str, body: Muting) -> TournamentInfo:
+    """Show messages again. What was said while muted stays hidden."""
+    return await _control(call, id, controls.Mute(body.name, False, body.reason))
+
+
+@router.route("POST", "/api/matches/{id}/void", host_only=True)
+async def void(call: Call, id: str, body: Reasoned) -> MatchRecord:
+    """Take a match, live or finished, out of the standings."""
+    arena = call.services.arena
+    tournament, number = parse_match_id(id)
+    await arena.ask(
+        tournament, controls.Void(number, await arena.stored_log(tournament, number), body.reason)
+    )
+    return await arena.record(id)
+
+
+@router.route("GET", "/api/tournaments/{id}/audit", host_only=True)
+async def audit(call: Call, id: str) -> AuditLog:
+    """Every entry and every use of a control, in order."""
+    return AuditLog((await call.services.arena.ask(id, GetCharter())).audit)

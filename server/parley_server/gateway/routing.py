@@ -1,0 +1,123 @@
+"""HTTP routes as typed functions. Their annotations drive decoding, and the OpenAPI document."""
+
+import logging
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from typing import Any, TypeVar, get_type_hints
+from urllib.parse import urlsplit
+
+import msgspec
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+
+from parley_protocol import frames, limits
+from parley_protocol.errors import Refusal
+from parley_server.gateway.services import Services
+from parley_server.store import StoreError
+
+logger = logging.getLogger(__name__)
+Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
+
+_STATUS = {
+    "unauthorized": 401,
+    "forbidden": 403,
+    "not_found": 404,
+    "conflict": 409,
+    "closed": 409,
+    "too_large": 413,
+    "rate_limited": 429,
+    "unavailable": 503,
+}
+
+
+@dataclass(frozen=True)
+class Call:
+    request: Request
+    services: Services
+
+    @property
+    def token(self) -> str:
+        scheme, _, token = self.request.headers.get("authorization", "").partition(" ")
+        return token.strip() if scheme.lower() == "bearer" else ""
+
+    @property
+    def is_host(self) -> bool:
+        return self.services.identities.is_host(self.token)
+
+    async def read_body(self) -> bytes:
+        body = bytearray()
+        async for chunk in self.request.stream():
+            body += chunk
+            if len(body) > limits.BODY_BYTES:
+                raise Refusal("too_large", f"a request's body may have {limits.BODY_BYTES:,} bytes at most")
+        return bytes(body)
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A handler takes the `Call`, its path's parameters, and optionally a typed `body` and `query`."""
+
+    method: str
+    path: str
+    handler: Callable[..., Awaitable[Any]]
+    host_only: bool
+    status: int
+    types: dict[str, Any]
+
+    async def respond(self, call: Call) -> Response:
+        try:
+            self._guard(call)
+            reply = await self.handler(call, **call.request.path_params, **await self._inputs(call))
+        except Refusal as refusal:
+            return error_response(refusal)
+        except StoreError as error:
+            logger.error("%s", error)
+            return error_response(Refusal("unavailable", "the server can't reach its database; see its log"))
+        except ClientDisconnect:
+            return Response(status_code=400)
+        return reply if isinstance(reply, Response) else json_response(reply, self.status)
+
+    def _guard(self, call: Call) -> None:
+        origin = call.request.headers.get("origin")
+        if self.method != "GET" and origin and urlsplit(origin).netloc != call.request.headers.get("host"):
+            raise Refusal("forbidden", "a page from another origin may not change anything here")
+        if self.host_only and not call.is_host:
+            raise Refusal("unauthorized", "this needs the host token, as `Authorization: Bearer TOKEN`")
+
+    async def _inputs(self, call: Call) -> dict[str, Any]:
+        inputs = {}
+        if "body" in self.types:
+            body = await call.read_body()
+            wants_bytes = self.types["body"] is bytes
+            inputs["body"] = body if wants_bytes else frames.decode(body or b"{}", self.types["body"])
+        if "query" in self.types:
+            given = {key: value for key, value in call.request.query_params.items() if value}
+            try:
+                inputs["query"] = msgspec.convert(given, self.types["query"], strict=False)
+            except msgspec.ValidationError as error:
+                raise Refusal("bad_message", f"query: {error}") from None
+        return inputs
+
+
+@dataclass
+class Router:
+    endpoints: list[Endpoint] = field(default_factory=list)
+
+    def route(
+        self, method: str, path: str, *, host_only: bool = False, status: int = 200
+    ) -> Callable[[Handler], Handler]:
+        def register(handler: Handler) -> Handler:
+            types = get_type_hints(handler, include_extras=True)
+            self.endpoints.append(Endpoint(method, path, handler, host_only, status, types))
+            return handler
+
+        return register
+
+
+def json_response(value: Any, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(value), status, {"cache-control": "no-store"}, "application/json")
+
+
+def error_response(refusal: Refusal, status: int | None = None) -> Response:
+    body = {"code": refusal.code, "message": refusal.message}
+    return json_response(body, status or _STATUS.get(refusal.code, 400))

@@ -1,0 +1,29 @@
+"""What every connection and route works with."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from parley_protocol.plugins import Plugins
+from parley_server.arena import Arena
+from parley_server.bus import Bus
+from parley_server.identities import Identities
+from parley_server.node import Node
+from parley_server.store import Store
+
+if TYPE_CHECKING:
+    from parley_server.gateway.play import BotSessions
+    from parley_server.gateway.watch import Feeds
+
+
+@dataclass
+class Services:
+    store: Store
+    bus: Bus
+    node: Node
+    arena: Arena
+    identities: Identities
+    plugins: Plugins
+    bots: "BotSessions"
+    feeds: "Feeds"
+    beyond_loopback: bool
+    """The server listens on an address that other machines can reach."""

@@ -1,0 +1,54 @@
+"""The log is the match. These types are a stored format: add fields at the end, with defaults."""
+
+from typing import Literal
+
+from msgspec import Raw, Struct
+
+from parley_protocol.records import Ending, Fault, Scores
+
+Lineup = tuple[str, ...]
+
+
+class _Stored(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
+    pass
+
+
+class Deal(_Stored, tag="d", frozen=True):
+    stage: int
+    lineup: Lineup
+    repeat: int
+    scenario: Raw
+    at: float
+
+
+class Play(_Stored, tag="p", frozen=True):
+    seat: str
+    move: Raw
+    ms: int
+    note: str | None = None
+    fault: Fault | None = None
+    detail: str | None = None
+    """Why the seat's last illegal try was refused."""
+    muted: bool = False
+
+
+class Stop(_Stored, tag="s", frozen=True):
+    """The match was cut short from outside: forfeited by the absent `seats`, or voided."""
+
+    ending: Literal["forfeit", "void"]
+    reason: str
+    seats: tuple[str, ...] = ()
+
+
+Entry = Deal | Play | Stop
+JournalLine = tuple[int, Entry]
+"""An entry, with the number of its match."""
+
+
+class MatchLog(_Stored, frozen=True):
+    number: int
+    deal: Deal
+    plays: list[Play]
+    stop: Stop | None
+    ending: Ending | None
+    scores: Scores | None

@@ -1,0 +1,115 @@
+"""Requests that only read a tournament."""
+
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from parley_protocol.errors import Refusal
+from parley_protocol.records import MatchRecord
+from parley_protocol.tournaments import HeadToHead, Timeline, TournamentInfo
+from parley_server.referee.charter import Charter
+from parley_server.referee.match import Match
+from parley_server.referee.recorder import Recorder
+from parley_server.referee.requests import Request
+from parley_server.referee.scoreboard import FINAL
+from parley_server.referee.tournament import Tournament
+
+
+class GetInfo(Request[TournamentInfo]):
+    def apply(self, tournament: Tournament) -> TournamentInfo:
+        charter = tournament.charter
+        return TournamentInfo(
+            **asdict(tournament.summary),
+            entrants=list(charter.entrants),
+            standings=tournament.scoreboard.standings(),
+            connected=[name for name in charter.entrants if tournament.floor.is_connected(name)],
+            disqualified=charter.disqualified,
+            live=len(tournament.tables.live),
+            stage="final" if tournament.stage == FINAL else "main",
+            endless=tournament.rulebook.format.endless,
+            settings=replace(charter.settings, scenario=None, seed=None),
+            secret_hash=charter.secret_hash,
+            secret=charter.secret if charter.status == "finished" else None,
+            muted=charter.muted,
+            started_at=charter.started_at,
+            finished_at=charter.finished_at,
+            seconds_left=_seconds_left(tournament),
+            warnings=_warnings(charter),
+        )
+
+
+class GetCharter(Request[Charter]):
+    """Holds the secret: for the server's own use."""
+
+    def apply(self, tournament: Tournament) -> Charter:
+        return tournament.charter
+
+
+class Stocktake(Struct):
+    charter: Charter
+    info: TournamentInfo
+
+
+class GetStocktake(Request[Stocktake]):
+    """The charter and the standings at one instant, which covers the first `info.played` stored matches."""
+
+    def apply(self, tournament: Tournament) -> Stocktake:
+        return Stocktake(tournament.charter, GetInfo().apply(tournament))
+
+
+class GetHeadToHead(Request[HeadToHead]):
+    def apply(self, tournament: Tournament) -> HeadToHead:
+        return tournament.scoreboard.head_to_head()
+
+
+class GetTimeline(Request[Timeline]):
+    def apply(self, tournament: Tournament) -> Timeline:
+        return tournament.timeline
+
+
+class GetLiveMatch(Request[MatchRecord | None]):
+    number: int
+
+    def apply(self, tournament: Tournament) -> MatchRecord | None:
+        match = tournament.tables.live.get(self.number)
+        if match and tournament.settings.blind:
+            raise Refusal("not_found", "this tournament is blind, so a match is shown only once it is over")
+        return _record(tournament, match) if match else None
+
+
+class GetMatchesOnShow(Request[list[MatchRecord]]):
+    """The oldest live matches, then the latest finished ones."""
+
+    live: int
+    finished: int = 0
+
+    def apply(self, tournament: Tournament) -> list[MatchRecord]:
+        live = () if tournament.settings.blind else islice(tournament.tables.live.values(), self.live)
+        finished = islice(reversed(tournament.recent), self.finished)
+        return [_record(tournament, match) for match in (*live, *finished)]
+
+
+def _record(tournament: Tournament, match: Match) -> MatchRecord:
+    record = Recorder(tournament.charter, tournament.rulebook).of_match(match)
+    record.waiting = tournament.tables.waiting(match)
+    return record
+
+
+def _seconds_left(tournament: Tournament) -> float | None:
+    since, played_before = tournament.awake
+    played = tournament.played - played_before
+    if tournament.charter.status != "running" or tournament.rulebook.format.endless or not played:
+        return None
+    return round(
+        (tournament.schedule.scheduled - tournament.played) * (tournament.floor.now - since) / played
+    )
+
+
+def _warnings(charter: Charter) -> list[str]:
+    warnings = []
+    if charter.settings.scenario is not None and charter.kind == "tournament":
+        warnings.append("Every match uses one fixed scenario, so bots can learn it as they play.")
+    if charter.settings.seed is not None:
+        warnings.append("The scenarios come from a seed, so whoever guesses it can work them out.")
+    return warnings

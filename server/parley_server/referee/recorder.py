@@ -1,0 +1,60 @@
+"""Turning matches into records. Every rule on what an outsider may see of a match is here."""
+
+from collections.abc import Container
+
+from parley_protocol.names import match_id
+from parley_protocol.records import MatchRecord, TurnRecord
+from parley_server.referee.charter import Charter, Rulebook
+from parley_server.referee.log import MatchLog
+from parley_server.referee.match import Match
+
+
+class Recorder:
+    def __init__(self, charter: Charter, rulebook: Rulebook) -> None:
+        self.charter = charter
+        self.rulebook = rulebook
+
+    @property
+    def reveals_scenarios(self) -> bool:
+        """A fixed scenario is still in play after one match of it ends."""
+        return self.charter.settings.scenario is None or self.charter.status == "finished"
+
+    def replay(self, log: MatchLog) -> Match:
+        """Muting reaches back: it also hides what was said before."""
+        return Match.replay(self.rulebook, log, self.charter.is_muted if self.charter.muted else None)
+
+    def of_log(self, log: MatchLog, notes_of: Container[str] = ()) -> MatchRecord:
+        return self._record(self.replay(log), notes_of)
+
+    def of_match(self, match: Match) -> MatchRecord:
+        return self.of_log(match.log) if self.charter.muted else self._record(match, ())
+
+    def _record(self, match: Match, notes_of: Container[str]) -> MatchRecord:
+        public = self.rulebook.game.public(match.state)
+        tournament = self.charter.settings.id
+        record = MatchRecord(
+            id=match_id(tournament, match.number),
+            tournament=tournament,
+            game=self.rulebook.game.name,
+            seats=match.seats,
+            setup=public.setup,
+            history=public.history,
+            turns=[
+                TurnRecord(play.seat, play.ms, play.fault, play.note, play.detail)
+                if match.seats[play.seat] in notes_of
+                else TurnRecord(play.seat, play.ms, play.fault)
+                for play in match.plays
+            ],
+            ending=match.ending,
+            scores=match.scores,
+            scenario=match.scenario if match.ending and self.reveals_scenarios else None,
+            stage=match.deal.stage,
+            repeat=match.deal.repeat,
+            dealt_at=match.deal.at,
+            forfeited=list(match.forfeited),
+            reason=match.stopped.reason if match.stopped else "",
+        )
+        if match.number in self.charter.voided:
+            record.ending, record.scores = "void", dict.fromkeys(match.seats)
+            record.reason = self.charter.voided[match.number]
+        return record

@@ -1,0 +1,112 @@
+"""All the tournaments that one process owns, and the bots that they share."""
+
+from collections.abc import Iterable
+
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_protocol.messages import Answer
+from parley_protocol.names import is_house
+from parley_protocol.plugins import Plugins
+from parley_server.referee.floor import Floor
+from parley_server.referee.saving import Saved
+from parley_server.referee.tournament import Effects, Tournament
+
+_ABANDONED_PRACTICE_SECONDS = 30
+
+
+class Referee:
+    def __init__(self, plugins: Plugins) -> None:
+        self.floor = Floor()
+        self.tournaments: dict[str, Tournament] = {}
+        self._plugins = plugins
+        self._practice_sessions: dict[str, str] = {}
+        self._rounds_of_dealing = 0
+
+    def set_time(self, now: float, wall: float) -> None:
+        self.floor.now, self.floor.wall = now, wall
+
+    def load(self, saved: Saved) -> Tournament:
+        tournament = Tournament(saved, self._plugins, self.floor)
+        self.tournaments[tournament.settings.id] = tournament
+        return tournament
+
+    def unload(self, identifier: str) -> None:
+        self.tournaments.pop(identifier).tables.abandon()
+        self._practice_sessions.pop(identifier, None)
+
+    def connect(self, name: str, session: str, max_matches: int) -> None:
+        for tournament in self.tournaments.values():
+            tournament.welcome_back(name)
+        self.floor.connect(name, session, max_matches)
+
+    def disconnect(self, name: str, session: str) -> None:
+        self.floor.disconnect(name, session)
+
+    def answer(self, identifier: str, name: str, answers: Iterable[Answer]) -> None:
+        self.floor.heard_from(name)
+        tables = self.tournaments[identifier].tables
+        for answer in answers:
+            tables.answer(name, answer)
+
+    def tick(self) -> None:
+        for tournament in self.tournaments.values():
+            tournament.tick()
+        for practice in self._practices():
+            since = [self.floor.bots[name].gone_since for name in _guests(practice)]
+            if since and None not in since:
+                left_at = max(practice.awake[0], *(moment for moment in since if moment is not None))
+                if self.floor.now - left_at >= _ABANDONED_PRACTICE_SECONDS:
+                    practice.finish("abandoned")
+
+    def flush(self) -> list[Effects]:
+        """Deal, then hand over all that must be stored and said since the last flush."""
+        tournaments = list(self.tournaments.values())
+        freed, self.floor.freed = self.floor.freed, {}
+        self._rounds_of_dealing += 1
+        # Tournaments take turns at first pick, so that a long one can't starve the others of a bot.
+        first = self._rounds_of_dealing % (len(tournaments) or 1)
+        for tournament in tournaments[first:] + tournaments[:first]:
+            tournament.schedule.wake(freed)
+            tournament.advance()
+        return [effects for tournament in tournaments if (effects := tournament.flush())]
+
+    def reserve_practice(self, identifier: str, name: str, session: str) -> None:
+        """Check the limits. Practice left over from the bot's earlier connections ends here."""
+        for practice in self._practices():
+            if (
+                name in practice.charter.entrants
+                and self._practice_sessions.get(practice.settings.id) != session
+            ):
+                practice.finish("abandoned")
+        practices = self._practices()
+        if sum(name in practice.charter.entrants for practice in practices) >= limits.PRACTICES_PER_BOT:
+            raise Refusal(
+                "rate_limited", f"you have {limits.PRACTICES_PER_BOT} practices running; finish one"
+            )
+        if len(practices) >= limits.PRACTICES:
+            raise Refusal("rate_limited", f"this server has {limits.PRACTICES} practices running; try later")
+        self._practice_sessions[identifier] = session
+
+    def missing_house_bots(self) -> set[str]:
+        return {
+            name
+            for tournament in self.tournaments.values()
+            if tournament.charter.status != "finished"
+            for name in (
+                *tournament.charter.entrants,
+                *tournament.schedule.players,
+                *(name for match in tournament.tables.live.values() for name in match.deal.lineup),
+            )
+            if is_house(name) and not self.floor.is_connected(name)
+        }
+
+    def _practices(self) -> list[Tournament]:
+        return [
+            tournament
+            for tournament in self.tournaments.values()
+            if tournament.charter.kind == "practice" and tournament.charter.status != "finished"
+        ]
+
+
+def _guests(tournament: Tournament) -> list[str]:
+    return [name for name in tournament.charter.entrants if not is_house(name)]

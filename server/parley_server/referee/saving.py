@@ -1,0 +1,67 @@
+"""How a tournament is kept: a snapshot now and then, and a journal of every entry since."""
+
+from collections.abc import Sequence
+
+import msgspec
+from msgspec import Struct
+
+from parley_protocol.tournaments import Timeline
+from parley_server.referee.charter import Charter
+from parley_server.referee.log import JournalLine, MatchLog
+from parley_server.referee.schedule import Slot
+from parley_server.referee.scoreboard import Cell
+
+
+class Snapshot(Struct):
+    """A stored format."""
+
+    charter: Charter
+    slots: list[Slot] = []
+    cells: list[Cell] = []
+    live: list[MatchLog] = []
+    timeline: Timeline = msgspec.field(default_factory=Timeline)
+    played: int = 0
+
+
+class Saved(Struct):
+    """All that a store needs to hand back for a tournament to go on."""
+
+    snapshot: bytes
+    journal: Sequence[bytes] = ()
+    sequence: int = 0
+    """Of the last write."""
+
+    def decode(self) -> tuple[Snapshot, list[JournalLine]]:
+        pages = (msgspec.json.decode(page, type=list[JournalLine]) for page in self.journal)
+        return msgspec.json.decode(self.snapshot, type=Snapshot), [line for page in pages for line in page]
+
+
+class Archived(Struct, gc=False):
+    """A finished match's log, with the columns that lists are filtered by."""
+
+    number: int
+    position: int
+    """Counts from 1 in the order that matches ended."""
+    lineup: str
+    """The names, each between line breaks, which no name holds."""
+    ending: str
+    log: bytes
+
+
+class Write(Struct):
+    """One tournament's share of a commit. A snapshot replaces the journal; a page extends it."""
+
+    tournament: str
+    sequence: int
+    summary: bytes
+    finished: bool
+    snapshot: bytes | None
+    page: bytes | None
+    archived: Sequence[Archived]
+
+
+def lineup_column(names: Sequence[str]) -> str:
+    return "\n" + "\n".join(names) + "\n"
+
+
+decode_log = msgspec.json.Decoder(MatchLog).decode

@@ -1,0 +1,44 @@
+"""Running sums of scores. They are integers, so the order of matches can't change a digit."""
+
+from msgspec import Struct
+
+from parley_protocol.stats import margin
+
+_UNIT = 1 << 44
+
+
+class Tally(Struct, array_like=True, gc=False):
+    """A stored format."""
+
+    matches: int = 0
+    total: int = 0
+    squares: int = 0
+    deals: int = 0
+    forfeits: int = 0
+    faults: int = 0
+
+    @classmethod
+    def of_match(cls, score: float | None, deal: bool, forfeit: bool, faults: int) -> "Tally":
+        if score is None:
+            return cls(faults=faults)
+        units = round(score * _UNIT)
+        return cls(1, units, units * units, int(deal), int(forfeit), faults)
+
+    def add(self, other: "Tally", sign: int = 1) -> None:
+        self.matches += sign * other.matches
+        self.total += sign * other.total
+        self.squares += sign * other.squares
+        self.deals += sign * other.deals
+        self.forfeits += sign * other.forfeits
+        self.faults += sign * other.faults
+
+    @property
+    def mean(self) -> float | None:
+        return round(self.total / (self.matches * _UNIT), 12) if self.matches else None
+
+    @property
+    def margin(self) -> float | None:
+        if self.matches < 2:
+            return None
+        spread = self.matches * self.squares - self.total**2
+        return margin(spread / (self.matches * (self.matches - 1) * _UNIT**2), self.matches)
