@@ -1,0 +1,1 @@
+"""The house bots, and the parts that they are made of."""

@@ -1,0 +1,1 @@
+"""The `parley` command: the only layer that wires the others together."""

@@ -1,0 +1,60 @@
+"""`parley bot`."""
+
+from typing import Annotated
+
+import typer
+
+from parley_cli.api import ServerOption
+from parley_cli.loop import run_async
+from parley_cli.specs import SPEC_HELP, load_bot
+from parley_cli.terminal import console, plain, show_warnings, standings_table
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_sdk import StopPlaying, play
+from parley_sdk.address import DEFAULT_SERVER, http_url
+
+
+def bot(
+    spec: Annotated[str, typer.Argument(help=SPEC_HELP)],
+    server: ServerOption = DEFAULT_SERVER,
+    name: Annotated[str | None, typer.Option(help="The name to play under.")] = None,
+    token: Annotated[str | None, typer.Option(help="From the host; else one is made and remembered.")] = None,
+    tournament: Annotated[str | None, typer.Option(help="The tournament to enter.")] = None,
+    role: Annotated[str | None, typer.Option(help="The role to enter as, such as mediator.")] = None,
+    practice: Annotated[str | None, typer.Option(help="A rule set to practise instead.")] = None,
+    against: Annotated[str | None, typer.Option(help="The house bot to practise against.")] = None,
+    matches: Annotated[int, typer.Option(min=1, max=limits.PRACTICE_MATCHES, help="Of practice.")] = 10,
+    max_matches: Annotated[int, typer.Option(min=1, help="The most matches to play at once.")] = 32,
+) -> None:
+    """Connect a bot, and exit when its matches are over."""
+    if (tournament is None) == (practice is None):
+        raise typer.BadParameter("give either --tournament ID or --practice GAME")
+    if against and tournament:
+        raise typer.BadParameter("--against goes with --practice")
+    show_warnings()
+    entrant = load_bot(spec)
+    name = name or entrant.name
+
+    def announce(joined: str) -> None:
+        print(
+            plain(f"{name} has joined {joined}. Watch at {http_url(server)}/tournaments/{joined}"), flush=True
+        )
+
+    playing = play(
+        entrant.bot,
+        server=server,
+        name=name,
+        token=token,
+        tournament=tournament,
+        role=role or getattr(entrant.bot, "role", None),
+        practice=practice,
+        against=against,
+        matches=matches,
+        max_matches=max_matches,
+        on_joined=announce,
+    )
+    try:
+        finished = run_async(playing)
+    except StopPlaying as stop:
+        raise Refusal("unavailable", str(stop)) from None
+    console.print(standings_table(finished.standings, f"{finished.tournament} is over"))

@@ -1,0 +1,95 @@
+"""`parley demo`."""
+
+import asyncio
+import socket
+import webbrowser
+from typing import Annotated
+
+import typer
+
+from parley_cli.local import throwaway_server
+from parley_cli.loop import run_async
+from parley_cli.terminal import console, show_warnings, standings_table
+from parley_protocol.errors import Refusal
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import Settings, TournamentInfo
+from parley_server.arena import Arena
+from parley_server.referee.queries import GetInfo
+
+_USUAL_PORT = 8000
+_SPLIT_BOTS = ["thirds", "linear", "random"]
+
+
+def demo(
+    game: Annotated[str, typer.Option(help="A rule set.")] = "challenge",
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65_535, help="Default: 8000, or any free one.")
+    ] = None,
+    browser: Annotated[bool, typer.Option(help="Open the tournament's page.")] = True,
+    exit_when_done: Annotated[
+        bool, typer.Option("--exit", help="Full speed; print the standings and stop.")
+    ] = False,
+) -> None:
+    """Start a server and have the house bots play a tournament on it."""
+    show_warnings()
+    if port is None:
+        port = _USUAL_PORT if not exit_when_done and _is_free(_USUAL_PORT) else 0
+    settings = Settings(
+        id="demo",
+        title="The house bots' tournament",
+        game=game,
+        house=_house_bots(game),
+        matches_per_pair=10 if exit_when_done else 4,
+        pace_seconds=0 if exit_when_done else 1.2,
+        concurrency=1_000 if exit_when_done else 4,
+    )
+    run_async(_demo(settings, port, browser, exit_when_done), stopped_status=130 if exit_when_done else 0)
+
+
+def _house_bots(game: str) -> list[str]:
+    plugins = Plugins()
+    rule_set = plugins.games.load(game)
+    if rule_set.game.name == "split":
+        return _SPLIT_BOTS
+    bots = list(dict.fromkeys(rule_set.house.values()))
+    if len(bots) < 2 and "random" not in bots:
+        bots.append("random")
+    if len(bots) < 2:
+        raise Refusal(
+            "not_found", f"{game} has no house bot of its own; try: parley run random random --game {game}"
+        )
+    return bots
+
+
+def _is_free(port: int) -> bool:
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError:
+        return False
+    return True
+
+
+async def _demo(settings: Settings, port: int, browser: bool, exit_when_done: bool) -> None:
+    async with throwaway_server(port) as server:
+        arena, page = server.services.arena, f"{server.url}/tournaments/{settings.id}"
+        await arena.create(arena.draw_up(settings))
+        await arena.start(settings.id)
+        if not exit_when_done:
+            print(f"Watch at {page}")
+            print(f"Try your own bot: parley bot SPEC --server {server.url} --practice {settings.game}")
+            print(f"The host console is at {server.url}/host, with the token {server.options.host_token}")
+            print("Nothing is kept. Ctrl-C stops the server.", flush=True)
+            if browser:
+                asyncio.get_running_loop().run_in_executor(None, webbrowser.open, page)
+        info = await _until_finished(arena, settings.id)
+        console.print(
+            standings_table(info.standings, f"Standings after {info.played} matches of {info.game}")
+        )
+        if not exit_when_done:
+            await asyncio.Future()
+
+
+async def _until_finished(arena: Arena, tournament: str) -> TournamentInfo:
+    while (info := await arena.ask(tournament, GetInfo())).status != "finished":
+        await asyncio.sleep(0.1)
+    return info

@@ -1,0 +1,109 @@
+"""`parley watch`."""
+
+import asyncio
+from typing import Annotated, Any
+from urllib.parse import urlencode
+
+import msgspec
+import typer
+from websockets.asyncio.client import connect
+from websockets.exceptions import ConnectionClosed, InvalidHandshake
+
+from parley_cli.api import ServerOption
+from parley_cli.loop import run_async
+from parley_cli.terminal import console, number, plain, standings_table
+from parley_protocol.errors import Refusal
+from parley_protocol.feed import FeedEvent, MatchEvent, Snapshot, TournamentEvent
+from parley_protocol.frames import FrameDecoder
+from parley_protocol.messages import Error
+from parley_protocol.records import MatchRecord
+from parley_protocol.tournaments import TournamentInfo
+from parley_sdk.address import DEFAULT_SERVER, http_url, is_local, socket_url
+
+_STANDINGS_SECONDS = 10
+_decoder = FrameDecoder[FeedEvent](FeedEvent)
+
+
+def watch(
+    id: Annotated[str | None, typer.Argument(help="A tournament; without one, all of them.")] = None,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Follow matches and standings live. With an id, it stops when that tournament is over."""
+    run_async(_watch(server, id), stopped_status=0)
+
+
+async def _watch(server: str, tournament: str | None) -> None:
+    url = socket_url(server, "/watch" + (f"?{urlencode({'tournament': tournament})}" if tournament else ""))
+    commentary, reached = _Commentary(), False
+    while True:
+        try:
+            async with connect(url, max_size=None, proxy=None if is_local(server) else True) as socket:
+                reached = True
+                while tournament not in commentary.finished:
+                    for event in _decoder.decode(await socket.recv(decode=False)):
+                        commentary.tell(event)
+                return
+        except (OSError, ConnectionClosed, InvalidHandshake) as error:
+            if not reached:
+                raise Refusal(
+                    "unavailable", f"can't reach a Parley server at {http_url(server)}: {error}"
+                ) from None
+            if isinstance(error, ConnectionClosed):
+                console.print("Lost the server; trying again.")
+            await asyncio.sleep(1)
+
+
+class _Commentary:
+    def __init__(self) -> None:
+        self.finished: set[str] = set()
+        self._moves_told: dict[str, int] = {}
+        self._standings_told: dict[str, tuple[str, float]] = {}
+
+    def tell(self, event: FeedEvent | Refusal) -> None:
+        if isinstance(event, Snapshot):
+            if not event.tournaments:
+                console.print("No tournaments yet; waiting for one.")
+            for record in event.matches:
+                self._tell_match(record)
+            for info in event.tournaments:
+                self._tell_standings(info)
+        elif isinstance(event, MatchEvent):
+            self._tell_match(event.match)
+        elif isinstance(event, TournamentEvent):
+            self._tell_standings(event.tournament)
+        elif isinstance(event, Error) and event.code != "unavailable":
+            raise Refusal(event.code, event.message)
+
+    def _tell_standings(self, info: TournamentInfo) -> None:
+        now = asyncio.get_running_loop().time()
+        status, told_at = self._standings_told.get(info.id, ("", now))
+        if info.status != status or now - told_at >= _STANDINGS_SECONDS:
+            self._standings_told[info.id] = info.status, now
+            title = f"{info.id}: {info.status}, {info.played:,} of {info.scheduled:,} matches played"
+            console.print(standings_table(info.standings, title))
+        if info.status == "finished":
+            self.finished.add(info.id)
+
+    def _tell_match(self, record: MatchRecord) -> None:
+        if record.id not in self._moves_told:
+            console.print(plain(f"{record.id}  {' v '.join(record.seats.values())}"), style="bold")
+        for entry in record.history[self._moves_told.pop(record.id, 0) :]:
+            console.print(plain(f"{record.id}    {_describe(entry, record.seats)}"))
+        if record.ending and record.scores:
+            scores = ", ".join(
+                f"{record.seats[seat]} {number(score)}" for seat, score in record.scores.items()
+            )
+            console.print(plain(f"{record.id}  {record.ending.replace('_', ' ')}: {scores}"), style="bold")
+        else:
+            self._moves_told[record.id] = len(record.history)
+
+
+def _describe(entry: Any, seats: dict[str, str]) -> str:
+    if not (isinstance(entry, dict) and entry.get("action") in ("propose", "accept", "reject")):
+        return msgspec.json.encode(entry).decode()
+    text = f"{seats.get(entry.get('seat', ''), '')} {entry['action']}s"
+    if keep := entry.get("keep"):
+        text += " to keep " + (
+            ", ".join(f"{count} {item}" for item, count in keep.items() if count) or "nothing"
+        )
+    return text + (f": “{entry['message']}”" if entry.get("message") else "")

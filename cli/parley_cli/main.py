@@ -1,0 +1,77 @@
+"""The entry point. A command's module is imported only when it runs, which keeps `--help` quick."""
+
+import sys
+from importlib import import_module
+from typing import Any
+
+import typer
+from typer.core import TyperGroup
+
+from parley_protocol.errors import Refusal
+
+COMMANDS = {
+    "demo": ("demo:demo", "Watch the house bots play a tournament"),
+    "serve": ("serve:serve", "Run the referee"),
+    "tournament": ("tournament:app", "Create, control and export tournaments"),
+    "bot": ("bot:bot", "Connect a bot to a server"),
+    "watch": ("watch:watch", "Spectate in the terminal"),
+    "run": ("run:run", "Play a local tournament between bots"),
+    "test": ("workbench:test", "Try a strategy prompt, or any bot"),
+    "compare": ("workbench:compare", "Play two strategies on the same scenarios"),
+    "inspect": ("inspect:inspect", "Read a saved run, an export or one match"),
+    "rules": ("rules:rules", "Print a rule set"),
+    "mediate": ("mediate:mediate", "Find a group's best compromise"),
+    "verify": ("verify:verify", "Check an export, offline"),
+    "doctor": ("doctor:doctor", "Find out why a bot can't connect"),
+    "worker": ("worker:worker", "Play prompt-only entrants on the host's key"),
+    "backup": ("backup:backup", "Copy a SQLite database, even while it is in use"),
+    "copy-db": ("copy_db:copy_db", "Copy a SQLite database into PostgreSQL"),
+    "plugins": ("plugins:plugins", "List the installed games, formats and bots"),
+    "check-game": ("plugins:check_game", "Run the conformance suite on a game"),
+}
+_PLAIN: dict[str, Any] = {
+    "rich_markup_mode": None,
+    "add_completion": False,
+    "pretty_exceptions_enable": False,
+}
+
+
+class _LazyGroup(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in COMMANDS:
+            return None
+        module, _, attribute = COMMANDS[cmd_name][0].partition(":")
+        target = getattr(import_module(f"parley_cli.commands.{module}"), attribute)
+        holder = typer.Typer(**_PLAIN)
+        if isinstance(target, typer.Typer):
+            holder.add_typer(target, name=cmd_name)
+        else:
+            holder.command(cmd_name)(target)
+        return typer.main.get_group(holder).commands[cmd_name]
+
+    def format_commands(self, ctx: Any, formatter: Any) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+app = typer.Typer(
+    cls=_LazyGroup, no_args_is_help=True, context_settings={"help_option_names": ["-h", "--help"]}, **_PLAIN
+)
+
+
+@app.callback(invoke_without_command=True)
+def _parley(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """Host negotiation tournaments, connect bots to them, and watch."""
+    if version:
+        print("parley", import_module("importlib.metadata").version("parley-arena"))
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app()
+    except Refusal as refusal:
+        sys.exit(f"Error: {import_module('parley_cli.terminal').plain(refusal.message)}")

@@ -1,0 +1,25 @@
+"""Connect a bot to a Parley server. docs/bots.md is the guide."""
+
+from parley_protocol.errors import Refusal
+from parley_protocol.messages import Finished, Result
+from parley_protocol.split import SplitMove, SplitView, accept, propose, reject
+from parley_sdk.bot import Bot, LostTurn, StopPlaying, Turn
+from parley_sdk.client import Client, play, run
+
+__all__ = [
+    "Bot",
+    "Client",
+    "Finished",
+    "LostTurn",
+    "Refusal",
+    "Result",
+    "SplitMove",
+    "SplitView",
+    "StopPlaying",
+    "Turn",
+    "accept",
+    "play",
+    "propose",
+    "reject",
+    "run",
+]

@@ -1,0 +1,114 @@
+"""What a bot is, and how the SDK calls one."""
+
+import inspect
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from random import Random
+from typing import Any, get_type_hints
+
+import msgspec
+
+from parley_protocol.split import SplitView
+
+Bot = Any
+"""A function `(view)` or `(view, turn)`, sync or async; or a class or object with such a `move` method.
+
+A class gets a new instance for each match.
+"""
+
+_BUILT_IN_VIEWS = {"split": SplitView}
+
+
+class LostTurn(Exception):
+    """Raise when a model provider let the bot down. The record then blames the provider, not the strategy."""
+
+
+class StopPlaying(Exception):
+    """Raise to stop the whole client. Any other exception costs only one turn."""
+
+
+@dataclass
+class Turn:
+    """The circumstances of one move, for a bot that takes a second argument."""
+
+    match: str
+    number: int
+    game: str
+    seat: str
+    deadline: float
+    """When the move's time runs out, by `time.monotonic()`."""
+    seats: dict[str, str] | None = None
+    """Who sits where. None in a blind tournament."""
+    refused_because: str | None = None
+    """Set on another try after an illegal move."""
+    note: str | None = None
+    """Set this to store private reasoning with the move."""
+    seed: bytes | None = field(default=None, repr=False)
+    on_hold: Callable[[], float] | None = field(default=None, repr=False)
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0, self.deadline - time.monotonic())
+
+    @cached_property
+    def rng(self) -> Random:
+        """In a seeded run, the same view always gets the same stream."""
+        return Random(self.seed)
+
+    def hold(self) -> None:
+        """Start this turn's clock again. The referee allows it only for bots that the host runs."""
+        if self.on_hold:
+            self.deadline = self.on_hold()
+
+
+class Player:
+    """Gives every kind of bot the same shape."""
+
+    def __init__(self, bot: Bot) -> None:
+        self._class = bot if inspect.isclass(bot) else None
+        self._instances: dict[tuple[str, str], Any] = {}
+        self._decoders: dict[str, Callable[[msgspec.Raw], Any]] = {}
+        self._method = "move" if hasattr(bot, "move") else "__call__"
+        self._function = bot if inspect.isroutine(bot) else getattr(bot, self._method, None)
+        if not callable(self._function) or (self._class and not inspect.isfunction(self._function)):
+            raise TypeError(
+                f"{bot!r} is not a bot: write a function of the view, or a class with `move(view)`"
+            )
+        parameters = list(inspect.signature(self._function).parameters.values())[bool(self._class) :]
+        if not parameters:
+            raise TypeError(f"{bot!r} is not a bot: it must take the view as an argument")
+        self.is_async = inspect.iscoroutinefunction(self._function)
+        self._takes_turn = len(parameters) > 1 and (
+            parameters[1].name == "turn" or parameters[1].default is inspect.Parameter.empty
+        )
+        self._view_type = _annotation(self._function, parameters[0].name)
+
+    def move(self, raw_view: msgspec.Raw, turn: Turn) -> Any:
+        """The move, or for an async bot its coroutine."""
+        view = (self._decoders.get(turn.game) or self._add_decoder(turn.game))(raw_view)
+        function = self._function
+        if self._class:
+            key = turn.match, turn.seat
+            if key not in self._instances:
+                self._instances[key] = self._class()
+            function = getattr(self._instances[key], self._method)
+        assert function is not None
+        return function(view, turn) if self._takes_turn else function(view)
+
+    def forget(self, match: str, seat: str) -> None:
+        self._instances.pop((match, seat), None)
+
+    def _add_decoder(self, game: str) -> Callable[[msgspec.Raw], Any]:
+        view_type = self._view_type or _BUILT_IN_VIEWS.get(game, Any)
+        self._decoders[game] = msgspec.json.Decoder(view_type).decode
+        return self._decoders[game]
+
+
+def _annotation(function: Callable[..., Any], parameter: str) -> Any:
+    try:
+        annotation = get_type_hints(function).get(parameter)
+    except (NameError, TypeError):
+        return None
+    return None if annotation is Any else annotation

@@ -1,0 +1,137 @@
+"""A bot on a server: signing in, entering, and playing until it is over."""
+
+import asyncio
+import logging
+import os
+from collections.abc import Callable
+from typing import Any
+
+from parley_protocol.errors import Refusal
+from parley_protocol.messages import PROTOCOL, Error, Finished, Hello, Join, Joined, Practice, Result, Welcome
+from parley_sdk.address import DEFAULT_SERVER
+from parley_sdk.bot import Bot
+from parley_sdk.link import Incoming, Link
+from parley_sdk.tokens import bot_token
+from parley_sdk.turns import IncomingTurn, TurnRunner
+
+logger = logging.getLogger("parley_sdk")
+
+
+class Client:
+    """One bot under one name. `play` and `run` cover the usual cases."""
+
+    def __init__(
+        self,
+        bot: Bot,
+        *,
+        name: str | None = None,
+        server: str | None = None,
+        token: str | None = None,
+        max_matches: int = 32,
+        seed: int | None = None,
+        patience: float = 900,
+        on_joined: Callable[[str], None] | None = None,
+        on_result: Callable[[Result], None] | None = None,
+    ) -> None:
+        """`seed` makes `turn.rng` repeatable. `patience` is how many seconds a lost server is waited for."""
+        server = server or os.environ.get("PARLEY_SERVER") or DEFAULT_SERVER
+        self.name = name or str(getattr(bot, "__name__", type(bot).__name__))
+        token = token or os.environ.get("PARLEY_TOKEN") or bot_token(server, self.name)
+        hello = Hello(PROTOCOL, self.name, token, max_matches, batch=True)
+        self._link = Link(server, hello, self._receive, patience)
+        self._turns = TurnRunner(bot, seed, self._link.send, self._stop)
+        self._on_joined = on_joined
+        self._on_result = on_result
+        self._wish: Join | Practice | None = None
+        self._joined = False
+        self._end: asyncio.Future[Finished] | None = None
+
+    async def join(self, tournament: str, role: str | None = None) -> Finished:
+        """Enter a tournament and play until it is over."""
+        return await self._play(Join(tournament, role))
+
+    async def practice(
+        self, game: str = "challenge", against: str | None = None, matches: int = 10, role: str | None = None
+    ) -> Finished:
+        return await self._play(Practice(game, against, matches, role))
+
+    async def attend(self) -> None:
+        """Play whatever this name is entered in, until cancelled."""
+        await self._play(None)
+
+    async def _play(self, wish: Join | Practice | None) -> Finished:
+        self._wish, self._joined = wish, False
+        self._end = asyncio.get_running_loop().create_future()
+        link = asyncio.create_task(self._link.run())
+        try:
+            ends: list[asyncio.Future[Any]] = [link, self._end]
+            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+            if not self._end.done():
+                link.result()
+            return self._end.result()
+        finally:
+            self._turns.close()
+            link.cancel()
+            await asyncio.gather(link, return_exceptions=True)
+
+    def _stop(self, error: Exception) -> None:
+        if end := self._end:
+            end.get_loop().call_soon_threadsafe(lambda: None if end.done() else end.set_exception(error))
+
+    def _receive(self, message: Incoming) -> None:
+        if isinstance(message, IncomingTurn):
+            self._turns.start(message)
+        elif isinstance(message, Result):
+            self._turns.end(message.match, message.seat)
+            if self._on_result:
+                self._on_result(message)
+        elif isinstance(message, Error):
+            self._complain(message)
+        elif isinstance(message, Welcome):
+            self.name = message.name
+            if self._wish:
+                self._link.send(self._wish)
+        elif isinstance(message, Joined):
+            if isinstance(self._wish, Practice):
+                # After a reconnect, go on with this practice rather than start another.
+                self._wish = Join(message.tournament)
+            if self._on_joined and not self._joined:
+                self._on_joined(message.tournament)
+            self._joined = True
+        elif isinstance(self._wish, Join) and self._wish.tournament == message.tournament:
+            assert self._end
+            if not self._end.done():
+                self._end.set_result(message)
+
+    def _complain(self, error: Error) -> None:
+        if error.match is not None and error.turn is not None:
+            if error.code == "illegal_move":
+                self._turns.refused(error.match, error.turn, error.message)
+            logger.warning("turn %d of %s: %s", error.turn, error.match, error.message)
+        elif error.code == "unavailable" or (self._joined and error.code in ("rate_limited", "bad_message")):
+            logger.warning("%s", error.message)
+        else:
+            raise Refusal(error.code, error.message)
+
+
+async def play(
+    bot: Bot,
+    *,
+    tournament: str | None = None,
+    role: str | None = None,
+    practice: str | None = None,
+    against: str | None = None,
+    matches: int = 10,
+    **options: Any,
+) -> Finished:
+    """Enter `tournament`, or `practice` a game against a house bot. `options` are those of `Client`."""
+    if tournament is not None and practice is None:
+        return await Client(bot, **options).join(tournament, role)
+    if practice is not None and tournament is None:
+        return await Client(bot, **options).practice(practice, against, matches, role)
+    raise ValueError("give either tournament= or practice=")
+
+
+def run(bot: Bot, **options: Any) -> Finished:
+    """`play`, for a program that has no event loop of its own."""
+    return asyncio.run(play(bot, **options))
