@@ -1,0 +1,42 @@
+"""One request to a provider, and what comes back."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from msgspec import Struct
+
+MAX_OUTPUT_TOKENS = 4_096
+"""Thinking counts towards this too."""
+
+
+@dataclass(frozen=True)
+class Question:
+    system: str
+    prompt: str
+    schema: dict[str, Any]
+
+
+class Usage(Struct):
+    calls: int = 0
+    """Requests that may be billed. One that the provider turned away is not."""
+    retries: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    thought_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    """Asked for as JSON, but it may be empty, cut short or anything else."""
+    thoughts: str = ""
+    input_tokens: int = 0
+    output_tokens: int = 0
+    thought_tokens: int = 0
+
+
+class Provider(Protocol):
+    async def send(self, question: Question) -> Reply:
+        """One attempt, with no time limit. Raises `Rejected`, `Blocked` or `Setback`."""
+
+    async def close(self) -> None: ...

@@ -1,0 +1,114 @@
+"""A provider with everything round it: deadlines, retries, the limiter and the bill."""
+
+import asyncio
+import logging
+import random
+from collections.abc import Awaitable, Callable
+from math import inf
+from typing import Any, Self
+
+from parley_bots.llm.exchange import Provider, Question, Reply, Usage
+from parley_bots.llm.failures import ModelUnusable, NoAnswer, Rejected, Setback
+from parley_bots.llm.limiter import Limiter
+from parley_bots.llm.settings import ModelSettings
+
+logger = logging.getLogger(__name__)
+
+FIRST_RETRY_SECONDS = 0.25
+LONGEST_RETRY_SECONDS = 20.0
+ATTEMPT_SECONDS = 120.0
+_SETBACKS_TO_WARN = 3
+
+
+class Model:
+    def __init__(
+        self,
+        settings: ModelSettings,
+        *,
+        concurrency: int = 20,
+        max_calls: int | None = None,
+        before_call: Callable[[], Awaitable[None]] | None = None,
+    ) -> None:
+        """`before_call` is awaited before each call that may be billed, for a budget that is kept elsewhere."""
+        self.settings = settings
+        self.usage = Usage()
+        self._provider = _provider_for(settings)
+        self._limiter = Limiter(concurrency)
+        self._max_calls = inf if max_calls is None else max_calls
+        self._before_call = before_call
+        self._setbacks_in_a_row = 0
+        self._last_setback = ""
+
+    async def ask(self, system: str, prompt: str, schema: dict[str, Any], *, seconds: float | None) -> Reply:
+        """Raises `NoAnswer` within `seconds`, or `ModelUnusable`. With no limit, it outwaits any outage."""
+        try:
+            async with asyncio.timeout(seconds):
+                return await self._persist(Question(system, prompt, schema))
+        except TimeoutError:
+            cause = self._last_setback if self._setbacks_in_a_row else f"{self.settings.label} was too slow"
+            raise NoAnswer(f"no answer within {seconds:.3g} s: {cause}") from None
+
+    async def close(self) -> None:
+        await self._provider.close()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _persist(self, question: Question) -> Reply:
+        paid = False
+        backoff = FIRST_RETRY_SECONDS
+        while True:
+            async with self._limiter.slot():
+                if not paid:
+                    await self._pay()
+                try:
+                    return await self._attempt(question)
+                except Setback as setback:
+                    self._note(setback)
+                    paid = not setback.billed
+                    delay = max(setback.delay, backoff * random.SystemRandom().uniform(0.5, 1))
+                    if setback.throttled:
+                        self._limiter.back_off(delay)
+            await asyncio.sleep(delay)
+            backoff = min(2 * backoff, LONGEST_RETRY_SECONDS)
+            self.usage.retries += 1
+
+    async def _pay(self) -> None:
+        if self.usage.calls >= self._max_calls:
+            raise ModelUnusable(f"The limit of {self._max_calls:,} model calls is reached; raise --max-calls.")
+        if self._before_call:
+            await self._before_call()
+        self.usage.calls += 1
+
+    async def _attempt(self, question: Question) -> Reply:
+        try:
+            async with asyncio.timeout(ATTEMPT_SECONDS):
+                reply = await self._provider.send(question)
+        except TimeoutError:
+            raise Setback(f"{self.settings.label} left a call unanswered", billed=True) from None
+        except Rejected as rejection:
+            raise rejection.meaning(self.settings) from None
+        self._setbacks_in_a_row = 0
+        self.usage.input_tokens += reply.input_tokens
+        self.usage.output_tokens += reply.output_tokens
+        self.usage.thought_tokens += reply.thought_tokens
+        return reply
+
+    def _note(self, setback: Setback) -> None:
+        self._last_setback = self.settings.redact(str(setback))
+        self._setbacks_in_a_row += 1
+        if self._setbacks_in_a_row == _SETBACKS_TO_WARN:
+            logger.warning("%s; trying again", self._last_setback)
+
+
+def _provider_for(settings: ModelSettings) -> Provider:
+    if settings.provider == "gemini":
+        from parley_bots.llm.gemini import Gemini
+
+        return Gemini(settings)
+    from parley_bots.llm.chat import Chat
+
+    return Chat(settings)
