@@ -1,7 +1,7 @@
 """A stand-in for Gemini and for an OpenAI-compatible server, on loopback.
 
-Import the fixture (`from tests.support.gemini import gemini  # noqa: F401`) if conftest.py lacks it. It points
-this process and its children at the stand-in. Requests are answered from `script`, and then by `answer`.
+The fixture `gemini` points this process and its children at it. Requests are answered from `script`,
+and once that is empty by `answer`.
 """
 
 import json
@@ -105,12 +105,16 @@ def _completion(text):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        key = self.headers.get("x-goog-api-key") or self.headers.get("authorization", "").removeprefix("Bearer ")
+        key = self.headers.get("x-goog-api-key") or self.headers.get("authorization", "").removeprefix(
+            "Bearer "
+        )
         response = self.server.respond(Asked(self.path, key, body))
         if response is HANG:
             self.server.closing.wait()
         elif response is not DROP:
-            payload = response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
+            payload = (
+                response.body if isinstance(response.body, bytes) else json.dumps(response.body).encode()
+            )
             self.send_response(response.status)
             headers = {"content-type": "application/json", "content-length": len(payload), **response.headers}
             for name, value in headers.items():

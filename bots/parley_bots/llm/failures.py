@@ -38,7 +38,9 @@ class ModelUnusable(StopPlaying):
 class Setback(Exception):
     """An attempt failed in a way that may pass."""
 
-    def __init__(self, cause: str, *, throttled: bool = False, delay: float = 0, billed: bool = False) -> None:
+    def __init__(
+        self, cause: str, *, throttled: bool = False, delay: float = 0, billed: bool = False
+    ) -> None:
         super().__init__(cause)
         self.throttled = throttled
         self.delay = delay
@@ -92,6 +94,10 @@ def _message(body: str) -> str:
     except (msgspec.DecodeError, RecursionError):
         return body
     match problem:
-        case {"error": {"message": str(message)}} | [{"error": {"message": str(message)}}] | {"error": str(message)}:
+        case (
+            {"error": {"message": str(message)}}
+            | [{"error": {"message": str(message)}}]
+            | {"error": str(message)}
+        ):
             return message
     return body

@@ -29,7 +29,7 @@ class Model:
         max_calls: int | None = None,
         before_call: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
-        """`before_call` is awaited before each call that may be billed, for a budget that is kept elsewhere."""
+        """`before_call` is awaited before each call that may be billed, for a budget kept elsewhere."""
         self.settings = settings
         self.usage = Usage()
         self._provider = _provider_for(settings)
@@ -78,7 +78,9 @@ class Model:
 
     async def _pay(self) -> None:
         if self.usage.calls >= self._max_calls:
-            raise ModelUnusable(f"The limit of {self._max_calls:,} model calls is reached; raise --max-calls.")
+            raise ModelUnusable(
+                f"The limit of {self._max_calls:,} model calls is reached; raise --max-calls."
+            )
         if self._before_call:
             await self._before_call()
         self.usage.calls += 1

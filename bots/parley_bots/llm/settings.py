@@ -66,7 +66,9 @@ class ModelSettings:
             levels = ", ".join(_THINKING_LEVELS)
             raise Refusal("bad_message", f"there is no thinking level {self.thinking!r}; try {levels}")
         if (self.base_url or self.provider == "openai") and not _is_http_url(self.base_url or ""):
-            raise Refusal("bad_message", "--base-url must name the model's server, like http://127.0.0.1:8080/v1")
+            raise Refusal(
+                "bad_message", "--base-url must name the model's server, like http://127.0.0.1:8080/v1"
+            )
 
     @property
     def label(self) -> str:
