@@ -1,0 +1,46 @@
+"""Matches played straight on the rules, with no referee, so that thousands take seconds."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from math import inf
+from random import Random
+
+from parley_games.split import SPLIT
+from parley_games.split.game import SplitState
+from parley_protocol.split import SplitRules
+from parley_sdk import SplitMove, SplitView, Turn
+
+Bot = Callable[[SplitView, Turn], SplitMove]
+Family = Callable[[Random], Bot]
+"""Draws one bot, with parameters of its own, from a kind of strategy."""
+
+
+@dataclass(frozen=True)
+class Bout:
+    """A finished match, from the side of the bot being measured."""
+
+    state: SplitState
+    seat: str
+    score: float
+
+
+def play(rules: SplitRules, bots: dict[str, Bot], seed: str) -> SplitState:
+    state = SPLIT.start(rules, SPLIT.deal(rules, Random(seed)))
+    while SPLIT.outcome(state) is None:
+        (seat,) = SPLIT.to_move(state)
+        view, number = SPLIT.view(state, seat), len(state.history)
+        move = bots[seat](view, Turn(seed, number, SPLIT.name, seat, inf, seed=f"{seed} {number}".encode()))
+        SPLIT.check(view, move)
+        state = SPLIT.step(state, {seat: move})
+    return state
+
+
+def spar(bot: Bot, families: Sequence[Family], rules: SplitRules, matches: int, seed: str) -> Iterator[Bout]:
+    """Every bot meets the same opponents on the same scenarios for a seed, so their scores pair up."""
+    for number in range(matches):
+        seat, other = "AB" if number % 2 else "BA"
+        opponent = families[number // 2 % len(families)](Random(f"{seed} opponent {number}"))
+        state = play(rules, {seat: bot, other: opponent}, f"{seed} {number}")
+        outcome = SPLIT.outcome(state)
+        assert outcome is not None
+        yield Bout(state, seat, outcome.scores[seat])
