@@ -1,6 +1,7 @@
 """Running a command's coroutine."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
@@ -27,6 +28,9 @@ def run_async(main: Coroutine[Any, Any, T], *, stopped_status: int = 130) -> T:
             asyncio.get_running_loop().add_signal_handler(signal.SIGTERM, task.cancel)
         return await main
 
+    # Play makes many short-lived objects and few cycles, so the collector can rest.
+    gc.freeze()
+    gc.set_threshold(20_000)
     try:
         with asyncio.Runner(loop_factory=_loop_factory()) as runner:
             return runner.run(until_terminated())

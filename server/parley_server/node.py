@@ -11,7 +11,6 @@ import msgspec
 from msgspec import Raw
 
 from parley_protocol.errors import Refusal
-from parley_protocol.messages import Error, RefereeMessage, Turn
 from parley_protocol.names import HOUSE_PREFIX
 from parley_protocol.plugins import Plugins
 from parley_server.bus import Bus, Unsubscribe, topics
@@ -136,7 +135,7 @@ class Node:
             for each in effects:
                 if each.tournament not in lost:
                     for name, messages in each.mail.items():
-                        self._deliver(name, messages)
+                        self._bus.publish(topics.to_bot(name), topics.pack_delivery(messages))
             for tournament in lost:
                 self._drop(tournament)
             for tournament, stored in waiting:
@@ -167,16 +166,6 @@ class Node:
             self.trouble = None
         self._clock.run()
         return lost
-
-    def _deliver(self, name: str, messages: Sequence[RefereeMessage]) -> None:
-        turns = stale = 0
-        for message in messages:
-            if isinstance(message, Turn):
-                turns += 1
-            elif isinstance(message, Error) and message.code == "stale_turn":
-                stale += 1
-        # Encodes as a `Delivery` would, without encoding each message by itself first.
-        self._bus.publish(topics.to_bot(name), _encode((messages, turns, stale)))
 
     async def _tick_forever(self) -> None:
         while True:

@@ -1,8 +1,13 @@
 """The subjects on the bus, and what travels under each."""
 
+from collections.abc import Sequence
+
+import msgspec
 from msgspec import Raw, Struct
 
-from parley_protocol.messages import Answer
+from parley_protocol.messages import Answer, Error, RefereeMessage, Turn
+
+_encode = msgspec.json.Encoder().encode
 
 PRESENCE = "presence"
 
@@ -27,12 +32,17 @@ class Presence(Struct):
     max_matches: int = 0
 
 
-class Delivery(Struct, array_like=True, gc=False):
-    """Messages for one bot. The counts let its gateway tell answers from noise without parsing."""
+def pack_delivery(messages: Sequence[RefereeMessage]) -> bytes:
+    """Mail for one bot: a JSON array, after a count that lets its gateway ration it without parsing."""
+    others = [message for message in messages if type(message) is not Turn]
+    stale = sum([type(message) is Error and message.code == "stale_turn" for message in others])
+    return b"%d %b" % (len(messages) - len(others) - stale, _encode(messages))
 
-    messages: list[Raw]
-    turns: int
-    stale_answers: int
+
+def unpack_delivery(payload: bytes) -> tuple[int, bytes]:
+    """The number of turns less the number of stale answers, and the array."""
+    credit, _, array = payload.partition(b" ")
+    return int(credit), array
 
 
 class Answers(Struct, array_like=True, gc=False):

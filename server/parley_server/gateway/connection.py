@@ -13,12 +13,13 @@ from parley_protocol.errors import Refusal
 from parley_protocol.messages import Error, Message
 
 # Clients commonly refuse frames over 1 MiB.
-_FRAME_BYTES = 256_000
+_FRAME_BYTES = 1_000_000
 _POLICY_VIOLATION = 1008
 _CLOSING_SECONDS = 5
 _GONE = (WebSocketDisconnect, RuntimeError, OSError)
 
 Encoded = bytes | msgspec.Raw
+_split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 class Ration:
@@ -84,15 +85,15 @@ class Connection:
             await asyncio.sleep(0)
 
     def send(self, message: Message) -> None:
-        self.send_encoded([msgspec.json.encode(message)])
+        self.send_array(msgspec.json.encode([message]))
 
-    def send_encoded(self, messages: Iterable[Encoded]) -> None:
-        if self.batch:
-            for frame in array_frames(messages):
-                self.send_frame(frame)
+    def send_array(self, array: bytes) -> None:
+        if not self.batch:
+            frames = [str(message, "utf-8") for message in _split_array(array)]
         else:
-            for message in messages:
-                self.send_frame(str(message, "utf-8"))
+            frames = [array.decode()] if len(array) <= _FRAME_BYTES else array_frames(_split_array(array))
+        for frame in frames:
+            self.send_frame(frame)
 
     def send_frame(self, frame: str) -> None:
         if self.closing:

@@ -32,7 +32,6 @@ from parley_server.referee.controls import Enter
 from parley_server.store import StoreError
 
 _decoder = FrameDecoder[BotMessage](BotMessage)
-_decode_delivery = msgspec.json.Decoder(topics.Delivery).decode
 _encode = msgspec.json.Encoder().encode
 
 
@@ -178,10 +177,10 @@ class BotSession:
             )
 
     def _deliver(self, payload: bytes) -> None:
-        delivery = _decode_delivery(payload)
-        self.connection.send_encoded(delivery.messages)
+        credit, array = topics.unpack_delivery(payload)
+        self.connection.send_array(array)
         # Each turn excuses one late or repeated answer.
-        excused = self._excused_stale_answers + delivery.turns - delivery.stale_answers
+        excused = self._excused_stale_answers + credit
         self._excused_stale_answers = min(max(excused, 0), 2 * limits.MATCHES_PER_BOT)
         if excused < 0:
             self.connection.allows(-excused)

@@ -57,6 +57,7 @@ class Rulebook:
     def __init__(self, charter: Charter, plugins: Plugins) -> None:
         settings = charter.settings
         rule_set = plugins.games.load(settings.game)
+        self.tournament = settings.id
         self.game = rule_set.game
         self.config = rule_set.configure(settings.rules)
         self.roles = dict(self.game.seats(self.config))

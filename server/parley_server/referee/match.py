@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from parley_protocol import Seat, limits
+from parley_protocol.names import match_id
 from parley_protocol.records import Ending, Scores
 from parley_server.referee.charter import Rulebook
 from parley_server.referee.log import Deal, MatchLog, Play, Stop
@@ -12,6 +13,7 @@ from parley_server.referee.log import Deal, MatchLog, Play, Stop
 class Match:
     def __init__(self, rulebook: Rulebook, number: int, deal: Deal, scenario: Any = None) -> None:
         self.number = number
+        self.id = match_id(rulebook.tournament, number)
         self.deal = deal
         self.scenario = rulebook.scenario_decoder.decode(deal.scenario) if scenario is None else scenario
         self.seats = dict(zip(rulebook.seats, deal.lineup, strict=True))
@@ -26,7 +28,6 @@ class Match:
         """Moves of this phase, kept from everyone until the last one is in."""
         self._rulebook = rulebook
         self._game = rulebook.game
-        self._lost_in_a_row: dict[Seat, int] = {}
         self._enter(self._game.start(rulebook.config, self.scenario))
 
     @classmethod
@@ -53,19 +54,14 @@ class Match:
 
     def play(self, play: Play, move: Any) -> None:
         """Apply a legal move. If the game raises, nothing has changed."""
-        seat = play.seat
-        lost = self._lost_in_a_row.get(seat, 0) + 1 if play.fault else 0
-        moves = {**self.sealed, seat: self._game.mute(move) if play.muted else move}
-        if len(moves) < len(self.phase):
-            self.sealed = moves
+        moves = {play.seat: self._game.mute(move) if play.muted else move}
+        if len(self.phase) == 1:
+            self._enter(self._game.step(self.state, moves))
         else:
-            # Seat order, so that the game can't tell who answered first.
-            ordered = moves if len(moves) == 1 else {mover: moves[mover] for mover in self.phase}
-            self._enter(self._game.step(self.state, ordered))
+            self._seal(self.sealed | moves)
         self.plays.append(play)
-        self._lost_in_a_row[seat] = lost
-        if lost == limits.LOST_TURNS_TO_FORFEIT:
-            self._forfeit((seat,))
+        if play.fault and self._has_lost_too_many_turns(play.seat):
+            self._forfeit((play.seat,))
 
     def stop(self, stop: Stop) -> None:
         self.stopped = stop
@@ -82,7 +78,17 @@ class Match:
             scores: Scores = {seat: _finite(outcome.scores[seat]) for seat in self.seats}
             self.ending, self.scores, self.phase = outcome.ending, scores, ()
         self.state = state
-        self.sealed = {}
+
+    def _seal(self, moves: dict[Seat, Any]) -> None:
+        if len(moves) == len(self.phase):
+            # In seat order, so that the game can't tell who answered first.
+            self._enter(self._game.step(self.state, {seat: moves[seat] for seat in self.phase}))
+            moves = {}
+        self.sealed = moves
+
+    def _has_lost_too_many_turns(self, seat: Seat) -> bool:
+        latest = [play.fault for play in self.plays if play.seat == seat][-limits.LOST_TURNS_TO_FORFEIT :]
+        return len(latest) == limits.LOST_TURNS_TO_FORFEIT and all(latest)
 
     def _forfeit(self, seats: tuple[Seat, ...]) -> None:
         self.ending, self.forfeited, self.phase = "forfeit", seats, ()

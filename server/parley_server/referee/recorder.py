@@ -2,7 +2,6 @@
 
 from collections.abc import Container
 
-from parley_protocol.names import match_id
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_server.referee.charter import Charter, Rulebook
 from parley_server.referee.log import MatchLog
@@ -31,10 +30,9 @@ class Recorder:
 
     def _record(self, match: Match, notes_of: Container[str]) -> MatchRecord:
         public = self.rulebook.game.public(match.state)
-        tournament = self.charter.settings.id
         record = MatchRecord(
-            id=match_id(tournament, match.number),
-            tournament=tournament,
+            id=match.id,
+            tournament=self.rulebook.tournament,
             game=self.rulebook.game.name,
             seats=match.seats,
             setup=public.setup,

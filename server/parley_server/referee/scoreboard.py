@@ -35,6 +35,7 @@ class Scoreboard:
 
     def recount(self) -> None:
         """Rebuild the totals. Matches with a disqualified entrant count for nobody."""
+        self._disqualified = frozenset(self._charter.disqualified)
         self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
         for cell in self.cells.values():
             if self._counts(cell.lineup):
@@ -48,13 +49,14 @@ class Scoreboard:
         key = stage, lineup = match.deal.stage, match.deal.lineup
         if key not in self.cells:
             self.cells[key] = Cell(stage, lineup, [Tally() for _ in lineup])
-        at_fault = [play.seat for play in match.plays if play.fault and play.fault != "provider"]
+        at_fault = [play.seat for play in match.plays if play.fault]
+        counts = self._counts(lineup)
         for (seat, name), kept in zip(match.seats.items(), self.cells[key].tallies, strict=True):
             tally = Tally.of_match(
                 match.scores[seat], match.ending == "deal", seat in match.forfeited, at_fault.count(seat)
             )
             kept.add(tally, sign)
-            if self._counts(lineup):
+            if counts:
                 self._by_seat[stage, name, seat].add(tally, sign)
 
     def standings(self) -> list[Standing]:
@@ -93,7 +95,7 @@ class Scoreboard:
             timeline.means = {name: series[1::2] for name, series in timeline.means.items()}
 
     def _counts(self, lineup: Lineup) -> bool:
-        return not any(name in lineup for name in self._charter.disqualified)
+        return self._disqualified.isdisjoint(lineup)
 
     def _total(self, stage: int, name: str) -> Tally:
         total = Tally()

@@ -10,7 +10,6 @@ from msgspec import Raw, Struct
 
 from parley_protocol import IllegalMove, Seat, limits
 from parley_protocol.messages import Answer, Error, Move, RefereeMessage, Result, Skip, Turn
-from parley_protocol.names import match_id
 from parley_protocol.records import Fault
 from parley_server.referee.charter import Charter, Rulebook
 from parley_server.referee.floor import Floor
@@ -23,7 +22,6 @@ _encode = msgspec.json.Encoder().encode
 
 class OwedTurn(Struct, gc=False):
     match: Match
-    match_id: str
     number: int
     seat: Seat
     name: str
@@ -119,7 +117,14 @@ class Tables:
     def tick(self) -> None:
         if self._paused_at is not None:
             return
-        for turn in [turn for turn in self._owed.values() if self._is_due(turn)]:
+        now = self._floor.now
+        sent_by = now - self._move_ms / 1000
+        due = [
+            turn
+            for turn in self._owed.values()
+            if turn.starts_at <= (sent_by - turn.bank_ms / 1000 if turn.sent else now)
+        ]
+        for turn in due:
             if turn.match.ending:
                 continue
             if not turn.sent:
@@ -134,17 +139,13 @@ class Tables:
                 self._floor.left_unanswered(turn.name)
 
     def waiting(self, match: Match) -> dict[Seat, int | None]:
-        identifier = match_id(self._settings.id, match.number)
-        turns = (self._owed[identifier, number] for _, number in match.owed())
+        turns = (self._owed[match.id, number] for _, number in match.owed())
         running = self._paused_at is None
         return {turn.seat: self._time_left(turn)[0] if running and turn.sent else None for turn in turns}
 
-    def _is_due(self, turn: OwedTurn) -> bool:
-        allowed_ms = self._move_ms + turn.bank_ms if turn.sent else 0
-        return self._floor.now >= turn.starts_at + allowed_ms / 1000
-
     def _elapsed_ms(self, turn: OwedTurn) -> int:
-        return max(0, round((self._now - turn.starts_at) * 1000))
+        elapsed = self._now - turn.starts_at
+        return round(elapsed * 1000) if elapsed > 0 else 0
 
     def _time_left(self, turn: OwedTurn) -> tuple[int, int]:
         """What remains of the move's time, and of the bank."""
@@ -156,11 +157,10 @@ class Tables:
         return max(0, round(self._settings.bank_seconds * 1000) - overtime)
 
     def _ask(self, match: Match, seat: Seat, number: int, delay: float) -> None:
-        identifier = match_id(self._settings.id, match.number)
         view = self._game.view(match.state, seat)
         bank_ms = self._bank_ms(match, seat) if self._settings.bank_seconds else 0
-        turn = OwedTurn(match, identifier, number, seat, match.seats[seat], view, bank_ms, self._now + delay)
-        self._owed[identifier, number] = turn
+        turn = OwedTurn(match, number, seat, match.seats[seat], view, bank_ms, self._now + delay)
+        self._owed[match.id, number] = turn
         if not delay and self._paused_at is None:
             self._send(turn)
 
@@ -169,7 +169,7 @@ class Tables:
         seats = None if self._settings.blind else turn.match.seats
         turn.sent = True
         self.mail[turn.name].append(
-            Turn(turn.match_id, turn.number, self._game.name, turn.seat, time_ms, turn.view, bank_ms, seats)
+            Turn(turn.match.id, turn.number, self._game.name, turn.seat, time_ms, turn.view, bank_ms, seats)
         )
 
     def _judge(self, turn: OwedTurn, answer: Move) -> None:
@@ -186,7 +186,7 @@ class Tables:
     def _refuse(self, turn: OwedTurn, answer: Move, reason: str) -> None:
         turn.tries += 1
         turn.refused_because = reason
-        self.mail[turn.name].append(Error("illegal_move", reason, turn.match_id, turn.number))
+        self.mail[turn.name].append(Error("illegal_move", reason, turn.match.id, turn.number))
         if turn.tries < limits.TRIES:
             self._send(turn)
         else:
@@ -203,23 +203,22 @@ class Tables:
         )
         match.play(play, move)
         self.journal.append((match.number, play))
-        del self._owed[turn.match_id, turn.number]
-        if match.ending or not match.sealed:
-            self._proceed(match)
+        del self._owed[turn.match.id, turn.number]
+        self._proceed(match)
 
     def _proceed(self, match: Match) -> None:
         if match.ending:
             self._close(match)
-            return
-        try:
-            for number, seat in enumerate(match.phase, len(match.plays)):
-                self._ask(match, seat, number, self._settings.pace_seconds)
-        except Exception as error:
-            self._void_broken(match, error)
+        elif not match.sealed:
+            try:
+                for number, seat in enumerate(match.phase, len(match.plays)):
+                    self._ask(match, seat, number, self._settings.pace_seconds)
+            except Exception as error:
+                self._void_broken(match, error)
 
     def _void_broken(self, match: Match, error: Exception) -> None:
         """A bug in a game plugin costs one match. Its text may hold secrets, so only the log has it."""
-        logger.error("the game failed in %s", match_id(self._settings.id, match.number), exc_info=error)
+        logger.error("the game failed in %s", match.id, exc_info=error)
         if match.number in self.live:
             self.stop(match, Stop("void", f"the game raised {type(error).__name__}"))
 
@@ -229,13 +228,12 @@ class Tables:
 
     def _close(self, match: Match) -> None:
         assert match.ending and match.scores
-        identifier = match_id(self._settings.id, match.number)
         if match.ending in ("forfeit", "void"):
             seats, played = len(match.seats), len(match.plays)
             for number in range(played - seats, played + seats):
-                self._owed.pop((identifier, number), None)
+                self._owed.pop((match.id, number), None)
         del self.live[match.number]
         self._floor.occupy(match.deal.lineup, -1)
         for seat, name in match.seats.items():
-            self.mail[name].append(Result(identifier, seat, match.ending, match.scores))
+            self.mail[name].append(Result(match.id, seat, match.ending, match.scores))
         self._on_end(match)
