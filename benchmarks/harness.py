@@ -107,7 +107,9 @@ def serve(db: Path | str, *arguments: str) -> Iterator[Server]:
 
 
 @contextmanager
-def fleet(*urls: str, bots: int, think_seconds: float = 0, max_matches: int = 0) -> Iterator["subprocess.Popen[str]"]:
+def fleet(
+    *urls: str, bots: int, think_seconds: float = 0, max_matches: int = 0
+) -> Iterator["subprocess.Popen[str]"]:
     """Trivial SDK bots, dealt round the given servers, once all have joined."""
     max_matches = max_matches or max(32, 2 * MATCHES_IN_FLIGHT // bots)
     with child("benchmarks.children.fleet", TOURNAMENT, bots, max_matches, think_seconds, *urls) as process:

@@ -15,7 +15,12 @@ async def _open(url: str, kind: str, number: int, tournament: str) -> ClientConn
     path = f"/watch?tournament={tournament}" if kind == "watch" else "/play"
     socket = await connect(socket_url(url, path), compression=None, proxy=None, open_timeout=120)
     if kind != "watch":
-        hello = {"type": "hello", "protocol": 1, "name": f"idle-{number}", "token": f"an-idle-token-{number:06}"}
+        hello = {
+            "type": "hello",
+            "protocol": 1,
+            "name": f"idle-{number}",
+            "token": f"an-idle-token-{number:06}",
+        }
         await socket.send(json.dumps(hello))
     await socket.recv()
     return socket

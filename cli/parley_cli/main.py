@@ -23,6 +23,7 @@ COMMANDS = {
     "mediate": ("mediate:mediate", "Find a group's best compromise"),
     "verify": ("verify:verify", "Check an export, offline"),
     "doctor": ("doctor:doctor", "Find out why a bot can't connect"),
+    "submit": ("worker:submit", "Enter a strategy prompt for the host to play"),
     "worker": ("worker:worker", "Play prompt-only entrants on the host's key"),
     "backup": ("backup:backup", "Copy a SQLite database, even while it is in use"),
     "copy-db": ("copy_db:copy_db", "Copy a SQLite database into PostgreSQL"),

@@ -46,7 +46,6 @@ class Turn:
     note: str | None = None
     """Set this to store private reasoning with the move."""
     seed: bytes | None = field(default=None, repr=False)
-    on_hold: Callable[[], float] | None = field(default=None, repr=False)
 
     @property
     def seconds_left(self) -> float:
@@ -56,11 +55,6 @@ class Turn:
     def rng(self) -> Random:
         """In a seeded run, the same view always gets the same stream."""
         return Random(self.seed)
-
-    def hold(self) -> None:
-        """Start this turn's clock again. The referee allows it only for bots that the host runs."""
-        if self.on_hold:
-            self.deadline = self.on_hold()
 
 
 class Player:

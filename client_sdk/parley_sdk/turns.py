@@ -11,7 +11,7 @@ import msgspec
 from msgspec import Raw
 
 from parley_protocol import limits, messages
-from parley_protocol.messages import Answer, Hold, Move, Skip
+from parley_protocol.messages import Answer, Move, Skip
 from parley_sdk.bot import Bot, LostTurn, Player, StopPlaying, Turn
 from parley_sdk.threads import Threads
 
@@ -53,7 +53,6 @@ class TurnRunner:
             current.deadline = deadline
             return
         turn = Turn(message.match, message.turn, message.game, message.seat, deadline, message.seats)
-        turn.on_hold = partial(self._hold, message)
         if self._seed is not None:
             turn.seed = self._seed + bytes(message.view)
         if (refusal := self._refusals.pop(message.match, None)) and refusal[0] == message.turn:
@@ -115,10 +114,6 @@ class TurnRunner:
         if self._thinking.get((turn.match, turn.seat)) is turn:
             self._thinking.pop((turn.match, turn.seat), None)
         self._send(answer)
-
-    def _hold(self, message: IncomingTurn) -> float:
-        self._send(Hold(message.match, message.turn))
-        return time.monotonic() + message.time_ms / 1000
 
 
 def _sendable(note: object) -> str:

@@ -55,13 +55,6 @@ class Skip(Message):
     note: str | None = None
 
 
-class Hold(Message):
-    """Start a turn's clock again. Only for bots that the host runs, while their provider is down."""
-
-    match: Identifier
-    turn: TurnNumber
-
-
 class Welcome(Message):
     protocol: int
     name: str
@@ -102,6 +95,6 @@ class Error(Message):
     turn: int | None = None
 
 
-Answer = Move | Skip | Hold
-BotMessage = Hello | Join | Practice | Move | Skip | Hold
+Answer = Move | Skip
+BotMessage = Hello | Join | Practice | Move | Skip
 RefereeMessage = Welcome | Joined | Turn | Result | Finished | Error

@@ -102,7 +102,7 @@ class Node:
     def _on_answers(self, tournament: str, payload: bytes) -> None:
         batch = _decode_answers(payload)
         self._read_clock()
-        self.referee.answer(tournament, batch.name, batch.answers)
+        self.referee.answer(tournament, batch.name, batch.answers, batch.run_by_host)
         self._work.set()
 
     async def _on_request(self, tournament: str, payload: bytes) -> bytes:

@@ -48,6 +48,7 @@ def unpack_delivery(payload: bytes) -> tuple[int, bytes]:
 class Answers(Struct, array_like=True, gc=False):
     name: str
     answers: list[Answer]
+    run_by_host: bool
 
 
 class Question(Struct, array_like=True):

@@ -16,7 +16,6 @@ from parley_protocol.messages import (
     BotMessage,
     Error,
     Hello,
-    Hold,
     Join,
     Move,
     Practice,
@@ -101,19 +100,19 @@ class BotSession:
             except Refusal as refusal:
                 if refusal.code in ("unauthorized", "unsupported_protocol", "unavailable"):
                     self.connection.close(refusal)
-                elif isinstance(message, Move | Skip | Hold):
+                elif isinstance(message, Move | Skip):
                     self.connection.send(Error(refusal.code, refusal.message, message.match, message.turn))
                 else:
                     self.connection.refuse(refusal)
         if self._caller:
             for tournament, batch in answers.items():
-                payload = _encode(topics.Answers(self._caller.name, batch))
+                payload = _encode(topics.Answers(self._caller.name, batch, self._caller.run_by_host))
                 self._services.bus.publish(topics.answers(tournament), payload)
 
     async def _handle_rare(self, message: BotMessage | Refusal) -> Answer | None:
         """Everything but a move in a tournament that this connection has already played in."""
-        if self._caller and isinstance(message, Move | Skip | Hold):
-            return await self._vet(self._caller, message)
+        if self._caller and isinstance(message, Move | Skip):
+            return await self._vet(message)
         if not self.connection.allows():
             return None
         if isinstance(message, Refusal):
@@ -132,19 +131,13 @@ class BotSession:
             await self._services.arena.practice(self._caller.name, self.id, message)
         return None
 
-    async def _vet(self, caller: Caller, answer: Answer) -> Answer | None:
+    async def _vet(self, answer: Answer) -> Answer | None:
         tournament = answer.match.rpartition(".")[0]
-        if isinstance(answer, Hold) and not caller.run_by_host:
-            problem = Refusal("bad_message", "only a bot that the host runs may hold its clock")
-        elif tournament in self._tournaments or (
-            is_tournament_id(tournament) and await self._services.store.exists(tournament)
-        ):
+        if is_tournament_id(tournament) and await self._services.store.exists(tournament):
             self._tournaments.add(tournament)
             return answer
-        else:
-            problem = Refusal("not_found", f"there is no match {answer.match!r}")
         if self.connection.allows():
-            raise problem
+            raise Refusal("not_found", f"there is no match {answer.match!r}")
         return None
 
     async def _sign_in(self, hello: Hello) -> None:

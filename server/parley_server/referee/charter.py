@@ -33,6 +33,8 @@ class Charter(Struct, kw_only=True):
     disqualified: list[str] = []
     finalists: list[str] = []
     muted: list[str] = []
+    prompted: dict[str, str] = {}
+    """The entrants that the host's worker plays, each with the key of its stored prompt."""
     voided: dict[int, str] = {}
     """The reason for each match that the host voided after it ended."""
     audit: list[AuditEntry] = []

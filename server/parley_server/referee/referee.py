@@ -42,11 +42,17 @@ class Referee:
     def disconnect(self, name: str, session: str) -> None:
         self.floor.disconnect(name, session)
 
-    def answer(self, identifier: str, name: str, answers: Iterable[Answer]) -> None:
+    def answer(
+        self, identifier: str, name: str, answers: Iterable[Answer], run_by_host: bool = False
+    ) -> None:
         self.floor.heard_from(name)
-        tables = self.tournaments[identifier].tables
-        for answer in answers:
-            tables.answer(name, answer)
+        tournament = self.tournaments[identifier]
+        if name in tournament.charter.prompted and not run_by_host:
+            for answer in answers:
+                tournament.tables.turn_away(name, answer, f"the host plays your prompt in {identifier}")
+        else:
+            for answer in answers:
+                tournament.tables.answer(name, answer)
 
     def tick(self) -> None:
         for tournament in self.tournaments.values():

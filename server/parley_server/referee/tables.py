@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Raw, Struct
 
 from parley_protocol import IllegalMove, Seat, limits
-from parley_protocol.messages import Answer, Error, Move, RefereeMessage, Result, Skip, Turn
+from parley_protocol.messages import Answer, Error, Move, RefereeMessage, Result, Turn
 from parley_protocol.records import Fault
 from parley_server.referee.charter import Charter, Rulebook
 from parley_server.referee.floor import Floor
@@ -98,19 +98,19 @@ class Tables:
                 if turn.sent or self._paused_at is None:
                     self._send(turn)
 
+    def turn_away(self, name: str, answer: Answer, reason: str) -> None:
+        self.mail[name].append(Error("stale_turn", reason, answer.match, answer.turn))
+
     def answer(self, name: str, answer: Answer) -> None:
         turn = self._owed.get((answer.match, answer.turn))
         if turn is None or turn.name != name:
-            reason = "you don't owe this turn: it was already played, timed out, or was never yours"
-            self.mail[name].append(Error("stale_turn", reason, answer.match, answer.turn))
+            self.turn_away(name, answer, "you don't owe this turn: it was played, timed out, or isn't yours")
             return
         try:
             if isinstance(answer, Move):
                 self._judge(turn, answer)
-            elif isinstance(answer, Skip):
-                self._play(turn, self._game.default(turn.view), answer.note, answer.fault)
             else:
-                turn.starts_at = self._now
+                self._play(turn, self._game.default(turn.view), answer.note, answer.fault)
         except Exception as error:
             self._void_broken(turn.match, error)
 
@@ -130,13 +130,11 @@ class Tables:
             if not turn.sent:
                 turn.starts_at = self._now
                 self._send(turn)
-                continue
-            try:
-                self._play(turn, self._game.default(turn.view), None, "timeout")
-            except Exception as error:
-                self._void_broken(turn.match, error)
-            if turn.match.forfeited:
-                self._floor.left_unanswered(turn.name)
+            elif turn.name in self._charter.prompted:
+                # The host's worker plays this seat, so a delay is never the entrant's fault.
+                turn.starts_at = self._now
+            else:
+                self._time_out(turn)
 
     def waiting(self, match: Match) -> dict[Seat, int | None]:
         turns = (self._owed[match.id, number] for _, number in match.owed())
@@ -171,6 +169,14 @@ class Tables:
         self.mail[turn.name].append(
             Turn(turn.match.id, turn.number, self._game.name, turn.seat, time_ms, turn.view, bank_ms, seats)
         )
+
+    def _time_out(self, turn: OwedTurn) -> None:
+        try:
+            self._play(turn, self._game.default(turn.view), None, "timeout")
+        except Exception as error:
+            self._void_broken(turn.match, error)
+        if turn.match.forfeited:
+            self._floor.left_unanswered(turn.name)
 
     def _judge(self, turn: OwedTurn, answer: Move) -> None:
         try:

@@ -273,5 +273,6 @@ class Tournament:
             name
             for name in self.schedule.players
             if (since := self.floor.bots[name].gone_since) is not None
+            and name not in self.charter.prompted
             and self.floor.now - max(since, self.awake[0]) >= patience + _HOUSE_START_SECONDS * is_house(name)
         ]
