@@ -1,42 +1,117 @@
-"""The classic heuristic bots."""
+"""The classic heuristic bots. `parley plugins` shows the first line of each docstring."""
 
-from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
+from functools import cache
+from random import Random
+from typing import Any
 
+import msgspec
 
-def _claim(view: SplitView, start: dict[str, int], order: list[str], target: float) -> dict[str, int]:
-    keep = {item: min(start.get(item, 0), count) for item, count in view.wanted.items()}
-    for item in order:
-        while keep[item] < view.wanted[item] and view.worth(keep) < target:
-            keep[item] += 1
-    return keep
+from parley_bots.parts import (
+    Lot,
+    hold_out_for,
+    is_offered,
+    least_claimed_first,
+    most_valuable_first,
+    progress,
+    their_concession,
+    top_up,
+)
+from parley_protocol.game import AnyGame
+from parley_protocol.plugins import Plugins
+from parley_protocol.split import Bundle
+from parley_sdk import Refusal, SplitMove, SplitView, Turn, accept, propose, reject
 
-
-def _by_value(view: SplitView) -> list[str]:
-    return sorted(view.pool, key=lambda item: -view.values[item])
-
-
-def linear(view: SplitView) -> SplitMove:
-    target = view.max_worth * (1 - 0.5 * (view.round - 1) / max(view.rounds - 1, 1))
-    if view.offer and (view.offer_worth >= target or not view.can_be_answered):
-        return accept()
-    return propose(_claim(view, {}, _by_value(view), target)) if view.can_be_answered else reject()
+_LOWEST_SHARE = 0.5
+_GOODWILL = 0.2
+_CHANCE_TO_ACCEPT = 0.2
+_OVER_TWO_THIRDS = 2 / 3 + 1e-11
 
 
 def thirds(view: SplitView) -> SplitMove:
-    target = view.max_worth * 2 / 3
+    """Holds out for two thirds, and settles for one third at the very end."""
+    if is_offered(view, 2 / 3):
+        return accept("That works for me.")
     if not view.can_be_answered:
-        return accept() if view.offer and view.offer_worth >= target / 2 else reject()
+        if is_offered(view, 1 / 3):
+            return accept("Less than I hoped for, but I'll take it.")
+        return reject("Too little. I'd rather take the penalty.")
+    if view.offer is None and not view.my_claims:
+        return propose(view.wanted, "I'll start with everything I want.")
+    if view.is_last_turn:
+        keep = top_up(view, {}, least_claimed_first(view), 2 / 3)
+        return propose(keep, "My final offer, built from what you asked for least.")
     if view.offer is None:
-        return propose(view.wanted)
-    if view.offer_worth >= target:
-        return accept()
-    return propose(_claim(view, view.offer, _by_value(view), target))
+        return propose(view.my_claims[-1], "My offer stands.")
+    theirs = most_valuable_first(view, view.rest(view.offer))
+    return propose(top_up(view, view.offer, theirs, 2 / 3), "I need more than you left me.")
 
 
-def random(view: SplitView, turn: Turn) -> SplitMove:
-    if view.offer and (view.is_last_turn or turn.rng.random() < 0.2):
-        return accept()
+def linear(view: SplitView) -> SplitMove:
+    """Concedes evenly over the rounds, down to half."""
+    return _concede(view, progress(view))
+
+
+def boulware(view: SplitView) -> SplitMove:
+    """Barely moves until the deadline is near, then drops to half."""
+    return _concede(view, progress(view) ** 4)
+
+
+def conceder(view: SplitView) -> SplitMove:
+    """Gives most of its ground at once, and ends at half."""
+    return _concede(view, progress(view) ** (1 / 4))
+
+
+def _concede(view: SplitView, extent: float) -> SplitMove:
+    return hold_out_for(view, 1 - (1 - _LOWEST_SHARE) * extent)
+
+
+def tit_for_tat(view: SplitView) -> SplitMove:
+    """Concedes as much as its opponent has, plus a little to get things moving."""
+    conceded = their_concession(view) + _GOODWILL * progress(view)
+    return hold_out_for(view, max(1 - conceded, _LOWEST_SHARE))
+
+
+def hardliner(view: SplitView) -> SplitMove:
+    """Demands everything it values, and never gives way."""
+    if is_offered(view, 1):
+        return accept("That is what I asked for.")
     if not view.can_be_answered:
-        return reject()
-    order = turn.rng.sample(list(view.pool), len(view.pool))
-    return propose(view.my_claims[-1] if view.my_claims else _claim(view, {}, order, view.max_worth * 2 / 3))
+        return reject("Then there is no deal.")
+    return propose(view.wanted, "Take it or leave it.")
+
+
+def random(view: Any, turn: Turn) -> Any:
+    """Repeats a random claim and accepts by chance; in other games, makes any legal move."""
+    if not isinstance(view, SplitView):
+        game = _installed_game(turn.game)
+        return game.sample(msgspec.json.decode(msgspec.json.encode(view), type=game.view_type), turn.rng)
+    claims = view.my_claims
+    if view.offer is not None:
+        if view.is_last_turn:
+            return accept("Any deal beats none.")
+        if claims and turn.rng.random() < _CHANCE_TO_ACCEPT:
+            return accept("Why not.")
+    if not view.can_be_answered:
+        return reject("There is nothing to accept.")
+    if claims:
+        return propose(claims[-1], "Same again.")
+    return propose(_random_claim(view, turn.rng), "How about this?")
+
+
+def _random_claim(view: SplitView, rng: Random) -> Bundle:
+    wanted = view.wanted
+    start = {item: rng.randint(0, count) for item, count in wanted.items()}
+    lots = [Lot(*lot) for lot in wanted.items()]
+    rng.shuffle(lots)
+    return top_up(view, start, lots, _OVER_TWO_THIRDS)
+
+
+@cache
+def _installed_game(name: str) -> AnyGame:
+    """A turn names the game, while the entry points name its rule sets."""
+    rule_sets = Plugins().games
+    broken = rule_sets.problems()
+    for rule_set in rule_sets.names():
+        if rule_set not in broken and (game := rule_sets.load(rule_set).game).name == name:
+            return game
+    raise Refusal("not_found", f"to play {name!r} at random, install its plugin here too")

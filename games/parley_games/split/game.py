@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from random import Random
 
-from msgspec import Struct
 from msgspec.structs import replace
 
+from parley_games.split.analysis import SplitAnalysis, analyse
 from parley_games.split.drawing import SplitScenario, draw_last_round, draw_scenario, value_lists
+from parley_games.split.scenario_file import LARGEST_VALUE, read_scenario
+from parley_games.split.state import SplitState
+from parley_games.split.wording import describe
 from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat, limits
 from parley_protocol.split import (
     Bundle,
@@ -14,41 +17,12 @@ from parley_protocol.split import (
     SplitMove,
     SplitRules,
     SplitView,
-    max_worth,
     propose,
     reject,
     rest,
-    worth,
 )
 
 _TURN_ORDER = (("A",), ("B",))
-_LARGEST_VALUE = 1e9
-
-
-class SplitState(Struct, frozen=True, gc=False):
-    rules: SplitRules
-    scenario: SplitScenario
-    history: tuple[SplitEntry, ...] = ()
-    proposer: Seat | None = None
-    offered: Bundle | None = None
-    """What the standing offer leaves to the seat that didn't make it."""
-
-    @property
-    def no_deal(self) -> float:
-        return self.rules.no_deal + self.rules.no_deal_per_item * len(self.scenario.pool)
-
-    def score(self, seat: Seat, bundle: Bundle) -> float:
-        values = self.scenario.values[seat]
-        points = worth(values, bundle)
-        return points / max_worth(values, self.scenario.pool) if self.rules.scoring == "share" else points
-
-    @property
-    def deal(self) -> dict[Seat, Bundle] | None:
-        """What each seat gets, once an offer has been accepted."""
-        if self.offered is None or self.history[-1].action != "accept":
-            return None
-        kept = rest(self.scenario.pool, self.offered)
-        return {seat: kept if seat == self.proposer else self.offered for seat in "AB"}
 
 
 class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
@@ -119,7 +93,7 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
     def outcome(self, state: SplitState) -> Outcome | None:
         if deal := state.deal:
             return Outcome("deal", {seat: state.score(seat, bundle) for seat, bundle in deal.items()})
-        if len(state.history) >= 2 * (state.scenario.last_round or state.rules.rounds):
+        if state.is_out_of_rounds:
             return Outcome("no_deal", dict.fromkeys("AB", state.no_deal))
         return None
 
@@ -139,12 +113,21 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
         drawn = value_lists(config, tuple(scenario.pool.values())).sample(rng)
         if max(drawn) <= 0:
             return scenario
-        return replace(
-            scenario, values={**scenario.values, seat: dict(zip(scenario.pool, drawn, strict=True))}
-        )
+        values = {**scenario.values, seat: dict(zip(scenario.pool, drawn, strict=True))}
+        # The deadline is kept from both seats, so it may change along with either's values.
+        return replace(scenario, values=values, last_round=draw_last_round(config, rng))
+
+    def describe(self, config: SplitRules) -> str:
+        return describe(config)
 
     def mute(self, move: SplitMove) -> SplitMove:
         return replace(move, message=None)
+
+    def analyse(self, state: SplitState) -> SplitAnalysis:
+        return analyse(state)
+
+    def read_scenario(self, data: bytes, source: str) -> SplitScenario:
+        return read_scenario(data, source)
 
     def adopt(self, config: SplitRules, scenario: SplitScenario) -> SplitRules:
         if not 1 <= len(scenario.pool) <= limits.ITEMS:
@@ -154,8 +137,8 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
         for seat, values in scenario.values.items():
             if odd := values.keys() ^ scenario.pool.keys():
                 raise ValueError(f"{min(odd)!r} must be both in the pool and in the values for {seat}")
-            if not all(abs(value) <= _LARGEST_VALUE for value in values.values()):
-                raise ValueError(f"the values for {seat} must lie within ±{_LARGEST_VALUE:,.0f}")
+            if not all(abs(value) <= LARGEST_VALUE for value in values.values()):
+                raise ValueError(f"the values for {seat} must lie within ±{LARGEST_VALUE:,}")
             if config.scoring == "share" and max(values.values()) <= 0:
                 raise ValueError(f"nothing has a positive value for {seat}, so its share can't be scored")
         return replace(

@@ -1,0 +1,64 @@
+"""Numbers as people and spreadsheets write them."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from decimal import Decimal
+
+_AS_MINUS = str.maketrans(dict.fromkeys("−–—‐", "-"))
+_SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
+_SIGNED = re.compile(r"\((?P<bracketed>.+)\)|-(?P<leading>.+)|(?P<trailing>.+)-|\+?(?P<positive>.+)")
+_PATTERNS = {
+    mark: re.compile(
+        rf"(\d+|[1-9]\d{{0,2}}([{grouping}]\d{{2,3}})*[{grouping}]\d{{3}}|(?=[{mark}]\d))"
+        rf"([{mark}]\d*)?([eE][-+]?\d{{1,2}})?"
+    )
+    for mark, grouping in (".,", ",.")
+}
+
+
+def readings(cell: str) -> dict[str, Decimal]:
+    """The cell's value under each decimal mark that makes it a number: none, one or both."""
+    text = unicodedata.normalize("NFKC", cell).translate(_AS_MINUS)
+    text = "".join(character for character in text if unicodedata.category(character) != "Sc")
+    # A leading ' or ="…" is how a spreadsheet is told to keep a cell as typed.
+    text = _SPACED_THOUSANDS.sub("", text.lstrip("'=").strip('"'))
+    signed = _SIGNED.fullmatch(text.strip())
+    if not (signed and signed.lastgroup):
+        return {}
+    digits, sign = signed[signed.lastgroup].strip(), "" if signed.lastgroup == "positive" else "-"
+    return {
+        mark: Decimal(sign + digits.replace("," if mark == "." else ".", "").replace(",", "."))
+        for mark, pattern in _PATTERNS.items()
+        if pattern.fullmatch(digits)
+    }
+
+
+class Numerals:
+    """Reads the numbers of one file. Whether 1,234 has a decimal comma is settled by the others."""
+
+    def __init__(self, cells: Iterable[str], separator: str) -> None:
+        self._marks = {mark for found in map(readings, cells) if len(found) == 1 for mark in found}
+        self._separator = separator
+
+    def read(self, cell: str) -> int | float:
+        """Raises `ValueError` with words that follow the name of the cell."""
+        if not cell:
+            raise ValueError("is missing")
+        found = readings(cell)
+        if not found:
+            raise ValueError(f"is {cell[:40]!r}, which is not a number")
+        values = set(found.values())
+        if len(values) > 1:
+            value = found[self._decimal_mark(cell, values)]
+        else:
+            (value,) = values
+        return int(value) if value == value.to_integral_value() else float(value)
+
+    def _decimal_mark(self, cell: str, values: set[Decimal]) -> str:
+        if len(self._marks) == 1:
+            return min(self._marks)
+        if self._separator == "," and "." in cell and not self._marks:
+            return "."
+        small, large = sorted(values, key=abs)
+        raise ValueError(f"is {cell!r}, which could mean {large} or {small}; write {large} or {small}0")
