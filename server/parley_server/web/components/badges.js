@@ -1,0 +1,57 @@
+/** Small labels. Each has a word or a letter as well as its colour. */
+
+import { words } from "../lib/format.js";
+import { classes, html } from "../lib/ui.js";
+import { Icon } from "./icons.js";
+
+/** @import { Ending, Status } from "../lib/types.js" */
+
+const HOUSE = "house:";
+
+/**
+ * @param {{tone?: "good" | "warn" | "bad" | "info" | "live", icon?: import("./icons.js").IconName,
+ *   children: import("../lib/ui.js").Children}} props
+ */
+export const Badge = ({ tone, icon, children }) =>
+  html`<span class=${classes("badge", tone)}>${icon && html`<${Icon} name=${icon} />`}${children}</span>`;
+
+const STATUSES = {
+  open: { tone: "info", children: "Open for entry" },
+  running: { tone: "live", children: "Running" },
+  paused: { tone: "warn", icon: "pause", children: "Paused" },
+  finished: { icon: "check", children: "Finished" },
+};
+
+/** @param {{status: Status}} props */
+export const StatusBadge = ({ status }) => html`<${Badge} ...${STATUSES[status]} />`;
+
+const ENDINGS = {
+  deal: { tone: "good", icon: "check" },
+  no_deal: { tone: "bad", icon: "cross" },
+  forfeit: { tone: "warn", icon: "alert" },
+  void: { icon: "minus" },
+};
+
+/** @param {{ending: Ending | null}} props */
+export const EndingBadge = ({ ending }) =>
+  ending ? html`<${Badge} ...${ENDINGS[ending]}>${words(ending)}<//>` : html`<${Badge} tone="live">Live<//>`;
+
+/**
+ * An entrant's name, isolated so that right-to-left text can't reorder what is round it.
+ * @param {{name: string, href?: string}} props
+ */
+export function Name({ name, href }) {
+  const text = name.startsWith(HOUSE)
+    ? html`<span class="house">${HOUSE}</span>${name.slice(HOUSE.length)}`
+    : name;
+  return html`<${href ? "a" : "span"} class="name" href=${href} title=${name}><bdi>${text}</bdi><//>`;
+}
+
+/**
+ * The class that sets `--tint`, the colour of a seat or of a chart's series.
+ * @param {number} index
+ */
+export const tint = (index) => `tint-${index % 8}`;
+
+/** @param {{seat: string, index: number}} props */
+export const SeatMark = ({ seat, index }) => html`<span class=${`seat-mark ${tint(index)}`}>${seat}</span>`;

@@ -1,0 +1,53 @@
+/** Who sits where, whose turn it is, and the clock. */
+
+import { score } from "../lib/format.js";
+import { useTimeout } from "../lib/hooks.js";
+import { botPage } from "../lib/links.js";
+import { classes, html, useState } from "../lib/ui.js";
+import { Name, SeatMark, tint } from "./badges.js";
+import { Icon } from "./icons.js";
+
+/** @import { Match } from "../lib/types.js" */
+
+const URGENT_SECONDS = 5;
+
+/** @param {{match: Match}} props */
+export const Seats = ({ match }) => html`
+  <div class="seats">${Object.keys(match.seats).map((seat) => html`<${Seat} match=${match} seat=${seat} />`)}</div>`;
+
+/** @param {{match: Match, seat: string}} props */
+export function Seat({ match, seat }) {
+  const index = Object.keys(match.seats).indexOf(seat);
+  const name = match.seats[seat];
+  return html`
+    <div class=${classes("seat", tint(index), seat in match.waiting && "to-move")}>
+      <${SeatMark} seat=${seat} index=${index} />
+      <${Name} name=${name} href=${botPage(match.tournament, name)} />
+      <span class="seat-status"><${SeatStatus} match=${match} seat=${seat} /></span>
+    </div>`;
+}
+
+/** @param {{match: Match, seat: string}} props */
+function SeatStatus({ match, seat }) {
+  if (match.scores) {
+    const value = match.scores[seat];
+    if (value === null) return "Not scored";
+    return html`${match.forfeited.includes(seat) ? "Forfeits, and scores" : "Scores"} <b>${score(value, 2)}</b>`;
+  }
+  if (!(seat in match.waiting)) return "Waiting";
+  const left = match.waiting[seat];
+  const deadline = left !== null && match.received_at !== undefined && match.received_at + left;
+  return html`<b>To move</b> ${deadline && html`<${Clock} deadline=${deadline} />`}`;
+}
+
+/** @param {{deadline: number}} props On the scale of `performance.now()`. */
+function Clock({ deadline }) {
+  const [ticks, setTicks] = useState(0);
+  const left = Math.max(0, deadline - performance.now());
+  useTimeout(() => setTicks(ticks + 1), left > 0 ? left % 1000 : null, ticks);
+  const seconds = Math.ceil(left / 1000);
+  return html`
+    <span class=${classes("clock", seconds <= URGENT_SECONDS && "urgent")} role="timer">
+      <${Icon} name="clock" /> ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}
+    </span>`;
+}

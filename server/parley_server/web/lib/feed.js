@@ -1,0 +1,78 @@
+/** `/watch` as state. Every event holds a whole tournament or match, so the latest replaces the rest. */
+
+import { ApiError, withQuery } from "./api.js";
+import { Socket } from "./socket.js";
+import { useEffect, useRef, useState } from "./ui.js";
+
+/** @import { Match, Tournament } from "./types.js" */
+
+/**
+ * @typedef {object} Feed
+ * @property {boolean} ready A snapshot has arrived.
+ * @property {Map<string, Tournament>} tournaments
+ * @property {Map<string, Match>} matches The followed match and the latest on show, in order of arrival.
+ * @property {ApiError | null} error Why the feed, or the followed match, was refused.
+ */
+
+const MATCHES_KEPT = 24;
+
+/** @returns {Feed} */
+const emptyFeed = () => ({ ready: false, tournaments: new Map(), matches: new Map(), error: null });
+
+/**
+ * @param {string | null} [tournament] With none, the lobby's feed.
+ * @param {string | null} [followed] A match to hear every change of.
+ */
+export function useFeed(tournament = null, followed = null) {
+  const [feed, setFeed] = useState(emptyFeed);
+  const socket = useRef(/** @type {Socket | null} */ (null));
+  const match = useRef(followed);
+  match.current = followed;
+
+  useEffect(() => {
+    setFeed(emptyFeed);
+    const opened = new Socket(withQuery("/watch", { tournament }), {
+      onOpen: () => match.current && opened.send({ type: "follow", match: match.current }),
+      onMessages: (events) => setFeed((before) => applyEvents(before, events, match.current)),
+    });
+    socket.current = opened;
+    return () => opened.close();
+  }, [tournament]);
+
+  useEffect(() => {
+    if (!followed) return;
+    socket.current?.send({ type: "follow", match: followed });
+    return () => socket.current?.send({ type: "unfollow", match: followed });
+  }, [followed]);
+
+  return feed;
+}
+
+/**
+ * @param {Feed} before
+ * @param {any[]} events
+ * @param {string | null} followed
+ * @returns {Feed}
+ */
+function applyEvents(before, events, followed) {
+  const feed = { ...before, tournaments: new Map(before.tournaments), matches: new Map(before.matches) };
+  /** @param {Tournament} tournament */
+  const keepTournament = (tournament) => feed.tournaments.set(tournament.id, tournament);
+  /** @param {Match} match */
+  const keepMatch = (match) => feed.matches.set(match.id, { ...match, received_at: performance.now() });
+
+  for (const event of events) {
+    if (event.type === "snapshot") {
+      const kept = [...feed.matches].filter(([id]) => id === followed);
+      Object.assign(feed, emptyFeed(), { ready: true, matches: new Map(kept) });
+      event.tournaments.forEach(keepTournament);
+      event.matches.forEach(keepMatch);
+    } else if (event.type === "tournament") keepTournament(event.tournament);
+    else if (event.type === "match") keepMatch(event.match);
+    else if (event.type === "error") feed.error = new ApiError(event.code, event.message);
+  }
+  for (const [id, match] of feed.matches) {
+    if (feed.matches.size > MATCHES_KEPT && id !== followed && match.ending) feed.matches.delete(id);
+  }
+  return feed;
+}

@@ -1,0 +1,31 @@
+/** Picks the page for this address. Links are plain links, so each page loads only its own modules. */
+
+import { Shell } from "./components/shell.js";
+import { Failure } from "./components/states.js";
+import { loadComponent } from "./lib/modules.js";
+import { html, render } from "./lib/ui.js";
+
+/** @type {[RegExp, string][]} */
+const PAGES = [
+  [/^\/tournaments\/([^/]+)$/, "tournament"],
+  [/^\/tournaments\/([^/]+)\/projector$/, "projector"],
+  [/^\/tournaments\/([^/]+)\/bot$/, "bot"],
+  [/^\/matches\/([^/]+)$/, "match"],
+  [/^\/play$/, "play"],
+  [/^\/enter$/, "enter"],
+  [/^\/host$/, "host"],
+  [/^\/council$/, "council"],
+];
+
+async function openPage() {
+  const [pattern, name] = PAGES.find(([path]) => path.test(location.pathname)) ?? [/^/, "home"];
+  try {
+    const Page = await loadComponent(`pages/${name}.js`);
+    const id = decodeURIComponent(pattern.exec(location.pathname)?.[1] ?? "");
+    return html`<${Shell} page=${name}><${Page} id=${id} /><//>`;
+  } catch (error) {
+    return html`<${Shell}><${Failure} error=${error} retry=${() => location.reload()} /><//>`;
+  }
+}
+
+render(await openPage(), document.body);

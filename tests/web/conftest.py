@@ -1,0 +1,46 @@
+"""Real Chromium, driven through Playwright."""
+
+import os
+import shutil
+
+import pytest
+from playwright.async_api import async_playwright, expect
+
+from tests.support.live import PATIENCE
+from tests.web.browsing import Visitors
+
+_BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+expect.set_options(timeout=PATIENCE * 1000 / 2)
+
+
+@pytest.fixture
+async def browser():
+    path = next(filter(None, map(shutil.which, _BROWSERS)), None)
+    if path is None:
+        give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+        give_up(f"the browser tests need one of these on PATH: {', '.join(_BROWSERS)}")
+    async with async_playwright() as playwright:
+        browser = await playwright.chromium.launch(executable_path=path, args=_FLAGS)
+        yield browser
+        await browser.close()
+
+
+@pytest.fixture
+async def visitors(live, browser):
+    """Opens pages of the `live` server. The test fails if any of them logs an error."""
+    visitors = Visitors(browser, live.url)
+    yield visitors
+    assert visitors.unexpected_errors() == []
+
+
+@pytest.fixture
+async def page(visitors):
+    return await visitors.new_page()
