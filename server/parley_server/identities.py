@@ -1,7 +1,12 @@
-"""Who may use which name."""
+"""Who may use which name.
 
+A name is proved by the token that first claimed it, or by one that a roster issued. Only hashes are stored.
+"""
+
+import asyncio
 import hashlib
 import hmac
+from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -11,7 +16,12 @@ from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
 from parley_server.store import Store
 
-_IDENTITIES = "identities"
+T = TypeVar("T")
+Address = tuple[str, str]
+"""A document's collection and key."""
+
+REVOCATIONS = "revocations"
+"""The bus subject of `Revocation`."""
 
 
 class Identity(Struct):
@@ -19,12 +29,49 @@ class Identity(Struct):
 
     name: str
     """As first spelled. The referee knows the bot by this."""
-    token_hashes: list[str]
+    claim_hash: str | None
+    """Of the token that claimed the name. Null once the name is on any roster."""
+    since: float = 0
+    """When a roster took the name from its claimant, whose notes stay theirs."""
+    version: int = 1
+
+
+class Place(Struct):
+    """A name's row on one roster. A stored format."""
+
+    name: str
+    columns: dict[str, str]
+    order: int
+    separator: str
+    """That of the host's file, which tells how their spreadsheet reads one."""
+    token_hash: str | None
+    """Null while revoked."""
+    version: int = 1
+
+
+class Pointer(Struct):
+    """Leads from a token to the `Place`, or else the `Identity`, that may hold it. A stored format."""
+
+    roster: str | None = None
+    version: int = 1
+
+
+class Revocation(Struct):
+    """Whoever is connected under this name with this token must go."""
+
+    name: str
+    token_hash: str
+    message: str
 
 
 class Caller(Struct, frozen=True):
     name: str
     run_by_host: bool = False
+    token_hash: str = ""
+    roster: str | None = None
+    """The tournament for which the token was issued."""
+    since: float = 0
+    """Matches dealt before this were played by an earlier holder of the name."""
 
 
 def hash_token(token: str) -> str:
@@ -36,8 +83,22 @@ def stand_in_token(host_token: str, name: str) -> str:
     return hmac.new(host_token.encode(), f"stand-in {name_key(name)}".encode(), "sha256").hexdigest()
 
 
+def identity_address(name: str) -> Address:
+    return "identities", name_key(name)
+
+
+def place_address(tournament: str, name: str) -> Address:
+    return f"roster/{tournament}", name_key(name)
+
+
+def pointer_address(token_hash: str, name: str) -> Address:
+    return f"token/{token_hash}", name_key(name)
+
+
 class Identities:
     def __init__(self, store: Store, host_token: str) -> None:
+        self.editing_rosters = asyncio.Lock()
+        """Without it, a double click on "upload" would issue two sets of tokens and void the first."""
         self._store = store
         self._host_token = host_token
 
@@ -45,30 +106,85 @@ class Identities:
         return hmac.compare_digest(hash_token(token), hash_token(self._host_token))
 
     async def find(self, name: str) -> Identity | None:
-        stored = await self._store.document(_IDENTITIES, name_key(name))
-        return None if stored is None else msgspec.json.decode(stored, type=Identity)
+        return await self._read(identity_address(name), Identity)
+
+    async def is_on_roster(self, tournament: str, name: str) -> bool:
+        place = await self._read(place_address(tournament, name), Place)
+        return place is not None and place.token_hash is not None
 
     async def sign_in(self, name: str, token: str) -> Caller:
         """Check a `hello`. The first with a free name claims it."""
         name = clean_name(name)
-        if not limits.TOKEN_MIN_LENGTH <= len(token) <= limits.TOKEN_MAX_LENGTH:
-            bounds = f"{limits.TOKEN_MIN_LENGTH} to {limits.TOKEN_MAX_LENGTH}"
-            raise Refusal("unauthorized", f"a token has {bounds} characters, not {len(token)}")
+        _check_length(token)
         identity, presented = await self.find(name), hash_token(token)
         if hmac.compare_digest(presented, hash_token(stand_in_token(self._host_token, name))):
             return Caller(identity.name if identity else name, run_by_host=True)
-        if name_key(name).startswith(HOUSE_PREFIX):
-            raise Refusal("unauthorized", f"names that start with {HOUSE_PREFIX!r} are kept for house bots")
-        if identity is None:
-            claim = msgspec.json.encode(Identity(name, [presented]))
-            standing = await self._store.add_document(_IDENTITIES, name_key(name), claim)
-            identity = msgspec.json.decode(standing, type=Identity)
-        if not any(hmac.compare_digest(presented, known) for known in identity.token_hashes):
-            raise Refusal(
-                "unauthorized",
-                f"the name {identity.name!r} belongs to another token; use that, or another name",
-            )
-        return Caller(identity.name)
+        _check_not_house(name)
+        return await self._prove(identity or await self._claim(name, presented), presented)
 
-    async def is_on_roster(self, tournament: str, name: str) -> bool:
-        return await self._store.document(f"roster/{tournament}", name_key(name)) is not None
+    async def identify(self, token: str, name: str | None = None) -> Caller:
+        """Whose token this is. It claims nothing. Only a token that several names share needs `name`."""
+        if not token:
+            raise Refusal("unauthorized", "this needs an entrant's token, as `Authorization: Bearer TOKEN`")
+        _check_length(token)
+        presented = hash_token(token)
+        if name is not None:
+            _check_not_house(name := clean_name(name))
+            if not (identity := await self.find(name)):
+                raise Refusal("not_found", f"the name {name!r} is on no roster, and no bot has used it")
+            return await self._prove(identity, presented)
+        holders = [
+            caller
+            for key in await self._store.documents(pointer_address(presented, "")[0])
+            if (identity := await self.find(key)) and (caller := await self._holder(identity, presented))
+        ]
+        if not holders:
+            raise Refusal("unauthorized", "this token belongs to no name: it is mistyped, revoked or unused")
+        if len(holders) > 1:
+            names = ", ".join(holder.name for holder in holders)
+            raise Refusal("bad_message", f"several names use this token, so give the name too: {names}")
+        return holders[0]
+
+    async def _claim(self, name: str, presented: str) -> Identity:
+        # The pointer first: one that leads nowhere is harmless, and a claim without one can't be found.
+        await self._store.add_document(*pointer_address(presented, name), msgspec.json.encode(Pointer()))
+        claim = msgspec.json.encode(Identity(name, presented))
+        standing = await self._store.add_document(*identity_address(name), claim)
+        return msgspec.json.decode(standing, type=Identity)
+
+    async def _prove(self, identity: Identity, presented: str) -> Caller:
+        if caller := await self._holder(identity, presented):
+            return caller
+        if identity.claim_hash:
+            problem = "belongs to another token; use that, or another name"
+        elif await self._read(pointer_address(presented, identity.name), Pointer):
+            problem = "no longer takes this token, which the host revoked or replaced; ask for a new one"
+        else:
+            problem = "is on a roster, so it needs the token that the host issued for it"
+        raise Refusal("unauthorized", f"the name {identity.name!r} {problem}")
+
+    async def _holder(self, identity: Identity, presented: str) -> Caller | None:
+        known, roster = identity.claim_hash, None
+        if known is None:
+            pointer = await self._read(pointer_address(presented, identity.name), Pointer)
+            if pointer and (roster := pointer.roster):
+                place = await self._read(place_address(roster, identity.name), Place)
+                known = place.token_hash if place else None
+        if known is None or not hmac.compare_digest(presented, known):
+            return None
+        return Caller(identity.name, token_hash=presented, roster=roster, since=identity.since)
+
+    async def _read(self, address: Address, into: type[T]) -> T | None:
+        stored = await self._store.document(*address)
+        return None if stored is None else msgspec.json.decode(stored, type=into)
+
+
+def _check_length(token: str) -> None:
+    if not limits.TOKEN_MIN_LENGTH <= len(token) <= limits.TOKEN_MAX_LENGTH:
+        bounds = f"{limits.TOKEN_MIN_LENGTH} to {limits.TOKEN_MAX_LENGTH}"
+        raise Refusal("unauthorized", f"a token has {bounds} characters, not {len(token)}")
+
+
+def _check_not_house(name: str) -> None:
+    if name_key(name).startswith(HOUSE_PREFIX):
+        raise Refusal("unauthorized", f"names that start with {HOUSE_PREFIX!r} are kept for house bots")

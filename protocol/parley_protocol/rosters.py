@@ -1,0 +1,60 @@
+"""Who may enter a tournament and who has, as its host and its entrants see it."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from parley_protocol.tournaments import Standing, Status
+
+
+class IssuedToken(Struct):
+    name: str
+    token: str
+    columns: dict[str, str]
+
+
+class Handout(Struct, kw_only=True):
+    """New tokens. The server keeps only their hashes, so it shows them this once."""
+
+    issued: list[IssuedToken]
+    csv: str
+    """`issued` as a file for a spreadsheet or a mail merge."""
+    kept: list[str] = []
+    """Names that were on the roster already. Their tokens are as they were."""
+    omitted: list[str] = []
+    """Names that the file left out. They stay on the roster until they are revoked."""
+    displaced: list[str] = []
+    """Names that somebody had claimed with a token of their own, which no longer works."""
+
+
+class Attendee(Struct, kw_only=True):
+    name: str
+    roster: Literal["listed", "revoked", "unlisted"]
+    joined: bool
+    connected: bool
+    ready: bool
+    """Joined, connected, answering and not disqualified."""
+    disqualified: bool
+    playing: int
+    """Its matches in play, in any tournament."""
+    columns: dict[str, str] = {}
+    """The roster's other columns, for the host only."""
+
+
+class Attendance(Struct):
+    """The roster in its own order, then the entrants that are not on it."""
+
+    columns: list[str]
+    entrants: list[Attendee]
+
+
+class Me(Struct):
+    name: str
+    roster: str | None
+    """The tournament for which this token was issued; null if the entrant chose the token."""
+
+
+class MyStatus(Attendee, kw_only=True):
+    tournament: str
+    status: Status
+    standing: Standing | None

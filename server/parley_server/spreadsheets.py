@@ -1,0 +1,29 @@
+"""CSV that opens correctly in Excel, and in which no cell runs as a formula."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+Cell = str | int | float | None
+
+# Also after a separator: a spreadsheet set up for another one would start a new cell there.
+_FORMULA_START = re.compile('(^|[,;\t\r\n])(?=[\\s"]*[=+\\-@\uff1d\uff0b\uff0d\uff20])')
+_NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
+
+
+def write_csv(rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
+    """Semicolons go with decimal commas, as in the locales that use them. Any other gives commas."""
+    delimiter, point = (";", ",") if separator == ";" else (",", ".")
+    text = io.StringIO()
+    # Without the byte order mark, Excel reads UTF-8 as its local code page.
+    text.write("\ufeff")
+    csv.writer(text, delimiter=delimiter).writerows([_spell(cell, point) for cell in row] for row in rows)
+    return text.getvalue()
+
+
+def _spell(cell: Cell, point: str) -> str:
+    if isinstance(cell, float):
+        return f"{cell:z.6f}".replace(".", point)
+    text = "" if cell is None else str(cell)
+    return text if _NEGATIVE_NUMBER.fullmatch(text) else _FORMULA_START.sub(r"\1'", text)
