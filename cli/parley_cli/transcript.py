@@ -28,14 +28,16 @@ class _SplitSetup(msgspec.Struct):
     rules: SplitRules
 
 
-def print_match(record: MatchRecord, title: str | None = None, *, notes: bool = True) -> None:
-    """Works for any game, live or finished, and shows whatever the record has revealed."""
+def print_match(
+    record: MatchRecord, title: str | None = None, *, notes: bool = True, setup: bool = True
+) -> None:
+    """Works for any game, live or finished. Leave out `setup` if the match before had the same."""
     players = " v ".join(f"{name} ({seat})" for seat, name in record.seats.items())
     _say(f"{title or f'Match {record.id}'}: {players}", indent=0, style="bold")
     if record.game == "split":
-        _SplitTranscript(record, notes).print()
+        _SplitTranscript(record, notes).print(setup)
     else:
-        _print_any_game(record, notes)
+        _print_any_game(record, notes, setup)
     console.print()
 
 
@@ -49,8 +51,8 @@ class _SplitTranscript:
         self._scenario: SplitScenario | None = _retyped(record.scenario, SplitScenario | None)
         self._analysis = self._scenario and analyse(self._final_state(self._scenario))
 
-    def print(self) -> None:
-        console.print(self._items_table())
+    def print(self, setup: bool) -> None:
+        console.print(self._items_table() if setup else "")
         offers = {offer.turn: offer for offer in self._analysis.offers} if self._analysis else {}
         for turn, entry in enumerate(self._history):
             if turn % 2 == 0:
@@ -128,9 +130,10 @@ class _SplitTranscript:
         return " + ".join(parts) or "nothing"
 
 
-def _print_any_game(record: MatchRecord, notes: bool) -> None:
-    _say(f"Setup: {_json(record.setup)}")
-    if record.scenario is not None:
+def _print_any_game(record: MatchRecord, notes: bool, setup: bool) -> None:
+    if setup:
+        _say(f"Setup: {_json(record.setup)}")
+    if setup and record.scenario is not None:
         _say(f"Scenario: {_json(record.scenario)}")
     for number, entry in enumerate(record.history, 1):
         _say(f"{number}. {_json(entry)}")

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 from decimal import Decimal
 
-_AS_MINUS = str.maketrans(dict.fromkeys("−–—‐", "-"))
+_AS_MINUS = str.maketrans(dict.fromkeys("−–—\N{HYPHEN}", "-"))
 _SPACED_THOUSANDS = re.compile(r"(?<=\d)[ '’](?=\d{3}(?!\d))")
 _SIGNED = re.compile(r"\((?P<bracketed>.+)\)|-(?P<leading>.+)|(?P<trailing>.+)-|\+?(?P<positive>.+)")
 _PATTERNS = {

@@ -20,7 +20,7 @@ def _scenario(rules: SplitRules) -> list[str]:
     values = f"Values are whole numbers from {rules.min_value} to {rules.max_value}"
     if rules.total_value is not None:
         values += f", and the whole pool is worth {rules.total_value} to each seat"
-    drawing = "Every match draws a pool, then a different list of values for each seat, uniformly from all that fit."
+    drawing = "Each match draws a pool, then two different lists of values, uniformly from all that fit."
     return [opening, f"{counts}.", secrecy, f"{values}.", drawing]
 
 

@@ -1,0 +1,1 @@
+"""An example Parley plugin: a seller and a buyer haggle over a price."""

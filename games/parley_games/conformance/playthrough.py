@@ -1,0 +1,118 @@
+"""One match of random moves, recorded so that the checks can go over it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+from math import isfinite
+from random import Random
+from typing import Any
+
+import msgspec
+
+from parley_protocol import IllegalMove, Outcome, Seat
+from parley_protocol.game import AnyGame
+
+MOST_PHASES = 2_000
+_PUBLIC = "the public view"
+_DEFAULT_CHANCES = (0, 0, 0.3, 0.8, 1)
+
+encode = msgspec.json.encode
+
+
+class BrokenPromise(Exception):
+    """The message is for the game's author."""
+
+
+@dataclass(frozen=True)
+class Phase:
+    state: Any
+    shown: dict[str, bytes]
+    """All that anyone could see of the state, encoded before any later step could change it."""
+    moves: dict[Seat, Any]
+
+
+class Playthrough:
+    def __init__(self, game: AnyGame, config: Any, seed: str) -> None:
+        self.game, self.config, self.seed = game, config, seed
+        self.seats = tuple(game.seats(config))
+        self.scenario = game.deal(config, self.rng("deal"))
+        self.stored_scenario = encode(self.scenario)
+        self.phases: list[Phase] = []
+        self.outcome = self._play()
+
+    def rng(self, purpose: str) -> Random:
+        return Random(f"{self.seed} {purpose}")
+
+    def show(self, state: Any) -> dict[str, bytes]:
+        views = {view_of(seat): encode(self.game.view(state, seat)) for seat in self.seats}
+        return {**views, _PUBLIC: encode(self.game.public(state))}
+
+    def turns(self) -> Iterator[tuple[int, Seat, Any, Any]]:
+        """The phase's number, the seat, its view and its move."""
+        for number, phase in enumerate(self.phases, 1):
+            for seat, move in phase.moves.items():
+                yield number, seat, self.game.view(phase.state, seat), move
+
+    def objection(self, view: Any, move: Any) -> str | None:
+        try:
+            self.game.check(view, move)
+        except IllegalMove as error:
+            return str(error) or "no reason given"
+        return None
+
+    def _play(self) -> Outcome:
+        game, rng = self.game, self.rng("moves")
+        # Random moves tend to agree early, so some matches lean on the default to reach the later rounds.
+        default_chance = rng.choice(_DEFAULT_CHANCES)
+        state = game.start(self.config, self.scenario)
+        while (outcome := game.outcome(state)) is None:
+            if len(self.phases) == MOST_PHASES:
+                raise BrokenPromise(f"a match was still going after {MOST_PHASES:,} phases")
+            shown, moves = self.show(state), {}
+            for seat in self._movers(state):
+                view = game.view(state, seat)
+                moves[seat] = game.default(view) if rng.random() < default_chance else game.sample(view, rng)
+                self._require_score(game.forfeit_score(state, seat), f"the forfeit score of {seat}")
+            self.phases.append(Phase(state, shown, moves))
+            state = game.step(state, moves)
+        self.final_state = state
+        for seat in self.seats:
+            self._require_score(outcome.scores.get(seat), f"the score of {seat}")
+        if outcome.ending not in ("deal", "no_deal"):
+            raise BrokenPromise(f"a match ends in 'deal' or 'no_deal', not {outcome.ending!r}")
+        return outcome
+
+    def _movers(self, state: Any) -> tuple[Seat, ...]:
+        movers = self.game.to_move(state)
+        if not movers or len(set(movers)) < len(movers) or not set(movers) <= set(self.seats):
+            raise BrokenPromise(
+                f"to_move gave {movers!r}; it must name one or more of {self.seats}, once each"
+            )
+        return movers
+
+    @staticmethod
+    def _require_score(score: object, what: str) -> None:
+        if not (isinstance(score, int | float) and isfinite(score)):
+            raise BrokenPromise(f"{what} is {score!r}, not a finite number")
+
+
+def view_of(seat: Seat | None) -> str:
+    """The key in `Phase.shown` for a seat, or for spectators."""
+    return _PUBLIC if seat is None else f"the view of {seat}"
+
+
+def first_difference(one: bytes, other: bytes) -> str:
+    """Where two JSON documents part, such as `$.history[2].price (3, then 5)`."""
+    differences = _differences(msgspec.json.decode(one), msgspec.json.decode(other), "$")
+    return next(chain(differences, ["the order of keys, or the form of a number"]))
+
+
+def _differences(one: Any, other: Any, path: str) -> Iterator[str]:
+    if isinstance(one, dict) and isinstance(other, dict) and one.keys() == other.keys():
+        for key in one:
+            yield from _differences(one[key], other[key], f"{path}.{key}")
+    elif isinstance(one, list) and isinstance(other, list) and len(one) == len(other):
+        for index, pair in enumerate(zip(one, other, strict=True)):
+            yield from _differences(pair[0], pair[1], f"{path}[{index}]")
+    elif one != other:
+        yield f"{path} ({encode(one).decode()[:60]}, then {encode(other).decode()[:60]})"
