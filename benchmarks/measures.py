@@ -73,20 +73,14 @@ def spectators(plan: Plan) -> Iterator[Row]:
 
 
 def latency(plan: Plan) -> Iterator[Row]:
-    for at_once in (1, 4):
-        p99 = median(_added_milliseconds(at_once) for _ in range(plan.repeats))
-        yield (
-            f"Added to a move, p99: 200 bots that think for 100 ms, {at_once} at once each",
-            f"{p99:.1f} ms",
-            "",
-            "",
-        )
+    p99 = median(_added_milliseconds() for _ in range(plan.repeats))
+    yield "Time added to a move, p99, with 200 bots that each think for 100 ms", f"{p99:.1f} ms", "", ""
 
 
-def _added_milliseconds(at_once: int) -> float:
+def _added_milliseconds() -> float:
     with scratch_database() as db, serve(db) as server:
         server.create(200, 1)
-        with harness.fleet(server.url, bots=200, think_seconds=0.1, max_matches=at_once) as bots:
+        with harness.fleet(server.url, bots=200, think_seconds=0.1, max_matches=1) as bots:
             server.control("start")
             time.sleep(6)
             server.control("end")

@@ -107,7 +107,9 @@ class Client:
         if error.match is not None and error.turn is not None:
             if error.code == "illegal_move":
                 self._turns.refused(error.match, error.turn, error.message)
-            logger.warning("turn %d of %s: %s", error.turn, error.match, error.message)
+            # A stale answer is normal after a reconnect, and a late one has been reported already.
+            level = logging.DEBUG if error.code == "stale_turn" else logging.WARNING
+            logger.log(level, "turn %d of %s: %s", error.turn, error.match, error.message)
         elif error.code == "unavailable" or (self._joined and error.code in ("rate_limited", "bad_message")):
             logger.warning("%s", error.message)
         else:

@@ -59,8 +59,8 @@ class TurnRunner:
             turn.refused_because = refusal[1]
         self._thinking[key] = turn
         if self._player.is_async:
-            if overtaken := self._tasks.get(key):
-                overtaken.cancel()
+            if (overtaken := self._tasks.get(key)) and overtaken.cancel():
+                logger.warning("a turn of %s ran out of time while the bot was thinking", message.match)
             self._tasks[key] = asyncio.create_task(self._think_async(message.view, turn))
         else:
             self._threads.submit(partial(self._think, message.view, turn))
@@ -82,7 +82,8 @@ class TurnRunner:
 
     def _think(self, view: Raw, turn: Turn) -> None:
         try:
-            self._answer(turn, self._player.move(view, turn))
+            if self._is_wanted(turn):
+                self._answer(turn, self._player.move(view, turn))
         except (Exception, SystemExit) as error:
             self._give_up(turn, error)
 
@@ -111,9 +112,15 @@ class TurnRunner:
             self._finish(turn, Skip(turn.match, turn.number, "crash", type(error).__name__))
 
     def _finish(self, turn: Turn, answer: Answer) -> None:
-        if self._thinking.get((turn.match, turn.seat)) is turn:
+        if (late := time.monotonic() - turn.deadline) > 0:
+            logger.warning("turn %d of %s was answered %.1f s after its time", turn.number, turn.match, late)
+        if self._is_wanted(turn):
             self._thinking.pop((turn.match, turn.seat), None)
-        self._send(answer)
+            self._send(answer)
+
+    def _is_wanted(self, turn: Turn) -> bool:
+        """False once the match has ended or gone on without it."""
+        return self._thinking.get((turn.match, turn.seat)) is turn
 
 
 def _sendable(note: object) -> str:

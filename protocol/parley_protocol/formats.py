@@ -21,6 +21,8 @@ class Field(Struct, frozen=True):
     """The house bot's name for an empty seat, by role."""
     standings: Sequence[Standing] = ()
     played: int = 0
+    entry_order: Sequence[str] = ()
+    """Everyone who entered the stage, disqualified or not, so that a place in it never changes."""
 
 
 class Fixture(Struct, frozen=True):

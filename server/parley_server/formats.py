@@ -89,7 +89,7 @@ def _is_two_party(field: Field) -> bool:
 
 
 def _both_seats(pairs: Iterable[Sequence[str]], field: Field) -> Iterator[Fixture]:
-    place = {name: index for index, name in enumerate(field.entrants)}
+    place = {name: index for index, name in enumerate(field.entry_order or field.entrants)}
     each, odd = divmod(field.settings.matches_per_pair, 2)
     for pair in pairs:
         first, second = sorted(pair, key=place.__getitem__)

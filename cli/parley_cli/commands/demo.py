@@ -17,7 +17,7 @@ from parley_server.arena import Arena
 from parley_server.referee.queries import GetInfo
 
 _USUAL_PORT = 8000
-_SPLIT_BOTS = ["thirds", "linear", "random"]
+_SPLIT_BOTS = ["strategist", "thirds", "linear", "boulware", "tit-for-tat", "random"]
 
 
 def demo(

@@ -105,9 +105,14 @@ class Tournament:
         if self.stage == FINAL:
             entrants = {name: entrants[name] for name in self.charter.finalists if name in entrants}
             pairer = ROUND_ROBIN
-        standings = self.scoreboard.standings()
         field = Field(
-            self.settings, self.rulebook.roles, entrants, self.charter.fillers, standings, self.played
+            settings=self.settings,
+            seats=self.rulebook.roles,
+            entrants=entrants,
+            fillers=self.charter.fillers,
+            standings=self.scoreboard.standings(),
+            played=self.played,
+            entry_order=self.charter.finalists or list(self.charter.entrants),
         )
         try:
             return self.schedule.plan(self.stage, pairer.fixtures(field))

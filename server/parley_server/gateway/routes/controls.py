@@ -4,7 +4,8 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from parley_protocol.names import clean_name, parse_match_id
+from parley_protocol.errors import Refusal
+from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, parse_match_id
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditEntry, Settings, TournamentInfo
 from parley_server.gateway.routing import Call, Router
@@ -78,8 +79,13 @@ async def end(call: Call, id: str, body: Reasoned) -> TournamentInfo:
 async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
     """Enter a name, even after the start, or reinstate a disqualified one."""
     name = clean_name(body.name)
-    known = await call.services.identities.find(name)
-    return await _control(call, id, controls.Admit(known.name if known else name, body.role, body.reason))
+    if is_house(name):
+        call.services.plugins.bots.require(name.removeprefix(HOUSE_PREFIX))
+    elif known := await call.services.identities.find(name):
+        name = known.name
+    else:
+        raise Refusal("not_found", f"no bot has ever connected as {name!r}, and that name is on no roster")
+    return await _control(call, id, controls.Admit(name, body.role, body.reason))
 
 
 @router.route("POST", "/api/tournaments/{id}/disqualify", host_only=True)
