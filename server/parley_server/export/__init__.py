@@ -1,0 +1,1 @@
+"""A tournament's results as files: the JSON Lines export and the gradebook."""

@@ -1,0 +1,45 @@
+"""The gradebook: a row for everyone who was listed or entered, with the roster's columns."""
+
+from collections.abc import Iterator, Sequence
+
+from parley_protocol.names import is_house, name_key
+from parley_protocol.rosters import Attendance, Attendee
+from parley_protocol.tournaments import Standing, TournamentInfo
+from parley_server.spreadsheets import Cell
+
+_FIGURES = ("rank", "mean", "low", "high", "matches", "deals", "deal_rate", "faults", "forfeits")
+
+
+def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]) -> Iterator[list[Cell]]:
+    """In the roster's order, so that it lines up with the host's own sheet."""
+    figures = list(_FIGURES)
+    figures += ["qualifying_mean"] * bool(info.settings.finalists)
+    figures += ["correction"] * any(row.correction for row in info.standings)
+    figures += ["role"] * (len({row.role for row in info.standings}) > 1)
+    ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats)]
+    taken = {"name", *ours}
+    theirs = [f"{each} (roster)" if each.casefold() in taken else each for each in attendance.columns]
+    yield ["name", *theirs, *ours]
+
+    standings = {name_key(row.name): row for row in info.standings}
+    for attendee in attendance.entrants:
+        row = standings.get(name_key(attendee.name))
+        yield [
+            attendee.name,
+            *map(attendee.columns.get, attendance.columns),
+            _status(attendee, row),
+            *(getattr(row, figure) if row else None for figure in figures),
+            *(row.by_seat.get(seat) if row else None for seat in seats),
+        ]
+
+
+def _status(attendee: Attendee, row: Standing | None) -> str:
+    if attendee.disqualified:
+        return "disqualified"
+    if row is None:
+        return "never joined"
+    if is_house(attendee.name):
+        return "house bot"
+    if row.finalist:
+        return "finalist"
+    return "played" if row.matches > row.forfeits else "no match completed"

@@ -1,0 +1,61 @@
+"""Results as files."""
+
+from typing import Literal
+
+from msgspec import Struct
+from starlette.responses import Response, StreamingResponse
+
+from parley_server.export.gradebook import gradebook
+from parley_server.export.writing import Export, GetCut
+from parley_server.gateway.routes.entrants import Whom
+from parley_server.gateway.routing import Call, Router
+from parley_server.referee.queries import GetInfo
+from parley_server.roster.keeping import Roster
+from parley_server.spreadsheets import write_csv
+
+router = Router()
+
+
+class ExportQuery(Struct):
+    format: Literal["jsonl", "csv"] = "jsonl"
+    notes: bool = False
+    """Include every entrant's private notes, which makes the file unfit to publish."""
+    separator: Literal["comma", "semicolon"] | None = None
+    """Of the gradebook; by default the roster's. Semicolons go with decimal commas."""
+
+
+@router.route("GET", "/api/tournaments/{id}/export", host_only=True)
+async def export(call: Call, id: str, query: ExportQuery) -> Response:
+    """JSON Lines with all that `parley verify` needs, or the gradebook as CSV."""
+    if query.format == "csv":
+        return await _gradebook(call, id, query)
+    cut = await call.services.arena.ask(id, GetCut())
+    return _stream(Export(call.services, cut, None, query.notes), f"{id}.jsonl")
+
+
+@router.route("GET", "/api/tournaments/{id}/me/export")
+async def export_my_matches(call: Call, id: str, query: Whom) -> Response:
+    """As the host's export, with only the matches and notes of the bearer of an entrant's token."""
+    caller = await call.services.identities.identify(call.token, query.name)
+    cut = await call.services.arena.ask(id, GetCut())
+    return _stream(Export(call.services, cut, caller, notes=True), f"{id}-mine.jsonl")
+
+
+async def _gradebook(call: Call, id: str, query: ExportQuery) -> Response:
+    arena, roster = call.services.arena, Roster(call.services, id)
+    seats = (await arena.recorder(id)).rulebook.seats
+    attendance = await roster.attendance()
+    rows = gradebook(await arena.ask(id, GetInfo()), attendance, seats)
+    if query.separator:
+        separator = ";" if query.separator == "semicolon" else ","
+    else:
+        separator = next((place.separator for place in (await roster.places()).values()), ",")
+    return Response(write_csv(rows, separator), headers=_download(f"{id}.csv"), media_type="text/csv")
+
+
+def _stream(export: Export, filename: str) -> Response:
+    return StreamingResponse(export.chunks(), headers=_download(filename), media_type="application/x-ndjson")
+
+
+def _download(filename: str) -> dict[str, str]:
+    return {"content-disposition": f'attachment; filename="{filename}"', "cache-control": "no-store"}
