@@ -1,16 +1,12 @@
 """Putting a server together, and taking it down again."""
 
 import asyncio
-import ipaddress
-import socket
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
+import ssl
+from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from typing import Any
 
-import uvicorn
-
-from parley_protocol import limits
-from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
 from parley_server.arena import Arena
 from parley_server.bus import open_bus
@@ -21,10 +17,10 @@ from parley_server.gateway.routing import Router
 from parley_server.gateway.services import Services
 from parley_server.gateway.watch import Feeds
 from parley_server.identities import Identities
+from parley_server.listening import WebServer, is_loopback, listen, local_url
+from parley_server.metrics import Metrics
 from parley_server.node import Node
 from parley_server.store import open_store
-
-_SHUTDOWN_SECONDS = 3
 
 
 @dataclass(kw_only=True)
@@ -34,6 +30,9 @@ class Options:
     host: str = "127.0.0.1"
     port: int = 0
     bus: str | None = None
+    tls: ssl.SSLContext | None = None
+    public_url: str | None = None
+    """How others reach the server, when that is through a proxy or by a name."""
     plugins: Plugins = field(default_factory=Plugins)
     clock: PlayClock = field(default_factory=PlayClock)
     summon: Callable[[str, str], None] | None = None
@@ -45,24 +44,11 @@ class Options:
 @dataclass(frozen=True)
 class Server:
     url: str
-    """How this machine reaches the server."""
+    """How this machine's own processes reach the server: never through TLS."""
+    front_url: str
+    """The listener that `Options` asked for. Without TLS, the same as `url`."""
     options: Options
     services: Services
-
-
-class _Uvicorn(uvicorn.Server):
-    def __init__(self, config: uvicorn.Config) -> None:
-        super().__init__(config)
-        self.ready = asyncio.Event()
-
-    @contextmanager
-    def capture_signals(self) -> Iterator[None]:
-        """Signals are the caller's business."""
-        yield
-
-    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
-        await super().startup(sockets)
-        self.ready.set()
 
 
 @asynccontextmanager
@@ -73,14 +59,16 @@ async def serve(options: Options) -> AsyncIterator[Server]:
         stack.push_async_callback(store.close)
         bus = await open_bus(options.bus)
         stack.push_async_callback(bus.close)
-        listener = stack.enter_context(_listen(options.host, options.port))
-        address = ipaddress.ip_address(listener.getsockname()[0])
-        url = f"http://{_reachable(address)}:{listener.getsockname()[1]}"
+        front = stack.enter_context(listen(options.host, options.port))
+        # A certificate names the public host, so house bots get a plain way in of their own.
+        back = stack.enter_context(listen("127.0.0.1", 0)) if options.tls else front
+        url = local_url(back, "http")
 
         def summon(bot: str) -> None:
             if options.summon:
                 options.summon(url, bot)
 
+        metrics = Metrics()
         node = Node(store, bus, options.plugins, options.clock, summon)
         arena = Arena(store, bus, node, options.plugins)
         services = Services(
@@ -92,21 +80,26 @@ async def serve(options: Options) -> AsyncIterator[Server]:
             plugins=options.plugins,
             bots=BotSessions(bus),
             feeds=Feeds(arena),
-            beyond_loopback=not address.is_loopback,
+            metrics=metrics,
+            public_url=options.public_url,
+            beyond_loopback=options.public_url is not None or not is_loopback(front),
         )
         await node.recover()
-        web = _Uvicorn(_web_config(services, options))
-        async with _alongside(asyncio.create_task(node.run()), stop=None):
-            serving = asyncio.create_task(web.serve([listener]))
-            async with _alongside(serving, stop=lambda: setattr(web, "should_exit", True)):
-                await web.ready.wait()
-                yield Server(url, options, services)
+        await stack.enter_async_context(_alongside(node.run()))
+        app = build_app(services, options.routers)
+        for listener, tls in {back: None, front: options.tls}.items():
+            web = WebServer(app, tls)
+            await stack.enter_async_context(_alongside(web.serve([listener]), web.stop))
+            await web.ready.wait()
+        yield Server(url, local_url(front, "https" if options.tls else "http"), options, services)
 
 
 @asynccontextmanager
-async def _alongside(task: asyncio.Task[None], stop: Callable[[], None] | None) -> AsyncIterator[None]:
+async def _alongside(
+    work: Coroutine[Any, Any, None], stop: Callable[[], None] | None = None
+) -> AsyncIterator[None]:
     """Like a task group of one, except that the body's exceptions come out unwrapped."""
-    body = asyncio.current_task()
+    body, task = asyncio.current_task(), asyncio.create_task(work)
     assert body
 
     def interrupt(_: object) -> None:
@@ -120,37 +113,3 @@ async def _alongside(task: asyncio.Task[None], stop: Callable[[], None] | None) 
         (stop or task.cancel)()
         with suppress(asyncio.CancelledError):
             await task
-
-
-def _web_config(services: Services, options: Options) -> uvicorn.Config:
-    return uvicorn.Config(
-        build_app(services, options.routers),
-        lifespan="off",
-        log_config=None,
-        log_level="warning",
-        access_log=False,
-        server_header=False,
-        backlog=4_096,
-        ws_max_size=limits.FRAME_BYTES,
-        # Compression costs 40% more CPU and 2.5 times the memory for each connection.
-        ws_per_message_deflate=False,
-        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
-    )
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        listener = socket.create_server((host, port), family=family, backlog=4_096)
-    except (OSError, OverflowError) as error:
-        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
-        raise Refusal("conflict", f"can't listen on {host}:{port}: {cause}") from None
-    # Accepted sockets inherit this; asyncio would set it only if the protocol were named.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
-
-
-def _reachable(address: ipaddress.IPv4Address | ipaddress.IPv6Address) -> str:
-    if address.version == 6:
-        return "[::1]" if address.is_unspecified else f"[{address}]"
-    return "127.0.0.1" if address.is_unspecified else str(address)

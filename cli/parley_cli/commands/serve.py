@@ -1,32 +1,122 @@
 """`parley serve`."""
 
 import asyncio
-from typing import Annotated
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
 import typer
 
-from parley_cli.api import host_token
+from parley_cli.addresses import network_addresses, public_origin
+from parley_cli.api import host_token, host_token_file
 from parley_cli.loop import run_async
-from parley_cli.terminal import show_warnings
 from parley_cli.wiring import full_server
-from parley_server.serving import Options
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_server.listening import tls_context
+from parley_server.logs import LogFormat, log_event, start_logging
+from parley_server.serving import Options, Server
+
+_FILES_WANTED = 2 * limits.CONNECTIONS + 1_000
+_FILES_ON_MACOS = 10_240
 
 
 def serve(
     host: Annotated[
         str, typer.Option(help="The address to listen on; 0.0.0.0 lets others in.")
     ] = "127.0.0.1",
-    port: Annotated[int, typer.Option(min=0, max=65_535)] = 8000,
-    db: Annotated[str, typer.Option(help="A SQLite file, or a postgresql:// URL.")] = "parley.db",
-    bus: Annotated[str | None, typer.Option(help="A nats:// URL, for a cluster.")] = None,
+    port: Annotated[int, typer.Option(min=0, max=65_535, help="0 takes any free one.")] = 8000,
+    db: Annotated[
+        str, typer.Option(envvar="PARLEY_DB", help="A SQLite file, or a postgresql:// URL.")
+    ] = "parley.db",
+    bus: Annotated[
+        str | None, typer.Option(envvar="PARLEY_BUS", help="A nats:// URL, for a cluster.")
+    ] = None,
+    public_url: Annotated[
+        str | None,
+        typer.Option(envvar="PARLEY_PUBLIC_URL", help="The address that others use; needed behind a proxy."),
+    ] = None,
+    tls_cert: Annotated[
+        Path | None,
+        typer.Option(envvar="PARLEY_TLS_CERT", help="A PEM certificate chain, for https and wss."),
+    ] = None,
+    tls_key: Annotated[
+        Path | None, typer.Option(envvar="PARLEY_TLS_KEY", help="Its key, unless that is in the same file.")
+    ] = None,
+    log_format: Annotated[LogFormat, typer.Option(envvar="PARLEY_LOG_FORMAT")] = "text",
+    log_level: Annotated[
+        Literal["info", "warning", "error"], typer.Option(envvar="PARLEY_LOG_LEVEL")
+    ] = "info",
 ) -> None:
     """Run the referee. The host token is PARLEY_HOST_TOKEN, or else made once and saved."""
-    show_warnings()
-    options = Options(db=db, bus=bus, host=host, port=port, host_token=host_token(create=True))
+    if tls_key and not tls_cert:
+        raise Refusal("bad_message", "--tls-key needs --tls-cert")
+    start_logging(log_format, log_level)
+    options = Options(
+        db=db,
+        bus=bus,
+        host=host,
+        port=port,
+        public_url=public_origin(public_url) if public_url else None,
+        tls=tls_context(tls_cert, tls_key) if tls_cert else None,
+        host_token=host_token(create=True),
+    )
+    _allow_many_connections()
+    # Not the bots: their code never runs in the referee's process.
+    for registry in (options.plugins.games, options.plugins.formats):
+        for problem in registry.problems().values():
+            log_event("plugin left out", logging.WARNING, problem=problem)
     run_async(_serve(options), stopped_status=0)
 
 
 async def _serve(options: Options) -> None:
     async with full_server(options) as server:
-        print(f"Parley is serving at {server.url}", flush=True)
-        await asyncio.Future()
+        log_event("server started", url=server.front_url)
+        print(*_directions(server), sep="\n", flush=True)
+        try:
+            await asyncio.Future()
+        finally:
+            log_event("server stopping")
+
+
+def _directions(server: Server) -> Iterator[str]:
+    url, *others = _entrances(server)
+    token = "PARLEY_HOST_TOKEN" if os.environ.get("PARLEY_HOST_TOKEN") else host_token_file()
+    yield f"Parley is serving at {server.front_url}"
+    yield f"The host console is at {url}/host, and the host token is in {token}"
+    if not server.services.beyond_loopback:
+        yield "Only this machine can connect; --host 0.0.0.0 lets others in. To enter a bot:"
+    else:
+        yield "Entrants paste this, with their own file and name, and the tournament's id:"
+    yield f"  parley bot my_bot.py --server {url} --name NAME --tournament ID"
+    if others:
+        yield f"On this machine's other networks, the server is at {', '.join(others)}"
+
+
+def _entrances(server: Server) -> list[str]:
+    if server.options.public_url:
+        return [server.options.public_url]
+    front = urlsplit(server.front_url)
+    addresses = network_addresses() if server.options.host in ("0.0.0.0", "::", "") else []
+    return [f"{front.scheme}://{address}:{front.port}" for address in addresses] or [server.front_url]
+
+
+def _allow_many_connections() -> None:
+    """Each connection is an open file, and the usual allowance is 256 or 1,024."""
+    if sys.platform == "win32":
+        return
+    import resource
+
+    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
+    for wanted in (_FILES_WANTED, ceiling, _FILES_ON_MACOS):
+        if 0 <= allowed < wanted <= _FILES_WANTED:
+            with suppress(ValueError, OSError):
+                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
+                allowed = wanted
+    if 0 <= allowed < 2 * limits.ENTRANTS:
+        log_event("the open-file limit allows few connections; see ulimit -n", logging.WARNING, limit=allowed)

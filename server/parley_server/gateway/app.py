@@ -24,11 +24,16 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> Starlette:
         await BotSession(socket, services).serve()
 
     async def respond(endpoint: Endpoint, request: Request) -> Response:
-        return await endpoint.respond(Call(request, services))
+        response = await endpoint.respond(Call(request, services))
+        response.headers.setdefault("x-content-type-options", "nosniff")
+        services.metrics.requests.labels(endpoint.method, endpoint.path, response.status_code).inc()
+        return response
 
     routes: list[BaseRoute] = [WebSocketRoute("/play", play), WebSocketRoute("/watch", services.feeds.serve)]
     routes += [Route(each.path, partial(respond, each), methods=[each.method]) for each in endpoints]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _no_such_route})
+    # Its redirects would name the address behind a proxy.
+    app.router.redirect_slashes = False
     app.state.endpoints = endpoints
     return app
 

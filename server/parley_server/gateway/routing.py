@@ -1,10 +1,10 @@
 """HTTP routes as typed functions. Their annotations drive decoding, and the OpenAPI document."""
 
+import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_type_hints
-from urllib.parse import urlsplit
 
 import msgspec
 from starlette.requests import ClientDisconnect, Request
@@ -12,12 +12,14 @@ from starlette.responses import Response
 
 from parley_protocol import frames, limits
 from parley_protocol.errors import Refusal
+from parley_server.gateway.origins import is_foreign_page, is_outsider
 from parley_server.gateway.services import Services
 from parley_server.store import StoreError
 
 logger = logging.getLogger(__name__)
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
+BODY_SECONDS = 60.0
 _STATUS = {
     "unauthorized": 401,
     "forbidden": 403,
@@ -28,6 +30,13 @@ _STATUS = {
     "rate_limited": 429,
     "unavailable": 503,
 }
+
+
+class Problem(msgspec.Struct):
+    """The body of every error."""
+
+    code: str
+    message: str
 
 
 @dataclass(frozen=True)
@@ -44,12 +53,20 @@ class Call:
     def is_host(self) -> bool:
         return self.services.identities.is_host(self.token)
 
+    @property
+    def may_spend_key(self) -> bool:
+        return self.is_host or not is_outsider(self.request, self.services)
+
     async def read_body(self) -> bytes:
         body = bytearray()
-        async for chunk in self.request.stream():
-            body += chunk
-            if len(body) > limits.BODY_BYTES:
-                raise Refusal("too_large", f"a request's body may have {limits.BODY_BYTES:,} bytes at most")
+        try:
+            async with asyncio.timeout(BODY_SECONDS):
+                async for chunk in self.request.stream():
+                    body += chunk
+                    if len(body) > limits.BODY_BYTES:
+                        raise Refusal("too_large", f"a body may have {limits.BODY_BYTES:,} bytes at most")
+        except TimeoutError:
+            raise Refusal("bad_message", f"a body must arrive within {BODY_SECONDS:g} seconds") from None
         return bytes(body)
 
 
@@ -75,12 +92,17 @@ class Endpoint:
             return error_response(Refusal("unavailable", "the server can't reach its database; see its log"))
         except ClientDisconnect:
             return Response(status_code=400)
+        except Exception:
+            logger.exception("%s %s failed", self.method, self.path)
+            return error_response(
+                Refusal("unavailable", "the server hit a bug; its log has the details"), 500
+            )
         return reply if isinstance(reply, Response) else json_response(reply, self.status)
 
     def _guard(self, call: Call) -> None:
-        origin = call.request.headers.get("origin")
-        if self.method != "GET" and origin and urlsplit(origin).netloc != call.request.headers.get("host"):
-            raise Refusal("forbidden", "a page from another origin may not change anything here")
+        if self.method != "GET" and is_foreign_page(call.request, call.services):
+            advice = "behind a proxy, start the server with --public-url"
+            raise Refusal("forbidden", f"a page from another origin may not change anything here; {advice}")
         if self.host_only and not call.is_host:
             raise Refusal("unauthorized", "this needs the host token, as `Authorization: Bearer TOKEN`")
 
@@ -119,5 +141,4 @@ def json_response(value: Any, status: int = 200) -> Response:
 
 
 def error_response(refusal: Refusal, status: int | None = None) -> Response:
-    body = {"code": refusal.code, "message": refusal.message}
-    return json_response(body, status or _STATUS.get(refusal.code, 400))
+    return json_response(Problem(refusal.code, refusal.message), status or _STATUS.get(refusal.code, 400))

@@ -7,6 +7,7 @@ from parley_protocol.plugins import Plugins
 from parley_server.arena import Arena
 from parley_server.bus import Bus
 from parley_server.identities import Identities
+from parley_server.metrics import Metrics
 from parley_server.node import Node
 from parley_server.store import Store
 
@@ -25,5 +26,7 @@ class Services:
     plugins: Plugins
     bots: "BotSessions"
     feeds: "Feeds"
+    metrics: Metrics
+    public_url: str | None
     beyond_loopback: bool
-    """The server listens on an address that other machines can reach."""
+    """Other machines can reach the server, directly or through a proxy."""

@@ -1,0 +1,25 @@
+"""`parley backup`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parley_protocol.errors import Refusal
+from parley_server.store import StoreError
+from parley_server.store.backup import back_up
+
+
+def backup(
+    target: Annotated[Path, typer.Argument(metavar="FILE", help="The copy to make.")],
+    db: Annotated[str, typer.Option(envvar="PARLEY_DB", help="The server's SQLite file.")] = "parley.db",
+) -> None:
+    """Copy a SQLite database, even while it is in use. To restore it, serve the copy."""
+    if "://" in db:
+        raise Refusal("bad_message", "this copies SQLite files; back PostgreSQL up with pg_dump")
+    try:
+        tournaments, matches = back_up(Path(db).expanduser(), target)
+    except StoreError as error:
+        raise Refusal("unavailable", str(error)) from None
+    print(f"Saved {target} (tournaments: {tournaments:,}, finished matches: {matches:,}).")
+    print("It holds the secrets of running tournaments, so keep it private.")

@@ -1,0 +1,57 @@
+"""Reading a SQLite database from outside, while a server may be writing it."""
+
+import sqlite3
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from parley_server.store.base import StoreError, check_version
+
+_APPLICATION_ID = int.from_bytes(b"PRLY")
+
+
+@contextmanager
+def read_snapshot(path: Path) -> Iterator[sqlite3.Connection]:
+    """Every query sees the database as it stood at one instant."""
+    if not path.is_file():
+        raise StoreError(f"there is no database {path}")
+    try:
+        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
+            db.execute("BEGIN")
+            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+                raise StoreError(f"{path} is not a Parley database")
+            check_version(db.execute("PRAGMA user_version").fetchone()[0], str(path))
+            yield db
+    except sqlite3.Error as error:
+        raise StoreError(f"{path}: {error}") from None
+
+
+def back_up(source: Path, target: Path) -> tuple[int, int]:
+    """The copy appears whole or not at all. Returns how many tournaments and matches it holds."""
+    if target.exists():
+        raise StoreError(f"{target} exists already; choose another name")
+    try:
+        with read_snapshot(source) as db, tempfile.TemporaryDirectory(dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            draft.touch(mode=0o600)
+            counts = _copy(db, draft, target)
+            draft.rename(target)
+    except OSError as error:
+        raise StoreError(f"can't write {target}: {error.strerror}") from None
+    return counts
+
+
+def _copy(db: sqlite3.Connection, draft: Path, target: Path) -> tuple[int, int]:
+    try:
+        with closing(sqlite3.connect(draft)) as copy:
+            db.backup(copy)
+            # One file, with no log beside it to forget.
+            copy.execute("PRAGMA journal_mode = DELETE")
+            if (verdict := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+                raise StoreError(f"the database is damaged, so {target} was not written: {verdict}")
+            sql = "SELECT (SELECT count(*) FROM tournaments WHERE listed), (SELECT count(*) FROM matches)"
+            counts: tuple[int, int] = copy.execute(sql).fetchone()
+    except sqlite3.Error as error:
+        raise StoreError(f"can't write {target}: {error}") from None
+    return counts
