@@ -26,7 +26,7 @@ from parley_protocol.names import is_tournament_id
 from parley_server.bus import Bus, Unsubscribe, topics
 from parley_server.gateway.connection import Connection
 from parley_server.gateway.services import Services
-from parley_server.identities import Caller
+from parley_server.identities import REVOCATIONS, Caller, Revocation
 from parley_server.referee.controls import Enter
 from parley_server.store import StoreError
 
@@ -41,12 +41,19 @@ class BotSessions:
         self.by_name: dict[str, BotSession] = {}
         self.sockets = 0
         bus.subscribe(topics.PRESENCE, self._on_presence)
+        bus.subscribe(REVOCATIONS, self._on_revocation)
 
     def _on_presence(self, payload: bytes) -> None:
         presence = msgspec.json.decode(payload, type=topics.Presence)
         older = self.by_name.get(presence.name)
         if presence.max_matches and older and older.id != presence.session:
             older.connection.close(Refusal("replaced", f"a newer connection signed in as {presence.name}"))
+
+    def _on_revocation(self, payload: bytes) -> None:
+        revocation = msgspec.json.decode(payload, type=Revocation)
+        session = self.by_name.get(revocation.name)
+        if session and session.holds(revocation.token_hash):
+            session.connection.close(Refusal("unauthorized", revocation.message))
 
 
 class BotSession:
@@ -65,6 +72,9 @@ class BotSession:
             await self.connection.serve(self._converse)
         finally:
             self._services.bots.sockets -= 1
+
+    def holds(self, token_hash: str) -> bool:
+        return self._caller is not None and self._caller.token_hash == token_hash
 
     async def _converse(self) -> None:
         if self._services.bots.sockets > limits.CONNECTIONS:

@@ -153,6 +153,9 @@ class Roster:
         encode = msgspec.json.encode
         await self._services.store.put_documents({at: encode(value) for at, value in edit.documents.items()})
         for revocation in edit.revocations:
+            # Connections go by the name's first spelling, which may not be the roster's.
+            if identity := await self._services.identities.find(revocation.name):
+                revocation.name = identity.name
             self._services.bus.publish(REVOCATIONS, encode(revocation))
 
 

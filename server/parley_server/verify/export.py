@@ -92,8 +92,8 @@ class _Verifier:
         self.report.matches += 1
         with self._checking(line.id[:80]):
             number = self._place(line)
-            played = self._replay(line, number) if self._can_replay else line
-            self._recount.add(played, voided_later=line.ending == "void" and played.ending != "void")
+            if self._can_replay:
+                self._replay(line, number)
             if line.checksum != checksum(line):
                 raise Mismatch("its checksum fails, so a timing, a move or a result was edited")
 
@@ -111,8 +111,8 @@ class _Verifier:
         with self._checking("the results"):
             require_same(self._info.disqualified, disqualified_after(self._header.audit), "disqualified")
             require_same(self._info.entrants, list(self._header.roles), "entrants")
-            self._recount.check_standings(self._info.standings)
             if self._can_replay:
+                self._recount.check_standings(self._info.standings)
                 self._recount.check_finalists()
 
     @contextmanager
@@ -131,7 +131,7 @@ class _Verifier:
             unchecked.append("that the scenarios come from the secret: it is published only at the end")
             unchecked.append("that the schedule is complete: the tournament is not over")
         if not self._can_replay:
-            unchecked.append("the moves, scores and finalists: the fixed scenario is hidden until the end")
+            unchecked.append("the moves, scores and standings: the fixed scenario is hidden until the end")
         if not self._is_whole:
             unchecked.append(
                 f"the standings and the schedule: only {self._header.entrant}'s matches are here"
@@ -162,7 +162,7 @@ class _Verifier:
                 raise Mismatch(f"it was added: the schedule gives {_spell(pairing)} {allowed} matches")
         return number
 
-    def _replay(self, line: MatchLine, number: int) -> MatchRecord:
+    def _replay(self, line: MatchLine, number: int) -> None:
         match = replaying.replay(self._as_played, line, number)
         if self._is_over:
             replaying.check_scenario(self._as_played, match)
@@ -173,7 +173,7 @@ class _Verifier:
             reason = self._voids[line.id] or "voided by the host"
             expected = replace(played, ending="void", scores=dict.fromkeys(played.seats), reason=reason)
         replaying.check_record(line, expected)
-        return played
+        self._recount.add(match, voided=line.id in self._voids)
 
     def _check_void_had_cause(self, record: MatchRecord) -> None:
         by_the_host = (

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from msgspec.structs import replace
+
 from parley_protocol import Field
 from parley_protocol.names import house_name
 from parley_protocol.tournaments import Standing
@@ -80,7 +82,7 @@ class Plan:
         header, final = self._header, self._stage == FINAL
         names = header.finalists if final else header.roles
         entrants = {name: header.roles[name] for name in names if name in self._active}
-        field = _field(header, self._rulebook, entrants)
+        field = replace(_field(header, self._rulebook, entrants), entry_order=list(names))
         for fixture in (ROUND_ROBIN if final else self._rulebook.format).fixtures(field):
             pairing = self._stage, tuple(fixture.lineup)
             self.allowed[pairing] = max(self.allowed[pairing], fixture.matches)

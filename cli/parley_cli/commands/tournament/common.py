@@ -1,0 +1,19 @@
+"""What the host's commands share."""
+
+from typing import Annotated
+
+import typer
+
+from parley_cli.api import Api, host_token
+from parley_protocol.tournaments import Summary
+
+Id = Annotated[str, typer.Argument(help="The tournament's id.")]
+Reason = Annotated[str, typer.Option(help="For the audit log.")]
+
+
+def as_host(server: str) -> Api:
+    return Api(server, host_token())
+
+
+def progress(summary: Summary) -> str:
+    return f"{summary.id}: {summary.status}, {summary.played:,} of {summary.scheduled:,} matches played"

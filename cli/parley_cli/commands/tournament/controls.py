@@ -1,0 +1,123 @@
+"""The host's controls. Each leaves a line in the audit log."""
+
+from datetime import datetime
+from typing import Annotated, Any
+
+import typer
+from msgspec import Struct
+
+from parley_cli.api import ServerOption, route
+from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
+from parley_cli.printing import print_table, say
+from parley_protocol.records import MatchRecord
+from parley_protocol.rosters import Attendance
+from parley_protocol.tournaments import AuditEntry, TournamentInfo
+from parley_sdk.address import DEFAULT_SERVER
+
+app = typer.Typer()
+
+Whose = Annotated[str | None, typer.Argument(help="An entrant; everyone, if left out.")]
+
+
+class _AuditLog(Struct):
+    entries: list[AuditEntry]
+
+
+def _control(server: str, id: str, action: str, **body: Any) -> TournamentInfo:
+    return as_host(server).post(route("tournaments", id, action), TournamentInfo, body)
+
+
+@app.command()
+def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Close entry and start play."""
+    info = _control(server, id, "start")
+    length = "it runs until you end it, with" if info.endless else f"{info.scheduled:,} matches between"
+    say(f"{id} has started: {length} {len(info.standings)} entrants.")
+    say(f"Hash of the secret, for entrants to keep: {info.secret_hash}")
+    entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
+    if absent := [each.name for each in entrants if each.roster == "listed" and not each.joined]:
+        remedy = "they can still join" if info.endless else f"`parley tournament admit {id} NAME` lets one in"
+        say(f"Not joined ({remedy}): {', '.join(absent)}")
+
+
+@app.command()
+def pause(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Stop the clocks, and send no new turns."""
+    say(progress(_control(server, id, "pause", reason=reason)))
+
+
+@app.command()
+def resume(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Go on after a pause."""
+    say(progress(_control(server, id, "resume", reason=reason)))
+
+
+@app.command()
+def admit(
+    id: Id,
+    name: str,
+    role: Annotated[str | None, typer.Option(help="Such as mediator.")] = None,
+    reason: Reason = "",
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Enter a name late, or reinstate a disqualified one."""
+    info = _control(server, id, "admit", name=name, role=role, reason=reason)
+    say(f"{name} is in. {progress(info)}")
+
+
+@app.command()
+def disqualify(id: Id, name: str, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Remove an entrant. Its matches then count for nobody."""
+    info = _control(server, id, "disqualify", name=name, reason=reason)
+    say(f"{name} is disqualified, and its matches count for nobody. {progress(info)}")
+
+
+@app.command()
+def void(
+    match: Annotated[str, typer.Argument(help="A match's id, such as spring.12.")],
+    reason: Annotated[str, typer.Option(help="Shown with the match.")] = "",
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Take a match, live or finished, out of the standings."""
+    record = as_host(server).post(route("matches", match, "void"), MatchRecord, {"reason": reason})
+    say(f"{record.id} ({' v '.join(record.seats.values())}) is void.")
+
+
+@app.command()
+def mute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Hide messages from opponents and spectators."""
+    _control(server, id, "mute", name=name, reason=reason)
+    say(f"Messages from {name or 'everyone'} are hidden.")
+
+
+@app.command()
+def unmute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Show messages again, except those sent while muted."""
+    if "*" in _control(server, id, "unmute", name=name, reason=reason).muted:
+        say(f"Everyone is still muted; `parley tournament unmute {id}` ends that.")
+    else:
+        say(f"Messages from {name or 'everyone'} are shown again.")
+
+
+@app.command()
+def end(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """End now, for good. Matches in play are void."""
+    say(progress(_control(server, id, "end", reason=reason)))
+
+
+@app.command()
+def audit(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """List every entry and every use of a control."""
+    entries = as_host(server).get(route("tournaments", id, "audit"), _AuditLog).entries
+    print_table(
+        ("When", "Action", "Subject", "Reason"),
+        (
+            (
+                f"{datetime.fromtimestamp(each.at).astimezone():%F %T %Z}",
+                each.action,
+                each.subject,
+                each.reason,
+            )
+            for each in entries
+        ),
+    )

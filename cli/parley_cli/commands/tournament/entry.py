@@ -1,0 +1,229 @@
+"""Creating a tournament, and getting its entrants in."""
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from itertools import count
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlencode
+
+import typer
+from msgspec import Struct
+
+from parley_cli.api import Api, ServerOption, route
+from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
+from parley_cli.printing import print_table, say
+from parley_cli.settings import ConfigOption, ScenarioOption, load_settings
+from parley_protocol.errors import Refusal
+from parley_protocol.names import is_house
+from parley_protocol.rosters import Attendance, Attendee, Handout
+from parley_protocol.tournaments import Summary, TournamentInfo
+from parley_sdk.address import DEFAULT_SERVER, http_url
+
+app = typer.Typer()
+
+TokensOption = Annotated[
+    Path | None, typer.Option("--out", "-o", help="A new file for the tokens; by default ID-tokens.csv.")
+]
+
+
+class _Tournaments(Struct):
+    tournaments: list[Summary]
+
+
+@app.command()
+def create(
+    id: Annotated[str | None, typer.Argument(help="Letters, digits, - and _.")] = None,
+    config: ConfigOption = None,
+    title: str | None = None,
+    game: Annotated[str | None, typer.Option(help="A rule set; challenge by default.")] = None,
+    scenario: ScenarioOption = None,
+    format: Annotated[str | None, typer.Option(help="round_robin (default), gauntlet or ladder.")] = None,
+    matches_per_pair: Annotated[int | None, typer.Option(help="10 by default.")] = None,
+    challenger: Annotated[list[str] | None, typer.Option(help="Of a gauntlet; repeat for more.")] = None,
+    finalists: Annotated[int | None, typer.Option(help="Add a final among this many.")] = None,
+    house: Annotated[list[str] | None, typer.Option(help="A house bot to enter; repeat for more.")] = None,
+    move_seconds: Annotated[float | None, typer.Option(help="For each move; 10 by default.")] = None,
+    bank_seconds: Annotated[float | None, typer.Option(help="Spare time for each seat of a match.")] = None,
+    absent_seconds: Annotated[float | None, typer.Option(help="How long a lost bot is waited for.")] = None,
+    pace_seconds: Annotated[float | None, typer.Option(help="A wait before each turn.")] = None,
+    concurrency: Annotated[int | None, typer.Option(help="The most matches in play at once.")] = None,
+    closed: Annotated[bool | None, typer.Option("--closed", help="Admit only the roster.")] = None,
+    blind: Annotated[bool | None, typer.Option("--blind", help="Hide names and live matches.")] = None,
+    prompts: Annotated[bool | None, typer.Option("--prompts", help="Accept prompt-only entrants.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Repeatable, guessable scenarios: for tests.")] = None,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Create a tournament. Flags beat the TOML file."""
+    settings = load_settings(
+        config,
+        id=id,
+        title=title,
+        game=game,
+        scenario=scenario,
+        format=format,
+        matches_per_pair=matches_per_pair,
+        challengers=challenger or None,
+        finalists=finalists,
+        house=house or None,
+        move_seconds=move_seconds,
+        bank_seconds=bank_seconds,
+        absent_seconds=absent_seconds,
+        pace_seconds=pace_seconds,
+        concurrency=concurrency,
+        closed=closed,
+        blind=blind,
+        prompts=prompts,
+        seed=seed,
+    )
+    info = as_host(server).post(route("tournaments"), TournamentInfo, settings)
+    if settings.closed:
+        say(f"{info.id} is waiting for its roster: parley tournament roster {info.id} FILE")
+    else:
+        command = f"parley bot SPEC --server {http_url(server)} --tournament {info.id}"
+        say(f"{info.id} is open. Enter with: {command}")
+    for warning in info.warnings:
+        say(f"Warning: {warning}")
+
+
+@app.command("list")
+def list_tournaments(server: ServerOption = DEFAULT_SERVER) -> None:
+    """List the tournaments, newest first."""
+    found = Api(server).get(route("tournaments"), _Tournaments).tournaments
+    if not found:
+        say("There are no tournaments yet.")
+        return
+    print_table(
+        ("Id", "Status", "Game", "Format", "Entrants", "Played", "Title"),
+        (
+            (
+                t.id,
+                t.status,
+                t.game,
+                t.format,
+                str(t.entrant_count),
+                f"{t.played:,} of {t.scheduled:,}",
+                t.title,
+            )
+            for t in found
+        ),
+    )
+
+
+@app.command()
+def roster(
+    id: Id,
+    file: Annotated[Path, typer.Argument(help="CSV with a name column, and any others.")],
+    name_column: Annotated[str, typer.Option(help="The heading above the names.")] = "name",
+    out: TokensOption = None,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Close entry to a roster and issue its tokens. A second upload adds names."""
+    try:
+        data = file.read_bytes()
+    except OSError as error:
+        raise Refusal("not_found", f"can't read {file}: {error.strerror}") from None
+    api, path = as_host(server), route("tournaments", id, "roster")
+    query = urlencode({"name_column": name_column})
+    handout = _save_tokens(id, out, lambda: api.post(f"{path}?{query}", Handout, data))
+    entrants = api.get(path, Attendance).entrants
+    unlisted = [each.name for each in entrants if each.roster == "unlisted" and _plays_for_itself(each)]
+    if handout.kept:
+        say(f"{len(handout.kept)} were on the roster already, and their tokens are unchanged.")
+    for names, remark in (
+        (handout.omitted, "Not in this file, but on the roster until you revoke them"),
+        (handout.displaced, "Had been claimed with another token, which no longer works"),
+        (unlisted, "Not on the roster, but entered until you disqualify them"),
+    ):
+        if names:
+            say(f"{remark}: {', '.join(names)}")
+
+
+@app.command()
+def revoke(id: Id, name: str, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Void a token, and cut the connection that uses it."""
+    as_host(server).post(route("tournaments", id, "revoke"), Attendance, {"name": name, "reason": reason})
+    say(f"The token of {name} no longer works. Its matches count until you disqualify it.")
+
+
+@app.command()
+def reissue(
+    id: Id,
+    names: Annotated[list[str] | None, typer.Argument()] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="Every name that isn't revoked.")] = False,
+    out: TokensOption = None,
+    reason: Reason = "",
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Replace lost, leaked or revoked tokens."""
+    if bool(names) == everyone:
+        raise typer.BadParameter("give either names or --all")
+    api = as_host(server)
+    if everyone:
+        entrants = api.get(route("tournaments", id, "roster"), Attendance).entrants
+        if not (names := [each.name for each in entrants if each.roster == "listed"]):
+            raise Refusal("not_found", f"{id} has no tokens to replace")
+    body = {"names": names, "reason": reason}
+    _save_tokens(id, out, lambda: api.post(route("tournaments", id, "reissue"), Handout, body))
+
+
+@app.command()
+def status(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Show the progress, and who is connected and ready."""
+    api = as_host(server)
+    info = api.get(route("tournaments", id), TournamentInfo)
+    entrants = api.get(route("tournaments", id, "roster"), Attendance).entrants
+    say(progress(info) + ("" if info.seconds_left is None else f", about {info.seconds_left:,.0f} s left"))
+    if entrants:
+        print_table(
+            ("Name", "State", "Roster", "In play"),
+            (
+                (each.name, _state(each), each.roster, str(each.playing))
+                for each in sorted(entrants, key=lambda each: each.ready, reverse=True)
+            ),
+        )
+    states = Counter(map(_state, entrants))
+    say("; ".join(f"{number} {state}" for state, number in states.most_common()) or "Nobody has joined.")
+    if info.muted:
+        say(f"Muted: {'everyone' if '*' in info.muted else ', '.join(info.muted)}")
+    say(f"Hash of the secret: {info.secret_hash}")
+    if info.secret:
+        say(f"Secret: {info.secret}")
+
+
+def _state(attendee: Attendee) -> str:
+    if attendee.disqualified:
+        return "disqualified"
+    if attendee.ready:
+        return "ready"
+    if attendee.joined:
+        return "not answering" if attendee.connected else "disconnected"
+    return "connected but not joined" if attendee.connected else "not joined"
+
+
+def _plays_for_itself(attendee: Attendee) -> bool:
+    return not attendee.disqualified and not is_house(attendee.name)
+
+
+def _save_tokens(id: str, out: Path | None, issue: Callable[[], Handout]) -> Handout:
+    """The file is made first, since tokens that can't be written down are lost."""
+    names = (f"{id}-tokens{f'-{number}' if number > 1 else ''}.csv" for number in count(1))
+    path = out or next(path for path in map(Path, names) if not path.exists())
+    try:
+        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
+    except OSError as error:
+        raise Refusal("conflict", f"can't create {path}: {error.strerror}; choose another --out") from None
+    try:
+        with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
+            handout = issue()
+            if handout.issued:
+                file.write(handout.csv)
+    finally:
+        if not path.stat().st_size:
+            path.unlink()
+    if handout.issued:
+        say(
+            f"Tokens issued: {len(handout.issued)}. They are in {path}, and the server can't show them again."
+        )
+    return handout

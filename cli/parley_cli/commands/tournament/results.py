@@ -1,0 +1,146 @@
+"""Standings and exports."""
+
+import shutil
+import sys
+from enum import StrEnum
+from http.client import HTTPException
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlencode
+
+import typer
+
+from parley_cli.api import Api, ServerOption, route
+from parley_cli.commands.tournament.common import Id, as_host, progress
+from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
+from parley_cli.printing import print_table, say
+from parley_cli.terminal import console, number, standings_table
+from parley_protocol.errors import Refusal
+from parley_protocol.names import name_key
+from parley_protocol.tournaments import HeadToHead, TournamentInfo
+from parley_sdk.address import DEFAULT_SERVER
+
+app = typer.Typer()
+
+OutOption = Annotated[Path | None, typer.Option("--out", "-o", help="A file, instead of standard output.")]
+_WIDEST_GRID = 12
+
+
+class Format(StrEnum):
+    jsonl = "jsonl"
+    csv = "csv"
+
+
+class Separator(StrEnum):
+    comma = "comma"
+    semicolon = "semicolon"
+
+
+@app.command()
+def standings(
+    id: Id,
+    by_seat: Annotated[bool, typer.Option("--by-seat", help="Add each mean by seat.")] = False,
+    head_to_head: Annotated[
+        bool, typer.Option("--head-to-head", help="Add everyone against everyone.")
+    ] = False,
+    of: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Add one entrant against each other.")
+    ] = None,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Print the standings."""
+    api = Api(server)
+    info = api.get(route("tournaments", id), TournamentInfo)
+    console.print(standings_table(info.standings, progress(info)))
+    if by_seat:
+        seats = sorted({seat for row in info.standings for seat in row.by_seat})
+        print_table(
+            ("Bot", *(f"Mean as {seat}" for seat in seats)),
+            ((row.name, *(number(row.by_seat.get(seat)) for seat in seats)) for row in info.standings),
+        )
+    if head_to_head or of:
+        grid = api.get(route("tournaments", id, "head-to-head"), HeadToHead)
+        if head_to_head:
+            _print_grid(grid)
+        if of:
+            _print_opponents(grid, of)
+
+
+@app.command()
+def export(
+    id: Id,
+    out: OutOption = None,
+    format: Annotated[Format | None, typer.Option(help="csv is the gradebook; by default, as --out.")] = None,
+    notes: Annotated[bool, typer.Option("--notes", help="Include entrants' private notes.")] = False,
+    separator: Annotated[Separator | None, typer.Option(help="Of the gradebook; else the roster's.")] = None,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Save every match for `parley verify`, or the gradebook."""
+    format = format or (Format.csv if out and out.suffix.lower() == ".csv" else Format.jsonl)
+    query = urlencode({"format": format, "notes": int(notes), "separator": separator or ""})
+    _save(as_host(server), f"{route('tournaments', id, 'export')}?{query}", out)
+
+
+@app.command()
+def download(
+    id: Id,
+    out: OutOption = None,
+    name: NameOption = None,
+    token: TokenOption = None,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """For an entrant: save your own matches, with your notes."""
+    _save(as_entrant(server, name, token), naming(route("tournaments", id, "me", "export"), name), out)
+
+
+def _print_grid(grid: HeadToHead) -> None:
+    """In blocks, so that a class of 60 still fits a terminal."""
+    say("Each row's mean against each column:")
+    width = max(1, min(_WIDEST_GRID, (console.width - 24) // 9))
+    for first in range(0, len(grid.names), width):
+        columns = range(first, min(first + width, len(grid.names)))
+        print_table(
+            ("Bot", *(str(column + 1) for column in columns)),
+            (
+                (f"{place} {name}", *(number(means[column]) for column in columns))
+                for place, (name, means) in enumerate(zip(grid.names, grid.means, strict=True), 1)
+            ),
+        )
+
+
+def _print_opponents(grid: HeadToHead, name: str) -> None:
+    keys = [name_key(each) for each in grid.names]
+    if name_key(name) not in keys:
+        raise Refusal("not_found", f"{name!r} is not in the standings")
+    me = keys.index(name_key(name))
+    print_table(
+        ("Opponent", "Matches", f"Mean of {grid.names[me]}", "Opponent's mean"),
+        (
+            (opponent, str(grid.matches[me][at]), number(grid.means[me][at]), number(grid.means[at][me]))
+            for at, opponent in enumerate(grid.names)
+            if at != me
+        ),
+    )
+
+
+def _save(api: Api, path: str, out: Path | None) -> None:
+    """An earlier file is replaced only by a whole one."""
+    try:
+        with api.open("GET", path) as response:
+            if out is None:
+                shutil.copyfileobj(response, sys.stdout.buffer)
+                return
+            draft = out.with_name(f"{out.name}.part")
+            try:
+                with draft.open("wb") as file:
+                    shutil.copyfileobj(response, file)
+                draft.replace(out)
+            finally:
+                draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        raise
+    except (HTTPException, ConnectionError, TimeoutError):
+        raise Refusal("unavailable", "the download broke off; try again") from None
+    except OSError as error:
+        raise Refusal("conflict", f"can't write {out or 'the output'}: {error.strerror}") from None
+    say(f"Saved {out}.")

@@ -1,0 +1,37 @@
+"""`parley verify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parley_cli.printing import say
+from parley_protocol.errors import Refusal
+from parley_protocol.plugins import Plugins
+from parley_server.verify import verify_export
+
+
+def verify(
+    file: Annotated[Path, typer.Argument(help="From `parley tournament export` or `download`.")],
+    published_hash: Annotated[
+        str | None, typer.Option("--hash", help="The hash of the secret, as published at the start.")
+    ] = None,
+) -> None:
+    """Replay an export offline. Exit 1, naming the match, if anything differs."""
+    try:
+        with file.open("rb") as lines:
+            report = verify_export(lines, str(file), Plugins(), published_hash)
+    except OSError as error:
+        raise Refusal("not_found", f"can't read {file}: {error.strerror}") from None
+    info = report.header.tournament
+    for problem in report.problems:
+        say(problem)
+    for subject in report.unchecked:
+        say(f"Not checked: {subject}.")
+    if report.problems:
+        say(f"FAILED: {file} is not a true record of {info.id}.")
+        raise typer.Exit(1)
+    verdict = "Verified in part" if report.unchecked else "Verified"
+    say(f"{verdict}: {report.matches:,} matches of {info.id}, and no differences.")
+    if published_hash is None:
+        say(f"Compare the secret's hash with the one published at the start: {info.secret_hash}")
