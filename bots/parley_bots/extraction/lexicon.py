@@ -1,0 +1,83 @@
+"""The grammar's vocabulary, from phrases.toml and words.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+
+from parley_bots.extraction.tokens import Tag, Token
+
+Phrase = tuple[str, ...]
+_INNERMOST_CHOICE = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
+
+
+def tag_phrases(words: Sequence[Token]) -> Iterator[Token]:
+    """Words that spell a known phrase become one token. The longest phrase wins."""
+    texts = tuple(word.text for word in words)
+    at = 0
+    while at < len(words):
+        phrase = _longest_phrase(texts, at) if words[at].tag is Tag.WORD else ()
+        if phrase:
+            tag, trails = phrases()[phrase]
+            yield Token(tag, " ".join(phrase), words[at].start, words[at + len(phrase) - 1].end, trails)
+        else:
+            yield words[at]
+        at += len(phrase) or 1
+
+
+@cache
+def phrases() -> Mapping[Phrase, tuple[Tag, bool]]:
+    """Each phrase's tag, and whether it trails its thing."""
+    lexicon = _table("phrases.toml")
+    return {
+        phrase: (Tag(name), side == "trailing")
+        for side in ("leading", "trailing")
+        for name, patterns in lexicon[side].items()
+        for pattern in re.split(r"[,\n]", patterns)
+        for phrase in _expand(re.sub(r"\$(\w+)", lambda use: f"({lexicon['choices'][use[1]]})", pattern))
+    }
+
+
+@cache
+def vocabulary() -> frozenset[str]:
+    return frozenset(word for phrase in phrases() for word in phrase)
+
+
+@cache
+def word_set(name: str) -> frozenset[str]:
+    return frozenset(_table("words.toml")["sets"][name].split())
+
+
+@cache
+def shorthand() -> Mapping[str, Phrase]:
+    spellings = _table("words.toml")["shorthand"]
+    return {short: tuple(full.split()) for full, shorts in spellings.items() for short in shorts.split()}
+
+
+def _table(name: str) -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+@cache
+def _openings() -> frozenset[Phrase]:
+    return frozenset(phrase[: length + 1] for phrase in phrases() for length in range(len(phrase)))
+
+
+def _longest_phrase(texts: Phrase, start: int) -> Phrase:
+    longest: Phrase = ()
+    for end in range(start + 1, len(texts) + 1):
+        if texts[start:end] not in _openings():
+            break
+        if texts[start:end] in phrases():
+            longest = texts[start:end]
+    return longest
+
+
+def _expand(pattern: str) -> set[Phrase]:
+    choice = _INNERMOST_CHOICE.search(pattern)
+    if not choice:
+        return {tuple(pattern.split())}
+    options = choice[1].split("|") if choice[1] else ["", *choice[2].split("|")]
+    before, after = pattern[: choice.start()], pattern[choice.end() :]
+    return {phrase for option in options for phrase in _expand(before + option + after)}

@@ -1,0 +1,131 @@
+"""Works out what a clause says of its thing, by applying its cues from the thing outwards."""
+
+from collections.abc import Sequence
+from enum import Enum, auto
+
+from parley_bots.extraction.clauses import Clause
+from parley_bots.extraction.tokens import ABSENCES, BOUNDS, CUES, Tag, Token, tags
+
+
+class Stance(Enum):
+    NEEDS = auto()
+    REJECTS = auto()
+    PREFERS = auto()
+    INDIFFERENT = auto()
+
+
+_NEGATED = {
+    Tag.USE: Tag.REFUSE,  # don't eat
+    Tag.WANT: Tag.REFUSE,
+    Tag.LIKE: Tag.REFUSE,
+    Tag.ACCEPT: Tag.REFUSE,  # not ok with
+    Tag.NEED: Tag.WAIVE,
+    Tag.REFUSE: Tag.WAIVE,  # not allergic to
+}
+# The stance when the attitude is to having the thing, and when it is to going without it.
+_STANCES = {
+    Tag.NEED: (Stance.NEEDS, Stance.REJECTS),
+    Tag.WANT: (Stance.NEEDS, Stance.REJECTS),
+    Tag.LIKE: (Stance.PREFERS, Stance.REJECTS),
+    Tag.REFUSE: (Stance.REJECTS, Stance.NEEDS),
+    Tag.ACCEPT: (Stance.INDIFFERENT, Stance.INDIFFERENT),
+    Tag.WAIVE: (Stance.INDIFFERENT, Stance.INDIFFERENT),
+}
+_SYNONYMS = {Tag.MUST: Tag.NEED, Tag.NO_DEAL: Tag.REFUSE, Tag.WITH: Tag.USE, Tag.UNLESS: Tag.USE}
+
+
+def read_stance(clause: Clause) -> Stance | None:
+    """None whenever there is doubt: a refusal read as a need is worse than a clause not read."""
+    if not clause.is_clear or _is_beyond_the_grammar(clause):
+        return None
+    leading, trailing = _cues(clause.before), _cues(clause.after)
+    if Tag.NO_DEAL in trailing:  # "if it has stairs, I'm out"
+        leading = [cue for cue in leading if cue not in (Tag.REMARK, Tag.USE)]
+    if Tag.SELF_EVIDENT in tags(clause.head) and not leading + trailing:
+        return Stance.NEEDS
+
+    denial = _take_denial(leading)
+    attitude = _attitude([*trailing, *leading], leading)
+    if denial is Tag.NO and attitude is Tag.REFUSE and (leading or not _is_a_sentence(clause.after)):
+        return None  # "don't want no dorms", "Dealbreakers: no pets", "no pets, dealbreaker"
+    if denial is Tag.EXCEPT:
+        if not {Tag.NO, Tag.DONT} & set(leading):
+            return Stance.REJECTS
+        return Stance.NEEDS if {Tag.NEED, Tag.WANT, Tag.USE} & set(leading) else None
+    if denial and (attitude is None or (attitude is Tag.USE and not leading)):
+        return Stance.REJECTS if denial is not Tag.UNLESS else None
+    return _STANCES[attitude][bool(denial)] if attitude in _STANCES else None
+
+
+def _cues(tokens: Sequence[Token]) -> list[Tag]:
+    cues: list[Tag] = []
+    for token in tokens:
+        if token.tag is Tag.USE and token.text.endswith(("not do", "never do")):
+            cues += [Tag.DONT, Tag.USE]
+        elif token.tag in CUES and not (token.tag is Tag.NO and cues[-1:] == [Tag.NO]):  # "no no no"
+            cues.append(token.tag)
+    return cues
+
+
+def _take_denial(leading: list[Tag]) -> Tag | None:
+    """Removes and returns the cue that makes the clause speak of the thing's absence."""
+    if leading and leading[-1] is Tag.NO:
+        return leading.pop()
+    for at in reversed(range(len(leading))):
+        if leading[at] in ABSENCES:
+            denial = leading[at]
+            del leading[at:]
+            return denial
+        if leading[at] not in (Tag.USE, Tag.WITH):
+            break
+    return None
+
+
+def _attitude(cues: Sequence[Tag], leading: Sequence[Tag]) -> Tag | None:
+    """REMARK if the cues add up to nothing that can be relied on."""
+    attitude = None
+    for cue in [*reversed(leading), *reversed(cues[: len(cues) - len(leading)])]:
+        attitude = _applied(_SYNONYMS.get(cue, cue), attitude)
+        if attitude is Tag.REMARK:
+            break
+    return attitude
+
+
+def _applied(cue: Tag, inner: Tag | None) -> Tag:
+    if cue in (Tag.NO, Tag.DONT):
+        return _NEGATED.get(inner or Tag.USE, Tag.REMARK)
+    if cue is Tag.REMARK or cue in ABSENCES:
+        return Tag.REMARK
+    if inner in (None, Tag.USE):
+        return cue
+    assert inner
+    if cue is Tag.USE or inner is Tag.WAIVE:
+        return inner
+    if inner is Tag.REFUSE:  # "want to avoid", but "happy to skip"
+        return Tag.WAIVE if cue in (Tag.ACCEPT, Tag.WAIVE) else Tag.REFUSE
+    if cue is Tag.REFUSE:  # "refuse to accept", but "I need X, it's a dealbreaker"
+        return Tag.REFUSE if inner is Tag.ACCEPT else Tag.REMARK
+    return Tag.LIKE if Tag.LIKE in (cue, inner) else cue
+
+
+def _is_a_sentence(after: Sequence[Token]) -> bool:
+    return any(
+        token.tag in (Tag.AUX, Tag.NO_DEAL) or token.text.startswith(("is ", "are ", "be "))
+        for token in after
+    )
+
+
+def _is_beyond_the_grammar(clause: Clause) -> bool:
+    if tags(clause.before + clause.after) & (BOUNDS | {Tag.THAN}) or Tag.BUDGET in tags(clause.before):
+        return True
+    if clause.after and clause.after[0].text in ("me", "us"):  # the thing ends in a verb: "no wifi kills me"
+        return True
+    # "I can't wait" and "I need to check" have a verb that the lexicon lacks where the thing should be.
+    verbs = [token.tag for token in clause.before if token.tag in CUES | {Tag.TO, Tag.ARTICLE}]
+    expects_verb = bool(verbs) and verbs[-1] in (Tag.DONT, Tag.MUST, Tag.TO)
+    is_described = any(
+        token.text.startswith(("am ", "is ", "are ")) for token in clause.before if token.tag is Tag.DONT
+    )
+    if verbs[-2:] == [Tag.DONT, Tag.ARTICLE] and is_described:  # "I'm not a morning person"
+        return True
+    return expects_verb and clause.head[0].tag is not Tag.ACTIVITY
