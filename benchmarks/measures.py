@@ -84,7 +84,8 @@ def _added_milliseconds() -> float:
             server.control("start")
             time.sleep(6)
             server.control("end")
-            return 1_000 * quantiles(json.loads(read_line(bots, "delays ")), n=100)[98]
+            delays: list[float] = json.loads(read_line(bots, "delays "))
+            return 1_000 * quantiles(delays, n=100)[98]
 
 
 def idle_memory(plan: Plan) -> Iterator[Row]:

@@ -1,0 +1,176 @@
+"""The referee's core under arbitrary orders of moves, duplicates, timeouts, reconnects and restarts."""
+
+from collections import Counter
+from random import Random
+from statistics import fmean, stdev
+
+import msgspec
+import pytest
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+
+from parley_games.split import SPLIT
+from parley_protocol.messages import Move, Result, Skip, Turn
+from parley_protocol.plugins import Plugins
+from parley_protocol.stats import margin
+from parley_protocol.tournaments import Settings
+from parley_server.referee import controls
+from parley_server.referee.charter import draw_up
+from parley_server.referee.match import Match
+from parley_server.referee.referee import Referee
+from parley_server.referee.saving import Saved, Snapshot, decode_log
+
+ROOM = {"ada": 1, "bob": 2, "cy": 5}
+PER_PAIR = 3
+PLUGINS = Plugins()
+names = st.sampled_from(list(ROOM))
+picks = st.integers(0, 1_000)
+
+
+class Event(RuleBasedStateMachine):
+    """Stands in for the shell: it stores each write, and only then delivers the mail."""
+
+    @initialize(game=st.sampled_from(["challenge", "overtime", "items"]), pace=st.sampled_from([0, 0, 1]))
+    def start(self, game, pace):
+        given = Settings(id="t", game=game, matches_per_pair=PER_PAIR, pace_seconds=pace, bank_seconds=3)
+        self.saved = Saved(
+            msgspec.json.encode(Snapshot(draw_up(given, "tournament", PLUGINS, "secret", 0))), []
+        )
+        self.now, self.archive, self.results, self.turns = 0, {}, {}, []
+        self.unanswered = []
+        self.boot()
+        for name in ROOM:
+            self.connect(name)
+            controls.Enter(name).apply(self.tournament)
+        controls.Start().apply(self.tournament)
+        self.commit()
+
+    def boot(self):
+        self.referee = Referee(PLUGINS)
+        self.referee.set_time(self.now, 0)
+        self.tournament = self.referee.load(self.saved)
+
+    def send(self, name, turn, move):
+        self.referee.answer("t", name, [Move(turn.match, turn.turn, msgspec.Raw(msgspec.json.encode(move)))])
+
+    @rule()
+    def commit(self):
+        for effects in self.referee.flush():
+            if write := effects.write:
+                journal = [] if write.snapshot else [*self.saved.journal, write.page]
+                self.saved = Saved(write.snapshot or self.saved.snapshot, journal, write.sequence)
+                for archived in write.archived:
+                    assert archived.number not in self.archive
+                    self.archive[archived.number] = decode_log(archived.log)
+            for name, messages in effects.mail.items():
+                for message in messages:
+                    if isinstance(message, Turn):
+                        self.turns.append((name, message))
+                        self.unanswered.append((name, message))
+                    elif isinstance(message, Result):
+                        assert self.results.setdefault(message.match, message.scores) == message.scores
+
+    @rule(pick=picks, how=st.sampled_from(["legal"] * 5 + ["illegal", "skip"]), then_commit=st.booleans())
+    def answer(self, pick, how, then_commit):
+        if self.unanswered:
+            name, turn = self.unanswered.pop(pick % len(self.unanswered))
+            if how == "skip":
+                self.referee.answer("t", name, [Skip(turn.match, turn.turn)])
+            else:
+                self.send(
+                    name, turn, SPLIT.sample(turn.view, Random(pick)) if how == "legal" else {"action": 1}
+                )
+        if then_commit:
+            self.commit()
+
+    @rule(pick=picks, sender=names)
+    def repeat_or_forge(self, pick, sender):
+        if self.turns:
+            self.send(sender, self.turns[pick % len(self.turns)][1], {"action": "reject"})
+
+    @rule(seconds=st.sampled_from([0.5, 4, 14, 40]))
+    def wait(self, seconds):
+        self.now += seconds
+        self.referee.set_time(self.now, 0)
+        self.referee.tick()
+
+    @rule(name=names)
+    def connect(self, name):
+        self.referee.connect(name, "session", ROOM[name])
+
+    @rule(name=names)
+    def disconnect(self, name):
+        self.referee.disconnect(name, "session")
+
+    @rule()
+    def pause_or_resume(self):
+        control = {"running": controls.Pause(), "paused": controls.Resume()}.get(
+            self.tournament.charter.status
+        )
+        if control:
+            control.apply(self.tournament)
+
+    @rule(returning=st.sets(names))
+    def crash(self, returning):
+        self.boot()
+        for name in sorted(returning):
+            self.connect(name)
+
+    @invariant()
+    def nobody_has_more_matches_than_room(self):
+        playing = Counter(
+            name for match in self.tournament.tables.live.values() for name in match.deal.lineup
+        )
+        assert all(playing[name] == self.referee.floor.bots[name].playing <= ROOM[name] for name in ROOM)
+
+    @invariant()
+    def every_result_announced_is_stored(self):
+        stored = {f"t.{number}": log.scores for number, log in self.archive.items()}
+        assert self.results.items() <= stored.items()
+
+    def teardown(self):
+        if not hasattr(self, "tournament"):
+            return
+        if self.tournament.charter.status == "paused":
+            self.pause_or_resume()
+        for _ in range(1_000):
+            self.commit()
+            if self.tournament.charter.status == "finished":
+                break
+            self.wait(14)
+        self.boot()
+        assert self.tournament.charter.status == "finished"
+        self.check_archive()
+        self.check_standings()
+
+    def check_archive(self):
+        logs = self.archive.values()
+        assert sorted(self.archive) == list(range(3 * PER_PAIR))
+        assert len({(log.deal.lineup, log.deal.repeat) for log in logs}) == len(logs)
+        assert set(Counter(frozenset(log.deal.lineup) for log in logs).values()) == {PER_PAIR}
+        matches = {f"t.{log.number}": Match.replay(self.tournament.rulebook, log) for log in logs}
+        assert [(m.ending, m.scores) for m in matches.values()] == [(log.ending, log.scores) for log in logs]
+        assert all(log.ending != "void" for log in logs)
+        for name, turn in self.turns:
+            match = matches[turn.match]
+            assert match.seats[turn.seat] == name
+            assert turn.view.values == match.scenario.values[turn.seat]
+            assert turn.view.history == match.state.history[: turn.turn]
+
+    def check_standings(self):
+        for row in self.tournament.scoreboard.standings():
+            scores = [
+                score
+                for log in self.archive.values()
+                for name, score in zip(log.deal.lineup, log.scores.values(), strict=True)
+                if name == row.name and score is not None
+            ]
+            assert row.matches == len(scores)
+            if len(scores) > 1:
+                assert row.mean == pytest.approx(fmean(scores))
+                assert row.high - row.mean == pytest.approx(margin(stdev(scores) ** 2, len(scores)), abs=1e-9)
+
+
+TestEvent = Event.TestCase
+TestEvent.settings = settings(max_examples=80, stateful_step_count=80)
