@@ -1,0 +1,110 @@
+"""The deterministic delegate. In public it names only options; its reasons go in the private note."""
+
+import numpy as np
+
+from parley_bots.council.forecast import forecast_of
+from parley_games.council.interests import Interests
+from parley_games.council.plans import Plans
+from parley_games.council.wording import listed, spelled
+from parley_protocol import limits
+from parley_protocol.council import MEDIATOR_SEAT, MOST_CHANGES, CouncilMove, CouncilView, Critique, Plan
+from parley_sdk import Turn
+
+_FIRMNESS = {"rigid": 3.0, "moderate": 1.0, None: 1.0, "flexible": 1 / 3}
+_ROUNDING = 1e-9
+_STANCES = {"support": "I support", "accept": "I could live with", "object": "I object to"}
+
+
+def delegate(view: CouncilView, turn: Turn) -> CouncilMove:
+    """Opens with its party's ideal, then offers what most would accept of the plans it still aspires to."""
+    move, turn.note = _Delegate(view).move()
+    return move
+
+
+def clipped(message: str) -> str:
+    return message if len(message) <= limits.MESSAGE_LENGTH else message[: limits.MESSAGE_LENGTH - 1] + "…"
+
+
+class _Delegate:
+    def __init__(self, view: CouncilView) -> None:
+        self._view = view
+        self._me = Interests(view.setup.agenda, view.me)
+        self._menu = self._me.menu
+        self._offers = [e.plan for e in view.history if e.seat == view.seat and e.plan is not None]
+        self._ideal = self._offers[0] if self._offers else self._me.best_plan()
+        best = self._me.utility(self._ideal)
+        elapsed = len(self._offers) / (2 * view.setup.rounds - 1)
+        conceded = min(elapsed, 1) ** _FIRMNESS[self._me.constraints.flexibility]
+        self._aspiration = best - max(0, best - self._me.least_utility) * conceded - _ROUNDING
+
+    def move(self) -> tuple[CouncilMove, str]:
+        """The move, and the reasoning behind it."""
+        if self._view.phase == "critique":
+            return self._critique_all()
+        if self._view.phase == "ratification":
+            plan = self._view.table[MEDIATOR_SEAT]
+            accept = self._me.is_satisfied(plan)
+            message = "I accept this plan." if accept else "I can't accept this plan."
+            return CouncilMove(accept=accept, message=message), f"It {self._assess(plan)}."
+        if not self._offers:
+            message = clipped(f"I propose {spelled(self._ideal) or 'nothing in particular'}.")
+            return CouncilMove(
+                plan=self._ideal, message=message
+            ), f"My best plan {self._assess(self._ideal)}."
+        return self._concede()
+
+    def _concede(self) -> tuple[CouncilMove, str]:
+        forecast = forecast_of(self._view)
+        utility, satisfied = self._me.appraise(forecast.plans)
+        good_enough = satisfied & (utility >= self._aspiration)
+        plan, outlook = self._offers[-1], "I see no plan that would do"
+        if good_enough.any():
+            chance = forecast.chance_of_passing(sure_of=self._view.seat)
+            best = np.argmax(np.where(good_enough, chance * utility, -1))
+            plan, outlook = forecast.plans[best], f"I give it a {chance[best]:.0%} chance of passing"
+        last = self._offers[-1]
+        swaps = [f"{new} in place of {last[issue]}" for issue, new in _changes(last, plan).items()]
+        message = f"I can move to {listed(swaps)}." if swaps else "I stand by my plan."
+        note = f"I now aim for {max(0, self._aspiration):.2f}. This plan {self._assess(plan)}; {outlook}."
+        return CouncilMove(plan=plan, message=clipped(message)), note
+
+    def _critique_all(self) -> tuple[CouncilMove, str]:
+        view = self._view
+        names = {seat: member.name for seat, member in view.setup.members.items() if seat != view.seat}
+        critiques = {seat: self._critique(view.table[seat]) for seat in names}
+        sentences = [
+            f"{opening} the {'plans' if len(proposers) > 1 else 'plan'} of {listed(proposers)}."
+            for stance, opening in _STANCES.items()
+            if (proposers := [names[seat] for seat in names if critiques[seat].stance == stance])
+        ]
+        note = " ".join(f"{name}'s plan {self._assess(view.table[seat])}." for seat, name in names.items())
+        message = clipped(" ".join(sentences)) or "There is no other plan to discuss."
+        return CouncilMove(critiques=critiques, message=message), note or message
+
+    def _critique(self, plan: Plan) -> Critique:
+        if self._me.is_satisfied(plan):
+            if self._me.utility(plan) >= self._aspiration:
+                return Critique("support")
+            return Critique("accept", _changes(plan, self._improve(plan)))
+        mended = plan
+        for _ in range(MOST_CHANGES):
+            if not self._me.is_satisfied(mended):
+                mended = self._improve(mended)
+        return Critique("object", _changes(plan, mended))
+
+    def _improve(self, plan: Plan) -> Plan:
+        """The best single change, or none."""
+        plans = Plans.around(self._menu, plan)
+        merit = self._me.appraise(plans).utility
+        for rule in self._me.rules:
+            strain = rule.strain(plans)
+            merit = merit - rule.broken(plans) * (1 + strain / (1 + strain))
+        return plans[np.argmax(merit)]
+
+    def _assess(self, plan: Plan) -> str:
+        faults = [check.reason for check in self._me.checks(plan) if check.verdict == "violated"]
+        return f"won't do: {listed(faults)}" if faults else f"is worth {self._me.utility(plan):.2f} to me"
+
+
+def _changes(before: Plan, after: Plan) -> Plan:
+    return {issue: option for issue, option in after.items() if option != before[issue]}

@@ -1,0 +1,45 @@
+"""The deterministic mediator: exact under full disclosure, and inferring from the transcript otherwise."""
+
+import numpy as np
+
+from parley_bots.council.forecast import forecast_of
+from parley_games.council.fixes import find_fixes
+from parley_games.council.interests import harmony
+from parley_games.council.survey import Survey
+from parley_protocol.council import MEDIATOR, CouncilMove, CouncilScenario, CouncilView
+from parley_sdk import Turn
+
+
+class Mediator:
+    role = MEDIATOR
+
+    def __call__(self, view: CouncilView, turn: Turn) -> CouncilMove:
+        move, turn.note = _solve(view) if view.parties else _infer(view)
+        return move
+
+
+def _solve(view: CouncilView) -> tuple[CouncilMove, str]:
+    setup = view.setup
+    survey = Survey(
+        CouncilScenario(agenda=setup.agenda, parties=tuple(view.parties.values()), quorum=setup.quorum)
+    )
+    note = f"Plans that pass: {int(survey.passing.sum()):,} of {len(survey.plans):,}."
+    if (plan := survey.best_plan()) is not None:
+        message = "I checked every plan. Of those that can pass, this one has the highest harmony."
+        return CouncilMove(plan=plan, message=message), note
+    fix = next(find_fixes(survey))
+    message = "I checked every plan, and none can pass. This one comes nearest."
+    return CouncilMove(plan=fix.choices, message=message), f"{note} This one would, given {fix.summary}."
+
+
+def _infer(view: CouncilView) -> tuple[CouncilMove, str]:
+    forecast, members = forecast_of(view), view.setup.members
+    chance = forecast.chance_of_passing()
+    best = np.argmax(chance * harmony(forecast.utilities))
+    odds = (f"{members[seat].name} {approval[best]:.0%}" for seat, approval in forecast.approvals.items())
+    message = "From what I heard, this plan has the best prospect of passing and of being fair to all."
+    note = f"I give it a {chance[best]:.0%} chance of passing. The chance of each yes: {', '.join(odds)}."
+    return CouncilMove(plan=forecast.plans[best], message=message), note
+
+
+mediator = Mediator()

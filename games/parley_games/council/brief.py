@@ -1,0 +1,86 @@
+"""The group brief: an agenda made from the parties' own words, with no price or venue invented."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from parley_games.council.terms import TermIndex
+from parley_games.council.wording import money, span
+from parley_protocol.constraints import Constraints
+from parley_protocol.council import Aliases, Issue, Option
+from parley_protocol.mediation import Window
+
+INCLUDE, EXCLUDE = "include", "exclude"
+
+
+def shared_windows(everyone: Iterable[Constraints], currency: str | None) -> list[Window]:
+    """One for each currency. Where the budgets don't overlap, `min` is above `max`."""
+    by_currency: dict[str | None, list[Constraints]] = {}
+    for each in everyone:
+        if each.budget_min is not None or each.budget_max is not None:
+            by_currency.setdefault(each.currency or currency, []).append(each)
+    return [
+        Window(
+            max((each.budget_min for each in budgets if each.budget_min is not None), default=None),
+            min((each.budget_max for each in budgets if each.budget_max is not None), default=None),
+            unit,
+        )
+        for unit, budgets in by_currency.items()
+    ]
+
+
+def is_open(window: Window) -> bool:
+    return window.min is None or window.max is None or window.min <= window.max
+
+
+def brief_issues(
+    everyone: Sequence[Constraints], currency: str | None, aliases: Aliases
+) -> tuple[Issue, ...]:
+    budgets = list(_budget_issues(everyone, currency))
+    taken = {issue.name for issue in budgets}
+    things = [
+        Issue(f"{name} (as a feature)" if name in taken else name, options)
+        for name, options in _decisions(everyone, aliases)
+    ]
+    return (*budgets, *things)
+
+
+def _budget_issues(everyone: Sequence[Constraints], currency: str | None) -> Iterator[Issue]:
+    """An option's cost here is a spending limit that somebody named, not a price."""
+    windows = shared_windows(everyone, currency)
+    for window in windows:
+        limits = {
+            limit
+            for each in everyone
+            for limit in (each.budget_min, each.budget_max)
+            if limit is not None and (each.currency or currency) == window.currency
+        }
+        named = {money(limit, window.currency): limit for limit in sorted(limits)}
+        if is_open(window):
+            named = {span(window): max(limits) if window.max is None else window.max}
+        yield Issue(
+            f"budget in {window.currency}" if len(windows) > 1 and window.currency else "budget",
+            tuple(
+                Option(name, limit if window.currency == currency else None) for name, limit in named.items()
+            ),
+        )
+
+
+def _decisions(everyone: Sequence[Constraints], aliases: Aliases) -> Iterator[tuple[str, tuple[Option, ...]]]:
+    """Only a contested thing gets both options, which keeps the plans few however much is mentioned."""
+    needed = [term for each in everyone for term in each.must_have]
+    wanted = [*needed, *(term for each in everyone for term in each.preferences)]
+    rejected = [term for each in everyone for term in each.reject]
+    things = list(dict.fromkeys([*wanted, *rejected]))
+    index = TermIndex(([thing] for thing in things), aliases)
+    found = {thing: index.find(thing) for thing in things}
+    opposed = set[int]().union(
+        *(found[term].having for term in rejected), *(found[term].denying for term in needed)
+    )
+    for number, thing in enumerate(things):
+        # "AC" and "air conditioning" are one decision, under the name that came first.
+        if any(other < number and number in found[things[other]].having for other in found[thing].having):
+            continue
+        include, exclude = Option(INCLUDE, tags=(thing,)), Option(EXCLUDE)
+        if thing not in wanted:
+            yield thing, (exclude,)
+        else:
+            yield thing, (exclude, include) if number in opposed else (include,)

@@ -1,0 +1,88 @@
+"""When no plan can pass: the smallest changes that would let one."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from msgspec.structs import asdict, replace
+
+from parley_games.council.interests import Interests, Threshold
+from parley_games.council.plans import Floats, Plans
+from parley_games.council.survey import Survey
+from parley_games.council.validator import Budget, Rule
+from parley_games.council.wording import figure, money
+from parley_protocol.council import Plan
+from parley_protocol.mediation import Change, Fix
+
+# So small that no amount of strain outweighs one more change.
+_STRAIN_WEIGHT = 1e-4
+
+
+def find_fixes(survey: Survey) -> Iterator[Fix]:
+    """Fewest changes first, then least strain. None includes all the changes of an earlier one."""
+    plans, vetoes = survey.plans, np.array(survey.vetoes)
+    efforts = np.empty((len(vetoes), len(plans)))
+    for party, interests in enumerate(survey.interests):
+        efforts[party] = _effort(interests, plans)
+    others_needed = max(0, survey.quorum - int(vetoes.sum()))
+    others = efforts[~vetoes]
+    if others_needed < len(others):
+        others.sort(axis=0)
+    totals = efforts[vetoes].sum(axis=0) + others[:others_needed].sum(axis=0)
+    while np.isfinite(totals[best := int(totals.argmin())]):
+        cheapest = [party for party in np.argsort(efforts[:, best], kind="stable") if not vetoes[party]]
+        won_over = [
+            survey.interests[party] for party in sorted([*np.flatnonzero(vetoes), *cheapest[:others_needed]])
+        ]
+        plan = plans[best]
+        broken = {each: rules for each in won_over if (rules := _broken(each, plan))}
+        yield _fix(broken, plan)
+        same_again = np.ones(len(plans), bool)
+        for rules in broken.values():
+            for rule in rules:
+                same_again &= rule.broken(plans)
+        totals[same_again] = np.inf
+
+
+def _effort(interests: Interests, plans: Plans) -> Floats:
+    effort = np.zeros(len(plans))
+    for rule in interests.rules:
+        if (broken := rule.broken(plans)).any():
+            strain = rule.strain(plans)
+            effort += broken * (1 + _STRAIN_WEIGHT * strain / (1 + strain))
+    return effort
+
+
+def _broken(interests: Interests, plan: Plan) -> list[Rule]:
+    return [rule for rule in interests.rules if rule.judge(plan)[0] == "violated"]
+
+
+def _fix(broken: dict[Interests, list[Rule]], plan: Plan) -> Fix:
+    changes, lines = {}, []
+    for interests, rules in broken.items():
+        change, asks = Change(**asdict(interests.constraints)), []
+        for rule in rules:
+            change, ask = _give_way(interests, change, rule, plan)
+            asks.append(ask)
+        changes[interests.party.name] = change
+        lines.append(f"{interests.party.name}: {', '.join(asks)}")
+    return Fix("; ".join(lines), changes, plan)
+
+
+def _give_way(interests: Interests, change: Change, rule: Rule, plan: Plan) -> tuple[Change, str]:
+    plans = Plans.of(interests.menu, plan)
+    if isinstance(rule, Budget):
+        cost = float(plans.cost[0])
+        gap = figure(abs(cost - rule.value))
+        amount = money(cost, change.currency or interests.menu.agenda.currency)
+        if rule.kind == "budget_max":
+            return replace(change, budget_max=cost), f"{gap} more (a budget of {amount})"
+        return replace(change, budget_min=cost), f"{gap} less (a minimum of {amount})"
+    if isinstance(rule, Threshold):
+        reached = float(rule.measure(plans)[0])
+        ask = f"a threshold of {figure(reached)} in place of {figure(rule.value)}"
+        return replace(change, threshold=reached), ask
+    if rule.kind == "must_have":
+        kept = tuple(term for term in change.must_have if term != rule.value)
+        return replace(change, must_have=kept), f"do without {rule.value}"
+    kept = tuple(term for term in change.reject if term != rule.value)
+    return replace(change, reject=kept), f"put up with {rule.value}"

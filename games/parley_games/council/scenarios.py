@@ -1,0 +1,134 @@
+"""Making a scenario from a request, and refusing one that can't be played."""
+
+from collections.abc import Iterable, Sequence
+from math import prod
+
+import msgspec
+from msgspec.structs import asdict, replace
+
+from parley_games.council.brief import brief_issues
+from parley_protocol.constraints import Constraints
+from parley_protocol.council import (
+    MOST_ISSUES,
+    MOST_OPTIONS,
+    MOST_PARTIES,
+    MOST_PLANS,
+    Agenda,
+    CouncilScenario,
+    Issue,
+    Party,
+)
+from parley_protocol.mediation import MediationRequest, Stakeholder
+from parley_protocol.names import name_key
+
+_MOST_TERMS = 50
+_MOST_TERM_LENGTH = 180
+_MOST_ALIASES = 200
+_MOST_BYTES = 256_000
+
+
+def party_of(stakeholder: Stakeholder) -> Party:
+    if isinstance(stakeholder.constraints, str):
+        raise ValueError(
+            f"{stakeholder.name}'s constraints are text, and a scenario needs the structured form; "
+            "`parley mediate --json` prints it under `request`"
+        )
+    party = Party(**asdict(stakeholder))
+    if party.constraints and party.constraints.currency:
+        return replace(
+            party, constraints=replace(party.constraints, currency=party.constraints.currency.upper())
+        )
+    return party
+
+
+def budget_currencies(parties: Iterable[Party]) -> list[str]:
+    budgets = (party.constraints for party in parties if party.constraints)
+    stated = (each.currency for each in budgets if (each.budget_min, each.budget_max) != (None, None))
+    return sorted(set(filter(None, stated)))
+
+
+def scenario_of(request: MediationRequest) -> CouncilScenario:
+    """With no issues, the agenda is a group brief. Raises `ValueError` if it can't be played."""
+    parties = tuple(map(party_of, request.stakeholders))
+    _check_size(request.aliases, parties)
+    currencies = budget_currencies(parties)
+    currency = (
+        request.currency.upper() if request.currency else currencies[0] if len(currencies) == 1 else None
+    )
+    everyone = [party.constraints or Constraints() for party in parties]
+    agenda = Agenda(
+        context=request.context,
+        issues=request.issues or brief_issues(everyone, currency, request.aliases),
+        currency=currency,
+        aliases=request.aliases,
+        brief=not request.issues,
+    )
+    scenario = CouncilScenario(agenda=agenda, parties=parties, quorum=request.quorum or len(parties))
+    check_scenario(scenario)
+    return scenario
+
+
+def check_scenario(scenario: CouncilScenario) -> None:
+    parties = scenario.parties
+    if not 1 <= len(parties) <= MOST_PARTIES:
+        raise ValueError(f"a council has 1 to {MOST_PARTIES} parties, not {len(parties)}")
+    if scenario.quorum > len(parties):
+        raise ValueError(f"the quorum is {scenario.quorum}, but there are only {len(parties)} parties")
+    _check_distinct("stakeholders", (party.name for party in parties))
+    check_issues(scenario.agenda.issues)
+    _check_size(scenario.agenda.aliases, parties)
+    if (size := len(msgspec.json.encode(scenario))) > _MOST_BYTES:
+        raise ValueError(f"the scenario takes {size:,} bytes, and the limit is {_MOST_BYTES:,}")
+    for party in parties:
+        _check_party(party, scenario.agenda)
+
+
+def check_issues(issues: Sequence[Issue]) -> None:
+    sizes = [len(issue.options) for issue in issues]
+    for noun, count, limit in (("issues", len(sizes), MOST_ISSUES), ("options", sum(sizes), MOST_OPTIONS)):
+        if count > limit:
+            raise ValueError(f"there are {count:,} {noun}, and the limit is {limit:,}")
+    if prod(sizes) > MOST_PLANS:
+        raise ValueError(
+            f"these options make {prod(sizes):,} plans, and the limit is {MOST_PLANS:,}; "
+            "drop some, or settle independent issues separately"
+        )
+    _check_distinct("issues", (issue.name for issue in issues))
+    for issue in issues:
+        _check_distinct(f"options for {issue.name!r}", (option.name for option in issue.options))
+
+
+def _check_distinct(plural: str, names: Iterable[str]) -> None:
+    seen = set()
+    for name in names:
+        if not name_key(name):
+            raise ValueError(f"one of the {plural} has a blank name")
+        if name_key(name) in seen:
+            raise ValueError(f"two {plural} are called {name!r}")
+        seen.add(name_key(name))
+
+
+def _check_size(aliases: dict[str, tuple[str, ...]], parties: Iterable[Party]) -> None:
+    if sum(1 + len(others) for others in aliases.values()) > _MOST_ALIASES:
+        raise ValueError(f"the aliases may hold {_MOST_ALIASES} names at most")
+    for party in parties:
+        given = party.constraints or Constraints()
+        terms = (*given.must_have, *given.reject, *given.preferences)
+        if len(terms) > _MOST_TERMS:
+            raise ValueError(f"{party.name} names {len(terms)} things, and the limit is {_MOST_TERMS}")
+        if not all(0 < len(term.strip()) <= _MOST_TERM_LENGTH for term in terms):
+            raise ValueError(f"each thing that {party.name} names needs 1 to {_MOST_TERM_LENGTH} characters")
+
+
+def _check_party(party: Party, agenda: Agenda) -> None:
+    options = {issue.name: [option.name for option in issue.options] for issue in agenda.issues}
+    if party.scores and agenda.brief:
+        raise ValueError(f"{party.name} has scores, so the request needs the `issues` that they score")
+    for issue, scores in (party.scores or {}).items():
+        if issue not in options:
+            raise ValueError(f"{party.name} scores the issue {issue!r}; the issues are {', '.join(options)}")
+        for option in scores:
+            if option not in options[issue]:
+                raise ValueError(f"{party.name} scores {option!r}; {issue!r} has {', '.join(options[issue])}")
+    if not party.scores and not 0 <= (party.threshold or 0) <= 1:
+        raise ValueError(f"{party.name} has no scores, so the threshold is a utility, from 0 to 1")

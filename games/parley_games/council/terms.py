@@ -1,0 +1,136 @@
+"""Whole-term matching: AC is air conditioning, and is neither "beach" nor "non-AC"."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from parley_games.council.aliases import ALIASES, KINDS
+
+_CLAUSE_END = re.compile(r"[,;:()|!?\n]|\.\s|\s[-–—]\s|\b(?:with|but)\b")
+# Anything but a separator, since \w would cut Indic words at their vowel signs.
+_WORD = re.compile(r"""\d+(?:\.\d+)?|[^\s\d\-\u2010–—_/.&+*"'’]+""")
+_SUFFIXES = (("ies", "y"), ("ie", "y"), ("ss", "ss"), ("us", "us"), ("s", ""))
+_SILENT_E = re.compile(r"(?<=[sxzho])e$")
+_DENIES_CLAUSE = re.compile(r"\b(?:not (?:included|available|allowed|provided)|unavailable)\s*$")
+_ANSWERED_NO = re.compile(r":\s*(?:no|none)\s*(?=$|[,;)])")
+_DENIES_REST = {"no", "not", "without"}
+_FILLERS = {"a", "an", "the", "and"}
+# After these, "free" is a price: "hotel free parking" denies nothing.
+_FREEBIES = {"wifi", "parking", "breakfast", "entry", "cancellation", "time", "drink", "shuttle"}
+
+Words = tuple[str, ...]
+
+
+class Clause(NamedTuple):
+    words: Words
+    denied: tuple[bool, ...]
+    """For each word."""
+
+
+class Mentions(NamedTuple):
+    """The numbers of the things that have a term, and of those that say they don't."""
+
+    having: set[int]
+    denying: set[int]
+
+
+def _stem(word: str) -> str:
+    """The same for a singular and its plural; not always a real word."""
+    if len(word) > 2:
+        for suffix, replacement in _SUFFIXES:
+            if word.endswith(suffix):
+                word = word.removesuffix(suffix) + replacement
+                break
+    return _SILENT_E.sub("", word) if len(word) > 3 else word
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _words(text: str) -> Words:
+    return tuple(map(_stem, _WORD.findall(_fold(text))))
+
+
+class Vocabulary:
+    def __init__(self, aliases: Mapping[str, Sequence[str]]) -> None:
+        self._canonical: dict[Words, Words] = {}
+        for term, others in (*ALIASES.items(), *aliases.items()):
+            names = [words for words in map(_words, (term, *others)) if words]
+            # A name that is already known joins its group to this one.
+            groups = [self._canonical.get(name, name) for name in names]
+            joined = [name for name, group in self._canonical.items() if group in groups]
+            self._canonical.update(dict.fromkeys((*names, *joined), groups[0]))
+        self._longest = max(map(len, self._canonical))
+
+    def read(self, text: str) -> list[Clause]:
+        folded = _ANSWERED_NO.sub(" unavailable", re.sub(r"\bno-", "non ", _fold(text)))
+        clauses = map(self._read_clause, _CLAUSE_END.split(folded))
+        return [clause for clause in clauses if clause.words]
+
+    def _read_clause(self, text: str) -> Clause:
+        text, trailing_denials = _DENIES_CLAUSE.subn("", text)
+        units = list(self._units(_words(text)))
+        kept: list[tuple[Words, bool]] = []
+        denying = bool(trailing_denials)
+        for before, unit, after in zip([("and",), *units], units, [*units[1:], ("",)], strict=False):
+            if unit[0] in _DENIES_REST and after[0]:
+                denying = True
+            elif unit == ("free",) and kept and before != ("and",) and after[0] not in _FREEBIES:
+                kept[-1] = kept[-1][0], True
+            elif unit != ("non",) and " ".join(unit) not in _FILLERS:
+                kept.append((unit, denying or before == ("non",)))
+        return Clause(
+            tuple(word for unit, _ in kept for word in unit),
+            tuple(denied for unit, denied in kept for _ in unit),
+        )
+
+    def _units(self, words: Words) -> Iterator[Words]:
+        """Each word by itself, except that the longest known name becomes its canonical term."""
+        at = 0
+        while at < len(words):
+            lengths = range(min(self._longest, len(words) - at), 0, -1)
+            length = next((each for each in lengths if words[at : at + each] in self._canonical), 1)
+            name = words[at : at + length]
+            yield self._canonical.get(name, name)
+            at += length
+
+
+class TermIndex:
+    """Finds terms among numbered things, each of which is known by its labels."""
+
+    def __init__(self, things: Iterable[Iterable[str]], aliases: Mapping[str, Sequence[str]]) -> None:
+        self._vocabulary = Vocabulary(aliases)
+        self._places: defaultdict[str, list[tuple[int, Clause, int]]] = defaultdict(list)
+        for number, labels in enumerate(things):
+            for clause in self._clauses(labels):
+                for at, word in enumerate(clause.words):
+                    self._places[word].append((number, clause, at))
+
+    def find(self, term: str) -> Mentions:
+        found = [self._find_clause(clause) for clause in self._vocabulary.read(term)]
+        having = set.intersection(*(each.having for each in found)) if found else set()
+        return Mentions(having, set().union(*(each.denying for each in found)) - having)
+
+    def _find_clause(self, wanted: Clause) -> Mentions:
+        mentions = Mentions(set(), set())
+        for number, clause, at in self._places.get(wanted.words[0], ()):
+            span = slice(at, at + len(wanted.words))
+            if clause.words[span] == wanted.words:
+                agrees = any(clause.denied[span]) == any(wanted.denied)
+                (mentions.having if agrees else mentions.denying).add(number)
+        return mentions
+
+    def _clauses(self, labels: Iterable[str]) -> Iterator[Clause]:
+        for label in labels:
+            for clause in self._vocabulary.read(label):
+                yield clause
+                present = {word for word, denied in zip(*clause, strict=True) if not denied}
+                for kind, members in _STEMMED_KINDS.items():
+                    if present & members:
+                        yield from self._vocabulary.read(kind)
+
+
+_STEMMED_KINDS = {kind: set(map(_stem, members)) for kind, members in KINDS.items()}

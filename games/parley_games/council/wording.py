@@ -1,0 +1,33 @@
+"""Figures and lists as people read them."""
+
+from collections.abc import Iterable
+
+from parley_protocol.council import Plan
+from parley_protocol.mediation import Window
+
+_SIGNS = {"INR": "₹", "USD": "$", "EUR": "€", "GBP": "£"}
+
+
+def figure(value: float) -> str:
+    return f"{value:,.6f}".rstrip("0").removesuffix(".")
+
+
+def money(amount: float, currency: str | None) -> str:
+    digits = figure(amount) if round(amount, 2) != amount or amount % 1 == 0 else f"{amount:,.2f}"
+    return _SIGNS[currency] + digits if currency in _SIGNS else f"{digits} {currency or ''}".rstrip()
+
+
+def span(window: Window) -> str:
+    low, high = (None if end is None else money(end, window.currency) for end in (window.min, window.max))
+    if low and high:
+        return low if low == high else f"{low} to {high}"
+    return f"up to {high}" if high else f"at least {low}"
+
+
+def listed(items: Iterable[str]) -> str:
+    *most, last = list(items) or [""]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def spelled(plan: Plan) -> str:
+    return "; ".join(f"{issue}: {option}" for issue, option in plan.items())
