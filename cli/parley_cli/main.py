@@ -7,6 +7,7 @@ from typing import Any
 import typer
 from typer.core import TyperGroup
 
+from parley_cli.environment import load_env_file
 from parley_protocol.errors import Refusal
 
 COMMANDS = {
@@ -73,6 +74,7 @@ def _parley(version: bool = typer.Option(False, "--version", help="Print the ver
 
 def main() -> None:
     try:
+        load_env_file()
         app()
     except Refusal as refusal:
         sys.exit(f"Error: {import_module('parley_cli.terminal').plain(refusal.message)}")

@@ -53,6 +53,7 @@ class Connection:
     def __init__(self, socket: WebSocket, backlog_bytes: int) -> None:
         self.batch = False
         self.closing = False
+        self.close_reason: str | None = None
         self.ration = Ration()
         self._socket = socket
         self._backlog_limit = backlog_bytes
@@ -101,6 +102,7 @@ class Connection:
         self._backlog += len(frame)
         if self._backlog > self._backlog_limit:
             self._frames.clear()
+            self.close_reason = "it stopped reading"
             self.close()
             return
         self._frames.append(frame)
@@ -113,6 +115,7 @@ class Connection:
 
     def close(self, refusal: Refusal | None = None) -> None:
         if refusal:
+            self.close_reason = refusal.message
             self.refuse(refusal)
         if self._deadline and not self.closing:
             self._deadline.reschedule(0)
