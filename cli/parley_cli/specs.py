@@ -11,6 +11,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from types import ModuleType
 
+from parley_bots.prompted import PromptedBot, example_names, read_strategy
+from parley_cli.models import ModelOptions
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
 from parley_protocol.plugins import Plugins
@@ -18,6 +20,10 @@ from parley_sdk import Bot
 from parley_sdk.bot import Player
 
 SPEC_HELP = "A house bot's name, file.py[:name], module:name, or a strategy prompt's .txt file."
+BASELINE = "baseline"
+"""The SPEC of the model with no strategy."""
+
+_MODEL_FROM_ENVIRONMENT = ModelOptions()
 
 
 @dataclass(frozen=True)
@@ -26,9 +32,12 @@ class Entrant:
     bot: Bot
 
 
-def load_bot(spec: str) -> Entrant:
+def load_bot(spec: str, models: ModelOptions = _MODEL_FROM_ENVIRONMENT) -> Entrant:
     source, _, attribute = spec.rpartition(":")
-    if spec.endswith(".py"):
+    if is_prompt(spec):
+        strategy = "" if spec == BASELINE else read_strategy(spec)
+        entrant = Entrant(Path(spec).stem, PromptedBot(models.model, strategy))
+    elif spec.endswith(".py"):
         module = _import_file(Path(spec))
         entrant = Entrant(Path(spec).stem, _find_bot(module, spec))
     elif source:
@@ -43,6 +52,12 @@ def load_bot(spec: str) -> Entrant:
     except TypeError as error:
         raise Refusal("bad_message", f"{spec}: {error}") from None
     return entrant
+
+
+def is_prompt(spec: str) -> bool:
+    if spec.lower().endswith((".txt", ".md")):
+        return True
+    return spec in (BASELINE, *example_names()) and spec not in Plugins().bots.names()
 
 
 def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:

@@ -9,7 +9,7 @@ from parley_bots.llm import Blocked, Model, ModelSettings, ModelUnusable, NoAnsw
 from parley_bots.llm import model as model_module
 from parley_bots.llm.failures import Rejected
 from parley_protocol.errors import Refusal
-from tests.support.gemini import DROP, HANG, KEY, THOUGHT, Http, failure, gemini, rate_limit  # noqa: F401
+from tests.support.gemini import DROP, HANG, KEY, THOUGHT, Http, failure, rate_limit
 from tests.support.live import PATIENCE, until
 
 SCHEMA = {"type": "object", "properties": {"n": {"type": "integer", "minimum": 0, "maximum": 4}}}
@@ -102,6 +102,20 @@ async def test_refused_text_is_not_sent_again(model, gemini, code):
     with pytest.raises(Blocked):
         await ask(model)
     assert len(gemini.requests) == 1
+
+
+async def test_once_the_settings_have_worked_a_bad_request_stops_only_itself(model, gemini):
+    gemini.script += ["fine", failure(400, "invalid_request")]
+    await ask(model)
+    with pytest.raises(Blocked):
+        await ask(model)
+
+
+async def test_an_address_that_has_never_answered_is_given_up_unless_there_is_no_deadline(model, gemini):
+    gemini.script += [DROP] * 11
+    with pytest.raises(ModelUnusable, match="check the address"):
+        await ask(model)
+    assert (await ask(model, seconds=None)).text == '{"n": 2}'
 
 
 @pytest.mark.parametrize("status", ["incomplete", "failed"])

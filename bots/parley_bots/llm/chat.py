@@ -7,9 +7,8 @@ import msgspec
 from msgspec import Meta, Struct
 
 from parley_bots.llm.exchange import MAX_OUTPUT_TOKENS, Question, Reply
-from parley_bots.llm.failures import Blocked, Rejected, Setback
+from parley_bots.llm.failures import Blocked, Rejected, Setback, Unreachable
 from parley_bots.llm.settings import ModelSettings
-from parley_sdk.address import is_local
 
 
 class _Message(Struct):
@@ -42,7 +41,7 @@ class Chat:
         self._http = httpx2.AsyncClient(
             headers={"Authorization": f"Bearer {settings.key}"} if settings.key else {},
             timeout=None,
-            trust_env=not is_local(root),
+            trust_env=not settings.runs_locally,
         )
 
     async def send(self, question: Question) -> Reply:
@@ -50,7 +49,7 @@ class Chat:
         try:
             response = await self._http.post(self._url, json=self._body(question))
         except httpx2.HTTPError as error:
-            raise Setback(f"can't reach {who}: {str(error) or type(error).__name__}") from None
+            raise Unreachable(f"can't reach {who}: {str(error) or type(error).__name__}") from None
         if not response.is_success:
             raise Rejected(response.status_code, response.headers, response.text)
         try:

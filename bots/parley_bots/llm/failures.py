@@ -47,6 +47,10 @@ class Setback(Exception):
         self.billed = billed
 
 
+class Unreachable(Setback):
+    """The connection failed."""
+
+
 class Rejected(Exception):
     """The provider answered with an HTTP error."""
 
@@ -56,7 +60,8 @@ class Rejected(Exception):
         self.headers = headers
         self.body = body
 
-    def meaning(self, settings: ModelSettings) -> Setback | Blocked | ModelUnusable:
+    def meaning(self, settings: ModelSettings, has_worked: bool = False) -> Setback | Blocked | ModelUnusable:
+        """Once the settings have worked, a bad request can only be the fault of its own text."""
         status, who, model = self.status, settings.label, settings.model
         said = " ".join(settings.redact(_message(self.body)).split())[:300].rstrip(".")
         delay = self._delay()
@@ -74,7 +79,8 @@ class Rejected(Exception):
             return ModelUnusable(f"{who} does not accept the key; check {settings.key_name}.")
         if status == 404:
             return ModelUnusable(f"{who} has no model {model!r}; choose another with --model.")
-        if status == 413 or (_BLOCKED.search(self.body) and "API_KEY" not in self.body):
+        is_bad_request = status in (400, 413, 422)
+        if (is_bad_request and (has_worked or _BLOCKED.search(self.body))) or "flagged" in said:
             return Blocked(f"{who} refused the text: {said}")
         return ModelUnusable(f"{who} turned the request down with {status}: {said}.")
 

@@ -8,7 +8,7 @@ from math import inf
 from typing import Any, Self
 
 from parley_bots.llm.exchange import Provider, Question, Reply, Usage
-from parley_bots.llm.failures import ModelUnusable, NoAnswer, Rejected, Setback
+from parley_bots.llm.failures import ModelUnusable, NoAnswer, Rejected, Setback, Unreachable
 from parley_bots.llm.limiter import Limiter
 from parley_bots.llm.settings import ModelSettings
 
@@ -18,6 +18,7 @@ FIRST_RETRY_SECONDS = 0.25
 LONGEST_RETRY_SECONDS = 20.0
 ATTEMPT_SECONDS = 120.0
 _SETBACKS_TO_WARN = 3
+_ATTEMPTS_AT_FIRST_CONTACT = 5
 
 
 class Model:
@@ -25,17 +26,19 @@ class Model:
         self,
         settings: ModelSettings,
         *,
-        concurrency: int = 20,
+        concurrency: int | None = None,
         max_calls: int | None = None,
         before_call: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         """`before_call` is awaited before each call that may be billed, for a budget kept elsewhere."""
         self.settings = settings
+        self.concurrency = concurrency or (2 if settings.runs_locally else 20)
         self.usage = Usage()
         self._provider = _provider_for(settings)
-        self._limiter = Limiter(concurrency)
+        self._limiter = Limiter(self.concurrency)
         self._max_calls = inf if max_calls is None else max_calls
         self._before_call = before_call
+        self._has_worked = False
         self._setbacks_in_a_row = 0
         self._last_setback = ""
 
@@ -43,7 +46,7 @@ class Model:
         """Raises `NoAnswer` within `seconds`, or `ModelUnusable`. With no limit, it outwaits any outage."""
         try:
             async with asyncio.timeout(seconds):
-                return await self._persist(Question(system, prompt, schema))
+                return await self._persist(Question(system, prompt, schema), patient=seconds is None)
         except TimeoutError:
             cause = self._last_setback if self._setbacks_in_a_row else f"{self.settings.label} was too slow"
             raise NoAnswer(f"no answer within {seconds:.3g} s: {cause}") from None
@@ -57,8 +60,9 @@ class Model:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _persist(self, question: Question) -> Reply:
+    async def _persist(self, question: Question, patient: bool) -> Reply:
         paid = False
+        failed_connections = 0
         backoff = FIRST_RETRY_SECONDS
         while True:
             async with self._limiter.slot():
@@ -68,6 +72,11 @@ class Model:
                     return await self._attempt(question)
                 except Setback as setback:
                     self._note(setback)
+                    failed_connections += isinstance(setback, Unreachable)
+                    if failed_connections == _ATTEMPTS_AT_FIRST_CONTACT and not (patient or self._has_worked):
+                        raise ModelUnusable(
+                            f"{self._last_setback}; check the address and the network."
+                        ) from None
                     paid = not setback.billed
                     delay = max(setback.delay, backoff * random.SystemRandom().uniform(0.5, 1))
                     if setback.throttled:
@@ -92,8 +101,8 @@ class Model:
         except TimeoutError:
             raise Setback(f"{self.settings.label} left a call unanswered", billed=True) from None
         except Rejected as rejection:
-            raise rejection.meaning(self.settings) from None
-        self._setbacks_in_a_row = 0
+            raise rejection.meaning(self.settings, self._has_worked) from None
+        self._has_worked, self._setbacks_in_a_row = True, 0
         self.usage.input_tokens += reply.input_tokens
         self.usage.output_tokens += reply.output_tokens
         self.usage.thought_tokens += reply.thought_tokens

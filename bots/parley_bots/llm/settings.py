@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from parley_protocol.errors import Refusal
 from parley_protocol.text import decode_text
+from parley_sdk.address import is_local
 
 DEFAULT_GEMINI_MODEL = "gemini-3.5-flash-lite"
 _KEY_NAMES = {"gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY"), "openai": ("OPENAI_API_KEY",)}
@@ -76,6 +77,11 @@ class ModelSettings:
         if self.provider == "gemini":
             return "Gemini"
         return urlsplit(self.base_url or "").netloc.rpartition("@")[2]
+
+    @property
+    def runs_locally(self) -> bool:
+        """If so, calls that are sent together only queue."""
+        return self.provider != "gemini" and is_local(self.base_url or "")
 
     def redact(self, text: str) -> str:
         """Some providers quote the key in their errors."""

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from parley_cli import models
 from parley_cli.api import ServerOption
 from parley_cli.loop import run_async
 from parley_cli.specs import SPEC_HELP, load_bot
@@ -24,7 +25,14 @@ def bot(
     practice: Annotated[str | None, typer.Option(help="A rule set to practise instead.")] = None,
     against: Annotated[str | None, typer.Option(help="The house bot to practise against.")] = None,
     matches: Annotated[int, typer.Option(min=1, max=limits.PRACTICE_MATCHES, help="Of practice.")] = 10,
-    max_matches: Annotated[int, typer.Option(min=1, help="The most matches to play at once.")] = 32,
+    max_matches: Annotated[
+        int | None, typer.Option(min=1, help="The most matches at once.  [default: 32; 4 for a prompt]")
+    ] = None,
+    provider: models.Provider = None,
+    model: models.Name = None,
+    thinking: models.Thinking = None,
+    base_url: models.BaseUrl = None,
+    max_calls: models.MaxCalls = None,
 ) -> None:
     """Connect a bot, and exit when its matches are over."""
     if (tournament is None) == (practice is None):
@@ -32,7 +40,8 @@ def bot(
     if against and tournament:
         raise typer.BadParameter("--against goes with --practice")
     show_warnings()
-    entrant = load_bot(spec)
+    options = models.ModelOptions(provider, model, thinking, base_url, max_calls)
+    entrant = load_bot(spec, options)
     name = name or entrant.name
 
     def announce(joined: str) -> None:
@@ -50,11 +59,14 @@ def bot(
         practice=practice,
         against=against,
         matches=matches,
-        max_matches=max_matches,
+        max_matches=max_matches or getattr(entrant.bot, "max_matches", 32),
         on_joined=announce,
     )
     try:
-        finished = run_async(playing)
+        finished = run_async(options.closing_after(playing))
     except StopPlaying as stop:
         raise Refusal("unavailable", str(stop)) from None
+    finally:
+        if options.usage:
+            print(models.describe_usage(options.usage))
     console.print(standings_table(finished.standings, f"{finished.tournament} is over"))

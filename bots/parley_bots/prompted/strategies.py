@@ -1,0 +1,29 @@
+"""Strategy files, and the examples that ship with Parley."""
+
+from pathlib import Path
+
+from parley_protocol.errors import Refusal
+from parley_protocol.prompts import clean_prompt
+from parley_protocol.text import decode_text
+
+_EXAMPLES = Path(__file__).parent / "examples"
+
+
+def example_names() -> list[str]:
+    return sorted(path.stem for path in _EXAMPLES.glob("*.txt"))
+
+
+def read_strategy(spec: str) -> str:
+    """A file's prompt. With no such file, `NAME`, `NAME.txt` and `prompts/NAME.txt` mean an example."""
+    path = Path(spec)
+    if not path.is_file() and path.parent in (Path(), Path("prompts")) and path.stem in example_names():
+        path = _EXAMPLES / f"{path.stem}.txt"
+    try:
+        return clean_prompt(decode_text(path.read_bytes(), spec), spec)
+    except FileNotFoundError:
+        examples = ", ".join(example_names())
+        raise Refusal("not_found", f"there is no file {spec}; the example prompts are {examples}") from None
+    except OSError as error:
+        raise Refusal("bad_message", f"can't read {spec}: {error.strerror}") from None
+    except ValueError as error:
+        raise Refusal("bad_message", str(error)) from None
