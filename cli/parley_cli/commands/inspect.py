@@ -1,0 +1,78 @@
+"""`parley inspect`."""
+
+import re
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from parley_cli import dispute
+from parley_cli.api import ServerOption
+from parley_cli.models import describe_usage
+from parley_cli.terminal import plain
+from parley_cli.workbench.figures import summarise
+from parley_cli.workbench.records import final_state
+from parley_cli.workbench.report import print_game, print_summary
+from parley_cli.workbench.saved import Run, read_run
+from parley_protocol.errors import Refusal
+from parley_sdk.address import DEFAULT_SERVER
+
+
+def inspect(
+    source: Annotated[str, typer.Argument(help="A saved run, an export, or a match's id such as spring.12.")],
+    game: Annotated[int | None, typer.Option(help="Show only this game of a saved run, from 0.")] = None,
+    reasoning: Annotated[bool, typer.Option("--reasoning", help="Show a saved run's thinking.")] = False,
+    match: Annotated[str | None, typer.Option(help="The match to show from an export.")] = None,
+    server: ServerOption = DEFAULT_SERVER,
+    token: Annotated[
+        str | None, typer.Option(help="An entrant's token, to see its notes on a server.")
+    ] = None,
+    name: Annotated[str | None, typer.Option(help="The entrant's name, if several share the token.")] = None,
+) -> None:
+    """Read a run saved by `test` or by the Negotiation Challenge harness, or one match of a tournament."""
+    path = Path(source)
+    if not path.exists() and re.fullmatch(r"[\w-]+\.\d+", source):
+        dispute.show_from_server(server, source, token, name)
+    elif path.is_file() and dispute.is_export(path):
+        dispute.show_from_export(path, match or (None if game is None else str(game)))
+    elif match:
+        raise typer.BadParameter(f"--match goes with an export, and {source} is not one; try --game N")
+    else:
+        _show_run(_checked(read_run(path), source), game, reasoning)
+
+
+def _checked(run: Run, source: str) -> Run:
+    for index, game in enumerate(run.games):
+        try:
+            final_state(game, run.rules)
+        except ValueError as error:
+            raise Refusal("bad_message", f"{source}, game {index}: {error}") from None
+    return run
+
+
+def _show_run(run: Run, game: int | None, reasoning: bool) -> None:
+    if game is not None:
+        if not 0 <= game < len(run.games):
+            known = f"games 0 to {len(run.games) - 1}" if run.games else "no games"
+            raise Refusal("not_found", f"there is no game {game}: the run has {known}")
+        print_game(run, game, reasoning)
+        return
+    facts = {
+        "Strategy": run.prompt,
+        "Provider": run.provider,
+        "Model": run.model,
+        "Rules": run.rule_set,
+        "Seed": run.seed,
+        "Stopped early": run.stopped,
+    }
+    for label, fact in facts.items():
+        if fact not in (None, "", "none"):
+            print(f"{label}: {plain(str(fact), keep_lines=True)}")
+    print()
+    for index in range(len(run.games)):
+        print_game(run, index, reasoning)
+    # Computed afresh, since the harness saves no interval and no efficiency.
+    run.stats = summarise(run.games, run.rules)
+    print_summary([run])
+    if run.usage:
+        print(describe_usage(run.usage))

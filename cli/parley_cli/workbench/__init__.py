@@ -1,0 +1,1 @@
+"""Trying a strategy out: playing its games, summing them up, and saving them."""
