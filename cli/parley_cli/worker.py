@@ -1,0 +1,107 @@
+"""The host's process that plays prompt-only entrants.
+
+The referee never times these seats out. So when the provider is down, the cap is reached or this process is
+gone, their matches simply wait.
+"""
+
+import asyncio
+import logging
+from math import inf
+
+from parley_bots.llm import Model, ModelSettings, Usage
+from parley_bots.prompted import PromptedBot
+from parley_cli.api import Api, route
+from parley_protocol.errors import Refusal
+from parley_protocol.names import parse_match_id
+from parley_protocol.prompts import Clearance, Prompt, Prompts, Tally
+from parley_protocol.tournaments import Status
+from parley_sdk import Client, SplitMove, SplitView, Turn
+from parley_server.identities import stand_in_token
+
+logger = logging.getLogger(__name__)
+
+POLL_SECONDS = 1.0
+
+
+class Worker:
+    def __init__(
+        self, server: str, host_token: str, tournament: str, settings: ModelSettings, concurrency: int | None
+    ) -> None:
+        self._api = Api(server, host_token)
+        self._host_token = host_token
+        self._tournament = tournament
+        self._model = Model(settings, concurrency=concurrency, before_call=self._count_call)
+        self._tally = Tally("", 0)
+        self._counting = asyncio.Lock()
+
+    @property
+    def usage(self) -> Usage:
+        return self._model.usage
+
+    async def run(self) -> None:
+        """Until the tournament is over. Raises if the model is unusable, or another worker takes over."""
+        async with self._model:
+            self._tally = await asyncio.to_thread(self._api.post, self._route("worker"), Tally)
+            await self._wait_while("open")
+            frozen = await asyncio.to_thread(self._api.get, self._route("prompts"), Prompts)
+            tasks = [asyncio.create_task(self._stand_in_for(prompt)) for prompt in frozen.prompts]
+            tasks.append(asyncio.create_task(self._wait_while("running", "paused")))
+            try:
+                await next(asyncio.as_completed(tasks))
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+
+    async def _stand_in_for(self, entry: Prompt) -> None:
+        bot = PromptedBot(self._model, entry.prompt, on_the_clock=False)
+
+        async def move(view: SplitView, turn: Turn) -> SplitMove:
+            if parse_match_id(turn.match)[0] != self._tournament:
+                # A name's turns from everywhere come here, but the host pays only for this tournament.
+                await asyncio.Event().wait()
+            return await bot.move(view, turn)
+
+        token = stand_in_token(self._host_token, entry.name)
+        while True:
+            client = Client(
+                move,
+                name=entry.name,
+                server=self._api.url,
+                token=token,
+                max_matches=bot.max_matches,
+                patience=inf,
+            )
+            try:
+                await client.attend()
+            except Refusal as refusal:
+                logger.warning("%s: %s; signing in again", entry.name, refusal.message)
+            await asyncio.sleep(POLL_SECONDS)
+            # If it was another worker that took the name, this raises.
+            await self._report(self._tally)
+
+    async def _count_call(self) -> None:
+        async with self._counting:
+            tally = Tally(self._tally.worker, self._tally.calls + 1)
+            if not (await self._report(tally)).within_cap:
+                logger.warning("The cap is reached, so prompted matches wait. Raise it with --max-calls.")
+                while not (await self._report(tally)).within_cap:
+                    await asyncio.sleep(POLL_SECONDS)
+            self._tally = tally
+
+    async def _wait_while(self, *statuses: Status) -> None:
+        while (await self._report(self._tally)).status in statuses:
+            await asyncio.sleep(POLL_SECONDS)
+
+    async def _report(self, tally: Tally) -> Clearance:
+        """Outwaits a server that is down."""
+        while True:
+            try:
+                return await asyncio.to_thread(self._api.call, "PUT", self._route("worker"), Clearance, tally)
+            except Refusal as refusal:
+                if refusal.code != "unavailable":
+                    raise
+            await asyncio.sleep(POLL_SECONDS)
+
+    def _route(self, resource: str) -> str:
+        return route("tournaments", self._tournament, resource)
