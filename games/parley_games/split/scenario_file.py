@@ -1,6 +1,7 @@
 """A host's scenario file: the round limit, then `item, value for A, value for B`."""
 
 import re
+import unicodedata
 from typing import NamedTuple
 
 import msgspec
@@ -59,12 +60,17 @@ def read_scenario(data: bytes, source: str) -> SplitScenario:
 
 def _read_rows(rows: list[Row]) -> SplitScenario:
     start = next((index for index, row in enumerate(rows) if _is_item(row)), len(rows))
-    limit_row = _find_limit(rows[:start], rows[min(start, len(rows) - 1)])
-    header = next((row for row in rows[:start] if _is_header(row)), None)
+    limit_row = _find_limit(rows[:start], rows[start if start < len(rows) else 0])
+    header = _find_header(rows[:start], limit_row)
     # Titles come first. Past both the limit and the header, a line that can't be read is an error.
     last_of_preamble = max(limit_row.line, header.line if header else 0)
     body = [row for row in rows if row.line > last_of_preamble and not (header and row.cells == header.cells)]
-    items = _without_total(_read_items(body, _columns(header) if header else _Columns()))
+    if header:
+        header, *body = _without_spacers([header, *body])
+        items = _read_items(body, _columns(header))
+    else:
+        items = _read_items(_without_spacers(body), _Columns())
+    items = _without_total(items)
     if not items:
         raise _Unreadable(rows[-1], "no items follow; write each as: item, value for A, value for B")
     _check_pool(items)
@@ -80,13 +86,32 @@ def _is_comment(row: Row) -> bool:
 
 
 def _is_item(row: Row) -> bool:
-    return len(row.cells) >= 3 and any(map(readings, row.cells[1:]))
+    return len(row.cells) >= 3 and sum(bool(readings(cell)) for cell in row.cells) >= 2
 
 
 def _is_header(row: Row) -> bool:
     """A first item whose values are "n/a" or "five" must not pass for one."""
     labels = [cell for cell in row.cells[1:] if cell[:1].isalpha() and not _NO_VALUE.fullmatch(cell)]
-    return len(labels) >= 2
+    return len(labels) >= 2 and not any(map(readings, row.cells))
+
+
+def _find_header(preamble: list[Row], limit_row: Row) -> Row | None:
+    """Above the round limit, a line with commas in it is a title, unless it names both seats."""
+    for row in filter(_is_header, preamble):
+        names_seats = all(any(_names_seat(cell, seat) for cell in row.cells) for seat in "ab")
+        if names_seats or row.line > limit_row.line:
+            return row
+    return None
+
+
+def _without_spacers(rows: list[Row]) -> list[Row]:
+    """Drop the columns that are empty all the way down, unless that would hide a missing value."""
+    used = {index for row in rows for index, cell in enumerate(row.cells) if cell}
+    if len(used) < 3:
+        return rows
+    return [
+        row._replace(cells=[cell for index, cell in enumerate(row.cells) if index in used]) for row in rows
+    ]
 
 
 def _limit_text(row: Row) -> str:
@@ -143,6 +168,8 @@ def _read_item(row: Row, columns: _Columns, numerals: Numerals) -> _Item:
     name = " ".join(row.cells[columns.item].split())
     if not name_key(name):
         raise _Unreadable(row, "the item has no name")
+    if any(unicodedata.category(character) == "Cc" for character in name):
+        raise _Unreadable(row, f"the name {name[:40]!r} holds a control character")
     if len(name) > _NAME_LENGTH:
         raise _Unreadable(row, f"the name {name[:40]!r}… is longer than {_NAME_LENGTH} characters")
     if len(row.cells) > columns.width:
