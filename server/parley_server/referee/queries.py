@@ -17,12 +17,15 @@ from parley_server.referee.tournament import Tournament
 
 
 class GetInfo(Request[TournamentInfo]):
+    exact: bool = False
+    """Bring a large ladder's corrections up to the last match."""
+
     def apply(self, tournament: Tournament) -> TournamentInfo:
         charter = tournament.charter
         return TournamentInfo(
             **asdict(tournament.summary),
             entrants=list(charter.entrants),
-            standings=tournament.scoreboard.standings(),
+            standings=tournament.scoreboard.standings(self.exact),
             connected=[name for name in charter.entrants if tournament.floor.is_connected(name)],
             disqualified=charter.disqualified,
             live=len(tournament.tables.live),
@@ -55,7 +58,7 @@ class GetStocktake(Request[Stocktake]):
     """The charter and the standings at one instant, which covers the first `info.played` stored matches."""
 
     def apply(self, tournament: Tournament) -> Stocktake:
-        return Stocktake(tournament.charter, GetInfo().apply(tournament))
+        return Stocktake(tournament.charter, GetInfo(exact=True).apply(tournament))
 
 
 class GetHeadToHead(Request[HeadToHead]):

@@ -7,15 +7,16 @@ from math import hypot
 
 from msgspec import Struct
 
-from parley_protocol import Meeting
 from parley_protocol.tournaments import HeadToHead, Standing, Timeline
 from parley_server.referee.charter import Charter, Rulebook
 from parley_server.referee.log import Lineup
 from parley_server.referee.match import Match
+from parley_server.referee.rivalries import Results, Rivalries
 from parley_server.referee.tally import Tally
 
 MAIN, FINAL = 0, 1
 _TIMELINE_POINTS = 64
+_CELLS_ALWAYS_FRESH = 5_000
 
 
 class Cell(Struct, array_like=True, gc=False):
@@ -35,6 +36,8 @@ class Scoreboard:
 
     def recount(self) -> None:
         """Rebuild the totals. Matches with a disqualified entrant count for nobody."""
+        self._latest_rivalries: Rivalries | None = None
+        self._matches_since = 0
         self._disqualified = frozenset(self._charter.disqualified)
         self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
         for cell in self.cells.values():
@@ -46,6 +49,7 @@ class Scoreboard:
         """Count a finished match, or take it out again with a sign of -1."""
         if match.scores is None or match.ending == "void":
             return
+        self._matches_since += 1
         key = stage, lineup = match.deal.stage, match.deal.lineup
         if key not in self.cells:
             self.cells[key] = Cell(stage, lineup, [Tally() for _ in lineup])
@@ -59,8 +63,8 @@ class Scoreboard:
             if counts:
                 self._by_seat[stage, name, seat].add(tally, sign)
 
-    def standings(self) -> list[Standing]:
-        corrections = self._rulebook.format.corrections(self._meetings())
+    def standings(self, exact: bool = True) -> list[Standing]:
+        corrections = self._rivalries(exact).corrections
         rows = []
         for name, role in self._charter.active_entrants.items():
             row = self._row(MAIN, name, role, corrections.get(name, 0))
@@ -73,14 +77,8 @@ class Scoreboard:
         return [row for role in roles for row in _ranked([row for row in rows if row.role == role])]
 
     def head_to_head(self) -> HeadToHead:
-        names = [row.name for row in self.standings()]
-        met = {(meeting.name, meeting.opponent): meeting for meeting in self._meetings()}
-        grid = [[met.get((name, opponent)) for opponent in names] for name in names]
-        return HeadToHead(
-            names,
-            means=[[meeting.mean if meeting else None for meeting in row] for row in grid],
-            matches=[[meeting.matches if meeting else 0 for meeting in row] for row in grid],
-        )
+        names = [row.name for row in self.standings(exact=False)]
+        return self._rivalries(exact=False).grid(names)
 
     def sample(self, timeline: Timeline, played: int) -> None:
         """Add a point if one is due. When the timeline is full, its points move twice as far apart."""
@@ -103,16 +101,16 @@ class Scoreboard:
             total.add(self._by_seat[stage, name, seat])
         return total
 
-    def _meetings(self) -> Iterable[Meeting]:
-        against: defaultdict[tuple[str, str], Tally] = defaultdict(Tally)
-        for cell in self.cells.values():
-            if cell.stage == MAIN and self._counts(cell.lineup):
-                for name, tally in zip(cell.lineup, cell.tallies, strict=True):
-                    for opponent in set(cell.lineup) - {name}:
-                        against[name, opponent].add(tally)
-        for (name, opponent), tally in against.items():
-            if (mean := tally.mean) is not None:
-                yield Meeting(name, opponent, tally.matches, mean)
+    def _rivalries(self, exact: bool) -> Rivalries:
+        """Going over every pair of a large field is slow, so while it plays that may lag a little."""
+        may_lag = not exact and self._charter.status == "running" and len(self.cells) > _CELLS_ALWAYS_FRESH
+        if self._latest_rivalries is None or self._matches_since > (len(self.cells) // 4 if may_lag else 0):
+            self._latest_rivalries, self._matches_since = Rivalries(self._results, self._rulebook.format), 0
+        return self._latest_rivalries
+
+    def _results(self) -> Results:
+        cells = (cell for cell in self.cells.values() if cell.stage == MAIN and self._counts(cell.lineup))
+        return ((cell.lineup, cell.tallies) for cell in cells)
 
     def _row(self, stage: int, name: str, role: str, correction: float) -> Standing:
         total = self._total(stage, name)

@@ -110,7 +110,7 @@ class Tournament:
             seats=self.rulebook.roles,
             entrants=entrants,
             fillers=self.charter.fillers,
-            standings=self.scoreboard.standings(),
+            standings=self.scoreboard.standings(exact=False),
             played=self.played,
             entry_order=self.charter.finalists or list(self.charter.entrants),
         )
