@@ -37,6 +37,7 @@ class Practice(Message):
     matches: Annotated[int, Meta(ge=1, le=limits.PRACTICE_MATCHES)] = 10
     role: Identifier | None = None
     move_seconds: Annotated[float, Meta(gt=0, le=3_600)] = 60
+    seat: Identifier | None = None
 
 
 class Move(Message):

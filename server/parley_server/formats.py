@@ -70,13 +70,16 @@ class Ladder(Format):
 class Exhibition(Format):
     """Behind practice and mediations: one guest, or none, among house bots."""
 
+    def __init__(self, guest_seat: str | None) -> None:
+        self._guest_seat = guest_seat
+
     def fixtures(self, field: Field) -> Iterable[Fixture]:
         house = [field.fillers.get(role, "") for role in field.seats.values()]
         lineups = [
             (*house[:place], guest, *house[place + 1 :])
             for guest, guest_role in field.entrants.items()
-            for place, role in enumerate(field.seats.values())
-            if role == guest_role and not is_house(guest)
+            for place, (seat, role) in enumerate(field.seats.items())
+            if role == guest_role and not is_house(guest) and self._guest_seat in (None, seat)
         ] or [tuple(house)]
         if not all(map(all, lineups)):
             raise ValueError("this game has no house bot for one of its seats")
@@ -131,4 +134,3 @@ def _mean_residuals(
 ROUND_ROBIN = RoundRobin()
 GAUNTLET = Gauntlet()
 LADDER = Ladder()
-EXHIBITION = Exhibition()

@@ -15,7 +15,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.names import house_name, is_tournament_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
-from parley_server.formats import EXHIBITION
+from parley_server.formats import Exhibition
 
 EVERYONE = "*"
 
@@ -27,6 +27,8 @@ class Charter(Struct, kw_only=True):
     secret: str
     created_at: float
     fillers: dict[str, str]
+    guest_seat: str | None = None
+    """In practice, the one seat that the guest asked for."""
     status: Status = "open"
     entrants: dict[str, str] = {}
     """Each entrant's role, in order of entry."""
@@ -65,7 +67,9 @@ class Rulebook:
         self.roles = dict(self.game.seats(self.config))
         self.seats: tuple[Seat, ...] = tuple(self.roles)
         self.format: Format = (
-            plugins.formats.load(settings.format) if charter.kind == "tournament" else EXHIBITION
+            plugins.formats.load(settings.format)
+            if charter.kind == "tournament"
+            else Exhibition(charter.guest_seat)
         )
         self.move_decoder = msgspec.json.Decoder(self.game.move_type)
         self.scenario_decoder = msgspec.json.Decoder(self.game.scenario_type)
