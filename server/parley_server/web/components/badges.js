@@ -55,3 +55,13 @@ export const tint = (index) => `tint-${index % 8}`;
 
 /** @param {{seat: string, index: number}} props */
 export const SeatMark = ({ seat, index }) => html`<span class=${`seat-mark ${tint(index)}`}>${seat}</span>`;
+
+const FAULTS = {
+  timeout: "Ran out of time",
+  illegal: "Made three illegal moves",
+  crash: "Crashed",
+  provider: "Its model's provider failed",
+};
+
+/** @param {{fault: import("../lib/types.js").Fault}} props */
+export const FaultBadge = ({ fault }) => html`<${Badge} tone="warn" icon="alert">${FAULTS[fault]}<//>`;

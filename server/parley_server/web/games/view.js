@@ -6,7 +6,9 @@
 
 import { Loading, Notice } from "../components/states.js";
 import { get } from "../lib/api.js";
+import { matchPage } from "../lib/links.js";
 import { loadComponent } from "../lib/modules.js";
+import { useResource } from "../lib/requests.js";
 import { html, useEffect, useErrorBoundary, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 import GenericView from "./generic.js";
 
@@ -44,6 +46,10 @@ export function MatchView(props) {
     <${Notice} tone="warn">The renderer of ${game} failed, so this is the plain view. ${String(error)}<//>
     <${GenericView} ...${props} />`;
 }
+
+/** @param {Match | undefined} match */
+export const useAnalysis = (match) =>
+  useResource(match?.ending && match.scenario != null ? `/api${matchPage(match.id)}/analysis` : null).data;
 
 /**
  * @param {string} game

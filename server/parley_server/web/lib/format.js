@@ -44,3 +44,6 @@ export const sentence = (text) => capitalised(text) + (/[.!?]$/.test(text) ? "" 
 
 /** @param {string} text */
 const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** @param {import("./types.js").Summary} tournament */
+export const titleOf = ({ id, title, kind }) => title || (kind === "practice" ? "Practice" : id);

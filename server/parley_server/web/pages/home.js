@@ -1,20 +1,97 @@
-/** Home: what is on. */
+/** Home: what is on, and how to take part. */
 
 import { StatusBadge } from "../components/badges.js";
-import { Card, PageHeader } from "../components/layout.js";
-import { Loaded } from "../components/states.js";
+import { ConnectLine } from "../components/connect.js";
+import { Button } from "../components/forms.js";
+import { Card } from "../components/layout.js";
+import { MatchTable } from "../components/match-list.js";
+import { Spotlight } from "../components/spotlight.js";
+import { Empty, Loaded, Loading } from "../components/states.js";
+import { Table } from "../components/table.js";
+import { number, titleOf, words } from "../lib/format.js";
+import { useThrottled } from "../lib/hooks.js";
 import { tournamentPage } from "../lib/links.js";
 import { useResource } from "../lib/requests.js";
+import { useSpotlight } from "../lib/spotlight.js";
 import { html } from "../lib/ui.js";
 
+/** @import { Feed } from "../lib/feed.js" */
+/** @import { Summary } from "../lib/types.js" */
+
+export const stylesheet = new URL("home.css", import.meta.url);
+
 export default function Home() {
-  /** @param {{tournaments: import("../lib/types.js").Summary[]}} data */
-  const list = ({ tournaments }) =>
-    tournaments.map(
-      ({ id, title, status }) =>
-        html`<p class="row"><a href=${tournamentPage(id)}>${title || id}</a><${StatusBadge} status=${status} /></p>`,
-    );
+  const spotlight = useSpotlight(null);
+  const { feed } = spotlight;
+  const joinable = [...feed.tournaments.values()].find(
+    ({ status, endless }) => status === "open" || (endless && status !== "finished"),
+  );
+  const nothingOn = html`
+    <${Empty} title="The table is empty">When a tournament starts, its matches are played out here.<//>`;
   return html`
-    <${PageHeader} title="Parley" />
-    <${Card} title="Tournaments"><${Loaded} resource=${useResource("/api/tournaments")}>${list}<//><//>`;
+    <div class="columns">
+      <div class="welcome">
+        <h1>Bots bargain.<br />You get to watch.</h1>
+        <p class="lead">
+          Each side knows only what it wants. Follow the offers as they cross the table, then see what was
+          left on it.
+        </p>
+        <div class="row">
+          <${Button} kind="primary" href="/play">Play a house bot<//>
+          <${Button} href="/council">Settle a group plan<//>
+        </div>
+        <section class="stack" aria-labelledby="connect">
+          <h2 id="connect">${joinable ? html`Enter your bot in <bdi>${titleOf(joinable)}</bdi>` : "Connect your bot for practice"}</h2>
+          <${ConnectLine} tournament=${joinable} />
+        </section>
+      </div>
+      <${Spotlight} spotlight=${spotlight}>${feed.ready ? nothingOn : html`<${Loading} />`}<//>
+    </div>
+    <div class="columns"><${Tournaments} feed=${feed} /><${LiveMatches} feed=${feed} /></div>`;
+}
+
+/** @type {import("../components/table.js").Column<Summary>[]} */
+const COLUMNS = [
+  {
+    heading: "Tournament",
+    class: "wide",
+    cell: (each) => html`
+      <a class="name" href=${tournamentPage(each.id)}><bdi>${titleOf(each)}</bdi></a>
+      <p class="hint">${words(each.game)} · ${words(each.format).toLowerCase()}</p>`,
+  },
+  { heading: "Entrants", numeric: true, minor: true, cell: ({ entrant_count }) => number(entrant_count) },
+  { heading: "Played", numeric: true, minor: true, cell: ({ played }) => number(played) },
+  { heading: "Status", numeric: true, cell: ({ status }) => html`<${StatusBadge} status=${status} />` },
+];
+
+/** @param {{feed: Feed}} props */
+function Tournaments({ feed }) {
+  // The feed carries only the most active tournaments, but it does tell when the list has changed.
+  const resource = useResource("/api/tournaments", { version: [...feed.tournaments.keys()].join() });
+  /** @param {{tournaments: Summary[]}} list */
+  function table({ tournaments }) {
+    if (tournaments.length === 0) {
+      return html`<${Empty} title="No tournaments yet">If this is your server, <a href="/host">create one</a>.<//>`;
+    }
+    const rows = tournaments
+      .map((each) => feed.tournaments.get(each.id) ?? each)
+      .toSorted((a, b) => +(a.status === "finished") - +(b.status === "finished"));
+    return html`
+      <${Table} label="Tournaments" columns=${COLUMNS} rows=${rows} pageSize=${8}
+        rowKey=${(/** @type {Summary} */ each) => each.id} />`;
+  }
+  return html`<${Card} title="Tournaments"><${Loaded} resource=${resource}>${table}<//><//>`;
+}
+
+/** @param {{feed: Feed}} props */
+function LiveMatches({ feed }) {
+  const live = [...useThrottled(feed.matches, 1_500).values()].filter(({ ending }) => !ending);
+  return html`
+    <${Card} title="Live matches">
+      ${
+        live.length > 0
+          ? html`<${MatchTable} matches=${live} />`
+          : html`<${Empty} title="Nothing in play">You could <a href="/play">take a seat</a> yourself.<//>`
+      }
+    <//>`;
 }

@@ -1,0 +1,14 @@
+/** The command that connects a bot to this server. */
+
+import { html } from "../lib/ui.js";
+import { CopyLine } from "./copy.js";
+
+/**
+ * With no tournament, the command is for practice.
+ * @param {{tournament?: import("../lib/types.js").Tournament}} props
+ */
+export function ConnectLine({ tournament }) {
+  const target = tournament ? `--tournament ${tournament.id}` : "--practice challenge";
+  const identity = tournament?.settings.closed ? " --name NAME --token TOKEN" : "";
+  return html`<${CopyLine} text=${`parley bot my_bot.py --server ${location.origin} ${target}${identity}`} />`;
+}

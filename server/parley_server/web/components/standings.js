@@ -1,0 +1,61 @@
+/** The standings, with each mean drawn inside its 95% interval. */
+
+import { number, percent, score } from "../lib/format.js";
+import { botPage } from "../lib/links.js";
+import { linear } from "../lib/scales.js";
+import { html } from "../lib/ui.js";
+import { Badge, Name } from "./badges.js";
+import { Table } from "./table.js";
+
+/** @import { Standing, Tournament } from "../lib/types.js" */
+
+export const STANDINGS_KEY = "Bars are 95% intervals. ≈ marks a lead over the next row that is within noise.";
+
+/**
+ * @param {{tournament: Tournament, rows?: Standing[], pageSize?: number}} props `rows` picks some of them.
+ */
+export function Standings({ tournament, rows = tournament.standings, pageSize = 15 }) {
+  const all = tournament.standings;
+  const place = linear(
+    all.flatMap(({ low, mean, high }) => [low, mean, high]),
+    [0, 100],
+  );
+  const hasRoles = all.some(({ role }) => role !== all[0].role);
+  const connected = new Set(tournament.connected);
+  const isInPlay = tournament.status !== "finished";
+
+  /** @param {Standing} row */
+  const entrant = ({ name, role, finalist }) => html`
+    <span class="entrant">
+      <${Name} name=${name} href=${botPage(tournament.id, name)} />
+      ${hasRoles && html`<${Badge}>${role}<//>`}
+      ${finalist && html`<${Badge} tone="info">finalist<//>`}
+      ${isInPlay && !connected.has(name) && html`<${Badge} tone="warn">away<//>`}
+    </span>`;
+
+  /** @type {import("./table.js").Column<Standing>[]} */
+  const columns = [
+    { heading: "Rank", class: "rank", cell: (row) => html`<${Rank} row=${row} />` },
+    { heading: "Entrant", class: "wide", cell: entrant },
+    { heading: "Mean", numeric: true, class: "mean", cell: ({ mean }) => score(mean) },
+    { heading: "Interval", class: "bar", cell: (row) => html`<${Interval} row=${row} place=${place} />` },
+    { heading: "Deals", numeric: true, minor: true, cell: ({ deal_rate }) => percent(deal_rate) },
+    { heading: "Played", numeric: true, minor: true, cell: ({ matches }) => number(matches) },
+  ];
+  return html`
+    <${Table} label="Standings" columns=${columns} rows=${rows} pageSize=${pageSize}
+      rowKey=${(/** @type {Standing} */ row) => row.name} />`;
+}
+
+/** @param {{row: Standing}} props */
+const Rank = ({ row: { rank, mean, tied_with_next } }) => html`
+  <span class=${rank === 1 && mean !== null ? "place leader" : "place"}>${rank}</span>
+  ${tied_with_next && mean !== null && html`<abbr title="Within noise of the next row">≈</abbr>`}`;
+
+/** @param {{row: Standing, place: (value: number) => number}} props */
+function Interval({ row: { mean, low, high }, place }) {
+  if (mean === null) return null;
+  const label = low === null ? "Too few matches for an interval" : `${score(low)} to ${score(high)}`;
+  const style = { "--low": place(low ?? mean), "--mean": place(mean), "--high": place(high ?? mean) };
+  return html`<div class="interval" role="img" aria-label=${label} title=${label} style=${style} />`;
+}

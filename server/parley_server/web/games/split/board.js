@@ -1,0 +1,94 @@
+/** The table: a seat at each end, and the items on the side that the standing offer gives them to. */
+
+import { EndingBadge, tint } from "../../components/badges.js";
+import { Seat } from "../../components/seats.js";
+import { NOTHING, number, plural } from "../../lib/format.js";
+import { classes, html } from "../../lib/ui.js";
+import { Glyph } from "./glyphs.js";
+import { inWords, noun, roundOf, SEATS, standingOffer, wanted, worth } from "./rules.js";
+
+/** @import { Division, KnownValues, SplitMatch } from "./rules.js" */
+
+const MOST_TOKENS = 16;
+const ROOMY_ITEMS = 4;
+
+/** @param {{match: SplitMatch, values: KnownValues}} props */
+export function Board({ match, values }) {
+  const { pool, rounds } = match.setup;
+  const offer = standingOffer(match);
+  const division = offer?.division;
+  const items = Object.keys(pool);
+  const described = division
+    ? SEATS.map((seat) => `${seat} gets ${inWords(division[seat])}`).join("; ")
+    : `On the table: ${inWords(pool)}`;
+  const round = roundOf(match.ending ? Math.max(0, match.history.length - 1) : match.history.length);
+
+  /** @param {import("./rules.js").Seat} seat */
+  function total(seat) {
+    const known = values[seat];
+    if (!known || !division) return html`<p />`;
+    return html`
+      <p class=${tint(SEATS.indexOf(seat))}>
+        <b>${number(worth(known, division[seat]))}</b> of ${plural(worth(known, wanted(known, pool)), "point")}
+      </p>`;
+  }
+
+  return html`
+    <div class=${classes("board", items.length > ROOMY_ITEMS && "crowded", match.ending && `ended-${match.ending}`)}>
+      <div class="board-ends">${SEATS.map((seat) => html`<${Seat} match=${match} seat=${seat} />`)}</div>
+      <div class="board-top" role="img" aria-label=${described}>
+        ${items.map(
+          (item) =>
+            html`<${ItemRow} key=${item} item=${item} count=${pool[item]} division=${division} values=${values} />`,
+        )}
+      </div>
+      <div class="board-foot">
+        ${total("A")}
+        <p class="board-state">
+          <span>Round ${Math.min(round, rounds)} of ${rounds}</span>
+          ${match.ending ? html`<${EndingBadge} ending=${match.ending} />` : html`<b>${offer ? `${offer.proposer}’s offer` : "No offer yet"}</b>`}
+        </p>
+        ${total("B")}
+      </div>
+    </div>`;
+}
+
+/** @param {{item: string, count: number, division?: Division, values: KnownValues}} props */
+function ItemRow({ item, count, division, values }) {
+  const tokens = Math.min(count, MOST_TOKENS);
+  const ofA = division && tokensFor(division.A[item], count, tokens);
+  const [left, right] = SEATS.map((seat, index) => {
+    const share = division?.[seat][item];
+    const value = values[seat]?.[item];
+    return html`
+      <p class=${classes("share", tint(index), !share && "none")}>
+        <b>${share === undefined ? NOTHING : number(share)}</b>
+        <span>${noun(item, share ?? 0)}</span>
+        ${value !== undefined && html`<small>${number(value)} each</small>`}
+      </p>`;
+  });
+  /** @param {number} place */
+  const side = (place) => (ofA === undefined ? "" : place < ofA ? "to-a tint-0" : "to-b tint-1");
+  return html`
+    <div class="item-row">
+      ${left}
+      <div class="track" style=${{ "--last": tokens - 1 }}>
+        ${Array.from(
+          { length: tokens },
+          (_, place) =>
+            html`<span class=${`token ${side(place)}`} style=${{ "--place": place }}><${Glyph} item=${item} /></span>`,
+        )}
+      </div>
+      ${right}
+    </div>`;
+}
+
+/**
+ * A large count is drawn in proportion, but a side that gets anything gets a token.
+ * @type {(share: number, count: number, tokens: number) => number}
+ */
+const tokensFor = (share, count, tokens) =>
+  Math.min(
+    Math.max(Math.round((share / count) * tokens), share > 0 ? 1 : 0),
+    tokens - (share < count ? 1 : 0),
+  );

@@ -1,0 +1,25 @@
+/** A picture for an item. */
+
+import { html } from "../../lib/ui.js";
+
+const PICTURES = new Map(
+  Object.entries({
+    armchair: "🪑",
+    balls: "🏀",
+    bicycle: "🚲",
+    books: "📚",
+    camera: "📷",
+    desk: "🗄️",
+    guitar: "🎸",
+    hats: "👒",
+    kettle: "🫖",
+    lamp: "💡",
+    piano: "🎹",
+    rug: "🧶",
+    tent: "⛺",
+  }),
+);
+
+/** @param {{item: string}} props */
+export const Glyph = ({ item }) =>
+  html`<span class="glyph" aria-hidden="true">${PICTURES.get(item) ?? [...item][0].toUpperCase()}</span>`;

@@ -1,0 +1,40 @@
+/** Choosing the rules and an opponent. */
+
+import { Button, Form, Select } from "../../components/forms.js";
+import { Card } from "../../components/layout.js";
+import { words } from "../../lib/format.js";
+import { useStored } from "../../lib/hooks.js";
+import { html } from "../../lib/ui.js";
+
+/** @import { Sitting } from "./seat.js" */
+
+/** @param {{catalog: import("../../lib/types.js").Catalog, onChoose: (wish: Sitting["wish"]) => void}} props */
+export function Chooser({ catalog, onChoose }) {
+  const [last, remember] = useStored("play.wish", { game: "challenge", against: "" });
+  const ruleSets = catalog.rule_sets.filter(({ game }) => game === "split");
+  const ruleSet = ruleSets.find(({ name }) => name === last.game) ?? ruleSets[0];
+  const against = ruleSet.bots.includes(last.against)
+    ? last.against
+    : (ruleSet.house.party ?? ruleSet.bots[0]);
+  const wish = { game: ruleSet.name, against };
+  return html`
+    <div class="columns">
+      <${Card} title="Take a seat">
+        <${Form} onSubmit=${() => onChoose(wish)}>
+          <${Select} label="Rules" hint=${`${ruleSet.summary}.`} value=${wish.game}
+            options=${ruleSets.map(({ name }) => [name, words(name)])}
+            onChange=${(/** @type {string} */ game) => remember({ ...wish, game })} />
+          <${Select} label="Opponent" value=${against} options=${ruleSet.bots}
+            onChange=${(/** @type {string} */ bot) => remember({ ...wish, against: bot })} />
+          <div><${Button} kind="primary" type="submit">Start the match<//></div>
+        <//>
+      <//>
+      <${Card} title="How it goes">
+        <ol class="steps">
+          <li><b>Split a pool of items.</b> You know what each is worth to you, but not what it is worth to the bot.</li>
+          <li><b>Take turns.</b> Propose what you would keep, or accept the offer on the table.</li>
+          <li><b>Agree before the rounds run out.</b> Then both sets of values are revealed, with the best deals that you could have made.</li>
+        </ol>
+      <//>
+    </div>`;
+}

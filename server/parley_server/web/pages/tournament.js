@@ -1,0 +1,94 @@
+/** A tournament: its standings, a match to watch, and the figures behind them. */
+
+import { Button } from "../components/forms.js";
+import { Card, PageHeader } from "../components/layout.js";
+import { MatchList } from "../components/match-list.js";
+import { Progress } from "../components/progress.js";
+import { Spotlight } from "../components/spotlight.js";
+import { STANDINGS_KEY, Standings } from "../components/standings.js";
+import { Empty, Loaded, Notice } from "../components/states.js";
+import { titleOf } from "../lib/format.js";
+import { tournamentPage } from "../lib/links.js";
+import { useSpotlight } from "../lib/spotlight.js";
+import { useStatistics } from "../lib/statistics.js";
+import { html, useMemo, useState } from "../lib/ui.js";
+import { NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
+import { HeatMap } from "./tournament/heat-map.js";
+import { HowToEnter, Lobby } from "./tournament/lobby.js";
+import { Trend } from "./tournament/trend.js";
+
+/** @import { Tournament } from "../lib/types.js" */
+
+export const stylesheet = new URL("tournament/tournament.css", import.meta.url);
+
+const ROWS = 10;
+
+/** @param {{id: string}} props */
+export default function TournamentPage({ id }) {
+  const spotlight = useSpotlight(id);
+  /** @param {Tournament} tournament */
+  const page = (tournament) => html`
+    <${PageHeader} title=${titleOf(tournament)} below=${html`<${Particulars} tournament=${tournament} />`}>
+      ${tournament.status !== "open" && html`<${Progress} tournament=${tournament} />`}
+      <${Button} icon="screen" href=${`${tournamentPage(id)}/projector`}>Projector<//>
+    <//>
+    ${tournament.warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
+    ${
+      tournament.status === "open"
+        ? html`<${Lobby} tournament=${tournament} />`
+        : html`
+          <div class="columns">
+            <${Ranking} tournament=${tournament} />
+            <${Spotlight} spotlight=${spotlight}><${NothingOnShow} tournament=${tournament} /><//>
+          </div>
+          ${tournament.endless && tournament.status !== "finished" && html`<${HowToEnter} tournament=${tournament} />`}
+          <${Charts} tournament=${tournament} />
+          <${MatchList} tournament=${tournament} />`
+    }`;
+  return html`<${WithTournament} feed=${spotlight.feed} id=${id}>${page}<//>`;
+}
+
+/** @param {{tournament: Tournament}} props */
+function Ranking({ tournament }) {
+  const [sought, setSought] = useState("");
+  const rows = tournament.standings.filter(({ name }) =>
+    name.toLowerCase().includes(sought.toLowerCase().trim()),
+  );
+  const search = html`
+    <input type="search" aria-label="Find an entrant" placeholder="Find an entrant" value=${sought}
+      onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => setSought(event.currentTarget.value)} />`;
+  return html`
+    <${Card} class="ranking" title="Standings" actions=${tournament.standings.length > ROWS && search}>
+      <${Standings} tournament=${tournament} rows=${rows} pageSize=${ROWS} />
+      ${sought && rows.length === 0 && html`<${Empty} title="No entrant has that name">Try a part of it.<//>`}
+      <p class="hint footnote">
+        ${STANDINGS_KEY}
+        ${tournament.disqualified.length > 0 && html` Disqualified: <bdi>${tournament.disqualified.join(", ")}</bdi>.`}
+      </p>
+    <//>`;
+}
+
+/** @param {{tournament: Tournament}} props */
+function Charts({ tournament }) {
+  const grid = useStatistics(tournament, "head-to-head");
+  const timeline = useStatistics(tournament, "timeline");
+  const ranking = tournament.standings.map(({ name }) => name);
+  const tooEarly = html`<${Empty} title="No results yet">This fills in as matches end.<//>`;
+  /** @param {import("../lib/types.js").HeadToHead} data */
+  const heatMap = (data) =>
+    data.matches.some((row) => row.some(Boolean)) ? html`<${HeatMap} grid=${data} />` : tooEarly;
+  /** @param {import("../lib/types.js").Timeline} data */
+  const trend = (data) =>
+    data.played.length ? html`<${Trend} timeline=${data} ranking=${ranking} />` : tooEarly;
+  // The feed redraws this page several times a second; the charts need it only when they have been read anew.
+  return useMemo(
+    () => html`
+      <div class="columns">
+        <${Card} title="Head to head" hint="Each row's mean score against each column.">
+          <${Loaded} resource=${grid}>${heatMap}<//>
+        <//>
+        <${Card} title="Score over time"><${Loaded} resource=${timeline}>${trend}<//><//>
+      </div>`,
+    [grid.data, grid.error, timeline.data, timeline.error],
+  );
+}

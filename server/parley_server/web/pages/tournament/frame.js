@@ -1,0 +1,33 @@
+/** What the tournament, projector and bot pages share. */
+
+import { Badge, StatusBadge } from "../../components/badges.js";
+import { Empty, Failure, Loading } from "../../components/states.js";
+import { plural, words } from "../../lib/format.js";
+import { html } from "../../lib/ui.js";
+
+/** @import { Tournament } from "../../lib/types.js" */
+
+/**
+ * Calls its child with the tournament, once the feed has it.
+ * @param {{feed: import("../../lib/feed.js").Feed, id: string, children: (tournament: Tournament) => unknown}} props
+ */
+export function WithTournament({ feed, id, children }) {
+  const tournament = feed.tournaments.get(id);
+  if (tournament) return children(tournament);
+  return feed.error ? html`<${Failure} error=${feed.error} />` : html`<${Loading} />`;
+}
+
+/** @param {{tournament: Tournament}} props */
+export const Particulars = ({ tournament: { status, stage, game, format, entrant_count } }) => html`
+  <${StatusBadge} status=${status} />
+  ${stage === "final" && status !== "finished" && html`<${Badge} tone="info">The final<//>`}
+  <span>${words(game)} · ${words(format).toLowerCase()} · ${plural(entrant_count, "entrant")}</span>`;
+
+/** @param {{tournament: Tournament}} props */
+export function NothingOnShow({ tournament: { status, settings } }) {
+  if (status === "finished") return html`<${Empty} title="No match was played out" />`;
+  const why = settings.blind
+    ? "This tournament is blind, so a match is shown once it is over."
+    : "It appears here by itself.";
+  return html`<${Empty} title="Waiting for a match">${why}<//>`;
+}

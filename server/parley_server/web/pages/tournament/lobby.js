@@ -1,0 +1,37 @@
+/** A tournament that has not begun: how to enter, and who has. */
+
+import { Badge, Name } from "../../components/badges.js";
+import { ConnectLine } from "../../components/connect.js";
+import { Card } from "../../components/layout.js";
+import { Empty } from "../../components/states.js";
+import { number, plural } from "../../lib/format.js";
+import { html } from "../../lib/ui.js";
+
+/** @import { Tournament } from "../../lib/types.js" */
+
+/** @param {{tournament: Tournament}} props */
+export const HowToEnter = ({ tournament }) => html`
+  <${Card} title="Enter your bot" hint=${tournament.settings.closed && "Use the name and token that the host gave you."}>
+    <${ConnectLine} tournament=${tournament} />
+    ${tournament.settings.prompts && html`<p>No code? Submit a prompt at <a href="/enter">${location.host}/enter</a>.</p>`}
+  <//>`;
+
+/** @param {{tournament: Tournament}} props */
+export function Lobby({ tournament }) {
+  const { entrants } = tournament;
+  const connected = new Set(tournament.connected);
+  return html`
+    <${HowToEnter} tournament=${tournament} />
+    <${Card} class="lobby" title=${plural(entrants.length, "entrant")}
+      hint=${`${number(connected.size)} connected. Play begins when the host starts it.`}>
+      ${entrants.length === 0 && html`<${Empty} title="Nobody has joined yet">Run the command above to be first.<//>`}
+      <ul class="roll" aria-label="Entrants">
+        ${entrants.map(
+          (name) => html`
+            <li key=${name} class="entrant">
+              <${Name} name=${name} />${!connected.has(name) && html`<${Badge} tone="warn">away<//>`}
+            </li>`,
+        )}
+      </ul>
+    <//>`;
+}
