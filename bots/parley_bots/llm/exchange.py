@@ -18,7 +18,7 @@ class Question:
 
 class Usage(Struct):
     calls: int = 0
-    """Requests that may be billed. One that the provider turned away is not."""
+    """What may be billed. Trying again after the provider turned a call away is not another call."""
     retries: int = 0
     input_tokens: int = 0
     output_tokens: int = 0

@@ -78,7 +78,8 @@ class Rejected(Exception):
         if status == 401 or _BAD_KEY.search(self.body):
             return ModelUnusable(f"{who} does not accept the key; check {settings.key_name}.")
         if status == 404:
-            return ModelUnusable(f"{who} has no model {model!r}; choose another with --model.")
+            check = "--model" if settings.provider == "gemini" else "--model and --base-url"
+            return ModelUnusable(f"{who} has no model {model!r}; check {check}.")
         is_bad_request = status in (400, 413, 422)
         if (is_bad_request and (has_worked or _BLOCKED.search(self.body))) or "flagged" in said:
             return Blocked(f"{who} refused the text: {said}")

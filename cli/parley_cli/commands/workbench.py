@@ -117,7 +117,7 @@ def _play(bench: Bench, subjects: Sequence[Entrant], paths: Sequence[Path]) -> l
 
 
 def _conclude(last: Run, options: models.ModelOptions, saved_to: Path | None) -> None:
-    if options.usage:
+    if options.usage and (last.games or options.usage.input_tokens):
         print(models.describe_usage(options.usage))
     if saved_to:
         print(f"Saved to {saved_to}")
