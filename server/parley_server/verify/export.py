@@ -18,7 +18,7 @@ from parley_server.referee.charter import Charter, Rulebook
 from parley_server.referee.recorder import Recorder
 from parley_server.verify import replaying
 from parley_server.verify.comparing import Mismatch, require_same
-from parley_server.verify.schedule import Numbers, Pairing, Plan, depends_on_results
+from parley_server.verify.schedule import Numbers, Pairing, PairsByResults, Plan
 from parley_server.verify.standings import Recount, disqualified_after
 
 _MOST_PROBLEMS = 100
@@ -138,10 +138,10 @@ class _Verifier:
             )
 
     def _draw_up_plan(self) -> None:
-        if depends_on_results(self._header, self._rulebook):
-            self.report.unchecked.append(f"who was paired with whom: {self._info.format} pairs by results")
-        else:
+        try:
             self._plan = Plan(self._header, self._rulebook)
+        except PairsByResults:
+            self.report.unchecked.append(f"who was paired with whom: {self._info.format} pairs by results")
 
     def _place(self, line: MatchLine) -> int:
         """Find the match's place in the schedule, and return its number."""

@@ -1,11 +1,9 @@
 """Whether the matches in an export are the ones that were due."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-from msgspec.structs import replace
-
-from parley_protocol import Field
+from parley_protocol import Field, Fixture, Format
 from parley_protocol.names import house_name
 from parley_protocol.tournaments import Standing
 from parley_server.export.lines import Header
@@ -46,11 +44,15 @@ class Numbers:
         return (number for number in range(self._all_below, end) if number not in self._beyond)
 
 
+class PairsByResults(Exception):
+    """The format does, as a Swiss one would. The standings that it saw are gone, and its plan with them."""
+
+
 class Plan:
     """What the format asked for, found by going through the audit log as the referee did."""
 
     def __init__(self, header: Header, rulebook: Rulebook) -> None:
-        self.allowed: defaultdict[Pairing, int] = defaultdict(int)
+        self.allowed: dict[Pairing, int] = {}
         self.owed: dict[Pairing, int] = {}
         """`allowed`, less what a disqualification or an early end cancelled."""
         self._header = header
@@ -58,54 +60,61 @@ class Plan:
         self._stage = MAIN
         self._started = False
         self._active = set(map(house_name, header.tournament.settings.house))
+        if self._try_everyone() != self._try_everyone(header.tournament.standings, header.tournament.played):
+            raise PairsByResults
         for entry in header.audit:
             self._follow(entry.action, entry.subject)
 
     def _follow(self, action: str, subject: str) -> None:
-        if action == "disqualify":
+        if action in ("join", "admit") and subject not in self._active:
+            self._active.add(subject)
+            if self._started:
+                self._extend()
+        elif action in ("start", "final"):
+            self._started, self._stage = True, FINAL if action == "final" else MAIN
+            self._extend()
+        elif action == "pair again" and not self._extend():
+            raise PairsByResults
+        elif action == "disqualify":
             self._active.discard(subject)
             self.owed = {pairing: count for pairing, count in self.owed.items() if subject not in pairing[1]}
         elif action == "end":
             self.owed = {pairing: count for pairing, count in self.owed.items() if pairing[0] != self._stage}
-        elif action == "final":
-            self._stage = FINAL
-        elif action in ("join", "admit"):
-            if subject in self._active:
-                return
-            self._active.add(subject)
-        elif action == "start":
-            self._started = True
-        if self._started and action in ("start", "join", "admit", "pair again", "final"):
-            self._ask_for_fixtures()
 
-    def _ask_for_fixtures(self) -> None:
-        header, final = self._header, self._stage == FINAL
-        names = header.finalists if final else header.roles
-        entrants = {name: header.roles[name] for name in names if name in self._active}
-        field = replace(_field(header, self._rulebook, entrants), entry_order=list(names))
-        for fixture in (ROUND_ROBIN if final else self._rulebook.format).fixtures(field):
+    def _extend(self) -> bool:
+        """Ask for fixtures, and say whether that added any."""
+        final, before = self._stage == FINAL, sum(self.owed.values())
+        order = self._header.finalists if final else list(self._header.roles)
+        active = [name for name in order if name in self._active]
+        for fixture in self._fixtures(ROUND_ROBIN if final else self._rulebook.format, active, order):
             pairing = self._stage, tuple(fixture.lineup)
-            self.allowed[pairing] = max(self.allowed[pairing], fixture.matches)
+            self.allowed[pairing] = max(self.allowed.get(pairing, 0), fixture.matches)
             self.owed[pairing] = max(self.owed.get(pairing, 0), fixture.matches)
+        return sum(self.owed.values()) > before
 
+    def _try_everyone(self, standings: Sequence[Standing] = (), played: int = 0) -> list[Fixture] | None:
+        everyone = list(self._header.roles)
+        try:
+            return list(self._fixtures(self._rulebook.format, everyone, everyone, standings, played))
+        except (ValueError, LookupError):
+            return None
 
-def depends_on_results(header: Header, rulebook: Rulebook) -> bool:
-    """A Swiss format does. Its pairings can't be rebuilt, since they rest on standings that are gone."""
-    info = header.tournament
-    try:
-        blank = list(rulebook.format.fixtures(_field(header, rulebook, header.roles)))
-    except ValueError:
-        return False
-    return blank != list(
-        rulebook.format.fixtures(_field(header, rulebook, header.roles, info.standings, info.played))
-    )
-
-
-def _field(
-    header: Header,
-    rulebook: Rulebook,
-    entrants: Mapping[str, str],
-    standings: Sequence[Standing] = (),
-    played: int = 0,
-) -> Field:
-    return Field(header.tournament.settings, rulebook.roles, entrants, header.fillers, standings, played)
+    def _fixtures(
+        self,
+        pairer: Format,
+        names: Sequence[str],
+        entry_order: Sequence[str],
+        standings: Sequence[Standing] = (),
+        played: int = 0,
+    ) -> Iterable[Fixture]:
+        header = self._header
+        field = Field(
+            settings=header.tournament.settings,
+            seats=self._rulebook.roles,
+            entrants={name: header.roles[name] for name in names},
+            fillers=header.fillers,
+            standings=standings,
+            played=played,
+            entry_order=entry_order,
+        )
+        return pairer.fixtures(field)

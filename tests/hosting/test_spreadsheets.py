@@ -1,0 +1,105 @@
+"""Roster files in, gradebooks out."""
+
+import asyncio
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from parley_bots.classic import hardliner, linear
+from parley_server.roster.reading import read_roster
+from parley_server.spreadsheets import write_csv
+from tests.hosting.events import read, rows, upload
+
+CLASS = {"Zoë Åberg": {"id": "007"}, "Doe, Jane": {"id": "8"}}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        'name,id\nZoë Åberg,007\n"Doe, Jane",8\n'.encode(),
+        '\ufeff Name ,id,\r\nZoë  Åberg,007,\r\n,,\r\n"Doe, Jane",8,\r\n'.encode(),
+        "Spring class;\n\nid;NAME\n007;Zoë Åberg\n8;Doe, Jane".encode("cp1252"),
+        "name\tid\r\nZoë Åberg\t007\r\nname\tid\r\nDoe, Jane\t8\r\n".encode("utf-16"),
+        b'name,id,Token\nZoe\xcc\x88 \xc3\x85berg,007,secret\n"Doe, Jane",8,secret',
+    ],
+)
+def test_a_roster_is_read_however_it_was_saved(data):
+    assert read_roster(data).rows == CLASS
+
+
+def test_any_column_can_hold_the_names_and_no_column_is_lost():
+    file = read_roster(b"Login,,mark,mark\nada,x,1,2\nbob", "login")
+    assert file.rows["ada"] == {"column 2": "x", "mark": "1", "mark (4)": "2"}
+    assert file.rows["bob"] == {"column 2": "", "mark": "", "mark (4)": ""}
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("name,id\n", "no names below its header"),
+        ("Student,id\nada,1", "no column headed 'name': line 1 has 'Student', 'id'"),
+        ("name,id\nada,1\nbob,2\nＡＤＡ,3", "line 4: 'ＡＤＡ' is also on line 2"),  # noqa: RUF001
+        ("name,id\nada,1\n,2", "line 3: the name is empty"),
+        ("name,id\nada,1\nbob,2\nDoe, Jane,3", "line 4: there are 3 cells under 2 headings"),
+        ("name\nHouse:thirds", "line 2: names that start with 'house:'"),
+        ("name\n" + "x" * 65, "line 2: a name has 1 to 64 characters"),
+        ("name\n" + "\n".join(map(str, range(501))), "more than 500 names"),
+    ],
+)
+def test_a_bad_roster_is_refused_with_the_cause(text, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_roster(text.encode())
+
+
+@given(st.binary() | st.text(',;\t"\n\r name\x00é').map(lambda text: f"name,id\n{text}".encode()))
+def test_any_bytes_give_a_roster_or_a_refusal(data):
+    try:
+        assert read_roster(data).rows
+    except ValueError as error:
+        assert "the roster" in str(error)
+
+
+@given(st.lists(st.text('=+-@,;\t\r\n" a('), min_size=1), st.sampled_from(",;"), st.sampled_from(",;\t"))
+def test_no_cell_runs_as_a_formula_whatever_separator_the_spreadsheet_expects(cells, written, expected):
+    text = write_csv([cells], written).removeprefix("\ufeff")
+    for row in csv.reader(io.StringIO(text, newline=""), delimiter=expected):
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for cell in row)
+
+
+async def gradebook(live, delimiter=",", **query):
+    response = await read(live, "/api/tournaments/t/export", format="csv", **query)
+    assert response.content.startswith(b"\xef\xbb\xbf")
+    text = io.StringIO(response.content.decode("utf-8-sig"), newline="")
+    return list(csv.DictReader(text, delimiter=delimiter))
+
+
+async def test_the_gradebook_has_every_student_and_the_rosters_columns(live):
+    await live.create(matches_per_pair=4)
+    roster = "id;name;rank\n1;Zoë;=1+1\n2;sleeper;\n3;=HYPERLINK(A1);cadet\n4;cheat;"
+    tokens = {each["name"]: each["token"] for each in (await upload(live, roster))["issued"]}
+    bots = {"Zoë": hardliner, "=HYPERLINK(A1)": hardliner, "cheat": linear}
+    tasks = [await live.sdk_bot(name, bot, token=tokens[name]) for name, bot in bots.items()]
+    await live.control("start")
+    await asyncio.gather(*tasks)
+    mean = rows(await live.control("disqualify", name="cheat"))["Zoë"]["mean"]
+
+    book = await gradebook(live, separator="comma")
+    assert [
+        (row["name"], row["id"], row["rank (roster)"], row["status"], row["matches"]) for row in book
+    ] == [
+        ("Zoë", "1", "'=1+1", "played", "4"),
+        ("sleeper", "2", "", "never joined", ""),
+        ("'=HYPERLINK(A1)", "3", "cadet", "played", "4"),
+        ("cheat", "4", "", "disqualified", ""),
+    ]
+    assert float(book[0]["mean"]) == pytest.approx(mean, abs=1e-6)
+    as_the_roster_was = await gradebook(live, delimiter=";")
+    assert as_the_roster_was[0]["mean"] == book[0]["mean"].replace(".", ",")
+
+
+def test_a_negative_number_stays_a_number():
+    assert write_csv([[-0.5, "-3", -1e-9]]) == "\ufeff-0.500000,-3,0.000000\r\n"
