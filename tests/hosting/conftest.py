@@ -10,7 +10,7 @@ from tests.support.live import HOST_TOKEN
 
 @pytest.fixture
 def parley(live, tmp_path, monkeypatch):
-    """Runs a command against `live` and returns what it says. On a thread, which is quicker than a process."""
+    """Runs a command against `live` and returns what it says. A thread starts quicker than a process."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PARLEY_SERVER", live.url)
     monkeypatch.setenv("PARLEY_HOST_TOKEN", HOST_TOKEN)

@@ -16,14 +16,14 @@ def tokens_in(path):
 
 
 async def test_create_takes_a_toml_file_flags_and_a_scenario(live, parley):
-    Path("spring.toml").write_text('id = "t"\nblind = true\nmatches_per_pair = 4\n[rules]\nrounds = 3\n')
-    Path("items.csv").write_text("item,A,B\nlamp,3,1\nrug,1,4\n")
+    Path("spring.toml").write_text('id = "t"\nblind = true\nmatches_per_pair = 4\n[rules]\nno_deal = -2\n')
+    Path("items.csv").write_text("3\nlamp,3,1\nrug,1,4\n")
     flags = ("--matches-per-pair", 2, "--scenario", "items.csv", "--game", "items")
     said = await parley("tournament", "create", "--config", "spring.toml", *flags)
     assert "Warning: Every match uses one fixed scenario" in said
     settings = (await live.info())["settings"]
     assert (settings["blind"], settings["matches_per_pair"]) == (True, 2)
-    assert (settings["rules"]["rounds"], settings["rules"]["items"]) == (3, ["lamp", "rug"])
+    assert (settings["rules"]["no_deal"], settings["rules"]["items"]) == (-2, ["lamp", "rug"])
     assert re.search(r"t +open +items +round_robin", await parley("tournament", "list"))
     assert "already a tournament" in await parley("tournament", "create", "t", status=1)
 
@@ -58,7 +58,16 @@ async def test_every_control_reaches_the_audit_log(live, parley):
     said = await parley("tournament", "start", "t")
     assert (await live.info())["secret_hash"] in said
     assert said.endswith(": cy\n")
-    controls = ["pause t", "admit t cy", "resume t", "void t.0", "mute t", "unmute t", "disqualify t ada", "end t"]
+    controls = [
+        "pause t",
+        "admit t cy",
+        "resume t",
+        "void t.0",
+        "mute t",
+        "unmute t",
+        "disqualify t ada",
+        "end t",
+    ]
     for control in controls:
         await parley("tournament", *control.split(), "--reason", "why\x1b[2J")
     log = await parley("tournament", "audit", "t")
@@ -77,7 +86,9 @@ async def test_standings_by_seat_and_head_to_head(live, parley):
 
 async def test_an_entrant_downloads_their_matches_with_the_token_their_bot_remembered(live, parley):
     await live.create(matches_per_pair=2)
-    tasks = [await live.sdk_bot(name, linear, token=bot_token(live.url, name)) for name in ("ada", "bob", "cy")]
+    tasks = [
+        await live.sdk_bot(name, linear, token=bot_token(live.url, name)) for name in ("ada", "bob", "cy")
+    ]
     await live.control("start")
     await asyncio.gather(*tasks)
     await parley("tournament", "download", "t", "--name", "ada", "-o", "mine.jsonl")
@@ -106,7 +117,10 @@ async def test_inspect_says_whose_fault_each_lost_turn_was(live, parley):
     await parley("tournament", "export", "t", "-o", "t.jsonl")
 
     assert "t.0  ada v bob  deal  (bob: illegal; ada: timeout)" in await parley("inspect", "t.jsonl")
-    from_file, from_server = await parley("inspect", "t.jsonl", "--match", "t.0"), await parley("inspect", "t.0")
+    from_file, from_server = (
+        await parley("inspect", "t.jsonl", "--match", "t.0"),
+        await parley("inspect", "t.0"),
+    )
     for said in (from_file, from_server):
         assert re.search(r"0 +ada +12.000 s +3.000 s +played, from the bank", said)
         assert re.search(r"1 +bob +0.000 s +5.000 s +lost by bob: every try was illegal", said)

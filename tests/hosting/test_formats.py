@@ -1,5 +1,6 @@
 """The formats and the final, through the API."""
 
+import csv
 from collections import Counter
 from statistics import fmean
 
@@ -8,7 +9,7 @@ import pytest
 from parley_bots.classic import conceder, hardliner, linear, thirds
 from parley_protocol import Fixture, Format
 from parley_protocol.plugins import Plugins
-from tests.hosting.events import export, refused, rows, taking, verified, verify, when
+from tests.hosting.events import export, read, refused, rows, taking, verified, verify, when
 from tests.support.live import live_server
 
 FOUR = {"ada": linear, "bob": thirds, "cy": conceder, "di": hardliner}
@@ -88,6 +89,12 @@ async def test_a_final_blunts_entries_made_to_feed_a_friend(live):
     assert (first["name"], second["name"]) == ("honest", "friend")
     assert second["qualifying_mean"] > first["qualifying_mean"]
     assert (first["matches"], [row["finalist"] for row in rest]) == (4, [False, False])
+
+    book = csv.DictReader((await read(live, "/api/tournaments/t/export", format="csv")).text.splitlines())
+    assert [(row["status"], float(row["qualifying_mean"])) for row in book][::2] == [
+        ("finalist", pytest.approx(second["qualifying_mean"], abs=1e-6)),
+        ("played", pytest.approx(rows({"standings": rest})["sock"]["mean"], abs=1e-6)),
+    ]
 
     # Rulings made after the final was drawn don't unseat a finalist.
     for record in await live.matches():

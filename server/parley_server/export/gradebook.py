@@ -28,9 +28,15 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
             attendee.name,
             *map(attendee.columns.get, attendance.columns),
             _status(attendee, row),
-            *(getattr(row, figure) if row else None for figure in figures),
+            *(_figure(row, figure) if row else None for figure in figures),
             *(row.by_seat.get(seat) if row else None for seat in seats),
         ]
+
+
+def _figure(row: Standing, name: str) -> Cell:
+    # So that one column ranks finalists and the rest on the same matches.
+    figure: Cell = getattr(row, "mean" if name == "qualifying_mean" and not row.finalist else name)
+    return figure
 
 
 def _status(attendee: Attendee, row: Standing | None) -> str:

@@ -1,6 +1,5 @@
 """Whether the matches in an export are the ones that were due."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from parley_protocol import Field, Fixture, Format
