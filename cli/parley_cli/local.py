@@ -34,7 +34,7 @@ async def play_tournament(
     settings: Settings,
     entrants: Sequence[Entrant],
     *,
-    max_matches: int = 32,
+    max_matches: int | None = None,
     on_result: Callable[[str, Result], None] | None = None,
 ) -> TournamentInfo:
     """If a bot raises `StopPlaying`, so does this; the matches that ended are still on the server."""
@@ -54,7 +54,7 @@ async def play_tournament(
             name=entrant.name,
             server=server.url,
             token=stand_in_token(server.options.host_token, entrant.name),
-            max_matches=max_matches,
+            max_matches=max_matches or getattr(entrant.bot, "max_matches", 32),
             seed=settings.seed,
             on_result=on_result and (lambda result: on_result(entrant.name, result)),
         ).join(settings.id)

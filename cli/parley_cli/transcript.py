@@ -21,6 +21,7 @@ _FAULTS = {
     "crash": "crashed",
     "provider": "was let down by its model provider",
 }
+_EMPTY: tuple[Any, ...] = (None, "", [], (), {})
 
 
 class _SplitSetup(msgspec.Struct):
@@ -132,11 +133,11 @@ class _SplitTranscript:
 
 def _print_any_game(record: MatchRecord, notes: bool, setup: bool) -> None:
     if setup:
-        _say(f"Setup: {_json(record.setup)}")
-    if setup and record.scenario is not None:
-        _say(f"Scenario: {_json(record.scenario)}")
-    for number, entry in enumerate(record.history, 1):
-        _say(f"{number}. {_json(entry)}")
+        fields = _fields(record.setup, "setup") | _fields(record.scenario, "scenario")
+        for line in filter(None, (_inline({name: value}) for name, value in fields.items())):
+            _say(line)
+    for number, entry in enumerate(msgspec.to_builtins(record.history), 1):
+        _say(f"{number}. {_inline(entry)}")
     # A game's history need not have an entry for each turn, so the two can't be interleaved.
     for number, turn in enumerate(record.turns, 1):
         if turn.fault or (notes and turn.note):
@@ -182,8 +183,21 @@ def _retyped(value: Any, into: Any) -> Any:
     return msgspec.convert(msgspec.to_builtins(value), into)
 
 
-def _json(value: Any) -> str:
-    return msgspec.json.format(msgspec.json.encode(value).decode(), indent=0)
+def _fields(value: Any, name: str) -> dict[str, Any]:
+    value = msgspec.to_builtins(value)
+    return value if isinstance(value, dict) else {name: value}
+
+
+def _inline(value: Any, nested: bool = False) -> str:
+    """JSON data without its quotes, or the fields that hold nothing."""
+    if isinstance(value, list | tuple):
+        return f"[{', '.join(_inline(part, nested=True) for part in value)}]"
+    if isinstance(value, dict):
+        parts = [
+            f"{name}: {_inline(part, nested=True)}" for name, part in value.items() if part not in _EMPTY
+        ]
+        return f"({', '.join(parts)})" if nested else ", ".join(parts)
+    return _figure(value) if isinstance(value, float) else str(value)
 
 
 def _say(text: str, indent: int = 2, style: str = "") -> None:

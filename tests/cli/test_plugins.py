@@ -86,7 +86,7 @@ def test_the_examples_game_bot_and_format_play_a_tournament(processes, tmp_path)
 
     transcript = processes.run(*arguments, "--matches-per-pair", 1, "-v").stdout
     assert "Match 1 of 3: trader (seller) v random (buyer)" in transcript
-    assert '1. {"seat": "seller", "price": 100}' in transcript
+    assert "1. seat: seller, price: 100" in transcript
 
 
 async def test_a_server_with_broken_plugins_refuses_those_and_serves_the_rest(processes):

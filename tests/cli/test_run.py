@@ -129,3 +129,12 @@ def test_rules_prints_words_and_settings_that_work_as_a_config_file(processes, t
         processes.run("rules", "--config", "mine.toml").stdout.split()
         == printed.replace("0.3", "0.45").split()
     )
+
+
+def test_a_prompt_plays_and_its_calls_are_counted_and_capped(processes, tmp_path, gemini):
+    (tmp_path / "kind.txt").write_text("Be kind.")
+    arguments = ["run", "kind.txt", "thirds", "--matches-per-pair", 2, "--json"]
+    result = processes.run(*arguments)
+    assert [row["faults"] for row in json.loads(result.stdout)["standings"]] == [0, 0]
+    assert "Model calls: " in result.stderr
+    assert "Error: a bot stopped the run" in processes.run(*arguments, "--max-calls", 1, status=1).stderr

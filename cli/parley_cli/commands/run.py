@@ -10,12 +10,14 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from parley_cli import models
 from parley_cli.local import finished_matches, play_tournament, throwaway_server
 from parley_cli.loop import run_async
 from parley_cli.settings import ConfigOption, ScenarioOption, load_settings
 from parley_cli.specs import SPEC_HELP, Entrant, load_bot, with_distinct_names
 from parley_cli.terminal import console, show_warnings, standings_table
 from parley_cli.transcript import print_match
+from parley_cli.workbench.bench import MODEL_MOVE_SECONDS
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord
@@ -33,16 +35,23 @@ def run(
     scenario: ScenarioOption = None,
     config: ConfigOption = None,
     matches_per_pair: Annotated[int | None, typer.Option(help="Default: 10.")] = None,
-    move_seconds: Annotated[float | None, typer.Option(help="Default: 10.")] = None,
+    move_seconds: Annotated[float | None, typer.Option(help="Default: 10, and more with a prompt.")] = None,
     seed: Annotated[int | None, typer.Option(help="Repeat the same scenarios and the same luck.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Print every match.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the tournament and its matches.")] = False,
+    provider: models.Provider = None,
+    model: models.Name = None,
+    thinking: models.Thinking = None,
+    base_url: models.BaseUrl = None,
+    max_calls: models.MaxCalls = None,
 ) -> None:
     """Play a tournament between bots on this machine, through the same referee as a hosted one."""
     show_warnings()
+    options = models.ModelOptions(provider, model, thinking, base_url, max_calls)
+    entrants = with_distinct_names(load_bot(spec, options) for spec in specs)
     settings = load_settings(
         config,
-        {"id": "local"},
+        {"id": "local", "move_seconds": MODEL_MOVE_SECONDS} if options.usage else {"id": "local"},
         game=game,
         scenario=scenario,
         matches_per_pair=matches_per_pair,
@@ -51,18 +60,25 @@ def run(
     )
     if Plugins().formats.load(settings.format).endless:
         raise Refusal("bad_message", f"a {settings.format} never ends by itself; host it with parley serve")
-    entrants = with_distinct_names(map(load_bot, specs))
-    info, records = run_async(_play(settings, entrants, with_records=verbose or as_json))
+    try:
+        playing = _play(settings, entrants, with_records=verbose or as_json)
+        info, records = run_async(options.closing_after(playing))
+    finally:
+        if options.usage:
+            print(models.describe_usage(options.usage), file=sys.stderr)
     if settings.scenario is not None and info.played > 1:
         print("Warning: every match used the same scenario, so bots could learn it.", file=sys.stderr)
     if as_json:
         sys.stdout.buffer.write(
             msgspec.json.encode({**msgspec.structs.asdict(info), "matches": records}) + b"\n"
         )
-        return
+    else:
+        _print_results(info, records, one_scenario=settings.scenario is not None)
+
+
+def _print_results(info: TournamentInfo, records: list[MatchRecord], one_scenario: bool) -> None:
     for number, record in enumerate(records, 1):
-        repeated = number > 1 and settings.scenario is not None
-        print_match(record, f"Match {number} of {len(records)}", setup=not repeated)
+        print_match(record, f"Match {number} of {len(records)}", setup=number == 1 or not one_scenario)
     played = f"{info.played:,} match{'es' * (info.played != 1)}"
     console.print(standings_table(info.standings, f"Standings after {played} of {info.game}"))
 
