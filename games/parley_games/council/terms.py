@@ -15,10 +15,11 @@ _SUFFIXES = (("ies", "y"), ("ie", "y"), ("ss", "ss"), ("us", "us"), ("s", ""))
 _SILENT_E = re.compile(r"(?<=[sxzho])e$")
 _DENIES_CLAUSE = re.compile(r"\b(?:not (?:included|available|allowed|provided)|unavailable)\s*$")
 _ANSWERED_NO = re.compile(r":\s*(?:no|none)\s*(?=$|[,;)])")
+_NON = re.compile(r"\bno-|\bnon(?=smok|veg|alcoholic|refundable)")
 _DENIES_REST = {"no", "not", "without"}
 _FILLERS = {"a", "an", "the", "and"}
 # After these, "free" is a price: "hotel free parking" denies nothing.
-_FREEBIES = {"wifi", "parking", "breakfast", "entry", "cancellation", "time", "drink", "shuttle"}
+_FREEBIES = {"wifi", "parking", "entry", "cancellation", "shuttle"}
 
 Words = tuple[str, ...]
 
@@ -66,7 +67,7 @@ class Vocabulary:
         self._longest = max(map(len, self._canonical))
 
     def read(self, text: str) -> list[Clause]:
-        folded = _ANSWERED_NO.sub(" unavailable", re.sub(r"\bno-", "non ", _fold(text)))
+        folded = _ANSWERED_NO.sub(" unavailable", _NON.sub("non ", _fold(text)))
         clauses = map(self._read_clause, _CLAUSE_END.split(folded))
         return [clause for clause in clauses if clause.words]
 

@@ -1,0 +1,127 @@
+"""`parley mediate`."""
+
+import sys
+from contextlib import aclosing
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+from rich import box
+from rich.table import Table
+
+from parley_bots.advisor import make_advisor
+from parley_cli.local import throwaway_server
+from parley_cli.loop import run_async
+from parley_cli.mediation.demos import TITLES, demo_file
+from parley_cli.mediation.service import Mediations
+from parley_cli.terminal import console, plain, show_warnings
+from parley_games.council.wording import listed
+from parley_protocol import frames
+from parley_protocol.errors import Refusal
+from parley_protocol.mediation import MediationReply, MediationRequest, SimulationReply, SimulationRequest
+from parley_protocol.text import decode_text
+
+
+def mediate(
+    file: Annotated[
+        str,
+        typer.Argument(help=f"A request as for POST /api/negotiate; - for stdin; or {', '.join(TITLES)}."),
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the whole reply.")] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Print the debate too.")] = False,
+) -> None:
+    """Find a group's best compromise. A request with `changes` is simulated. Nothing is kept."""
+    show_warnings()
+    reply = run_async(_mediate(_read_request(file)))
+    if as_json:
+        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(reply)) + b"\n")
+        return
+    if verbose:
+        _print_debate(reply)
+    _print_reply(reply)
+
+
+def _read_request(file: str) -> MediationRequest:
+    try:
+        if file == "-":
+            data = sys.stdin.buffer.read()
+        else:
+            data = demo_file(file) if file in TITLES and not Path(file).is_file() else Path(file).read_bytes()
+        data = decode_text(data, file).encode()
+    except OSError as error:
+        raise Refusal("not_found", f"can't read {file}: {error.strerror}") from None
+    except ValueError as error:
+        raise Refusal("bad_message", str(error)) from None
+    try:
+        is_simulation = "changes" in frames.decode(data, dict[str, Any])
+        return frames.decode(data, SimulationRequest if is_simulation else MediationRequest)
+    except Refusal as refusal:
+        raise Refusal(refusal.code, f"{file}: {refusal.message}") from None
+
+
+async def _mediate(request: MediationRequest) -> MediationReply:
+    async with aclosing(make_advisor()) as advisor, throwaway_server() as server:
+        if isinstance(request, SimulationRequest):
+            return await Mediations(advisor).simulate(server.services, request)
+        return await Mediations(advisor).negotiate(server.services, request)
+
+
+def _print_debate(reply: MediationReply) -> None:
+    stages: dict[str, list[str]] = {}
+    for message in reply.messages:
+        is_closing = message.type in ("synthesis", "ratification")
+        stage = (
+            message.type.capitalize()
+            if is_closing
+            else f"Round {message.headers.round_number}: {message.type}"
+        )
+        stages.setdefault(stage, []).append(
+            f"{message.sender}: {message.content['message'] or message.reasoning_trace}"
+        )
+    for stage, lines in stages.items():
+        _print_section(stage, lines)
+    console.print()
+
+
+def _print_reply(reply: MediationReply) -> None:
+    console.print(plain(reply.final_plan.summary), style="bold")
+    console.print(f"Harmony {reply.harmony_score:.3f}. {plain(reply.final_plan.explanation)}")
+    console.print(_people_table(reply))
+    for title, checks in (("Not met", reply.violations), ("To check", reply.unknowns)):
+        _print_section(title, [f"{check.stakeholder}: {check.reason}" for check in checks])
+    _print_section("Conflict", [reply.conflict.summary] if reply.conflict else [])
+    _print_section("Any one of these fixes it", [fix.summary for fix in reply.fixes])
+    if isinstance(reply, SimulationReply):
+        changed = [
+            f"{each.what}{f' of {each.of}' if each.of else ''}: {_json(each.before)} → {_json(each.after)}"
+            for each in reply.differences
+        ]
+        _print_section("What the changes do", changed or ["Nothing."])
+    _print_section("Notes", reply.warnings)
+
+
+def _people_table(reply: MediationReply) -> Table:
+    table = Table("Who", "Vote", "Utility", "Best", "Gets", "Gave up", box=box.SIMPLE_HEAD, pad_edge=False)
+    for agent in reply.agents:
+        concession = reply.concessions[agent.name]
+        table.add_row(
+            plain(agent.name),
+            "yes" if agent.accepted else "no",
+            f"{agent.utility:.2f}",
+            f"{concession.best_utility:.2f}",
+            plain(listed(agent.preferences_met)),
+            plain(listed(swap.wanted for swap in concession.gave_up)),
+        )
+    return table
+
+
+def _print_section(title: str, lines: list[str]) -> None:
+    if lines:
+        console.print(title, style="bold")
+        for line in lines:
+            console.print(f"  {plain(line)}")
+
+
+def _json(value: Any) -> str:
+    return f"{value:g}" if isinstance(value, float) else msgspec.json.encode(value).decode()
