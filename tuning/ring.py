@@ -6,7 +6,7 @@ from math import inf
 from random import Random
 
 from parley_games.split import SPLIT
-from parley_games.split.game import SplitState
+from parley_games.split.state import SplitState
 from parley_protocol.split import SplitRules
 from parley_sdk import SplitMove, SplitView, Turn
 
