@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 
 from parley_bots.extraction.clauses import Clause
-from parley_bots.extraction.tokens import ABSENCES, BOUNDS, NEGATIONS, Tag, tags
+from parley_bots.extraction.tokens import ABSENCES, ATTITUDES, BOUNDS, NEGATIONS, Tag, tags
 
 
 class _Firmness(IntEnum):
@@ -65,16 +65,10 @@ def _claim(clause: Clause) -> _Claim | None:
     said = tags(around)
     if not clause.is_clear or Tag.REMARK in tags(clause.before) or said & ABSENCES:
         return None
-    # A bare "no" after the amount starts another thought: "500 no more".
     negations = sum(token.tag in NEGATIONS or token.text.endswith("not do") for token in around)
     if negations > 1 or (negations and Tag.NEED in tags(clause.before)):
         return None
-    is_fact = (
-        clause.subject
-        and not said & (BOUNDS | {Tag.MUST, Tag.STRETCH, Tag.WANT})
-        and not _names_budget(clause)
-    )
-    if is_fact:  # "tickets are $40"
+    if _is_a_fact(clause):
         return None
 
     firmness = _firmness(said)
@@ -87,13 +81,16 @@ def _claim(clause: Clause) -> _Claim | None:
     return _Claim(low, high, figure.currency, firmness)
 
 
-def _names_budget(clause: Clause) -> bool:
+def _is_a_fact(clause: Clause) -> bool:
+    """As "tickets are $40" and "flights cost over $300" are."""
     around = clause.before + clause.after
-    if any(
-        token.tag is Tag.BUDGET and token.text not in ("cost", "costs", "fee", "fare") for token in around
-    ):
+    said = tags(token for token in around if token.text not in ("cost", "costs", "fee", "fare"))
+    if not clause.subject or said & (ATTITUDES | NEGATIONS | {Tag.AT_MOST, Tag.AT_LEAST, Tag.STRETCH}):
+        return False
+    if Tag.OVER in said:  # "it's a struggle above 500" is no floor
         return True
-    return Tag.AUX not in tags(around) and (tags(clause.subject) == {Tag.TOPIC} or Tag.USE in tags(around))
+    has_verb = Tag.AUX in said or said != tags(around)
+    return has_verb and not said & {Tag.BUDGET, Tag.UNDER}
 
 
 def _is_ceiling(said: set[Tag], is_negated: bool) -> bool | None:

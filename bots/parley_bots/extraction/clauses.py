@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from parley_bots.extraction.tokens import (
     BOUNDS,
-    CONJUNCTIONS,
     CUES,
     LINKS,
+    LINKS_BY_STRENGTH,
+    NEGATIONS,
     NOUNS,
     TEMPERS,
     Tag,
@@ -20,18 +21,6 @@ Tokens = tuple[Token, ...]
 _HEADS = NOUNS | TEMPERS | {Tag.AMOUNT}
 _GLUE = frozenset({Tag.PREPOSITION, Tag.ARTICLE, Tag.TO})
 _ASIDES = frozenset({Tag.FILLER, Tag.COURTESY, Tag.TOO, Tag.RATE})
-_BY_STRENGTH = (
-    Tag.COMMA,
-    Tag.AND,
-    Tag.OR,
-    Tag.BUT,
-    Tag.DASH,
-    Tag.STOP,
-    Tag.LINE,
-    Tag.PARAGRAPH,
-    Tag.QUESTION,
-    Tag.COLON,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +41,7 @@ class Clause:
 
     @property
     def link(self) -> Tag:
-        return max(self.links, key=_BY_STRENGTH.index, default=Tag.RUN_ON)
+        return max(self.links, key=LINKS_BY_STRENGTH.index, default=Tag.RUN_ON)
 
     @property
     def is_thing(self) -> bool:
@@ -65,6 +54,18 @@ class Clause:
     @property
     def is_temper(self) -> bool:
         return bool(self.head) and self.head[0].tag in TEMPERS
+
+    @property
+    def is_topic(self) -> bool:
+        return len(self.head) == 1 and self.head[0].tag is Tag.TOPIC
+
+    @property
+    def is_negative(self) -> bool:
+        return bool(self.leading_cues & NEGATIONS)
+
+    @property
+    def opener(self) -> Tag | None:
+        return self.before[0].tag if self.before else None
 
     @property
     def leading_cues(self) -> set[Tag]:
@@ -92,8 +93,6 @@ def cut_clauses(tokens: Sequence[Token]) -> Iterator[Clause]:
             yield Clause(frozenset(links), *parts, tokens[at].start, tokens[end - 1].end)
         at = _skip(tokens, end, lambda token: token.tag in LINKS)
         links = tags(tokens[end:at])
-        if Tag.COLON in links and links & CONJUNCTIONS:
-            links -= CONJUNCTIONS
 
 
 def _skip(tokens: Sequence[Token], at: int, passes: Callable[[Token], bool]) -> int:

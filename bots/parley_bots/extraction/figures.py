@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from parley_bots.extraction.spelling import read_words
 from parley_bots.extraction.tokens import Figure, Tag, Token
 
 _CURRENCY_NAMES = {
@@ -105,6 +106,13 @@ def fold_figures(words: Sequence[Token]) -> Iterator[Token]:
             at += 1
 
 
+def numbers_in(text: str) -> set[float]:
+    """All but the small ones that are spelled out, as in "the two of us"."""
+    figures = [(token.text, token.figure) for token in fold_figures(list(read_words(text))) if token.figure]
+    written = [figure for spelling, figure in figures if spelling not in _ONES]
+    return {number for figure in written for number in (figure.low, figure.value) if number is not None}
+
+
 class _Reader:
     """Reads a figure from the start of some words.
 
@@ -131,7 +139,8 @@ class _Reader:
 
     def _sum(self) -> _Sum | None:
         currency = self._currency()
-        currency = (currency and self._take("$") and currency) or currency  # "CAD $40"
+        if currency:
+            self._take("$")  # "CAD $40"
         number = self._digits() or self._spelled()
         if number is None:
             return None

@@ -10,6 +10,7 @@ from parley_bots.extraction.tokens import (
     BOUNDS,
     CUES,
     NEGATIONS,
+    PAUSES,
     Tag,
     Token,
     tags,
@@ -19,7 +20,7 @@ from parley_bots.extraction.tokens import (
 _MOST_TOKENS = 60
 _NEED = Token(Tag.NEED, "", 0, 0)
 _DONT = Token(Tag.DONT, "", 0, 0)
-_PAUSES = frozenset({Tag.COMMA, Tag.DASH, Tag.COLON, Tag.QUESTION})
+_PAUSES = PAUSES | {Tag.COMMA}
 
 
 def join_clauses(clauses: Iterable[Clause]) -> Iterator[Clause]:
@@ -45,6 +46,8 @@ def _joined(first: Clause, second: Clause) -> Clause | None:
         return _labelled(first, second)
     if not second.head:
         return _answered(first, second)
+    if first.is_amount and _is_unknown_verdict(second) and tags(first.before) & {Tag.OVER, Tag.UNDER}:
+        return replace(first, end=second.end, is_clear=False)  # "anything over 500 | is robbery"
     if second.link is Tag.RUN_ON and first.is_thing and not first.trailing_cues:
         return _continued(first, second)
     if second.link in (Tag.COLON, Tag.DASH) and first.is_bare and not second.is_thing:
@@ -54,8 +57,14 @@ def _joined(first: Clause, second: Clause) -> Clause | None:
     return None
 
 
+def _is_unknown_verdict(clause: Clause) -> bool:
+    opens_with_verb = bool(clause.before) and clause.before[0].tag in (Tag.AUX, Tag.DONT)
+    is_known = clause.leading_cues & ATTITUDES or (clause.leading_cues >= {Tag.DONT, Tag.USE})
+    return clause.link is Tag.RUN_ON and clause.is_thing and opens_with_verb and not is_known
+
+
 def _labelled(first: Clause, second: Clause) -> Clause | None:
-    """ "Budget: 500" and "Max. 500"."""
+    """The first clause names what the amount is: "Budget: 500", "Max. 500"."""
     is_label = tags(first.before) & (BOUNDS | {Tag.BUDGET}) and second.link not in (Tag.BUT, Tag.AND)
     if is_label and second.is_amount and (second.link is Tag.COLON or not first.leading_cues):
         return _about(first, second)
@@ -63,75 +72,93 @@ def _labelled(first: Clause, second: Clause) -> Clause | None:
 
 
 def _answered(first: Clause, second: Clause) -> Clause | None:
-    """ "Camping? No thanks", "no pool, no deal", "$500, tops" and "a pool, if possible"."""
-    said = tags(second.before)
-    if second.link not in _PAUSES and not (
-        first.is_bare and second.link is Tag.STOP and second.before[0].trails
-    ):
-        return None
-    if first.is_amount:
-        fits = bool(said & {Tag.AT_MOST, Tag.AT_LEAST}) and not tags(first.before + first.after) & BOUNDS
+    """The second clause passes a verdict on the first: "Camping? No thanks", "no pool, no deal", "$50, tops"."""
+    said, opener = tags(second.before), second.before[0]
+    if Tag.NO_DEAL in said and second.link in _PAUSES | {Tag.AND, Tag.BUT}:
+        fits = not first.trailing_cues and not first.leading_cues & ATTITUDES and not first.is_temper
+    elif second.link not in _PAUSES:
+        fits = first.is_bare and second.link is Tag.STOP and opener.trails
+    elif first.is_amount:
+        is_unbounded = not tags(first.before + first.after) & BOUNDS
+        is_answer = second.link is Tag.QUESTION and bool(said & NEGATIONS)
+        fits = is_answer or (is_unbounded and bool(said & {Tag.AT_MOST, Tag.AT_LEAST}))
     elif first.is_temper:
-        fits = Tag.HEDGE in said or second.link is Tag.COLON
+        fits = Tag.HEDGE in said or second.link in (Tag.COLON, Tag.QUESTION)
+    elif first.is_bare and second.link is Tag.COMMA:
+        fits = any(token.trails or token.tag is Tag.LIKE for token in second.before)
     elif first.is_bare:
-        is_heading = second.link is Tag.COMMA and not any(token.trails for token in second.before)
-        fits = bool(said & CUES) and (not is_heading or said <= {Tag.LIKE, Tag.COURTESY})
+        fits = bool(said & CUES)
     else:
-        is_doubtful = first.leading_cues == {Tag.NO} and Tag.PERSON not in said and Tag.REFUSE in said
-        fits = Tag.NO_DEAL in said or is_doubtful or second.before[0].text.startswith("if ")
-        fits = fits and not first.trailing_cues and Tag.REMARK not in said
+        is_doubtful = first.leading_cues == {Tag.NO} and opener.text.endswith("breaker")
+        fits = is_doubtful or (opener.tag is Tag.LIKE and opener.trails and not first.trailing_cues)
     return replace(first, after=first.after + second.before, end=second.end) if fits else None
 
 
 def _continued(first: Clause, second: Clause) -> Clause | None:
     """The second clause runs on from a thing, and may be saying more about it."""
-    is_topic = first.head[-1].tag is Tag.TOPIC and len(first.head) == 1
-    is_negative = bool(first.leading_cues & NEGATIONS)
-    said = tags(second.before)
-    opener = second.before[0].tag if second.before else None
-
     if second.is_amount:
-        if is_negative and Tag.PERSON not in said and said & {Tag.OVER, Tag.UNDER} and not said & CUES:
-            # "No camping under 500" may be a refusal and a budget, or a floor.
-            return _about(first, second, is_clear=is_topic or Tag.OVER in said)
-        is_subject = (is_topic and not is_negative) or not first.leading_cues - {Tag.USE, Tag.REMARK}
-        return _about(first, second) if is_subject and Tag.SELF_EVIDENT not in tags(first.head) else None
+        return _priced(first, second)
     if second.is_temper:
-        return _about(first, second) if first.is_bare and opener is Tag.AUX else None
+        return _about(first, second) if first.is_bare and second.opener in (Tag.AUX, Tag.DONT) else None
+    if second.opener in ABSENCES:
+        return _lacking(first, second)
+    if second.opener is Tag.WITH:
+        return _equipped(first, second)
+    return _predicated(first, second)
 
-    if opener in ABSENCES:
-        if is_topic or (is_negative and opener is Tag.WITHOUT) or second.trailing_cues:
-            return _about(first, second)
-        if first.leading_cues & (ATTITUDES - NEGATIONS) and not is_negative:
-            return None  # "a villa without stairs" asks for two things
-        # "Lost without wifi" and "no meat except fish" refuse neither wifi nor fish.
-        return None if is_negative and opener is Tag.EXCEPT else _about(first, second, is_clear=False)
-    if opener is Tag.WITH:
-        if is_topic:
-            return _about(
-                first if first.leading_cues or second.trailing_cues else _cued(first, _NEED), second
-            )
-        if is_negative:
-            return replace(
-                first, head=first.head + second.before + second.head, after=second.after, end=second.end
-            )
-        return None if first.leading_cues & ATTITUDES else _about(first, second, is_clear=False)
 
-    is_verb = opener is not Tag.NO and said & CUES and Tag.PERSON not in said
-    if first.is_bare and is_verb and Tag.SELF_EVIDENT not in tags(first.head):
+def _priced(thing: Clause, amount: Clause) -> Clause | None:
+    said = tags(amount.before)
+    if said & (CUES - {Tag.USE, Tag.WITH} | {Tag.PERSON}) and thing.leading_cues:
+        return None
+    if thing.is_negative and said & {Tag.OVER, Tag.UNDER}:
+        # "No camping under 500" may be a refusal and a budget, or a floor.
+        return _about(thing, amount, is_clear=thing.is_topic or Tag.OVER in said)
+    if thing.is_topic and not thing.is_negative:
+        return _about(thing, amount)
+    has_verb = said & (CUES | {Tag.AUX, Tag.BUDGET, Tag.OVER}) or Tag.REMARK in thing.leading_cues
+    is_subject = thing.leading_cues <= {Tag.USE, Tag.REMARK} and Tag.SELF_EVIDENT not in tags(thing.head)
+    return _about(thing, amount) if is_subject and has_verb else None
+
+
+def _lacking(first: Clause, second: Clause) -> Clause | None:
+    if first.is_topic or (first.is_negative and second.opener is Tag.WITHOUT) or second.trailing_cues:
         return _about(first, second)
+    if first.is_negative and second.opener is Tag.UNLESS and Tag.NO not in first.leading_cues:
+        return _about(first, second, is_clear=not first.leading_cues & (ATTITUDES | {Tag.USE}))
+    if first.is_negative or first.leading_cues & ATTITUDES:
+        return None  # "a villa without stairs" asks for two things
+    return _about(first, second, is_clear=False)  # "helpless without wifi" doesn't refuse wifi
+
+
+def _equipped(first: Clause, second: Clause) -> Clause | None:
+    if first.is_topic:
+        return _about(first if first.leading_cues or second.trailing_cues else _cued(first, _NEED), second)
+    if first.is_negative:  # "no pizza with pineapple" refuses neither by itself
+        head = first.head + second.before + second.head
+        return replace(first, head=head, after=second.after, end=second.end)
+    return None if first.leading_cues & ATTITUDES else _about(first, second, is_clear=False)
+
+
+def _predicated(first: Clause, second: Clause) -> Clause | None:
+    said = tags(second.before)
+    has_verb = second.opener is not Tag.NO and said & CUES and Tag.PERSON not in said
+    if first.is_bare and has_verb and Tag.SELF_EVIDENT not in tags(first.head):
+        return _about(first, second)
+    is_definite = bool(first.before) and first.before[-1].text in ("the", "my", "our")
+    is_complement = second.opener in (Tag.TO, Tag.USE, Tag.AUX) and not said & ATTITUDES and said != {Tag.TO}
+    if is_complement and (first.is_topic or is_definite) and Tag.NO not in first.leading_cues:
+        return _about(first, second)  # "I want the hotel | to have a gym"
     # "No wifi | would ruin it" and "I can't imagine | wanting a pool" mean the opposite of their halves.
-    is_predicate = opener is Tag.AUX and not said & CUES
     has_unknown_verb = Tag.DONT in first.leading_cues and not first.leading_cues & (ATTITUDES | {Tag.USE})
-    if is_predicate or (has_unknown_verb and first.head[0].tag is not Tag.ACTIVITY):
+    if _is_unknown_verdict(second) or (has_unknown_verb and first.head[0].tag is not Tag.ACTIVITY):
         return _about(first, second, is_clear=False)
     return None
 
 
 def _in_the_wake_of(first: Clause, second: Clause) -> Clause:
     """The second clause, with the force that it takes from the first."""
-    opener = second.before[0].tag if second.before else None
-    is_negative = bool(first.leading_cues & NEGATIONS)
+    opener = second.opener
     if second.link is Tag.RUN_ON and opener is Tag.WITH:
         if first.is_amount:
             return _cued(second, _NEED)
@@ -143,7 +170,7 @@ def _in_the_wake_of(first: Clause, second: Clause) -> Clause:
         and second.leading_cues == {Tag.EXCEPT}
     ):
         # An exception to a refusal is allowed, and an exception to being flexible may go either way.
-        is_unclear = is_negative or (first.is_temper and "flex" in first.head[0].text)
+        is_unclear = first.is_negative or (first.is_temper and "flex" in first.head[0].text)
         return replace(second, is_clear=not is_unclear)
     if second.link is Tag.OR and Tag.DONT in first.leading_cues:
         has_own_verb = tags(second.before) & (ATTITUDES | BOUNDS)

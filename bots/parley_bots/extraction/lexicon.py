@@ -18,6 +18,8 @@ def tag_phrases(words: Sequence[Token]) -> Iterator[Token]:
     at = 0
     while at < len(words):
         phrase = _longest_phrase(texts, at) if words[at].tag is Tag.WORD else ()
+        if phrase[:1] in (("and",), ("or",)) and _opens_comparison(words, at + len(phrase)):
+            phrase = phrase[:1]  # "500 or under", but "over 500 or under 200"
         if phrase:
             tag, trails = phrases()[phrase]
             yield Token(tag, " ".join(phrase), words[at].start, words[at + len(phrase) - 1].end, trails)
@@ -72,6 +74,10 @@ def _longest_phrase(texts: Phrase, start: int) -> Phrase:
         if texts[start:end] in phrases():
             longest = texts[start:end]
     return longest
+
+
+def _opens_comparison(words: Sequence[Token], at: int) -> bool:
+    return at < len(words) and (words[at].tag is Tag.NUMBER or words[at].text in ("than", "to"))
 
 
 def _expand(pattern: str) -> set[Phrase]:

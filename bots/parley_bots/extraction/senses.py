@@ -1,104 +1,146 @@
 """Settles, from their neighbours, the tokens that have two senses: "max 500" and "max 5 people"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import takewhile
 
 from parley_bots.extraction.lexicon import word_set
-from parley_bots.extraction.tokens import BOUNDS, CONJUNCTIONS, LINKS, NOUNS, TEMPERS, Tag, Token, tags
+from parley_bots.extraction.tokens import (
+    ATTITUDES,
+    BOUNDS,
+    CONJUNCTIONS,
+    LINKS,
+    NEGATIONS,
+    NOUNS,
+    PAUSES,
+    TEMPERS,
+    Figure,
+    Tag,
+    Token,
+    tags,
+)
 
 _REACH = 8
-_WEIGHING = frozenset({"weight", "weigh", "weighs", "weighing", "lighter", "heavier"})
 _RESOLUTIONS = frozenset({"4 k", "8 k"})
-_SIGNS_OF_MONEY = frozenset({Tag.BUDGET, Tag.STRETCH})
-# As in "budget hotels", "under 3 hours", "firm mattress", "weekly cleaning" and "ok wifi".
+_OPENS_THING = NOUNS | {Tag.ARTICLE, Tag.TOO, Tag.PREPOSITION}
+# As in "budget hotels", "under 3 hours", "firm mattress" and "weekly cleaning".
 _ALSO_ADJECTIVES = BOUNDS | TEMPERS | {Tag.BUDGET, Tag.RATE}
-_ALSO_NOUNS = frozenset(
-    {"min", "range", "fee", "fees", "fare", "ceiling", "limit", "stand", "support", "tops"}
-)
-_PAUSES = frozenset({Tag.COLON, Tag.DASH, Tag.QUESTION})
 
 
 def settle_senses(tokens: Sequence[Token]) -> list[Token]:
     settled = list(tokens)
     for at, token in enumerate(tokens):
-        if token.figure and _is_money(token, *_neighbours(tokens, at)):
+        if token.figure and _is_money(_Context(tokens, at), token.figure):
             settled[at] = replace(token, tag=Tag.AMOUNT)
     # Backwards, since a word that turns out to be part of a thing can draw in the one before it.
     for at in reversed(range(len(settled))):
-        if tag := _other_sense(settled[at], *_neighbours(settled, at)):
-            settled[at] = replace(settled[at], tag=tag)
+        if settled[at].tag not in NOUNS and (tag := _other_sense(_Context(settled, at))):
+            settled[at] = replace(settled[at], tag=tag, trails=False)
     return settled
 
 
-def _neighbours(tokens: Sequence[Token], at: int) -> tuple[list[Token], list[Token]]:
-    """The tokens on each side in the same clause, nearest first. A label counts: "Budget: 500"."""
-    before = tokens[max(at - _REACH, 0) : at][::-1]
-    if before and before[0].tag in LINKS - CONJUNCTIONS and len(before) > 1 and _is_label(before[1:]):
-        before = before[1:]
-    after = tokens[at + 1 : at + 1 + _REACH]
-    return (
-        [token for token in takewhile(_is_within_clause, before) if token.tag not in _PAUSES],
-        list(takewhile(lambda token: token.tag not in LINKS, after)),
-    )
+class _Context:
+    """A token with its neighbours in the clause, nearest first. A label counts: "Budget: 500"."""
+
+    def __init__(self, tokens: Sequence[Token], at: int) -> None:
+        self.token = tokens[at]
+        before = tokens[max(at - _REACH, 0) : at][::-1]
+        self.previous = before[0].tag if before else None
+        self.touches_previous = bool(before) and before[0].end == self.token.start
+        if self.previous in LINKS - CONJUNCTIONS and _is_label(before[1:]):
+            before = before[1:]
+        self.before = [token for token in takewhile(_is_in_clause, before) if token.tag not in PAUSES]
+        self.after = list(takewhile(lambda token: token.tag not in LINKS, tokens[at + 1 : at + 1 + _REACH]))
+        self.following = self.after[0].tag if self.after else None
+        self.next_word = self.after[0].text if self.after else ""
+
+    @property
+    def follows_an_attitude(self) -> bool:
+        lead = takewhile(lambda token: token.tag not in NOUNS - {Tag.TOPIC}, self.before)
+        return bool(tags(lead) & ATTITUDES)
 
 
-def _is_within_clause(token: Token) -> bool:
-    return token.tag not in LINKS or token.tag in _PAUSES
+def _is_in_clause(token: Token) -> bool:
+    return token.tag not in LINKS or token.tag in PAUSES
 
 
 def _is_label(backwards: Sequence[Token]) -> bool:
-    found = tags(takewhile(_is_within_clause, backwards))
-    return bool(found & {Tag.BUDGET, Tag.AT_MOST, Tag.AT_LEAST}) and not found & (NOUNS | {Tag.AMOUNT})
+    found = tags(takewhile(_is_in_clause, backwards))
+    return bool(found & {Tag.BUDGET, Tag.AT_MOST, Tag.AT_LEAST}) and not found & {*NOUNS, Tag.AMOUNT}
 
 
-def _is_money(token: Token, before: list[Token], after: list[Token]) -> bool:
-    assert token.figure
-    words = {neighbour.text for neighbour in before}
-    if token.figure.currency:
-        return not ("pound" in token.text and words & _WEIGHING)
-    lead = list(takewhile(lambda neighbour: neighbour.tag not in NOUNS, before))
-    trail = list(takewhile(lambda neighbour: neighbour.tag not in NOUNS, after))
-    near, value = tags(lead + trail), token.figure.value
-    if after and (after[0].text in word_set("units") or after[0].text in ("of", "per")):
+def _up_to_a_noun(tokens: Iterable[Token]) -> list[Token]:
+    return list(takewhile(lambda token: token.tag not in NOUNS, tokens))
+
+
+def _is_money(context: _Context, figure: Figure) -> bool:
+    text, lead = context.token.text, _up_to_a_noun(context.before)
+    if figure.currency:
+        words = {token.text for token in context.before + context.after[:2]}
+        return not ("pound" in text and words & word_set("weighing"))
+    if context.next_word in word_set("units"):
         return False
-    if (
-        after and after[0].tag in NOUNS
-    ):  # it counts that noun, unless the writer ran on: "budget 5000 beach please"
-        counts = after[0].text.endswith("s") or token.text in _RESOLUTIONS
-        return not counts and value >= 1000 and bool(tags(lead) & {Tag.BUDGET, Tag.AT_MOST, Tag.UNDER})
+    if context.following in NOUNS:
+        # It counts that noun, unless the writer ran on: "budget 5000 beach please".
+        counts = context.next_word.endswith("s") or text in _RESOLUTIONS or figure.value < 1000
+        return not counts and bool(tags(lead) & {Tag.BUDGET, Tag.AT_MOST, Tag.UNDER})
+
+    near = tags(lead + _up_to_a_noun(context.after))
     if lead and lead[0].text in ("for", "by", "in") and not near & BOUNDS:
         return False
-    if near & _SIGNS_OF_MONEY:
-        return value >= 10 or bool(near & BOUNDS)
-    if words & word_set("measures") or (after and after[0].text == "min" and value < 100):
+    if near & {Tag.BUDGET, Tag.STRETCH}:
+        return figure.value >= 10 or bool(near & BOUNDS)
+    is_minutes = context.next_word == "min" and figure.value < 100
+    if is_minutes or any(token.text in word_set("measures") for token in context.before):
         return False
-    if token.text in _RESOLUTIONS:
+    if text in _RESOLUTIONS:
         return bool(near & {Tag.AT_MOST, Tag.UNDER, Tag.OVER, Tag.RATE})
-    if near & (BOUNDS | {Tag.RATE}):
-        return value >= 13  # below that, it is more often an hour or a head count
-    is_year = token.text.isdigit() and 2020 < value < 2040
-    return value >= 100 and len(lead) == len(before) and not is_year and not near & {Tag.NEED, Tag.MUST}
+    if near & {*BOUNDS, Tag.RATE}:
+        return figure.value > 12  # up to there, it is more often an hour or a head count
+    is_year = text.isdigit() and 2020 < figure.value < 2040
+    stands_alone = lead == context.before and not near & {Tag.NEED, Tag.MUST}
+    return stands_alone and figure.value >= 100 and not is_year
 
 
-def _other_sense(token: Token, before: list[Token], after: list[Token]) -> Tag | None:
-    previous = before[0].tag if before and before[0].end + 1 >= token.start else None
-    following = after[0].tag if after else None
-    if token.text == "+" and previous in (Tag.AMOUNT, Tag.NUMBER) and before[0].end == token.start:
-        return Tag.AT_LEAST if previous is Tag.AMOUNT else Tag.WORD
-    if token.text == "from" and following is Tag.AMOUNT:
-        return Tag.AT_LEAST
-    if token.text == "like" and following is Tag.AMOUNT:
-        return Tag.FILLER
-    if token.text == "over" and following is not Tag.NUMBER and Tag.LIKE in tags(before):
-        return None if Tag.AMOUNT in tags(after) else Tag.THAN
-    if token.text == "do" and previous is not None and tags(before) & {Tag.LIKE, Tag.TO, Tag.NO}:
-        return Tag.USE
-    if token.tag in _ALSO_ADJECTIVES and previous not in (Tag.AMOUNT, Tag.RATE):
-        is_measure = token.tag in BOUNDS and Tag.AMOUNT not in tags(after) and tags(after[:2]) & NOUNS
-        is_adjective = following in NOUNS and " " not in token.text and Tag.AMOUNT not in tags(after[:4])
-        if is_measure or is_adjective:
+def _other_sense(context: _Context) -> Tag | None:
+    previous, following, before = context.previous, context.following, tags(context.before)
+    match context.token.text:
+        case "+" if context.touches_previous and previous in (Tag.AMOUNT, Tag.NUMBER):
+            return Tag.AT_LEAST if previous is Tag.AMOUNT else Tag.WORD
+        case "am" if previous is Tag.NUMBER:
             return Tag.WORD
-    if token.text in _ALSO_NOUNS and previous in NOUNS and Tag.AMOUNT not in tags(after):
-        return Tag.WORD
-    return None
+        case "from" if following is Tag.AMOUNT:
+            return Tag.AT_LEAST
+        case "like" if following is Tag.AMOUNT:
+            return Tag.FILLER
+        case "like" if previous in NOUNS and before & (ATTITUDES | NEGATIONS):  # no shellfish like prawns
+            return Tag.AND
+        case "over" if Tag.LIKE in before and not {Tag.AMOUNT, Tag.NUMBER} & tags(context.after[:2]):
+            return Tag.THAN
+        case "do" if before & {Tag.LIKE, Tag.TO, Tag.NO}:
+            return Tag.USE
+        case "provided" if following and previous is not Tag.AUX:
+            return Tag.NEED
+        case "is not" | "are not" if following in _OPENS_THING and context.follows_an_attitude:
+            return Tag.NO  # as long as it's not sushi
+        case "if" | "had" | "was" | "were" if context.follows_an_attitude and _is_supposed(context):
+            return Tag.USE  # it would be great if it had a terrace
+        case "❌" | "🚫" | "👎" | "⛔" | "✅" | "👍" if previous in NOUNS and following in NOUNS:
+            return Tag.REMARK  # it could mark either neighbour
+    return Tag.WORD if _is_part_of_a_thing(context) else None
+
+
+def _is_supposed(context: _Context) -> bool:
+    return any(token.text.startswith(("if", "rather")) for token in (context.token, *context.before))
+
+
+def _is_part_of_a_thing(context: _Context) -> bool:
+    token, after = context.token, context.after
+    is_near_money = Tag.AMOUNT in tags(after)
+    if token.text in word_set("also_nouns") and context.previous in NOUNS and not is_near_money:
+        return True
+    if token.tag not in _ALSO_ADJECTIVES or context.previous in (Tag.AMOUNT, Tag.RATE):
+        return False
+    is_measure = token.tag in BOUNDS and not is_near_money and bool(tags(after[:2]) & NOUNS)
+    is_adjective = context.following in NOUNS and " " not in token.text and Tag.AMOUNT not in tags(after[:4])
+    return is_measure or is_adjective

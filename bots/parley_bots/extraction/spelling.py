@@ -14,14 +14,15 @@ _PIECE = re.compile(
       (?P<paragraph> \n[ \t\r]*\n )
     | (?P<line>      [\n•·▪●◦‣] | ^[ \t]*(?:[-*–>]|\d{{1,2}}[.)](?!\d)) | (?<=[ ])\d\) )
     | (?P<number>    \d{{1,3}}(?:[ \u00a0\u202f'’]\d{{3}}){{1,4}}(?![\d,.]?\d) | \d+(?:[.,]\d+)* )
-    | (?P<word>      (?:rs|approx|incl|e\.g|i\.e|vs|st)\. | (?:a/c|n/a|w/o|p/[mp]|b&b)\b | w/ | /[-=] | [<>]=
+    | (?P<word>      (?:rs|approx|incl|e\.g|i\.e|vs|st)\. | (?:a/c|n/a|w/o|p/[mp]|b&bs?|r&b|q&a)\b | w/ | /[-=] | [<>]=
                    | (?:us|ca?|au?|nz|sg?|hk|r)\$ | {_LETTERS}(?:['’‘`\u00b4-]{_LETTERS})*
                    | (?<=\d)[-/:](?=[^\W_]) )
     | (?P<comma>     [,()\[\]\uff0c\u3001] )
     | (?P<dash>      -+>? | [–—→] | => )
     | (?P<colon>     : (?![()]) )
     | (?P<question>  \? )
-    | (?P<stop>      [.!;|…。।] )
+    | (?P<semicolon> [;|] )
+    | (?P<stop>      [.!…。।] )
     | (?P<symbol>    [^\s"“”'‘’`*_#:\ufe0f\ufeff\u200b] )
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,

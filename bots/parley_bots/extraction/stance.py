@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from enum import Enum, auto
+from itertools import pairwise
 
 from parley_bots.extraction.clauses import Clause
 from parley_bots.extraction.tokens import ABSENCES, BOUNDS, CUES, Tag, Token, tags
@@ -41,13 +42,18 @@ def read_stance(clause: Clause) -> Stance | None:
     leading, trailing = _cues(clause.before), _cues(clause.after)
     if Tag.NO_DEAL in trailing:  # "if it has stairs, I'm out"
         leading = [cue for cue in leading if cue not in (Tag.REMARK, Tag.USE)]
-    if Tag.SELF_EVIDENT in tags(clause.head) and not leading + trailing:
-        return Stance.NEEDS
+    if not leading + trailing:
+        return _plain_stance(clause)
 
     denial = _take_denial(leading)
-    attitude = _attitude([*trailing, *leading], leading)
-    if denial is Tag.NO and attitude is Tag.REFUSE and (leading or not _is_a_sentence(clause.after)):
-        return None  # "don't want no dorms", "Dealbreakers: no pets", "no pets, dealbreaker"
+    attitude = _attitude([*reversed(leading), *reversed(trailing)])
+    if sum(cue in (Tag.NO, Tag.DONT) for cue in leading) > 1:
+        return None  # "I can't not have it" may be a need or a shrug
+    if denial is Tag.NO and not _is_a_sentence(clause.after):
+        if attitude is Tag.REFUSE:
+            return None  # "don't want no dorms", "Dealbreakers: no pets", "no pets, dealbreaker"
+        if any(token.text in ("needed", "required", "necessary") for token in clause.after):
+            return Stance.INDIFFERENT
     if denial is Tag.EXCEPT:
         if not {Tag.NO, Tag.DONT} & set(leading):
             return Stance.REJECTS
@@ -55,6 +61,12 @@ def read_stance(clause: Clause) -> Stance | None:
     if denial and (attitude is None or (attitude is Tag.USE and not leading)):
         return Stance.REJECTS if denial is not Tag.UNLESS else None
     return _STANCES[attitude][bool(denial)] if attitude in _STANCES else None
+
+
+def _plain_stance(clause: Clause) -> Stance | None:
+    if Tag.SELF_EVIDENT in tags(clause.head):
+        return Stance.NEEDS
+    return Stance.PREFERS if any(token.text == "please" for token in clause.after) else None
 
 
 def _cues(tokens: Sequence[Token]) -> list[Tag]:
@@ -81,10 +93,10 @@ def _take_denial(leading: list[Tag]) -> Tag | None:
     return None
 
 
-def _attitude(cues: Sequence[Tag], leading: Sequence[Tag]) -> Tag | None:
-    """REMARK if the cues add up to nothing that can be relied on."""
+def _attitude(cues: Sequence[Tag]) -> Tag | None:
+    """What the cues add up to, innermost first; REMARK if to nothing that can be relied on."""
     attitude = None
-    for cue in [*reversed(leading), *reversed(cues[: len(cues) - len(leading)])]:
+    for cue in cues:
         attitude = _applied(_SYNONYMS.get(cue, cue), attitude)
         if attitude is Tag.REMARK:
             break
@@ -120,12 +132,19 @@ def _is_beyond_the_grammar(clause: Clause) -> bool:
         return True
     if clause.after and clause.after[0].text in ("me", "us"):  # the thing ends in a verb: "no wifi kills me"
         return True
-    # "I can't wait" and "I need to check" have a verb that the lexicon lacks where the thing should be.
-    verbs = [token.tag for token in clause.before if token.tag in CUES | {Tag.TO, Tag.ARTICLE}]
-    expects_verb = bool(verbs) and verbs[-1] in (Tag.DONT, Tag.MUST, Tag.TO)
-    is_described = any(
-        token.text.startswith(("am ", "is ", "are ")) for token in clause.before if token.tag is Tag.DONT
-    )
-    if verbs[-2:] == [Tag.DONT, Tag.ARTICLE] and is_described:  # "I'm not a morning person"
-        return True
-    return expects_verb and clause.head[0].tag is not Tag.ACTIVITY
+    if any(one.text == "it" and other.text in ("by", "for") for one, other in pairwise(clause.before)):
+        return True  # "need it by Friday" is no need of Fridays
+    return _has_unknown_verb(clause)
+
+
+def _has_unknown_verb(clause: Clause) -> bool:
+    """In "I can't wait" and "I need to check", a verb stands where the thing should."""
+    lead = [token for token in clause.before if token.tag in {*CUES, Tag.TO, Tag.ARTICLE}]
+    if not lead or clause.head[0].tag is Tag.ACTIVITY:
+        return False
+    last = lead[-1]
+    if last.tag is Tag.ARTICLE:  # "I'm not a morning person" lacks one instead
+        return len(lead) > 1 and lead[-2].tag is Tag.DONT and lead[-2].text.startswith(("am ", "is ", "are "))
+    if last.text in ("must", "has to", "needs to"):  # "it must fold flat" is a need all the same
+        return any(token.text in ("i", "we") for token in clause.before)
+    return last.tag in (Tag.DONT, Tag.MUST, Tag.TO)

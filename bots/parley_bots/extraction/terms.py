@@ -19,7 +19,7 @@ def read_term(clause: Clause, text: str) -> str | None:
 
 
 def _without_topic(words: Tokens) -> Tokens:
-    """ "A room on the ground floor" is about the floor."""
+    """What counts in "a room on the ground floor" is the floor."""
     if len(words) > 2 and words[0].tag is Tag.TOPIC:
         if words[1].text in _PLACING:
             return words[next(at for at in range(2, len(words)) if words[at].tag in NOUNS) :]

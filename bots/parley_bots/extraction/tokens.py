@@ -72,6 +72,7 @@ class Tag(StrEnum):
     DASH = auto()
     COLON = auto()
     QUESTION = auto()
+    SEMICOLON = auto()
     STOP = auto()
     LINE = auto()
     PARAGRAPH = auto()
@@ -87,8 +88,13 @@ CUES = NEGATIONS | ABSENCES | ATTITUDES | {Tag.USE, Tag.WITH, Tag.REMARK}
 BOUNDS = frozenset({Tag.AT_MOST, Tag.AT_LEAST, Tag.UNDER, Tag.OVER})
 TEMPERS = frozenset({Tag.FLEXIBLE, Tag.MODERATE, Tag.RIGID})
 CONJUNCTIONS = frozenset({Tag.AND, Tag.OR, Tag.BUT})
-PUNCTUATION = frozenset({Tag.COMMA, Tag.DASH, Tag.COLON, Tag.QUESTION, Tag.STOP, Tag.LINE, Tag.PARAGRAPH})
-LINKS = CONJUNCTIONS | PUNCTUATION
+LINKS_BY_STRENGTH = (
+    *(Tag.COMMA, Tag.AND, Tag.OR, Tag.BUT, Tag.DASH, Tag.SEMICOLON),
+    *(Tag.STOP, Tag.LINE, Tag.PARAGRAPH, Tag.QUESTION, Tag.COLON),
+)
+LINKS = frozenset(LINKS_BY_STRENGTH)
+PAUSES = frozenset({Tag.COLON, Tag.DASH, Tag.QUESTION})
+"""The links that can stand between a label and its value."""
 
 
 @dataclass(frozen=True, slots=True)
