@@ -142,7 +142,7 @@ CALLS = count()
         ({"to_move": lambda *_: ()}, "to_move gave ()"),
         ({"outcome": lambda *_: Outcome("deal", {"north": 1})}, "the score of south is None"),
         ({"forfeit_score": lambda *_: float("nan")}, "the forfeit score of north is nan"),
-        ({"step": lambda *_: 1 / 0}, "ZeroDivisionError: division by zero (in <lambda>, "),
+        ({"sample": lambda self, view, rng: rng.choice([])}, f"empty sequence (in <lambda>, {__file__}:"),
         ({"default": lambda *_: 100}, "default gave north the move 100, which check refuses: over budget"),
         ({"sample": lambda *_: 100}, "sample gave north the move 100"),
         ({"move_type": str}, "can't be read back as move_type"),

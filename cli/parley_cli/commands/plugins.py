@@ -52,6 +52,6 @@ def check_game(
             print(f"      {plain(problem)}")
     failed = sum(map(bool, verdicts.values()))
     if failed:
-        print(f"\n{name} fails {failed} of {len(verdicts)} checks.")
+        print(f"\n{name} fails {failed} check{'s' * (failed > 1)}.")
         raise typer.Exit(1)
     print(f"\n{name} passes all {len(verdicts)} checks, over {matches:,} random matches.")

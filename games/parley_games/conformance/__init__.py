@@ -1,5 +1,6 @@
 """The suite behind `parley check-game`: what every game promises the referee."""
 
+import sys
 import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -40,5 +41,10 @@ def check_game(game: AnyGame, config: Any, *, matches: int = 100, seed: int = 0)
 def _explain(error: Exception) -> str:
     if isinstance(error, BrokenPromise):
         return str(error)
-    frame = traceback.extract_tb(error.__traceback__)[-1]
-    return f"{type(error).__name__}: {error} (in {frame.name}, {frame.filename}:{frame.lineno})"
+    # The author's own line says more than the place in the standard library that it led to.
+    *_, (code, line) = (
+        (frame.f_code, line)
+        for frame, line in traceback.walk_tb(error.__traceback__)
+        if frame.f_globals.get("__name__", "").partition(".")[0] not in sys.stdlib_module_names
+    )
+    return f"{type(error).__name__}: {error} (in {code.co_name}, {code.co_filename}:{line})"
