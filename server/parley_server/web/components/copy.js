@@ -14,9 +14,16 @@ export function CopyButton({ text, children = "Copy" }) {
     <//>`;
 }
 
-/** @param {{text: string}} props */
+/**
+ * A command, which wraps between its options rather than within one.
+ * @param {{text: string}} props
+ */
 export const CopyLine = ({ text }) =>
-  html`<div class="copy-line"><code>${text}</code><${CopyButton} text=${text} /></div>`;
+  html`
+  <div class="copy-line">
+    <code>${text.split(/(?<= )(?=--)/).map((part) => html`<span>${part}</span>`)}</code>
+    <${CopyButton} text=${text} />
+  </div>`;
 
 /**
  * Not `navigator.clipboard`, which is missing on plain HTTP, as a classroom's server often is.

@@ -97,7 +97,12 @@ const COLUMNS = [
   },
   { heading: "Seats and scores", class: "wide", cell: (match) => html`<${Lineup} match=${match} />` },
   { heading: "Moves", numeric: true, minor: true, cell: ({ turns }) => turns.length },
-  { heading: "Ending", numeric: true, cell: ({ ending }) => html`<${EndingBadge} ending=${ending} />` },
+  {
+    heading: "Ending",
+    numeric: true,
+    class: "ending",
+    cell: ({ ending }) => html`<${EndingBadge} ending=${ending} />`,
+  },
 ];
 
 /** @param {{matches: Match[]}} props */

@@ -39,11 +39,14 @@ export function useFeed(tournament = null, followed = null) {
     return () => opened.close();
   }, [tournament]);
 
+  // The feed drops a match once it is over, yet muting hides its messages and the end can reveal its values.
+  const owner = followed ? feed.tournaments.get(followed.split(".")[0]) : undefined;
+  const visibility = `${owner?.status} ${owner?.muted}`;
   useEffect(() => {
     if (!followed) return;
     socket.current?.send({ type: "follow", match: followed });
     return () => socket.current?.send({ type: "unfollow", match: followed });
-  }, [followed]);
+  }, [followed, visibility]);
 
   return feed;
 }

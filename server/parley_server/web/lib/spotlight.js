@@ -62,9 +62,7 @@ function useReruns({ tournaments }) {
   const source = all.some(({ live }) => live > 0) ? undefined : all.find(({ played }) => played > 0);
   const path = source && `/api${tournamentPage(source.id)}/matches`;
   const query = { newest_first: true, limit: RERUNS };
-  // Muting reaches back, so what was read before it must not be shown after.
-  const version = `${source?.status} ${source?.muted}`;
-  return useResource(path ? withQuery(path, query) : null, { version }).data?.matches ?? [];
+  return useResource(path ? withQuery(path, query) : null, { version: source?.status }).data?.matches ?? [];
 }
 
 /** @param {Match} match */

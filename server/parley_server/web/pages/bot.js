@@ -1,6 +1,6 @@
 /** One entrant's record in one tournament. */
 
-import { Badge, FaultBadge, Name, SeatMark } from "../components/badges.js";
+import { Badge, FaultBadge, Name } from "../components/badges.js";
 import { Card, Figures, PageHeader } from "../components/layout.js";
 import { MatchList } from "../components/match-list.js";
 import { Empty, Failure, Loaded, Notice } from "../components/states.js";
@@ -61,11 +61,7 @@ function Record({ tournament, standing }) {
     { label: "Matches", value: number(matches), hint: plural(forfeits, "forfeit") },
     { label: "Deal rate", value: percent(standing.deal_rate), hint: plural(deals, "deal") },
   ];
-  const seats = Object.entries(standing.by_seat).map(([seat, mean], index) => ({
-    key: seat,
-    label: html`<${SeatMark} seat=${seat} index=${seat === "B" ? 1 : index} />`,
-    mean,
-  }));
+  const seats = Object.entries(standing.by_seat).map(([seat, mean]) => ({ key: seat, label: seat, mean }));
   return html`
     <div class="card"><${Figures} figures=${figures.filter(Boolean)} /></div>
     <div class="with-aside">

@@ -8,7 +8,7 @@ import { Failure, Loading, Notice } from "../components/states.js";
 import { MatchView, useAnalysis } from "../games/view.js";
 import { withQuery } from "../lib/api.js";
 import { useFeed } from "../lib/feed.js";
-import { moment, sentence, titleOf } from "../lib/format.js";
+import { moment, sentence, titleOf, words } from "../lib/format.js";
 import { useQuery } from "../lib/hooks.js";
 import { matchPage, tournamentPage } from "../lib/links.js";
 import { matchAt, readingTime } from "../lib/replay.js";
@@ -39,7 +39,7 @@ function Replay({ match, tournament }) {
       above=${html`<a href=${tournamentPage(tournament.id)}>${titleOf(tournament)}</a> · match ${match.id}`}
       below=${html`
         <${EndingBadge} ending=${match.ending} />
-        <span>${tournament.game}${match.stage > 0 && " · final"} · ${moment(match.dealt_at)}</span>`}>
+        <span>${words(tournament.game)}${match.stage > 0 && " · final"} · ${moment(match.dealt_at)}</span>`}>
       <${CopyButton} text=${location.origin + withQuery(matchPage(match.id), { move })}>Copy link<//>
     <//>
     ${match.reason && html`<${Notice} tone="warn">${sentence(match.reason)}<//>`}

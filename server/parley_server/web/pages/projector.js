@@ -66,6 +66,7 @@ function Leaderboard({ tournament, paused }) {
     <${Card} class="leaderboard" title=${isOver ? "Final standings" : "Standings"}
       actions=${isOver && html`<${Winner} standings=${standings} />`}>
       <${Standings} tournament=${tournament} rows=${rows} />
+      <p class="hint footnote">Bars are 95% intervals; ≈ is too close to call.</p>
     <//>`;
 }
 

@@ -5,7 +5,7 @@ import { Seat } from "../../components/seats.js";
 import { NOTHING, number, plural } from "../../lib/format.js";
 import { classes, html } from "../../lib/ui.js";
 import { Glyph } from "./glyphs.js";
-import { inWords, noun, roundOf, SEATS, standingOffer, wanted, worth } from "./rules.js";
+import { inWords, noun, roundOf, SEATS, standingOffer, wanted, whoGetsWhat, worth } from "./rules.js";
 
 /** @import { Division, KnownValues, SplitMatch } from "./rules.js" */
 
@@ -18,9 +18,7 @@ export function Board({ match, values }) {
   const offer = standingOffer(match);
   const division = offer?.division;
   const items = Object.keys(pool);
-  const described = division
-    ? SEATS.map((seat) => `${seat} gets ${inWords(division[seat])}`).join("; ")
-    : `On the table: ${inWords(pool)}`;
+  const described = division ? whoGetsWhat(division) : `On the table: ${inWords(pool)}`;
   const round = roundOf(match.ending ? Math.max(0, match.history.length - 1) : match.history.length);
 
   /** @param {import("./rules.js").Seat} seat */
@@ -57,6 +55,13 @@ export function Board({ match, values }) {
 function ItemRow({ item, count, division, values }) {
   const tokens = Math.min(count, MOST_TOKENS);
   const ofA = division && tokensFor(division.A[item], count, tokens);
+  const heaps =
+    ofA === undefined
+      ? [{ side: "", size: tokens }]
+      : [
+          { side: "to-a tint-0", size: ofA },
+          { side: "to-b tint-1", size: tokens - ofA },
+        ];
   const [left, right] = SEATS.map((seat, index) => {
     const share = division?.[seat][item];
     const value = values[seat]?.[item];
@@ -67,16 +72,18 @@ function ItemRow({ item, count, division, values }) {
         ${value !== undefined && html`<small>${number(value)} each</small>`}
       </p>`;
   });
-  /** @param {number} place */
-  const side = (place) => (ofA === undefined ? "" : place < ofA ? "to-a tint-0" : "to-b tint-1");
   return html`
     <div class="item-row">
       ${left}
-      <div class="track" style=${{ "--last": tokens - 1 }}>
-        ${Array.from(
-          { length: tokens },
-          (_, place) =>
-            html`<span class=${`token ${side(place)}`} style=${{ "--place": place }}><${Glyph} item=${item} /></span>`,
+      <div class="track">
+        ${heaps.flatMap(({ side, size }) =>
+          Array.from(
+            { length: size },
+            (_, place) => html`
+              <span class=${`token ${side}`} style=${{ "--place": place, "--last": size - 1 }}>
+                <${Glyph} item=${item} />
+              </span>`,
+          ),
         )}
       </div>
       ${right}

@@ -3,10 +3,10 @@
 import { Name, SeatMark, tint } from "../../components/badges.js";
 import { Legend, LineChart, Marker, Plot } from "../../components/chart.js";
 import { Card } from "../../components/layout.js";
-import { number, percent, score } from "../../lib/format.js";
+import { number, percent } from "../../lib/format.js";
 import { html } from "../../lib/ui.js";
 import { Glyph } from "./glyphs.js";
-import { inWords, SEATS } from "./rules.js";
+import { SEATS, whoGetsWhat } from "./rules.js";
 
 /** @import { Bundle, Division, Seat, SplitMatch } from "./rules.js" */
 /** @import { Scale } from "../../components/chart.js" */
@@ -28,8 +28,8 @@ export function Reveal({ match, values, analysis }) {
       ${
         analysis &&
         html`
-        <${Frontier} match=${match} analysis=${analysis} offers=${offers} />
-        ${analysis.offers.length > 0 && html`<${Worths} match=${match} offers=${offers} all=${analysis.offers} />`}`
+        <${Worths} offers=${offers} all=${analysis.offers} />
+        <${Frontier} match=${match} analysis=${analysis} offers=${offers} />`
       }
     </div>`;
 }
@@ -46,7 +46,7 @@ function Values({ match, values }) {
   /** @param {Seat} seat */
   const heading = (seat) => html`<th scope="col"><${SeatName} match=${match} seat=${seat} /></th>`;
   return html`
-    <${Card} title="The secret values" hint="Points for one of each item. Each seat knew only its own.">
+    <${Card} title="The secret values" hint="Points for one of each item.">
       <table class="value-table" aria-label="Values">
         <thead><tr>${heading("A")}<th scope="col">Item</th>${heading("B")}</tr></thead>
         <tbody>
@@ -63,23 +63,24 @@ function Values({ match, values }) {
 const SeatName = ({ match, seat }) =>
   html`<span class="seat-name"><${SeatMark} seat=${seat} index=${SEATS.indexOf(seat)} /><${Name} name=${match.seats[seat]} /></span>`;
 
-/** @param {{match: SplitMatch, offers: Offer[], all: Offer[]}} props */
-function Worths({ match, offers, all }) {
+/** @param {{offers: Offer[], all: Offer[]}} props */
+function Worths({ offers, all }) {
   /** @param {Offer} offer */
   const when = ({ turn }) => turn / 2 + 1;
   const series = SEATS.map((seat) => ({
-    name: html`Worth to <${Name} name=${match.seats[seat]} /> (${seat})`,
+    name: `To ${seat}`,
     points: offers.map((offer) => [when(offer), offer.points[seat]]),
   }));
   // The axes cover the whole match, so that they hold still during a replay.
   const x = { label: "Round", whole: true, values: [1, 2, ...all.map(when)] };
   const y = { label: "Points", values: [0, ...all.flatMap(({ points }) => [points.A, points.B])] };
   return html`
-    <${Card} title="What each offer was worth" hint="A moves at the start of a round, and B half way through.">
+    <${Card} title="What each offer was worth">
       <${LineChart} label="Each seat's points for each offer, by round" series=${series} x=${x} y=${y} />
     <//>`;
 }
 
+const MOST_DOTS = 80;
 const NASH = html`<path class="nash" d="M0-7.5 2-2.6 7.2-2.3 3.2 1.1 4.4 6.1 0 3.3-4.4 6.1-3.2 1.1-7.2-2.3-2-2.6z" />`;
 
 /** @param {{match: SplitMatch, analysis: Analysis, offers: Offer[]}} props */
@@ -100,14 +101,16 @@ function Frontier({ match, analysis, offers }) {
     const at = ({ A, B }) => `${x(A)},${y(B)}`;
     const edge = frontier.map(at).join(" ");
     const [top, right] = [frontier[0], frontier[frontier.length - 1]];
+    const [A, B] = [xAxis, yAxis].map(({ values }) => Math.min(...values));
     const corners = [
-      { A: right.A, B: 0 },
-      { A: 0, B: 0 },
-      { A: 0, B: top.B },
+      { A: right.A, B },
+      { A, B },
+      { A, B: top.B },
     ];
     return html`
       <polygon class="reachable" points=${`${edge} ${corners.map(at).join(" ")}`} />
       <polyline class="frontier" points=${edge} />
+      ${frontier.length <= MOST_DOTS && frontier.map((scores) => html`<circle class="optimum" r="2.5" cx=${x(scores.A)} cy=${y(scores.B)} />`)}
       <polyline class="offer-path" points=${offers.map(({ scores }) => at(scores)).join(" ")} />
       ${nash && html`<g transform=${`translate(${at(nash.scores)}) scale(1.4)`}>${NASH}</g>`}
       ${offers.map(({ seat, scores }) => html`<${Marker} index=${SEATS.indexOf(seat)} x=${x(scores.A)} y=${y(scores.B)} />`)}
@@ -131,8 +134,7 @@ function Frontier({ match, analysis, offers }) {
         nash &&
         html`
         <p class="hint">
-          The Nash point gives A ${inWords(nash.bundles.A)}, for scores of ${score(nash.scores.A, 2)} and${" "}
-          ${score(nash.scores.B, 2)}.
+          At the Nash point ${whoGetsWhat(nash.bundles)}.
         </p>`
       }
     <//>`;

@@ -20,7 +20,7 @@ export const SEATS = ["A", "B"];
 const SINGULARS = new Map(Object.entries({ books: "book", hats: "hat", balls: "ball" }));
 
 /** @type {(bundle: Bundle, count: (item: string, count: number) => number) => Bundle} */
-export const mapBundle = (bundle, count) =>
+const mapBundle = (bundle, count) =>
   Object.fromEntries(Object.entries(bundle).map(([item, each]) => [item, count(item, each)]));
 
 /** @type {(values: Bundle, bundle: Bundle) => number} */
@@ -57,3 +57,7 @@ export const inWords = (bundle) =>
     .filter(([, count]) => count > 0)
     .map(([item, count]) => `${number(count)} ${noun(item, count)}`)
     .join(", ") || "nothing";
+
+/** @param {Division} division */
+export const whoGetsWhat = (division) =>
+  SEATS.map((seat) => `${seat} gets ${inWords(division[seat])}`).join("; ");

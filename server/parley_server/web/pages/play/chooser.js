@@ -10,13 +10,13 @@ import { html } from "../../lib/ui.js";
 
 /** @param {{catalog: import("../../lib/types.js").Catalog, onChoose: (wish: Sitting["wish"]) => void}} props */
 export function Chooser({ catalog, onChoose }) {
-  const [last, remember] = useStored("play.wish", { game: "challenge", against: "" });
+  const [last, remember] = useStored("play.wish", { game: "challenge", against: "", seat: "A" });
   const ruleSets = catalog.rule_sets.filter(({ game }) => game === "split");
   const ruleSet = ruleSets.find(({ name }) => name === last.game) ?? ruleSets[0];
   const against = ruleSet.bots.includes(last.against)
     ? last.against
     : (ruleSet.house.party ?? ruleSet.bots[0]);
-  const wish = { game: ruleSet.name, against };
+  const wish = { ...last, game: ruleSet.name, against };
   return html`
     <div class="columns">
       <${Card} title="Take a seat">
@@ -26,6 +26,8 @@ export function Chooser({ catalog, onChoose }) {
             onChange=${(/** @type {string} */ game) => remember({ ...wish, game })} />
           <${Select} label="Opponent" value=${against} options=${ruleSet.bots}
             onChange=${(/** @type {string} */ bot) => remember({ ...wish, against: bot })} />
+          <${Select} label="Your seat" value=${wish.seat} options=${[["A", "A: you open"], ["B", "B: the bot opens"]]}
+            onChange=${(/** @type {string} */ seat) => remember({ ...wish, seat })} />
           <div><${Button} kind="primary" type="submit">Start the match<//></div>
         <//>
       <//>

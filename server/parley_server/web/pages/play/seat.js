@@ -13,7 +13,7 @@ import { useEffect, useRef, useState } from "../../lib/ui.js";
  * @typedef {{action: Entry["action"], keep?: Bundle, message?: string}} Move
  *
  * @typedef {object} Sitting All that it takes to return to a match after a reload.
- * @property {{game: string, against: string}} wish
+ * @property {{game: string, against: string, seat: string}} wish
  * @property {string} name
  * @property {string} token
  * @property {string} [tournament]

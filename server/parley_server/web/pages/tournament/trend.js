@@ -5,7 +5,7 @@ import { LineChart } from "../../components/chart.js";
 import { Select } from "../../components/forms.js";
 import { html, useState } from "../../lib/ui.js";
 
-const LEADERS = 6;
+const LEADERS = 7;
 
 /** @param {{timeline: import("../../lib/types.js").Timeline, ranking: string[]}} props */
 export function Trend({ timeline, ranking }) {
