@@ -121,6 +121,11 @@ def test_the_gentlest_fix_comes_first_and_the_others_differ():
     )
 
 
+def test_where_nobody_minds_the_cheaper_plan_wins():
+    dear_first = Agenda(issues=(Issue("stay", (Option("suite", 9), Option("yurt"), Option("room", 2))),))
+    assert Survey(council(person(), agenda=dear_first)).best_plan() == {"stay": "room"}
+
+
 def test_a_search_that_is_cut_short_says_so(monkeypatch):
     survey = Survey(council(person("Rahul", reject=("sauna", "bus")), person("Priya", reject=("train",))))
     monkeypatch.setattr(conflicts, "_MOST_STEPS", 0)
@@ -147,6 +152,13 @@ def test_a_brief_has_the_shared_window_and_a_decision_for_each_thing():
         "pool": "include",
         "cats": "exclude",
     }
+
+
+def test_a_brief_takes_the_alternative_that_nobody_refuses():
+    scenario = brief(
+        Constraints(must_have=("tea or coffee", "bus or train")), Constraints(reject=("coffee",))
+    )
+    assert Survey(scenario).best_plan() == {"tea": "include", "coffee": "exclude", "bus or train": "include"}
 
 
 def test_a_brief_keeps_currencies_apart():

@@ -86,6 +86,12 @@ async def test_what_could_not_be_checked_or_understood_is_said(live):
     assert "Mixed currencies: INR and USD" in mixed and "my cousin" in unparsed
 
 
+async def test_a_need_that_no_option_lists_is_not_waved_through(live):
+    reply = await post(live, "negotiate", trip(priya="Wheelchair access is essential"))
+    assert (reply["is_valid"], len(reply["conflict"]["constraints"])) == (False, 1)
+    assert "If one has it, add the tag" in reply["warnings"][0]
+
+
 async def test_a_mediation_is_private_and_outlives_a_restart(tmp_path):
     async with live_server(tmp_path / "parley.db") as live:
         started = await post(live, "mediations", trip("Max ₹6000"), 202)

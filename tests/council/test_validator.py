@@ -24,6 +24,8 @@ def verdicts(plan, agenda=TRIP, **constraints):
     [
         ("Air-conditioned room", "AC", "yes"),
         ("A/C", "air conditioning", "yes"),
+        ("pure veg", "vegetarian food", "yes"),
+        ("wifi", "reliable internet", "yes"),
         ("beach", "ac", "nothing"),
         ("non-AC", "ac", "no"),
         ("nonsmoking", "smoking", "no"),

@@ -63,7 +63,7 @@ class _Delegate:
             best = np.argmax(np.where(good_enough, chance * utility, -1))
             plan, outlook = forecast.plans[best], f"I give it a {chance[best]:.0%} chance of passing"
         last = self._offers[-1]
-        swaps = [f"{new} in place of {last[issue]}" for issue, new in _changes(last, plan).items()]
+        swaps = [f"{new} in place of {last[issue]} ({issue})" for issue, new in _changes(last, plan).items()]
         message = f"I can move to {listed(swaps)}." if swaps else "I stand by my plan."
         note = f"I now aim for {max(0, self._aspiration):.2f}. This plan {self._assess(plan)}; {outlook}."
         return CouncilMove(plan=plan, message=clipped(message)), note

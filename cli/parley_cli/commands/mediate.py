@@ -103,6 +103,7 @@ def _print_reply(reply: MediationReply) -> None:
 
 def _people_table(reply: MediationReply) -> Table:
     table = Table("Who", "Vote", "Utility", "Best", "Gets", "Gave up", box=box.SIMPLE_HEAD, pad_edge=False)
+    is_brief = reply.options_source == "brief"
     for agent in reply.agents:
         concession = reply.concessions[agent.name]
         table.add_row(
@@ -111,7 +112,7 @@ def _people_table(reply: MediationReply) -> Table:
             f"{agent.utility:.2f}",
             f"{concession.best_utility:.2f}",
             plain(listed(agent.preferences_met)),
-            plain(listed(swap.wanted for swap in concession.gave_up)),
+            plain(listed(swap.issue if is_brief else swap.wanted for swap in concession.gave_up)),
         )
     return table
 

@@ -14,6 +14,7 @@ from parley_games.council.interests import Interests, harmony_of
 from parley_games.council.plans import Plans
 from parley_games.council.scenarios import budget_currencies
 from parley_games.council.survey import Survey
+from parley_games.council.validator import MustHave
 from parley_games.council.wording import listed, money, spelled
 from parley_protocol.council import CouncilEntry, CouncilScenario, Plan, party_seats
 from parley_protocol.mediation import Agent, Concession, FinalPlan, MediationReply, Metrics, Step, Swap
@@ -156,12 +157,13 @@ class _Report:
         currencies = sorted({*budget_currencies(self._scenario.parties), self._agenda.currency or ""} - {""})
         if len(currencies) > 1:
             yield (
-                f"Mixed currencies: {listed(currencies)}. No rate is guessed, so only a budget in the costs' "
-                "own `currency` is checked."
+                f"Mixed currencies: {listed(currencies)}. No rate is guessed, so some budgets go unchecked. "
+                "State them all in one currency."
             )
         for agent in self._agents:
             for clause in agent.constraints.unparsed:
                 yield f'{agent.name}: "{clause}" was not understood, so the plan does not allow for it.'
+            yield from _unlisted_needs(self._seats[agent.seat], self._plan)
         if self._is_possible and not self._is_valid and self._case.request.disclosure == "debate":
             yield "Some plan can pass, but the debate did not find it. Try more rounds, or full disclosure."
         for message in self._trace.messages:
@@ -169,6 +171,13 @@ class _Report:
                 yield f"A turn of {message.sender} was lost ({message.fault}); a default move was played."
             elif message.reasoning_trace.startswith(_MODEL_FAILURE):
                 yield f"{_MODEL_FAILURE} on some turns, so the rules played them; the trace says why."
+
+
+def _unlisted_needs(interests: Interests, plan: Plan) -> Iterator[str]:
+    """Most often a tag was forgotten, and nobody need give anything up."""
+    for rule in interests.rules:
+        if isinstance(rule, MustHave) and not rule.is_offered and rule.judge(plan)[0] == "violated":
+            yield f"{interests.party.name} {rule.text}, which no option lists. If one has it, add the tag."
 
 
 def _losses(interests: Interests, before: Plan, after: Plan) -> list[Swap]:

@@ -1,7 +1,7 @@
 """The built-in vocabulary. A request's own `aliases` add to it."""
 
 ALIASES: dict[str, tuple[str, ...]] = {
-    "air conditioning": ("ac", "a/c", "aircon", "air con", "air conditioned", "air conditioner"),
+    "air conditioning": ("ac", "a/c", "aircon", "air con", "air conditioned", "air conditioner", "ac room"),
     "beach": ("seaside", "beachfront", "beachside"),
     "camping": ("camp", "campsite", "campground", "tent"),
     "childcare": ("child care", "daycare", "creche", "crèche", "babysitting"),
@@ -9,6 +9,7 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "flat": ("apartment",),
     "flight": ("plane", "flying", "fly", "air travel"),
     "gym": ("fitness centre", "fitness center"),
+    "halal": ("halal food", "halal meal"),
     "hiking": ("hike", "trek", "trekking"),
     "hot water": ("geyser",),
     "kid": ("child", "children"),
@@ -18,14 +19,15 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "mould": ("mold",),
     "near": ("close to", "next to"),
     "parking": ("car park",),
-    "pool": ("swimming pool",),
-    "smoking": ("smoke", "smoker"),
+    "pool": ("swimming pool", "pool access"),
+    "smoking": ("smoke", "smoker", "smoking room"),
     "train": ("rail", "railway"),
     "tv": ("television",),
-    "vegetarian": ("veg", "veggie"),
+    "vegan": ("vegan food", "vegan meal"),
+    "vegetarian": ("veg", "veggie", "veg food", "veg meal", "vegetarian food", "vegetarian meal"),
     "washing machine": ("washer",),
     "wheelchair access": ("wheelchair accessible", "wheelchair friendly"),
-    "wifi": ("wi-fi", "wireless internet", "internet"),
+    "wifi": ("wi-fi", "wireless internet", "internet", "internet access"),
 }
 
 KINDS: dict[str, tuple[str, ...]] = {

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from parley_games.council.terms import TermIndex
+from parley_games.council.terms import TermIndex, alternatives
 from parley_games.council.wording import money, span
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Aliases, Issue, Option
@@ -66,9 +66,10 @@ def _budget_issues(everyone: Sequence[Constraints], currency: str | None) -> Ite
 
 def _decisions(everyone: Sequence[Constraints], aliases: Aliases) -> Iterator[tuple[str, tuple[Option, ...]]]:
     """Only a contested thing gets both options, which keeps the plans few however much is mentioned."""
-    needed = [term for each in everyone for term in each.must_have]
-    wanted = [*needed, *(term for each in everyone for term in each.preferences)]
-    rejected = [term for each in everyone for term in each.reject]
+    rejected = [side for each in everyone for term in each.reject for side in alternatives(term)]
+    needed = _split_if_opposed([term for each in everyone for term in each.must_have], rejected, aliases)
+    liked = _split_if_opposed([term for each in everyone for term in each.preferences], rejected, aliases)
+    wanted = [*needed, *liked]
     things = list(dict.fromkeys([*wanted, *rejected]))
     index = TermIndex(([thing] for thing in things), aliases)
     found = {thing: index.find(thing) for thing in things}
@@ -84,3 +85,14 @@ def _decisions(everyone: Sequence[Constraints], aliases: Aliases) -> Iterator[tu
             yield thing, (exclude,)
         else:
             yield thing, (exclude, include) if number in opposed else (include,)
+
+
+def _split_if_opposed(terms: list[str], rejected: list[str], aliases: Aliases) -> list[str]:
+    """If somebody refuses coffee, "tea or coffee" is two decisions."""
+    index = TermIndex(([term] for term in terms), aliases)
+    opposed = {number for term in rejected for number in index.find(term).having}
+    return [
+        side
+        for number, term in enumerate(terms)
+        for side in (alternatives(term) if number in opposed else [term])
+    ]

@@ -26,7 +26,8 @@ class Survey:
             return None
         # An outvoted party can make every harmony 0, so ties are common enough to matter.
         backers = np.asarray(np.sum(self._satisfied, axis=0, dtype=np.uint8))
-        for merit in (self.harmony, backers, self._welfare):
+        thrift = np.where(self.plans.priced, -self.plans.cost, -np.inf)
+        for merit in (self.harmony, backers, self._welfare, thrift):
             best = best[merit[best] >= merit[best].max() - 1e-12]
         return self.plans[best[0]]
 

@@ -17,7 +17,7 @@ _DENIES_CLAUSE = re.compile(r"\b(?:not (?:included|available|allowed|provided)|u
 _ANSWERED_NO = re.compile(r":\s*(?:no|none)\s*(?=$|[,;)])")
 _NON = re.compile(r"\bno-|\bnon(?=smok|veg|alcoholic|refundable)")
 _DENIES_REST = {"no", "not", "without"}
-_FILLERS = {"a", "an", "the", "and"}
+_FILLERS = {"a", "an", "the", "and", "some", "good", "decent", "reliable", "option", "included", "available"}
 # After these, "free" is a price: "hotel free parking" denies nothing.
 _FREEBIES = {"wifi", "parking", "entry", "cancellation", "shuttle"}
 
@@ -53,6 +53,11 @@ def _fold(text: str) -> str:
 
 def _words(text: str) -> Words:
     return tuple(map(_stem, _WORD.findall(_fold(text))))
+
+
+def alternatives(term: str) -> list[str]:
+    """The sides of a term such as "tea or coffee", which is there if either is."""
+    return re.split(r"\s+or\s+", term, flags=re.IGNORECASE)
 
 
 class Vocabulary:

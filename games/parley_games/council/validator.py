@@ -10,6 +10,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from parley_games.council.plans import Floats, Mask, Menu, Plans
+from parley_games.council.terms import alternatives
 from parley_games.council.wording import listed, money
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Plan
@@ -34,11 +35,11 @@ class Rule(ABC):
 
 
 class Term:
-    """Something that an option may have. "a or b" is there if either is."""
+    """Something that an option may have."""
 
     def __init__(self, menu: Menu, text: str) -> None:
         self._menu = menu
-        self._sides = [menu.terms.find(side) for side in re.split(r"\s+or\s+", text, flags=re.IGNORECASE)]
+        self._sides = [menu.terms.find(side) for side in alternatives(text)]
         self._having = {number for side in self._sides for number in side.having}
         self._denying = {number for side in self._sides for number in side.denying}
         self.is_offered = bool(self._having)
@@ -146,8 +147,8 @@ class Budget(Rule):
         if self.broken(plans)[0]:
             return "violated", f"{cost} is {'over' if self._is_ceiling else 'under'} the limit of {limit}"
         if not self._is_comparable:
-            costs = self._menu.agenda.currency or "no stated currency"
-            return "unknown", f"the budget is in {self._currency} and the costs are in {costs}"
+            other = self._menu.agenda.currency or "the other amounts"
+            return "unknown", f"a budget in {self._currency} can't be compared with {other}"
         if not plans.priced[0]:
             unpriced = (number for number in self._menu.row(plan) if self._menu.unpriced[number])
             return "unknown", f"there is no price for {listed(self._menu.options[n].name for n in unpriced)}"

@@ -30,4 +30,4 @@ def listed(items: Iterable[str]) -> str:
 
 
 def spelled(plan: Plan) -> str:
-    return "; ".join(f"{issue}: {option}" for issue, option in plan.items())
+    return listed(f"{option} ({issue})" for issue, option in plan.items())
