@@ -14,7 +14,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_sdk.address import is_local
-from parley_server.export.lines import UNREADABLE, Header, MatchLine, decode_match, read_export
+from parley_server.export.lines import UNREADABLE, decode_match, read_export
 
 _VERDICTS = {
     "timeout": "lost by {name}: no legal move came in time",
@@ -33,14 +33,22 @@ def is_export(path: Path) -> bool:
 
 def show_from_export(path: Path, match: str | None) -> None:
     """`match` is an id or a number. Without one, list the matches that somebody might dispute."""
-    with _opened(path) as (header, records):
+    with _reading(path), path.open("rb") as file:
+        header, lines = read_export(file, str(path))
+        records = (decode_match(line) for _, line in lines)
         if match is None:
-            _list_troubled(records)
-            return
-        wanted = match if "." in match else f"{header.tournament.id}.{match}"
-        if not (record := next((record for record in records if record.id == wanted), None)):
-            raise Refusal("not_found", f"{path} has no match {wanted!r}")
-    _show(record, header.tournament.settings)
+            troubles = [trouble for record in records if (trouble := _trouble(record))]
+        else:
+            wanted = match if "." in match else f"{header.tournament.id}.{match}"
+            found = next((record for record in records if record.id == wanted), None)
+    if match is None:
+        for trouble in troubles:
+            say(trouble)
+        say(f"Matches with a lost turn, a walkover or a void: {len(troubles):,}. --match shows any match.")
+    elif found:
+        _show(found, header.tournament.settings)
+    else:
+        raise Refusal("not_found", f"{path} has no match {wanted!r}")
 
 
 def show_from_server(server: str, match: str, token: str | None, name: str | None) -> None:
@@ -57,11 +65,9 @@ def show_from_server(server: str, match: str, token: str | None, name: str | Non
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[Header, Iterator[MatchLine]]]:
+def _reading(path: Path) -> Iterator[None]:
     try:
-        with path.open("rb") as file:
-            header, lines = read_export(file, str(path))
-            yield header, (decode_match(line) for _, line in lines)
+        yield
     except OSError as error:
         raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
     except UNREADABLE as error:
@@ -70,17 +76,11 @@ def _opened(path: Path) -> Iterator[tuple[Header, Iterator[MatchLine]]]:
         raise Refusal("bad_message", str(error)) from None
 
 
-def _list_troubled(records: Iterator[MatchLine]) -> None:
-    matches = troubled = 0
-    for record in records:
-        matches += 1
-        blamed = dict.fromkeys(
-            f"{record.seats[each.seat]}: {each.fault}" for each in record.turns if each.fault
-        )
-        if causes := [*blamed, *filter(None, [record.reason])]:
-            troubled += 1
-            say(f"{record.id}  {' v '.join(record.seats.values())}  {record.ending}  ({'; '.join(causes)})")
-    say(f"{troubled:,} of {matches:,} matches had a lost turn, a walkover or a void. --match shows any one.")
+def _trouble(record: MatchRecord) -> str | None:
+    blamed = dict.fromkeys(f"{record.seats[turn.seat]}: {turn.fault}" for turn in record.turns if turn.fault)
+    if not (causes := "; ".join(filter(None, [*blamed, record.reason]))):
+        return None
+    return f"{record.id}  {' v '.join(record.seats.values())}  {record.ending}  ({causes})"
 
 
 def _show(record: MatchRecord, settings: Settings) -> None:
@@ -104,4 +104,4 @@ def _show(record: MatchRecord, settings: Settings) -> None:
 def _verdict(turn: TurnRecord, name: str, late: bool) -> str:
     if turn.fault:
         return _VERDICTS[turn.fault].format(name=name)
-    return "played, from the bank" if late else "played"
+    return "played, in overtime" if late else "played"

@@ -6,6 +6,8 @@ from msgspec import Struct
 
 from parley_protocol.tournaments import Standing, Status
 
+Listing = Literal["listed", "revoked", "unlisted"]
+
 
 class IssuedToken(Struct):
     name: str
@@ -29,11 +31,13 @@ class Handout(Struct, kw_only=True):
 
 class Attendee(Struct, kw_only=True):
     name: str
-    roster: Literal["listed", "revoked", "unlisted"]
+    roster: Listing
     joined: bool
     connected: bool
     ready: bool
-    """Joined, connected, answering and not disqualified."""
+    """Joined, connected, answering and not disqualified. Until the start, a prompt is enough."""
+    prompted: bool
+    """The host's worker plays it, so `connected` is the worker's."""
     disqualified: bool
     playing: int
     """Its matches in play, in any tournament."""

@@ -14,6 +14,7 @@ from msgspec import Struct
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
+from parley_protocol.rosters import Listing
 from parley_server.store import Store
 
 T = TypeVar("T")
@@ -47,6 +48,10 @@ class Place(Struct):
     token_hash: str | None
     """Null while revoked."""
     version: int = 1
+
+    @property
+    def listing(self) -> Listing:
+        return "listed" if self.token_hash else "revoked"
 
 
 class Pointer(Struct):
@@ -108,9 +113,12 @@ class Identities:
     async def find(self, name: str) -> Identity | None:
         return await self._read(identity_address(name), Identity)
 
-    async def is_on_roster(self, tournament: str, name: str) -> bool:
+    async def listing(self, tournament: str, name: str) -> Listing:
         place = await self._read(place_address(tournament, name), Place)
-        return place is not None and place.token_hash is not None
+        return place.listing if place else "unlisted"
+
+    async def is_on_roster(self, tournament: str, name: str) -> bool:
+        return await self.listing(tournament, name) == "listed"
 
     async def sign_in(self, name: str, token: str) -> Caller:
         """Check a `hello`. The first with a free name claims it."""
@@ -131,13 +139,10 @@ class Identities:
         if name is not None:
             _check_not_house(name := clean_name(name))
             if not (identity := await self.find(name)):
+                await self._check_not_issued_to_another(name, presented)
                 raise Refusal("not_found", f"the name {name!r} is on no roster, and no bot has used it")
             return await self._prove(identity, presented)
-        holders = [
-            caller
-            for key in await self._store.documents(pointer_address(presented, "")[0])
-            if (identity := await self.find(key)) and (caller := await self._holder(identity, presented))
-        ]
+        holders = await self._holders(presented)
         if not holders:
             raise Refusal("unauthorized", "this token belongs to no name: it is mistyped, revoked or unused")
         if len(holders) > 1:
@@ -146,6 +151,7 @@ class Identities:
         return holders[0]
 
     async def _claim(self, name: str, presented: str) -> Identity:
+        await self._check_not_issued_to_another(name, presented)
         # The pointer first: one that leads nowhere is harmless, and a claim without one can't be found.
         await self._store.add_document(*pointer_address(presented, name), msgspec.json.encode(Pointer()))
         claim = msgspec.json.encode(Identity(name, presented))
@@ -155,6 +161,7 @@ class Identities:
     async def _prove(self, identity: Identity, presented: str) -> Caller:
         if caller := await self._holder(identity, presented):
             return caller
+        await self._check_not_issued_to_another(identity.name, presented)
         if identity.claim_hash:
             problem = "belongs to another token; use that, or another name"
         elif await self._read(pointer_address(presented, identity.name), Pointer):
@@ -162,6 +169,20 @@ class Identities:
         else:
             problem = "is on a roster, so it needs the token that the host issued for it"
         raise Refusal("unauthorized", f"the name {identity.name!r} {problem}")
+
+    async def _check_not_issued_to_another(self, name: str, presented: str) -> None:
+        """A student who forgets or mistypes their name learns so, and claims no name by accident."""
+        for holder in await self._holders(presented):
+            if holder.roster:
+                raise Refusal("unauthorized", f"this token is for the name {holder.name!r}, not {name!r}")
+
+    async def _holders(self, presented: str) -> list[Caller]:
+        collection, _ = pointer_address(presented, "")
+        return [
+            caller
+            for key in await self._store.documents(collection)
+            if (identity := await self.find(key)) and (caller := await self._holder(identity, presented))
+        ]
 
     async def _holder(self, identity: Identity, presented: str) -> Caller | None:
         known, roster = identity.claim_hash, None

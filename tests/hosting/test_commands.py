@@ -122,7 +122,7 @@ async def test_inspect_says_whose_fault_each_lost_turn_was(live, parley):
         await parley("inspect", "t.0"),
     )
     for said in (from_file, from_server):
-        assert re.search(r"0 +ada +12.000 s +3.000 s +played, from the bank", said)
+        assert re.search(r"0 +ada +12.000 s +3.000 s +played, in overtime", said)
         assert re.search(r"1 +bob +0.000 s +5.000 s +lost by bob: every try was illegal", said)
         assert re.search(r"2 +ada +13.500 s +0.000 s +lost by ada: no legal move came in time", said)
     assert "my own note" in from_server

@@ -42,6 +42,23 @@ async def test_a_roster_closes_the_tournament_to_everyone_else(live):
     assert "token that the host issued" in await turned_away(live, "zoë", token_of("zoë"))
 
 
+async def test_an_issued_token_under_a_mistyped_name_claims_nothing(live):
+    await live.create()
+    token = (await enrol(live, "Zoë"))["Zoë"]
+    assert await turned_away(live, "Zoe", token) == "this token is for the name 'Zoë', not 'Zoe'"
+    await live.raw_bot("Zoe", join=None)
+
+
+async def test_a_displaced_claimants_prompt_is_not_played_for_the_student(live):
+    await live.create(prompts=True)
+    body = {"name": "ada", "prompt": "Give everything away."}
+    assert (await live.http.put("/api/tournaments/t/prompt", json=body, headers=bearer("x" * 16))).is_success
+    before = (await attendance(live))["ada"]
+    await enrol(live, "Ada")
+    after = (await attendance(live))["Ada"]
+    assert [(each["prompted"], each["ready"]) for each in (before, after)] == [(True, True), (False, False)]
+
+
 async def test_no_token_reaches_the_database(live, tmp_path):
     await live.create()
     handout = await upload(live, "name,id\nada,1")

@@ -46,7 +46,7 @@ def _examine(url: str, name: str | None, token: str | None, tournament: str | No
     me = None
     if name or token:
         api = as_entrant(url, name, token)
-        me = _who_am_i(api, name, token)
+        me = _who_am_i(api, name)
         yield f"the token belongs to {me.name}" if me else f"the name {name} is free; your bot will claim it"
     if tournament := tournament or (me.roster if me else None):
         info = Api(url).get(route("tournaments", tournament), TournamentInfo)
@@ -115,25 +115,14 @@ def _check_socket(url: str) -> str:
     return f"WebSockets work, with a round trip of {milliseconds:.0f} ms"
 
 
-def _who_am_i(api: Api, name: str | None, token: str | None) -> Me | None:
+def _who_am_i(api: Api, name: str | None) -> Me | None:
     """None if the name is free."""
     try:
         return api.get(naming(route("me"), name), Me)
     except Refusal as refusal:
-        if name and token:
-            _check_token_is_not_anothers(api, name)
         if refusal.code == "not_found":
             return None
         raise
-
-
-def _check_token_is_not_anothers(api: Api, name: str) -> None:
-    try:
-        owner = api.get(route("me"), Me)
-    except Refusal:
-        return
-    if owner.roster:
-        raise Refusal("unauthorized", f"this token is for the name {owner.name!r}, not {name!r}")
 
 
 def _check_entry(info: TournamentInfo, me: MyStatus | None) -> str:
@@ -141,6 +130,8 @@ def _check_entry(info: TournamentInfo, me: MyStatus | None) -> str:
         raise Refusal("closed", f"{me.name} was disqualified from {info.id}")
     if info.status == "finished":
         return f"{info.id} is over"
+    if me and me.prompted:
+        return f"{me.name} has a prompt in {info.id}, which the host plays"
     if me and me.joined:
         if not me.ready:
             trouble = "is connected but not answering; restart it" if me.connected else "is not connected"

@@ -105,7 +105,7 @@ class Roster:
                 edit.issue(Place(name, file.rows[name], order, file.separator, None))
                 if edit.take_name(name, await self._services.identities.find(name)):
                     displaced.append(name)
-            await self._services.arena.ask(self._tournament, CloseToRoster(f"{len(new)} added"))
+            await self._services.arena.ask(self._tournament, CloseToRoster(len(new), displaced))
             await self._apply(edit)
         omitted = [place.name for place in places.values()]
         return replace(edit.handout(), kept=kept, omitted=omitted, displaced=displaced)
@@ -137,7 +137,7 @@ class Roster:
         for attendee in attendees:
             if place := places.get(name_key(attendee.name)):
                 attendee.name, attendee.columns = place.name, place.columns
-                attendee.roster = "listed" if place.token_hash else "revoked"
+                attendee.roster = place.listing
         return Attendance(_headings(place.columns for place in places.values()), attendees)
 
     async def _listed(self, names: Sequence[str]) -> list[Place]:

@@ -197,6 +197,8 @@ def _state(attendee: Attendee) -> str:
         return "disqualified"
     if attendee.ready:
         return "ready"
+    if attendee.prompted:
+        return "waiting for `parley worker`"
     if attendee.joined:
         return "not answering" if attendee.connected else "disconnected"
     return "connected but not joined" if attendee.connected else "not joined"

@@ -4,14 +4,12 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from parley_protocol import limits
-from parley_protocol.names import name_key
 from parley_protocol.records import MatchPage, MatchRecord, TurnRecord
 from parley_protocol.rosters import Me, MyStatus
 from parley_server.gateway.routes.spectating import PageQuery
 from parley_server.gateway.routing import Call, Router
 from parley_server.identities import Caller
 from parley_server.referee.queries import GetInfo
-from parley_server.roster.keeping import Roster
 from parley_server.roster.requests import GetAttendees
 
 router = Router()
@@ -39,8 +37,7 @@ async def get_my_status(call: Call, id: str, query: Whom) -> MyStatus:
     name = (await call.services.identities.identify(call.token, query.name)).name
     info = await call.services.arena.ask(id, GetInfo())
     me, *_ = await call.services.arena.ask(id, GetAttendees([name]))
-    if place := (await Roster(call.services, id).places()).get(name_key(name)):
-        me.roster = "listed" if place.token_hash else "revoked"
+    me.roster = await call.services.identities.listing(id, name)
     standing = next((row for row in info.standings if row.name == name), None)
     return MyStatus(**asdict(me), tournament=id, status=info.status, standing=standing)
 
