@@ -1,5 +1,6 @@
 """The entry point. A command's module is imported only when it runs, which keeps `--help` quick."""
 
+import io
 import sys
 from importlib import import_module
 from typing import Any
@@ -73,6 +74,9 @@ def _parley(version: bool = typer.Option(False, "--version", help="Print the ver
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal can't show is no reason to stop.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         load_env_file()
         app()

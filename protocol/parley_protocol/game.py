@@ -1,5 +1,6 @@
 """The interface of a game plugin (entry-point group `parley.games`)."""
 
+import inspect
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -104,7 +105,7 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
 
     def describe(self, config: Config) -> str:
         """The rules in plain words."""
-        return self.__doc__ or self.name
+        return inspect.cleandoc(self.__doc__ or self.name)
 
     def mute(self, move: Move) -> Move:
         """The same move without its free text."""

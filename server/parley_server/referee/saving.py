@@ -1,5 +1,6 @@
 """How a tournament is kept: a snapshot now and then, and a journal of every entry since."""
 
+import zlib
 from collections.abc import Sequence
 
 import msgspec
@@ -64,4 +65,11 @@ def lineup_column(names: Sequence[str]) -> str:
     return "\n" + "\n".join(names) + "\n"
 
 
-decode_log = msgspec.json.Decoder(MatchLog).decode
+def encode_log(log: MatchLog) -> bytes:
+    """Deflated JSON. With a small window, setting up costs little and a log still shrinks to a third."""
+    deflater = zlib.compressobj(level=1, wbits=-10, memLevel=2)
+    return deflater.compress(msgspec.json.encode(log)) + deflater.flush()
+
+
+def decode_log(stored: bytes) -> MatchLog:
+    return msgspec.json.decode(zlib.decompress(stored, wbits=-zlib.MAX_WBITS), type=MatchLog)

@@ -19,7 +19,7 @@ from parley_server.referee.charter import Rulebook
 from parley_server.referee.floor import Floor
 from parley_server.referee.log import Deal, JournalLine, Play, Stop
 from parley_server.referee.match import Match
-from parley_server.referee.saving import Archived, Saved, Snapshot, Write, lineup_column
+from parley_server.referee.saving import Archived, Saved, Snapshot, Write, encode_log, lineup_column
 from parley_server.referee.schedule import Schedule, Slot
 from parley_server.referee.scoreboard import FINAL, MAIN, Scoreboard
 from parley_server.referee.tables import Tables
@@ -231,7 +231,7 @@ class Tournament:
         self._count(match)
         lineup = lineup_column(match.deal.lineup)
         self._archived.append(
-            Archived(match.number, self.played, lineup, str(match.ending), _encode(match.log))
+            Archived(match.number, self.played, lineup, str(match.ending), encode_log(match.log))
         )
 
     def _end_stage(self) -> None:
