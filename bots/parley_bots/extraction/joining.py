@@ -72,7 +72,7 @@ def _labelled(first: Clause, second: Clause) -> Clause | None:
 
 
 def _answered(first: Clause, second: Clause) -> Clause | None:
-    """The second clause passes a verdict on the first: "Camping? No thanks", "no pool, no deal", "$50, tops"."""
+    """The second clause passes a verdict on the first: "Camping? No thanks", "no pool, no deal"."""
     said, opener = tags(second.before), second.before[0]
     if Tag.NO_DEAL in said and second.link in _PAUSES | {Tag.AND, Tag.BUT}:
         fits = not first.trailing_cues and not first.leading_cues & ATTITUDES and not first.is_temper

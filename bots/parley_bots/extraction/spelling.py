@@ -14,7 +14,8 @@ _PIECE = re.compile(
       (?P<paragraph> \n[ \t\r]*\n )
     | (?P<line>      [\n•·▪●◦‣] | ^[ \t]*(?:[-*–>]|\d{{1,2}}[.)](?!\d)) | (?<=[ ])\d\) )
     | (?P<number>    \d{{1,3}}(?:[ \u00a0\u202f'’]\d{{3}}){{1,4}}(?![\d,.]?\d) | \d+(?:[.,]\d+)* )
-    | (?P<word>      (?:rs|approx|incl|e\.g|i\.e|vs|st)\. | (?:a/c|n/a|w/o|p/[mp]|b&bs?|r&b|q&a)\b | w/ | /[-=] | [<>]=
+    | (?P<word>      (?:rs|approx|incl|e\.g|i\.e|vs|st)\. | (?:a/c|n/a|w/o|p/[mp]|b&bs?|r&b|q&a)\b
+                   | w/ | /[-=] | [<>]=
                    | (?:us|ca?|au?|nz|sg?|hk|r)\$ | {_LETTERS}(?:['’‘`\u00b4-]{_LETTERS})*
                    | (?<=\d)[-/:](?=[^\W_]) )
     | (?P<comma>     [,()\[\]\uff0c\u3001] )

@@ -1,0 +1,176 @@
+"""A delegate and a mediator that speak through Gemini. The validator still decides.
+
+Where the model gives nothing usable, the deterministic bot moves in its place, and both the public message
+and the private note say so: a lost turn would leave the group without a plan.
+"""
+
+import asyncio
+from contextlib import suppress
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from parley_bots.advisor.consultant import Answer, Consultant, Schema, Unanswered
+from parley_bots.council import briefing
+from parley_bots.council.delegates import clipped, delegate
+from parley_bots.council.mediators import mediator
+from parley_bots.extraction.figures import numbers_in
+from parley_bots.llm import ModelSettings
+from parley_games.council.interests import Interests
+from parley_games.council.wording import listed
+from parley_protocol.council import MEDIATOR, MOST_CHANGES, CouncilMove, CouncilView, Critique, Plan, Stance
+from parley_protocol.errors import Refusal
+from parley_sdk import StopPlaying, Turn
+
+_NO_ANSWER = "[By rule: the model gave no usable answer.]"
+_OVERRULED = "[By rule: the validator overruled the model.]"
+_WITHHELD = "[The model's words are withheld, since they gave a figure.]"
+_FAILURES_TO_GIVE_UP = 2
+_SECONDS_TO_REPLY = 1.0
+
+
+class _Speech(Struct, kw_only=True):
+    reasoning: str = ""
+    message: str
+
+
+class _Proposal(_Speech, kw_only=True):
+    plan: Plan
+
+
+class _Opinion(Struct):
+    stance: Stance
+    changes: tuple[str, ...] = ()
+
+
+class _Review(_Speech, kw_only=True):
+    critiques: dict[str, _Opinion]
+
+
+class _Overruled(Exception):
+    """The model's move would sign away its party's constraints."""
+
+
+class _Prompted:
+    def __init__(self, seconds: float = 15) -> None:
+        """People are waiting, so a call gets at most `seconds`, however long the turn is."""
+        self._seconds = seconds
+
+    @cached_property
+    def consultant(self) -> Consultant:
+        return Consultant(ModelSettings.load())
+
+    async def _ask(
+        self, turn: Turn, system: str, facts: object, schema: Schema, answer: type[Answer]
+    ) -> Answer:
+        try:
+            consultant = self.consultant
+        except Refusal as refusal:
+            raise StopPlaying(str(refusal)) from None
+        seconds = min(self._seconds, max(turn.seconds_left - _SECONDS_TO_REPLY, turn.seconds_left / 2))
+        return await consultant.ask(system, facts, schema, answer, seconds)
+
+
+class PromptedDelegate(_Prompted):
+    """Argues from its person's description, and leaves the final vote to the validator."""
+
+    async def move(self, view: CouncilView, turn: Turn) -> CouncilMove:
+        safe_move = await asyncio.to_thread(delegate, view, turn)
+        if not (safe_move.plan or safe_move.critiques):  # a vote, or nothing to discuss
+            return safe_move
+        try:
+            _check_provider_is_up(view)
+            choose = self._propose if safe_move.plan else self._review
+            move, speech = await choose(view, turn, Interests(view.setup.agenda, view.me), safe_move)
+        except Unanswered as failure:
+            return _failed(safe_move, turn, failure)
+        except _Overruled as reason:
+            turn.note = f"The validator overruled Gemini: {reason}. {turn.note}"
+            return replace(safe_move, message=clipped(f"{_OVERRULED} {safe_move.message}"))
+        if _gives_away_a_figure(speech.message, view):
+            turn.note = f"{speech.reasoning}\nWithheld from the others: {speech.message}"
+            return replace(move, message=_WITHHELD)
+        turn.note = speech.reasoning
+        return replace(move, message=clipped(speech.message))
+
+    async def _propose(
+        self, view: CouncilView, turn: Turn, me: Interests, safe_move: CouncilMove
+    ) -> tuple[CouncilMove, _Speech]:
+        agenda, facts = view.setup.agenda, briefing.delegate_facts(view, me, safe_move)
+        answer = await self._ask(turn, briefing.DELEGATE, facts, briefing.plan_schema(agenda), _Proposal)
+        for issue in agenda.issues:
+            if answer.plan.get(issue.name) not in [option.name for option in issue.options]:
+                raise Unanswered(f"it picked none of the options for {issue.name}")
+        plan = {issue.name: answer.plan[issue.name] for issue in agenda.issues}
+        if plan != safe_move.plan and not me.is_satisfied(plan):
+            raise _Overruled(f"in its plan, {listed(briefing.faults(me, plan))}")
+        return CouncilMove(plan=plan), answer
+
+    async def _review(
+        self, view: CouncilView, turn: Turn, me: Interests, safe_move: CouncilMove
+    ) -> tuple[CouncilMove, _Speech]:
+        agenda, proposers = view.setup.agenda, list(safe_move.critiques or ())
+        facts, schema = (
+            briefing.delegate_facts(view, me, safe_move),
+            briefing.critique_schema(agenda, proposers),
+        )
+        answer = await self._ask(turn, briefing.DELEGATE, facts, schema, _Review)
+        changes, critiques = briefing.change_ids(agenda), {}
+        for seat in proposers:
+            opinion, name = answer.critiques.get(seat), view.setup.members[seat].name
+            if opinion is None or not set(opinion.changes) <= changes.keys():
+                raise Unanswered(f"its critique of {name}'s plan was missing, or named an unknown option")
+            if opinion.stance != "object" and (faults := briefing.faults(me, view.table[seat])):
+                raise _Overruled(f"it would {opinion.stance} {name}'s plan, in which {listed(faults)}")
+            critiques[seat] = Critique(
+                opinion.stance, dict(changes[id] for id in opinion.changes[:MOST_CHANGES])
+            )
+        return CouncilMove(critiques=critiques), answer
+
+
+class PromptedMediator(_Prompted):
+    """Tables the deterministic mediator's plan, and explains it."""
+
+    role = MEDIATOR
+
+    async def move(self, view: CouncilView, turn: Turn) -> CouncilMove:
+        synthesis = await asyncio.to_thread(mediator, view, turn)
+        facts = briefing.mediator_facts(view, synthesis)
+        try:
+            speech = await self._ask(turn, briefing.MEDIATOR, facts, briefing.SPEECH, _Speech)
+        except Unanswered as failure:
+            return _failed(synthesis, turn, failure)
+        turn.note = f"{turn.note}\n{speech.reasoning}"
+        # The finding goes first, so that no explanation can pass off a failing plan as a success.
+        return replace(synthesis, message=clipped(f"{synthesis.message} {speech.message}"))
+
+
+def _failed(move: CouncilMove, turn: Turn, cause: Unanswered) -> CouncilMove:
+    turn.note = f"Gemini failed: {cause}.\n{turn.note}"
+    return replace(move, message=clipped(f"{_NO_ANSWER} {move.message}"))
+
+
+def _check_provider_is_up(view: CouncilView) -> None:
+    """In an outage, each further phase would only wait out its deadline."""
+    mine = [entry.message for entry in view.history if entry.seat == view.seat][-_FAILURES_TO_GIVE_UP:]
+    if sum(message.startswith(_NO_ANSWER) for message in mine) == _FAILURES_TO_GIVE_UP:
+        raise Unanswered("it was not asked again after two failures in a row")
+
+
+def _gives_away_a_figure(message: str, view: CouncilView) -> bool:
+    """Any number could be a budget, a score or a threshold, unless it is part of a public name."""
+    issues, members = view.setup.agenda.issues, view.setup.members.values()
+    options = [option for issue in issues for option in issue.options]
+    names = [issue.name for issue in issues] + [member.name for member in members]
+    names += [name for option in options for name in (option.name, *option.tags)]
+    return not numbers_in(message) <= numbers_in("; ".join(names))
+
+
+gemini_delegate = PromptedDelegate()
+gemini_mediator = PromptedMediator()
+
+# Loading the SDK takes a second or two, which must not come out of the first round.
+with suppress(Refusal):
+    gemini_delegate.consultant.load()
+    gemini_mediator.consultant.load()

@@ -1,0 +1,139 @@
+"""The Gemini delegate and mediator, one move at a time, through the real SDK."""
+
+import json
+import time
+
+import pytest
+
+from parley_bots.council.prompted import PromptedDelegate, PromptedMediator
+from parley_protocol.constraints import Constraints
+from parley_protocol.council import CouncilRules, Critique, Party
+from parley_sdk import StopPlaying, Turn
+from tests.council.samples import GAME, council, house_move, person, play
+from tests.support.gemini import HANG, failure
+
+RAHUL = Party(name="Rahul", description="A thrifty student", constraints=Constraints(budget_max=5750))
+SCENARIO = council(RAHUL, person("Priya", must_have=("air conditioning",), reject=("cockroaches",)))
+HOSTEL = {"stay": "hostel", "travel": "train"}
+
+
+def view_at(phase, seat="P1", choose=house_move):
+    return GAME.view(play(CouncilRules(disclosure="full"), SCENARIO, choose, until=phase), seat)
+
+
+async def ask(bot, view):
+    turn = Turn("match", 1, "council", view.seat, time.monotonic() + 60)
+    try:
+        move = await bot.move(view, turn)
+    finally:
+        if "consultant" in vars(bot):
+            await bot.consultant.close()
+    GAME.check(view, move)
+    return move, turn.note
+
+
+async def test_a_delegate_argues_from_its_own_description_and_picks_among_the_options(gemini):
+    gemini.script.append({"plan": HOSTEL, "message": "The two of us can rough it.", "reasoning": "Cheap."})
+
+    move, note = await ask(PromptedDelegate(), view_at("revision"))
+
+    assert (move.plan, move.message, note) == (HOSTEL, "The two of us can rough it.", "Cheap.")
+    (asked,) = gemini.requests
+    assert "A thrifty student" in asked.prompt and "cockroaches" not in asked.prompt
+    assert asked.schema["properties"]["plan"]["properties"]["travel"]["enum"] == ["bus", "train"]
+
+
+async def test_a_critique_names_its_changes_by_id(gemini):
+    opinion = {"stance": "object", "changes": ["stay: hostel"]}
+    gemini.script.append({"critiques": {"P2": opinion}, "message": "Too plush."})
+
+    move, _ = await ask(PromptedDelegate(), view_at("critique"))
+
+    assert (move.critiques, move.message) == ({"P2": Critique("object", {"stay": "hostel"})}, "Too plush.")
+
+
+@pytest.mark.parametrize(
+    ("phase", "seat", "answer", "reason"),
+    [
+        ("proposal", "P1", {"plan": {"stay": "hotel", "travel": "train"}}, "over the limit"),
+        ("critique", "P2", {"critiques": {"P1": {"stance": "support"}}}, "would support Rahul's plan"),
+    ],
+)
+async def test_the_validator_overrules_a_move_against_a_hard_constraint(gemini, phase, seat, answer, reason):
+    gemini.script.append(answer | {"message": "Why not!"})
+    view = view_at(phase, seat)
+
+    move, note = await ask(PromptedDelegate(), view)
+
+    assert (move.plan, move.critiques) == (house_move(view).plan, house_move(view).critiques)
+    assert move.message.startswith("[By rule: the validator overruled") and "Why not" not in move.message
+    assert note.startswith("The validator overruled Gemini") and reason in note
+
+
+@pytest.mark.parametrize(
+    ("phase", "answer", "cause"),
+    [
+        ("proposal", failure(401, "unauthenticated"), "does not accept the key"),
+        ("proposal", "I pick the tent", "not what was asked for"),
+        ("proposal", {"plan": {"stay": "yacht", "travel": "bus"}, "message": ""}, "options for stay"),
+        ("critique", {"critiques": {}, "message": ""}, "Priya's plan was missing"),
+        ("critique", {"critiques": {"P2": {"stance": "object", "changes": ["x"]}}, "message": ""}, "unknown"),
+    ],
+)
+async def test_a_failure_is_never_passed_off_as_the_models_choice(gemini, phase, answer, cause):
+    gemini.script.append(answer)
+    view = view_at(phase)
+
+    move, note = await ask(PromptedDelegate(), view)
+
+    assert (move.plan, move.critiques) == (house_move(view).plan, house_move(view).critiques)
+    assert move.message.startswith("[By rule: the model gave no usable answer.]")
+    assert note.startswith("Gemini failed") and cause in note
+
+
+async def test_after_two_silences_a_delegate_stops_waiting(gemini):
+    gemini.answer = lambda _: HANG
+    said = {
+        phase: (await ask(PromptedDelegate(0.05), view_at(phase)))[0] for phase in ("proposal", "critique")
+    }
+    view = view_at(
+        "revision", choose=lambda view: said[view.phase] if view.seat == "P1" else house_move(view)
+    )
+
+    _, note = await ask(PromptedDelegate(), view)
+
+    assert note.startswith("Gemini failed: it was not asked again")
+
+
+@pytest.mark.parametrize("slip", ["I stop at ₹5,750.", "Not past 5.75k", "five thousand is a lot"])
+async def test_a_figure_never_reaches_the_other_parties(gemini, slip):
+    gemini.script.append({"plan": HOSTEL, "message": slip})
+
+    move, note = await ask(PromptedDelegate(), view_at("proposal"))
+
+    assert move.plan == HOSTEL
+    assert slip not in move.message and slip in note
+
+
+async def test_the_vote_is_the_validators_and_costs_no_call(gemini):
+    move, _ = await ask(PromptedDelegate(), view_at("ratification"))
+
+    assert move.accept and not gemini.requests
+
+
+async def test_the_mediator_explains_the_best_plan_without_hearing_any_secret(gemini):
+    gemini.script.append({"message": "Rahul gave up the tent.", "plan": HOSTEL})
+    view = view_at("synthesis", "M")
+
+    move, _ = await ask(PromptedMediator(), view)
+
+    assert move.plan == json.loads(gemini.requests[0].prompt)["plan"] == {"stay": "hotel", "travel": "bus"}
+    assert move.message == f"{house_move(view).message} Rahul gave up the tent."
+    assert not any(secret in gemini.requests[0].prompt for secret in ("5750", "cockroaches", "thrifty"))
+
+
+async def test_without_a_key_a_bot_stops_and_says_so(gemini, monkeypatch):
+    monkeypatch.delenv("GEMINI_API_KEY")
+
+    with pytest.raises(StopPlaying, match="no Gemini key"):
+        await ask(PromptedDelegate(), view_at("proposal"))

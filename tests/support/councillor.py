@@ -1,0 +1,55 @@
+"""Answers for the Gemini stand-in, to each question that a mediation asks."""
+
+import json
+
+OPTIONS = {
+    "currency": "INR",
+    "issues": [
+        {
+            "name": "stay",
+            "options": [
+                {"name": "tent", "cost": 900, "tags": ["camping"]},
+                {"name": "guesthouse", "cost": 3000, "tags": ["ac"]},
+                {"name": "resort", "cost": 7000, "tags": ["ac", "pool"]},
+            ],
+        },
+        {"name": "travel", "options": [{"name": "bus", "cost": 600}, {"name": "train", "cost": 1200}]},
+    ],
+}
+READINGS = {
+    "paanch hazaar tak": {"budget_max": 5000, "currency": "INR"},
+    "AC chahiye": {"must_have": ["ac"], "preferences": ["pool"]},
+    "tambu nahin": {"reject": ["camping"]},
+}
+"""Texts that the rules can't read."""
+REQUEST = {
+    "context": "a weekend trip",
+    "stakeholders": [
+        {"name": name, "description": f"{name} the traveller", "constraints": text}
+        for name, text in zip(("Rahul", "Priya", "Amit"), READINGS, strict=True)
+    ],
+}
+
+
+def kind_of(asked):
+    facts = json.loads(asked.prompt)
+    return facts.get("phase") or ("reading" if "text" in facts else "options")
+
+
+def councillor(asked):
+    """As a delegate it takes the safe move, in its own words."""
+    facts = json.loads(asked.prompt)
+    match kind_of(asked):
+        case "reading":
+            return READINGS[facts["text"]]
+        case "options":
+            return OPTIONS
+        case "synthesis":
+            return {"reasoning": "It splits the difference.", "message": "Priya gave up the pool."}
+    move = facts["safe_move"] | {
+        "reasoning": "Mulled over.",
+        "message": f"So says {facts['me']['description']}.",
+    }
+    for critique in move.get("critiques", {}).values():
+        critique["changes"] = [f"{issue}: {option}" for issue, option in critique.get("changes", {}).items()]
+    return move
