@@ -107,7 +107,7 @@ def read_run(path: Path) -> Run:
         text = decode_text(path.read_bytes(), str(path))
         if (version := msgspec.json.decode(text, type=_Versioned).version) > VERSION:
             raise Refusal("bad_message", f"{path} has format version {version}; upgrade Parley to read it")
-        return msgspec.json.decode(text, type=Run)
+        return msgspec.json.decode(text, type=Run, strict=False)
     except OSError as error:
         raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
     except (msgspec.DecodeError, RecursionError) as error:
