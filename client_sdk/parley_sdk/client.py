@@ -70,6 +70,8 @@ class Client:
                 link.result()
             return self._end.result()
         finally:
+            # This also silences an error that nobody is left to read.
+            self._end.cancel()
             self._turns.close()
             link.cancel()
             await asyncio.gather(link, return_exceptions=True)

@@ -68,13 +68,19 @@ class Referee:
         """Deal, then hand over all that must be stored and said since the last flush."""
         tournaments = list(self.tournaments.values())
         freed, self.floor.freed = self.floor.freed, {}
+        # A bot hears that a match is over before another tournament gives it the next.
+        earlier = [
+            Effects(tournament.settings.id, None, tournament.take_mail())
+            for tournament in tournaments
+            if freed and tournament.tables.mail and len(tournaments) > 1
+        ]
         self._rounds_of_dealing += 1
         # Tournaments take turns at first pick, so that a long one can't starve the others of a bot.
         first = self._rounds_of_dealing % (len(tournaments) or 1)
         for tournament in tournaments[first:] + tournaments[:first]:
             tournament.schedule.wake(freed)
             tournament.advance()
-        return [effects for tournament in tournaments if (effects := tournament.flush())]
+        return earlier + [effects for tournament in tournaments if (effects := tournament.flush())]
 
     def reserve_practice(self, identifier: str, name: str, session: str) -> None:
         """Check the limits. Practice left over from the bot's earlier connections ends here."""

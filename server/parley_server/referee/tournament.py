@@ -34,7 +34,7 @@ _HOUSE_START_SECONDS = 60
 
 
 class Effects(Struct):
-    """The mail may go out only once the write is stored."""
+    """Mail may go out only once every write of the same flush is stored."""
 
     tournament: str
     write: Write | None
@@ -162,13 +162,13 @@ class Tournament:
                 self._end_stage()
 
     def flush(self) -> Effects | None:
-        if not (self._amended or self.tables.journal or self.tables.mail):
-            return None
+        write = self._write() if self._amended or self.tables.journal else None
+        return Effects(self.settings.id, write, self.take_mail()) if write or self.tables.mail else None
+
+    def take_mail(self) -> dict[str, list[RefereeMessage]]:
         mail = dict(self.tables.mail)
         self.tables.mail.clear()
-        return Effects(
-            self.settings.id, self._write() if self._amended or self.tables.journal else None, mail
-        )
+        return mail
 
     def _write(self) -> Write:
         snapshot = page = None
