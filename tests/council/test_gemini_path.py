@@ -31,7 +31,7 @@ def test_gemini_reads_suggests_argues_and_explains_with_each_phase_in_flight_at_
     reply = post(processes.serve(), "negotiate", REQUEST)
 
     assert not everyone.broken
-    calls = {"reading": 3, "options": 1, "proposal": 6, "critique": 6, "revision": 6, "synthesis": 1}
+    calls = {"reading": 3, "options": 1, "proposal": 3, "critique": 3, "revision": 6, "synthesis": 1}
     assert Counter(map(kind_of, gemini.requests)) == calls
     assert [agent["extractor"] for agent in reply["agents"]] == ["gemini"] * 3
     assert (reply["is_valid"], reply["options_source"]) == (True, "estimated")
@@ -40,11 +40,13 @@ def test_gemini_reads_suggests_argues_and_explains_with_each_phase_in_flight_at_
     assert reply["final_plan"]["explanation"].endswith("Priya gave up the pool.")
     (warning,) = reply["warnings"]
     assert "estimates" in warning
-    debate = [each for each in reply["messages"] if each["type"] in ("proposal", "critique", "revision")]
-    assert len(debate) == 18
-    for message in debate:
+    spoken = [each for each in reply["messages"] if each["reasoning_trace"] == "Mulled over."]
+    assert len(spoken) == 12
+    for message in spoken:
         assert message["content"]["message"] == f"So says {message['from']} the traveller."
-        assert (message["reasoning_trace"], message["fault"]) == ("Mulled over.", None)
+    for message in reply["messages"]:
+        if message not in spoken and message["type"] in ("proposal", "critique", "revision"):
+            assert message["content"]["message"].startswith("[By rule] ")
 
 
 def test_when_the_provider_fails_people_still_get_a_plan_and_are_told(gemini, processes):
@@ -59,10 +61,11 @@ def test_when_the_provider_fails_people_still_get_a_plan_and_are_told(gemini, pr
     assert [agent["extractor"] for agent in reply["agents"]] == ["rules"] * 2
     for stage in ("rules read the text", "to suggest options", "on some turns"):
         assert any(stage in warning for warning in reply["warnings"])
-    for message in reply["messages"]:
-        if message["type"] != "ratification":
-            assert message["content"]["message"].startswith("[By rule")
-            assert message["reasoning_trace"].startswith("Gemini failed")
+    asked_of_the_model = [each for each in reply["messages"] if each["type"] in ("revision", "synthesis")]
+    assert len(asked_of_the_model) == 5
+    for message in asked_of_the_model:
+        assert message["content"]["message"].startswith("[By rule: the model gave no usable answer.]")
+        assert message["reasoning_trace"].startswith("Gemini failed")
 
     gemini.answer = councillor
     recovered = post(server, "constraints", {"text": "tambu nahin"})

@@ -4,6 +4,7 @@ import json
 import time
 
 import pytest
+from msgspec.structs import replace
 
 from parley_bots.council.prompted import PromptedDelegate, PromptedMediator
 from parley_protocol.constraints import Constraints
@@ -17,8 +18,10 @@ SCENARIO = council(RAHUL, person("Priya", must_have=("air conditioning",), rejec
 HOSTEL = {"stay": "hostel", "travel": "train"}
 
 
-def view_at(phase, seat="P1", choose=house_move):
-    return GAME.view(play(CouncilRules(disclosure="full"), SCENARIO, choose, until=phase), seat)
+def view_at(phase, seat="P1"):
+    """In the first round that asks the model in this phase."""
+    view = GAME.view(play(CouncilRules(disclosure="full"), SCENARIO, until=phase), seat)
+    return replace(view, round=2) if phase == "critique" else view
 
 
 async def ask(bot, view):
@@ -93,12 +96,9 @@ async def test_a_failure_is_never_passed_off_as_the_models_choice(gemini, phase,
 
 async def test_after_two_silences_a_delegate_stops_waiting(gemini):
     gemini.answer = lambda _: HANG
-    said = {
-        phase: (await ask(PromptedDelegate(0.05), view_at(phase)))[0] for phase in ("proposal", "critique")
-    }
-    view = view_at(
-        "revision", choose=lambda view: said[view.phase] if view.seat == "P1" else house_move(view)
-    )
+    silence, _ = await ask(PromptedDelegate(0.05), view_at("proposal"))
+    view = view_at("revision")
+    view = replace(view, history=tuple(replace(entry, message=silence.message) for entry in view.history))
 
     _, note = await ask(PromptedDelegate(), view)
 
@@ -113,6 +113,14 @@ async def test_a_figure_never_reaches_the_other_parties(gemini, slip):
 
     assert move.plan == HOSTEL
     assert slip not in move.message and slip in note
+
+
+async def test_a_later_round_opens_with_the_last_revision_and_costs_no_call(gemini):
+    view = replace(view_at("critique"), phase="proposal", table={"P1": HOSTEL})
+
+    move, _ = await ask(PromptedDelegate(), view)
+
+    assert move.plan == HOSTEL and not gemini.requests
 
 
 async def test_the_vote_is_the_validators_and_costs_no_call(gemini):

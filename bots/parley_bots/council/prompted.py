@@ -23,6 +23,7 @@ from parley_protocol.council import MEDIATOR, MOST_CHANGES, CouncilMove, Council
 from parley_protocol.errors import Refusal
 from parley_sdk import StopPlaying, Turn
 
+_BY_RULE = "[By rule]"
 _NO_ANSWER = "[By rule: the model gave no usable answer.]"
 _OVERRULED = "[By rule: the validator overruled the model.]"
 _WITHHELD = "[The model's words are withheld, since they gave a figure.]"
@@ -73,12 +74,21 @@ class _Prompted:
 
 
 class PromptedDelegate(_Prompted):
-    """Argues from its person's description, and leaves the final vote to the validator."""
+    """Argues from its person's description, and leaves the final vote to the validator.
+
+    A round's three phases follow one another, and people wait for each, so it asks the model in only two:
+    its first critique is the validator's, and a later round opens with the last revision.
+    """
 
     async def move(self, view: CouncilView, turn: Turn) -> CouncilMove:
+        if view.phase == "proposal" and view.round > 1:
+            turn.note = "A later round opens with my last revision."
+            return CouncilMove(plan=view.table[view.seat], message=f"{_BY_RULE} I stand by my revised plan.")
         safe_move = await asyncio.to_thread(delegate, view, turn)
         if not (safe_move.plan or safe_move.critiques):  # a vote, or nothing to discuss
             return safe_move
+        if view.phase == "critique" and view.round == 1:
+            return _marked(safe_move, _BY_RULE)
         try:
             _check_provider_is_up(view)
             choose = self._propose if safe_move.plan else self._review
@@ -87,7 +97,7 @@ class PromptedDelegate(_Prompted):
             return _failed(safe_move, turn, failure)
         except _Overruled as reason:
             turn.note = f"The validator overruled Gemini: {reason}. {turn.note}"
-            return replace(safe_move, message=clipped(f"{_OVERRULED} {safe_move.message}"))
+            return _marked(safe_move, _OVERRULED)
         if _gives_away_a_figure(speech.message, view):
             turn.note = f"{speech.reasoning}\nWithheld from the others: {speech.message}"
             return replace(move, message=_WITHHELD)
@@ -148,13 +158,18 @@ class PromptedMediator(_Prompted):
 
 def _failed(move: CouncilMove, turn: Turn, cause: Unanswered) -> CouncilMove:
     turn.note = f"Gemini failed: {cause}.\n{turn.note}"
-    return replace(move, message=clipped(f"{_NO_ANSWER} {move.message}"))
+    return _marked(move, _NO_ANSWER)
+
+
+def _marked(move: CouncilMove, mark: str) -> CouncilMove:
+    return replace(move, message=clipped(f"{mark} {move.message}"))
 
 
 def _check_provider_is_up(view: CouncilView) -> None:
     """In an outage, each further phase would only wait out its deadline."""
-    mine = [entry.message for entry in view.history if entry.seat == view.seat][-_FAILURES_TO_GIVE_UP:]
-    if sum(message.startswith(_NO_ANSWER) for message in mine) == _FAILURES_TO_GIVE_UP:
+    mine = [entry.message for entry in view.history if entry.seat == view.seat]
+    asked = [message for message in mine if not message.startswith(_BY_RULE)][-_FAILURES_TO_GIVE_UP:]
+    if sum(message.startswith(_NO_ANSWER) for message in asked) == _FAILURES_TO_GIVE_UP:
         raise Unanswered("it was not asked again after two failures in a row")
 
 
