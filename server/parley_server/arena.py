@@ -3,7 +3,8 @@
 import asyncio
 import secrets
 import time
-from collections.abc import Container
+from collections.abc import Awaitable, Callable, Container
+from contextlib import suppress
 from functools import cache
 from typing import Any, get_type_hints
 
@@ -17,6 +18,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary
 from parley_server.bus import Bus, NoResponder, topics
+from parley_server.logs import log_event
 from parley_server.node import Node
 from parley_server.referee.charter import Charter, Rulebook, draw_up
 from parley_server.referee.controls import Enter, Start
@@ -30,10 +32,16 @@ from parley_server.referee.tournament import Tournament
 from parley_server.store import MatchFilter, Store
 
 _RECORDS_BETWEEN_PAUSES = 20
+_TAKEOVER_SECONDS = 10.0
+_RETRY_SECONDS = 0.2
+# Known by name, since the referee never loads a bot.
+_HOUSE_BOTS_THAT_SPEND_THE_KEY = house_name("gemini-")
 
 
 class Arena:
     def __init__(self, store: Store, bus: Bus, node: Node, plugins: Plugins) -> None:
+        self.place: Callable[[str], Awaitable[object]] = node.adopt
+        """Finds a new tournament its owner."""
         self._store = store
         self._bus = bus
         self._node = node
@@ -47,14 +55,19 @@ class Arena:
         summary = msgspec.json.encode(Tournament(Saved(snapshot), self._plugins, Floor()).summary)
         if not await self._store.create(identifier, summary, snapshot, listed=charter.kind == "tournament"):
             raise Refusal("conflict", f"there is already a tournament {identifier!r}; choose another id")
-        await self._node.adopt(identifier)
+        if charter.kind == "tournament":
+            log_event("create", tournament=identifier, game=charter.settings.game)
+            await self.place(identifier)
+        else:
+            await self._node.adopt(identifier)
         self._node.summon_house_bots()
 
     async def start(self, tournament: str) -> None:
         await self.ask(tournament, Start())
         self._node.summon_house_bots()
 
-    async def practice(self, name: str, session: str, wish: Practice) -> None:
+    async def practice(self, name: str, session: str, wish: Practice, may_spend_key: bool) -> str:
+        """Returns the id of the practice, once it has started."""
         settings = Settings(
             id=f"practice-{secrets.token_hex(8)}",
             game=wish.game,
@@ -63,7 +76,10 @@ class Arena:
             closed=True,
         )
         charter = self.draw_up(settings, "practice")
-        roles = list(Rulebook(charter, self._plugins).roles.values())
+        seats = Rulebook(charter, self._plugins).roles
+        roles = list(seats.values())
+        if wish.seat is not None and wish.seat not in seats:
+            raise Refusal("not_found", f"{wish.game} has no seat {wish.seat!r}")
         if wish.role is not None and wish.role not in roles:
             raise Refusal("not_found", f"{wish.game} has no role {wish.role!r}")
         if wish.against is not None:
@@ -71,11 +87,19 @@ class Arena:
             charter.fillers[roles[0]] = house_name(wish.against)
         for role in roles:
             charter.entrants[charter.fillers.setdefault(role, house_name("random"))] = role
-        charter.entrants[name] = wish.role or roles[0]
+        if not may_spend_key and any(
+            bot.startswith(_HOUSE_BOTS_THAT_SPEND_THE_KEY) for bot in charter.entrants
+        ):
+            raise Refusal(
+                "forbidden", "that house bot calls a model on the host's key; practise against another"
+            )
+        charter.guest_seat = wish.seat
+        charter.entrants[name] = seats[wish.seat] if wish.seat else wish.role or roles[0]
         self._node.referee.reserve_practice(settings.id, name, session)
         await self.create(charter)
         await self.ask(settings.id, Enter(name))
         await self.start(settings.id)
+        return settings.id
 
     async def ask(self, tournament: str, request: Request[Reply]) -> Reply:
         """The reply comes once all that it shows is stored."""
@@ -125,12 +149,17 @@ class Arena:
         return MatchPage(records, str(rows[limit - 1][0]) if len(rows) > limit else None)
 
     async def _reach_owner(self, tournament: str, question: bytes) -> bytes:
-        if is_tournament_id(tournament):
-            try:
+        deadline = time.monotonic() + _TAKEOVER_SECONDS
+        while is_tournament_id(tournament):
+            with suppress(NoResponder):
                 return await self._bus.request(topics.requests(tournament), question)
-            except NoResponder:
-                if await self._node.adopt(tournament):
-                    return await self._bus.request(topics.requests(tournament), question)
+            if time.monotonic() > deadline:
+                raise Refusal("unavailable", "the tournament is moving to another node; try again")
+            if not await self._node.adopt(tournament):
+                if not await self._store.exists(tournament):
+                    break
+                # Its owner has gone, but still has the lease.
+                await asyncio.sleep(_RETRY_SECONDS)
         raise Refusal("not_found", f"there is no tournament {tournament[:80]!r}")
 
 

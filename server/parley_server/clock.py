@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from math import inf
 
 _LONGEST_STEP = 0.5
 
@@ -13,19 +14,16 @@ class PlayClock:
         self._monotonic = monotonic
         self._last_reading = monotonic()
         self._elapsed = 0.0
-        self._limit: float | None = None
+        self._limits: dict[str, float] = {}
+        self._limit = inf
 
     def now(self) -> float:
         reading = self._monotonic()
-        self._elapsed += min(reading - self._last_reading, _LONGEST_STEP)
+        self._elapsed = min(self._elapsed + min(reading - self._last_reading, _LONGEST_STEP), self._limit)
         self._last_reading = reading
-        if self._limit is not None:
-            self._elapsed = min(self._elapsed, self._limit)
         return self._elapsed
 
-    def stop_after(self, seconds: float) -> None:
-        self._limit = self.now() + seconds
-
-    def run(self) -> None:
-        self.now()
-        self._limit = None
+    def stop_after(self, seconds: float, cause: str) -> None:
+        """Each cause has its own limit, and the earliest holds. With `inf`, this one lets the clock run."""
+        self._limits[cause] = self.now() + seconds
+        self._limit = min(self._limits.values())

@@ -9,18 +9,17 @@ from typing import Any
 
 from parley_protocol.plugins import Plugins
 from parley_server.arena import Arena
-from parley_server.bus import open_bus
+from parley_server.backends import open_backends
 from parley_server.clock import PlayClock
 from parley_server.gateway.app import build_app
-from parley_server.gateway.play import BotSessions
 from parley_server.gateway.routing import Router
 from parley_server.gateway.services import Services
+from parley_server.gateway.sessions import BotSessions
 from parley_server.gateway.watch import Feeds
 from parley_server.identities import Identities
 from parley_server.listening import WebServer, is_loopback, listen, local_url
 from parley_server.metrics import Metrics
 from parley_server.node import Node
-from parley_server.store import open_store
 
 
 @dataclass(kw_only=True)
@@ -55,10 +54,7 @@ class Server:
 async def serve(options: Options) -> AsyncIterator[Server]:
     """A server that is ready for connections. If its referee fails, the body is cancelled."""
     async with AsyncExitStack() as stack:
-        store = await open_store(options.db)
-        stack.push_async_callback(store.close)
-        bus = await open_bus(options.bus)
-        stack.push_async_callback(bus.close)
+        store, bus, join_cluster = await stack.enter_async_context(open_backends(options.db, options.bus))
         front = stack.enter_context(listen(options.host, options.port))
         # A certificate names the public host, so house bots get a plain way in of their own.
         back = stack.enter_context(listen("127.0.0.1", 0)) if options.tls else front
@@ -69,7 +65,7 @@ async def serve(options: Options) -> AsyncIterator[Server]:
                 options.summon(url, bot)
 
         metrics = Metrics()
-        node = Node(store, bus, options.plugins, options.clock, summon)
+        node = Node(store, bus, options.plugins, options.clock, metrics, summon)
         arena = Arena(store, bus, node, options.plugins)
         services = Services(
             store=store,
@@ -78,19 +74,27 @@ async def serve(options: Options) -> AsyncIterator[Server]:
             arena=arena,
             identities=Identities(store, options.host_token),
             plugins=options.plugins,
-            bots=BotSessions(bus),
+            bots=BotSessions(bus, node.on_presence),
             feeds=Feeds(arena),
             metrics=metrics,
             public_url=options.public_url,
             beyond_loopback=options.public_url is not None or not is_loopback(front),
         )
-        await node.recover()
+        if join_cluster:
+            services.cluster = join_cluster(services, options.clock, options.host_token)
+            await stack.enter_async_context(_alongside(services.cluster.run()))
+            await services.cluster.settle_in()
+        else:
+            await node.recover()
         await stack.enter_async_context(_alongside(node.run()))
         app = build_app(services, options.routers)
         for listener, tls in {back: None, front: options.tls}.items():
             web = WebServer(app, tls)
             await stack.enter_async_context(_alongside(web.serve([listener]), web.stop))
             await web.ready.wait()
+        if services.cluster:
+            # Before its bots are cut off, so that the other nodes don't charge them for it.
+            stack.callback(services.cluster.leave)
         yield Server(url, local_url(front, "https" if options.tls else "http"), options, services)
 
 

@@ -145,7 +145,7 @@ async def test_an_outsized_tournament_is_refused(live, settings):
 async def test_too_long_a_schedule_is_refused_at_the_start(live):
     await live.create(matches_per_pair=limits.SCHEDULED_MATCHES)
     for name in "abc":
-        await live.control("admit", name=name)
+        await live.raw_bot(name)
     reply = await live.http.post("/api/tournaments/t/start", headers=HOST)
     assert f"{limits.SCHEDULED_MATCHES:,}" in reply.json()["message"]
     assert (await live.info())["status"] == "open"

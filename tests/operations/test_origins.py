@@ -54,3 +54,12 @@ async def test_behind_a_proxy_the_public_url_is_the_servers_own_origin(tmp_path)
 async def test_only_the_host_may_spend_the_key(tmp_path, public_url, headers, allowed):
     async with live_server(tmp_path / "db", public_url=public_url, routers=[probe]) as live:
         assert (await live.http.get("/api/may-spend", headers=headers)).json() is allowed
+
+
+async def test_an_outsider_cannot_practise_against_a_house_bot_that_calls_a_model(tmp_path):
+    async with live_server(tmp_path / "db", public_url="https://arena.example") as live:
+        bot = await live.raw_bot("ada", join=None)
+        await bot.send(type="practice", game="council", against="gemini-delegate")
+        assert "on the host's key" in (await bot.expect("error"))["message"]
+        await bot.send(type="practice", against="thirds")
+        await bot.expect("joined")

@@ -19,8 +19,9 @@ class Bus(Protocol):
     def subscribe(self, subject: str, listener: Listener) -> Unsubscribe: ...
 
     async def request(self, subject: str, payload: bytes) -> bytes:
-        """Raises `NoResponder` if nobody serves the subject."""
+        """Raises `NoResponder` if nobody serves the subject, and `Refusal` if the reply never comes."""
 
-    def serve(self, subject: str, responder: Responder) -> Unsubscribe: ...
+    def serve(self, subject: str, responder: Responder) -> Unsubscribe:
+        """A responder that raises `NoResponder` leaves the request to another."""
 
     async def close(self) -> None: ...

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Raw, Struct
 
-from parley_protocol.messages import Answer, Error, RefereeMessage, Turn
+from parley_protocol.messages import Answer, Error, Finished, RefereeMessage, Turn
 
 _encode = msgspec.json.Encoder().encode
 
-PRESENCE = "presence"
+HEARTBEATS = "heartbeats"
 
 
 def to_bot(name: str) -> str:
@@ -24,25 +24,31 @@ def requests(tournament: str) -> str:
     return f"requests.{tournament}"
 
 
-class Presence(Struct):
+def adoptions(node: str) -> str:
+    return f"adoptions.{node}"
+
+
+class Presence(Struct, array_like=True, frozen=True):
     """A bot connected, or with no `max_matches`, that connection ended."""
 
     name: str
     session: str
     max_matches: int = 0
+    opened_at: float = 0
 
 
 def pack_delivery(messages: Sequence[RefereeMessage]) -> bytes:
-    """Mail for one bot: a JSON array, after a count that lets its gateway ration it without parsing."""
+    """Mail for one bot: a JSON array, after all that its gateway needs to know without parsing it."""
     others = [message for message in messages if type(message) is not Turn]
     stale = sum([type(message) is Error and message.code == "stale_turn" for message in others])
-    return b"%d %b" % (len(messages) - len(others) - stale, _encode(messages))
+    finished = b",".join([message.tournament.encode() for message in others if type(message) is Finished])
+    return b"%d %b %b" % (len(messages) - len(others) - stale, finished, _encode(messages))
 
 
-def unpack_delivery(payload: bytes) -> tuple[int, bytes]:
-    """The number of turns less the number of stale answers, and the array."""
-    credit, _, array = payload.partition(b" ")
-    return int(credit), array
+def unpack_delivery(payload: bytes) -> tuple[int, bytes, bytes]:
+    """The number of turns less that of stale answers, the tournaments that have finished, and the array."""
+    credit, finished, array = payload.split(b" ", 2)
+    return int(credit), finished, array
 
 
 class Answers(Struct, array_like=True, gc=False):

@@ -1,7 +1,9 @@
 """`/play`: a bot's connection."""
 
 import asyncio
+import logging
 import secrets
+import time
 from collections import defaultdict
 
 import msgspec
@@ -23,37 +25,27 @@ from parley_protocol.messages import (
     Welcome,
 )
 from parley_protocol.names import is_tournament_id
-from parley_server.bus import Bus, Unsubscribe, topics
+from parley_server.bus import Unsubscribe, topics
 from parley_server.gateway.connection import Connection
+from parley_server.gateway.origins import is_outsider
 from parley_server.gateway.services import Services
-from parley_server.identities import REVOCATIONS, Caller, Revocation
+from parley_server.identities import Caller
+from parley_server.logs import log_event
 from parley_server.referee.controls import Enter
+from parley_server.referee.requests import Request
+from parley_server.referee.tournament import Tournament
 from parley_server.store import StoreError
 
 _decoder = FrameDecoder[BotMessage](BotMessage)
 _encode = msgspec.json.Encoder().encode
 
 
-class BotSessions:
-    """The bots connected to this node."""
+class RemindOfEnd(Request[None]):
+    name: str
 
-    def __init__(self, bus: Bus) -> None:
-        self.by_name: dict[str, BotSession] = {}
-        self.sockets = 0
-        bus.subscribe(topics.PRESENCE, self._on_presence)
-        bus.subscribe(REVOCATIONS, self._on_revocation)
-
-    def _on_presence(self, payload: bytes) -> None:
-        presence = msgspec.json.decode(payload, type=topics.Presence)
-        older = self.by_name.get(presence.name)
-        if presence.max_matches and older and older.id != presence.session:
-            older.connection.close(Refusal("replaced", f"a newer connection signed in as {presence.name}"))
-
-    def _on_revocation(self, payload: bytes) -> None:
-        revocation = msgspec.json.decode(payload, type=Revocation)
-        session = self.by_name.get(revocation.name)
-        if session and session.holds(revocation.token_hash):
-            session.connection.close(Refusal("unauthorized", revocation.message))
+    def apply(self, tournament: Tournament) -> None:
+        if tournament.charter.status == "finished" and self.name in tournament.charter.entrants:
+            tournament.announce_end([self.name])
 
 
 class BotSession:
@@ -61,9 +53,15 @@ class BotSession:
         self.id = secrets.token_hex(8)
         self.connection = Connection(socket, limits.BOT_BACKLOG_BYTES)
         self._services = services
+        self._opened_at = time.time()
+        self._address = socket.client and socket.client.host
+        self._is_outsider = is_outsider(socket, services)
         self._caller: Caller | None = None
+        self._token = ""
         self._unsubscribe: Unsubscribe | None = None
         self._tournaments: set[str] = set()
+        self._unfinished: set[str] = set()
+        """Tournaments whose `finished` this connection is waiting for."""
         self._excused_stale_answers = 0
 
     async def serve(self) -> None:
@@ -76,7 +74,23 @@ class BotSession:
     def holds(self, token_hash: str) -> bool:
         return self._caller is not None and self._caller.token_hash == token_hash
 
+    async def catch_up(self) -> None:
+        """Make up for what the bus may have lost: a revocation, or a tournament's end."""
+        assert self._caller
+        try:
+            await self._services.identities.sign_in(self._caller.name, self._token)
+            for tournament in list(self._unfinished):
+                await self._services.arena.ask(tournament, RemindOfEnd(self._caller.name))
+        except Refusal as refusal:
+            if refusal.code == "unavailable":
+                raise
+            if refusal.code == "unauthorized":
+                self.connection.close(refusal)
+
     async def _converse(self) -> None:
+        if self._services.bots.turning_away:
+            self.connection.refuse(self._services.bots.turning_away)
+            return
         if self._services.bots.sockets > limits.CONNECTIONS:
             self.connection.refuse(
                 Refusal("rate_limited", f"this server is full, at {limits.CONNECTIONS} bots")
@@ -132,19 +146,30 @@ class BotSession:
         elif self._caller is None:
             raise Refusal("unauthorized", 'the first message must be a "hello"')
         elif isinstance(message, Join):
-            name = self._caller.name
-            invited = self._caller.run_by_host or await self._services.identities.is_on_roster(
-                message.tournament, name
-            )
-            await self._services.arena.ask(message.tournament, Enter(name, message.role, invited))
+            await self._join(self._caller, message)
         elif isinstance(message, Practice):
-            await self._services.arena.practice(self._caller.name, self.id, message)
+            may_spend_key = self._caller.run_by_host or not self._is_outsider
+            practice = await self._services.arena.practice(self._caller.name, self.id, message, may_spend_key)
+            self._unfinished.add(practice)
         return None
+
+    async def _join(self, caller: Caller, join: Join) -> None:
+        identities = self._services.identities
+        invited = caller.run_by_host or await identities.is_on_roster(join.tournament, caller.name)
+        # First, since `finished` may arrive before the reply does.
+        self._unfinished.add(join.tournament)
+        try:
+            await self._services.arena.ask(join.tournament, Enter(caller.name, join.role, invited))
+        except Refusal as refusal:
+            self._unfinished.discard(join.tournament)
+            log_event("join refused", bot=caller.name, reason=refusal.message)
+            raise
 
     async def _vet(self, answer: Answer) -> Answer | None:
         tournament = answer.match.rpartition(".")[0]
         if is_tournament_id(tournament) and await self._services.store.exists(tournament):
             self._tournaments.add(tournament)
+            self._unfinished.add(tournament)
             return answer
         if self.connection.allows():
             raise Refusal("not_found", f"there is no match {answer.match!r}")
@@ -157,21 +182,27 @@ class BotSession:
             raise Refusal(
                 "unsupported_protocol", f"this server speaks protocol {PROTOCOL}, not {hello.protocol}"
             )
-        self._caller = await self._services.identities.sign_in(hello.name, hello.token)
-        name, bus = self._caller.name, self._services.bus
+        try:
+            self._caller = await self._services.identities.sign_in(hello.name, hello.token)
+        except Refusal as refusal:
+            claimed = hello.name[: limits.NAME_LENGTH]
+            log_event(
+                "sign-in refused", logging.WARNING, bot=claimed, at=self._address, reason=refusal.message
+            )
+            raise
+        name, self._token = self._caller.name, hello.token
         self.connection.batch = hello.batch
         self.connection.send(Welcome(PROTOCOL, name))
-        self._unsubscribe = bus.subscribe(topics.to_bot(name), self._deliver)
+        self._unsubscribe = self._services.bus.subscribe(topics.to_bot(name), self._deliver)
         max_matches = min(hello.max_matches, limits.MATCHES_PER_BOT)
-        bus.publish(topics.PRESENCE, _encode(topics.Presence(name, self.id, max_matches)))
-        self._services.bots.by_name[name] = self
+        self._services.bots.enter(self, topics.Presence(name, self.id, max_matches, self._opened_at))
+        log_event("bot connected", bot=name, at=self._address)
 
     def _sign_out(self) -> None:
         if self._caller and self._unsubscribe:
             self._unsubscribe()
-            if self._services.bots.by_name.get(self._caller.name) is self:
-                del self._services.bots.by_name[self._caller.name]
-            self._services.bus.publish(topics.PRESENCE, _encode(topics.Presence(self._caller.name, self.id)))
+            self._services.bots.leave(self, self._caller.name)
+            log_event("bot disconnected", bot=self._caller.name, reason=self.connection.close_reason)
 
     def _require_hello(self) -> None:
         if self._caller is None:
@@ -180,8 +211,10 @@ class BotSession:
             )
 
     def _deliver(self, payload: bytes) -> None:
-        credit, array = topics.unpack_delivery(payload)
+        credit, finished, array = topics.unpack_delivery(payload)
         self.connection.send_array(array)
+        if finished:
+            self._unfinished.difference_update(finished.decode().split(","))
         # Each turn excuses one late or repeated answer.
         excused = self._excused_stale_answers + credit
         self._excused_stale_answers = min(max(excused, 0), 2 * limits.MATCHES_PER_BOT)

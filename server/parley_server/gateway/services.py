@@ -12,7 +12,8 @@ from parley_server.node import Node
 from parley_server.store import Store
 
 if TYPE_CHECKING:
-    from parley_server.gateway.play import BotSessions
+    from parley_server.cluster.member import Member
+    from parley_server.gateway.sessions import BotSessions
     from parley_server.gateway.watch import Feeds
 
 
@@ -30,3 +31,9 @@ class Services:
     public_url: str | None
     beyond_loopback: bool
     """Other machines can reach the server, directly or through a proxy."""
+    cluster: "Member | None" = None
+
+    @property
+    def trouble(self) -> str | None:
+        """Why this node can't do its job just now."""
+        return self.node.trouble or (self.cluster.trouble if self.cluster else None)

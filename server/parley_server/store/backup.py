@@ -7,8 +7,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from parley_server.store.base import StoreError, check_version
-
-_APPLICATION_ID = int.from_bytes(b"PRLY")
+from parley_server.store.sqlite import APPLICATION_ID
 
 
 @contextmanager
@@ -19,7 +18,7 @@ def read_snapshot(path: Path) -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as db:
             db.execute("BEGIN")
-            if db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+            if db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
                 raise StoreError(f"{path} is not a Parley database")
             check_version(db.execute("PRAGMA user_version").fetchone()[0], str(path))
             yield db

@@ -29,15 +29,16 @@ class Store(Protocol):
     async def acquire(self, tournament: str) -> Saved | None:
         """Become a tournament's one owner and load it. None if there is none, or another node has it."""
 
-    async def release(self, tournament: str) -> None: ...
+    async def release(self, tournament: str) -> None:
+        """Never fails."""
 
     async def unowned(self) -> list[str]:
         """Unfinished tournaments that nobody has acquired."""
 
-    async def commit(self, writes: Sequence[Write]) -> Set[str]:
+    async def commit(self, writes: Sequence[Write], spoken_for: Set[str] = frozenset()) -> Set[str]:
         """Store durably, all or nothing; safe to repeat after an error.
 
-        Returns the tournaments that are no longer ours, whose writes were left out.
+        Returns those written to or `spoken_for` that are no longer ours. Their writes were left out.
         """
 
     async def exists(self, tournament: str) -> bool: ...

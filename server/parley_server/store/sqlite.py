@@ -15,7 +15,7 @@ from parley_server.store.base import SCHEMA_VERSION, MatchFilter, StoreError, ch
 
 T = TypeVar("T")
 
-_APPLICATION_ID = int.from_bytes(b"PRLY")
+APPLICATION_ID = int.from_bytes(b"PRLY")
 _ROWS_PER_INSERT = 1_000
 _SCHEMA = f"""
 BEGIN;
@@ -35,7 +35,7 @@ CREATE TABLE matches (
 CREATE TABLE documents (
     collection TEXT NOT NULL, key TEXT NOT NULL, value BLOB NOT NULL, PRIMARY KEY (collection, key)
 );
-PRAGMA application_id = {_APPLICATION_ID};
+PRAGMA application_id = {APPLICATION_ID};
 PRAGMA user_version = {SCHEMA_VERSION};
 COMMIT;
 """
@@ -131,12 +131,13 @@ class SqliteStore:
         rows = await self._reader.rows("SELECT id FROM tournaments WHERE NOT finished ORDER BY rowid")
         return [tournament for (tournament,) in rows if tournament not in self._owned]
 
-    async def commit(self, writes: Sequence[Write]) -> Set[str]:
+    async def commit(self, writes: Sequence[Write], spoken_for: Set[str] = frozenset()) -> Set[str]:
         def apply_all(db: sqlite3.Connection) -> None:
             for write in writes:
                 _apply(db, write)
 
-        await self._writer.run(apply_all)
+        if writes:
+            await self._writer.run(apply_all)
         # The lock on the file leaves nobody to lose a tournament to.
         return frozenset()
 
@@ -198,7 +199,7 @@ class SqliteStore:
 def _prepare(db: sqlite3.Connection, location: str) -> None:
     check_version(db.execute("PRAGMA user_version").fetchone()[0], location)
     is_empty = not db.execute("SELECT 1 FROM sqlite_master").fetchone()
-    if not is_empty and db.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+    if not is_empty and db.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
         raise StoreError(f"{location} is another program's database; choose another file with --db")
     db.execute("PRAGMA journal_mode = WAL")
     if is_empty:

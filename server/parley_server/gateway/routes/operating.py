@@ -21,7 +21,8 @@ async def get_metrics(call: Call) -> Response:
     metrics.bots.set(len(call.services.bots.by_name))
     metrics.spectators.set(call.services.feeds.sockets)
     metrics.live_matches.set(sum(len(each.tables.live) for each in tournaments))
-    metrics.stalled.set(node.trouble is not None)
+    metrics.stalled.set(call.services.trouble is not None)
+    metrics.nodes.set(call.services.cluster.size if call.services.cluster else 1)
     metrics.tournaments.clear()
     for each in tournaments:
         metrics.tournaments.labels(each.charter.kind, each.charter.status).inc()

@@ -1,0 +1,182 @@
+"""The store of a cluster. Each tournament has one owner, under a lease, and each new owner a new epoch.
+
+Every change is a single statement, so a node that freezes is never left holding a lock.
+"""
+
+import asyncio
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from contextlib import contextmanager, suppress
+from datetime import timedelta
+from typing import Any
+
+import asyncpg
+from msgspec.structs import astuple
+
+from parley_server.referee.saving import Saved, Write, lineup_column
+from parley_server.store import postgres_sql as sql
+from parley_server.store.base import MatchFilter, StoreError, check_version
+
+LEASE_SECONDS = 6.0
+_CONNECT_SECONDS = 5.0
+_STATEMENT_SECONDS = 30.0
+_GOODBYE_SECONDS = 2.0
+_CONNECTIONS = 8
+_FAILURES = (asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError, OSError)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except _FAILURES as error:
+        raise StoreError(f"PostgreSQL: {str(error) or 'it does not answer'}") from error
+
+
+class PostgresStore:
+    def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+        self.pool = pool
+        self._lease = timedelta(seconds=LEASE_SECONDS)
+        self._epochs: dict[str, int] = {}
+
+    @classmethod
+    async def open(cls, url: str) -> "PostgresStore":
+        try:
+            with explained():
+                pool = await asyncpg.create_pool(
+                    url,
+                    min_size=0,
+                    max_size=_CONNECTIONS,
+                    timeout=_CONNECT_SECONDS,
+                    command_timeout=_STATEMENT_SECONDS,
+                    reset=_leave_as_it_is,
+                    server_settings={"application_name": "parley"},
+                )
+        except ValueError:
+            # Its text may quote the password.
+            raise StoreError(
+                "the PostgreSQL URL is malformed; percent-encode signs in its password"
+            ) from None
+        store = cls(pool)
+        try:
+            with explained():
+                await pool.execute(sql.SCHEMA)
+                check_version(await pool.fetchval(sql.VERSION), "the PostgreSQL database")
+        except StoreError:
+            pool.terminate()
+            raise
+        return store
+
+    async def create(self, tournament: str, summary: bytes, snapshot: bytes, listed: bool) -> bool:
+        return bool(await self._rows(sql.CREATE, tournament, listed, summary, snapshot, self._lease))
+
+    async def acquire(self, tournament: str) -> Saved | None:
+        if not (won := await self._rows(sql.ACQUIRE, tournament, self._lease)):
+            return None
+        # Apart, so that no lock is held while a large reply waits to be read.
+        ((snapshot, journal, sequence),) = await self._rows(sql.LOAD, tournament)
+        self._epochs[tournament] = won[0]["epoch"]
+        return Saved(snapshot, journal, sequence)
+
+    async def release(self, tournament: str) -> None:
+        await self._release([tournament])
+
+    async def renew(self) -> Set[str]:
+        """Extend the lease on all that we own, and return what turns out not to be ours."""
+        held = list(self._epochs)
+        renewed = await self._rows(sql.RENEW, *self._fences(held), self._lease)
+        return set(held) - {row["id"] for row in renewed}
+
+    async def unowned(self) -> list[str]:
+        return [row["id"] for row in await self._rows(sql.UNOWNED)]
+
+    async def commit(self, writes: Sequence[Write], spoken_for: Set[str] = frozenset()) -> Set[str]:
+        written, ours = [write.tournament for write in writes], []
+        if writes:
+            changes = [(w.sequence, w.summary, w.finished, w.snapshot, w.page) for w in writes]
+            matches = [(write.tournament, *astuple(match)) for write in writes for match in write.archived]
+            ours += await self._rows(
+                sql.COMMIT, *self._fences(written), *_columns(changes, 5), *_columns(matches, 6)
+            )
+        if unwritten := spoken_for - set(written):
+            ours += await self._rows(sql.STILL_OURS, *self._fences(unwritten))
+        lost = {*written, *unwritten} - {row["id"] for row in ours}
+        for tournament in lost:
+            self._epochs.pop(tournament, None)
+        return lost
+
+    async def exists(self, tournament: str) -> bool:
+        return bool(await self._rows("SELECT FROM parley.tournaments WHERE id = $1", tournament))
+
+    async def summaries(self) -> list[bytes]:
+        rows = await self._rows("SELECT summary FROM parley.tournaments WHERE listed ORDER BY serial DESC")
+        return [summary for (summary,) in rows]
+
+    async def match(self, tournament: str, number: int) -> bytes | None:
+        query = "SELECT log FROM parley.matches WHERE tournament = $1 AND number = $2"
+        rows = await self._rows(query, tournament, number)
+        return rows[0]["log"] if rows else None
+
+    async def matches(
+        self, tournament: str, after: int | None, limit: int, where: MatchFilter
+    ) -> list[tuple[int, bytes]]:
+        beyond, order, start = ("<", "DESC", 1 << 62) if where.newest_first else (">", "ASC", -1)
+        rows = await self._rows(
+            sql.MATCHES.format(beyond=beyond, order=order),
+            tournament,
+            start if after is None else after,
+            [_storable(lineup_column([name])) for name in where.names],
+            where.ending,
+            limit,
+        )
+        return [(position, log) for position, log in rows]
+
+    async def document(self, collection: str, key: str) -> bytes | None:
+        query = "SELECT value FROM parley.documents WHERE collection = $1 AND key = $2"
+        rows = await self._rows(query, collection, key)
+        return rows[0]["value"] if rows else None
+
+    async def documents(self, collection: str) -> dict[str, bytes]:
+        query = "SELECT key, value FROM parley.documents WHERE collection = $1 ORDER BY key"
+        return {row["key"]: row["value"] for row in await self._rows(query, collection)}
+
+    async def add_document(self, collection: str, key: str, value: bytes) -> bytes:
+        return bytes((await self._rows(sql.ADD_DOCUMENT, collection, key, value))[0]["value"])
+
+    async def put_documents(self, values: Mapping[tuple[str, str], bytes | None]) -> None:
+        rows = [(_storable(collection), _storable(key), value) for (collection, key), value in values.items()]
+        await self._rows(sql.PUT_DOCUMENTS, *_columns(rows, 3))
+
+    async def close(self) -> None:
+        with suppress(*_FAILURES):
+            async with asyncio.timeout(_GOODBYE_SECONDS):
+                await self._release(list(self._epochs))
+                await self.pool.close()
+        self.pool.terminate()
+
+    async def _release(self, tournaments: Sequence[str]) -> None:
+        fences = self._fences(tournaments)
+        for tournament in tournaments:
+            self._epochs.pop(tournament, None)
+        # A lease that isn't renewed runs out by itself.
+        with suppress(StoreError):
+            await self._rows(sql.RELEASE, *fences)
+
+    def _fences(self, tournaments: Iterable[str]) -> list[Sequence[Any]]:
+        return _columns([(each, self._epochs.get(each)) for each in tournaments], 2)
+
+    async def _rows(self, query: str, *values: Any) -> list[asyncpg.Record]:
+        with explained():
+            return await self.pool.fetch(query, *(_storable(v) if isinstance(v, str) else v for v in values))
+
+
+def _columns(rows: Sequence[tuple[Any, ...]], width: int) -> list[Sequence[Any]]:
+    return list(zip(*rows, strict=True)) or [()] * width
+
+
+def _storable(text: str) -> str:
+    """PostgreSQL's text can't hold NUL. No name does, but a search for one may."""
+    return text.replace("\0", "\x01")
+
+
+async def _leave_as_it_is(connection: object) -> None:
+    """No statement here changes its session, so the pool's usual reset would be a wasted round trip."""
