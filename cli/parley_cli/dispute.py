@@ -14,7 +14,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_sdk.address import is_local
-from parley_server.export.lines import UNREADABLE, decode_match, read_export
+from parley_server.export.lines import UNREADABLE, decode_match, read_export, version_of
 
 _VERDICTS = {
     "timeout": "lost by {name}: no legal move came in time",
@@ -26,8 +26,7 @@ _VERDICTS = {
 
 def is_export(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
-        start = b"".join(file.read(64).removeprefix(b"\xef\xbb\xbf").split())
-        return start.startswith(b'{"type":"tournament"')
+        return version_of(file.readline()) is not None
     return False
 
 

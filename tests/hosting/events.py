@@ -47,7 +47,8 @@ async def export(remote, id="t", **query):
 
 
 def verify(lines, published_hash=None, plugins=PLUGINS):
-    data = "".join(json.dumps(line) + "\n" for line in lines).encode()
+    """With its keys sorted, as a JSON tool might leave them."""
+    data = "".join(json.dumps(line, sort_keys=True) + "\n" for line in lines).encode()
     return verify_export(io.BytesIO(data), "t.jsonl", plugins, published_hash)
 
 

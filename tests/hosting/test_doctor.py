@@ -2,6 +2,9 @@
 
 import asyncio
 import socket
+import ssl
+
+import trustme
 
 from tests.hosting.events import enrol
 
@@ -63,3 +66,14 @@ async def test_it_finds_the_layer_at_which_a_connection_fails(live, parley):
         assert "not answer like a Parley server" in await parley("doctor", address, status=1)
         body = b'{"status": "ok"}'
         assert "blocking WebSockets" in await parley("doctor", address, status=1)
+
+
+async def test_it_explains_a_certificate_that_fails(parley):
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    trustme.CA().issue_cert("127.0.0.1").configure_cert(context)
+    async with await asyncio.start_server(
+        lambda _, writer: writer.close(), "127.0.0.1", ssl=context
+    ) as server:
+        address = f"127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        assert "the certificate fails" in await parley("doctor", f"https://{address}", status=1)
+        assert f"try https://{address}" in await parley("doctor", address, status=1)

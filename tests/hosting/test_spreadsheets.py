@@ -21,6 +21,7 @@ CLASS = {"Zoë Åberg": {"id": "007"}, "Doe, Jane": {"id": "8"}}
     [
         'name,id\nZoë Åberg,007\n"Doe, Jane",8\n'.encode(),
         '\ufeff Name ,id,\r\nZoë  Åberg,007,\r\n,,\r\n"Doe, Jane",8,\r\n'.encode(),
+        'name,id\n"Zoë\nÅberg",007\n"Doe, Jane",8\n'.encode(),
         "Spring class;\n\nid;NAME\n007;Zoë Åberg\n8;Doe, Jane".encode("cp1252"),
         "name\tid\r\nZoë Åberg\t007\r\nname\tid\r\nDoe, Jane\t8\r\n".encode("utf-16"),
         b'name,id,Token\nZoe\xcc\x88 \xc3\x85berg,007,secret\n"Doe, Jane",8,secret',

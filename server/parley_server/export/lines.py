@@ -19,7 +19,7 @@ class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
     version: int
     tournament: TournamentInfo
     roles: dict[str, str]
-    """Each entrant's role, in order of entry."""
+    """Each entrant's role. `tournament.entrants` has the order of entry."""
     fillers: dict[str, str]
     finalists: list[str]
     fixed_scenario: bool
@@ -59,16 +59,22 @@ class _Versioned(Struct):
     version: int
 
 
+def version_of(first_line: bytes) -> int | None:
+    """None if no export starts like this."""
+    try:
+        return msgspec.json.decode(first_line.removeprefix(_BYTE_ORDER_MARK), type=_Versioned).version
+    except UNREADABLE:
+        return None
+
+
 def read_export(file: BinaryIO, source: str) -> tuple[Header, Iterator[tuple[int, bytes]]]:
     """The header, and the other lines with their numbers, unparsed. Raises `ValueError`."""
     lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
     first = next(lines, (0, b""))[1].removeprefix(_BYTE_ORDER_MARK)
     if first.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise ValueError(f"{source} was saved as UTF-16, as PowerShell's > does; export it again with --out")
-    try:
-        version = msgspec.json.decode(first, type=_Versioned).version
-    except UNREADABLE:
-        raise ValueError(f"{source} is not a Parley export: its first line describes no tournament") from None
+    if (version := version_of(first)) is None:
+        raise ValueError(f"{source} is not a Parley export: its first line describes no tournament")
     if version > VERSION:
         raise ValueError(f"{source} has version {version}, and this Parley reads up to {VERSION}; upgrade it")
     try:

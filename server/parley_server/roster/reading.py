@@ -86,7 +86,8 @@ def _name(row: Row, name_at: int, width: int) -> str:
         )
     if name_at >= len(row.cells) or not row.cells[name_at]:
         raise ValueError("the name is empty")
-    name = clean_name(row.cells[name_at])
+    # A spreadsheet's cell may hold a line break.
+    name = clean_name(" ".join(row.cells[name_at].split()))
     if name_key(name).startswith(HOUSE_PREFIX):
         raise ValueError(f"names that start with {HOUSE_PREFIX!r} are kept for house bots")
     return name

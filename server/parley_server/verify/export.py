@@ -110,7 +110,7 @@ class _Verifier:
             self._check_nothing_is_owed()
         with self._checking("the results"):
             require_same(self._info.disqualified, disqualified_after(self._header.audit), "disqualified")
-            require_same(self._info.entrants, list(self._header.roles), "entrants")
+            require_same(sorted(self._info.entrants), sorted(self._header.roles), "entrants")
             if self._can_replay:
                 self._recount.check_standings(self._info.standings)
                 self._recount.check_finalists()

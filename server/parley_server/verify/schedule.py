@@ -83,7 +83,7 @@ class Plan:
     def _extend(self) -> bool:
         """Ask for fixtures, and say whether that added any."""
         final, before = self._stage == FINAL, sum(self.owed.values())
-        order = self._header.finalists if final else list(self._header.roles)
+        order = self._header.finalists if final else self._header.tournament.entrants
         active = [name for name in order if name in self._active]
         for fixture in self._fixtures(ROUND_ROBIN if final else self._rulebook.format, active, order):
             pairing = self._stage, tuple(fixture.lineup)
@@ -92,7 +92,7 @@ class Plan:
         return sum(self.owed.values()) > before
 
     def _try_everyone(self, standings: Sequence[Standing] = (), played: int = 0) -> list[Fixture] | None:
-        everyone = list(self._header.roles)
+        everyone = self._header.tournament.entrants
         try:
             return list(self._fixtures(self._rulebook.format, everyone, everyone, standings, played))
         except (ValueError, LookupError):
