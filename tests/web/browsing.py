@@ -4,6 +4,13 @@ import re
 
 from tests.support.live import PATIENCE
 
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
 DESKTOP = {"width": 1920, "height": 1080}
 PHONE = {"width": 390, "height": 844}
 
@@ -17,7 +24,9 @@ class Visitors:
 
     async def new_page(self, **options):
         """A page with storage of its own. The options are those of Playwright's `new_context`."""
-        context = await self._browser.new_context(**{"base_url": self._url, "viewport": DESKTOP, **options})
+        # Without a GPU, animations would take most of a test's time.
+        defaults = {"base_url": self._url, "viewport": DESKTOP, "reduced_motion": "reduce"}
+        context = await self._browser.new_context(**{**defaults, **options})
         context.set_default_timeout(PATIENCE * 1000 / 2)
         context.on("console", self._on_console)
         context.on("weberror", lambda raised: self._errors.append(raised.error.stack or str(raised.error)))
@@ -37,3 +46,27 @@ class Visitors:
 
 async def overflows_sideways(page):
     return await page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")
+
+
+def card(page, title):
+    return page.get_by_role("region", name=title, exact=True)
+
+
+def rows(page, table):
+    return page.get_by_role("table", name=table, exact=True).locator("tbody tr")
+
+
+class Traffic:
+    """Every frame and API reply that a page receives."""
+
+    def __init__(self, page):
+        self._frames = []
+        self._replies = []
+        page.on(
+            "websocket", lambda socket: socket.on("framereceived", lambda text: self._frames.append(text))
+        )
+        page.on("requestfinished", lambda request: self._replies.append(request))
+
+    async def text(self):
+        replies = [await request.response() for request in self._replies if "/api/" in request.url]
+        return "\n".join([*self._frames, *[await reply.text() for reply in replies]])

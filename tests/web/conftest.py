@@ -7,16 +7,9 @@ import pytest
 from playwright.async_api import async_playwright, expect
 
 from tests.support.live import PATIENCE
-from tests.web.browsing import Visitors
+from tests.web.browsing import CHROMIUM_FLAGS, Visitors
 
 _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
-_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
 
 expect.set_options(timeout=PATIENCE * 1000 / 2)
 
@@ -28,7 +21,7 @@ async def browser():
         give_up = pytest.fail if os.environ.get("CI") == "true" else pytest.skip
         give_up(f"the browser tests need one of these on PATH: {', '.join(_BROWSERS)}")
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=path, args=_FLAGS)
+        browser = await playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
         yield browser
         await browser.close()
 

@@ -1,7 +1,32 @@
 from playwright.async_api import expect
 
+from tests.web.browsing import card, rows
+from tests.web.duel import Duel
 
-async def test_home_lists_a_tournament(live, page):
-    await live.create("spring", title="Spring cup")
+
+async def test_home_goes_from_empty_to_live_by_itself(live, visitors):
+    page = await visitors.new_page(permissions=["clipboard-read"])
     await page.goto("/")
-    await expect(page.get_by_role("link", name="Spring cup")).to_have_attribute("href", "/tournaments/spring")
+    await expect(card(page, "Tournaments")).to_contain_text("No tournaments yet")
+
+    await live.create("later", title="Winter open")
+    await expect(page.get_by_role("heading", name="Enter your bot in Winter open")).to_be_visible()
+    await page.get_by_role("button", name="Copy").click()
+    copied = await page.evaluate("navigator.clipboard.readText()")
+    assert copied == f"parley bot my_bot.py --server {live.url} --tournament later"
+
+    duel = await Duel.start(live, title="Spring cup")
+    await duel.play("A", "propose", "Books, please.", books=1)
+    await expect(rows(page, "Tournaments").filter(has_text="Spring cup")).to_contain_text("Running")
+    await expect(card(page, "At the table")).to_contain_text("Books, please.")
+    await card(page, "Live matches").get_by_role("link", name="Match t.0").click()
+    await expect(page).to_have_url("/matches/t.0")
+
+
+async def test_the_theme_follows_the_system_until_it_is_switched(visitors):
+    page = await visitors.new_page(color_scheme="dark")
+    await page.goto("/")
+    await expect(page.locator("html")).to_have_css("background-color", "rgb(14, 17, 23)")
+    await page.get_by_role("button", name="Switch between light and dark").press("Enter")
+    await page.reload()
+    await expect(page.locator("html")).to_have_css("background-color", "rgb(246, 245, 241)")

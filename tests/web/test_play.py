@@ -1,0 +1,47 @@
+from playwright.async_api import expect
+
+from tests.web.browsing import Traffic, card, rows
+
+
+async def sit_down(page, seat):
+    await page.goto("/play")
+    await page.get_by_label("Opponent").select_option("hardliner")
+    await page.get_by_label("Your seat").select_option(seat)
+    await page.get_by_role("button", name="Start the match").click()
+    await expect(card(page, "Your move")).to_be_visible()
+
+
+async def test_a_person_strikes_a_deal_across_a_reload(live, page):
+    await sit_down(page, "A")
+    await page.get_by_label("Message").fill("All of it, please.")
+    await page.get_by_label("Message").press("Enter")
+    await expect(page.get_by_role("button", name="Accept")).to_be_enabled()
+
+    await page.reload()
+    await expect(card(page, "Conversation")).to_contain_text("All of it, please.")
+    for item in ("books", "hats", "balls"):
+        await page.get_by_role("slider", name=f"{item} to keep").press("Home")
+    await page.get_by_role("button", name="Propose, keeping 0 points").click()
+
+    await expect(page.get_by_text("You score 0.00, and the bot 1.00.")).to_be_visible()
+    await expect(rows(page, "Values")).to_have_count(3)
+    record = await live.get("/api" + await page.get_by_role("link", name="Replay").get_attribute("href"))
+    assert (record["ending"], record["seats"]["B"]) == ("deal", "house:hardliner")
+    assert record["history"][2]["keep"] == {"books": 0, "hats": 0, "balls": 0}
+
+    await page.get_by_role("button", name="Play again").click()
+    await expect(card(page, "Your move")).to_be_visible()
+    await expect(card(page, "Conversation")).to_contain_text("No moves")
+
+
+async def test_a_person_in_seat_b_learns_the_bots_values_only_by_ending_the_match(page):
+    traffic = Traffic(page)
+    await sit_down(page, "B")
+    await expect(card(page, "Conversation")).to_contain_text("house:hardliner")
+    both_seats_values = '"values":{"A"'
+    assert '"values":{"books"' in await traffic.text()
+    assert both_seats_values not in await traffic.text()
+
+    await page.get_by_role("button", name="Accept").click()
+    await expect(page.get_by_role("heading", name="It’s a deal.")).to_be_visible()
+    assert both_seats_values in await traffic.text()
