@@ -1,6 +1,7 @@
 """A match as arrays: the splits worth weighing, and the value lists that the other seat may hold."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from math import prod
 from random import Random
 
@@ -25,26 +26,41 @@ class Board:
     A split is known by its row in `splits`, which holds what I would keep.
     """
 
-    def __init__(self, view: SplitView, rng: Random) -> None:
+    def __init__(self, view: SplitView, rng: Random, their_values: Floats | None = None) -> None:
+        """Pass `their_values` to replace the prior that the rules give."""
         self.view = view
         self.chance = np.random.default_rng(rng.getrandbits(64))
         self.counts: Indices = np.array(list(view.pool.values()))
         self.my_values: Floats = np.array([view.values[item] for item in view.pool], dtype=float)
-        self.their_values: Floats = self._value_lists(rng)
+        self.their_values: Floats = self._value_lists(rng) if their_values is None else their_values
         """[list, item]"""
         self._rows = {split: row for row, split in enumerate(dict.fromkeys(self._splits()))}
         self.splits: Indices = np.array(list(self._rows))
         """[split, item]"""
-        self.my_shares: Floats = shares(self.my_values, self.splits, self.counts)
+        self.my_shares: Floats = _shares(self.my_values, self.splits, self.counts)
         """[split]"""
-        self.their_shares: Floats = shares(self.their_values, self.counts - self.splits, self.counts)
+        self.their_shares: Floats = _shares(self.their_values, self.counts - self.splits, self.counts)
         """[list, split]"""
 
     @property
     def no_deal(self) -> float:
         """No deal, on the scale of `my_shares`."""
-        in_points = self.view.rules.scoring == "points"
-        return self.view.no_deal / (self.view.max_worth or 1) if in_points else self.view.no_deal
+        return self.view.no_deal / self.as_score(1)
+
+    def as_score(self, share: float) -> float:
+        return share * (self.view.max_worth or 1) if self.view.rules.scoring == "points" else share
+
+    @cached_property
+    def portions(self) -> Floats:
+        """[split, item]: the part of each item that I keep."""
+        return (self.splits / self.counts).astype(np.float32)
+
+    @cached_property
+    def distances(self) -> Floats:
+        """[split, split]: the part of the pool that changes hands between them."""
+        by_item = np.ascontiguousarray(self.portions.T)
+        distances: Floats = np.abs(by_item[:, None] - by_item[:, :, None]).mean(axis=0)
+        return distances
 
     def row(self, keep: Mapping[str, int]) -> int:
         """The split in which I keep this. Every split proposed so far has a row."""
@@ -115,9 +131,9 @@ class Board:
         return splits
 
 
-def shares(values: Floats, bundles: Indices, counts: Indices) -> Floats:
+def _shares(values: Floats, bundles: Indices, counts: Indices) -> Floats:
     """[..., bundle]: each bundle's worth, as a share of the most that each value list can get."""
     most = (np.maximum(values, 0) * counts).sum(axis=-1, keepdims=True)
-    # Here and elsewhere einsum stands in for `@`, which would start BLAS threads under the SDK's own.
+    # A product of this size through `@` could start BLAS threads under the SDK's own.
     worths: Floats = np.einsum("...i,ki->...k", values, bundles)
     return worths / np.where(most > 0, most, 1)

@@ -1,0 +1,61 @@
+"""The bot itself: believe, plan, and say why."""
+
+from typing import NamedTuple
+
+from parley_bots.strategist.belief import Belief
+from parley_bots.strategist.board import Board
+from parley_bots.strategist.planner import Outlook, Planner
+from parley_bots.strategist.styles import Styles
+from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
+
+_ITEMS_IN_A_NOTE = 6
+
+
+def strategist(view: SplitView, turn: Turn) -> SplitMove:
+    """Infers its opponent's values and style, and looks ahead to the deadline."""
+    return Strategist()(view, turn)
+
+
+class Strategist(NamedTuple):
+    """The same bot with its settings open, for tuning."""
+
+    outlook: Outlook = Outlook()
+    styles: Styles | None = None
+
+    def __call__(self, view: SplitView, turn: Turn) -> SplitMove:
+        if not view.can_be_answered:
+            move, turn.note = _last_decision(view)
+            return move
+        belief = Belief(Board(view, turn.rng), self.styles)
+        move, reason = self._decide(view, belief)
+        turn.note = f"{_describe(belief)} {reason}"
+        return move
+
+    def _decide(self, view: SplitView, belief: Belief) -> tuple[SplitMove, str]:
+        board, plan = belief.board, Planner(belief, self.outlook).best()
+        prospect = f"about {board.as_score(plan.worth):.2f}"
+        if view.offer is not None and board.my_shares[board.row(view.offer)] >= plan.worth:
+            return accept(), f"I accept {view.score(view.offer):.2f}, since going on is worth {prospect}."
+        if board.my_shares[plan.row] < board.no_deal:
+            return reject(), "No proposal that they might take beats no deal."
+        keep, theirs = board.bundle(plan.row), belief.expected_shares[plan.row]
+        reason = (
+            f"I ask for {view.score(keep):.2f}, which leaves them about {theirs:.0%}"
+            f" and has a {plan.chance:.0%} chance. Going on is worth {prospect}"
+        )
+        if view.offer is not None:
+            reason += f", against {view.score(view.offer):.2f} for accepting"
+        return propose(keep), f"{reason}."
+
+
+def _last_decision(view: SplitView) -> tuple[SplitMove, str]:
+    if view.offer is None:
+        return reject(), "This is the last turn, and there is nothing to accept."
+    choice = f"This is the last turn: {view.score(view.offer):.2f}, or {view.no_deal:.2f} for no deal."
+    return accept() if view.score(view.offer) > view.no_deal else reject(), choice
+
+
+def _describe(belief: Belief) -> str:
+    dearest = sorted(belief.expected_values.items(), key=lambda pair: -pair[1])[:_ITEMS_IN_A_NOTE]
+    values = ", ".join(f"{item} {value:.1f}" for item, value in dearest)
+    return f"I think their values are about: {values}."
