@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import subprocess
 import sys
 from contextlib import suppress
@@ -35,7 +36,11 @@ class House:
 
         if self._child is None or self._child.poll() is not None:
             command = [sys.executable, "-P", "-m", __name__]
-            self._child = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
+            # The bots' arrays are small, so NumPy's own threads would only take CPU from the referee.
+            env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}
+            self._child = subprocess.Popen(
+                command, stdin=subprocess.PIPE, bufsize=0, env=env, start_new_session=True
+            )
         assert self._child.stdin
         summons = Summons(server, bot, stand_in_token(self._host_token, house_name(bot)))
         with suppress(BrokenPipeError):
