@@ -44,6 +44,10 @@ class Clause:
         return max(self.links, key=LINKS_BY_STRENGTH.index, default=Tag.RUN_ON)
 
     @property
+    def size(self) -> int:
+        return len(self.subject) + len(self.before) + len(self.head) + len(self.after)
+
+    @property
     def is_thing(self) -> bool:
         return bool(self.head) and self.head[0].tag in NOUNS
 

@@ -28,17 +28,13 @@ def join_clauses(clauses: Iterable[Clause]) -> Iterator[Clause]:
     for clause in clauses:
         if held is None:
             held = clause
-        elif _size(held) < _MOST_TOKENS and (joined := _joined(held, clause)):
+        elif held.size < _MOST_TOKENS and (joined := _joined(held, clause)):
             held = joined
         else:
             yield held
             held = _in_the_wake_of(held, clause)
     if held:
         yield held
-
-
-def _size(clause: Clause) -> int:
-    return len(clause.subject) + len(clause.before) + len(clause.head) + len(clause.after)
 
 
 def _joined(first: Clause, second: Clause) -> Clause | None:
@@ -122,7 +118,10 @@ def _priced(thing: Clause, amount: Clause) -> Clause | None:
 
 
 def _lacking(first: Clause, second: Clause) -> Clause | None:
-    if first.is_topic or (first.is_negative and second.opener is Tag.WITHOUT) or second.trailing_cues:
+    is_general = first.is_topic or (
+        not first.is_negative and any(each.text == "any" for each in first.before)
+    )
+    if is_general or (first.is_negative and second.opener is Tag.WITHOUT) or second.trailing_cues:
         return _about(first, second)
     if first.is_negative and second.opener is Tag.UNLESS and Tag.NO not in first.leading_cues:
         return _about(first, second, is_clear=not first.leading_cues & (ATTITUDES | {Tag.USE}))

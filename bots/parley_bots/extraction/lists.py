@@ -9,7 +9,8 @@ from parley_bots.extraction.tokens import ABSENCES, ATTITUDES, NEGATIONS, Tag, t
 
 _JOINS = frozenset({Tag.AND, Tag.OR})
 _LIST_LINKS = _JOINS | {Tag.COMMA}
-_MOST_CUES = 20
+# Each item copies the words of the clause that it follows, so the cap keeps a long list linear.
+_MOST_TOKENS = 30
 _MOST_ITEM_WORDS = 5
 _SOUNDS_WANTED = ("near", "close", "quiet", "private", "good", "cheap", "clean")
 
@@ -50,12 +51,16 @@ def _is_item(clause: Clause) -> bool:
 
 
 def _leads(clause: Clause) -> bool:
-    return clause.is_thing and bool(clause.leading_cues) and len(clause.before) <= _MOST_CUES
+    return clause.is_thing and clause.size <= _MOST_TOKENS and bool(clause.leading_cues)
 
 
 def _closes(clause: Clause) -> bool:
-    is_short = len(clause.after) <= _MOST_CUES
-    return clause.is_thing and bool(clause.trailing_cues) and not clause.leading_cues and is_short
+    return (
+        clause.is_thing
+        and clause.size <= _MOST_TOKENS
+        and bool(clause.trailing_cues)
+        and not clause.leading_cues
+    )
 
 
 def _spread(left: Clause | None, items: Sequence[Clause], right: Clause | None) -> list[Clause]:
@@ -121,6 +126,8 @@ def _under_headings(clauses: Sequence[Clause]) -> Iterator[Clause]:
 
 
 def _is_heading(clause: Clause, following: Clause) -> bool:
-    if clause.head or len(clause.before) > _MOST_CUES or not clause.leading_cues & (ATTITUDES | NEGATIONS):
+    if clause.head or clause.size > _MOST_TOKENS or not clause.leading_cues & (ATTITUDES | NEGATIONS):
         return False
+    if following.link is Tag.COMMA:  # "If possible, a sea view"
+        return following.is_bare and clause.leading_cues == {Tag.LIKE} and Tag.COMMA not in clause.links
     return following.link is Tag.COLON or (following.link in (Tag.DASH, Tag.LINE) and following.is_bare)

@@ -19,56 +19,63 @@ from parley_protocol.constraints import Constraints, Flexibility
 
 def extract(text: str) -> Constraints:
     """Never fails: whatever is not understood comes back in `unparsed`."""
-    clauses = parse(text)
-    budget = read_budget([clause for clause in clauses if clause.is_amount])
-    unread = budget.unread
-    flexibility: Flexibility | None = None
-    terms: dict[Stance, list[list[str]]] = {stance: [] for stance in Stance}
-    last_stance = None
+    words = list(fold_figures(list(read_words(text))))
+    tokens = settle_senses(list(tag_phrases(words)))
+    clauses = spread_over_lists(list(join_clauses(cut_clauses(tokens))))
+    reading, unread = _Reading(text), []
     for clause in clauses:
-        stance = None
-        if speaks_of_flexibility(clause):
-            level = read_flexibility(clause)
-            if level is None or flexibility not in (None, level):
-                unread.append(clause)
-            flexibility = flexibility or level
-        elif clause.is_thing:
-            if (term := read_term(clause, text)) and (stance := read_stance(clause)):
-                if stance is last_stance is Stance.NEEDS and clause.link is Tag.OR:
-                    terms[stance][-1].append(term)  # either will do, so they are one need
-                else:
-                    terms[stance].append([term])
-            else:
-                unread.append(clause)
-        elif not clause.is_amount and not _is_courtesy(clause):
+        if not (clause.is_amount or reading.take(clause)):
             unread.append(clause)
-        last_stance = stance
+    budget = read_budget([clause for clause in clauses if clause.is_amount])
     return Constraints(
         budget_min=budget.low,
         budget_max=budget.high,
         currency=budget.currency,
-        must_have=_distinct(terms[Stance.NEEDS]),
-        reject=_distinct(terms[Stance.REJECTS]),
-        preferences=_distinct(terms[Stance.PREFERS]),
-        flexibility=flexibility,
-        unparsed=tuple(_as_typed(unread, text)),
+        must_have=reading.terms(Stance.NEEDS),
+        reject=reading.terms(Stance.REJECTS),
+        preferences=reading.terms(Stance.PREFERS),
+        flexibility=reading.flexibility,
+        unparsed=tuple(_as_typed(unread + budget.unread, text)),
     )
 
 
-def parse(text: str) -> list[Clause]:
-    words = list(fold_figures(list(read_words(text))))
-    tokens = settle_senses(list(tag_phrases(words)))
-    return spread_over_lists(list(join_clauses(cut_clauses(tokens))))
+class _Reading:
+    """All but the budget, which is settled between its clauses rather than one by one."""
+
+    def __init__(self, text: str) -> None:
+        self.flexibility: Flexibility | None = None
+        self._text = text
+        self._alternatives: dict[Stance, list[list[str]]] = {stance: [] for stance in Stance}
+        self._follows_a_need = False
+
+    def take(self, clause: Clause) -> bool:
+        """Whether the clause was understood."""
+        follows_a_need, self._follows_a_need = self._follows_a_need, False
+        if speaks_of_flexibility(clause):
+            level = read_flexibility(clause)
+            self.flexibility = self.flexibility or level
+            return level is not None and level == self.flexibility
+        if not clause.is_thing:
+            return _is_courtesy(clause)
+        term, stance = read_term(clause, self._text), read_stance(clause)
+        if not (term and stance):
+            return False
+        # "Need tea or coffee" is one need, and "can't go without tea or coffee" two.
+        self._follows_a_need = stance is Stance.NEEDS and not clause.is_negative
+        if follows_a_need and self._follows_a_need and clause.link is Tag.OR:
+            self._alternatives[stance][-1].append(term)
+        else:
+            self._alternatives[stance].append([term])
+        return True
+
+    def terms(self, stance: Stance) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(" or ".join(terms) for terms in self._alternatives[stance]))
 
 
 def _is_courtesy(clause: Clause) -> bool:
     said = tags(clause.before)
     is_empty = said <= {Tag.COURTESY, Tag.FILLER, Tag.PERSON, Tag.AUX}
     return is_empty and (Tag.COURTESY in said or all(token.text[0].isalpha() for token in clause.before))
-
-
-def _distinct(alternatives: Iterable[list[str]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(" or ".join(terms) for terms in alternatives))
 
 
 def _as_typed(clauses: Iterable[Clause], text: str) -> Iterator[str]:

@@ -111,8 +111,16 @@ def _other_sense(context: _Context) -> Tag | None:
             return Tag.WORD
         case "from" if following is Tag.AMOUNT:
             return Tag.AT_LEAST
-        case "like" if following is Tag.AMOUNT:
+        case "like" | "say" if following is Tag.AMOUNT:
             return Tag.FILLER
+        case "no more" if following is None:
+            return Tag.AT_MOST
+        case "draw the line at" if following is Tag.AMOUNT:
+            return Tag.AT_MOST
+        case "than" if previous in NOUNS and following is Tag.NUMBER:  # shorter than 10 km
+            return Tag.WORD
+        case "but" if previous in NOUNS and _is_any(context.before):  # any cuisine but Thai
+            return Tag.EXCEPT
         case "like" if previous in NOUNS and before & (ATTITUDES | NEGATIONS):  # no shellfish like prawns
             return Tag.AND
         case "over" if Tag.LIKE in before and not {Tag.AMOUNT, Tag.NUMBER} & tags(context.after[:2]):
@@ -128,6 +136,11 @@ def _other_sense(context: _Context) -> Tag | None:
         case "❌" | "🚫" | "👎" | "⛔" | "✅" | "👍" if previous in NOUNS and following in NOUNS:
             return Tag.REMARK  # it could mark either neighbour
     return Tag.WORD if _is_part_of_a_thing(context) else None
+
+
+def _is_any(before: Sequence[Token]) -> bool:
+    """Whether the clause so far is "any X", and not "I don't want any X"."""
+    return any(token.text.startswith("any") for token in before[:3]) and not tags(before) & NEGATIONS
 
 
 def _is_supposed(context: _Context) -> bool:

@@ -13,7 +13,7 @@ _PIECE = re.compile(
     rf"""
       (?P<paragraph> \n[ \t\r]*\n )
     | (?P<line>      [\n•·▪●◦‣] | ^[ \t]*(?:[-*–>]|\d{{1,2}}[.)](?!\d)) | (?<=[ ])\d\) )
-    | (?P<number>    \d{{1,3}}(?:[ \u00a0\u202f'’]\d{{3}}){{1,4}}(?![\d,.]?\d) | \d+(?:[.,]\d+)* )
+    | (?P<number>    \d{{1,3}}(?:[ \u00a0\u202f'’]\d{{3}}){{1,4}}(?:[.,]\d\d?)?(?![,.]?\d) | \d+(?:[.,]\d+)* )
     | (?P<word>      (?:rs|approx|incl|e\.g|i\.e|vs|st)\. | (?:a/c|n/a|w/o|p/[mp]|b&bs?|r&b|q&a)\b
                    | w/ | /[-=] | [<>]=
                    | (?:us|ca?|au?|nz|sg?|hk|r)\$ | {_LETTERS}(?:['’‘`\u00b4-]{_LETTERS})*
@@ -28,6 +28,7 @@ _PIECE = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE | re.MULTILINE,
 )
+_NEXT_WORD = re.compile(r" ([a-zA-Z-]{1,20})")
 _APOSTROPHES = str.maketrans("’‘`\u00b4", "''''")
 _CONTRACTIONS = {
     "n't": "not",
@@ -44,7 +45,9 @@ def read_words(text: str) -> Iterator[Token]:
     for piece in _PIECE.finditer(text):
         typed = piece[0].lower()
         if piece.lastgroup == "word":
-            yield from (Token(Tag.WORD, word, *piece.span()) for word in _standard(typed))
+            following = _NEXT_WORD.match(text, piece.end())
+            words = _standard(typed, bool(following and following[1].lower() in word_set("follows_is")))
+            yield from (Token(Tag.WORD, word, *piece.span()) for word in words)
         elif piece.lastgroup == "symbol":
             is_known = typed in vocabulary() or typed in "$£€₹¥₩₽₺₱฿₦₫%"
             yield Token(Tag.WORD if is_known else Tag.FILLER, typed, *piece.span())
@@ -53,13 +56,13 @@ def read_words(text: str) -> Iterator[Token]:
 
 
 @lru_cache(maxsize=4096)
-def _standard(typed: str) -> tuple[str, ...]:
+def _standard(typed: str, could_be_is: bool) -> tuple[str, ...]:
     word = typed.translate(_APOSTROPHES).removesuffix(".")
     if word in shorthand():
         return shorthand()[word]
     for ending, verb in _CONTRACTIONS.items():
         stem = word.removesuffix(ending)
-        if stem != word and (ending != "'s" or stem in word_set("takes_is")):
+        if stem != word and (ending != "'s" or could_be_is or stem in word_set("takes_is")):
             return stem, verb
     if (parts := tuple(word.split("-"))) in phrases():
         return parts

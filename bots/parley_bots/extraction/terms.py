@@ -1,5 +1,7 @@
 """Trims a thing to the term that an option would be tagged with: "a lift for my mother" is "lift"."""
 
+import re
+
 from parley_bots.extraction.clauses import Clause, Tokens
 from parley_bots.extraction.lexicon import word_set
 from parley_bots.extraction.tokens import NOUNS, Tag
@@ -15,7 +17,10 @@ def read_term(clause: Clause, text: str) -> str | None:
     )
     if len(words) > _MOST_WORDS:
         return None
-    return " ".join(text[words[0].start : words[-1].end].lower().split())
+    typed = " ".join(text[words[0].start : words[-1].end].lower().split())
+    # In "wifi's a must", the last word as typed holds the verb too.
+    shares_its_end = bool(clause.after) and clause.after[0].start < words[-1].end
+    return re.sub(r"['’]\w+$", "", typed) if shares_its_end else typed
 
 
 def _without_topic(words: Tokens) -> Tokens:
