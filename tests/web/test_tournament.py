@@ -22,7 +22,9 @@ async def test_a_tournament_is_watched_from_its_lobby_to_its_end(live, page):
 
     bots = {"ada": ada, "bob": thirds, "cy": hardliner}
     playing = [await live.sdk_bot(name, bot) for name, bot in bots.items()]
-    await expect(page.get_by_role("list", name="Entrants").get_by_role("listitem")).to_have_text(list(bots))
+    await expect(page.get_by_role("list", name="Entrants").get_by_role("listitem")).to_have_text(
+        ["cy", "bob", "ada"]
+    )
 
     await live.control("start")
     await expect(page.get_by_text("8 of 24 matches")).to_be_visible()

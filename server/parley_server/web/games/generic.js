@@ -47,8 +47,10 @@ function Value({ value }) {
   if (Array.isArray(value)) {
     return html`<ul class="values">${value.map((each) => html`<li><${Value} value=${each} /></li>`)}</ul>`;
   }
+  const fields = Object.entries(value);
+  const isFlat = fields.every(([, each]) => each === null || typeof each !== "object");
   return html`
-    <dl class="facts">
-      ${Object.entries(value).map(([key, each]) => html`<dt>${words(key)}</dt><dd><${Value} value=${each} /></dd>`)}
+    <dl class=${isFlat ? "facts flat" : "facts"}>
+      ${fields.map(([key, each]) => html`<div><dt>${words(key)}</dt><dd><${Value} value=${each} /></dd></div>`)}
     </dl>`;
 }

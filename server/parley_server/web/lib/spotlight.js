@@ -53,13 +53,15 @@ export function useSpotlight(tournament) {
 }
 
 /**
- * Stored matches, for when nothing is in play.
+ * Stored matches, for when no tournament is running.
  * @param {import("./feed.js").Feed} feed
  * @returns {Match[]}
  */
 function useReruns({ tournaments }) {
   const all = [...tournaments.values()];
-  const source = all.some(({ live }) => live > 0) ? undefined : all.find(({ played }) => played > 0);
+  const source = all.some(({ status }) => status === "running")
+    ? undefined
+    : all.find(({ played }) => played > 0);
   const path = source && `/api${tournamentPage(source.id)}/matches`;
   const query = { newest_first: true, limit: RERUNS };
   return useResource(path ? withQuery(path, query) : null, { version: source?.status }).data?.matches ?? [];

@@ -9,8 +9,10 @@ import { useResource } from "./requests.js";
  * @param {import("./types.js").Tournament} tournament
  * @param {string} route What follows the tournament's path.
  */
-export function useStatistics({ id, played, status, entrants, disqualified }, route) {
-  const progress = useThrottled(played, Math.max(2_000, 5 * entrants.length ** 2));
-  const version = [status === "running" ? progress : played, played > 0, status, disqualified.length].join();
+export function useStatistics({ id, status, entrants, standings }, route) {
+  // Unlike `played`, this also changes when the host voids a match or disqualifies an entrant.
+  const counted = standings.reduce((sum, { matches }) => sum + matches, 0);
+  const settled = useThrottled(counted, Math.min(2_000 + entrants.length ** 2, 60_000));
+  const version = [status, status === "running" ? settled : counted, counted > 0].join();
   return useResource(`/api${tournamentPage(id)}/${route}`, { version });
 }

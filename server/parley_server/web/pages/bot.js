@@ -58,6 +58,11 @@ function Record({ tournament, standing }) {
       hint: low !== null && `${score(low)} to ${score(high)}`,
     },
     finalist && { label: "Qualifying mean", value: score(standing.qualifying_mean) },
+    standing.correction !== 0 && {
+      label: "Correction",
+      value: score(standing.correction),
+      hint: "for the opponents met",
+    },
     { label: "Matches", value: number(matches), hint: plural(forfeits, "forfeit") },
     { label: "Deal rate", value: percent(standing.deal_rate), hint: plural(deals, "deal") },
   ];

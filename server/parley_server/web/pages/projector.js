@@ -10,7 +10,7 @@ import { score, titleOf } from "../lib/format.js";
 import { useTimeout } from "../lib/hooks.js";
 import { tournamentPage } from "../lib/links.js";
 import { useSpotlight } from "../lib/spotlight.js";
-import { html, useState } from "../lib/ui.js";
+import { classes, html, useState } from "../lib/ui.js";
 import { NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
 import { Lobby } from "./tournament/lobby.js";
 
@@ -63,7 +63,7 @@ function Leaderboard({ tournament, paused }) {
   const rows = [...standings.slice(0, PINNED), ...standings.slice(start, start + ROWS - PINNED)];
   const isOver = status === "finished";
   return html`
-    <${Card} class="leaderboard" title=${isOver ? "Final standings" : "Standings"}
+    <${Card} class=${classes("leaderboard", pages > 1 && "rotating")} title=${isOver ? "Final standings" : "Standings"}
       actions=${isOver && html`<${Winner} standings=${standings} />`}>
       <${Standings} tournament=${tournament} rows=${rows} />
       <p class="hint footnote">Bars are 95% intervals; ≈ is too close to call.</p>

@@ -19,6 +19,8 @@ export const HowToEnter = ({ tournament }) => html`
 /** @param {{tournament: Tournament}} props */
 export function Lobby({ tournament }) {
   const { entrants } = tournament;
+  // So that whoever joins sees their name, even when the screen is full.
+  const newestFirst = entrants.toReversed();
   const connected = new Set(tournament.connected);
   return html`
     <${HowToEnter} tournament=${tournament} />
@@ -26,7 +28,7 @@ export function Lobby({ tournament }) {
       hint=${`${number(connected.size)} connected. Play begins when the host starts it.`}>
       ${entrants.length === 0 && html`<${Empty} title="Nobody has joined yet">Run the command above to be first.<//>`}
       <ul class="roll" aria-label="Entrants">
-        ${entrants.map(
+        ${newestFirst.map(
           (name) => html`
             <li key=${name} class="entrant">
               <${Name} name=${name} />${!connected.has(name) && html`<${Badge} tone="warn">away<//>`}
