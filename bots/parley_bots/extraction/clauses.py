@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from parley_bots.extraction.tokens import (
+    ABSENCES,
     BOUNDS,
     CUES,
     LINKS,
@@ -20,6 +21,7 @@ Tokens = tuple[Token, ...]
 
 _HEADS = NOUNS | TEMPERS | {Tag.AMOUNT}
 _GLUE = frozenset({Tag.PREPOSITION, Tag.ARTICLE, Tag.TO})
+_ENDS_A_WHATEVER = LINKS | NEGATIONS | ABSENCES | BOUNDS | {Tag.NEED, Tag.AMOUNT}
 _ASIDES = frozenset({Tag.FILLER, Tag.COURTESY, Tag.TOO, Tag.RATE})
 
 
@@ -145,6 +147,8 @@ def _end_of_clause(tokens: Sequence[Token], start: int, head: int, after: int) -
 
 def _end_of_complement(tokens: Sequence[Token], after: int) -> int:
     """Takes in "for the hotel" after an amount, and "on dates" after "flexible"."""
+    if tokens[after - 1].text.endswith(("whatever", "where", "what", "which")):  # "whatever the group wants"
+        return _skip(tokens, after, lambda token: token.tag not in _ENDS_A_WHATEVER)
     at = _skip(tokens, after, lambda token: token.tag in _ASIDES)
     if at + 1 < len(tokens) and (tokens[at].tag is Tag.PREPOSITION or tokens[at].text == "including"):
         noun = _skip(tokens, at + 1, lambda token: token.tag is Tag.ARTICLE)

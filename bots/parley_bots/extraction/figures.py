@@ -132,19 +132,19 @@ class _Reader:
             return None
         end_of_first = self.at
         joined = self._take("to", "-", "–", "—", "~") or (opener == "between" and self._take("and", "&"))
-        if joined and (second := self._sum()) and (span := _range(first, second)):
+        if joined and (second := self._sum(is_money=first.scale > 1)) and (span := _range(first, second)):
             return span
         self.at = end_of_first
         return None if opener else Figure(first.value, currency=first.currency)
 
-    def _sum(self) -> _Sum | None:
+    def _sum(self, is_money: bool = False) -> _Sum | None:
         currency = self._currency()
         if currency:
             self._take("$")  # "CAD $40"
         number = self._digits() or self._spelled()
         if number is None:
             return None
-        scale = self._scale(is_money=bool(currency) or self._after_budget)
+        scale = self._scale(is_money or bool(currency) or self._after_budget)
         self._take("/-", "/=")
         # In "$5 $6" the second sign opens the next sum.
         if not (currency and self._peek(1)[:1].isdigit() and len(self._peek()) == 1):

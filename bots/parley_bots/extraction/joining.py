@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from parley_bots.extraction.clauses import Clause
+from parley_bots.extraction.lexicon import word_set
 from parley_bots.extraction.tokens import (
     ABSENCES,
     ATTITUDES,
@@ -20,6 +21,7 @@ from parley_bots.extraction.tokens import (
 _MOST_TOKENS = 60
 _NEED = Token(Tag.NEED, "", 0, 0)
 _DONT = Token(Tag.DONT, "", 0, 0)
+_VERDICTS = {"praise": Tag.LIKE, "insistence": Tag.NEED, "scorn": Tag.REFUSE}
 _PAUSES = PAUSES | {Tag.COMMA}
 
 
@@ -57,6 +59,20 @@ def _is_unknown_verdict(clause: Clause) -> bool:
     opens_with_verb = bool(clause.before) and clause.before[0].tag in (Tag.AUX, Tag.DONT)
     is_known = clause.leading_cues & ATTITUDES or (clause.leading_cues >= {Tag.DONT, Tag.USE})
     return clause.link is Tag.RUN_ON and clause.is_thing and opens_with_verb and not is_known
+
+
+def _gist(verdict: Clause) -> Token | None:
+    words = {token.text for token in verdict.head}
+    gists = [tag for name, tag in _VERDICTS.items() if words & word_set(name)]
+    is_plain = (
+        not verdict.leading_cues - {Tag.USE}
+        and not verdict.trailing_cues
+        and Tag.TOO not in tags(verdict.before)
+    )
+    is_short = len(verdict.head) <= 3 and not words & {"less", "least", "far", "opposite"}
+    return (
+        Token(gists[0], "", verdict.end, verdict.end) if len(gists) == 1 and is_plain and is_short else None
+    )
 
 
 def _labelled(first: Clause, second: Clause) -> Clause | None:
@@ -140,6 +156,8 @@ def _equipped(first: Clause, second: Clause) -> Clause | None:
 
 
 def _predicated(first: Clause, second: Clause) -> Clause | None:
+    if _is_unknown_verdict(second) and (verdict := _gist(second)):
+        return replace(first, after=(*first.after, *second.before, verdict), end=second.end)
     said = tags(second.before)
     has_verb = second.opener is not Tag.NO and said & CUES and Tag.PERSON not in said
     if first.is_bare and has_verb and Tag.SELF_EVIDENT not in tags(first.head):
@@ -171,7 +189,7 @@ def _in_the_wake_of(first: Clause, second: Clause) -> Clause:
         # An exception to a refusal is allowed, and an exception to being flexible may go either way.
         is_unclear = first.is_negative or (first.is_temper and "flex" in first.head[0].text)
         return replace(second, is_clear=not is_unclear)
-    if second.link is Tag.OR and Tag.DONT in first.leading_cues:
+    if second.link is Tag.OR and (Tag.DONT in first.leading_cues or (first.is_negative and not first.head)):
         has_own_verb = tags(second.before) & (ATTITUDES | BOUNDS)
         if has_own_verb and not tags(second.before) & (NEGATIONS | {Tag.PERSON}):
             return _cued(second, _DONT)

@@ -9,6 +9,7 @@ from parley_bots.extraction.tokens import (
     ATTITUDES,
     BOUNDS,
     CONJUNCTIONS,
+    CUES,
     LINKS,
     NEGATIONS,
     NOUNS,
@@ -125,6 +126,10 @@ def _other_sense(context: _Context) -> Tag | None:
             return Tag.AND
         case "over" if Tag.LIKE in before and not {Tag.AMOUNT, Tag.NUMBER} & tags(context.after[:2]):
             return Tag.THAN
+        case "over" if previous in NOUNS and following is Tag.WORD:  # trains over planes
+            return Tag.THAN
+        case "with" if previous is Tag.VAGUE and not before & {*ATTITUDES, *NEGATIONS, Tag.REMARK}:
+            return None if tags(context.after) & CUES else Tag.WANT  # something with a pool
         case "do" if before & {Tag.LIKE, Tag.TO, Tag.NO}:
             return Tag.USE
         case "provided" if following and previous is not Tag.AUX:

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from itertools import pairwise
 
 from parley_bots.extraction.clauses import Clause
+from parley_bots.extraction.lexicon import word_set
 from parley_bots.extraction.tokens import ABSENCES, BOUNDS, CUES, Tag, Token, tags
 
 
@@ -134,7 +135,20 @@ def _is_beyond_the_grammar(clause: Clause) -> bool:
         return True
     if any(one.text == "it" and other.text in ("by", "for") for one, other in pairwise(clause.before)):
         return True  # "need it by Friday" is no need of Fridays
-    return _has_unknown_verb(clause)
+    return _has_unknown_verb(clause) or _is_no_thing(clause)
+
+
+def _is_no_thing(clause: Clause) -> bool:
+    """In "whatever Sam wants", "I want more" and "I'd be glad", the head is not what is asked for."""
+    if clause.after and clause.after[0].text in ("wants", "likes", "needs", "prefers", "hates"):
+        return True
+    if len(clause.head) > 1:
+        return False
+    word, lead = clause.head[0], [token.text for token in clause.before]
+    if word.text in word_set("not_things") or word.text.isdigit():
+        return True
+    is_said_of_the_writer = lead[:1] in (["i"], ["we"]) and not (clause.subject or {"it", "to"} & set(lead))
+    return is_said_of_the_writer and lead[-1] == "be" and word.tag is Tag.WORD
 
 
 def _has_unknown_verb(clause: Clause) -> bool:
