@@ -33,7 +33,7 @@ function Replay({ match, tournament }) {
   const step = match.ending && /^\d+$/.test(move) ? Math.min(Number(move), steps) : steps;
   const shown = matchAt(match, step);
   const names = Object.values(match.seats);
-  const title = names.length === 2 ? names.map(isolated).join(" v ") : `Match ${match.id}`;
+  const title = names.length === 2 ? names.map(isolated).join(" vs ") : `Match ${match.id}`;
   return html`
     <${PageHeader} title=${title}
       above=${html`<a href=${tournamentPage(tournament.id)}>${titleOf(tournament)}</a> · match ${match.id}`}

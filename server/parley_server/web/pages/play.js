@@ -38,7 +38,7 @@ function Sit({ sitting, save }) {
   const { wish, tournament, turn } = sitting;
   const seat = useSeat(sitting, save);
   return html`
-    <${PageHeader} title=${`You v ${wish.against}`} below=${`${words(wish.game)} · you are ${sitting.name}, in seat ${wish.seat}`}>
+    <${PageHeader} title=${`You vs ${wish.against}`} below=${`${words(wish.game)} · you are ${sitting.name}, in seat ${wish.seat}`}>
       <${Button} onClick=${() => save(null)}>Leave the table<//>
     <//>
     <${Problem} error=${seat.error} />

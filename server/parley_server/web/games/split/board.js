@@ -2,7 +2,7 @@
 
 import { EndingBadge, tint } from "../../components/badges.js";
 import { Seat } from "../../components/seats.js";
-import { NOTHING, number, plural } from "../../lib/format.js";
+import { number, plural } from "../../lib/format.js";
 import { classes, html } from "../../lib/ui.js";
 import { Glyph } from "./glyphs.js";
 import { inWords, noun, roundOf, SEATS, standingOffer, wanted, whoGetsWhat, worth } from "./rules.js";
@@ -67,7 +67,7 @@ function ItemRow({ item, count, division, values }) {
     const value = values[seat]?.[item];
     return html`
       <p class=${classes("share", tint(index), !share && "none")}>
-        <b>${share === undefined ? NOTHING : number(share)}</b>
+        ${share !== undefined && html`<b>${number(share)}</b>`}
         <span>${noun(item, share ?? 0)}</span>
         ${value !== undefined && html`<small>${number(value)} each</small>`}
       </p>`;

@@ -28,7 +28,7 @@ export function Reveal({ match, values, analysis }) {
       ${
         analysis &&
         html`
-        <${Worths} offers=${offers} all=${analysis.offers} />
+        ${analysis.offers.length > 0 && html`<${Worths} offers=${offers} all=${analysis.offers} />`}
         <${Frontier} match=${match} analysis=${analysis} offers=${offers} />`
       }
     </div>`;

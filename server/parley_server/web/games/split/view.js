@@ -27,7 +27,7 @@ export default function SplitView({ match, analysis, compact, ownValues = {}, ch
     <div class="split">
       <div class="stack"><div class="card">${board}</div>${children}</div>
       <${Card} class="talk" title="Conversation">
-        ${match.history.length === 0 && html`<${Empty} title="No moves">Seat A opens.<//>`}
+        ${match.history.length === 0 && html`<${Empty} title="No moves">${!match.ending && "Seat A opens."}<//>`}
         <div class=${classes(!values && !match.ending && "latest-in-view")} aria-live="polite">
           <${Conversation} match=${match} />
         </div>
