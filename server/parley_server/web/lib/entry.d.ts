@@ -1,0 +1,54 @@
+/** What the server tells a host or an entrant, as far as the pages read it. */
+
+import type { Standing, Status } from "./types.js";
+
+export interface Attendee {
+  name: string;
+  roster: "listed" | "revoked" | "unlisted";
+  joined: boolean;
+  connected: boolean;
+  ready: boolean;
+  prompted: boolean;
+  disqualified: boolean;
+  playing: number;
+  columns: Record<string, string>;
+}
+
+export interface Attendance {
+  columns: string[];
+  entrants: Attendee[];
+}
+
+export interface MyStatus extends Attendee {
+  status: Status;
+  standing: Standing | null;
+}
+
+export interface Handout {
+  issued: { name: string; token: string }[];
+  csv: string;
+  kept: string[];
+  omitted: string[];
+  displaced: string[];
+}
+
+export interface Budget {
+  entrants: string[];
+  most_calls: number | null;
+  cap: number | null;
+  calls: number;
+}
+
+export interface Prompt {
+  name: string;
+  prompt: string;
+  submitted_at: number;
+  frozen: boolean;
+}
+
+export interface AuditEntry {
+  at: number;
+  action: string;
+  subject: string;
+  reason: string;
+}

@@ -1,0 +1,50 @@
+/** Enter: an entrant's own status, prompt and matches. */
+
+import { Select } from "../components/forms.js";
+import { Empty, Loaded } from "../components/states.js";
+import { titleOf } from "../lib/format.js";
+import { useQuery, useStored } from "../lib/hooks.js";
+import { useResource } from "../lib/requests.js";
+import { html } from "../lib/ui.js";
+import { MyEntry, MyHeader } from "./enter/entry.js";
+import { Welcome } from "./enter/welcome.js";
+
+/** @import { Summary } from "../lib/types.js" */
+
+/**
+ * @typedef {object} Entrant
+ * @property {string} name
+ * @property {string} token
+ * @property {string | null} tournament The one that the token was issued or made for.
+ * @property {boolean} [isTokenNew] This page made it up, so nobody else has a copy.
+ */
+
+export const stylesheet = ["../styles/desk.css", "enter/enter.css"].map(
+  (name) => new URL(name, import.meta.url),
+);
+
+export default function Enter() {
+  // Kept for this tab only, since a lab's computers are shared and a prompt is private.
+  const [me, setMe] = useStored("entrant", /** @type {Entrant | null} */ (null), "sessionStorage");
+  const [asked, ask] = useQuery("tournament");
+  const resource = useResource("/api/tournaments", { everyMs: 10_000 });
+
+  /** @param {{tournaments: Summary[]}} list */
+  function page({ tournaments }) {
+    const likely = tournaments.find(({ status }) => status === "open") ?? tournaments[0];
+    const id = asked || me?.tournament || likely?.id;
+    const chooser =
+      tournaments.some((each) => each.id !== id) &&
+      html`<${Select} label="Tournament" value=${id} onChange=${ask}
+        options=${tournaments.map((each) => [each.id, titleOf(each)])} />`;
+    if (!me) return html`<${Welcome} id=${id} chooser=${chooser} onSignIn=${setMe} />`;
+    return html`
+      <${MyHeader} me=${me} onSignOut=${() => setMe(null)}>${chooser}<//>
+      ${
+        id
+          ? html`<${MyEntry} key=${id} id=${id} me=${me} />`
+          : html`<div class="card"><${Empty} title="No tournaments yet">One appears here when the host creates it.<//></div>`
+      }`;
+  }
+  return html`<${Loaded} resource=${resource}>${page}<//>`;
+}

@@ -1,0 +1,159 @@
+/** An entrant's place in one tournament. */
+
+import { CopyButton, CopyLine } from "../../components/copy.js";
+import { Download } from "../../components/downloads.js";
+import { Button } from "../../components/forms.js";
+import { Card, Figures, PageHeader } from "../../components/layout.js";
+import { Progress } from "../../components/progress.js";
+import { Readiness, readinessOf } from "../../components/readiness.js";
+import { Failure, Loaded } from "../../components/states.js";
+import { ApiError, withQuery } from "../../lib/api.js";
+import { useFeed } from "../../lib/feed.js";
+import { number, percent, score, titleOf } from "../../lib/format.js";
+import { tournamentPage } from "../../lib/links.js";
+import { useResource } from "../../lib/requests.js";
+import { html } from "../../lib/ui.js";
+import { Particulars, WithTournament } from "../tournament/frame.js";
+import { MyMatches } from "./matches.js";
+import { PromptCard } from "./prompt.js";
+
+/** @import { MyStatus } from "../../lib/entry.js" */
+/** @import { Tournament } from "../../lib/types.js" */
+/** @import { Entrant } from "../enter.js" */
+
+/** @param {{me: Entrant, onSignOut: () => void, children: import("../../lib/ui.js").Children}} props */
+export const MyHeader = ({ me, onSignOut, children }) => html`
+  <${PageHeader} title=${me.name} above="Signed in as">
+    ${children}<${Button} kind="quiet" onClick=${onSignOut}>Sign out<//>
+  <//>
+  ${
+    me.isTokenNew &&
+    html`
+      <${Card} class="needs-attention info" title="Keep your token"
+        hint="It is the only way back to this name once you close the tab, and nobody can send it to you again.">
+        <${CopyLine} text=${me.token} />
+      <//>`
+  }`;
+
+/** @param {{id: string, me: Entrant}} props */
+export function MyEntry({ id, me }) {
+  const feed = useFeed(id);
+  /** @type {(route: string, query?: object) => string} */
+  const mine = (route, query) => withQuery(`/api${tournamentPage(id)}/${route}`, { name: me.name, ...query });
+  const live = feed.tournaments.get(id);
+  const version = `${live?.status} ${live?.entrant_count}`;
+  const resource = useResource(mine("me"), { token: me.token, version, everyMs: 3_000 });
+  if (resource.error instanceof ApiError && resource.error.code === "unauthorized") {
+    return html`<${Failure} error=${new Error("your token no longer works; ask your host for a new one, then sign out and in again")} />`;
+  }
+
+  /** @param {Tournament} tournament */
+  const page = (tournament) => (/** @type {MyStatus} */ status) => {
+    const isOpen = tournament.status === "open";
+    const hasPrompt =
+      status.prompted || (isOpen && tournament.settings.prompts && mayJoin(tournament, status));
+    const prompt = html`<${PromptCard} path=${mine("prompt")} me=${me} hasPrompt=${status.prompted} isFrozen=${!isOpen} />`;
+    const bot =
+      !status.prompted &&
+      tournament.status !== "finished" &&
+      mayJoin(tournament, status) &&
+      html`<${BotCard} id=${id} me=${me} isAlternative=${hasPrompt} />`;
+    const hasPlayed = !isOpen && status.joined;
+    return html`
+      <${StatusCard} tournament=${tournament} status=${status} />
+      <div class=${hasPlayed || (hasPrompt && bot) ? "with-aside" : "stack"}>
+        ${hasPlayed ? html`<${MyMatches} mine=${mine} me=${me} tournament=${tournament} />` : hasPrompt && prompt}
+        <div class="stack cards">
+          ${hasPlayed && hasPrompt && prompt}
+          ${bot}
+          ${hasPlayed && html`<${MyFile} id=${id} path=${mine("me/export")} token=${me.token} />`}
+        </div>
+      </div>`;
+  };
+  return html`
+    <${WithTournament} feed=${feed} id=${id}>
+      ${(/** @type {Tournament} */ tournament) => html`<${Loaded} resource=${resource}>${page(tournament)}<//>`}
+    <//>`;
+}
+
+/** @type {(tournament: Tournament, status: MyStatus) => boolean} */
+const mayJoin = ({ settings }, { joined, roster, disqualified }) =>
+  !disqualified && (joined || !settings.closed || roster === "listed");
+
+/** @param {{tournament: Tournament, status: MyStatus}} props */
+function StatusCard({ tournament, status }) {
+  const { standing } = status;
+  const field = tournament.standings.filter(({ role }) => role === standing?.role).length;
+  const figures = standing?.mean != null && [
+    { label: "Rank", value: standing.rank, hint: `of ${number(field)}` },
+    {
+      label: "Mean score",
+      value: score(standing.mean),
+      hint: standing.low !== null && `likely ${score(standing.low, 2)} to ${score(standing.high, 2)}`,
+    },
+    { label: "Matches", value: number(standing.matches) },
+    { label: "Deals", value: percent(standing.deal_rate) },
+    { label: "Lost turns", value: number(standing.faults) },
+  ];
+  return html`
+    <${Card} title=${titleOf(tournament)} actions=${html`<${Button} href=${tournamentPage(tournament.id)}>Public page<//>`}
+      hint=${html`<span class="row"><${Particulars} tournament=${tournament} /></span>`}>
+      <p class="row my-state" role="status">
+        <${Readiness} attendee=${status} isOver=${tournament.status === "finished"} />
+        <span>${advice(tournament, status)}</span>
+      </p>
+      ${figures && html`<${Figures} figures=${figures} />`}
+      ${tournament.status !== "open" && html`<${Progress} tournament=${tournament} />`}
+    <//>`;
+}
+
+/** @type {(tournament: Tournament, status: MyStatus) => string} */
+function advice(tournament, status) {
+  const [isOpen, isOver] = [tournament.status === "open", tournament.status === "finished"];
+  const state = readinessOf(status, isOver);
+  if (state === "absent" || state === "outside") {
+    if (isOver) return "You did not take part in this one.";
+    if (!mayJoin(tournament, status)) return "You are not on this tournament's roster. Ask its host.";
+    if (!isOpen && !tournament.endless) return "It has started without you. Ask the host to admit you.";
+  }
+  const player = status.prompted ? "prompt" : "bot";
+  return {
+    disqualified: "Your matches don't count. The host can tell you why.",
+    revoked: "Ask the host for a new token.",
+    over: "The tournament is over.",
+    ready: isOpen
+      ? `Your ${player} is in. Play begins when the host starts it.`
+      : `Your ${player} is taking part.`,
+    workerless: "Your matches wait until the host starts playing the prompts. You lose nothing meanwhile.",
+    silent: "Your bot is connected but has stopped answering. Restart it.",
+    away: "You are entered, but no bot of yours is connected.",
+    outside: "Your bot is connected, but not to this tournament. Start it with the command below.",
+    absent:
+      tournament.settings.prompts && isOpen
+        ? "Submit a prompt or connect a bot to enter."
+        : "Connect your bot to enter.",
+  }[state];
+}
+
+/** @param {{id: string, me: Entrant, isAlternative: boolean}} props */
+function BotCard({ id, me, isAlternative }) {
+  const name = /^[\p{L}\p{N}_.-]+$/u.test(me.name) ? me.name : `"${me.name.replace(/["$`\\]/g, "\\$&")}"`;
+  const command = `parley bot my_bot.py --server ${location.origin} --tournament ${id} --name ${name} --token`;
+  return html`
+    <${Card} title=${isAlternative ? "Or connect a bot" : "Connect your bot"}
+      hint="Put your own file in place of my_bot.py. The copy has your token in it.">
+      <div class="copy-line">
+        <code>${command} ••••••••</code><${CopyButton} text=${`${command} ${me.token}`} />
+      </div>
+    <//>`;
+}
+
+/** @param {{id: string, path: string, token: string}} props */
+const MyFile = ({ id, path, token }) => html`
+  <${Card} title="Take it with you">
+    <ul class="choices">
+      <${Download} title="Your matches" path=${path} token=${token} filename=${`${id}-mine.jsonl`}>
+        With your private notes, for <code>parley inspect</code>.
+      <//>
+    </ul>
+  <//>`;

@@ -1,0 +1,87 @@
+/** An entrant's finished matches, with the notes that only they and the host can read. */
+
+import { EndingBadge, FaultBadge, Name } from "../../components/badges.js";
+import { Card } from "../../components/layout.js";
+import { Empty, Loaded } from "../../components/states.js";
+import { Pager } from "../../components/table.js";
+import { score, sentence } from "../../lib/format.js";
+import { useThrottled } from "../../lib/hooks.js";
+import { matchPage } from "../../lib/links.js";
+import { useResource } from "../../lib/requests.js";
+import { html, useRef, useState } from "../../lib/ui.js";
+
+/** @import { Match, MatchPage, Tournament } from "../../lib/types.js" */
+
+const PAGE_SIZE = 10;
+const REFRESH_MS = 3_000;
+
+/** @param {{mine: (route: string, query: object) => string, me: import("../enter.js").Entrant, tournament: Tournament}} props */
+export function MyMatches({ mine, me, tournament }) {
+  const [cursors, setCursors] = useState(/** @type {string[]} */ ([]));
+  const [opened, setOpened] = useState("");
+  const played = useThrottled(tournament.played, REFRESH_MS);
+  // A match that is being read must not be pushed off the page.
+  const version = useRef(played);
+  if (!opened) version.current = played;
+  const path = mine("me/matches", { newest_first: true, limit: PAGE_SIZE, after: cursors.at(-1) });
+  const resource = useResource(path, { token: me.token, version: version.current });
+
+  /** @param {string[]} to */
+  const turnTo = (to) => () => {
+    setOpened("");
+    setCursors(to);
+  };
+  /** @param {MatchPage} page */
+  function list({ matches, next }) {
+    if (matches.length === 0) return html`<${Empty} title="No matches yet">Each appears here as it ends.<//>`;
+    return html`
+      <ul class="my-matches">
+        ${matches.map(
+          (match) => html`
+            <${MyMatch} key=${match.id} match=${match} name=${me.name} isOpen=${opened === match.id}
+              toggle=${() => setOpened(opened === match.id ? "" : match.id)} />`,
+        )}
+      </ul>
+      <${Pager} label="Your matches" onPrevious=${cursors.length > 0 && turnTo(cursors.slice(0, -1))}
+        onNext=${next !== null && turnTo([...cursors, next])}>Page ${cursors.length + 1}<//>`;
+  }
+  return html`
+    <${Card} title="Your matches" hint="Open one to read your private notes on each move.">
+      <${Loaded} resource=${resource}>${list}<//>
+    <//>`;
+}
+
+/** @param {{match: Match, name: string, isOpen: boolean, toggle: () => void}} props */
+function MyMatch({ match, name, isOpen, toggle }) {
+  const seats = Object.keys(match.seats).filter((seat) => match.seats[seat] === name);
+  const others = Object.values(match.seats).filter((each) => each !== name);
+  const turns = match.turns
+    .map((turn, index) => ({ ...turn, index }))
+    .filter(({ seat }) => seats.includes(seat));
+  const notes = () => html`
+    <div class="stack">
+      ${match.reason && html`<p>${sentence(match.reason)}</p>`}
+      <dl class="facts">
+        ${turns.map(
+          ({ index, note, fault, detail }) => html`
+            <dt>Move ${index + 1}</dt>
+            <dd>
+              ${fault && html`<${FaultBadge} fault=${fault} />`}
+              ${[detail, note].filter(Boolean).map((text) => html`<p class="note" dir="auto">${text}</p>`)}
+              ${!(fault || detail || note) && html`<span class="muted">No note</span>`}
+            </dd>`,
+        )}
+      </dl>
+      <a href=${matchPage(match.id)}>Replay match ${match.id}</a>
+    </div>`;
+  return html`
+    <li>
+      <button type="button" aria-expanded=${isOpen} onClick=${toggle}>
+        <span class="hint">#${match.id.split(".")[1]}</span>
+        <span class="entrant"><span class="muted">v</span>${others.map((other) => html`<${Name} name=${other} />`)}</span>
+        <${EndingBadge} ending=${match.ending} />
+        <b class="numeric">${score(match.scores?.[seats[0]], 2)}</b>
+      </button>
+      ${isOpen && notes()}
+    </li>`;
+}

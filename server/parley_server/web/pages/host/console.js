@@ -1,0 +1,131 @@
+/** One tournament's console. */
+
+import { ConnectLine } from "../../components/connect.js";
+import { Button } from "../../components/forms.js";
+import { Card, PageHeader } from "../../components/layout.js";
+import { Progress } from "../../components/progress.js";
+import { STANDINGS_KEY, Standings } from "../../components/standings.js";
+import { Notice, Problem } from "../../components/states.js";
+import { withQuery } from "../../lib/api.js";
+import { useFeed } from "../../lib/feed.js";
+import { titleOf } from "../../lib/format.js";
+import { tournamentPage } from "../../lib/links.js";
+import { useAction, useResource } from "../../lib/requests.js";
+import { html } from "../../lib/ui.js";
+import { Particulars, WithTournament } from "../tournament/frame.js";
+import { AttendanceCard } from "./attendance.js";
+import { BudgetCard } from "./budget.js";
+import { Confirm, ControlList } from "./confirm.js";
+import { admitByName, canAdmit, END, EVERYONE, muteEveryone, start, voidMatch } from "./controls.js";
+import { useDesk } from "./desk.js";
+import { AuditLog, Downloads } from "./records.js";
+import { HandoutCard, RosterCard } from "./roster.js";
+
+/** @import { Catalog, Tournament } from "../../lib/types.js" */
+/** @import { Desk } from "./desk.js" */
+
+/** @param {{id: string, token: string}} props */
+export const Console = ({ id, token }) => html`
+  <${WithTournament} feed=${useFeed(id)} id=${id}>
+    ${(/** @type {Tournament} */ tournament) => html`<${Running} tournament=${tournament} token=${token} />`}
+  <//>`;
+
+/** @param {{tournament: Tournament, token: string}} props */
+function Running({ tournament, token }) {
+  const desk = useDesk(tournament, token);
+  const { status, settings, muted, warnings } = tournament;
+  const { pending } = desk;
+  const [hasBegun, isOver] = [status !== "open", status === "finished"];
+  return html`
+    <${Header} desk=${desk} />
+    ${status === "paused" && html`<${Notice} tone="warn">Play is paused, and every clock is stopped.<//>`}
+    ${muted.includes(EVERYONE) && html`<${Notice}>Everyone's messages are muted.<//>`}
+    ${warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
+    ${desk.handouts.map((handout) => html`<${HandoutCard} key=${handout.csv} desk=${desk} handout=${handout} />`)}
+    <div class="with-aside">
+      <div class="stack cards">
+        ${
+          hasBegun &&
+          html`
+            <${Card} title="Standings" hint=${STANDINGS_KEY}>
+              <${Progress} tournament=${tournament} /><${Standings} tournament=${tournament} pageSize=${8} />
+            <//>`
+        }
+        <${AttendanceCard} desk=${desk} />
+        <${AuditLog} desk=${desk} />
+      </div>
+      <div class="stack cards">
+        ${!hasBegun && html`<${RosterCard} desk=${desk} /><${Invitation} tournament=${tournament} />`}
+        ${isOver && html`<${Downloads} desk=${desk} />`}
+        ${settings.prompts && html`<${BudgetCard} desk=${desk} />`}
+        <${Interventions} desk=${desk} />
+        ${hasBegun && !isOver && html`<${Downloads} desk=${desk} />`}
+        ${hasBegun && html`<${RosterCard} desk=${desk} />`}
+      </div>
+    </div>
+    ${
+      pending &&
+      html`<${Confirm} control=${pending} onClose=${() => desk.confirm(null)}
+        perform=${(/** @type {Record<string, string>} */ answers) => desk.perform(pending, answers)} />`
+    }`;
+}
+
+/** @param {{desk: Desk}} props */
+function Header({ desk: { tournament, attendance, confirm, perform } }) {
+  const action = useAction((/** @type {string} */ route) => perform({ route }));
+  const attendees = attendance.data?.entrants;
+  const askToStart = () => attendees && confirm(start(tournament, attendees));
+  const next = {
+    open: { icon: "play", children: "Start", disabled: !attendees, onClick: askToStart },
+    running: { icon: "pause", children: "Pause", onClick: () => action.run("pause") },
+    paused: { icon: "play", children: "Resume", onClick: () => action.run("resume") },
+    finished: null,
+  }[tournament.status];
+  const page = tournamentPage(tournament.id);
+  return html`
+    <${PageHeader} title=${titleOf(tournament)} above=${html`<a href="/host">Host</a> · ${tournament.id}`}
+      below=${html`<${Particulars} tournament=${tournament} />`}>
+      <${Button} href=${page}>Public page<//>
+      <${Button} icon="screen" href=${`${page}/projector`} target="_blank">Projector<//>
+      ${next && html`<${Button} kind="primary" ...${next} />`}
+    <//>
+    <${Problem} error=${action.error} />`;
+}
+
+/** @param {{tournament: Tournament}} props */
+function Invitation({ tournament }) {
+  const page = withQuery("/enter", { tournament: tournament.id });
+  const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
+  return html`
+    <${Card} title="Tell your entrants">
+      <p>
+        ${"They check their entry"}${tournament.settings.prompts && " and submit prompts"}${" at "}
+        <a href=${page}>${location.host + page}</a>, and connect a bot with:
+      </p>
+      <${ConnectLine} tournament=${tournament} />
+      ${
+        isLocal &&
+        html`<p class="hint">
+          This address works only on this computer. For others, run <code>parley serve --host 0.0.0.0</code>,
+          and open the address that it prints.
+        </p>`
+      }
+    <//>`;
+}
+
+/** @param {{desk: Desk}} props */
+function Interventions({ desk: { tournament, confirm } }) {
+  /** @type {Catalog | undefined} */
+  const catalog = useResource("/api/catalog").data;
+  const roles = Object.keys(catalog?.rule_sets.find(({ name }) => name === tournament.game)?.house ?? {});
+  const controls = [
+    canAdmit(tournament) && admitByName(roles),
+    muteEveryone(tournament),
+    tournament.status !== "open" && voidMatch(tournament),
+    tournament.status !== "finished" && END,
+  ];
+  return html`
+    <${Card} title="Step in" hint="To act on one entrant, choose Manage beside their name.">
+      <${ControlList} controls=${controls.filter(Boolean)} onChoose=${confirm} />
+    <//>`;
+}

@@ -1,0 +1,169 @@
+/** What a host can do to a tournament, and what to say before doing it. */
+
+import { plural } from "../../lib/format.js";
+import { matchPage } from "../../lib/links.js";
+
+/** @import { Attendee } from "../../lib/entry.js" */
+/** @import { Tournament } from "../../lib/types.js" */
+
+/**
+ * @typedef {object} Control
+ * @property {string} verb On its button.
+ * @property {string} question
+ * @property {string} effect
+ * @property {string | ((answers: Record<string, string>) => string)} route Under the tournament's, unless a function.
+ * @property {object} [body]
+ * @property {Question[]} [asks] The answers join the body.
+ * @property {boolean} [grave]
+ */
+/** @typedef {{key: string, label: string, hint?: string, options?: string[]} & Record<string, unknown>} Question */
+
+export const EVERYONE = "*";
+const REASON = {
+  key: "reason",
+  label: "Reason (optional)",
+  hint: "Kept in the audit log.",
+  maxlength: 1_000,
+};
+
+/** @type {(tournament: Tournament, attendees: Attendee[]) => Control} */
+export function start({ endless }, attendees) {
+  const eligible = attendees.filter(({ disqualified, roster }) => !disqualified && roster !== "revoked");
+  const joined = eligible.filter((each) => each.joined);
+  const [unready, missing] = [joined.filter(({ ready }) => !ready).length, eligible.length - joined.length];
+  const effect = [
+    `Play begins with ${plural(joined.length, "entrant")}${endless ? "" : ", and entry closes"}.`,
+    unready > 0 && `${plural(unready, "of them is", "of them are")} not ready, and may forfeit.`,
+    missing > 0 && `${plural(missing, "name on the roster has", "names on the roster have")} not joined.`,
+    missing > 0 && !endless && "You can admit latecomers afterwards.",
+    joined.some(({ prompted }) => prompted) && "Prompts are frozen from now on.",
+  ];
+  return {
+    verb: "Start",
+    question: "Start the tournament?",
+    effect: effect.filter(Boolean).join(" "),
+    route: "start",
+  };
+}
+
+/** @type {Control} */
+export const END = {
+  verb: "End now",
+  question: "End the tournament now?",
+  effect:
+    "Matches in play are void, the rest are never played, and the standings are final. This can't be undone.",
+  route: "end",
+  asks: [REASON],
+  grave: true,
+};
+
+/** @type {(tournament: Tournament) => Control} */
+export const voidMatch = ({ id }) => ({
+  verb: "Void a match",
+  question: "Void a match?",
+  effect: "It counts for nobody and is not played again. This can't be undone.",
+  route: ({ match }) => `/api${matchPage(`${id}.${Number(match)}`)}/void`,
+  asks: [
+    {
+      key: "match",
+      label: "Match number",
+      hint: `For match ${id}.12, it is 12.`,
+      type: "number",
+      min: 0,
+      required: true,
+    },
+    REASON,
+  ],
+  grave: true,
+});
+
+/** @type {(roles: string[]) => Control} */
+export const admitByName = (roles) => ({
+  verb: "Admit by name",
+  question: "Admit an entrant?",
+  effect: "Enters a latecomer or a house bot, and adds their matches.",
+  route: "admit",
+  asks: [
+    {
+      key: "name",
+      label: "Name",
+      hint: "A name that is on the roster or has connected before, or a house bot such as house:thirds.",
+      required: true,
+    },
+    ...(roles.length > 1 ? [{ key: "role", label: "Role", options: roles }] : []),
+    REASON,
+  ],
+});
+
+/** @type {(tournament: Tournament) => Control} */
+export const muteEveryone = ({ muted }) => muting(muted.includes(EVERYONE), null);
+
+/** @type {(names: string[]) => Control} */
+export const reissueAll = (names) => ({
+  verb: "Replace all tokens",
+  question: `Replace ${plural(names.length, "token")}?`,
+  effect: "Every token that you have handed out stops working, and you get new ones to hand out.",
+  route: "reissue",
+  body: { names },
+  asks: [REASON],
+  grave: true,
+});
+
+/** @param {Tournament} tournament */
+export const canAdmit = ({ status, stage }) => status !== "finished" && stage !== "final";
+
+/** @type {(tournament: Tournament, attendee: Attendee) => Control[]} */
+export function controlsOver(tournament, { name, joined, disqualified, roster }) {
+  /** @type {(verb: string, route: string, effect: string, more?: Partial<Control>) => Control} */
+  const control = (verb, route, effect, more) => {
+    return { verb, question: `${verb} ${name}?`, effect, route, body: { name }, asks: [REASON], ...more };
+  };
+  const mayEnter = canAdmit(tournament);
+  const { muted } = tournament;
+  return [
+    mayEnter &&
+      !joined &&
+      control("Admit", "admit", "Enters them now. Their bot must connect, or it forfeits."),
+    mayEnter && disqualified && control("Reinstate", "admit", "Their matches count again."),
+    joined && !muted.includes(EVERYONE) && muting(muted.includes(name), name),
+    roster !== "unlisted" &&
+      control("New token", "reissue", "For a token that was lost or leaked. The old one stops working.", {
+        question: `Give ${name} a new token?`,
+        body: { names: [name] },
+      }),
+    roster === "listed" &&
+      control(
+        "Revoke token",
+        "revoke",
+        "Their token stops working and their bot is cut off. Their matches still count.",
+        {
+          question: `Revoke the token of ${name}?`,
+          grave: true,
+        },
+      ),
+    joined &&
+      !disqualified &&
+      control("Disqualify", "disqualify", disqualification(mayEnter), { grave: true }),
+  ].filter((each) => each !== false);
+}
+
+/** @param {boolean} canReinstate */
+const disqualification = (canReinstate) =>
+  `Their matches count for nobody, and those in play are void. ${
+    canReinstate ? "You can reinstate them until the final or the end." : "This can't be undone."
+  }`;
+
+/** @type {(isMuted: boolean, name: string | null) => Control} */
+function muting(isMuted, name) {
+  const verb = isMuted ? "Unmute" : "Mute";
+  return {
+    verb: name === null ? `${verb} everyone` : verb,
+    question: `${verb} ${name ?? "everyone"}?`,
+    effect: isMuted
+      ? "Shows messages again. What was said while muted stays hidden."
+      : "Hides messages from opponents and spectators. What is said while muted stays hidden for good.",
+    route: verb.toLowerCase(),
+    body: { name },
+    asks: [REASON],
+  };
+}

@@ -1,0 +1,158 @@
+/** The form that creates a tournament. */
+
+import { Button, Checkbox, Form, Input, Select, TextArea } from "../../components/forms.js";
+import { Card, PageHeader } from "../../components/layout.js";
+import { Loaded, Problem } from "../../components/states.js";
+import { post } from "../../lib/api.js";
+import { binder } from "../../lib/editing.js";
+import { sentence, words } from "../../lib/format.js";
+import { useAction, useResource } from "../../lib/requests.js";
+import { html, useState } from "../../lib/ui.js";
+import { consolePage } from "./overview.js";
+import { asTyped, BLANK, idOf, relevant, ruleSetOf, settingsOf } from "./settings.js";
+
+/** @import { Editor } from "../../lib/editing.js" */
+/** @import { Catalog } from "../../lib/types.js" */
+/** @typedef {Editor<import("./settings.js").Draft> & {catalog: Catalog}} Section */
+
+const SECONDS = { type: "number", min: 0, step: "any" };
+
+/** @param {{token: string}} props */
+export function NewTournament({ token }) {
+  const [draft, setDraft] = useState(BLANK);
+  const create = useAction(async (/** @type {Catalog} */ catalog) => {
+    const { id } = await post("/api/tournaments", settingsOf(draft, catalog), { token });
+    location.replace(consolePage(id));
+  });
+  /** @param {Catalog} catalog */
+  function form(catalog) {
+    const section = { value: draft, onChange: setDraft, catalog };
+    return html`
+      <${Form} onSubmit=${() => create.run(catalog)}>
+        <div class="columns">
+          ${[Basics, Schedule, Entry, Clocks].map((Part) => html`<${Part} ...${section} />`)}
+        </div>
+        <${Problem} error=${create.error} />
+        <div class="form-actions">
+          <${Button} href="/host">Cancel<//>
+          <${Button} kind="primary" type="submit" busy=${create.busy}>Create the tournament<//>
+        </div>
+      <//>`;
+  }
+  return html`
+    <${PageHeader} title="New tournament" above=${html`<a href="/host">Host</a>`}
+      below="These settings are fixed once it is created. The roster comes next, and nothing plays until you start it." />
+    <div class="settings"><${Loaded} resource=${useResource("/api/catalog")}>${form}<//></div>`;
+}
+
+/** @param {Section} props */
+function Basics({ value: draft, onChange, catalog }) {
+  const bind = binder(draft, onChange);
+  const ruleSet = ruleSetOf(draft, catalog);
+  return html`
+    <${Card} title="The event">
+      <div class="fields roomy">
+        <${Input} label="Title" maxlength="200" hint="Shown to everyone." ...${bind("title")} />
+        <${Input} label="Short name" ...${bind("id")} value=${idOf(draft)} required autocapitalize="off"
+          pattern="[A-Za-z0-9][A-Za-z0-9_\\-]{0,63}" hint="For links and commands: letters, digits and dashes." />
+      </div>
+      <${Select} label="Game" hint=${sentence(ruleSet.summary)} value=${ruleSet.name}
+        options=${catalog.rule_sets.map(({ name }) => [name, words(name)])}
+        onChange=${(/** @type {string} */ game) => onChange({ ...draft, game, rules: {}, house: [] })} />
+      <details class="more">
+        <summary>Change the game's rules</summary>
+        <${Rules} standard=${ruleSet.rules} ...${bind("rules")} />
+      </details>
+    <//>`;
+}
+
+/** @param {Editor<Record<string, string | boolean>> & {standard: Record<string, unknown>}} props */
+function Rules({ standard, value, onChange }) {
+  const bind = binder(value, onChange);
+  // `fixed` is the server's own note that a scenario was supplied.
+  const rules = Object.entries(standard).filter(([name]) => name !== "fixed");
+  return html`
+    <div class="fields rules">
+      ${rules.map(
+        ([name, rule]) => html`
+          <${typeof rule === "boolean" ? Checkbox : Input} key=${name} label=${words(name)} placeholder="None"
+            ...${bind(name)} value=${value[name] ?? asTyped(rule)} />`,
+      )}
+    </div>`;
+}
+
+/** @param {Section} props */
+function Schedule({ value: draft, onChange, catalog }) {
+  const [bind, uses] = [binder(draft, onChange), relevant(draft, catalog)];
+  const format = catalog.formats.find(({ name }) => name === draft.format);
+  return html`
+    <${Card} title="Who plays whom">
+      <${Select} label="Format" hint=${format && sentence(format.summary)} ...${bind("format")}
+        options=${catalog.formats.map(({ name }) => [name, words(name)])} />
+      ${
+        uses.challengers &&
+        html`<${TextArea} label="Challengers" hint="One name on each line." required ...${bind("challengers")} />`
+      }
+      ${
+        uses.schedule &&
+        html`
+          <div class="fields roomy">
+            <${Input} label="Matches for each pair" type="number" min="1" required ...${bind("matches_per_pair")}
+              hint="More matches leave less to luck." />
+            <${Input} label="Finalists" type="number" min="0" required ...${bind("finalists")}
+              hint="The best few play a final, which blunts entries made to help a friend. 0 for none." />
+          </div>`
+      }
+    <//>`;
+}
+
+/** @param {Section} props */
+function Entry({ value: draft, onChange, catalog }) {
+  const bind = binder(draft, onChange);
+  /** @param {string} bot */
+  const enter = (bot) => (/** @type {boolean} */ enters) =>
+    onChange({
+      ...draft,
+      house: enters ? [...draft.house, bot] : draft.house.filter((each) => each !== bot),
+    });
+  return html`
+    <${Card} title="Who may enter">
+      <${Checkbox} label="Roster only" ...${bind("closed")}
+        hint="Nobody can join without a token from you. Uploading a roster turns this on." />
+      ${
+        relevant(draft, catalog).prompts &&
+        html`<${Checkbox} label="Accept prompts" ...${bind("prompts")}
+          hint="Entrants may write a strategy in plain words. It is played on your model key, up to a cap that you set." />`
+      }
+      <${Checkbox} label="Blind" ...${bind("blind")}
+        hint="Bots aren't told whom they face, and spectators see a match only once it is over." />
+      <fieldset>
+        <legend>House bots that take part</legend>
+        <div class="fields">
+          ${ruleSetOf(draft, catalog).bots.map(
+            (bot) =>
+              html`<${Checkbox} key=${bot} label=${bot} value=${draft.house.includes(bot)} onChange=${enter(bot)} />`,
+          )}
+        </div>
+      </fieldset>
+    <//>`;
+}
+
+/** @param {Section} props */
+function Clocks({ value: draft, onChange }) {
+  const bind = binder(draft, onChange);
+  return html`
+    <${Card} title="Clocks">
+      <div class="fields roomy">
+        <${Input} label="Seconds for each move" ...${SECONDS} min="0.001" required ...${bind("move_seconds")}
+          hint="Two late moves in a row forfeit the match." />
+        <${Input} label="Spare seconds in each match" ...${SECONDS} required ...${bind("bank_seconds")}
+          hint="Absorbs lag. 30 suits a room on Wi-Fi." />
+        <${Input} label="Seconds to wait for a lost bot" ...${SECONDS} placeholder="Three moves' worth"
+          ...${bind("absent_seconds")} hint="After that it forfeits what it has not played." />
+        <${Input} label="Seconds between moves" ...${SECONDS} max="60" required ...${bind("pace_seconds")}
+          hint="Slows play for an audience. 0 is full speed." />
+        <${Input} label="Most matches at once" type="number" min="1" max="10000" required ...${bind("concurrency")} />
+      </div>
+    <//>`;
+}

@@ -1,0 +1,61 @@
+/** What a host keeps: the files of results, and the audit log. */
+
+import { Download } from "../../components/downloads.js";
+import { Card } from "../../components/layout.js";
+import { Loaded } from "../../components/states.js";
+import { Table } from "../../components/table.js";
+import { moment, words } from "../../lib/format.js";
+import { matchPage } from "../../lib/links.js";
+import { useResource } from "../../lib/requests.js";
+import { html } from "../../lib/ui.js";
+import { EVERYONE } from "./controls.js";
+
+/** @import { AuditEntry } from "../../lib/entry.js" */
+/** @import { Desk } from "./desk.js" */
+
+/** @param {{desk: Desk}} props */
+export function Downloads({ desk: { tournament, root, token } }) {
+  const { id, status, secret_hash } = tournament;
+  /** @type {(query: string, suffix: string) => object} */
+  const file = (query, suffix) => ({ path: `${root}/export${query}`, filename: id + suffix, token });
+  return html`
+    <${Card} title="Downloads" hint=${status !== "finished" && "These hold the results so far."}>
+      <ul class="choices">
+        <${Download} title="Gradebook" ...${file("?format=csv", ".csv")}>
+          A spreadsheet with each entrant's results and the roster's columns.
+        <//>
+        <${Download} title="Every match" ...${file("", ".jsonl")}>
+          Fit to publish. Anyone can check it with <code>parley verify</code>.
+        <//>
+        <${Download} title="Every match, with private notes" ...${file("?notes=true", "-notes.jsonl")}>
+          For settling a dispute. Keep it to yourself.
+        <//>
+      </ul>
+      <p class="hint">The scenarios come from a secret with this hash: <code class="hash">${secret_hash}</code></p>
+    <//>`;
+}
+
+/** @type {import("../../components/table.js").Column<AuditEntry>[]} */
+const COLUMNS = [
+  {
+    heading: "What",
+    class: "wide",
+    cell: ({ action, subject, reason }) => html`
+      <b>${words(action)}</b>${" "}
+      ${action === "void" ? html`<a href=${matchPage(subject)}>${subject}</a>` : html`<bdi>${subject === EVERYONE ? "everyone" : subject}</bdi>`}
+      ${reason && html`<p class="hint" dir="auto">${reason}</p>`}`,
+  },
+  { heading: "When", numeric: true, cell: ({ at }) => html`<span class="hint">${moment(at)}</span>` },
+];
+
+/** @param {{desk: Desk}} props */
+export function AuditLog({ desk: { root, polling } }) {
+  /** @param {{entries: AuditEntry[]}} log */
+  const table = ({ entries }) => html`
+    <${Table} label="Audit log" columns=${COLUMNS} rows=${entries.toReversed()} pageSize=${6}
+      rowKey=${(/** @type {AuditEntry} */ entry) => entries.indexOf(entry)} />`;
+  return html`
+    <${Card} title="Audit log" hint="Every entry and every use of a control, latest first.">
+      <${Loaded} resource=${useResource(`${root}/audit`, polling)}>${table}<//>
+    <//>`;
+}

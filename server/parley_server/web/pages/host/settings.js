@@ -1,0 +1,95 @@
+/** A new tournament's settings, as a form holds them and as the server takes them. */
+
+import { folded, itemsOf, numberOrNull } from "../../lib/editing.js";
+
+/** @import { Catalog } from "../../lib/types.js" */
+
+export const BLANK = {
+  title: "",
+  /** Made from the title until the host types one. */
+  id: /** @type {string | null} */ (null),
+  game: "challenge",
+  /** Only those that the host has touched, as typed. */
+  rules: /** @type {Record<string, string | boolean>} */ ({}),
+  format: "round_robin",
+  matches_per_pair: "10",
+  challengers: "",
+  finalists: "0",
+  house: /** @type {string[]} */ ([]),
+  move_seconds: "10",
+  bank_seconds: "0",
+  absent_seconds: "",
+  pace_seconds: "0",
+  concurrency: "1000",
+  closed: false,
+  blind: false,
+  prompts: false,
+};
+
+/** @typedef {typeof BLANK} Draft */
+
+/** @param {Draft} draft */
+export const idOf = ({ id, title }) => id ?? (folded(title).match(/[a-z0-9]+/g) ?? []).join("-").slice(0, 64);
+
+/** @type {(draft: Draft, catalog: Catalog) => import("../../lib/types.js").RuleSet} */
+export const ruleSetOf = ({ game }, { rule_sets }) =>
+  rule_sets.find(({ name }) => name === game) ?? rule_sets[0];
+
+/**
+ * Which settings mean anything for the chosen game and format.
+ * @param {Draft} draft
+ * @param {Catalog} catalog
+ */
+export const relevant = (draft, catalog) => ({
+  schedule: !catalog.formats.find(({ name }) => name === draft.format)?.endless,
+  challengers: draft.format === "gauntlet",
+  prompts: ruleSetOf(draft, catalog).game === "split",
+});
+
+/** @type {(draft: Draft, catalog: Catalog) => object} */
+export function settingsOf(draft, catalog) {
+  const [ruleSet, uses] = [ruleSetOf(draft, catalog), relevant(draft, catalog)];
+  const rules = Object.entries(draft.rules).map(([name, typed]) => [
+    name,
+    ruleOf(typed, ruleSet.rules[name]),
+  ]);
+  return {
+    ...draft,
+    id: idOf(draft),
+    game: ruleSet.name,
+    rules: Object.fromEntries(rules),
+    matches_per_pair: uses.schedule ? Number(draft.matches_per_pair) : undefined,
+    finalists: uses.schedule ? Number(draft.finalists) : 0,
+    challengers: uses.challengers ? itemsOf(draft.challengers, /\n/) : [],
+    prompts: uses.prompts && draft.prompts,
+    move_seconds: Number(draft.move_seconds),
+    bank_seconds: Number(draft.bank_seconds),
+    absent_seconds: numberOrNull(draft.absent_seconds),
+    pace_seconds: Number(draft.pace_seconds),
+    concurrency: Number(draft.concurrency),
+  };
+}
+
+/** @param {unknown} rule */
+export function asTyped(rule) {
+  if (typeof rule === "boolean" || typeof rule === "string") return rule;
+  return isWordList(rule) ? rule.join(", ") : rule === null ? "" : JSON.stringify(rule);
+}
+
+/**
+ * A plugin's rules can be anything, so the default says how to read what was typed.
+ * @type {(typed: string | boolean, standard: unknown) => unknown}
+ */
+function ruleOf(typed, standard) {
+  if (typeof typed === "boolean" || typeof standard === "string") return typed;
+  if (isWordList(standard)) return itemsOf(typed);
+  try {
+    return JSON.parse(typed.trim() || "null");
+  } catch {
+    // The server's refusal names the rule and says what it takes.
+    return Number.isNaN(Number(typed)) ? typed : Number(typed);
+  }
+}
+
+/** @type {(rule: unknown) => rule is string[]} */
+const isWordList = (rule) => Array.isArray(rule) && rule.every((item) => typeof item === "string");
