@@ -1,0 +1,80 @@
+/** One mediation, by its id: the debate as it happens, and then the result. */
+
+import { CopyButton } from "../../components/copy.js";
+import { Button } from "../../components/forms.js";
+import { Card, PageHeader } from "../../components/layout.js";
+import { Failure, Loading } from "../../components/states.js";
+import { Flow } from "../../games/council/flow.js";
+import { Positions, Stage } from "../../games/council/positions.js";
+import { useFeed } from "../../lib/feed.js";
+import { useStored, useTimeout } from "../../lib/hooks.js";
+import { matchAt } from "../../lib/replay.js";
+import { useResource } from "../../lib/requests.js";
+import { html, useEffect, useState } from "../../lib/ui.js";
+import { Concessions, Metrics } from "./concessions.js";
+import { Conflict, Outcome, Verdicts } from "./outcome.js";
+import { mediationPage } from "./service.js";
+import { Steps } from "./steps.js";
+import { useSimulation, WhatIf } from "./what-if.js";
+
+/** @import { CouncilMatch } from "../../games/council/types.js" */
+/** @import { Service } from "./service.js" */
+/** @import { Reply } from "./types.js" */
+
+const MOVE_MS = 450;
+const CLOSING_MS = 1_500;
+
+/** The mediation that this tab has just begun. Without a model its debate is over in a blink, so it is paced. */
+export const useUnwatched = () =>
+  useStored("council.unwatched", /** @type {string} */ (""), "sessionStorage");
+
+/** @param {{id: string, service: Service}} props */
+export function Mediation({ id, service }) {
+  const matchId = `${id}.0`;
+  const match = /** @type {CouncilMatch | undefined} */ (useFeed(id, matchId).matches.get(matchId));
+  /** @type {import("../../lib/requests.js").Resource<Reply>} */
+  const { data: reply, error, reload } = useResource(`/api/mediations/${encodeURIComponent(id)}`);
+  const [unwatched, setUnwatched] = useUnwatched();
+  const [shown, setShown] = useState(0);
+
+  const isPaced = unwatched === id;
+  const moves = match?.history.length ?? 0;
+  const isBehind = isPaced && shown < moves;
+  useTimeout(() => setShown(shown + 1), isBehind ? MOVE_MS : null, shown);
+  useTimeout(() => setUnwatched(""), isPaced && !isBehind && match?.ending ? CLOSING_MS : null, null);
+  useEffect(() => scrollTo(0, 0), [isPaced]);
+
+  if (reply && !isPaced) return html`<${Result} reply=${reply} match=${match} service=${service} />`;
+  if (error && !reply) return html`<${Failure} error=${error} retry=${reload} />`;
+  if (!match || (match.ending && !isPaced)) return html`<${Loading}>Checking the plan…<//>`;
+  const debate = isPaced ? matchAt(match, shown) : match;
+  return html`
+    <${PageHeader} title=${match.setup.agenda.context || "The debate"} below="Each delegate knows only its own person's wishes.">
+      <${Steps} current=${2} />
+    <//>
+    <${Card} title="Where everyone stands"
+      actions=${reply && html`<${Button} icon="last" onClick=${() => setUnwatched("")}>Skip to the plan<//>`}>
+      <${Stage} match=${debate} /><${Positions} match=${debate} />
+    <//>
+    ${debate.history.length > 0 && html`<${Card} title="The debate"><${Flow} match=${debate} latestFirst /><//>`}`;
+}
+
+/** @param {{reply: Reply, match?: CouncilMatch, service: Service}} props */
+function Result({ reply, match, service }) {
+  const simulation = useSimulation(reply, service);
+  const reasons = reply.messages.map(({ reasoning_trace }) => reasoning_trace);
+  return html`
+    <${PageHeader} title=${reply.request.context || "The plan"} above=${html`<a href="/council">Council</a>`}
+      below="Anyone with this link can read the plan and what everyone asked for.">
+      <${Button} href="/council">Back to the form<//>
+      <${CopyButton} text=${location.origin + mediationPage(reply.id)}>Copy link<//>
+    <//>
+    <${Conflict} reply=${reply} simulation=${simulation} />
+    <${Outcome} reply=${reply} />
+    <${Verdicts} reply=${reply} />
+    <${WhatIf} reply=${reply} simulation=${simulation} />
+    <div class="with-aside"><${Concessions} reply=${reply} /><${Metrics} metrics=${reply.metrics} /></div>
+    <${Card} title="The debate" hint="Open a step to read what each delegate said, and why.">
+      ${match ? html`<${Flow} match=${match} reasons=${reasons} folded />` : html`<${Loading} />`}
+    <//>`;
+}

@@ -1,0 +1,138 @@
+/** The plan, each constraint's verdict on it, and the ways out of a conflict. */
+
+import { Badge, Name, SeatMark, tint } from "../../components/badges.js";
+import { Button } from "../../components/forms.js";
+import { Icon } from "../../components/icons.js";
+import { Card } from "../../components/layout.js";
+import { Notice } from "../../components/states.js";
+import { demand, money } from "../../games/council/wording.js";
+import { percent, sentence } from "../../lib/format.js";
+import { html } from "../../lib/ui.js";
+
+/** @import { Agent, Reply } from "./types.js" */
+
+const VERDICTS = {
+  met: { tone: "good", icon: "check", word: "Met" },
+  violated: { tone: "bad", icon: "cross", word: "Broken" },
+  unknown: { tone: "warn", icon: "alert", word: "Can't tell" },
+  missed: { tone: "muted", icon: "minus", word: "Not met" },
+};
+
+/** @param {{reply: Reply}} props */
+export const Agreement = ({ reply }) =>
+  reply.is_valid
+    ? html`<${Badge} tone="good" icon="check">Agreed<//>`
+    : html`<${Badge} tone="bad" icon="cross">No agreement<//>`;
+
+/** @param {{reply: Reply}} props */
+export function Outcome({ reply }) {
+  const { choices, cost, currency, summary, explanation } = reply.final_plan;
+  const isBrief = reply.options_source === "brief";
+  const title = reply.is_valid ? (isBrief ? "Your brief" : "The plan") : "The plan that came nearest";
+  const decisions = reply.issues.map(({ name, options }) => {
+    const option = options.find((each) => each.name === choices[name]);
+    const notes = [option?.cost != null && money(option.cost, currency), ...(option?.tags ?? [])];
+    return html`
+      <div>
+        <dt><bdi>${name}</bdi></dt>
+        <dd><bdi>${choices[name]}</bdi></dd>
+        ${!isBrief && html`<dd class="hint">${notes.filter(Boolean).join(" · ")}</dd>`}
+      </div>`;
+  });
+  return html`
+    <${Card} class="outcome" title=${title} hint=${summary} actions=${html`<${Agreement} reply=${reply} />`}>
+      <div class="outcome-body">
+        <dl class="decisions">${decisions}</dl>
+        <div class="headlines">
+          <${Harmony} reply=${reply} />
+          ${
+            cost !== null &&
+            html`<p><b class="figure">${money(cost, currency)}</b>
+              <span class="hint">${reply.options_source === "estimated" ? "each, estimated" : "each"}</span></p>`
+          }
+        </div>
+      </div>
+      ${explanation && html`<p class="hint" dir="auto">The mediator: <q>${explanation}</q></p>`}
+      ${reply.warnings.map((warning) => html`<${Notice} tone="warn">${sentence(warning)}<//>`)}
+    <//>`;
+}
+
+/** @param {{reply: Reply}} props */
+const Harmony = ({ reply: { harmony_score, is_valid } }) => html`
+  <p class=${`harmony ${is_valid ? "good" : "bad"}`} style=${{ "--share": harmony_score }}>
+    <b class="figure">${percent(harmony_score)}</b><span class="hint">harmony</span>
+  </p>`;
+
+/** @param {{reply: Reply}} props */
+export const Verdicts = ({ reply }) => html`
+  <${Card} title="How it suits each person"
+    hint="The referee checks every need against the plan. Harmony is an average of how well it suits each, in which the least happy counts most.">
+    <div class="verdicts">
+      ${reply.agents.map((agent, index) => html`<${Person} agent=${agent} index=${index} currency=${reply.final_plan.currency} />`)}
+    </div>
+  <//>`;
+
+/** @param {{agent: Agent, index: number, currency: string | null}} props */
+function Person({ agent, index, currency }) {
+  const { name, seat, constraints, utility, checks, preferences_met } = agent;
+  const lines = [
+    ...checks.map(({ constraint, value, verdict, reason }) => {
+      return {
+        ...VERDICTS[verdict],
+        text: demand(constraint, value, constraints.currency ?? currency),
+        reason,
+      };
+    }),
+    ...constraints.preferences.map((wish) => {
+      return {
+        ...VERDICTS[preferences_met.includes(wish) ? "met" : "missed"],
+        text: `Would like ${wish}`,
+        reason: "",
+      };
+    }),
+    ...constraints.unparsed.map((clause) => ({
+      ...VERDICTS.unknown,
+      text: `“${clause}”`,
+      reason: "not understood",
+    })),
+  ];
+  return html`
+    <div class=${`panel stack ${tint(index)}`} role="group" aria-label=${name}>
+      <p class="entrant">
+        <${SeatMark} seat=${seat} index=${index} /><${Name} name=${name} />
+        ${agent.veto && html`<${Badge}>veto<//>`}
+        ${agent.accepted ? html`<${Badge} tone="good">Voted yes<//>` : html`<${Badge} tone="bad">Voted no<//>`}
+      </p>
+      <div class="progress">
+        <p><span>Suits them</span><b>${percent(utility)}</b></p>
+        <progress aria-label=${`How well the plan suits ${name}`} value=${utility} />
+      </div>
+      <ul class="checks">
+        ${lines.map(
+          ({ tone, icon, word, text, reason }) => html`
+            <li>
+              <span class=${`sign ${tone}`}><${Icon} name=${icon} /><span class="unseen">${word}: </span></span>
+              <span><bdi>${text}</bdi>${reason && html`<small class="hint">${reason}</small>`}</span>
+            </li>`,
+        )}
+        ${lines.length === 0 && html`<li class="muted">Asked for nothing.</li>`}
+      </ul>
+    </div>`;
+}
+
+/** @param {{reply: Reply, simulation: import("./what-if.js").Simulation}} props */
+export const Conflict = ({ reply: { conflict, fixes }, simulation }) =>
+  conflict &&
+  html`
+    <${Card} class="needs-attention bad" title="These needs can't all be met" hint=${conflict.summary}>
+      ${fixes.length > 0 && html`<h3>Any one of these would let a plan pass</h3>`}
+      <ul class="choices">
+        ${fixes.map(
+          ({ summary, changes }) => html`
+            <li>
+              <p>${sentence(summary)}</p>
+              <${Button} busy=${simulation.busy} onClick=${() => simulation.run(changes)}>Try this<//>
+            </li>`,
+        )}
+      </ul>
+    <//>`;

@@ -1,0 +1,39 @@
+/** What was understood from each person's words. */
+
+import { Badge, SeatMark } from "../../components/badges.js";
+import { Card } from "../../components/layout.js";
+import { Notice } from "../../components/states.js";
+import { binder, editable } from "../../lib/editing.js";
+import { plural, sentence } from "../../lib/format.js";
+import { html } from "../../lib/ui.js";
+import { WishFields } from "./wishes.js";
+
+/** @import { Editor, ItemEditor } from "../../lib/editing.js" */
+/** @import { Draft, Person } from "./draft.js" */
+
+/** @param {Editor<Draft>} props */
+export function Review({ value: draft, onChange }) {
+  const unparsed = draft.people.flatMap(({ reading }) => reading?.wishes.unparsed ?? []).length;
+  return html`
+    <${Notice} tone=${unparsed ? "warn" : "info"}>
+      ${unparsed > 0 && html`<b>${plural(unparsed, "thing was", "things were")} not understood. </b>`}
+      Budgets, “must have” and “rules out” are firm; “would like” is a wish. Put commas between things.
+    <//>
+    <div class="people cards">
+      ${editable(draft.people, binder(draft, onChange)("people").onChange).map((props) => html`<${Understood} ...${props} />`)}
+    </div>`;
+}
+
+/** @param {ItemEditor<Person>} props */
+function Understood({ value: person, index, onChange }) {
+  const { name, words, reading } = person;
+  if (!reading) return null;
+  const title = html`<span class="entrant"><${SeatMark} seat=${`P${index + 1}`} index=${index} /><bdi>${name}</bdi></span>`;
+  return html`
+    <${Card} title=${title} class=${reading.wishes.unparsed.length > 0 && "needs-attention warn"}
+      actions=${words && html`<${Badge}>${reading.byModel ? "Read by Gemini" : "Read by rules"}<//>`}>
+      <blockquote dir="auto">${words || "Said nothing, so any plan will do."}</blockquote>
+      ${reading.notice && html`<${Notice}>${sentence(reading.notice)}<//>`}
+      <${WishFields} ...${binder(reading, (corrected) => onChange({ ...person, reading: corrected }))("wishes")} />
+    <//>`;
+}
