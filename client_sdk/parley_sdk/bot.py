@@ -66,13 +66,15 @@ class Player:
         self._decoders: dict[str, Callable[[msgspec.Raw], Any]] = {}
         self._method = "move" if hasattr(bot, "move") else "__call__"
         self._function = bot if inspect.isroutine(bot) else getattr(bot, self._method, None)
+        label = getattr(bot, "__name__", repr(bot))
         if not callable(self._function) or (self._class and not inspect.isfunction(self._function)):
             raise TypeError(
-                f"{bot!r} is not a bot: write a function of the view, or a class with `move(view)`"
+                f"{label} is not a bot: write a function of the view, or a class with `move(view)`"
             )
         parameters = list(inspect.signature(self._function).parameters.values())[bool(self._class) :]
         if not parameters:
-            raise TypeError(f"{bot!r} is not a bot: it must take the view as an argument")
+            signature = "def move(self, view)" if self._class else "def bot(view)"
+            raise TypeError(f"{label} is not a bot: it must take the view, as in `{signature}`")
         self.is_async = inspect.iscoroutinefunction(self._function)
         self._takes_turn = len(parameters) > 1 and (
             parameters[1].name == "turn" or parameters[1].default is inspect.Parameter.empty

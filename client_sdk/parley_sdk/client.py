@@ -11,6 +11,7 @@ from parley_protocol.messages import PROTOCOL, Error, Finished, Hello, Join, Joi
 from parley_sdk.address import DEFAULT_SERVER
 from parley_sdk.bot import Bot
 from parley_sdk.link import Incoming, Link
+from parley_sdk.loading import refuse_while_loading
 from parley_sdk.tokens import bot_token
 from parley_sdk.turns import IncomingTurn, TurnRunner
 
@@ -39,7 +40,7 @@ class Client:
         token = token or os.environ.get("PARLEY_TOKEN") or bot_token(server, self.name)
         hello = Hello(PROTOCOL, self.name, token, max_matches, batch=True)
         self._link = Link(server, hello, self._receive, patience)
-        self._turns = TurnRunner(bot, seed, self._link.send, self._stop)
+        self._turns = TurnRunner(bot, self.name, seed, self._link.send, self._stop)
         self._on_joined = on_joined
         self._on_result = on_result
         self._wish: Join | Practice | None = None
@@ -60,6 +61,7 @@ class Client:
         await self._play(None)
 
     async def _play(self, wish: Join | Practice | None) -> Finished:
+        refuse_while_loading()
         self._wish, self._joined = wish, False
         self._end = asyncio.get_running_loop().create_future()
         link = asyncio.create_task(self._link.run())
@@ -110,8 +112,8 @@ class Client:
             if error.code == "illegal_move":
                 self._turns.refused(error.match, error.turn, error.message)
             # A stale answer is normal after a reconnect, and a late one has been reported already.
-            level = logging.DEBUG if error.code == "stale_turn" else logging.WARNING
-            logger.log(level, "turn %d of %s: %s", error.turn, error.match, error.message)
+            elif error.code != "stale_turn":
+                logger.warning("%s, turn %d of %s: %s", self.name, error.turn, error.match, error.message)
         elif error.code == "unavailable" or (self._joined and error.code in ("rate_limited", "bad_message")):
             logger.warning("%s", error.message)
         else:
@@ -138,4 +140,8 @@ async def play(
 
 def run(bot: Bot, **options: Any) -> Finished:
     """`play`, for a program that has no event loop of its own."""
-    return asyncio.run(play(bot, **options))
+    try:
+        return asyncio.run(play(bot, **options))
+    except Refusal as refusal:
+        # The event loop's frames would bury the reason.
+        raise refusal.with_traceback(None) from None

@@ -1,9 +1,10 @@
 """Running a bot on each turn that arrives, so that no turn waits for another."""
 
 import asyncio
-import logging
+import threading
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -13,9 +14,8 @@ from msgspec import Raw
 from parley_protocol import limits, messages
 from parley_protocol.messages import Answer, Move, Skip
 from parley_sdk.bot import Bot, LostTurn, Player, StopPlaying, Turn
+from parley_sdk.complaints import Complaints
 from parley_sdk.threads import Threads
-
-logger = logging.getLogger("parley_sdk")
 
 
 class IncomingTurn(messages.Turn, tag="turn"):
@@ -26,101 +26,134 @@ def _to_builtin(value: Any) -> Any:
     """Lets a bot use NumPy's numbers."""
     if hasattr(value, "tolist"):
         return value.tolist()
+    if callable(value):
+        raise TypeError(f"the bot returned {getattr(value, '__name__', 'a function')} without calling it")
     raise TypeError(f"a move can't hold a {type(value).__name__}")
 
 
 _encode_move = msgspec.json.Encoder(enc_hook=_to_builtin).encode
 
 
+@dataclass(slots=True)
+class _Attempt:
+    """One call of the bot, and what came of it."""
+
+    turn: Turn
+    task: asyncio.Task[None] | None = None
+    thread: int | None = None
+    answered: bool = False
+    move: Any = None
+    refused_because: str | None = None
+
+
 class TurnRunner:
     def __init__(
-        self, bot: Bot, seed: int | None, send: Callable[[Answer], None], stop: Callable[[Exception], None]
+        self,
+        bot: Bot,
+        name: str,
+        seed: int | None,
+        send: Callable[[Answer], None],
+        stop: Callable[[Exception], None],
     ) -> None:
         """`send` and `stop` are called from any thread."""
         self._player = Player(bot)
+        self._complaints = Complaints(name)
         self._seed = None if seed is None else f"{seed} ".encode()
         self._send = send
         self._stop = stop
         self._threads = Threads()
-        self._thinking: dict[tuple[str, str], Turn] = {}
-        self._tasks: dict[tuple[str, str], asyncio.Task[None]] = {}
-        self._refusals: dict[str, tuple[int, str]] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._latest: dict[tuple[str, str], _Attempt] = {}
+        """For each match and seat in play."""
 
     def start(self, message: IncomingTurn) -> None:
         key, deadline = (message.match, message.seat), time.monotonic() + message.time_ms / 1000
-        if (current := self._thinking.get(key)) and current.number == message.turn:
-            # Sent again after a reconnect, while the bot is still thinking.
-            current.deadline = deadline
-            return
         turn = Turn(message.match, message.turn, message.game, message.seat, deadline, message.seats)
+        if previous := self._latest.get(key):
+            if previous.turn.number == turn.number:
+                if not previous.answered:
+                    # Sent again after a reconnect, while the bot is still thinking.
+                    previous.turn.deadline = deadline
+                    return
+                turn.refused_because = previous.refused_because
+            elif not previous.answered:
+                self._complaints.out_of_time(previous.turn, previous.thread)
+                if previous.task:
+                    previous.task.cancel()
         if self._seed is not None:
             turn.seed = self._seed + bytes(message.view)
-        if (refusal := self._refusals.pop(message.match, None)) and refusal[0] == message.turn:
-            turn.refused_because = refusal[1]
-        self._thinking[key] = turn
+        attempt = self._latest[key] = _Attempt(turn)
         if self._player.is_async:
-            if (overtaken := self._tasks.get(key)) and overtaken.cancel():
-                logger.warning("a turn of %s ran out of time while the bot was thinking", message.match)
-            self._tasks[key] = asyncio.create_task(self._think_async(message.view, turn))
+            attempt.task = asyncio.create_task(self._think_async(message.view, attempt))
+            self._tasks.add(attempt.task)
+            attempt.task.add_done_callback(self._tasks.discard)
         else:
-            self._threads.submit(partial(self._think, message.view, turn))
+            self._threads.submit(partial(self._think, message.view, attempt))
 
     def refused(self, match: str, number: int, reason: str) -> None:
-        self._refusals[match] = number, reason
+        for attempt in self._latest.values():
+            if (attempt.turn.match, attempt.turn.number) == (match, number):
+                attempt.refused_because = reason
+                self._complaints.illegal(attempt.turn, attempt.move, reason)
 
     def end(self, match: str, seat: str) -> None:
-        self._thinking.pop((match, seat), None)
-        self._refusals.pop(match, None)
+        self._latest.pop((match, seat), None)
         self._player.forget(match, seat)
-        if task := self._tasks.pop((match, seat), None):
-            task.cancel()
 
     def close(self) -> None:
-        for key in {*self._thinking, *self._tasks}:
+        for key in list(self._latest):
             self.end(*key)
+        for task in self._tasks:
+            task.cancel()
         self._threads.close()
 
-    def _think(self, view: Raw, turn: Turn) -> None:
+    def _think(self, view: Raw, attempt: _Attempt) -> None:
+        turn = attempt.turn
+        if self._latest.get((turn.match, turn.seat)) is not attempt:
+            # The match ended, or went on, while this waited for a thread.
+            return
+        attempt.thread = threading.get_ident()
         try:
-            if self._is_wanted(turn):
-                self._answer(turn, self._player.move(view, turn))
+            self._answer(attempt, self._player.move(view, turn))
         except (Exception, SystemExit) as error:
-            self._give_up(turn, error)
+            self._give_up(attempt, error)
 
-    async def _think_async(self, view: Raw, turn: Turn) -> None:
+    async def _think_async(self, view: Raw, attempt: _Attempt) -> None:
         try:
-            self._answer(turn, await self._player.move(view, turn))
+            self._answer(attempt, await self._player.move(view, attempt.turn))
         except (Exception, SystemExit) as error:
-            self._give_up(turn, error)
+            self._give_up(attempt, error)
 
-    def _answer(self, turn: Turn, move: Any) -> None:
-        if move is None:
-            raise TypeError("the bot returned None; every path through it must return a move")
-        note = None if turn.note is None else _sendable(turn.note)
-        self._finish(turn, Move(turn.match, turn.number, Raw(_encode_move(move)), note))
+    def _answer(self, attempt: _Attempt, move: Any) -> None:
+        turn, attempt.move = attempt.turn, move
+        try:
+            if move is None:
+                raise TypeError("the bot returned None; every path through it must return a move")
+            encoded = Raw(_encode_move(move))
+        except TypeError as error:
+            self._complaints.unusable(turn, str(error))
+            self._finish(attempt, Skip(turn.match, turn.number, "crash", _sendable(error)))
+        else:
+            note = None if turn.note is None else _sendable(turn.note)
+            self._finish(attempt, Move(turn.match, turn.number, encoded, note))
 
-    def _give_up(self, turn: Turn, error: BaseException) -> None:
+    def _give_up(self, attempt: _Attempt, error: BaseException) -> None:
+        turn = attempt.turn
         if isinstance(error, StopPlaying):
             self._stop(error)
         elif isinstance(error, LostTurn):
-            logger.warning("turn %d of %s was lost to the provider: %s", turn.number, turn.match, error)
-            self._finish(turn, Skip(turn.match, turn.number, "provider", _sendable(error)))
+            self._complaints.let_down(turn, error)
+            self._finish(attempt, Skip(turn.match, turn.number, "provider", _sendable(error)))
         else:
-            logger.error(
-                "the bot crashed on turn %d of %s, and loses it", turn.number, turn.match, exc_info=error
-            )
-            self._finish(turn, Skip(turn.match, turn.number, "crash", type(error).__name__))
+            self._complaints.crashed(turn, error)
+            self._finish(attempt, Skip(turn.match, turn.number, "crash", type(error).__name__))
 
-    def _finish(self, turn: Turn, answer: Answer) -> None:
-        if (late := time.monotonic() - turn.deadline) > 0:
-            logger.warning("turn %d of %s was answered %.1f s after its time", turn.number, turn.match, late)
-        if self._is_wanted(turn):
-            self._thinking.pop((turn.match, turn.seat), None)
-            self._send(answer)
-
-    def _is_wanted(self, turn: Turn) -> bool:
-        """False once the match has ended or gone on without it."""
-        return self._thinking.get((turn.match, turn.seat)) is turn
+    def _finish(self, attempt: _Attempt, answer: Answer) -> None:
+        if (late := time.monotonic() - attempt.turn.deadline) > 0:
+            self._complaints.late(attempt.turn, late)
+        attempt.answered = True
+        # Even when its match is over: the referee deals nothing more to a bot that has fallen silent.
+        self._send(answer)
 
 
 def _sendable(note: object) -> str:
