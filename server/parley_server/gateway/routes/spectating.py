@@ -41,9 +41,9 @@ class PageQuery(Struct):
 
 @router.route("GET", "/api/health")
 async def health(call: Call) -> Health:
-    """200 when the server is ready, 503 while it can't write its database."""
-    if call.services.node.trouble:
-        raise Refusal("unavailable", call.services.node.trouble)
+    """200 when the server is ready, 503 while it can't use its database or its bus."""
+    if trouble := call.services.trouble:
+        raise Refusal("unavailable", trouble)
     return Health("ok")
 
 
