@@ -8,13 +8,13 @@ from typing import Self
 import numpy as np
 
 from parley_bots.strategist.board import Board, Floats, Indices
-from parley_bots.strategist.position import CUES, STAGES, Position, replay
+from parley_bots.strategist.position import CUES, Position, certain_rounds, replay, stage_of
 from parley_games.split import SPLIT
 from parley_sdk import SplitMove, SplitView, Turn, propose, reject
 from tuning.ring import Bout
 from tuning.sparring.reading import by_appetite, expectation, my_rows
 
-_TURNS = STAGES // 2
+_MOST_ROUNDS = 7
 
 
 class Prober:
@@ -24,7 +24,8 @@ class Prober:
         if not view.can_be_answered:
             return reject()
         habits, board = Random(turn.match), Board(view, turn.rng)
-        regard = habits.uniform(0, 1.1) * (view.round / view.rounds) ** habits.choice((0, 0.5, 1))
+        progress = view.round / certain_rounds(view.rules)
+        regard = habits.uniform(0, 1.1) * progress ** habits.choice((0, 0.5, 1))
         appeal = expectation(by_appetite(board), board.their_shares)
         merits = board.my_shares + regard * appeal
         if view.is_last_turn:
@@ -36,55 +37,56 @@ class Prober:
 
 @dataclass(frozen=True)
 class Decisions:
-    """One kind of decision, padded to [match, turn, option]. An answer's options are no and yes."""
+    """One kind of decision, padded to [match, round, option]. An answer's options are no and yes."""
 
     cues: Floats
-    """[match, turn, option, cue]"""
+    """[match, round, option, cue]"""
     available: Floats
-    """[match, turn, option]: 0, or very negative for padding."""
+    """[match, round, option]: 0, or very negative for padding."""
     taken: Indices
-    """[match, turn]. A turn with no decision has only option 0."""
+    """[match, round]. A round with no decision has only option 0."""
 
     @classmethod
-    def blank(cls, matches: int, options: int) -> Self:
-        available = np.full((matches, _TURNS, options), -1e4, np.float32)
+    def blank(cls, matches: int, rounds: int, options: int) -> Self:
+        available = np.full((matches, rounds, options), -1e4, np.float32)
         available[..., 0] = 0
         cues = np.zeros((*available.shape, len(CUES)), np.float32)
-        return cls(cues, available, np.zeros((matches, _TURNS), int))
+        return cls(cues, available, np.zeros((matches, rounds), int))
 
-    def record(self, match: int, stage: int, options: Floats, taken: int) -> None:
-        at = match, stage // 2
-        self.cues[at][: len(options)] = options
-        self.available[at][: len(options)] = 0
-        self.taken[at] = taken
+    def record(self, match: int, turn: int, options: Floats, taken: int) -> None:
+        if turn < 2 * _MOST_ROUNDS:
+            at = match, turn // 2
+            self.cues[at][: len(options)] = options
+            self.available[at][: len(options)] = 0
+            self.taken[at] = taken
 
 
 @dataclass(frozen=True)
 class Evidence:
     stages: Indices
-    """[match, turn]"""
+    """[match, round]"""
     claims: Decisions
     answers: Decisions
 
 
 def gather(bouts: Sequence[Bout]) -> Evidence:
-    """From five-round matches, with the opponent's true values known."""
-    boards = [_revealed(bout) for bout in bouts]
-    stages = np.array([range(bout.seat == "A", STAGES, 2) for bout in bouts])
-    claims = Decisions.blank(len(bouts), max(len(board.splits) for board in boards))
-    answers = Decisions.blank(len(bouts), 2)
+    """The opponents' decisions, with their true values known. The bouts share their rules."""
+    boards, rules = [_revealed(bout) for bout in bouts], bouts[0].state.rules
+    rounds = min(rules.rounds, _MOST_ROUNDS)
+    stages = [[stage_of(rules, turn) for turn in range(bout.seat == "A", 2 * rounds, 2)] for bout in bouts]
+    claims = Decisions.blank(len(bouts), rounds, max(len(board.splits) for board in boards))
+    answers = Decisions.blank(len(bouts), rounds, 2)
     for match, (bout, board) in enumerate(zip(bouts, boards, strict=True)):
         choices, last = replay(board)
-        for kind, position, stage, row in choices:
+        for kind, position, turn, row in choices:
             if kind == "refusal":
-                answers.record(match, stage, _no_and_yes(position, row), 0)
+                answers.record(match, turn, _no_and_yes(position, row), 0)
             else:
-                claims.record(match, stage, _cues(position), row)
+                claims.record(match, turn, _cues(position), row)
         if deal := bout.state.deal:
-            answers.record(
-                match, len(bout.state.history) - 1, _no_and_yes(last, board.row(deal[bout.seat])), 1
-            )
-    return Evidence(stages, claims, answers)
+            turn, row = len(bout.state.history) - 1, board.row(deal[bout.seat])
+            answers.record(match, turn, _no_and_yes(last, row), 1)
+    return Evidence(np.array(stages), claims, answers)
 
 
 def _revealed(bout: Bout) -> Board:

@@ -1,34 +1,48 @@
-"""Fits the strategist's styles to the training families, and writes styles.json."""
+"""Fits the strategist's styles to the training families and the house bots, and stores them in the bot."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from parley_bots.strategist import styles
-from parley_games.split import HAGGLE
+import parley_bots
+from parley_games.split import HAGGLE, OVERTIME
+from parley_protocol.split import SplitRules
 from tuning import mixture
-from tuning.evidence import Evidence, Prober, gather
-from tuning.ring import spar
+from tuning.evidence import Prober, gather
+from tuning.ring import Family, spar
 from tuning.sparring import TRAINING
 from tuning.sparring.house import house_bot
 
 
-def probe(matches: int, seed: int) -> Evidence:
-    return gather(
-        list(spar(Prober(), [*TRAINING.values(), house_bot], HAGGLE.config, matches, f"fit {seed}"))
-    )
+class Recipe(NamedTuple):
+    rules: SplitRules
+    families: Sequence[Family]
+    matches: int
+    styles: int
+    steps: int
+
+    def fit(self, seed: int) -> mixture.Fit:
+        bouts = list(spar(Prober(), self.families, self.rules, self.matches, f"fit {seed}"))
+        return mixture.fit(gather(bouts), self.styles, self.steps, seed)
+
+
+RECIPES = {
+    "known_deadline": Recipe(HAGGLE.config, [*TRAINING.values(), house_bot], 30_000, 20, 2_000),
+    # The training families were written for a known deadline, so the house bots count for more here.
+    "secret_deadline": Recipe(OVERTIME.config, [*TRAINING.values(), *[house_bot] * 10], 5_000, 14, 1_000),
+}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser("python -m tuning.fit", description=__doc__)
+    parser.add_argument("recipe", choices=RECIPES)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--matches", type=int, default=30_000)
-    parser.add_argument("--styles", type=int, default=20)
-    parser.add_argument("--steps", type=int, default=2_000)
-    parser.add_argument("--out", type=Path, default=Path(styles.__file__).with_suffix(".json"))
     options = parser.parse_args()
-    fit = mixture.fit(probe(options.matches, options.seed), options.styles, options.steps, options.seed)
-    options.out.write_bytes(fit.styles.encode())
-    print(f"Wrote {options.out}. Log likelihood of a match that was set aside: {fit.log_likelihood:.3f}")
+    fit = RECIPES[options.recipe].fit(options.seed)
+    path = Path(parley_bots.__file__).parent / "strategist" / "fitted" / f"{options.recipe}.json"
+    path.write_bytes(fit.styles.encode())
+    print(f"Wrote {path}. Mean log likelihood of the matches set aside: {fit.log_likelihood:.3f}")
 
 
 if __name__ == "__main__":

@@ -46,7 +46,7 @@ class _Logits:
         return weights
 
     def judge(self, matches: Indices, stages: Indices) -> tuple[Floats, Floats]:
-        """The log likelihoods [match, style], and their slopes [match, turn, cue, style]."""
+        """The log likelihoods [match, style], and their slopes [match, round, cue, style]."""
         cues, taken = self._decisions.cues[matches], self._decisions.taken[matches][..., None, None]
         urges = cues @ self.weights[stages] + self._decisions.available[matches][..., None]
         chances = np.exp(np.maximum(urges - urges.max(axis=2, keepdims=True), -40))

@@ -35,11 +35,14 @@ def play(rules: SplitRules, bots: dict[str, Bot], seed: str) -> SplitState:
     return state
 
 
-def spar(bot: Bot, families: Sequence[Family], rules: SplitRules, matches: int, seed: str) -> Iterator[Bout]:
+def spar(
+    bot: Bot, families: Sequence[Family], rules: SplitRules, matches: int, seed: str, seats: str = "BA"
+) -> Iterator[Bout]:
     """Every bot meets the same opponents on the same scenarios for a seed, so their scores pair up."""
     for number in range(matches):
-        seat, other = "AB" if number % 2 else "BA"
-        opponent = families[number // 2 % len(families)](Random(f"{seed} opponent {number}"))
+        pairing, place = divmod(number, len(seats))
+        seat, other = "AB" if seats[place] == "A" else "BA"
+        opponent = families[pairing % len(families)](Random(f"{seed} opponent {number}"))
         state = play(rules, {seat: bot, other: opponent}, f"{seed} {number}")
         outcome = SPLIT.outcome(state)
         assert outcome is not None

@@ -56,7 +56,7 @@ def test_a_refusal_is_evidence_too():
 
 def test_a_proposal_that_still_stands_is_refused_again():
     choices, _ = replay(haggle(propose(POOL), reject(), reject(), propose(POOL), reject(), reject()))
-    assert [(choice.kind, choice.stage) for choice in choices] == [
+    assert [(choice.kind, choice.turn) for choice in choices] == [
         ("refusal", 1),
         ("refusal", 3),
         ("claim", 3),
@@ -91,7 +91,7 @@ def test_a_last_proposal_is_worth_its_chance_of_a_deal():
 
 
 def test_styles_survive_storage_and_refuse_another_version():
-    stored = fitted_styles().encode()
-    assert np.array_equal(Styles.decode(stored).accepting, fitted_styles().accepting)
+    stored = fitted_styles(HAGGLE.config).encode()
+    assert np.array_equal(Styles.decode(stored).accepting, fitted_styles(HAGGLE.config).accepting)
     with pytest.raises(msgspec.ValidationError, match="version"):
         Styles.decode(stored.replace(b'"version":1', b'"version":2'))

@@ -42,11 +42,12 @@ def test_the_fit_learns_a_threshold_from_play():
     assert chances[shares < 0.55].mean() < 0.1
 
 
-def test_a_seed_repeats_the_fit_and_it_meets_no_held_out_family(monkeypatch):
+@pytest.mark.parametrize("recipe", fit.RECIPES.values(), ids=fit.RECIPES)
+def test_a_seed_repeats_the_fit_and_it_meets_no_held_out_family(recipe, monkeypatch):
     for family in HELD_OUT.values():
         monkeypatch.setattr(family, "proposal", lambda *_: pytest.fail("the fit met a held-out family"))
 
     def fitted(seed):
-        return mixture.fit(fit.probe(40, seed), styles=2, steps=3, seed=seed).styles.encode()
+        return recipe._replace(matches=40, styles=2, steps=3).fit(seed).styles.encode()
 
     assert fitted(0) == fitted(0) != fitted(1)

@@ -5,6 +5,7 @@ from random import Random
 import numpy as np
 
 from parley_bots.strategist.board import Board, Floats
+from parley_bots.strategist.position import certain_rounds
 from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
 from tuning.sparring.reading import READERS, expectation
 
@@ -48,14 +49,17 @@ class Sparrer:
 
     def target(self, board: Board) -> float:
         view = board.view
-        rounds = min(view.rounds, view.rules.end_from_round + 2) if view.rules.end_chance else view.rounds
+        rounds = min(view.rounds, certain_rounds(view.rules) + (0 if self.last_chance else 2))
         progress = min(1, (view.round - 1) / max(rounds - 1, 1))
         is_last_chance = view.round == rounds - (view.seat == "B")
         conceded = (self.opening - self.floor) * float(progress**self.curve)
         return self.opening - conceded - self.last_chance * is_last_chance
 
     def accepts(self, board: Board, offered: float, planned: int) -> bool:
-        return offered >= min(self.plenty, self.target(board) - self.slack, float(board.my_shares[planned]))
+        hoped_for = float(board.my_shares[planned])
+        if self.counts_on is not None and board.view.seat == "B":
+            hoped_for += board.view.end_chance * (board.no_deal - hoped_for)
+        return offered >= min(self.plenty, self.target(board) - self.slack, hoped_for)
 
     def ultimatum(self, board: Board, enough: float) -> int:
         chances = expectation(self.read(board), np.where(board.their_shares >= enough - ROUNDING, 1.0, 0))

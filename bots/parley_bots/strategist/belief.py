@@ -16,7 +16,7 @@ class Belief:
 
     def __init__(self, board: Board, styles: Styles | None = None) -> None:
         self.board = board
-        self.styles = styles or fitted_styles()
+        self.styles = styles or fitted_styles(board.view.rules)
         choices, self.position = replay(board)
         # The middle of a long match mostly repeats itself.
         del choices[_FIRST_CHOICES:-_LAST_CHOICES]

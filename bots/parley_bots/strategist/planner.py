@@ -27,8 +27,8 @@ class Outlook(NamedTuple):
     """Imagined opponents × splits."""
     shortlist: int = 6
     """How many proposals get a future of their own, when the last word is theirs."""
-    hindsight: float = 0.5
-    """How much an imagined opponent counts in choosing the move against itself: 1 flatters, 0 undersells."""
+    doubt: float = 0.01
+    """The discount on what follows a refusal, since a plan gains from its model's errors."""
 
 
 class Plan(NamedTuple):
@@ -78,6 +78,7 @@ class Planner:
 
     def _worths(self, rows: Indices, position: Position, refusers: Floats) -> Floats:
         if_refused = self._work_backward(self._play_forward(position, len(refusers)), refusers)
+        if_refused -= self._outlook.doubt * (if_refused - self._no_deal)
         worths = if_refused + self._chances[rows] * (self._mine[rows, None] - if_refused)
         return self._if_it_lasts(worths.mean(axis=1), self._turns[0] - 1, self._turns[0])
 
@@ -91,7 +92,7 @@ class Planner:
             chances = self._chances_at(position, turn) if replies else self._chances
             claims = None
             if turn < 2 * self._view.rounds - 1:
-                urges = self._model.urge_to_propose(position, stage_of(self._view, turn), self._styles)
+                urges = self._model.urge_to_propose(position, stage_of(self._view.rules, turn), self._styles)
                 claims = (urges + whims).argmax(axis=0)
             replies.append(_Reply(turn, chances, claims, lookalikes))
         return replies
@@ -117,10 +118,11 @@ class Planner:
         totals = np.add.reduceat(in_groups, sizes.cumsum() - sizes, axis=1)
         # The average opponent counts as one more lookalike, for groups that have hardly any.
         pooled: Floats = totals.take(lookalikes, axis=1) + gains.mean(axis=-1, keepdims=True)
-        return pooled - (1 - self._outlook.hindsight) * gains
+        # Choosing a move with an eye on the very opponent that will answer it would flatter the future.
+        return pooled - gains
 
     def _chances_at(self, position: Position, turn: int) -> Floats:
-        return self._model.chance_to_accept(position, stage_of(self._view, turn), self._styles)
+        return self._model.chance_to_accept(position, stage_of(self._view.rules, turn), self._styles)
 
     def _if_it_lasts(self, worth: Floats, turn: int, later_turn: int) -> Floats:
         """Allows for a secret deadline between two turns."""

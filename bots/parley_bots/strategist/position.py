@@ -4,7 +4,6 @@ Arrays here end in two free axes, a and b, which hold whatever the caller varies
 belief, my proposals and imagined opponents for the planner. Broadcasting does the rest.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self
 
@@ -12,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parley_bots.strategist.board import Board, Floats, Indices
-from parley_protocol.split import SplitView
+from parley_protocol.split import SplitRules
 
 STAGES = 10
 """The turns of a five-round match. Those of any other length are mapped onto them."""
@@ -105,41 +104,40 @@ class Choice(NamedTuple):
 
     kind: Literal["refusal", "claim"]
     position: Position
-    stage: int
+    turn: int
     row: int
 
 
 def replay(board: Board) -> tuple[list[Choice], Position]:
     """Their choices so far, and where they stand now."""
     view, position, choices = board.view, Position.opening(board), []
-    for kind, stage, row in _their_moves(view, board):
-        choices.append(Choice(kind, position, stage, row))
-        rows = np.array([[row]])
-        position = position.after_claiming(rows) if kind == "claim" else position.after_refusing(rows)
+    my_standing_claim = None
+    for turn, entry in enumerate(view.history):
+        if entry.seat == view.seat:
+            my_standing_claim = entry.keep or my_standing_claim
+            continue
+        if my_standing_claim and entry.action != "accept":
+            choices.append(Choice("refusal", position, turn, row := board.row(my_standing_claim)))
+            position = position.after_refusing(np.array([[row]]))
+        if entry.keep:
+            choices.append(Choice("claim", position, turn, row := board.row(view.rest(entry.keep))))
+            position = position.after_claiming(np.array([[row]]))
+            my_standing_claim = None
     return choices, position
 
 
-def _their_moves(view: SplitView, board: Board) -> Iterator[tuple[Literal["refusal", "claim"], int, int]]:
-    on_the_table = None
-    for number, entry in enumerate(view.history):
-        if entry.seat == view.seat:
-            on_the_table = entry.keep or on_the_table
-        elif entry.action != "accept":
-            if on_the_table:
-                yield "refusal", stage_of(view, number), board.row(on_the_table)
-            if entry.keep:
-                yield "claim", stage_of(view, number), board.row(view.rest(entry.keep))
-                on_the_table = None
+def certain_rounds(rules: SplitRules) -> int:
+    """How many rounds are sure to be played, short of a deal."""
+    return min(rules.rounds, rules.end_from_round) if rules.end_chance else rules.rounds
 
 
-def stage_of(view: SplitView, number: int) -> int:
-    """Where a turn, counted from 0, would fall in a five-round match."""
-    rounds_before, is_b = divmod(number, 2)
-    if rounds_before == view.rounds - 1:
+def stage_of(rules: SplitRules, turn: int) -> int:
+    """Where a turn, counted from 0, would fall in five rounds. Each that may be the last is the fifth."""
+    rounds_before, is_b = divmod(turn, 2)
+    rounds = certain_rounds(rules)
+    if rounds_before >= rounds - 1:
         return STAGES - 2 + is_b
-    rounds = min(view.rounds, view.rules.end_from_round + 1) if view.rules.end_chance else view.rounds
-    progress = min(1, rounds_before / (rounds - 2)) if rounds > 2 else 1
-    return 2 * int(3 * progress + _HAIR) + is_b
+    return 2 * (3 * rounds_before // (rounds - 2) if rounds > 2 else 3) + is_b
 
 
 def pick(by_split: Floats, rows: Indices) -> Floats:

@@ -9,7 +9,8 @@ import msgspec
 import numpy as np
 
 from parley_bots.strategist.board import Floats, Indices
-from parley_bots.strategist.position import CUES, Choice, Position
+from parley_bots.strategist.position import CUES, Choice, Position, certain_rounds, stage_of
+from parley_protocol.split import SplitRules
 
 _SURE = 30
 """Log odds are cut off here, short of where single precision overflows."""
@@ -34,10 +35,10 @@ class Styles:
 
     def likelihood(self, choice: Choice) -> Floats:
         """[style, list]: the chance of something that they did."""
-        cues = choice.position.cues_by_list
+        cues, stage = choice.position.cues_by_list, stage_of(choice.position.board.view.rules, choice.turn)
         if choice.kind == "refusal":
-            return 1 - _logistic(self.accepting[:, choice.stage].T @ cues[choice.row])
-        urges = self.proposing[:, choice.stage].T @ cues
+            return 1 - _logistic(self.accepting[:, stage].T @ cues[choice.row])
+        urges = self.proposing[:, stage].T @ cues
         odds = np.exp(np.maximum(urges - urges.max(axis=0), -_SURE))
         likelihood: Floats = odds[choice.row] / odds.sum(axis=0)
         return likelihood
@@ -63,10 +64,14 @@ class Styles:
         return stored.replace(b"],", b"],\n") + b"\n"
 
 
-@cache
-def fitted_styles() -> Styles:
+def fitted_styles(rules: SplitRules) -> Styles:
     """What `python -m tuning.fit` learnt from the sparring partners."""
-    return Styles.decode(files("parley_bots.strategist").joinpath("styles.json").read_bytes())
+    return _load("known_deadline" if certain_rounds(rules) == rules.rounds else "secret_deadline")
+
+
+@cache
+def _load(name: str) -> Styles:
+    return Styles.decode((files("parley_bots.strategist") / "fitted" / f"{name}.json").read_bytes())
 
 
 def _weigh(position: Position, weights: Floats) -> Floats:
