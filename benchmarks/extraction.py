@@ -12,6 +12,7 @@ from typing import Any
 
 from parley_bots.extraction import extract
 from parley_protocol.constraints import Constraints
+from parley_protocol.text import decode_text
 
 VALUES = ("budget_min", "budget_max", "currency", "flexibility")
 LISTS = ("must_have", "reject", "preferences")
@@ -34,7 +35,9 @@ def is_inverted(label: dict[str, Any], found: Constraints) -> bool:
 
 
 def read_labels(path: Path) -> list[dict[str, Any]]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8-sig").splitlines() if line.strip()]
+    return [
+        json.loads(line) for line in decode_text(path.read_bytes(), path.name).split("\n") if line.strip()
+    ]
 
 
 def score(path: Path) -> None:

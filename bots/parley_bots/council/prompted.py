@@ -134,7 +134,7 @@ class PromptedDelegate(_Prompted):
             if opinion.stance != "object" and (faults := briefing.faults(me, view.table[seat])):
                 raise _Overruled(f"it would {opinion.stance} {name}'s plan, in which {listed(faults)}")
             critiques[seat] = Critique(
-                opinion.stance, dict(changes[id] for id in opinion.changes[:MOST_CHANGES])
+                opinion.stance, dict(changes[each] for each in opinion.changes[:MOST_CHANGES])
             )
         return CouncilMove(critiques=critiques), answer
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from itertools import pairwise
 
 from parley_bots.extraction.clauses import Clause
 from parley_bots.extraction.tokens import ABSENCES, ATTITUDES, BOUNDS, NEGATIONS, Tag, tags
@@ -63,10 +64,11 @@ def _claim(clause: Clause) -> _Claim | None:
     assert figure
     around = clause.before + clause.after
     said = tags(around)
-    if not clause.is_clear or Tag.REMARK in tags(clause.before) or said & ABSENCES:
+    is_remark = Tag.REMARK in tags(clause.before) and Tag.NO_DEAL not in said  # "if it's over 50, I'm out"
+    if not clause.is_clear or is_remark or said & ABSENCES:
         return None
     negations = sum(token.tag in NEGATIONS or token.text.endswith("not do") for token in around)
-    if negations > 1 or (negations and Tag.NEED in tags(clause.before)):
+    if negations > 1 or _is_waived(clause):
         return None
     if _is_a_fact(clause):
         return None
@@ -79,6 +81,13 @@ def _claim(clause: Clause) -> _Claim | None:
         return None
     low, high = (None, figure.value) if is_ceiling else (figure.value, None)
     return _Claim(low, high, figure.currency, firmness)
+
+
+def _is_waived(clause: Clause) -> bool:
+    """As in "I don't need to stay under 500", which sets no floor."""
+    pairs = pairwise(clause.before)
+    is_denied = any(one.tag in NEGATIONS and other.tag in (Tag.NEED, Tag.MUST) for one, other in pairs)
+    return is_denied or Tag.WAIVE in tags(clause.before + clause.after)
 
 
 def _is_a_fact(clause: Clause) -> bool:

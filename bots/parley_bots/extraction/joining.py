@@ -168,7 +168,15 @@ def _predicated(first: Clause, second: Clause) -> Clause | None:
         return _about(first, second)  # "I want the hotel | to have a gym"
     # "No wifi | would ruin it" and "I can't imagine | wanting a pool" mean the opposite of their halves.
     has_unknown_verb = Tag.DONT in first.leading_cues and not first.leading_cues & (ATTITUDES | {Tag.USE})
-    if _is_unknown_verdict(second) or (has_unknown_verb and first.head[0].tag is not Tag.ACTIVITY):
+    is_denied_verb = [token.tag for token in second.before[:2]] == [
+        Tag.NO,
+        Tag.TO,
+    ]  # it's silly | not to swim
+    if (
+        is_denied_verb
+        or _is_unknown_verdict(second)
+        or (has_unknown_verb and first.head[0].tag is not Tag.ACTIVITY)
+    ):
         return _about(first, second, is_clear=False)
     return None
 

@@ -99,7 +99,8 @@ def _is_money(context: _Context, figure: Figure) -> bool:
     if near & {*BOUNDS, Tag.RATE}:
         return figure.value > 12  # up to there, it is more often an hour or a head count
     is_year = text.isdigit() and 2020 < figure.value < 2040
-    stands_alone = lead == context.before and not near & {Tag.NEED, Tag.MUST}
+    is_head_count = [token.text for token in lead[:2]] == ["are", "we"]
+    stands_alone = lead == context.before and not near & {Tag.NEED, Tag.MUST} and not is_head_count
     return stands_alone and figure.value >= 100 and not is_year
 
 
@@ -120,7 +121,7 @@ def _other_sense(context: _Context) -> Tag | None:
             return Tag.AT_MOST
         case "than" if previous in NOUNS and following is Tag.NUMBER:  # shorter than 10 km
             return Tag.WORD
-        case "but" if previous in NOUNS and _is_any(context.before):  # any cuisine but Thai
+        case "but" if following in _OPENS_THING and _is_any(context.before):  # any cuisine but Thai
             return Tag.EXCEPT
         case "like" if previous in NOUNS and before & (ATTITUDES | NEGATIONS):  # no shellfish like prawns
             return Tag.AND
@@ -130,6 +131,14 @@ def _other_sense(context: _Context) -> Tag | None:
             return Tag.THAN
         case "with" if previous is Tag.VAGUE and not before & {*ATTITUDES, *NEGATIONS, Tag.REMARK}:
             return None if tags(context.after) & CUES else Tag.WANT  # something with a pool
+        case "only" if previous in NOUNS and following in NOUNS:  # adults only hotel
+            return Tag.WORD
+        case "yet" if following is None:
+            return Tag.REMARK
+        case "go to" if following is Tag.AMOUNT and not before & NEGATIONS:
+            return Tag.STRETCH
+        case _ if context.token.tag is Tag.EXCEPT and following in (Tag.PERSON, Tag.NO, Tag.DONT):
+            return Tag.BUT  # I'll eat anything but I hate olives
         case "do" if before & {Tag.LIKE, Tag.TO, Tag.NO}:
             return Tag.USE
         case "provided" if following and previous is not Tag.AUX:
@@ -144,8 +153,9 @@ def _other_sense(context: _Context) -> Tag | None:
 
 
 def _is_any(before: Sequence[Token]) -> bool:
-    """Whether the clause so far is "any X", and not "I don't want any X"."""
-    return any(token.text.startswith("any") for token in before[:3]) and not tags(before) & NEGATIONS
+    """Whether the clause so far ends in "any X" or "fine with anything", and not "I don't want any X"."""
+    is_general = any("any" in token.text.split() or token.text.endswith("anything") for token in before[:3])
+    return is_general and not tags(before) & NEGATIONS
 
 
 def _is_supposed(context: _Context) -> bool:

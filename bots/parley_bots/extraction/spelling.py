@@ -57,7 +57,7 @@ def read_words(text: str) -> Iterator[Token]:
 
 @lru_cache(maxsize=4096)
 def _standard(typed: str, could_be_is: bool) -> tuple[str, ...]:
-    word = typed.translate(_APOSTROPHES).removesuffix(".")
+    word = typed.translate(_APOSTROPHES).removesuffix(".").removesuffix("-ish")
     if word in shorthand():
         return shorthand()[word]
     for ending, verb in _CONTRACTIONS.items():
