@@ -10,8 +10,11 @@ from parley_bots.classic import linear, thirds
 from parley_protocol.errors import Refusal
 from parley_sdk import Client
 from parley_server.bus import nats as nats_bus
+from parley_server.bus import topics
+from parley_server.clock import PlayClock
 from parley_server.cluster import member
-from tests.support.live import HOST, live_server, token_of, until
+from parley_server.store import StoreError
+from tests.support.live import HOST, Remote, live_server, token_of, until
 
 
 @pytest.fixture
@@ -137,6 +140,45 @@ async def test_a_node_that_stops_hands_its_tournaments_over(database, nats, star
         turn = await ada.expect("turn")
     await until(lambda: "t" in held_by(stayer))
     assert (await ada.expect("turn"))["view"] == turn["view"]
+
+
+async def test_clocks_wait_for_a_bot_that_lost_its_node_and_then_time_it_out(database, nats, start_node):
+    async def beats_pass(count):
+        beats = []
+        unsubscribe = owner.server.services.bus.subscribe(topics.HEARTBEATS, beats.append)
+        await until(lambda: len(beats) >= count)
+        unsubscribe()
+
+    owner = await start_node(clock=PlayClock())
+    await owner.create(matches_per_pair=2, move_seconds=1)
+    # Ada's client outlasts her node, so that it is the node that hangs up.
+    async with AsyncExitStack() as clients, live_server(database, bus=nats.url) as leaver:
+        await (await clients.enter_async_context(Remote(leaver.url))).raw_bot("ada")
+        bob = await owner.sdk_bot("bob", linear)
+        await owner.control("start")
+    await beats_pass(10)
+    stopped_at = owner.clock.now()
+    await beats_pass(10)
+    assert owner.clock.now() == stopped_at
+
+    await owner.raw_bot("ada", join=None)
+    assert {row.name: row.forfeits for row in (await bob).standings} == {"ada": 2, "bob": 0}
+
+
+async def test_a_commit_whose_reply_is_lost_is_stored_once(start_node, monkeypatch):
+    node, replies_to_lose = await start_node(), [StoreError("the connection was cut")]
+    commit = node.server.services.store.commit
+
+    async def commit_and_lose_the_reply(writes, spoken_for):
+        lost = await commit(writes, spoken_for)
+        if replies_to_lose and any(write.archived for write in writes):
+            raise replies_to_lose.pop()
+        return lost
+
+    monkeypatch.setattr(node.server.services.store, "commit", commit_and_lose_the_reply)
+    await node.play_out({"ada": linear, "bob": thirds}, matches_per_pair=6)
+    assert not replies_to_lose
+    assert sorted(record["id"] for record in await node.matches()) == [f"t.{n}" for n in range(6)]
 
 
 async def test_a_node_that_is_cut_off_sends_its_bots_elsewhere(start_node, nats, monkeypatch):

@@ -113,6 +113,14 @@ async def test_hello_must_come_in_time(live, monkeypatch):
     assert (await prompt.expect("error"))["code"] == "not_found"
 
 
+async def test_a_hello_that_waits_for_the_database_is_told_to_try_again(live, monkeypatch):
+    monkeypatch.setattr(limits, "HELLO_SECONDS", 1)
+    monkeypatch.setattr(live.server.services.store, "document", lambda *_: asyncio.Future())
+    bot = await live.wire()
+    await bot.send(type="hello", protocol=1, name="ada", token=token_of("ada"))
+    assert (await bot.expect("error"))["code"] == "unavailable"
+
+
 @pytest.mark.parametrize(
     ("hello", "complaint"),
     [

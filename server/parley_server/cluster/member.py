@@ -155,7 +155,7 @@ class Member:
             self._losses_mended = losses
             self._node.amend_all(_start_clocks_afresh)
             self._bots_are_behind.set()
-        if not self._awaits_stranded_bots():
+        if not (self._stranded and self._awaits_stranded_bots()):
             self._clock.stop_after(_CLOCK_CREDIT_SECONDS, "cluster")
 
     def _awaits_stranded_bots(self) -> bool:

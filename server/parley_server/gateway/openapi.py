@@ -73,7 +73,7 @@ def _operation(endpoint: Endpoint, schemas: Json, components: Json, problem: Jso
             {"name": name, "in": "query", "required": name in query["required"], "schema": schema}
             for name, schema in query["properties"].items()
         ]
-    module = endpoint.handler.__module__.rpartition(".")[2]
+    module = endpoint.handler.__module__.removesuffix(".routes").rpartition(".")[2]
     summary, _, description = (inspect.getdoc(endpoint.handler) or "").partition("\n\n")
     operation = {
         "operationId": f"{module}_{endpoint.handler.__name__}",

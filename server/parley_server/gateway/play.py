@@ -182,15 +182,17 @@ class BotSession:
             raise Refusal(
                 "unsupported_protocol", f"this server speaks protocol {PROTOCOL}, not {hello.protocol}"
             )
+        self._token = hello.token
         try:
             self._caller = await self._services.identities.sign_in(hello.name, hello.token)
         except Refusal as refusal:
+            self._token = ""
             claimed = hello.name[: limits.NAME_LENGTH]
             log_event(
                 "sign-in refused", logging.WARNING, bot=claimed, at=self._address, reason=refusal.message
             )
             raise
-        name, self._token = self._caller.name, hello.token
+        name = self._caller.name
         self.connection.batch = hello.batch
         self.connection.send(Welcome(PROTOCOL, name))
         self._unsubscribe = self._services.bus.subscribe(topics.to_bot(name), self._deliver)
@@ -205,7 +207,10 @@ class BotSession:
             log_event("bot disconnected", bot=self._caller.name, reason=self.connection.close_reason)
 
     def _require_hello(self) -> None:
-        if self._caller is None:
+        if self._caller is None and self._token:
+            # It did say hello, and `unauthorized` would make it give up.
+            self.connection.close(Refusal("unavailable", "the server's database is slow; try again"))
+        elif self._caller is None:
             self.connection.close(
                 Refusal("unauthorized", f"say hello within {limits.HELLO_SECONDS:g} seconds")
             )

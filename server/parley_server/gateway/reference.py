@@ -36,6 +36,7 @@ def reference_page(document: Json) -> str:
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             groups.setdefault(operation["tags"][0], []).append(_operation(method.upper(), path, operation))
+    groups = dict(sorted(groups.items(), key=lambda group: -len(group[1])))
     groups["types"] = [_named_type(*each) for each in sorted(document["components"]["schemas"].items())]
     contents = " · ".join(f'<a href="#{group}">{group}</a>' for group in groups)
     sections = "".join(f'<h2 id="{group}">{group}</h2>{"".join(parts)}' for group, parts in groups.items())

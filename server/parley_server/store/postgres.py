@@ -40,31 +40,22 @@ class PostgresStore:
 
     @classmethod
     async def open(cls, url: str) -> "PostgresStore":
+        # It connects on first use.
+        pool = await asyncpg.create_pool(
+            url,
+            min_size=0,
+            max_size=_CONNECTIONS,
+            timeout=_CONNECT_SECONDS,
+            command_timeout=_STATEMENT_SECONDS,
+            reset=_leave_as_it_is,
+            server_settings={"application_name": "parley"},
+        )
         try:
-            with explained():
-                pool = await asyncpg.create_pool(
-                    url,
-                    min_size=0,
-                    max_size=_CONNECTIONS,
-                    timeout=_CONNECT_SECONDS,
-                    command_timeout=_STATEMENT_SECONDS,
-                    reset=_leave_as_it_is,
-                    server_settings={"application_name": "parley"},
-                )
-        except ValueError:
-            # Its text may quote the password.
-            raise StoreError(
-                "the PostgreSQL URL is malformed; percent-encode signs in its password"
-            ) from None
-        store = cls(pool)
-        try:
-            with explained():
-                await pool.execute(sql.SCHEMA)
-                check_version(await pool.fetchval(sql.VERSION), "the PostgreSQL database")
+            await _prepare(pool)
         except StoreError:
             pool.terminate()
             raise
-        return store
+        return cls(pool)
 
     async def create(self, tournament: str, summary: bytes, snapshot: bytes, listed: bool) -> bool:
         return bool(await self._rows(sql.CREATE, tournament, listed, summary, snapshot, self._lease))
@@ -166,7 +157,19 @@ class PostgresStore:
 
     async def _rows(self, query: str, *values: Any) -> list[asyncpg.Record]:
         with explained():
-            return await self.pool.fetch(query, *(_storable(v) if isinstance(v, str) else v for v in values))
+            # The timeout also bounds giving back a connection whose server has vanished.
+            async with self.pool.acquire(timeout=_STATEMENT_SECONDS) as db:
+                return await db.fetch(query, *(_storable(v) if isinstance(v, str) else v for v in values))
+
+
+async def _prepare(pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+    try:
+        with explained():
+            await pool.execute(sql.SCHEMA)
+            check_version(await pool.fetchval(sql.VERSION), "the PostgreSQL database")
+    except ValueError:
+        # Its text may quote the password.
+        raise StoreError("the PostgreSQL URL is malformed; percent-encode signs in its password") from None
 
 
 def _columns(rows: Sequence[tuple[Any, ...]], width: int) -> list[Sequence[Any]]:
