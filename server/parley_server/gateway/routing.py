@@ -43,6 +43,8 @@ class Problem(msgspec.Struct):
 class Call:
     request: Request
     services: Services
+    raw_body: bytearray = field(default_factory=bytearray)
+    """What `read_body` has read."""
 
     @property
     def token(self) -> str:
@@ -58,7 +60,7 @@ class Call:
         return self.is_host or not is_outsider(self.request, self.services)
 
     async def read_body(self) -> bytes:
-        body = bytearray()
+        body = self.raw_body
         try:
             async with asyncio.timeout(BODY_SECONDS):
                 async for chunk in self.request.stream():
