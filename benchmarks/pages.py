@@ -10,7 +10,6 @@ import time
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.harness import TOURNAMENT, fleet, scratch_database, serve
-from tests.web.browsing import CHROMIUM_FLAGS, DESKTOP
 
 ENTRANTS = 200
 WATCH_SECONDS = 10
@@ -44,12 +43,12 @@ def watch(page: Page, path: str, last_to_appear: str) -> str:
 
 def main(matches: int) -> None:
     with scratch_database() as db, serve(db) as server, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=CHROMIUM_FLAGS)
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
 
         def report() -> None:
             for name, (path, last_to_appear) in PAGES.items():
                 info = server.info()
-                with browser.new_page(base_url=server.url, viewport=DESKTOP) as page:
+                with browser.new_page(base_url=server.url, viewport={"width": 1920, "height": 1080}) as page:
                     cost = watch(page, path, last_to_appear)
                 print(f"{name}, {info.status} at {info.played:,} matches: {cost}", flush=True)
 
