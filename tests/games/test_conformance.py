@@ -139,6 +139,9 @@ CALLS = count()
     ("overrides", "problem"),
     [
         ({"outcome": lambda *_: None, "step": lambda self, state, moves: state}, "still going after 2,000"),
+        ({"public": lambda *_: {"bids": []}}, "public gave a dict; return Public(setup, history)"),
+        ({"outcome": lambda *_: {"north": 1}}, "return Outcome(ending, scores), or None"),
+        ({"public": lambda *_: Public(object(), [])}, "the public view can't be sent as JSON"),
         ({"to_move": lambda *_: ()}, "to_move gave ()"),
         ({"outcome": lambda *_: Outcome("deal", {"north": 1})}, "the score of south is None"),
         ({"forfeit_score": lambda *_: float("nan")}, "the forfeit score of north is nan"),

@@ -9,7 +9,7 @@ from typing import Any
 
 import msgspec
 
-from parley_protocol import IllegalMove, Outcome, Seat
+from parley_protocol import IllegalMove, Outcome, Public, Seat
 from parley_protocol.game import AnyGame
 
 MOST_PHASES = 2_000
@@ -36,7 +36,7 @@ class Playthrough:
         self.game, self.config, self.seed = game, config, seed
         self.seats = tuple(game.seats(config))
         self.scenario = game.deal(config, self.rng("deal"))
-        self.stored_scenario = encode(self.scenario)
+        self.stored_scenario = _sendable(self.scenario, "the scenario")
         self.phases: list[Phase] = []
         self.outcome = self._play()
 
@@ -44,8 +44,11 @@ class Playthrough:
         return Random(f"{self.seed} {purpose}")
 
     def show(self, state: Any) -> dict[str, bytes]:
-        views = {view_of(seat): encode(self.game.view(state, seat)) for seat in self.seats}
-        return {**views, _PUBLIC: encode(self.game.public(state))}
+        views = {view_of(seat): self.game.view(state, seat) for seat in self.seats}
+        public = self.game.public(state)
+        if not isinstance(public, Public):
+            raise BrokenPromise(f"public gave a {type(public).__name__}; return Public(setup, history)")
+        return {what: _sendable(value, what) for what, value in {**views, _PUBLIC: public}.items()}
 
     def turns(self) -> Iterator[tuple[int, Seat, Any, Any]]:
         """The phase's number, the seat, its view and its move."""
@@ -76,6 +79,8 @@ class Playthrough:
             self.phases.append(Phase(state, shown, moves))
             state = game.step(state, moves)
         self.final_state = state
+        if not isinstance(outcome, Outcome):
+            raise BrokenPromise(f"outcome gave {outcome!r}; return Outcome(ending, scores), or None")
         for seat in self.seats:
             self._require_score(outcome.scores.get(seat), f"the score of {seat}")
         if outcome.ending not in ("deal", "no_deal"):
@@ -94,6 +99,13 @@ class Playthrough:
     def _require_score(score: object, what: str) -> None:
         if not (isinstance(score, int | float) and isfinite(score)):
             raise BrokenPromise(f"{what} is {score!r}, not a finite number")
+
+
+def _sendable(value: Any, what: str) -> bytes:
+    try:
+        return encode(value)
+    except TypeError as error:
+        raise BrokenPromise(f"{what} can't be sent as JSON: {error}") from None
 
 
 def view_of(seat: Seat | None) -> str:
