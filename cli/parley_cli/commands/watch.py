@@ -1,26 +1,30 @@
 """`parley watch`."""
 
 import asyncio
-from typing import Annotated, Any
+from collections.abc import Iterator
+from typing import Annotated
 from urllib.parse import urlencode
 
-import msgspec
 import typer
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
 from parley_cli.api import ServerOption
 from parley_cli.loop import run_async
-from parley_cli.terminal import console, number, plain, standings_table
+from parley_cli.terminal import console, plain, standings_table
+from parley_cli.transcript.council import Debate
+from parley_cli.transcript.lines import by_name, ending, inline, lineup, retyped
 from parley_protocol.errors import Refusal
 from parley_protocol.feed import FeedEvent, MatchEvent, Snapshot, TournamentEvent
 from parley_protocol.frames import FrameDecoder
 from parley_protocol.messages import Error
 from parley_protocol.records import MatchRecord
+from parley_protocol.split import SplitEntry
 from parley_protocol.tournaments import TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER, http_url, is_local, socket_url
 
 _STANDINGS_SECONDS = 10
+_REMEMBERED_MATCHES = 1_000
 _decoder = FrameDecoder[FeedEvent](FeedEvent)
 
 
@@ -56,7 +60,8 @@ async def _watch(server: str, tournament: str | None) -> None:
 class _Commentary:
     def __init__(self) -> None:
         self.finished: set[str] = set()
-        self._moves_told: dict[str, int] = {}
+        self._lines_told: dict[str, int] = {}
+        """The feed sends a match whole, and may send a finished one again."""
         self._standings_told: dict[str, tuple[str, float]] = {}
 
     def tell(self, event: FeedEvent | Refusal) -> None:
@@ -85,25 +90,37 @@ class _Commentary:
             self.finished.add(info.id)
 
     def _tell_match(self, record: MatchRecord) -> None:
-        if record.id not in self._moves_told:
-            console.print(plain(f"{record.id}  {' v '.join(record.seats.values())}"), style="bold")
-        for entry in record.history[self._moves_told.pop(record.id, 0) :]:
-            console.print(plain(f"{record.id}    {_describe(entry, record.seats)}"))
-        if record.ending and record.scores:
-            scores = ", ".join(
-                f"{record.seats[seat]} {number(score)}" for seat, score in record.scores.items()
-            )
-            console.print(plain(f"{record.id}  {record.ending.replace('_', ' ')}: {scores}"), style="bold")
-        else:
-            self._moves_told[record.id] = len(record.history)
+        told = self._lines_told.pop(record.id, 0)
+        lines = [lineup(record)]
+        lines += (f"  {move}" for move in _moves(record))
+        if record.scores:
+            lines.append(f"{ending(record)}. Scores: {by_name(record, record.scores)}")
+        for line in lines[told:]:
+            style = "" if line.startswith(" ") else "bold"
+            console.print(plain(f"{record.id}  {line}"), style=style)
+        self._lines_told[record.id] = max(told, len(lines))
+        if len(self._lines_told) > _REMEMBERED_MATCHES:
+            del self._lines_told[next(iter(self._lines_told))]
 
 
-def _describe(entry: Any, seats: dict[str, str]) -> str:
-    if not (isinstance(entry, dict) and entry.get("action") in ("propose", "accept", "reject")):
-        return msgspec.json.encode(entry).decode()
-    text = f"{seats.get(entry.get('seat', ''), '')} {entry['action']}s"
-    if keep := entry.get("keep"):
-        text += " to keep " + (
-            ", ".join(f"{count} {item}" for item, count in keep.items() if count) or "nothing"
-        )
-    return text + (f": “{entry['message']}”" if entry.get("message") else "")
+def _moves(record: MatchRecord) -> Iterator[str]:
+    if record.game == "split":
+        for move in retyped(record.history, list[SplitEntry]):
+            yield _quoting(f"{record.seats[move.seat]} {_split_move(move)}", move.message)
+    elif record.game == "council":
+        debate = Debate(record)
+        for entry in debate.history:
+            yield _quoting(debate.sentence(entry), entry.message)
+    else:
+        yield from map(inline, record.history)
+
+
+def _split_move(move: SplitEntry) -> str:
+    if move.keep is None:
+        return f"{move.action}s"
+    kept = ", ".join(f"{count} {item}" for item, count in move.keep.items() if count)
+    return f"proposes to keep {kept or 'nothing'}"
+
+
+def _quoting(text: str, message: str) -> str:
+    return f"{text}: “{message}”" if message else text
