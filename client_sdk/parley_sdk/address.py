@@ -1,15 +1,17 @@
 """The ways people write a server's address."""
 
+import re
 from urllib.parse import urlsplit
 
 from parley_protocol.errors import Refusal
 
 DEFAULT_SERVER = "http://127.0.0.1:8000"
 _SCHEMES = {"http": "http", "ws": "http", "https": "https", "wss": "https"}
+_PAGE = re.compile(r"/(play|watch|(tournaments|matches)/[^/]+)$")
 
 
 def http_url(server: str) -> str:
-    """`ws://host:port/play`, `host:port` and the like, as `http://host:port`."""
+    """`ws://host:port/play`, `host:port` or a tournament's page, as `http://host:port`."""
     server = server.strip()
     try:
         parts = urlsplit(server if "://" in server else f"http://{server}")
@@ -18,7 +20,7 @@ def http_url(server: str) -> str:
         usable = False
     if not usable:
         raise Refusal("bad_message", f"{server!r} is not a server's address; write it like {DEFAULT_SERVER}")
-    path = parts.path.rstrip("/").removesuffix("/play").removesuffix("/watch")
+    path = _PAGE.sub("", parts.path.rstrip("/"))
     return f"{_SCHEMES[parts.scheme]}://{parts.netloc}{path}"
 
 

@@ -114,7 +114,10 @@ async def test_a_server_that_is_not_there_is_named(unused_tcp_port):
         await Client(linear, server=f"127.0.0.1:{unused_tcp_port}", patience=0).join("t")
 
 
-@pytest.mark.parametrize("written", ["localhost:80", "ws://localhost:80/play", " http://localhost:80/ "])
+@pytest.mark.parametrize(
+    "written",
+    ["localhost:80", "ws://localhost:80/play", " http://localhost:80/ ", "localhost:80/tournaments/spring"],
+)
 def test_addresses_as_people_write_them(written):
     assert http_url(written) == "http://localhost:80"
 
