@@ -25,6 +25,7 @@ CONSTRAINTS = st.builds(
     Constraints,
     budget_min=st.none() | st.integers(0, 6),
     budget_max=st.none() | st.integers(0, 20),
+    currency=st.sampled_from([None, None, "INR", "USD"]),
     must_have=st.lists(TERMS, max_size=1).map(tuple),
     reject=FEW_TERMS,
     preferences=FEW_TERMS,
@@ -164,6 +165,18 @@ def test_a_brief_takes_the_alternative_that_nobody_refuses():
 def test_a_brief_keeps_currencies_apart():
     scenario = brief(Constraints(budget_max=5000, currency="INR"), Constraints(budget_min=90, currency="usd"))
     assert Survey(scenario).best_plan() == {"budget in INR": "up to ₹5,000", "budget in USD": "at least $90"}
+
+
+def test_budgets_in_one_currency_clash_whatever_others_there_are():
+    rupees = Constraints(budget_max=5000, currency="INR"), Constraints(budget_min=6000, currency="INR")
+    survey = Survey(brief(*rupees, Constraints(budget_max=90, currency="USD")))
+    assert [each.value for each in find_conflict(survey).constraints] == [5000, 6000]
+    assert next(find_fixes(survey)).summary == "person 1: 1,000 less (a minimum of ₹5,000)"
+
+
+def test_budgets_that_clash_are_debated_only_across_the_gap():
+    scenario = brief(*(Constraints(budget_min=low, budget_max=low + 2) for low in (1, 4, 8)))
+    assert [option.name for option in scenario.agenda.issues[0].options] == ["3", "4", "6", "8"]
 
 
 def test_a_brief_stays_small_however_much_is_mentioned():

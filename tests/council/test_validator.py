@@ -2,10 +2,11 @@ import pytest
 from msgspec.structs import replace
 
 from parley_games.council.interests import Interests, harmony_of
+from parley_games.council.survey import Survey
 from parley_games.council.terms import TermIndex
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Agenda, Issue, Option, Party
-from tests.council.samples import TRIP, person
+from tests.council.samples import TRIP, council, person
 
 HOTEL, HOSTEL, TENT = ({"stay": stay, "travel": "bus"} for stay in ("hotel", "hostel", "tent"))
 
@@ -39,6 +40,23 @@ def verdicts(plan, agenda=TRIP, **constraints):
         ("peanut free kitchen", "peanut-free", "yes"),
         ("gluten-free breakfast", "gluten", "no"),
         ("peanuts", "peanut-free", "no"),
+        ("free from peanuts", "peanuts", "no"),
+        ("not peanut-free", "peanuts", "yes"),
+        ("eggless cake", "eggs", "no"),
+        ("wireless internet", "wifi", "yes"),
+        ("doesn't have AC", "ac", "no"),
+        ("lacks AC", "ac", "no"),
+        ("AC broken", "ac", "no"),
+        ("AC (no)", "ac", "no"),
+        ("AC ❌", "ac", "no"),
+        ("dogs prohibited", "dogs", "no"),
+        ("far from the beach", "beach", "no"),
+        ("Café", "cafe", "yes"),
+        ("groundnut oil", "nuts", "yes"),
+        ("cheese board", "lactose", "yes"),
+        ("nut-free", "peanut-free", "yes"),
+        ("no pets", "dogs", "no"),
+        ("peanut-free", "nut-free", "nothing"),
         ("smoke-free", "non-smoking", "yes"),
         ("free Wi-Fi", "wifi", "yes"),
         ("pool and free parking", "pool", "yes"),
@@ -112,6 +130,14 @@ def test_what_nothing_speaks_of_is_unknown():
     wishes = {"must_have": ("ramp",), "reject": ("peanuts", "pizza")}
     assert verdicts({"dinner": "Thai"}, untagged, **wishes) == ["unknown", "unknown", "met"]
     assert verdicts(HOTEL, must_have=("under 3 hours",)) == ["unknown"]
+
+
+def test_a_dish_with_nuts_is_not_cleared_of_peanuts():
+    dishes = {"curry": ("may contain nuts",), "pesto": ("nuts", "peanut-free"), "tart": ("walnuts",)}
+    agenda = Agenda(issues=(Issue("dish", tuple(Option(name, tags=tags) for name, tags in dishes.items())),))
+    judged = [verdicts({"dish": dish}, agenda, reject=("peanuts",)) for dish in dishes]
+    assert judged == [["unknown"], ["met"], ["met"]]
+    assert Survey(council(person(reject=("peanuts",)), agenda=agenda)).best_plan() == {"dish": "pesto"}
 
 
 def test_utility_with_constraints():

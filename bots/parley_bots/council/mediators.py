@@ -25,7 +25,10 @@ def _solve(view: CouncilView) -> tuple[CouncilMove, str]:
     )
     note = f"Plans that pass: {int(survey.passing.sum()):,} of {len(survey.plans):,}."
     if (plan := survey.best_plan()) is not None:
-        message = "I checked every plan. Of those that can pass, this one has the highest harmony."
+        merit = "has the highest harmony"
+        if not survey.harmony[survey.passing].any():
+            merit = "suits the most people, though each leaves somebody with nothing"
+        message = f"I checked every plan. Of those that can pass, this one {merit}."
         return CouncilMove(plan=plan, message=message), note
     fix = next(find_fixes(survey))
     message = "I checked every plan, and none can pass. This one comes nearest."

@@ -4,7 +4,7 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "air conditioning": ("ac", "a/c", "aircon", "air con", "air conditioned", "air conditioner", "ac room"),
     "beach": ("seaside", "beachfront", "beachside"),
     "camping": ("camp", "campsite", "campground", "tent"),
-    "childcare": ("child care", "daycare", "creche", "crèche", "babysitting"),
+    "childcare": ("child care", "daycare", "creche", "babysitting"),
     "dorm": ("dormitory",),
     "flat": ("apartment",),
     "flight": ("plane", "flying", "fly", "air travel"),
@@ -19,6 +19,7 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "mould": ("mold",),
     "near": ("close to", "next to"),
     "parking": ("car park",),
+    "peanut": ("groundnut",),
     "pool": ("swimming pool", "pool access"),
     "smoking": ("smoke", "smoker", "smoking room"),
     "train": ("rail", "railway"),
@@ -33,11 +34,14 @@ ALIASES: dict[str, tuple[str, ...]] = {
 KINDS: dict[str, tuple[str, ...]] = {
     "alcohol": ("beer", "wine", "cocktail"),
     "dairy": ("milk", "cheese"),
-    "meat": ("beef", "pork", "chicken", "lamb", "mutton"),
-    "nut": ("peanut", "almond", "cashew", "walnut", "hazelnut", "pistachio"),
+    "gluten": ("wheat",),
+    "lactose": ("dairy", "milk", "cheese"),
+    "meat": ("beef", "pork", "chicken", "lamb", "mutton", "bacon", "ham"),
+    "nut": ("peanut", "almond", "cashew", "walnut", "hazelnut", "pistachio", "pecan"),
     "pet": ("cat", "dog"),
+    "pork": ("bacon", "ham"),
     "seafood": ("fish", "shellfish", "prawn", "shrimp", "crab", "lobster", "oyster"),
     "shellfish": ("prawn", "shrimp", "crab", "lobster", "oyster"),
     "vegetarian": ("vegan",),
 }
-"""One way only: what has peanuts has nuts, but what has nuts need not have peanuts."""
+"""What has peanuts has nuts, and what is nut-free has no peanuts. What has nuts may or may not have them."""

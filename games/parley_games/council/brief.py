@@ -7,6 +7,7 @@ from parley_games.council.wording import money, span
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Aliases, Issue, Option
 from parley_protocol.mediation import Window
+from parley_protocol.names import name_key
 
 INCLUDE, EXCLUDE = "include", "exclude"
 
@@ -31,20 +32,24 @@ def is_open(window: Window) -> bool:
     return window.min is None or window.max is None or window.min <= window.max
 
 
+def budget_issue(currency: str | None) -> str:
+    return f"budget in {currency}" if currency else "budget"
+
+
 def brief_issues(
     everyone: Sequence[Constraints], currency: str | None, aliases: Aliases
 ) -> tuple[Issue, ...]:
     budgets = list(_budget_issues(everyone, currency))
-    taken = {issue.name for issue in budgets}
+    taken = {name_key(issue.name) for issue in budgets}
     things = [
-        Issue(f"{name} (as a feature)" if name in taken else name, options)
+        Issue(f"{name} (as a feature)" if name_key(name) in taken else name, options)
         for name, options in _decisions(everyone, aliases)
     ]
     return (*budgets, *things)
 
 
 def _budget_issues(everyone: Sequence[Constraints], currency: str | None) -> Iterator[Issue]:
-    """An option's cost here is a spending limit that somebody named, not a price."""
+    """An option's cost here is a spending limit that somebody named, in the issue's own currency."""
     windows = shared_windows(everyone, currency)
     for window in windows:
         limits = {
@@ -53,14 +58,15 @@ def _budget_issues(everyone: Sequence[Constraints], currency: str | None) -> Ite
             for limit in (each.budget_min, each.budget_max)
             if limit is not None and (each.currency or currency) == window.currency
         }
-        named = {money(limit, window.currency): limit for limit in sorted(limits)}
         if is_open(window):
             named = {span(window): max(limits) if window.max is None else window.max}
+        else:
+            # A limit outside the gap suits nobody whom the gap's nearer end does not.
+            low, high = window.max or 0, window.min or 0
+            named = {money(limit, window.currency): limit for limit in sorted(limits) if low <= limit <= high}
         yield Issue(
-            f"budget in {window.currency}" if len(windows) > 1 and window.currency else "budget",
-            tuple(
-                Option(name, limit if window.currency == currency else None) for name, limit in named.items()
-            ),
+            budget_issue(window.currency if len(windows) > 1 else None),
+            tuple(Option(name, limit) for name, limit in named.items()),
         )
 
 

@@ -71,7 +71,7 @@ def _fix(broken: dict[Interests, list[Rule]], plan: Plan) -> Fix:
 def _give_way(interests: Interests, change: Change, rule: Rule, plan: Plan) -> tuple[Change, str]:
     plans = Plans.of(interests.menu, plan)
     if isinstance(rule, Budget):
-        cost = float(plans.cost[0])
+        cost = float(rule.spending(plans)[0])
         gap = figure(abs(cost - rule.value))
         amount = money(cost, change.currency or interests.menu.agenda.currency)
         if rule.kind == "budget_max":

@@ -120,7 +120,8 @@ class Interests:
             parts.append(met / len(self._preferences))
         for rule in self._hard:
             if isinstance(rule, Budget) and rule.kind == "budget_max":
-                parts.append(np.clip(1 - plans.cost / (rule.value or 1), 0, 1) * rule.is_known(plans))
+                spent = rule.spending(plans) / rule.value if rule.value else rule.spending(plans) > 0
+                parts.append(np.clip(1 - spent, 0, 1) * rule.is_known(plans))
         if not parts:
             return np.ones(len(plans))
         return np.round(_LEAST_MERIT + (1 - _LEAST_MERIT) * sum(parts[1:], parts[0]) / len(parts), 9)

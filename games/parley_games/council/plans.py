@@ -1,6 +1,6 @@
 """Plans in bulk. Every fact about a plan is a fold over its options, so NumPy can judge millions at once."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Container, Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 from math import prod
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from parley_games.council.terms import TermIndex
+from parley_games.council.wording import listed
 from parley_protocol.council import Agenda, Plan
 
 Floats = NDArray[np.float64]
@@ -54,6 +55,9 @@ class Menu:
 
     def plan(self, row: Iterable[int]) -> Plan:
         return {issue: self.options[number].name for issue, number in zip(self.numbers, row, strict=True)}
+
+    def names(self, plan: Plan, among: Container[int]) -> str:
+        return listed(self.options[number].name for number in self.row(plan) if number in among)
 
     def _unpriced(self) -> Mask:
         """An issue with no prices at all, such as the date, is free; unless nothing has a price."""

@@ -7,6 +7,7 @@ import msgspec
 from msgspec.structs import asdict, replace
 
 from parley_games.council.brief import brief_issues
+from parley_games.council.wording import currency_code
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import (
     MOST_ISSUES,
@@ -35,9 +36,8 @@ def party_of(stakeholder: Stakeholder) -> Party:
         )
     party = Party(**asdict(stakeholder))
     if party.constraints and party.constraints.currency:
-        return replace(
-            party, constraints=replace(party.constraints, currency=party.constraints.currency.upper())
-        )
+        currency = currency_code(party.constraints.currency)
+        return replace(party, constraints=replace(party.constraints, currency=currency))
     return party
 
 

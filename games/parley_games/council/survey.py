@@ -26,8 +26,11 @@ class Survey:
             return None
         # An outvoted party can make every harmony 0, so ties are common enough to matter.
         backers = np.asarray(np.sum(self._satisfied, axis=0, dtype=np.uint8))
+        safety = np.zeros(len(self.plans), np.int16)
+        for rule in (rule for each in self.interests for rule in each.rules):
+            safety -= rule.at_risk(self.plans)
         thrift = np.where(self.plans.priced, -self.plans.cost, -np.inf)
-        for merit in (self.harmony, backers, self._welfare, thrift):
+        for merit in (self.harmony, backers, self._welfare, safety, thrift):
             best = best[merit[best] >= merit[best].max() - 1e-12]
         return self.plans[best[0]]
 

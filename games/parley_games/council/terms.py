@@ -13,9 +13,20 @@ _CLAUSE_END = re.compile(r"[,;:()|!?\n]|\.\s|\s[-–—]\s|\b(?:with|but)\b")
 _WORD = re.compile(r"""\d+(?:\.\d+)?|[^\s\d\-\u2010–—_/.&+*"'’]+""")
 _SUFFIXES = (("ies", "y"), ("ie", "y"), ("ss", "ss"), ("us", "us"), ("s", ""))
 _SILENT_E = re.compile(r"(?<=[sxzho])e$")
-_DENIES_CLAUSE = re.compile(r"\b(?:not (?:included|available|allowed|provided)|unavailable)\s*$")
-_ANSWERED_NO = re.compile(r":\s*(?:no|none)\s*(?=$|[,;)])")
-_NON = re.compile(r"\bno-|\bnon(?=smok|veg|alcoholic|refundable)")
+_LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+")
+# The many ways to deny a thing, as the few that a clause is read for.
+_REPHRASINGS = {
+    re.compile(r"n['’]t\b"): " not",
+    re.compile(r"\bno-|\bnon(?=smok|veg|alcoholic|refundable)"): "non ",
+    re.compile(r"(?:(?<=egg)|(?<=meat)|(?<=window)|-)less\b"): "-free",
+    re.compile(r"\bnot (\w+)[- ]free\b"): r"\1",
+    re.compile(r"(?<!-)\b(?:free of|free from|far from|lacks|lacking)\b"): "without",
+    re.compile(r":\s*(?:no|none)\s*(?=$|[,;)])|\((?:no|none)\)|[❌✗✘]\s*$"): " unavailable",
+    re.compile(r"(?<=\w )(?:banned|broken|closed|forbidden|prohibited|out of order)\s*$"): "unavailable",
+}
+_DENIES_CLAUSE = re.compile(
+    r"\b(?:not (?:included|available|allowed|permitted|provided|working)|unavailable)\s*$"
+)
 _DENIES_REST = {"no", "not", "without"}
 _FILLERS = {"a", "an", "the", "and", "some", "good", "decent", "reliable", "option", "included", "available"}
 # After these, "free" is a price: "hotel free parking" denies nothing.
@@ -48,7 +59,7 @@ def _stem(word: str) -> str:
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).casefold()
+    return _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", text).casefold())
 
 
 def _words(text: str) -> Words:
@@ -72,8 +83,10 @@ class Vocabulary:
         self._longest = max(map(len, self._canonical))
 
     def read(self, text: str) -> list[Clause]:
-        folded = _ANSWERED_NO.sub(" unavailable", _NON.sub("non ", _fold(text)))
-        clauses = map(self._read_clause, _CLAUSE_END.split(folded))
+        text = _fold(text)
+        for phrasing, plainer in _REPHRASINGS.items():
+            text = phrasing.sub(plainer, text)
+        clauses = map(self._read_clause, _CLAUSE_END.split(text))
         return [clause for clause in clauses if clause.words]
 
     def _read_clause(self, text: str) -> Clause:
@@ -110,15 +123,26 @@ class TermIndex:
     def __init__(self, things: Iterable[Iterable[str]], aliases: Mapping[str, Sequence[str]]) -> None:
         self._vocabulary = Vocabulary(aliases)
         self._places: defaultdict[str, list[tuple[int, Clause, int]]] = defaultdict(list)
+        self._hints: defaultdict[Words, set[int]] = defaultdict(set)
+        self._kinds = {
+            self._name(kind): [self._name(member) for member in members] for kind, members in KINDS.items()
+        }
         for number, labels in enumerate(things):
-            for clause in self._clauses(labels):
-                for at, word in enumerate(clause.words):
-                    self._places[word].append((number, clause, at))
+            for label in labels:
+                for clause in self._vocabulary.read(label):
+                    self._add(number, clause)
+                    self._add_kinds(number, clause)
 
     def find(self, term: str) -> Mentions:
         found = [self._find_clause(clause) for clause in self._vocabulary.read(term)]
         having = set.intersection(*(each.having for each in found)) if found else set()
         return Mentions(having, set().union(*(each.denying for each in found)) - having)
+
+    def hints(self, term: str) -> set[int]:
+        """The things that name only the term's kind: what has "nuts" may have peanuts."""
+        wanted = (clause for clause in self._vocabulary.read(term) if not any(clause.denied))
+        hinting = set[int]().union(*(self._hints.get(clause.words, ()) for clause in wanted))
+        return hinting.difference(*self.find(term))
 
     def _find_clause(self, wanted: Clause) -> Mentions:
         mentions = Mentions(set(), set())
@@ -129,14 +153,21 @@ class TermIndex:
                 (mentions.having if agrees else mentions.denying).add(number)
         return mentions
 
-    def _clauses(self, labels: Iterable[str]) -> Iterator[Clause]:
-        for label in labels:
-            for clause in self._vocabulary.read(label):
-                yield clause
-                present = {word for word, denied in zip(*clause, strict=True) if not denied}
-                for kind, members in _STEMMED_KINDS.items():
-                    if present & members:
-                        yield from self._vocabulary.read(kind)
+    def _name(self, term: str) -> Words:
+        return tuple(word for clause in self._vocabulary.read(term) for word in clause.words)
 
+    def _add(self, number: int, clause: Clause) -> None:
+        for at, word in enumerate(clause.words):
+            self._places[word].append((number, clause, at))
 
-_STEMMED_KINDS = {kind: set(map(_stem, members)) for kind, members in KINDS.items()}
+    def _add_kinds(self, number: int, clause: Clause) -> None:
+        said = {((word,), denied) for word, denied in zip(*clause, strict=True)}
+        for kind, members in self._kinds.items():
+            if any((member, False) in said for member in members):
+                self._add(number, Clause(kind, (False,) * len(kind)))
+            elif (kind, False) in said:
+                for member in members:
+                    self._hints[member].add(number)
+            elif (kind, True) in said:
+                for member in members:
+                    self._add(number, Clause(member, (True,) * len(member)))

@@ -9,9 +9,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from parley_games.council.brief import budget_issue
 from parley_games.council.plans import Floats, Mask, Menu, Plans
 from parley_games.council.terms import alternatives
-from parley_games.council.wording import listed, money
+from parley_games.council.wording import money
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Plan
 from parley_protocol.mediation import Requirement, Verdict
@@ -32,6 +33,10 @@ class Rule(ABC):
     def strain(self, plans: Plans) -> Floats | float:
         """How far it would have to give for each plan, as a share of itself."""
         return 1.0
+
+    def at_risk(self, plans: Plans) -> Mask | bool:
+        """Whether something in each plan suggests a breach without proving one."""
+        return False
 
 
 class Term:
@@ -57,13 +62,10 @@ class Term:
         return np.asarray(np.logical_or.reduce(sides))
 
     def providers(self, plan: Plan) -> str:
-        return self._names(plan, self._having)
+        return self._menu.names(plan, self._having)
 
     def deniers(self, plan: Plan) -> str:
-        return self._names(plan, self._denying)
-
-    def _names(self, plan: Plan, numbers: set[int]) -> str:
-        return listed(self._menu.options[number].name for number in self._menu.row(plan) if number in numbers)
+        return self._menu.names(plan, self._denying)
 
 
 class _TermRule(Rule):
@@ -108,13 +110,21 @@ class Reject(_TermRule):
     def __init__(self, menu: Menu, term: str) -> None:
         super().__init__(menu, term)
         self.text = f"rejects {term}"
+        # A brief's options are wishes, so one that is vague hides nothing.
+        sides = [] if menu.agenda.brief else alternatives(term)
+        self._suspects = {number for side in sides for number in menu.terms.hints(side)}
 
     def broken(self, plans: Plans) -> Mask:
         return self._term.appears(plans)
 
+    def at_risk(self, plans: Plans) -> Mask:
+        return plans.include(self._menu.mask(self._suspects))
+
     def judge(self, plan: Plan) -> tuple[Verdict, str]:
         if self.broken(Plans.of(self._menu, plan))[0]:
             return "violated", f"{self.value} comes with {self._term.providers(plan)}"
+        if suspects := self._menu.names(plan, self._suspects):
+            return "unknown", f"{self.value} may come with {suspects}, which lists things of that kind"
         return ("unknown", self._doubt) if self._doubt else ("met", f"nothing in the plan lists {self.value}")
 
 
@@ -129,6 +139,9 @@ class Budget(Rule):
         self._is_ceiling = kind == "budget_max"
         self.text = f"spends at {'most' if self._is_ceiling else 'least'} {money(limit, self._currency)}"
 
+    def spending(self, plans: Plans) -> Floats:
+        return plans.cost
+
     def is_known(self, plans: Plans) -> Mask:
         return plans.priced & self._is_comparable
 
@@ -139,26 +152,42 @@ class Budget(Rule):
         return (plans.cost < self.value) & self.is_known(plans)
 
     def strain(self, plans: Plans) -> Floats:
-        return np.abs(plans.cost - self.value) / (self.value or 1)
+        return np.abs(self.spending(plans) - self.value) / (self.value or 1)
 
     def judge(self, plan: Plan) -> tuple[Verdict, str]:
         plans = Plans.of(self._menu, plan)
-        cost, limit = (money(float(amount), self._currency) for amount in (plans.cost[0], self.value))
+        cost, limit = (
+            money(float(amount), self._currency) for amount in (self.spending(plans)[0], self.value)
+        )
         if self.broken(plans)[0]:
             return "violated", f"{cost} is {'over' if self._is_ceiling else 'under'} the limit of {limit}"
         if not self._is_comparable:
             other = self._menu.agenda.currency or "the other amounts"
             return "unknown", f"a budget in {self._currency} can't be compared with {other}"
         if not plans.priced[0]:
-            unpriced = (number for number in self._menu.row(plan) if self._menu.unpriced[number])
-            return "unknown", f"there is no price for {listed(self._menu.options[n].name for n in unpriced)}"
+            unpriced = self._menu.names(plan, np.flatnonzero(self._menu.unpriced))
+            return "unknown", f"there is no price for {unpriced}"
         return "met", f"{cost} is at {'most' if self._is_ceiling else 'least'} {limit}"
 
 
+class BriefBudget(Budget):
+    """A brief has an issue for each currency, so two budgets in rupees still clash beside one in dollars."""
+
+    def spending(self, plans: Plans) -> Floats:
+        issues = self._menu.numbers
+        limits = issues.get(budget_issue(self._currency)) or issues.get(budget_issue(None), {})
+        return plans.total(self._menu.costs * self._menu.mask(limits.values()))
+
+    def broken(self, plans: Plans) -> Mask:
+        spending = self.spending(plans)
+        return spending > self.value if self._is_ceiling else spending < self.value
+
+
 def hard_rules(menu: Menu, constraints: Constraints) -> Iterator[Rule]:
+    budget = BriefBudget if menu.agenda.brief else Budget
     if constraints.budget_min is not None:
-        yield Budget(menu, "budget_min", constraints.budget_min, constraints.currency)
+        yield budget(menu, "budget_min", constraints.budget_min, constraints.currency)
     if constraints.budget_max is not None:
-        yield Budget(menu, "budget_max", constraints.budget_max, constraints.currency)
+        yield budget(menu, "budget_max", constraints.budget_max, constraints.currency)
     yield from (MustHave(menu, term) for term in dict.fromkeys(constraints.must_have))
     yield from (Reject(menu, term) for term in dict.fromkeys(constraints.reject))

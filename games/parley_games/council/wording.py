@@ -8,6 +8,11 @@ from parley_protocol.mediation import Window
 _SIGNS = {"INR": "₹", "USD": "$", "EUR": "€", "GBP": "£"}
 
 
+def currency_code(name: str) -> str:
+    codes = {sign: code for code, sign in _SIGNS.items()}
+    return codes.get(name, name.upper())
+
+
 def figure(value: float) -> str:
     return f"{value:,.6f}".rstrip("0").removesuffix(".")
 
