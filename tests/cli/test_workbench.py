@@ -193,6 +193,20 @@ def test_inspect_reads_the_harness_format(parley):
         parley("inspect run.json --game 1")
 
 
+def test_a_deal_that_is_worth_nothing_counts_against_joint_welfare(parley):
+    (game,) = HARNESS_RUN["games"]
+    wasted = game | {
+        "valuations_user": {"books": 50, "hats": 0},
+        "valuations_baseline": {"books": 0, "hats": 20},
+    }
+    ideal = game | {
+        "valuations_user": {"books": 0, "hats": 20},
+        "valuations_baseline": {"books": 50, "hats": 0},
+    }
+    Path("run.json").write_text(json.dumps(HARNESS_RUN | {"games": [wasted, ideal]}))
+    assert "Joint welfare of deals 50%" in " ".join(parley("inspect run.json").split())
+
+
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [

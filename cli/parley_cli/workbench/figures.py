@@ -20,9 +20,7 @@ def summarise(games: Sequence[Game], rules: SplitRules) -> Stats:
         deals_reached=len(deals),
         deal_rate=_mean([game.deal_reached for game in games]),
         pareto_efficiency=_mean([deal.pareto_optimal for deal in deals if deal.pareto_optimal is not None]),
-        welfare=_mean(
-            [deal.welfare / deal.max_welfare for deal in deals if deal.welfare and deal.max_welfare]
-        ),
+        welfare=_mean([(deal.welfare or 0) / deal.max_welfare for deal in deals if deal.max_welfare]),
     )
     if scores:
         stats.mean, stats.median, stats.std = _mean(scores), _rounded(median(scores)), 0.0
