@@ -23,6 +23,7 @@ from parley_protocol.council import (
 from parley_protocol.records import Fault
 
 Extractor = Literal["rules", "gemini"]
+OptionsSource = Literal["request", "estimated", "brief"]
 Verdict = Literal["met", "violated", "unknown"]
 Requirement = Literal["budget_min", "budget_max", "must_have", "reject", "threshold"]
 
@@ -223,7 +224,7 @@ class MediationReply(Struct, kw_only=True):
     fixes: list[Fix]
     concessions: dict[str, Concession]
     agents: list[Agent]
-    options_source: Literal["request", "estimated", "brief"]
+    options_source: OptionsSource
     issues: tuple[Issue, ...]
     request: MediationRequest
     """As it was understood, with any suggested options frozen. Add `changes` to simulate on it."""

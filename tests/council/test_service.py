@@ -84,6 +84,19 @@ async def test_what_could_not_be_checked_or_understood_is_said(live):
     ]
     mixed, unparsed = reply["warnings"]
     assert "Mixed currencies: INR and USD" in mixed and "my cousin" in unparsed
+    assert reply["final_plan"]["summary"].endswith("Not all that Rahul said was understood.")
+    unlabelled = await post(live, "negotiate", trip("Max $40", "Max ₹3000"))
+    assert "Set `currency`" in unlabelled["warnings"][-1]
+
+
+async def test_a_currency_may_be_given_as_its_sign(live):
+    reply = await post(live, "negotiate", trip({"budget_max": 5000, "currency": "₹"}, currency="INR"))
+    assert (reply["is_valid"], reply["unknowns"]) == (False, [])
+
+
+async def test_a_stakeholder_called_mediator_is_told_from_the_real_one(live):
+    reply = await post(live, "negotiate", trip(stakeholders=[{"name": "mediator"}]))
+    assert [each["from"] for each in reply["messages"][-2:]] == ["the mediator", "mediator"]
 
 
 async def test_a_need_that_no_option_lists_is_not_waved_through(live):
@@ -153,9 +166,10 @@ async def test_a_tournament_rotates_entrants_fills_seats_and_ranks_the_roles_apa
 
 
 def test_parley_mediate(processes, tmp_path):
-    (tmp_path / "trip.json").write_text(json.dumps(trip()), encoding="utf-8-sig")
+    (tmp_path / "trip.json").write_text(json.dumps(trip(qorum=1)), encoding="utf-8-sig")
     printed = processes.run("mediate", "trip.json", "-v").stdout
     assert "Round 2: critique" in printed and "Rahul: 500 more" in printed
+    assert "`qorum` is not a field" in printed
 
     (tmp_path / "trip.json").write_text(json.dumps(trip(changes={"Rahul": "Budget max ₹5500"})))
     assert json.loads(processes.run("mediate", "trip.json", "--json").stdout)["is_valid"]

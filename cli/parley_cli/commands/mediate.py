@@ -13,8 +13,10 @@ from rich.table import Table
 from parley_bots.advisor import make_advisor
 from parley_cli.local import throwaway_server
 from parley_cli.loop import run_async
+from parley_cli.mediation.cases import Notices
 from parley_cli.mediation.demos import TITLES, demo_file
 from parley_cli.mediation.service import Mediations
+from parley_cli.mediation.strays import stray_notices
 from parley_cli.terminal import console, plain, show_warnings
 from parley_games.council.wording import listed
 from parley_protocol import frames
@@ -33,7 +35,7 @@ def mediate(
 ) -> None:
     """Find a group's best compromise. A request with `changes` is simulated. Nothing is kept."""
     show_warnings()
-    reply = run_async(_mediate(_read_request(file)))
+    reply = run_async(_mediate(*_read_request(file)))
     if as_json:
         sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(reply)) + b"\n")
         return
@@ -42,7 +44,7 @@ def mediate(
     _print_reply(reply)
 
 
-def _read_request(file: str) -> MediationRequest:
+def _read_request(file: str) -> tuple[MediationRequest, Notices]:
     try:
         if file == "-":
             data = sys.stdin.buffer.read()
@@ -55,16 +57,17 @@ def _read_request(file: str) -> MediationRequest:
         raise Refusal("bad_message", str(error)) from None
     try:
         is_simulation = "changes" in frames.decode(data, dict[str, Any])
-        return frames.decode(data, SimulationRequest if is_simulation else MediationRequest)
+        request = frames.decode(data, SimulationRequest if is_simulation else MediationRequest)
+        return request, stray_notices(data, request)
     except Refusal as refusal:
         raise Refusal(refusal.code, f"{file}: {refusal.message}") from None
 
 
-async def _mediate(request: MediationRequest) -> MediationReply:
+async def _mediate(request: MediationRequest, notices: Notices) -> MediationReply:
     async with aclosing(make_advisor()) as advisor, throwaway_server() as server:
         if isinstance(request, SimulationRequest):
-            return await Mediations(advisor).simulate(server.services, request)
-        return await Mediations(advisor).negotiate(server.services, request)
+            return await Mediations(advisor).simulate(server.services, request, notices)
+        return await Mediations(advisor).negotiate(server.services, request, notices)
 
 
 def _print_debate(reply: MediationReply) -> None:
@@ -89,7 +92,7 @@ def _print_reply(reply: MediationReply) -> None:
     console.print(f"Harmony {reply.harmony_score:.3f}. {plain(reply.final_plan.explanation)}")
     console.print(_people_table(reply))
     for title, checks in (("Not met", reply.violations), ("To check", reply.unknowns)):
-        _print_section(title, [f"{check.stakeholder}: {check.reason}" for check in checks])
+        _print_section(title, list(dict.fromkeys(f"{each.stakeholder}: {each.reason}" for each in checks)))
     _print_section("Conflict", [reply.conflict.summary] if reply.conflict else [])
     _print_section("Any one of these fixes it", [fix.summary for fix in reply.fixes])
     if isinstance(reply, SimulationReply):

@@ -12,6 +12,9 @@ from parley_protocol.council import CouncilScenario
 from parley_protocol.errors import Refusal
 from parley_protocol.mediation import Advisor, Change, Extractor, MediationRequest, Stakeholder
 
+Notices = tuple[str, ...]
+"""The first of a reply's warnings."""
+
 
 class Case(Struct, frozen=True, kw_only=True):
     """A stored format."""
@@ -21,7 +24,7 @@ class Case(Struct, frozen=True, kw_only=True):
     """With structured constraints, and any suggested options."""
     extractors: dict[str, Extractor] = {}
     """By stakeholder."""
-    notices: tuple[str, ...] = ()
+    notices: Notices = ()
 
 
 def playable(request: MediationRequest) -> CouncilScenario:
@@ -31,11 +34,11 @@ def playable(request: MediationRequest) -> CouncilScenario:
         raise Refusal("bad_message", str(error)) from None
 
 
-async def open_case(advisor: Advisor, request: MediationRequest) -> Case:
+async def open_case(advisor: Advisor, request: MediationRequest, notices: Notices) -> Case:
     # Whatever is wrong besides the texts is refused before a model is paid to read them.
     wordless = tuple(replace(each, constraints=None) for each in request.stakeholders)
     await asyncio.to_thread(playable, replace(request, stakeholders=wordless))
-    case = await _understand(advisor, Case(request=request))
+    case = await _understand(advisor, Case(request=request, notices=notices))
     request, notices = case.request, case.notices
     if not request.issues:
         suggestion = await advisor.suggest(request.context, [party_of(each) for each in request.stakeholders])

@@ -17,7 +17,16 @@ from parley_games.council.survey import Survey
 from parley_games.council.validator import MustHave
 from parley_games.council.wording import listed, money, spelled
 from parley_protocol.council import CouncilEntry, CouncilScenario, Plan, party_seats
-from parley_protocol.mediation import Agent, Concession, FinalPlan, MediationReply, Metrics, Step, Swap
+from parley_protocol.mediation import (
+    Agent,
+    Concession,
+    FinalPlan,
+    MediationReply,
+    Metrics,
+    OptionsSource,
+    Step,
+    Swap,
+)
 from parley_protocol.records import MatchRecord
 
 _MOST_FIXES = 3
@@ -47,6 +56,7 @@ class _Report:
     def reply(self) -> MediationReply:
         checks = [check for agent in self._agents for check in agent.checks]
         bests = zip(self._agents, self._survey.best_utilities, strict=True)
+        source: OptionsSource = "estimated" if self._is_estimated else "request"
         return MediationReply(
             id=self._record.tournament,
             final_plan=self._final_plan(),
@@ -59,11 +69,7 @@ class _Report:
             fixes=[] if self._is_possible else list(islice(find_fixes(self._survey), _MOST_FIXES)),
             concessions={agent.name: self._concession(agent.seat, best) for agent, best in bests},
             agents=self._agents,
-            options_source="brief"
-            if self._agenda.brief
-            else "estimated"
-            if self._is_estimated
-            else "request",
+            options_source="brief" if self._agenda.brief else source,
             issues=self._agenda.issues,
             request=self._case.request,
             messages=self._trace.messages,
@@ -133,7 +139,7 @@ class _Report:
 
     def _summary(self, cost: float | None) -> Iterator[str]:
         if not self._is_valid:
-            yield "No agreement. This came nearest:"
+            yield f"No agreement. {'The mediator tried' if self._is_possible else 'This came nearest'}:"
         elif self._agenda.brief:
             yield "A brief to search with:"
         else:
@@ -147,6 +153,8 @@ class _Report:
         unsure = [agent.name for agent in self._agents if any(c.verdict == "unknown" for c in agent.checks)]
         if unsure:
             yield f"Not all that {listed(unsure)} asked for could be checked."
+        if unheard := [agent.name for agent in self._agents if agent.constraints.unparsed]:
+            yield f"Not all that {listed(unheard)} said was understood."
 
     def _warnings(self) -> Iterator[str]:
         yield from self._case.notices
@@ -160,6 +168,8 @@ class _Report:
                 f"Mixed currencies: {listed(currencies)}. No rate is guessed, so some budgets go unchecked. "
                 "State them all in one currency."
             )
+            if self._agenda.currency is None and not self._agenda.brief:
+                yield "The prices have no currency either. Set `currency`, and the budgets in it are checked."
         for agent in self._agents:
             for clause in agent.constraints.unparsed:
                 yield f'{agent.name}: "{clause}" was not understood, so the plan does not allow for it.'

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from parley_cli.mediation.cases import Case, amend, check_names, open_case, playable
+from parley_cli.mediation.cases import Case, Notices, amend, check_names, open_case, playable
 from parley_cli.mediation.differences import differences
 from parley_cli.mediation.report import report
 from parley_protocol import PARTY
@@ -38,18 +38,22 @@ class Mediations:
         # A report on two million plans takes a few hundred megabytes for a moment.
         self._reporting = asyncio.Semaphore(_REPORTS_AT_ONCE)
 
-    async def begin(self, services: Services, request: MediationRequest) -> str:
+    async def begin(self, services: Services, request: MediationRequest, notices: Notices = ()) -> str:
         """The new mediation's id, as soon as its debate has started."""
-        return await self._convene(services, await open_case(self.advisor, request))
+        return await self._convene(services, await open_case(self.advisor, request, notices))
 
-    async def negotiate(self, services: Services, request: MediationRequest) -> MediationReply:
-        return await self.reply(services, await self.begin(services, request))
+    async def negotiate(
+        self, services: Services, request: MediationRequest, notices: Notices = ()
+    ) -> MediationReply:
+        return await self.reply(services, await self.begin(services, request, notices))
 
-    async def simulate(self, services: Services, request: SimulationRequest) -> SimulationReply:
+    async def simulate(
+        self, services: Services, request: SimulationRequest, notices: Notices = ()
+    ) -> SimulationReply:
         check_names(request, request.changes)
         fields: dict[str, Any] = asdict(request)
         changes = fields.pop("changes")
-        as_it_is = await open_case(self.advisor, MediationRequest(**fields))
+        as_it_is = await open_case(self.advisor, MediationRequest(**fields), notices)
         what_if = await amend(self.advisor, as_it_is, changes)
         # The changed case goes first, so that a bad change is refused before anything is played.
         started = [await self._convene(services, case) for case in (what_if, as_it_is)]

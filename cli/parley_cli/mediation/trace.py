@@ -9,13 +9,14 @@ from parley_protocol.council import MEDIATOR_SEAT, CouncilEntry
 from parley_protocol.mediation import Headers, TraceMessage
 from parley_protocol.records import MatchRecord, TurnRecord
 
-MEDIATOR_NAME = "mediator"
-
 
 class Trace:
     def __init__(self, record: MatchRecord, history: list[CouncilEntry], names: Mapping[str, str]) -> None:
         self._match = record.id
-        self._names = {**names, MEDIATOR_SEAT: MEDIATOR_NAME}
+        mediator = "mediator"
+        while mediator in names.values():
+            mediator = f"the {mediator}"
+        self._names = {**names, MEDIATOR_SEAT: mediator}
         self.messages: list[TraceMessage] = []
         round_ms: dict[int, int] = {}
         elapsed_ms = 0
