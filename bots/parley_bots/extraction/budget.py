@@ -41,10 +41,19 @@ def read_budget(clauses: Sequence[Clause]) -> Budget:
             claims.append((claim, clause))
         else:
             budget.unread.append(clause)
+    is_revised = any(claim.firmness is _Firmness.REVISED for claim, _ in claims)
     for claim, clause in sorted(claims, key=lambda pair: -pair[0].firmness):
-        if not _absorb(budget, claim):
+        if is_revised and _was_stretched(claim, budget):
+            budget.currency = budget.currency or claim.currency
+        elif not _absorb(budget, claim):
             budget.unread.append(clause)
     return budget
+
+
+def _was_stretched(claim: _Claim, budget: Budget) -> bool:
+    """In "£50, but I could stretch to 70", the first amount gives way rather than disagrees."""
+    is_lower_ceiling = claim.low is None and (claim.high or 0) < (budget.high or 0)
+    return is_lower_ceiling and len({claim.currency, budget.currency} - {None}) < 2
 
 
 def _absorb(budget: Budget, claim: _Claim) -> bool:

@@ -47,7 +47,8 @@ def _is_item(clause: Clause) -> bool:
     if clause.link in _JOINS:  # it may have a plain verb of its own: "must have wifi and be central"
         return clause.leading_cues <= {Tag.USE} and not tags(clause.before) & {Tag.PERSON, Tag.AUX}
     is_circumstance = clause.head[0].tag is Tag.NUMBER and clause.head[-1].text in word_set("circumstances")
-    return clause.is_bare and len(clause.head) <= _MOST_ITEM_WORDS and not is_circumstance
+    is_reason = clause.head[-1].text in word_set("ailments")
+    return clause.is_bare and len(clause.head) <= _MOST_ITEM_WORDS and not (is_circumstance or is_reason)
 
 
 def _leads(clause: Clause) -> bool:

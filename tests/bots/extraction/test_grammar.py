@@ -122,6 +122,7 @@ def test_what_is_doubtful_comes_back_whole(text):
     [
         ("no dorms, private room", "private room"),
         ("no meat except fish", "except fish"),
+        ("can't do stairs, bad knee", "bad knee"),
         ("max $500, max €300", "max €300"),
         ("at least $500, under $300", "under $300"),
         ("Dealbreakers: no pets", "no pets"),
@@ -129,6 +130,10 @@ def test_what_is_doubtful_comes_back_whole(text):
 )
 def test_a_clause_that_could_contradict_its_neighbour_is_not_guessed(text, unparsed):
     assert extract(text).unparsed == (unparsed,)
+
+
+def test_a_stretched_budget_leaves_nothing_unread():
+    assert extract("budget £50 but could stretch to 60") == Constraints(budget_max=60, currency="GBP")
 
 
 def test_the_batches_are_read_right_and_nothing_is_inverted():
