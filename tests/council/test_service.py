@@ -89,6 +89,23 @@ async def test_what_could_not_be_checked_or_understood_is_said(live):
     assert "Set `currency`" in unlabelled["warnings"][-1]
 
 
+async def test_a_misspelt_field_is_not_dropped_in_silence(live):
+    priced = [{"name": "stay", "options": [{"name": "hut", "price": 9000}]}]
+    body = trip({"must_haves": ["wifi"]}, await post(live, "constraints", {"text": ""}), issues=priced)
+    started = await post(live, "mediations", body, 202)
+    for reply in (
+        await post(live, "negotiate", body),
+        await post(live, "simulate", body | {"changes": {}}),
+        await live.get(f"/api/mediations/{started['id']}"),
+    ):
+        assert reply["warnings"] == [
+            "`stakeholders[0].constraints.must_haves` is not a field, so it was ignored. "
+            "Did you mean `must_have`?",
+            "`issues[0].options[0].price` is not a field, so it was ignored. "
+            "The fields are name, cost, tags.",
+        ]
+
+
 async def test_a_currency_may_be_given_as_its_sign(live):
     reply = await post(live, "negotiate", trip({"budget_max": 5000, "currency": "₹"}, currency="INR"))
     assert (reply["is_valid"], reply["unknowns"]) == (False, [])

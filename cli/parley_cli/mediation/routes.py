@@ -5,6 +5,7 @@ from msgspec.structs import asdict
 
 from parley_cli.mediation.demos import Demo, demos
 from parley_cli.mediation.service import Mediations
+from parley_cli.mediation.strays import stray_notices
 from parley_games.council.aliases import ALIASES, KINDS
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Prose
@@ -68,19 +69,19 @@ def mediation_router(mediations: Mediations) -> Router:
     async def negotiate(call: Call, body: MediationRequest) -> MediationReply:
         """Find a group's best compromise, and check it."""
         _guard(call)
-        return await mediations.negotiate(call.services, body)
+        return await mediations.negotiate(call.services, body, stray_notices(call.raw_body, body))
 
     @router.route("POST", "/api/simulate")
     async def simulate(call: Call, body: SimulationRequest) -> SimulationReply:
         """Mediate with and without some changes, on the same options."""
         _guard(call)
-        return await mediations.simulate(call.services, body)
+        return await mediations.simulate(call.services, body, stray_notices(call.raw_body, body))
 
     @router.route("POST", "/api/mediations", status=202)
     async def begin_mediation(call: Call, body: MediationRequest) -> Started:
         """As `/api/negotiate`, but answers when the debate starts, so that it can be watched."""
         _guard(call)
-        mediation = await mediations.begin(call.services, body)
+        mediation = await mediations.begin(call.services, body, stray_notices(call.raw_body, body))
         return Started(mediation, match_id(mediation, 0))
 
     @router.route("GET", "/api/mediations/{id}")

@@ -15,9 +15,9 @@ _MOST_NOTICES = 10
 _EXPECTED = {"extractor", "notice"}
 
 
-def stray_notices(data: bytes, request: MediationRequest) -> tuple[str, ...]:
+def stray_notices(data: bytes | bytearray, request: MediationRequest) -> tuple[str, ...]:
     """`request` is what `data` was decoded into."""
-    strays = _strays(frames.decode(data, dict[str, Any]), msgspec.to_builtins(request), "")
+    strays = _strays(frames.decode(bytes(data), dict[str, Any]), msgspec.to_builtins(request), "")
     return tuple(islice(strays, _MOST_NOTICES))
 
 
