@@ -18,6 +18,7 @@ from parley_protocol.names import name_key
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
 from parley_sdk.bot import Player
+from parley_sdk.loading import loading_a_bot
 
 SPEC_HELP = "A house bot's name, file.py[:name], module:name, or a strategy prompt's .txt file."
 BASELINE = "baseline"
@@ -79,7 +80,8 @@ def _import_file(path: Path) -> ModuleType:
     # Last, so that a bot called random.py can't shadow the standard library.
     sys.path.append(str(path.resolve().parent))
     try:
-        spec.loader.exec_module(module)
+        with loading_a_bot():
+            spec.loader.exec_module(module)
     except Exception as error:
         raise _broken(str(path), error) from None
     return module
@@ -88,7 +90,8 @@ def _import_file(path: Path) -> ModuleType:
 def _import_module(name: str) -> ModuleType:
     sys.path.append(str(Path.cwd()))
     try:
-        return importlib.import_module(name)
+        with loading_a_bot():
+            return importlib.import_module(name)
     except Exception as error:
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise Refusal("not_found", f"there is no module {name!r}") from None

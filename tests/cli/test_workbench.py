@@ -12,7 +12,7 @@ from parley_cli.main import app
 from parley_cli.workbench.figures import Difference
 from parley_protocol.errors import Refusal
 from tests.support.gemini import HANG, KEY, THOUGHT, agreeable, failure, rate_limit
-from tests.support.live import until
+from tests.support.live import PATIENCE, until
 
 # In the harness's format, with none of our fields.
 HARNESS_RUN = {
@@ -130,14 +130,22 @@ def test_max_calls_caps_the_run(parley, gemini):
     assert [asked.path for asked in gemini.requests] == ["/v1/chat/completions"] * 3
 
 
-async def test_ctrl_c_keeps_the_finished_games(processes, gemini):
+@pytest.fixture
+def interruptible():
+    """A suite that runs as a background job ignores Ctrl-C, and its children would inherit that."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+async def test_ctrl_c_keeps_the_finished_games(processes, gemini, interruptible):
     calls = count()
     gemini.answer = lambda asked: agreeable(asked) if next(calls) < 2 else HANG
     line = f"test aggressive --concurrency 1 --save run.json --provider openai --base-url {gemini.url}"
     process = processes.start(*line.split())
     await until(lambda: len(gemini.requests) == 3)
     process.send_signal(signal.SIGINT)
-    assert await asyncio.to_thread(process.wait) == 130
+    assert await asyncio.to_thread(process.wait, PATIENCE) == 130
     assert len(saved()["games"]) == 1
     assert process.stderr.read() == ""
 
@@ -167,6 +175,14 @@ def test_bad_input_is_refused_before_any_call(parley, gemini, line, cause):
     with pytest.raises(Refusal, match=cause):
         parley(line)
     assert gemini.requests == []
+
+
+def test_a_file_that_plays_on_import_is_stopped(parley, gemini):
+    Path("eager.py").write_text(
+        f"from parley_sdk import run\nrun(lambda view: None, name='e', tournament='t', server='{gemini.url}')\n"
+    )
+    with pytest.raises(Refusal, match="starts to play as soon as it is imported"):
+        parley("test eager.py")
 
 
 def test_compare_tells_a_real_difference_from_none(parley):
