@@ -178,9 +178,8 @@ def test_bad_input_is_refused_before_any_call(parley, gemini, line, cause):
 
 
 def test_a_file_that_plays_on_import_is_stopped(parley, gemini):
-    Path("eager.py").write_text(
-        f"from parley_sdk import run\nrun(lambda view: None, name='e', tournament='t', server='{gemini.url}')\n"
-    )
+    call = f"run(lambda view: None, name='eager', tournament='t', server='{gemini.url}')"
+    Path("eager.py").write_text(f"from parley_sdk import run\n{call}\n")
     with pytest.raises(Refusal, match="starts to play as soon as it is imported"):
         parley("test eager.py")
 
