@@ -144,6 +144,11 @@ class RuleSet:
     house: Mapping[str, str] = field(default_factory=dict)
     """The house bot that fills an empty seat, by role."""
 
+    def __post_init__(self) -> None:
+        wanted = ("name", "config_type", "scenario_type", "view_type", "move_type")
+        if missing := [name for name in wanted if not hasattr(self.game, name)]:
+            raise TypeError(f"{type(self.game).__name__} must set {', '.join(missing)}")
+
     def configure(self, overrides: Mapping[str, Any]) -> Any:
         known = [setting.encode_name for setting in msgspec.structs.fields(self.game.config_type)]
         for name in overrides:

@@ -66,6 +66,7 @@ class Event(RuleBasedStateMachine):
             for name, messages in effects.mail.items():
                 for message in messages:
                     if isinstance(message, Turn):
+                        message.view = msgspec.json.decode(message.view, type=SPLIT.view_type)
                         self.turns.append((name, message))
                         self.unanswered.append((name, message))
                     elif isinstance(message, Result):

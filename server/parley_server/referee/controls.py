@@ -23,6 +23,7 @@ class Enter(Request[None]):
 
     def apply(self, tournament: Tournament) -> None:
         charter, identifier = tournament.charter, tournament.settings.id
+        tournament.floor.heard_from(self.name)
         if charter.status == "finished":
             tournament.announce_end([self.name])
             return

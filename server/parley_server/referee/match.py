@@ -1,6 +1,7 @@
 """One match, as a fold over its log. Live play, recovery and verification all go through here."""
 
 from collections.abc import Callable
+from itertools import takewhile
 from typing import Any
 
 from parley_protocol import Seat, limits
@@ -55,25 +56,28 @@ class Match:
     def play(self, play: Play, move: Any) -> None:
         """Apply a legal move. If the game raises, nothing has changed."""
         moves = {play.seat: self._game.mute(move) if play.muted else move}
+        forfeit = (
+            self._forfeit_scores((play.seat,)) if play.fault and self._is_one_fault_short(play.seat) else None
+        )
         if len(self.phase) == 1:
             self._enter(self._game.step(self.state, moves))
         else:
             self._seal(self.sealed | moves)
         self.plays.append(play)
-        if play.fault and self._has_lost_too_many_turns(play.seat):
-            self._forfeit((play.seat,))
+        if forfeit:
+            self._cut_short("forfeit", forfeit)
 
     def stop(self, stop: Stop) -> None:
+        self._cut_short(stop.ending, self._forfeit_scores(stop.seats))
         self.stopped = stop
-        if stop.ending == "forfeit":
-            self._forfeit(stop.seats)
-        else:
-            self.ending, self.scores, self.phase = "void", dict.fromkeys(self.seats), ()
 
     def _enter(self, state: Any) -> None:
         outcome = self._game.outcome(state)
         if outcome is None:
-            self.phase = self._game.to_move(state)
+            phase = self._game.to_move(state)
+            if not phase or not all(map(self.seats.__contains__, phase)):
+                raise ValueError(f"the match has no outcome, so to_move must name its seats, not {phase!r}")
+            self.phase = phase
         else:
             scores: Scores = {seat: _finite(outcome.scores[seat]) for seat in self.seats}
             self.ending, self.scores, self.phase = outcome.ending, scores, ()
@@ -86,15 +90,16 @@ class Match:
             moves = {}
         self.sealed = moves
 
-    def _has_lost_too_many_turns(self, seat: Seat) -> bool:
-        latest = [play.fault for play in self.plays if play.seat == seat][-limits.LOST_TURNS_TO_FORFEIT :]
-        return len(latest) == limits.LOST_TURNS_TO_FORFEIT and all(latest)
+    def _is_one_fault_short(self, seat: Seat) -> bool:
+        latest = (play.fault for play in reversed(self.plays) if play.seat == seat)
+        return len(list(takewhile(bool, latest))) == limits.LOST_TURNS_TO_FORFEIT - 1
 
-    def _forfeit(self, seats: tuple[Seat, ...]) -> None:
-        self.ending, self.forfeited, self.phase = "forfeit", seats, ()
-        self.scores = {
-            seat: self._game.forfeit_score(self.state, seat) if seat in seats else None for seat in self.seats
-        }
+    def _forfeit_scores(self, seats: tuple[Seat, ...]) -> dict[Seat, float]:
+        return {seat: _finite(self._game.forfeit_score(self.state, seat)) for seat in seats}
+
+    def _cut_short(self, ending: Ending, forfeit_scores: dict[Seat, float]) -> None:
+        self.ending, self.forfeited, self.phase = ending, tuple(forfeit_scores), ()
+        self.scores = {seat: forfeit_scores.get(seat) for seat in self.seats}
 
 
 def _finite(score: float) -> float:

@@ -61,7 +61,9 @@ class Referee:
             since = [self.floor.bots[name].gone_since for name in _guests(practice)]
             if since and None not in since:
                 left_at = max(practice.awake[0], *(moment for moment in since if moment is not None))
-                if self.floor.now - left_at >= _ABANDONED_PRACTICE_SECONDS:
+                if self.floor.now - left_at >= max(
+                    _ABANDONED_PRACTICE_SECONDS, practice.settings.move_seconds
+                ):
                     practice.finish("abandoned")
 
     def flush(self) -> list[Effects]:

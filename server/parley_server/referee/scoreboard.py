@@ -152,6 +152,8 @@ def _ranked(rows: list[Standing]) -> list[Standing]:
 
 
 def _within_noise(upper: Standing, lower: Standing) -> bool:
-    if upper.mean is None or lower.mean is None or upper.high is None or lower.high is None:
+    if upper.mean is None or lower.mean is None:
+        return False
+    if upper.high is None or lower.high is None:
         return True
     return abs(upper.mean - lower.mean) <= hypot(upper.high - upper.mean, lower.high - lower.mean)

@@ -26,6 +26,7 @@ class OwedTurn(Struct, gc=False):
     seat: Seat
     name: str
     view: Any
+    encoded_view: Raw
     bank_ms: int
     starts_at: float
     """When its clock starts, which is also when it is first sent."""
@@ -63,14 +64,20 @@ class Tables:
     def walk_over(self, match: Match, absent: tuple[Seat, ...]) -> None:
         self.journal.append((match.number, match.deal))
         self._seat(match)
-        self.stop(match, Stop("forfeit", "not connected, or not answering", absent))
+        try:
+            self.stop(match, Stop("forfeit", "not connected, or not answering", absent))
+        except Exception as error:
+            self._void_broken(match, error)
 
     def reopen(self, match: Match) -> None:
         """After a restart. The outage was the server's, so each clock waits for its bot to come back."""
         self._seat(match)
-        for seat, number in match.owed():
-            here = self._floor.is_connected(match.seats[seat])
-            self._ask(match, seat, number, delay=0 if here else max(self._settings.grace_seconds, 10))
+        try:
+            for seat, number in match.owed():
+                here = self._floor.is_connected(match.seats[seat])
+                self._ask(match, seat, number, delay=0 if here else max(self._settings.grace_seconds, 10))
+        except Exception as error:
+            self._void_broken(match, error)
 
     def stop(self, match: Match, stop: Stop) -> None:
         match.stop(stop)
@@ -157,7 +164,9 @@ class Tables:
     def _ask(self, match: Match, seat: Seat, number: int, delay: float) -> None:
         view = self._game.view(match.state, seat)
         bank_ms = self._bank_ms(match, seat) if self._settings.bank_seconds else 0
-        turn = OwedTurn(match, number, seat, match.seats[seat], view, bank_ms, self._now + delay)
+        turn = OwedTurn(
+            match, number, seat, match.seats[seat], view, Raw(_encode(view)), bank_ms, self._now + delay
+        )
         self._owed[match.id, number] = turn
         if not delay and self._paused_at is None:
             self._send(turn)
@@ -167,7 +176,16 @@ class Tables:
         seats = None if self._settings.blind else turn.match.seats
         turn.sent = True
         self.mail[turn.name].append(
-            Turn(turn.match.id, turn.number, self._game.name, turn.seat, time_ms, turn.view, bank_ms, seats)
+            Turn(
+                turn.match.id,
+                turn.number,
+                self._game.name,
+                turn.seat,
+                time_ms,
+                turn.encoded_view,
+                bank_ms,
+                seats,
+            )
         )
 
     def _time_out(self, turn: OwedTurn) -> None:
