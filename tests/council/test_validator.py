@@ -56,6 +56,8 @@ def verdicts(plan, agenda=TRIP, **constraints):
         ("cheese board", "lactose", "yes"),
         ("nut-free", "peanut-free", "yes"),
         ("no pets", "dogs", "no"),
+        ("no pets except cats", "cats", "yes"),
+        ("dairy-free cheese", "dairy", "no"),
         ("peanut-free", "nut-free", "nothing"),
         ("smoke-free", "non-smoking", "yes"),
         ("free Wi-Fi", "wifi", "yes"),

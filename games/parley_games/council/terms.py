@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from parley_games.council.aliases import ALIASES, KINDS
 
-_CLAUSE_END = re.compile(r"[,;:()|!?\n]|\.\s|\s[-–—]\s|\b(?:with|but)\b")
+_CLAUSE_END = re.compile(r"[,;:()|!?\n]|\.\s|\s[-–—]\s|\b(?:with|but|except)\b")
 # Anything but a separator, since \w would cut Indic words at their vowel signs.
 _WORD = re.compile(r"""\d+(?:\.\d+)?|[^\s\d\-\u2010–—_/.&+*"'’]+""")
 _SUFFIXES = (("ies", "y"), ("ie", "y"), ("ss", "ss"), ("us", "us"), ("s", ""))
@@ -163,11 +163,12 @@ class TermIndex:
     def _add_kinds(self, number: int, clause: Clause) -> None:
         said = {((word,), denied) for word, denied in zip(*clause, strict=True)}
         for kind, members in self._kinds.items():
-            if any((member, False) in said for member in members):
+            # The denial comes first, since "dairy-free cheese" is not dairy.
+            if (kind, True) in said:
+                for member in members:
+                    self._add(number, Clause(member, (True,) * len(member)))
+            elif any((member, False) in said for member in members):
                 self._add(number, Clause(kind, (False,) * len(kind)))
             elif (kind, False) in said:
                 for member in members:
                     self._hints[member].add(number)
-            elif (kind, True) in said:
-                for member in members:
-                    self._add(number, Clause(member, (True,) * len(member)))
