@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
+import certifi
 import pytest
 
 KEY = "a-key-that-only-the-stand-in-takes"
@@ -169,6 +170,10 @@ class StandIn(ThreadingHTTPServer):
 def gemini(monkeypatch, tmp_path):
     # Away from the developer's own .env.
     monkeypatch.chdir(tmp_path)
+    # The stand-in needs no TLS, but each client loads every trusted certificate, at 60 ms a time.
+    first, end, _ = certifi.contents().partition("-----END CERTIFICATE-----\n")
+    (tmp_path / "trusted.pem").write_text(first + end)
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "trusted.pem"))
     with StandIn() as stand_in:
         for name, value in {**stand_in.env, "NO_PROXY": "127.0.0.1", "no_proxy": "127.0.0.1"}.items():
             monkeypatch.setenv(name, value)
