@@ -102,7 +102,9 @@ def scratch_database() -> Iterator[Path]:
 
 @contextmanager
 def serve(db: Path | str, *arguments: str) -> Iterator[Server]:
-    with child("parley_cli", "serve", "--port", 0, "--db", db, *arguments) as process:
+    with child(
+        "parley_cli", "serve", "--port", 0, "--db", db, "--log-level", "warning", *arguments
+    ) as process:
         yield Server(process, read_line(process, "serving at ").split()[0])
 
 
