@@ -97,6 +97,13 @@ def test_it_takes_a_fine_offer_at_once_and_waits_on_a_poor_one():
     assert strategist(view_to_move(poor), turn_with(0)).action == "propose"
 
 
+def test_it_opens_as_b_with_a_claim_that_it_would_be_glad_to_get():
+    for seed in range(20):
+        state = drawn(HAGGLE.config, seed)
+        view = view_to_move(after(state, propose(state.scenario.pool)))
+        assert view.score(strategist(view, turn_with(0)).keep) >= 0.6
+
+
 def test_a_secret_deadline_makes_it_settle_for_less():
     def answer(**rules):
         opening = start(scenario_of(cake=(1, 1, 10)), CHALLENGE, rounds=15, **rules)

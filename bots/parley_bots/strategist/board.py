@@ -88,9 +88,8 @@ class Board:
     def _guess_values(self) -> Floats:
         """For a host's own scenario, where the only clue is the range of my values."""
         shape = _MOST_VALUE_LISTS, len(self.counts)
-        mine = self.my_values / (np.abs(self.my_values).max() or 1)
-        like_mine = self.chance.choice(mine, shape)
-        spread = self.chance.uniform(min(0, mine.min()), 1, shape)
+        like_mine = self.chance.choice(self.my_values, shape)
+        spread = self.chance.uniform(min(0, self.my_values.min()), np.abs(self.my_values).max() or 1, shape)
         return np.where(self.chance.random(shape) < 0.5, like_mine, spread)
 
     def _favour_their_claims(self, values: Floats) -> Floats:

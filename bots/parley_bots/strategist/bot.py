@@ -5,7 +5,6 @@ from typing import NamedTuple
 from parley_bots.strategist.belief import Belief
 from parley_bots.strategist.board import Board
 from parley_bots.strategist.planner import Outlook, Planner
-from parley_bots.strategist.styles import Styles
 from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
 
 _ITEMS_IN_A_NOTE = 6
@@ -20,21 +19,21 @@ class Strategist(NamedTuple):
     """The same bot with its settings open, for tuning."""
 
     outlook: Outlook = Outlook()
-    styles: Styles | None = None
 
     def __call__(self, view: SplitView, turn: Turn) -> SplitMove:
         if not view.can_be_answered:
             move, turn.note = _last_decision(view)
             return move
-        belief = Belief(Board(view, turn.rng), self.styles)
+        belief = Belief(Board(view, turn.rng))
         move, reason = self._decide(view, belief)
         turn.note = f"{_describe(belief)} {reason}"
         return move
 
     def _decide(self, view: SplitView, belief: Belief) -> tuple[SplitMove, str]:
         board, plan = belief.board, Planner(belief, self.outlook).best()
-        prospect = f"about {board.as_score(plan.worth):.2f}"
-        if view.offer is not None and board.my_shares[board.row(view.offer)] >= plan.worth:
+        worth = max(plan.worth, board.no_deal)
+        prospect = f"about {board.as_score(worth):.2f}"
+        if view.offer is not None and board.my_shares[board.row(view.offer)] >= worth:
             return accept(), f"I accept {view.score(view.offer):.2f}, since going on is worth {prospect}."
         if board.my_shares[plan.row] < board.no_deal:
             return reject(), "No proposal that they might take beats no deal."

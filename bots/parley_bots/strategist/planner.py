@@ -27,7 +27,7 @@ class Outlook(NamedTuple):
     """Imagined opponents × splits."""
     shortlist: int = 6
     """How many proposals get a future of their own, when the last word is theirs."""
-    doubt: float = 0.01
+    doubt: float = 0.02
     """The discount on what follows a refusal, since a plan gains from its model's errors."""
 
 
@@ -71,10 +71,17 @@ class Planner:
         worths = self._worths(rows, self._position, np.ones_like(self._chances[:1]))
         # So far they took no notice of what I propose. That matters when they will make the last offer.
         if self._view.seat == "B":
-            rows = (-worths).argsort(kind="stable")[: self._outlook.shortlist]
+            rows = self._shortlist(worths)
             worths = self._worths(rows, self._position.after_refusing(rows[:, None]), 1 - self._chances[rows])
         row = int(rows[worths.argmax()])
         return Plan(row, float(self._chances[row].mean()), float(worths.max()))
+
+    def _shortlist(self, worths: Floats) -> Indices:
+        rows = (-worths).argsort(kind="stable")
+        # An early lie looks better than it is, because my later proposals would give it away.
+        if len(self._turns) > 1:
+            rows = rows[self._mine[rows] >= min(worths.max(), self._mine[rows[0]])]
+        return rows[: self._outlook.shortlist]
 
     def _worths(self, rows: Indices, position: Position, refusers: Floats) -> Floats:
         if_refused = self._work_backward(self._play_forward(position, len(refusers)), refusers)
