@@ -15,7 +15,7 @@ import { Welcome } from "./enter/welcome.js";
  * @typedef {object} Entrant
  * @property {string} name
  * @property {string} token
- * @property {string | null} tournament The one that the token was issued or made for.
+ * @property {string | null} tournament The one on whose roster they are, or else the one they signed in to.
  * @property {boolean} [isTokenNew] This page made it up, so nobody else has a copy.
  */
 
@@ -37,7 +37,9 @@ export default function Enter() {
       tournaments.some((each) => each.id !== id) &&
       html`<${Select} label="Tournament" value=${id} onChange=${ask}
         options=${tournaments.map((each) => [each.id, titleOf(each)])} />`;
-    if (!me) return html`<${Welcome} id=${id} chooser=${chooser} onSignIn=${setMe} />`;
+    /** @param {Entrant} entrant */
+    const signIn = (entrant) => setMe({ ...entrant, tournament: entrant.tournament ?? id });
+    if (!me) return html`<${Welcome} id=${id} chooser=${chooser} onSignIn=${signIn} />`;
     return html`
       <${MyHeader} me=${me} onSignOut=${() => setMe(null)}>${chooser}<//>
       ${

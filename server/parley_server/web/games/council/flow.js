@@ -63,11 +63,17 @@ export function Speech({ match, entry, reason, brief }) {
     </li>`;
 }
 
+/** @param {Plan} changes */
+const wanted = (changes) =>
+  Object.entries(changes)
+    .map(([issue, option]) => `${option} (${issue})`)
+    .join(", ");
+
 /** @param {{of: string, critique: Critique}} props */
 const Stance = ({ of, critique: { stance, changes = {} } }) => html`
   <p class="stance">
     <${Badge} ...${STANCES[stance]} /> <bdi>${of}</bdi>
-    ${Object.entries(changes).map(([issue, option]) => html`<span class="muted"> · wants <bdi title=${issue}>${option}</bdi></span>`)}
+    ${Object.keys(changes).length > 0 && html`<small class="muted">would rather have: <bdi>${wanted(changes)}</bdi></small>`}
   </p>`;
 
 /** @param {{plan: Plan, before?: Plan}} props What differs from `before` is marked. */

@@ -22,17 +22,21 @@ export function Concessions({ reply: { agents, concessions, metrics } }) {
   });
   /** @param {number} x */
   const stage = (x) => (x === 0 ? "Ideal" : x === end ? "Plan" : x < end ? `Round ${x}` : "");
+  /** @param {{name: string}} agent */
+  function givenUp({ name }) {
+    const swaps = concessions[name].gave_up.map(
+      ({ issue, wanted, got }) => `${wanted} for ${got} (${issue})`,
+    );
+    return html`<dt><bdi>${name}</bdi></dt><dd>Gave up ${swaps.join("; ") || "nothing"}.</dd>`;
+  }
   return html`
     <${Card} title="Concessions" hint="How well each person's own offer suited them, from their ideal to the final plan.">
-      <${LineChart} label="Concessions by round" series=${series} x=${{ whole: true, format: stage }} y=${{ format: percent }} />
-      <dl class="facts given-up">
-        ${agents.map(({ name }) => {
-          const swaps = concessions[name].gave_up.map(
-            ({ issue, wanted, got }) => `${wanted} for ${got} (${issue})`,
-          );
-          return html`<dt><bdi>${name}</bdi></dt><dd>${swaps.length ? `Gave up ${swaps.join("; ")}.` : "Gave up nothing."}</dd>`;
-        })}
-      </dl>
+      <div class="with-aside">
+        <div class="stack">
+          <${LineChart} label="Concessions by round" series=${series} x=${{ whole: true, format: stage }} y=${{ format: percent }} />
+        </div>
+        <dl class="facts given-up">${agents.map(givenUp)}</dl>
+      </div>
     <//>`;
 }
 
@@ -50,5 +54,5 @@ export function Metrics({ metrics }) {
       hint: `${metrics.round_seconds.map(seconds).join(", ")}, then the vote`,
     },
   ];
-  return html`<${Card} class="metrics" title="In figures"><${Figures} figures=${figures} /><//>`;
+  return html`<${Card}  title="In figures"><${Figures} figures=${figures} /><//>`;
 }

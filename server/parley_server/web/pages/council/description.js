@@ -29,7 +29,7 @@ export function Description({ value: draft, onChange, hasModel }) {
     <${Card} title="The question">
       <${Input} label="What are you deciding?" placeholder="Where to go for the long weekend" maxlength="4000"
         required ...${bind("context")} />
-      <details class="more">
+      <details class="more" onInvalidCapture=${unfold}>
         <summary>How it is decided</summary>
         <div class="fields roomy">
           <${Input} label="Votes that a plan needs" type="number" min="1" max=${draft.people.length}
@@ -59,6 +59,12 @@ export function Description({ value: draft, onChange, hasModel }) {
       </div>
     <//>`;
 }
+
+/**
+ * The browser can't point at a wrong value that is folded away.
+ * @param {{currentTarget: HTMLDetailsElement}} event
+ */
+const unfold = (event) => event.currentTarget.toggleAttribute("open", true);
 
 /** @param {ItemEditor<Person>} props */
 function PersonFields({ value: person, index, onChange, onRemove }) {

@@ -73,7 +73,8 @@ function Result({ reply, match, service }) {
     <${Outcome} reply=${reply} />
     <${Verdicts} reply=${reply} />
     <${WhatIf} reply=${reply} simulation=${simulation} />
-    <div class="with-aside"><${Concessions} reply=${reply} /><${Metrics} metrics=${reply.metrics} /></div>
+    <${Concessions} reply=${reply} />
+    <${Metrics} metrics=${reply.metrics} />
     <${Card} title="The debate" hint="Open a step to read what each delegate said, and why.">
       ${match ? html`<${Flow} match=${match} reasons=${reasons} folded />` : html`<${Loading} />`}
     <//>`;

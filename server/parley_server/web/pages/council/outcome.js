@@ -36,7 +36,7 @@ export function Outcome({ reply }) {
       <div>
         <dt><bdi>${name}</bdi></dt>
         <dd><bdi>${choices[name]}</bdi></dd>
-        ${!isBrief && html`<dd class="hint">${notes.filter(Boolean).join(" · ")}</dd>`}
+        ${!isBrief && html`<dd class="hint">${notes.filter(Boolean).join(", ")}</dd>`}
       </div>`;
   });
   return html`

@@ -48,16 +48,16 @@ export function Preparation({ service }) {
       <fieldset class="stack cards" disabled=${read.busy}>
         <${Description} value=${draft} onChange=${setDraft} hasModel=${info.has_model} />
       </fieldset>
-      <${Problem} error=${read.error} />
-      <div class="form-actions">
+      <div class="form-actions pinned">
+        <${Problem} error=${read.error} />
         <${Button} kind="primary" type="submit" busy=${read.busy}>Next: check what was understood<//>
       </div>
     <//>`;
   const reviewing = () => html`
     <${Form} onSubmit=${begin.run}>
       <${Review} value=${draft} onChange=${setDraft} />
-      <${Problem} error=${begin.error} />
-      <div class="form-actions">
+      <div class="form-actions pinned">
+        <${Problem} error=${begin.error} />
         <${Button} onClick=${() => setReviewing(false)}>Back<//>
         <${Button} kind="primary" type="submit" busy=${begin.busy}>Start the debate<//>
       </div>

@@ -138,12 +138,18 @@ function advice(tournament, status) {
 /** @param {{id: string, me: Entrant, isAlternative: boolean}} props */
 function BotCard({ id, me, isAlternative }) {
   const name = /^[\p{L}\p{N}_.-]+$/u.test(me.name) ? me.name : `"${me.name.replace(/["$`\\]/g, "\\$&")}"`;
-  const command = `parley bot my_bot.py --server ${location.origin} --tournament ${id} --name ${name} --token`;
+  const parts = [
+    "parley bot my_bot.py",
+    `--server ${location.origin}`,
+    `--tournament ${id}`,
+    `--name ${name}`,
+  ];
   return html`
     <${Card} title=${isAlternative ? "Or connect a bot" : "Connect your bot"}
       hint="Put your own file in place of my_bot.py. The copy has your token in it.">
       <div class="copy-line">
-        <code>${command} ••••••••</code><${CopyButton} text=${`${command} ${me.token}`} />
+        <code>${[...parts, "--token ••••••••"].map((part) => html`<span>${part} </span>`)}</code>
+        <${CopyButton} text=${[...parts, `--token ${me.token}`].join(" ")} />
       </div>
     <//>`;
 }

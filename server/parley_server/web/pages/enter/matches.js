@@ -57,10 +57,11 @@ function MyMatch({ match, name, isOpen, toggle }) {
   const others = Object.values(match.seats).filter((each) => each !== name);
   const turns = match.turns
     .map((turn, index) => ({ ...turn, index }))
-    .filter(({ seat }) => seats.includes(seat));
+    .filter(({ seat, note, fault }) => seats.includes(seat) && (note || fault));
   const notes = () => html`
     <div class="stack">
       ${match.reason && html`<p>${sentence(match.reason)}</p>`}
+      ${turns.length === 0 && html`<p class="muted">Your side left no notes in this match, and lost no turn.</p>`}
       <dl class="facts">
         ${turns.map(
           ({ index, note, fault, detail }) => html`
@@ -68,8 +69,7 @@ function MyMatch({ match, name, isOpen, toggle }) {
             <dd>
               ${fault && html`<${FaultBadge} fault=${fault} />`}
               ${[detail, note].filter(Boolean).map((text) => html`<p class="note" dir="auto">${text}</p>`)}
-              ${!(fault || detail || note) && html`<span class="muted">No note</span>`}
-            </dd>`,
+              </dd>`,
         )}
       </dl>
       <a href=${matchPage(match.id)}>Replay match ${match.id}</a>
@@ -79,7 +79,7 @@ function MyMatch({ match, name, isOpen, toggle }) {
       <button type="button" aria-expanded=${isOpen} onClick=${toggle}>
         <span class="hint">#${match.id.split(".")[1]}</span>
         <span class="entrant"><span class="muted">v</span>${others.map((other) => html`<${Name} name=${other} />`)}</span>
-        <${EndingBadge} ending=${match.ending} />
+        <span class="ending"><${EndingBadge} ending=${match.ending} /></span>
         <b class="numeric">${score(match.scores?.[seats[0]], 2)}</b>
       </button>
       ${isOpen && notes()}

@@ -61,7 +61,7 @@ export const END = {
 export const voidMatch = ({ id }) => ({
   verb: "Void a match",
   question: "Void a match?",
-  effect: "It counts for nobody and is not played again. This can't be undone.",
+  effect: "The match counts for nobody and is not played again. This can't be undone.",
   route: ({ match }) => `/api${matchPage(`${id}.${Number(match)}`)}/void`,
   asks: [
     {

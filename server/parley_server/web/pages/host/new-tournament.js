@@ -9,7 +9,8 @@ import { sentence, words } from "../../lib/format.js";
 import { useAction, useResource } from "../../lib/requests.js";
 import { html, useState } from "../../lib/ui.js";
 import { consolePage } from "./overview.js";
-import { asTyped, BLANK, idOf, relevant, ruleSetOf, settingsOf } from "./settings.js";
+import { Rules } from "./rules.js";
+import { BLANK, idOf, relevant, ruleSetOf, settingsOf } from "./settings.js";
 
 /** @import { Editor } from "../../lib/editing.js" */
 /** @import { Catalog } from "../../lib/types.js" */
@@ -32,6 +33,10 @@ export function NewTournament({ token }) {
         <div class="columns">
           ${[Basics, Schedule, Entry, Clocks].map((Part) => html`<${Part} ...${section} />`)}
         </div>
+        <details class="card rules-card">
+          <summary>Change the game's rules</summary>
+          <${Rules} ruleSet=${ruleSetOf(draft, catalog)} ...${binder(draft, setDraft)("rules")} />
+        </details>
         <${Problem} error=${create.error} />
         <div class="form-actions">
           <${Button} href="/host">Cancel<//>
@@ -59,26 +64,7 @@ function Basics({ value: draft, onChange, catalog }) {
       <${Select} label="Game" hint=${sentence(ruleSet.summary)} value=${ruleSet.name}
         options=${catalog.rule_sets.map(({ name }) => [name, words(name)])}
         onChange=${(/** @type {string} */ game) => onChange({ ...draft, game, rules: {}, house: [] })} />
-      <details class="more">
-        <summary>Change the game's rules</summary>
-        <${Rules} standard=${ruleSet.rules} ...${bind("rules")} />
-      </details>
     <//>`;
-}
-
-/** @param {Editor<Record<string, string | boolean>> & {standard: Record<string, unknown>}} props */
-function Rules({ standard, value, onChange }) {
-  const bind = binder(value, onChange);
-  // `fixed` is the server's own note that a scenario was supplied.
-  const rules = Object.entries(standard).filter(([name]) => name !== "fixed");
-  return html`
-    <div class="fields rules">
-      ${rules.map(
-        ([name, rule]) => html`
-          <${typeof rule === "boolean" ? Checkbox : Input} key=${name} label=${words(name)} placeholder="None"
-            ...${bind(name)} value=${value[name] ?? asTyped(rule)} />`,
-      )}
-    </div>`;
 }
 
 /** @param {Section} props */

@@ -55,7 +55,7 @@ export function AuditLog({ desk: { root, polling } }) {
     <${Table} label="Audit log" columns=${COLUMNS} rows=${entries.toReversed()} pageSize=${6}
       rowKey=${(/** @type {AuditEntry} */ entry) => entries.indexOf(entry)} />`;
   return html`
-    <${Card} title="Audit log" hint="Every entry and every use of a control, latest first.">
+    <${Card} class="audit" title="Audit log" hint="Every entry and every use of a control, latest first.">
       <${Loaded} resource=${useResource(`${root}/audit`, polling)}>${table}<//>
     <//>`;
 }
