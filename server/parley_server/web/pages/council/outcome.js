@@ -40,7 +40,8 @@ export function Outcome({ reply }) {
       </div>`;
   });
   return html`
-    <${Card} class="outcome" title=${title} hint=${summary} actions=${html`<${Agreement} reply=${reply} />`}>
+    <${Card} class="outcome" title=${title} actions=${html`<${Agreement} reply=${reply} />`}>
+      <p class="muted">${summary}</p>
       <div class="outcome-body">
         <dl class="decisions">${decisions}</dl>
         <div class="headlines">

@@ -53,8 +53,9 @@ export function Preparation({ service }) {
         <${Button} kind="primary" type="submit" busy=${read.busy}>Next: check what was understood<//>
       </div>
     <//>`;
+  // Keyed, or Back would turn into the other form's submit button in mid-click.
   const reviewing = () => html`
-    <${Form} onSubmit=${begin.run}>
+    <${Form} key="review" onSubmit=${begin.run}>
       <${Review} value=${draft} onChange=${setDraft} />
       <div class="form-actions pinned">
         <${Problem} error=${begin.error} />
