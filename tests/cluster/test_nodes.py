@@ -100,6 +100,26 @@ async def test_a_turn_whose_move_was_lost_comes_again_with_its_whole_time(pair, 
     assert await ada.expect("turn") == turn
 
 
+async def test_a_join_that_gets_no_answer_holds_up_no_move_and_is_tried_again(pair, monkeypatch):
+    owner, other = await owner_and_other(pair, matches_per_pair=2)
+    ada, bob = await other.raw_bot("ada"), await owner.raw_bot("bob")
+    await owner.control("start")
+    turn, _ = await ada.expect("turn"), await bob.expect("turn")
+    bus, unanswered = other.server.services.bus, asyncio.Future()
+    monkeypatch.setattr(bus, "request", lambda subject, payload: unanswered)
+
+    await ada.send(type="join", tournament="t")
+    await ada.move(turn, action="propose", keep={})
+    while (await bob.expect("turn"))["match"] != turn["match"]:
+        pass
+
+    monkeypatch.delattr(bus, "request")
+    unanswered.set_exception(Refusal("unavailable", "another node did not answer"))
+    await ada.skip_to("joined")
+    await ada.send(type="join", tournament="none")
+    assert (await ada.skip_to("error"))["code"] == "not_found"
+
+
 async def test_an_end_or_a_revocation_that_was_lost_is_made_up_for(pair, monkeypatch):
     owner, other = await owner_and_other(pair)
     await owner.create("graded", closed=True)

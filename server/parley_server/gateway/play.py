@@ -5,6 +5,7 @@ import logging
 import secrets
 import time
 from collections import defaultdict
+from contextlib import suppress
 
 import msgspec
 from starlette.websockets import WebSocket
@@ -39,6 +40,9 @@ from parley_server.store import StoreError
 _decoder = FrameDecoder[BotMessage](BotMessage)
 _encode = msgspec.json.Encoder().encode
 
+_PENDING_JOINS = 16
+_RETRY_SECONDS = 0.5
+
 
 class RemindOfEnd(Request[None]):
     name: str
@@ -62,6 +66,7 @@ class BotSession:
         self._tournaments: set[str] = set()
         self._unfinished: set[str] = set()
         """Tournaments whose `finished` this connection is waiting for."""
+        self._joins: set[asyncio.Task[None]] = set()
         self._excused_stale_answers = 0
 
     async def serve(self) -> None:
@@ -70,6 +75,8 @@ class BotSession:
             await self.connection.serve(self._converse)
         finally:
             self._services.bots.sockets -= 1
+            for join in self._joins:
+                join.cancel()
 
     def holds(self, token_hash: str) -> bool:
         return self._caller is not None and self._caller.token_hash == token_hash
@@ -145,6 +152,9 @@ class BotSession:
             await self._sign_in(message)
         elif self._caller is None:
             raise Refusal("unauthorized", 'the first message must be a "hello"')
+        elif isinstance(message, Join) and self._services.cluster and len(self._joins) < _PENDING_JOINS:
+            self._joins.add(join := asyncio.create_task(self._keep_joining(self._caller, message)))
+            join.add_done_callback(self._joins.discard)
         elif isinstance(message, Join):
             await self._join(self._caller, message)
         elif isinstance(message, Practice):
@@ -162,8 +172,20 @@ class BotSession:
             await self._services.arena.ask(join.tournament, Enter(caller.name, join.role, invited))
         except Refusal as refusal:
             self._unfinished.discard(join.tournament)
-            log_event("join refused", bot=caller.name, reason=refusal.message)
+            if refusal.code != "unavailable":
+                log_event("join refused", bot=caller.name, reason=refusal.message)
             raise
+
+    async def _keep_joining(self, caller: Caller, join: Join) -> None:
+        """Aside, since the owner may be frozen or gone, and the bot's moves must not wait behind that."""
+        while True:
+            try:
+                with suppress(StoreError):
+                    return await self._join(caller, join)
+            except Refusal as refusal:
+                if refusal.code != "unavailable":
+                    return self.connection.refuse(refusal)
+            await asyncio.sleep(_RETRY_SECONDS)
 
     async def _vet(self, answer: Answer) -> Answer | None:
         tournament = answer.match.rpartition(".")[0]
