@@ -22,6 +22,12 @@ def write_csv(rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
     return text.getvalue()
 
 
+def set_apart(theirs: Iterable[str], ours: Iterable[str]) -> list[str]:
+    """A roster's headings, marked where a lookup or a mail merge would take one for ours."""
+    taken = {heading.casefold() for heading in ours}
+    return [f"{heading} (roster)" if heading.casefold() in taken else heading for heading in theirs]
+
+
 def _spell(cell: Cell, point: str) -> str:
     if isinstance(cell, float):
         return f"{cell:z.6f}".replace(".", point)

@@ -47,6 +47,23 @@ async def test_tokens_are_never_overwritten_or_issued_without_a_file_to_hold_the
     assert re.search(r"ada +disconnected +revoked", await parley("tournament", "status", "t"))
 
 
+async def test_an_export_replaces_only_an_earlier_export(live, parley):
+    await live.create()
+    Path("class.csv").write_text("Student,Name\nada,Ada Lovelace\n")
+    await parley("tournament", "roster", "t", "class.csv", "--name-column", "student")
+    assert list(tokens_in("t-tokens.csv")) == ["ada"]
+    assert "name,Name (roster),token" in Path("t-tokens.csv").read_text(encoding="utf-8")
+    for name in ("grades.csv", "t.jsonl") * 2:
+        assert "not final" in await parley("tournament", "export", "t", "-o", name)
+    Path("marked.csv").write_bytes(Path("grades.csv").read_bytes().replace(b"\r\n", b",mark\r\n"))
+
+    for path in map(Path, ("class.csv", "t-tokens.csv", "marked.csv")):
+        before = path.read_bytes()
+        assert "is no earlier export" in await parley("tournament", "export", "t", "-o", path, status=1)
+        assert path.read_bytes() == before
+    assert "in .csv instead" in await parley("tournament", "export", "t", "-o", "grades.xlsx", status=1)
+
+
 async def test_every_control_reaches_the_audit_log(live, parley):
     await live.create(matches_per_pair=1)
     Path("class.csv").write_text("name\nada\n[red]bob\ncy\n")
@@ -57,7 +74,10 @@ async def test_every_control_reaches_the_audit_log(live, parley):
     assert "2 ready; 1 not joined" in await parley("tournament", "status", "t")
     said = await parley("tournament", "start", "t")
     assert (await live.info())["secret_hash"] in said
+    assert "Entrants: 2. Matches: 1." in said
     assert said.endswith(": cy\n")
+    Path("late.csv").write_text("name\ndee\n")
+    assert "`parley tournament admit t NAME`" in await parley("tournament", "roster", "t", "late.csv")
     controls = [
         "pause t",
         "admit t cy",

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from parley_protocol.names import is_house, name_key
 from parley_protocol.rosters import Attendance, Attendee
 from parley_protocol.tournaments import Standing, TournamentInfo
-from parley_server.spreadsheets import Cell
+from parley_server.spreadsheets import Cell, set_apart
 
 _FIGURES = ("rank", "mean", "low", "high", "matches", "deals", "deal_rate", "faults", "forfeits")
 
@@ -17,9 +17,7 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
     figures += ["correction"] * any(row.correction for row in info.standings)
     figures += ["role"] * (len({row.role for row in info.standings}) > 1)
     ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats)]
-    taken = {"name", *ours}
-    theirs = [f"{each} (roster)" if each.casefold() in taken else each for each in attendance.columns]
-    yield ["name", *theirs, *ours]
+    yield ["name", *set_apart(attendance.columns, ["name", *ours]), *ours]
 
     standings = {name_key(row.name): row for row in info.standings}
     for attendee in attendance.entrants:

@@ -29,7 +29,7 @@ from parley_server.referee.controls import Note
 from parley_server.referee.queries import GetInfo
 from parley_server.roster.reading import RosterFile
 from parley_server.roster.requests import CloseToRoster, GetAttendees
-from parley_server.spreadsheets import write_csv
+from parley_server.spreadsheets import set_apart, write_csv
 
 
 class _Edit:
@@ -73,9 +73,8 @@ class _Edit:
     def handout(self) -> Handout:
         columns = _headings(each.columns for each in self._issued)
         rows = [[each.name, *map(each.columns.get, columns), each.token] for each in self._issued]
-        return Handout(
-            issued=self._issued, csv=write_csv([["name", *columns, "token"], *rows], self._separator)
-        )
+        headings = ["name", *set_apart(columns, ["name"]), "token"]
+        return Handout(issued=self._issued, csv=write_csv([headings, *rows], self._separator))
 
 
 class Roster:

@@ -31,8 +31,8 @@ def _control(server: str, id: str, action: str, **body: Any) -> TournamentInfo:
 def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     """Close entry and start play."""
     info = _control(server, id, "start")
-    length = "it runs until you end it, with" if info.endless else f"{info.scheduled:,} matches between"
-    say(f"{id} has started: {length} {len(info.standings)} entrants.")
+    length = "until you end it" if info.endless else f"{info.scheduled:,}"
+    say(f"{id} has started. Entrants: {len(info.standings)}. Matches: {length}.")
     say(f"Hash of the secret, for entrants to keep: {info.secret_hash}")
     entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
     if absent := [each.name for each in entrants if each.roster == "listed" and not each.joined]:

@@ -1,9 +1,6 @@
 """Creating a tournament, and getting its entrants in."""
 
-import os
 from collections import Counter
-from collections.abc import Callable
-from itertools import count
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlencode
@@ -13,6 +10,7 @@ from msgspec import Struct
 
 from parley_cli.api import Api, ServerOption, route
 from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
+from parley_cli.commands.tournament.files import save_tokens
 from parley_cli.printing import print_table, say
 from parley_cli.settings import ConfigOption, ScenarioOption, load_settings
 from parley_protocol.errors import Refusal
@@ -126,11 +124,14 @@ def roster(
         raise Refusal("not_found", f"can't read {file}: {error.strerror}") from None
     api, path = as_host(server), route("tournaments", id, "roster")
     query = urlencode({"name_column": name_column})
-    handout = _save_tokens(id, out, lambda: api.post(f"{path}?{query}", Handout, data))
+    handout = save_tokens(id, out, lambda: api.post(f"{path}?{query}", Handout, data))
     entrants = api.get(path, Attendance).entrants
     unlisted = [each.name for each in entrants if each.roster == "unlisted" and _plays_for_itself(each)]
     if handout.kept:
         say(f"{len(handout.kept)} were on the roster already, and their tokens are unchanged.")
+    info = api.get(route("tournaments", id), TournamentInfo)
+    if handout.issued and info.status in ("running", "paused") and not info.endless:
+        say(f"{id} has started, so each new name also needs `parley tournament admit {id} NAME`.")
     for names, remark in (
         (handout.omitted, "Not in this file, but on the roster until you revoke them"),
         (handout.displaced, "Had been claimed with another token, which no longer works"),
@@ -165,7 +166,7 @@ def reissue(
         if not (names := [each.name for each in entrants if each.roster == "listed"]):
             raise Refusal("not_found", f"{id} has no tokens to replace")
     body = {"names": names, "reason": reason}
-    _save_tokens(id, out, lambda: api.post(route("tournaments", id, "reissue"), Handout, body))
+    save_tokens(id, out, lambda: api.post(route("tournaments", id, "reissue"), Handout, body))
 
 
 @app.command()
@@ -206,26 +207,3 @@ def _state(attendee: Attendee) -> str:
 
 def _plays_for_itself(attendee: Attendee) -> bool:
     return not attendee.disqualified and not is_house(attendee.name)
-
-
-def _save_tokens(id: str, out: Path | None, issue: Callable[[], Handout]) -> Handout:
-    """The file is made first, since tokens that can't be written down are lost."""
-    names = (f"{id}-tokens{f'-{number}' if number > 1 else ''}.csv" for number in count(1))
-    path = out or next(path for path in map(Path, names) if not path.exists())
-    try:
-        descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
-    except OSError as error:
-        raise Refusal("conflict", f"can't create {path}: {error.strerror}; choose another --out") from None
-    try:
-        with os.fdopen(descriptor, "w", encoding="utf-8", newline="") as file:
-            handout = issue()
-            if handout.issued:
-                file.write(handout.csv)
-    finally:
-        if not path.stat().st_size:
-            path.unlink()
-    if handout.issued:
-        say(
-            f"Tokens issued: {len(handout.issued)}. They are in {path}, and the server can't show them again."
-        )
-    return handout

@@ -1,9 +1,6 @@
 """Standings and exports."""
 
-import shutil
-import sys
 from enum import StrEnum
-from http.client import HTTPException
 from pathlib import Path
 from typing import Annotated
 from urllib.parse import urlencode
@@ -12,6 +9,7 @@ import typer
 
 from parley_cli.api import Api, ServerOption, route
 from parley_cli.commands.tournament.common import Id, as_host, progress
+from parley_cli.commands.tournament.files import save_download
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
 from parley_cli.printing import print_table, say
 from parley_cli.terminal import console, number, standings_table
@@ -24,6 +22,7 @@ app = typer.Typer()
 
 OutOption = Annotated[Path | None, typer.Option("--out", "-o", help="A file, instead of standard output.")]
 _WIDEST_GRID = 12
+_WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
 
 
 class Format(StrEnum):
@@ -76,9 +75,18 @@ def export(
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """Save every match for `parley verify`, or the gradebook."""
-    format = format or (Format.csv if out and out.suffix.lower() == ".csv" else Format.jsonl)
+    suffix = out.suffix.lower() if out else ""
+    if suffix in _WORKBOOKS:
+        raise Refusal(
+            "bad_message", f"the gradebook is CSV, which spreadsheets open: end {out} in .csv instead"
+        )
+    format = format or (Format.csv if suffix == ".csv" else Format.jsonl)
     query = urlencode({"format": format, "notes": int(notes), "separator": separator or ""})
-    _save(as_host(server), f"{route('tournaments', id, 'export')}?{query}", out)
+    api = as_host(server)
+    info = api.get(route("tournaments", id), TournamentInfo)
+    save_download(api, f"{route('tournaments', id, 'export')}?{query}", out)
+    if out and info.status != "finished":
+        say(f"These results are not final. {progress(info)}")
 
 
 @app.command()
@@ -90,7 +98,9 @@ def download(
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """For an entrant: save your own matches, with your notes."""
-    _save(as_entrant(server, name, token), naming(route("tournaments", id, "me", "export"), name), out)
+    save_download(
+        as_entrant(server, name, token), naming(route("tournaments", id, "me", "export"), name), out
+    )
 
 
 def _print_grid(grid: HeadToHead) -> None:
@@ -121,26 +131,3 @@ def _print_opponents(grid: HeadToHead, name: str) -> None:
             if at != me
         ),
     )
-
-
-def _save(api: Api, path: str, out: Path | None) -> None:
-    """An earlier file is replaced only by a whole one."""
-    try:
-        with api.open("GET", path) as response:
-            if out is None:
-                shutil.copyfileobj(response, sys.stdout.buffer)
-                return
-            draft = out.with_name(f"{out.name}.part")
-            try:
-                with draft.open("wb") as file:
-                    shutil.copyfileobj(response, file)
-                draft.replace(out)
-            finally:
-                draft.unlink(missing_ok=True)
-    except BrokenPipeError:
-        raise
-    except (HTTPException, ConnectionError, TimeoutError):
-        raise Refusal("unavailable", "the download broke off; try again") from None
-    except OSError as error:
-        raise Refusal("conflict", f"can't write {out or 'the output'}: {error.strerror}") from None
-    say(f"Saved {out}.")
