@@ -33,7 +33,7 @@ def is_export(path: Path) -> bool:
 def show_from_export(path: Path, match: str | None) -> None:
     """`match` is an id or a number. Without one, list the matches that somebody might dispute."""
     with _reading(path), path.open("rb") as file:
-        header, lines = read_export(file, str(path))
+        header, _, lines = read_export(file, str(path))
         records = (decode_match(line) for _, line in lines)
         if match is None:
             troubles = [trouble for record in records if (trouble := _trouble(record))]

@@ -44,6 +44,14 @@ def edit(value, path, replacement):
     value[last] = replacement
 
 
+def respelled(value, spell):
+    if isinstance(value, dict):
+        return {key: respelled(each, spell) for key, each in value.items()}
+    if isinstance(value, list):
+        return [respelled(each, spell) for each in value]
+    return spell(value) if type(value) in (int, float) and value == int(value) else value
+
+
 def test_an_export_in_the_first_format_verifies():
     header, matches = sample()
     report = verify([header, *reversed(matches)], header["tournament"]["secret_hash"].upper())
@@ -133,6 +141,28 @@ def test_an_edited_header_fails(path, replacement, cause):
     assert cause in verify([header, *matches]).problems[0]
 
 
+async def test_an_edit_to_what_no_replay_derives_fails_the_headers_checksum(live):
+    await live.play_out({"ada": linear, "bob": thirds})
+    original = await export(live)
+    for path, replacement in (
+        (("tournament", "settings", "bank_seconds"), 60),
+        (("tournament", "scheduled"), 11),
+        (("tournament", "status"), "running"),
+        (("audit", -1, "reason"), "as agreed"),
+        (("entrant",), "ada"),
+    ):
+        header, *matches = deepcopy(original)
+        edit(header, path, replacement)
+        (problem,) = verify([header, *matches]).problems
+        assert problem.startswith("the first line: its checksum fails")
+
+
+def test_a_checksum_ignores_how_a_score_is_spelled():
+    line = msgspec.convert(sample()[1][0], MatchLine)
+    spellings = ({"A": -0.0, "B": 1}, {"A": 0.0, "B": 1.0})
+    assert len({checksum(msgspec.structs.replace(line, scores=each)) for each in spellings}) == 1
+
+
 def test_another_secret_than_the_one_promised_fails():
     header, matches = sample()
     assert "not the one that was published" in verify([header, *matches], "f" * 64).problems[0]
@@ -155,10 +185,11 @@ def test_windows_line_ends_and_a_byte_order_mark_do_no_harm():
         (b"", "not a Parley export"),
         (b"[" * 100_000, "not a Parley export"),
         ("{}".encode("utf-16"), "UTF-16"),
+        (b'{\r\n  "type": "tournament"', "indented"),
         (b'{"type": "tournament", "version": 2}', "upgrade"),
         (b'{"type": "tournament", "version": 1}', "damaged first line"),
     ],
-    ids=range(5),
+    ids=range(6),
 )
 def test_what_is_no_export_is_refused(data, cause):
     with pytest.raises(Refusal, match=cause):
@@ -190,6 +221,8 @@ async def test_every_game_verifies(live, game):
     await live.control("start")
     await asyncio.gather(*tasks)
     assert (await verified(live))["played"] >= 2
+    for spell in (int, float):
+        assert verify(respelled(await export(live), spell)).problems == []
     await live.control("mute")
     await verified(live)
 

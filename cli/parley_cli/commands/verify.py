@@ -32,6 +32,7 @@ def verify(
         say(f"FAILED: {file} is not a true record of {info.id}.")
         raise typer.Exit(1)
     verdict = "Verified in part" if report.unchecked else "Verified"
-    say(f"{verdict}: {report.matches:,} matches of {info.id}, and no differences.")
+    matches = "1 match" if report.matches == 1 else f"{report.matches:,} matches"
+    say(f"{verdict}: {matches} of {info.id}, and no differences.")
     if published_hash is None:
         say(f"Compare the secret's hash with the one published at the start: {info.secret_hash}")

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +12,7 @@ from parley_protocol.tournaments import AuditEntry, TournamentInfo
 
 VERSION = 1
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
+_LARGEST_EXACT_INTEGER = 2**53
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
 
 
@@ -30,6 +31,7 @@ class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
     audit: list[AuditEntry]
     entrant: str | None = None
     """Set if the file holds only this entrant's matches. `audit` then lists only voids."""
+    checksum: str | None = None
 
 
 class Interruption(Struct):
@@ -50,8 +52,33 @@ class MatchLine(MatchRecord, kw_only=True, tag_field="type", tag="match"):
 def checksum(line: MatchLine) -> str:
     """Covers what no replay can derive, such as timings. It exposes a careless edit, and is no signature."""
     turns = [(turn.seat, turn.ms, turn.fault) for turn in line.turns]
-    facts = (line.id, line.seats, line.dealt_at, turns, line.moves, line.ending, line.scores, line.reason)
+    # Adding 0.0 gives one spelling to 1 and 1.0, and to 0.0 and -0.0.
+    scores = line.scores and {
+        seat: None if each is None else each + 0.0 for seat, each in line.scores.items()
+    }
+    return _digest((line.id, line.seats, line.dealt_at, turns, line.moves, line.ending, scores, line.reason))
+
+
+def header_checksum(first_line: bytes) -> str:
+    """Of the line as written, since a `Header` that was read has the fields of a later Parley too."""
+    return _digest(decode_json(first_line) | {"checksum": None})
+
+
+def _digest(facts: object) -> str:
     return hashlib.sha256(msgspec.json.encode(facts, order="sorted")).hexdigest()[:16]
+
+
+def _number(text: str) -> int | float:
+    number = float(text)
+    return int(number) if number.is_integer() and abs(number) <= _LARGEST_EXACT_INTEGER else number
+
+
+decode_json = msgspec.json.Decoder(float_hook=_number).decode
+"""Reads 3.0 as 3. JSON has one kind of number, and libraries that save it again differ in spelling it."""
+
+
+def decode_match(line: bytes) -> MatchLine:
+    return msgspec.convert(decode_json(line), MatchLine)
 
 
 class _Versioned(Struct):
@@ -62,25 +89,34 @@ class _Versioned(Struct):
 def version_of(first_line: bytes) -> int | None:
     """None if no export starts like this."""
     try:
-        return msgspec.json.decode(first_line.removeprefix(_BYTE_ORDER_MARK), type=_Versioned).version
+        return msgspec.convert(decode_json(first_line.removeprefix(_BYTE_ORDER_MARK)), _Versioned).version
     except UNREADABLE:
         return None
 
 
-def read_export(file: BinaryIO, source: str) -> tuple[Header, Iterator[tuple[int, bytes]]]:
-    """The header, and the other lines with their numbers, unparsed. Raises `ValueError`."""
+class ExportFile(NamedTuple):
+    header: Header
+    header_was_edited: bool
+    lines: Iterator[tuple[int, bytes]]
+    """The others, unparsed, with their numbers."""
+
+
+def read_export(file: BinaryIO, source: str) -> ExportFile:
+    """Raises `ValueError`."""
     lines = ((number, line) for number, line in enumerate(file, 1) if line.strip())
     first = next(lines, (0, b""))[1].removeprefix(_BYTE_ORDER_MARK)
     if first.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise ValueError(f"{source} was saved as UTF-16, as PowerShell's > does; export it again with --out")
+    if first.strip() == b"{":
+        raise ValueError(
+            f"{source} is indented, and an export has one object a line; `jq -c .` restores that"
+        )
     if (version := version_of(first)) is None:
         raise ValueError(f"{source} is not a Parley export: its first line describes no tournament")
     if version > VERSION:
         raise ValueError(f"{source} has version {version}, and this Parley reads up to {VERSION}; upgrade it")
     try:
-        return msgspec.json.decode(first, type=Header), lines
+        header = msgspec.convert(decode_json(first), Header)
+        return ExportFile(header, header.checksum not in (None, header_checksum(first)), lines)
     except UNREADABLE as error:
         raise ValueError(f"{source} has a damaged first line: {error}") from None
-
-
-decode_match = msgspec.json.Decoder(MatchLine).decode

@@ -8,7 +8,15 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from parley_server.export.lines import VERSION, Header, Interruption, MatchLine, checksum
+from parley_server.export.lines import (
+    VERSION,
+    Header,
+    Interruption,
+    MatchLine,
+    checksum,
+    decode_json,
+    header_checksum,
+)
 from parley_server.gateway.services import Services
 from parley_server.identities import Caller
 from parley_server.referee.charter import Rulebook
@@ -57,6 +65,7 @@ class Export:
             audit=[entry for entry in charter.audit if reader is None or entry.action == "void"],
             entrant=reader.name if reader else None,
         )
+        self._header.checksum = header_checksum(msgspec.json.encode(self._header))
 
     async def chunks(self) -> AsyncIterator[bytes]:
         yield msgspec.json.encode(self._header) + b"\n"
@@ -98,7 +107,7 @@ class Export:
         rulebook, charter = self._recorder.rulebook, self._recorder.charter
         names = dict(zip(rulebook.seats, log.deal.lineup, strict=True))
         return [
-            msgspec.json.decode(
+            decode_json(
                 msgspec.json.encode(rulebook.game.mute(rulebook.move_decoder.decode(play.move)))
                 if play.muted or charter.is_muted(names[play.seat])
                 else play.move

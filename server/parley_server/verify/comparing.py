@@ -32,7 +32,7 @@ def _compare(stated: Any, recomputed: Any, path: str) -> None:
 
 def _differ_by_rounding(left: Any, right: Any) -> bool:
     """Python 3.12 changed how `sum` rounds, and an export must verify under any version."""
-    return isinstance(left, float) and isinstance(right, float) and isclose(left, right, abs_tol=1e-9)
+    return {type(left), type(right)} in ({float}, {float, int}) and isclose(left, right, abs_tol=1e-9)
 
 
 def _spell(value: Any) -> str:

@@ -37,7 +37,7 @@ class Report:
 def verify_export(file: BinaryIO, source: str, plugins: Plugins, published_hash: str | None = None) -> Report:
     """Raises `Refusal` if the file is no export, or needs a plugin that isn't installed."""
     try:
-        header, lines = read_export(file, source)
+        header, header_was_edited, lines = read_export(file, source)
         verifier = _Verifier(header, plugins)
     except ValueError as error:
         raise Refusal("bad_message", str(error)) from None
@@ -48,6 +48,11 @@ def verify_export(file: BinaryIO, source: str, plugins: Plugins, published_hash:
             return verifier.report
         verifier.check_line(number, line)
     verifier.check_whole()
+    # Any other problem says more precisely what was changed.
+    if header_was_edited and not verifier.report.problems:
+        verifier.report.problems.append(
+            "the first line: its checksum fails, so a setting, a total or the audit log was edited"
+        )
     return verifier.report
 
 
