@@ -1,6 +1,7 @@
 """People with browsers."""
 
 import re
+from pathlib import Path
 
 from tests.support.live import PATIENCE
 
@@ -54,6 +55,16 @@ def card(page, title):
 
 def rows(page, table):
     return page.get_by_role("table", name=table, exact=True).locator("tbody tr")
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+async def downloaded(page, name):
+    async with page.expect_download() as download:
+        await button(page, name).click()
+    return Path(await (await download.value).path())
 
 
 class Traffic:

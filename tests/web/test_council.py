@@ -6,8 +6,7 @@ from playwright.async_api import expect
 
 from tests.support.councillor import REQUEST, councillor, kind_of
 from tests.support.live import HOST_TOKEN, PATIENCE
-from tests.web.browsing import PHONE, card, overflows_sideways, rows
-from tests.web.forms import button
+from tests.web.browsing import PHONE, Traffic, button, card, overflows_sideways, rows
 
 NEXT = "Next: check what was understood"
 
@@ -164,16 +163,18 @@ async def test_a_council_match_keeps_its_secrets_until_the_end(live, page):
     turn = await ada.expect("turn")
     plan = {issue["name"]: issue["options"][0]["name"] for issue in turn["view"]["setup"]["agenda"]["issues"]}
     needed = f"Needed {turn['view']['parties'][turn['seat']]['threshold']:g}"
+    traffic = Traffic(page)
     await page.goto(f"/matches/{turn['match']}")
 
     await ada.move(turn, plan=plan, message="<script>hear me</script>")
     await expect(card(page, "The debate")).to_contain_text("<script>hear me</script>")
     position = rows(page, "Where everyone stands").filter(has_text=turn["seat"])
     await expect(position.locator(".pick")).to_have_text(list(plan.values()))
-    await expect(card(page, "What each wanted")).to_be_hidden()
+    assert "threshold" not in await traffic.text()
 
     for move in ({"critiques": {}}, {"plan": plan}, {"accept": False}):
         await ada.move(await ada.expect("turn"), **move)
     await expect(page.get_by_text("The plan fails")).to_be_visible()
     await expect(card(page, "What each wanted")).to_contain_text(needed)
+    assert "threshold" in await traffic.text()
     await expect(card(page, "What was possible")).to_contain_text("of 256")

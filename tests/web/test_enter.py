@@ -1,8 +1,7 @@
 from playwright.async_api import expect
 
 from tests.support.live import HOST, token_of
-from tests.web.browsing import PHONE, Traffic, card, overflows_sideways
-from tests.web.forms import button, downloaded
+from tests.web.browsing import PHONE, Traffic, button, card, downloaded, overflows_sideways
 
 PROMPT = "How should your negotiator play?"
 

@@ -3,8 +3,7 @@ import csv
 from playwright.async_api import expect
 
 from tests.support.live import HOST, HOST_TOKEN, token_of
-from tests.web.browsing import PHONE, card, overflows_sideways, rows
-from tests.web.forms import button, downloaded
+from tests.web.browsing import PHONE, button, card, downloaded, overflows_sideways, rows
 
 MARKUP = "<img src=x> & Co"
 ROSTER = f'Student;id\nZoë Åberg;s1\n"Doe, Jane";s2\n{MARKUP};s3\n'.encode("cp1252")

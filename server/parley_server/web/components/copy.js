@@ -16,12 +16,12 @@ export function CopyButton({ text, children = "Copy" }) {
 
 /**
  * A command, which wraps between its options rather than within one.
- * @param {{text: string}} props
+ * @param {{text: string, shown?: string}} props `shown` stands in for a text with a secret in it.
  */
-export const CopyLine = ({ text }) =>
+export const CopyLine = ({ text, shown = text }) =>
   html`
   <div class="copy-line">
-    <code>${text.split(/(?<= )(?=--)/).map((part) => html`<span>${part}</span>`)}</code>
+    <code>${shown.split(/(?<= )(?=--)/).map((part) => html`<span>${part}</span>`)}</code>
     <${CopyButton} text=${text} />
   </div>`;
 

@@ -13,3 +13,9 @@ export const matchPage = (id) => `/matches/${encodeURIComponent(id)}`;
  * @type {(tournament: string, name: string) => string}
  */
 export const botPage = (tournament, name) => withQuery(`${tournamentPage(tournament)}/bot`, { name });
+
+/** @param {string} tournament */
+export const consolePage = (tournament) => withQuery("/host", { tournament });
+
+/** @param {string} id */
+export const mediationPage = (id) => withQuery("/council", { id });

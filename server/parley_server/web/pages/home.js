@@ -1,14 +1,13 @@
 /** Home: what is on, and how to take part. */
 
-import { StatusBadge } from "../components/badges.js";
 import { ConnectLine } from "../components/connect.js";
 import { Button } from "../components/forms.js";
 import { Card } from "../components/layout.js";
 import { MatchTable } from "../components/match-list.js";
 import { Spotlight } from "../components/spotlight.js";
 import { Empty, Loaded, Loading } from "../components/states.js";
-import { Table } from "../components/table.js";
-import { number, titleOf, words } from "../lib/format.js";
+import { TournamentTable } from "../components/tournament-table.js";
+import { titleOf } from "../lib/format.js";
 import { useThrottled } from "../lib/hooks.js";
 import { tournamentPage } from "../lib/links.js";
 import { useResource } from "../lib/requests.js";
@@ -50,20 +49,6 @@ export default function Home() {
     <div class="columns"><${Tournaments} feed=${feed} /><${LiveMatches} feed=${feed} /></div>`;
 }
 
-/** @type {import("../components/table.js").Column<Summary>[]} */
-const COLUMNS = [
-  {
-    heading: "Tournament",
-    class: "wide",
-    cell: (each) => html`
-      <a class="name" href=${tournamentPage(each.id)}><bdi>${titleOf(each)}</bdi></a>
-      <p class="hint">${words(each.game)} · ${words(each.format).toLowerCase()}</p>`,
-  },
-  { heading: "Entrants", numeric: true, minor: true, cell: ({ entrant_count }) => number(entrant_count) },
-  { heading: "Played", numeric: true, minor: true, cell: ({ played }) => number(played) },
-  { heading: "Status", numeric: true, cell: ({ status }) => html`<${StatusBadge} status=${status} />` },
-];
-
 /** @param {{feed: Feed}} props */
 function Tournaments({ feed }) {
   // The feed carries only the most active tournaments, but it does tell when the list has changed.
@@ -76,9 +61,7 @@ function Tournaments({ feed }) {
     const rows = tournaments
       .map((each) => feed.tournaments.get(each.id) ?? each)
       .toSorted((a, b) => +(a.status === "finished") - +(b.status === "finished"));
-    return html`
-      <${Table} label="Tournaments" columns=${COLUMNS} rows=${rows} pageSize=${8}
-        rowKey=${(/** @type {Summary} */ each) => each.id} />`;
+    return html`<${TournamentTable} tournaments=${rows} pageOf=${tournamentPage} pageSize=${8} />`;
   }
   return html`<${Card} title="Tournaments"><${Loaded} resource=${resource}>${table}<//><//>`;
 }

@@ -8,12 +8,12 @@ import { Flow } from "../../games/council/flow.js";
 import { Positions, Stage } from "../../games/council/positions.js";
 import { useFeed } from "../../lib/feed.js";
 import { useStored, useTimeout } from "../../lib/hooks.js";
+import { mediationPage } from "../../lib/links.js";
 import { matchAt } from "../../lib/replay.js";
 import { useResource } from "../../lib/requests.js";
 import { html, useEffect, useState } from "../../lib/ui.js";
 import { Concessions, Metrics } from "./concessions.js";
 import { Conflict, Outcome, Verdicts } from "./outcome.js";
-import { mediationPage } from "./service.js";
 import { Steps } from "./steps.js";
 import { useSimulation, WhatIf } from "./what-if.js";
 

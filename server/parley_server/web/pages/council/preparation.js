@@ -4,13 +4,13 @@ import { Button, Form } from "../../components/forms.js";
 import { PageHeader } from "../../components/layout.js";
 import { Loaded, Problem } from "../../components/states.js";
 import { useStored } from "../../lib/hooks.js";
+import { mediationPage } from "../../lib/links.js";
 import { useAction } from "../../lib/requests.js";
 import { html, useEffect, useRef, useState } from "../../lib/ui.js";
 import { Description } from "./description.js";
 import { BLANK, draftFrom, requestFrom, wishesFrom } from "./draft.js";
 import { useUnwatched } from "./mediation.js";
 import { Review } from "./review.js";
-import { mediationPage } from "./service.js";
 import { Steps } from "./steps.js";
 
 /** @import { Draft, Person } from "./draft.js" */

@@ -2,14 +2,11 @@
 
 import { Dialog } from "../../components/dialog.js";
 import { HostTokenForm, useHostToken } from "../../components/token-form.js";
-import { post, withQuery } from "../../lib/api.js";
+import { post } from "../../lib/api.js";
 import { useResource } from "../../lib/requests.js";
 import { html, useState } from "../../lib/ui.js";
 
 /** @typedef {ReturnType<typeof useService>} Service */
-
-/** @param {string} id */
-export const mediationPage = (id) => withQuery("/council", { id });
 
 export function useService() {
   const [token, setToken] = useHostToken();

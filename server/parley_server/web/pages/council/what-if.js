@@ -6,11 +6,11 @@ import { Loaded, Loading, Problem } from "../../components/states.js";
 import { money, wishesOf } from "../../games/council/wording.js";
 import { NOTHING, percent } from "../../lib/format.js";
 import { useQuery } from "../../lib/hooks.js";
+import { mediationPage } from "../../lib/links.js";
 import { useAction, useResource } from "../../lib/requests.js";
 import { html, useEffect, useRef, useState } from "../../lib/ui.js";
 import { constraintsFrom, wishesFrom } from "./draft.js";
 import { Agreement } from "./outcome.js";
-import { mediationPage } from "./service.js";
 import { WishFields } from "./wishes.js";
 
 /** @import { Children } from "../../lib/ui.js" */

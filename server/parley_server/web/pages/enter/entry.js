@@ -1,6 +1,6 @@
 /** An entrant's place in one tournament. */
 
-import { CopyButton, CopyLine } from "../../components/copy.js";
+import { CopyLine } from "../../components/copy.js";
 import { Download } from "../../components/downloads.js";
 import { Button } from "../../components/forms.js";
 import { Card, Figures, PageHeader } from "../../components/layout.js";
@@ -138,19 +138,11 @@ function advice(tournament, status) {
 /** @param {{id: string, me: Entrant, isAlternative: boolean}} props */
 function BotCard({ id, me, isAlternative }) {
   const name = /^[\p{L}\p{N}_.-]+$/u.test(me.name) ? me.name : `"${me.name.replace(/["$`\\]/g, "\\$&")}"`;
-  const parts = [
-    "parley bot my_bot.py",
-    `--server ${location.origin}`,
-    `--tournament ${id}`,
-    `--name ${name}`,
-  ];
+  const command = `parley bot my_bot.py --server ${location.origin} --tournament ${id} --name ${name} --token`;
   return html`
     <${Card} title=${isAlternative ? "Or connect a bot" : "Connect your bot"}
       hint="Put your own file in place of my_bot.py. The copy has your token in it.">
-      <div class="copy-line">
-        <code>${[...parts, "--token ••••••••"].map((part) => html`<span>${part} </span>`)}</code>
-        <${CopyButton} text=${[...parts, `--token ${me.token}`].join(" ")} />
-      </div>
+      <${CopyLine} text=${`${command} ${me.token}`} shown=${`${command} ••••••••`} />
     <//>`;
 }
 

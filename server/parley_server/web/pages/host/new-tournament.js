@@ -6,9 +6,9 @@ import { Loaded, Problem } from "../../components/states.js";
 import { post } from "../../lib/api.js";
 import { binder } from "../../lib/editing.js";
 import { sentence, words } from "../../lib/format.js";
+import { consolePage } from "../../lib/links.js";
 import { useAction, useResource } from "../../lib/requests.js";
 import { html, useState } from "../../lib/ui.js";
-import { consolePage } from "./overview.js";
 import { Rules } from "./rules.js";
 import { BLANK, idOf, relevant, ruleSetOf, settingsOf } from "./settings.js";
 
