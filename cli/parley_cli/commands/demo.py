@@ -6,6 +6,7 @@ import webbrowser
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from parley_cli.local import throwaway_server
 from parley_cli.loop import run_async
@@ -39,10 +40,10 @@ def demo(
         title="The house bots' tournament",
         game=game,
         house=_house_bots(game),
-        matches_per_pair=10 if exit_when_done else 4,
-        pace_seconds=0 if exit_when_done else 1.2,
-        concurrency=1_000 if exit_when_done else 4,
     )
+    if not exit_when_done:
+        # Few bots make few matches, so they play one at a time to keep the page moving.
+        settings = replace(settings, pace_seconds=1.2, concurrency=4 if len(settings.house) > 2 else 1)
     run_async(_demo(settings, port, browser, exit_when_done), stopped_status=130 if exit_when_done else 0)
 
 

@@ -57,7 +57,9 @@ class Menu:
         return {issue: self.options[number].name for issue, number in zip(self.numbers, row, strict=True)}
 
     def names(self, plan: Plan, among: Container[int]) -> str:
-        return listed(self.options[number].name for number in self.row(plan) if number in among)
+        names = [self.options[number].name for number in self.row(plan) if number in among]
+        # A brief's options are all called "include" or "exclude".
+        return "the plan" if names and self.agenda.brief else listed(names)
 
     def _unpriced(self) -> Mask:
         """An issue with no prices at all, such as the date, is free; unless nothing has a price."""
