@@ -207,7 +207,7 @@ async def test_an_entrant_reads_their_own_notes_and_nobody_elses(live):
     assert len(page.json()["matches"]) == 4
     report = verify(map(json.loads, download.text.splitlines()))
     assert (report.matches, report.problems) == (4, [])
-    assert report.unchecked == ["the standings and the schedule: only ada's matches are here"]
+    assert report.unchecked == ["the ranks and the schedule: only ada's matches are here"]
 
     assert "bob's plan" in (await read(live, f"/api/matches/{shared}/notes")).text
     assert "bob's plan" in str(await export(live, notes="true"))

@@ -16,7 +16,8 @@ from parley_protocol.errors import Refusal
 from parley_server.export import writing
 from parley_server.export.lines import MatchLine, checksum
 from parley_server.verify import verify_export
-from tests.hosting.events import PLUGINS, export, gated, verified, verify, when
+from tests.hosting.events import PLUGINS, bearer, export, gated, read, verified, verify, when
+from tests.support.live import token_of
 
 # Written by version 1 of the format. Never regenerate it: exports must verify for ever.
 SAMPLE = Path(__file__).with_name("export-v1.jsonl")
@@ -225,6 +226,24 @@ async def test_every_game_verifies(live, game):
         assert verify(respelled(await export(live), spell)).problems == []
     await live.control("mute")
     await verified(live)
+
+
+@pytest.mark.parametrize("settings", [{}, {"finalists": 2}, {"format": "ladder"}])
+async def test_an_entrants_download_accounts_for_their_row_in_the_standings(live, settings):
+    await live.create(matches_per_pair=2, seed=1, **settings)
+    for name, bot in {"ada": linear, "bob": thirds, "cy": random}.items():
+        await live.sdk_bot(name, bot, max_matches=2)
+    if (await live.control("start"))["endless"]:
+        await when(live, lambda info: all(row["matches"] for row in info["standings"]))
+        await live.control("end")
+    best = (await when(live, lambda info: info["status"] == "finished"))["standings"][0]["name"]
+    download = await read(live, "/api/tournaments/t/me/export", bearer(token_of(best)))
+    header, *matches = map(json.loads, download.content.splitlines())
+    assert verify([header, *matches]).problems == []
+
+    matches.remove([match for match in matches if match["ending"] != "void"][-1])
+    (problem,) = verify([header, *matches]).problems
+    assert problem.startswith(f"a match of {best}'s is missing")
 
 
 @pytest.mark.parametrize("scenario", [None, FIXED])

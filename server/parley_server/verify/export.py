@@ -47,7 +47,10 @@ def verify_export(file: BinaryIO, source: str, plugins: Plugins, published_hash:
             verifier.report.unchecked.append(f"line {number} and beyond: there are too many problems")
             return verifier.report
         verifier.check_line(number, line)
-    verifier.check_whole()
+    if header.entrant is None:
+        verifier.check_whole()
+    else:
+        verifier.check_row_of(header.entrant)
     # Any other problem says more precisely what was changed.
     if header_was_edited and not verifier.report.problems:
         verifier.report.problems.append(
@@ -102,9 +105,12 @@ class _Verifier:
             if line.checksum != checksum(line):
                 raise Mismatch("its checksum fails, so a timing, a move or a result was edited")
 
+    def check_row_of(self, entrant: str) -> None:
+        if self._can_replay and not self.report.problems:
+            with self._checking(f"a match of {entrant}'s is missing, or the standings are wrong"):
+                self._recount.check_row_of(entrant, self._info.standings)
+
     def check_whole(self) -> None:
-        if not self._is_whole:
-            return
         problems = self.report.problems
         missing = (n for n in self._numbers.missing_below(self._dealt) if n not in self._header.in_play)
         problems += [f"{match_id(self._info.id, n)}: it is missing" for n in islice(missing, _MOST_PROBLEMS)]
@@ -138,9 +144,7 @@ class _Verifier:
         if not self._can_replay:
             unchecked.append("the moves, scores and standings: the fixed scenario is hidden until the end")
         if not self._is_whole:
-            unchecked.append(
-                f"the standings and the schedule: only {self._header.entrant}'s matches are here"
-            )
+            unchecked.append(f"the ranks and the schedule: only {self._header.entrant}'s matches are here")
 
     def _draw_up_plan(self) -> None:
         try:

@@ -36,6 +36,12 @@ class Recount:
             require_same(asdict(own), asdict(row), f"standings[{row.name}]")
         require_same(stated, counted, "standings")
 
+    def check_row_of(self, name: str, stated: Sequence[Standing]) -> None:
+        """For a file of one entrant's matches, which settle neither a rank nor a correction."""
+        require_same(
+            _own_figures(stated, name), _own_figures(self._scoreboard.standings(), name), f"standings[{name}]"
+        )
+
     def check_finalists(self) -> None:
         """They were the best when the final was drawn, whatever the host ruled afterwards."""
         charter, chosen = self._charter, []
@@ -53,6 +59,14 @@ class Recount:
                 by_role.setdefault(row.role, []).append(row.name)
             chosen = [name for best in by_role.values() for name in best[: charter.settings.finalists]]
         require_same(charter.finalists, chosen, "finalists")
+
+
+def _own_figures(standings: Iterable[Standing], name: str) -> dict[str, object] | None:
+    row = next((row for row in standings if row.name == name), None)
+    if row is None:
+        return None
+    figures = {field: getattr(row, field) for field in ("matches", "deals", "forfeits", "faults", "by_seat")}
+    return figures | {"mean": None if row.mean is None else row.mean - row.correction}
 
 
 def disqualified_after(audit: Iterable[AuditEntry]) -> list[str]:
