@@ -96,6 +96,13 @@ async def test_every_control_reaches_the_audit_log(live, parley):
     assert "[red]bob" in log
 
 
+async def test_start_names_a_mistyped_challenger(live, parley):
+    await live.create(format="gauntlet", challengers=["ADA", "bbo"])
+    for name in ("ada", "bob"):
+        await live.raw_bot(name)
+    assert "named as a challenger, but not entered: bbo\n" in await parley("tournament", "start", "t")
+
+
 async def test_standings_by_seat_and_head_to_head(live, parley):
     ada = (await live.play_out({"ada": linear, "bob": thirds}))["standings"][0]
     said = await parley("tournament", "standings", "t", "--by-seat", "--head-to-head", "--of", ada["name"])

@@ -9,6 +9,7 @@ from msgspec import Struct
 from parley_cli.api import ServerOption, route
 from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
 from parley_cli.printing import print_table, say
+from parley_protocol.names import name_key
 from parley_protocol.records import MatchRecord
 from parley_protocol.rosters import Attendance
 from parley_protocol.tournaments import AuditEntry, TournamentInfo
@@ -34,6 +35,9 @@ def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     length = "until you end it" if info.endless else f"{info.scheduled:,}"
     say(f"{id} has started. Entrants: {len(info.standings)}. Matches: {length}.")
     say(f"Hash of the secret, for entrants to keep: {info.secret_hash}")
+    entered = set(map(name_key, info.entrants))
+    if missing := [name for name in info.settings.challengers if name_key(name) not in entered]:
+        say(f"Warning: named as a challenger, but not entered: {', '.join(missing)}")
     entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
     if absent := [each.name for each in entrants if each.roster == "listed" and not each.joined]:
         remedy = "they can still join" if info.endless else f"`parley tournament admit {id} NAME` lets one in"
