@@ -1,4 +1,4 @@
-"""The held-out families as bots for `parley run`, such as `tuning/entrants.py:bluffer`."""
+"""The held-out families as bots for `parley run`, such as `tuning.entrants:bluffer`."""
 
 from parley_sdk import SplitMove, SplitView, Turn
 from tuning.ring import Bot
