@@ -31,7 +31,8 @@ class Gauntlet(Format):
         others = [name for key, name in entered.items() if key not in named]
         if not challengers:
             listed = ", ".join(field.settings.challengers) or "none was named"
-            raise ValueError(f"no challenger has joined ({listed})")
+            hint = "; a house bot is named house:NAME" if any(map(is_house, field.entrants)) else ""
+            raise ValueError(f"no challenger has joined ({listed}){hint}")
         if not others:
             raise ValueError("every entrant is a challenger, so there is nobody to challenge")
         return _both_seats(product(challengers, others), field)

@@ -3,7 +3,7 @@
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Joined
-from parley_protocol.names import match_id, name_key
+from parley_protocol.names import house_name, match_id, name_key
 from parley_protocol.tournaments import Status
 from parley_server.referee.charter import EVERYONE
 from parley_server.referee.log import MatchLog, Stop
@@ -176,7 +176,8 @@ def _entrant(tournament: Tournament, name: str) -> str:
     for entrant in tournament.charter.entrants:
         if name_key(entrant) == name_key(name):
             return entrant
-    raise Refusal("not_found", f"{name!r} has not entered {tournament.settings.id}")
+    hint = f"; the house bot is {house_name(name)}" if house_name(name) in tournament.charter.entrants else ""
+    raise Refusal("not_found", f"{name!r} has not entered {tournament.settings.id}{hint}")
 
 
 def _add_entrant(tournament: Tournament, name: str, role: str | None) -> None:
