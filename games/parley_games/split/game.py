@@ -19,7 +19,6 @@ from parley_protocol.split import (
     SplitView,
     propose,
     reject,
-    rest,
 )
 
 _TURN_ORDER = (("A",), ("B",))
@@ -82,11 +81,13 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
     def step(self, state: SplitState, moves: Mapping[Seat, SplitMove]) -> SplitState:
         ((seat, move),) = moves.items()
         message = move.message if move.message and state.rules.messages else ""
-        keep, proposer, offered = None, state.proposer, state.offered
+        keep: Bundle | None = None
+        proposer, offered = state.proposer, state.offered
         if move.action == "propose":
-            pool, asked = state.scenario.pool, move.keep or {}
-            keep = {item: asked.get(item, 0) for item in pool}
-            proposer, offered = seat, rest(pool, keep)
+            asked, keep, proposer, offered = move.keep or {}, {}, seat, {}
+            for item, count in state.scenario.pool.items():
+                keep[item] = kept = asked.get(item, 0)
+                offered[item] = count - kept
         entry = SplitEntry(seat=seat, action=move.action, keep=keep, message=message)
         return SplitState(state.rules, state.scenario, (*state.history, entry), proposer, offered)
 
