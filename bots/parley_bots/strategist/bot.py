@@ -1,6 +1,6 @@
 """The bot itself: believe, plan, and say why."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from parley_bots.strategist.belief import Belief
 from parley_bots.strategist.board import Board
@@ -12,13 +12,14 @@ _ITEMS_IN_A_NOTE = 6
 
 def strategist(view: SplitView, turn: Turn) -> SplitMove:
     """Infers its opponent's values and style, and looks ahead to the deadline."""
-    return Strategist()(view, turn)
+    return Strategist(Outlook())(view, turn)
 
 
-class Strategist(NamedTuple):
+@dataclass(frozen=True)
+class Strategist:
     """The same bot with its settings open, for tuning."""
 
-    outlook: Outlook = Outlook()
+    outlook: Outlook
 
     def __call__(self, view: SplitView, turn: Turn) -> SplitMove:
         if not view.can_be_answered:

@@ -67,7 +67,7 @@ class Planner:
 
     def best(self) -> Plan:
         """Only for a proposal that can be answered."""
-        rows = np.arange(len(self._mine))
+        rows: Indices = np.arange(len(self._mine))
         worths = self._worths(rows, self._position, np.ones_like(self._chances[:1]))
         # So far they took no notice of what I propose. That matters when they will make the last offer.
         if self._view.seat == "B":
