@@ -16,7 +16,7 @@ from parley_protocol.tournaments import TournamentInfo
 
 HOST_TOKEN = "the-host-token-for-benchmarks"
 TOURNAMENT = "bench"
-MATCHES_IN_FLIGHT = 512
+MATCHES_IN_FLIGHT = 1_000
 _GIVE_UP_SECONDS = 1_800
 
 

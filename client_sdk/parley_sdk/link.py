@@ -29,6 +29,8 @@ _FIRST_RETRY_SECONDS = 0.05
 _LONGEST_RETRY_SECONDS = 2.0
 _FIRST_CONTACT_SECONDS = 10.0
 _PING_SECONDS = 10
+# Small enough that the referee stores one frame while it judges the next.
+_MESSAGES_PER_FRAME = 64
 
 
 class Link:
@@ -108,7 +110,8 @@ class Link:
                 self._wake = lambda: loop.call_soon_threadsafe(ready.set)
                 if not self._outbox:
                     await ready.wait()
-                for frame in _frames([self._outbox.popleft() for _ in range(len(self._outbox))]):
+                count = min(len(self._outbox), _MESSAGES_PER_FRAME)
+                for frame in _frames([self._outbox.popleft() for _ in range(count)]):
                     await socket.send(frame, text=True)
 
 

@@ -17,7 +17,7 @@ _STRING = re.compile(rb'"[^"]*"')
 
 def check_nesting(data: bytes) -> None:
     """Refuse deep JSON up front: msgspec would overflow the stack at some depth that varies."""
-    unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"")
+    unescaped = data.replace(b"\\\\", b"").replace(b'\\"', b"") if b"\\" in data else data
     outline = _STRING.sub(b"", unescaped.translate(_SQUARE_BRACKETS, _NOT_STRUCTURE).replace(b'""', b""))
     for _ in range(limits.NESTING):
         if b"[]" not in outline:

@@ -20,9 +20,7 @@ from parley_protocol.messages import (
     Error,
     Hello,
     Join,
-    Move,
     Practice,
-    Skip,
     Welcome,
 )
 from parley_protocol.names import is_tournament_id
@@ -114,7 +112,7 @@ class BotSession:
     async def _handle(self, messages: list[BotMessage | Refusal]) -> None:
         answers: defaultdict[str, list[Answer]] = defaultdict(list)
         for message in messages:
-            if isinstance(message, Move | Skip):
+            if isinstance(message, Answer):
                 tournament = message.match.rpartition(".")[0]
                 if tournament in self._tournaments:
                     answers[tournament].append(message)
@@ -131,7 +129,7 @@ class BotSession:
             except Refusal as refusal:
                 if refusal.code in ("unauthorized", "unsupported_protocol", "unavailable"):
                     self.connection.close(refusal)
-                elif isinstance(message, Move | Skip):
+                elif isinstance(message, Answer):
                     self.connection.send(Error(refusal.code, refusal.message, message.match, message.turn))
                 else:
                     self.connection.refuse(refusal)
@@ -142,7 +140,7 @@ class BotSession:
 
     async def _handle_rare(self, message: BotMessage | Refusal) -> Answer | None:
         """Everything but a move in a tournament that this connection has already played in."""
-        if self._caller and isinstance(message, Move | Skip):
+        if self._caller and isinstance(message, Answer):
             return await self._vet(message)
         if not self.connection.allows():
             return None

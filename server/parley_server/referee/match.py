@@ -75,8 +75,8 @@ class Match:
         outcome = self._game.outcome(state)
         if outcome is None:
             phase = self._game.to_move(state)
-            if not phase or not all(map(self.seats.__contains__, phase)):
-                raise ValueError(f"the match has no outcome, so to_move must name its seats, not {phase!r}")
+            if not phase:
+                raise ValueError("the match has no outcome, so to_move must name a seat")
             self.phase = phase
         else:
             scores: Scores = {seat: _finite(outcome.scores[seat]) for seat in self.seats}

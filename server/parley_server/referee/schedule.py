@@ -1,7 +1,7 @@
 """Which match to deal next. Memory grows with the number of lineups, never of matches."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator, Set
+from collections.abc import Callable, Iterable, Iterator
 from random import Random
 
 from msgspec import Struct
@@ -69,7 +69,7 @@ class Schedule:
     def wake(self, names: Iterable[str]) -> None:
         self._seeking.update(dict.fromkeys(name for name in names if name in self._queues))
 
-    def next_playable(self, free: Set[str]) -> Slot | None:
+    def next_playable(self, free: set[str]) -> Slot | None:
         """Bots with room take turns to pick the next of their lineups whose bots all have room."""
         while self._seeking:
             name = next(iter(self._seeking))
@@ -89,12 +89,12 @@ class Schedule:
                 queue.popleft()
 
     @staticmethod
-    def _rotate_to_playable(queue: deque[Slot], free: Set[str]) -> Slot | None:
+    def _rotate_to_playable(queue: deque[Slot], free: set[str]) -> Slot | None:
         for _ in range(len(queue)):
             slot = queue.popleft()
             if slot.dealt < slot.wanted:
                 queue.append(slot)
-                if free >= set(slot.lineup):
+                if free.issuperset(slot.lineup):
                     return slot
         return None
 

@@ -82,7 +82,8 @@ class Scoreboard:
 
     def sample(self, timeline: Timeline, played: int) -> None:
         """Add a point if one is due. When the timeline is full, its points move twice as far apart."""
-        if timeline.played and played % timeline.played[0]:
+        step = timeline.played[0] if timeline.played else max(1, len(self._charter.entrants) // 2)
+        if played % step:
             return
         for name in self._charter.entrants:
             series = timeline.means.setdefault(name, [None] * len(timeline.played))

@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
 
 # Bounds what a restart must replay.
-_JOURNAL_BYTES = 256_000
+_JOURNAL_BYTES = 512_000
 _WALKOVERS_PER_TICK = 500
 _HOUSE_START_SECONDS = 60
 
