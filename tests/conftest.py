@@ -20,6 +20,8 @@ def private_environment(request, tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith(("PARLEY_", *keys)):
             monkeypatch.delenv(name)
+    # Without cached bytecode, every child process would compile the project again.
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
     monkeypatch.setenv("PARLEY_HOME", str(tmp_path / "home"))
 
 
