@@ -61,7 +61,7 @@ class TurnRunner:
         self._seed = None if seed is None else f"{seed} ".encode()
         self._send = send
         self._stop = stop
-        self._threads = Threads()
+        self._threads: Threads | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._latest: dict[tuple[str, str], _Attempt] = {}
         """For each match and seat in play."""
@@ -88,6 +88,7 @@ class TurnRunner:
             self._tasks.add(attempt.task)
             attempt.task.add_done_callback(self._tasks.discard)
         else:
+            self._threads = self._threads or Threads.acquire()
             self._threads.submit(partial(self._think, message.view, attempt))
 
     def refused(self, match: str, number: int, reason: str) -> None:
@@ -105,7 +106,9 @@ class TurnRunner:
             self.end(*key)
         for task in self._tasks:
             task.cancel()
-        self._threads.close()
+        if self._threads:
+            self._threads.release()
+            self._threads = None
 
     def _think(self, view: Raw, attempt: _Attempt) -> None:
         turn = attempt.turn

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from parley_protocol.errors import Refusal
@@ -17,11 +18,8 @@ from parley_server.gateway.routing import Call, Endpoint, Router, error_response
 from parley_server.gateway.services import Services
 
 
-def build_app(services: Services, extra_routers: Iterable[Router]) -> Starlette:
+def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
     endpoints = [endpoint for router in (*routers(), *extra_routers) for endpoint in router.endpoints]
-
-    async def play(socket: WebSocket) -> None:
-        await BotSession(socket, services).serve()
 
     async def respond(endpoint: Endpoint, request: Request) -> Response:
         response = await endpoint.respond(Call(request, services))
@@ -29,13 +27,21 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> Starlette:
         services.metrics.requests.labels(endpoint.method, endpoint.path, response.status_code).inc()
         return response
 
-    routes: list[BaseRoute] = [WebSocketRoute("/play", play), WebSocketRoute("/watch", services.feeds.serve)]
+    routes: list[BaseRoute] = [WebSocketRoute("/watch", services.feeds.serve)]
     routes += [Route(each.path, partial(respond, each), methods=[each.method]) for each in endpoints]
     app = Starlette(routes=routes, exception_handlers={HTTPException: _no_such_route})
     # Its redirects would name the address behind a proxy.
     app.router.redirect_slashes = False
     app.state.endpoints = endpoints
-    return app
+
+    async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
+        # Every frame would resume each layer of middleware, and none of them applies to a bot.
+        if scope["type"] == "websocket" and scope["path"] == "/play":
+            await BotSession(WebSocket(scope, receive, send), services).serve()
+        else:
+            await app(scope, receive, send)
+
+    return dispatch
 
 
 async def _no_such_route(request: Request, error: Exception) -> Response:

@@ -16,6 +16,8 @@ from parley_protocol.messages import Error, Message
 _FRAME_BYTES = 1_000_000
 _POLICY_VIOLATION = 1008
 _CLOSING_SECONDS = 5
+_BYTES_BETWEEN_PAUSES = 6_000
+_FRAME_COST_BYTES = 300
 _GONE = (WebSocketDisconnect, RuntimeError, OSError)
 
 Encoded = bytes | msgspec.Raw
@@ -79,11 +81,16 @@ class Connection:
                 await self._socket.close(_POLICY_VIOLATION)
 
     async def frames(self) -> AsyncIterator[bytes]:
+        work = 0
         while not self.closing and (event := await self._socket.receive())["type"] == "websocket.receive":
             text = event.get("text")
-            yield event["bytes"] if text is None else text.encode()
+            frame = event["bytes"] if text is None else text.encode()
+            yield frame
             # Frames that are already buffered would otherwise keep everyone else waiting.
-            await asyncio.sleep(0)
+            work += len(frame) + _FRAME_COST_BYTES
+            if work > _BYTES_BETWEEN_PAUSES:
+                work = 0
+                await asyncio.sleep(0)
 
     def send(self, message: Message) -> None:
         self.send_array(msgspec.json.encode([message]))
