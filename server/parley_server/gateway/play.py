@@ -139,7 +139,7 @@ class BotSession:
                 self._services.bus.publish(topics.answers(tournament), payload)
 
     async def _handle_rare(self, message: BotMessage | Refusal) -> Answer | None:
-        """Everything but a move in a tournament that this connection has already played in."""
+        """Everything but a move in a tournament that this connection has joined or played in."""
         if self._caller and isinstance(message, Answer):
             return await self._vet(message)
         if not self.connection.allows():
@@ -173,6 +173,7 @@ class BotSession:
             if refusal.code != "unavailable":
                 log_event("join refused", bot=caller.name, reason=refusal.message)
             raise
+        self._tournaments.add(join.tournament)
 
     async def _keep_joining(self, caller: Caller, join: Join) -> None:
         """Aside, since the owner may be frozen or gone, and the bot's moves must not wait behind that."""
