@@ -54,6 +54,7 @@ class _Context:
         self.after = list(takewhile(lambda token: token.tag not in LINKS, tokens[at + 1 : at + 1 + _REACH]))
         self.following = self.after[0].tag if self.after else None
         self.next_word = self.after[0].text if self.after else ""
+        self.precedes_colon = Tag.COLON in tags(tokens[at + 1 : at + 2])
 
     @property
     def follows_an_attitude(self) -> bool:
@@ -133,6 +134,8 @@ def _other_sense(context: _Context) -> Tag | None:
             return None if tags(context.after) & CUES else Tag.WANT  # something with a pool
         case "only" if previous in NOUNS and following in NOUNS:  # adults only hotel
             return Tag.WORD
+        case "optional" if context.precedes_colon and not before:  # it heads a list of wishes
+            return Tag.LIKE
         case "yet" if following is None:
             return Tag.REMARK
         case "go to" if following is Tag.AMOUNT and not before & NEGATIONS:

@@ -67,6 +67,8 @@ def test_budgets(text, low, high, currency):
         ("not big on museums", [], ["museums"], []),
         ("I wouldn't say no to a sauna", [], [], ["sauna"]),
         ("If possible, a sea view", [], [], ["sea view"]),
+        ("Must: wifi\nOptional: spa, gym", ["wifi"], [], ["spa", "gym"]),
+        ("a spa is optional", [], [], []),
         ("I'm not allergic to nuts or bees", [], [], []),
         ("it doesn't have to be fancy, and no parking needed", [], [], []),
         ("Avoid:\n- carpet\n- damp\n\nNeed:\n1. a desk", ["desk"], ["carpet", "damp"], []),
