@@ -151,7 +151,15 @@ class TermIndex:
             if clause.words[span] == wanted.words:
                 agrees = any(clause.denied[span]) == any(wanted.denied)
                 (mentions.having if agrees else mentions.denying).add(number)
+        if wanted.words[0] == "near" and len(wanted.words) > 1 and not any(wanted.denied):
+            self._find_landmark(wanted.words[1:], mentions)
         return mentions
+
+    def _find_landmark(self, name: Words, mentions: Mentions) -> None:
+        """What is labelled "metro" is near the metro. What is "5 km from the metro" may not be."""
+        for number, clause, _ in self._places.get(name[0], ()):
+            if clause.words in (name, (*name, "nearby")):
+                (mentions.denying if any(clause.denied) else mentions.having).add(number)
 
     def _name(self, term: str) -> Words:
         return tuple(word for clause in self._vocabulary.read(term) for word in clause.words)
