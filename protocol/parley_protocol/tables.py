@@ -12,6 +12,8 @@ from parley_protocol.text import decode_text
 # The comma comes last and so loses ties: it also turns up in names and in decimal numbers.
 _SEPARATORS = "\t;|,"
 _EXCEL_HINT = re.compile(r'"?sep=([^"\n])"?[\t;|,]*\n', re.IGNORECASE)
+# Round a table that was copied from a chat or a Markdown file.
+_CODE_FENCE = re.compile(r"^```\w*[ \t]*$", re.MULTILINE)
 _PADDING = " \u200b\u200e\u200f\u2060"
 _END_OF_FILE = "\x00"
 
@@ -30,7 +32,7 @@ def read_table(data: bytes, source: str) -> list[Row]:
     separators = _SEPARATORS
     if hint := _EXCEL_HINT.match(text):
         separators, text = hint[1], "\n" + text[hint.end() :]
-    lines = text.split("\n")
+    lines = _CODE_FENCE.sub("", text).split("\n")
     readings = [_Reading(lines, separator) for separator in separators]
     best = max(readings, key=_Reading.regularity)
     if best.problem:

@@ -39,6 +39,10 @@ def test_what_is_not_text_is_refused(data, cause):
         decode_text(data, "t.txt")
 
 
+def test_a_code_fence_is_no_row():
+    assert rows("```csv\nname\nada\n```\n") == [(2, ["name"]), (3, ["ada"])]
+
+
 def test_rows_are_trimmed_and_keep_their_line_numbers():
     text = 'Title\n\n,,\n a , "b, c" ,,\n"two\nlines",e\u0301\nlast,,z'
     assert rows(text) == [
