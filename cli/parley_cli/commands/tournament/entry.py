@@ -175,7 +175,7 @@ def status(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     api = as_host(server)
     info = api.get(route("tournaments", id), TournamentInfo)
     entrants = api.get(route("tournaments", id, "roster"), Attendance).entrants
-    say(progress(info) + ("" if info.seconds_left is None else f", about {info.seconds_left:,.0f} s left"))
+    say(progress(info) + (f", about {info.seconds_left:,.0f} s left" if info.seconds_left else ""))
     if entrants:
         print_table(
             ("Name", "State", "Roster", "In play"),
