@@ -18,6 +18,13 @@ def table(page):
     return page.locator(".board-top")
 
 
+async def test_items_have_pictures_on_a_machine_with_no_emoji_font(live, page):
+    await (await Duel.start(live, scenario=SCENARIO)).strike_a_deal()
+    await page.goto("/matches/t.0")
+    await expect(table(page).locator(".glyph").first).to_have_css("font-family", re.compile("Pictures"))
+    assert await page.evaluate("async () => (await document.fonts.load('bold 1em Pictures', '📚')).length")
+
+
 async def test_a_finished_match_opens_whole_and_is_replayed_by_keyboard(live, visitors, page):
     await (await Duel.start(live, scenario=SCENARIO)).strike_a_deal()
     await page.goto("/matches/t.0")

@@ -1,4 +1,4 @@
-/** A picture for an item. */
+/** A picture for an item. A new one must go into `vendor/pictures.woff2` too. */
 
 import { html } from "../../lib/ui.js";
 
