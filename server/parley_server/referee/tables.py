@@ -26,7 +26,6 @@ class OwedTurn(Struct, gc=False):
     seat: Seat
     name: str
     view: Any
-    encoded_view: Raw
     bank_ms: int
     starts_at: float
     """When its clock starts, which is also when it is first sent."""
@@ -163,29 +162,25 @@ class Tables:
 
     def _ask(self, match: Match, seat: Seat, number: int, delay: float) -> None:
         view = self._game.view(match.state, seat)
+        # Even for a turn that must wait, so that a view that can't be encoded voids its match here.
+        encoded_view = Raw(_encode(view))
         bank_ms = self._bank_ms(match, seat) if self._settings.bank_seconds else 0
-        turn = OwedTurn(
-            match, number, seat, match.seats[seat], view, Raw(_encode(view)), bank_ms, self._now + delay
-        )
+        turn = OwedTurn(match, number, seat, match.seats[seat], view, bank_ms, self._now + delay)
         self._owed[match.id, number] = turn
         if not delay and self._paused_at is None:
-            self._send(turn)
+            self._post(turn, encoded_view, self._move_ms, bank_ms)
 
     def _send(self, turn: OwedTurn) -> None:
+        """Late, or again. Encoding anew is rare, and keeping every view's bytes would slow all play."""
         time_ms, bank_ms = self._time_left(turn) if turn.sent else (self._move_ms, turn.bank_ms)
-        seats = None if self._settings.blind else turn.match.seats
+        self._post(turn, Raw(_encode(turn.view)), time_ms, bank_ms)
+
+    def _post(self, turn: OwedTurn, view: Raw, time_ms: int, bank_ms: int) -> None:
+        match = turn.match
+        seats = None if self._settings.blind else match.seats
         turn.sent = True
         self.mail[turn.name].append(
-            Turn(
-                turn.match.id,
-                turn.number,
-                self._game.name,
-                turn.seat,
-                time_ms,
-                turn.encoded_view,
-                bank_ms,
-                seats,
-            )
+            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, view, bank_ms, seats)
         )
 
     def _time_out(self, turn: OwedTurn) -> None:

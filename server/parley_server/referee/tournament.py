@@ -172,7 +172,7 @@ class Tournament:
 
     def _write(self) -> Write:
         snapshot = page = None
-        if self._amended or self._journal_bytes > max(_JOURNAL_BYTES, self._snapshot_bytes):
+        if self._amended or self._journal_bytes > max(_JOURNAL_BYTES, 2 * self._snapshot_bytes):
             snapshot = _encode(self._snapshot())
             self._snapshot_bytes, self._journal_bytes = len(snapshot), 0
         else:
