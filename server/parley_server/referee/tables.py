@@ -171,7 +171,7 @@ class Tables:
             self._post(turn, encoded_view, self._move_ms, bank_ms)
 
     def _send(self, turn: OwedTurn) -> None:
-        """Late, or again. Encoding anew is rare, and keeping every view's bytes would slow all play."""
+        """After a wait, or again. It encodes anew, so that play at full speed keeps no view's bytes."""
         time_ms, bank_ms = self._time_left(turn) if turn.sent else (self._move_ms, turn.bank_ms)
         self._post(turn, Raw(_encode(turn.view)), time_ms, bank_ms)
 
