@@ -11,6 +11,8 @@ from parley_sdk import Turn
 
 
 class Mediator:
+    """Tables the passing plan of highest harmony, or its best guess at one from the debate."""
+
     role = MEDIATOR
 
     def __call__(self, view: CouncilView, turn: Turn) -> CouncilMove:
