@@ -1,7 +1,6 @@
 """What an export costs the server, and `parley verify` its user: `python -m benchmarks.export [MATCHES]`."""
 
 import os
-import shutil
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import harness
 from benchmarks.harness import TOURNAMENT, Server
-from parley_cli.api import route
+from parley_arena.http_client import route
 
 _BOTS = 8
 
@@ -19,7 +18,7 @@ def _download(server: Server, path: Path) -> None:
         server.api.open("GET", route("tournaments", TOURNAMENT, "export")) as response,
         path.open("wb") as file,
     ):
-        shutil.copyfileobj(response, file)
+        file.writelines(response.iter_bytes())
 
 
 def _slowest_reply_during_download(server: Server, path: Path) -> float:

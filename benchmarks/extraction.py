@@ -12,7 +12,7 @@ from typing import Any
 
 from parley_bots.extraction import extract
 from parley_protocol.constraints import Constraints
-from parley_protocol.text import decode_text
+from parley_protocol.helpers.text import decode_text
 
 VALUES = ("budget_min", "budget_max", "currency", "flexibility")
 LISTS = ("must_have", "reject", "preferences")

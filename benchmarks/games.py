@@ -1,30 +1,32 @@
 """The CPU time of the classic bots and of the match analysis: `python -m benchmarks.games`."""
 
 import time
+from collections.abc import Callable
 from random import Random
 
 from parley_bots.classic import boulware, conceder, hardliner, linear, random, thirds, tit_for_tat
 from parley_games.split import CHALLENGE, ITEMS, SPLIT
 from parley_games.split.drawing import SplitScenario
+from parley_protocol.match import MatchState
 from parley_protocol.split import SplitRules, SplitView
-from parley_sdk import Bot, Turn
+from parley_sdk import Turn
 
 FORTY = [f"item {number}" for number in range(40)]
 FORTY_ITEMS = ITEMS.configure({"items": FORTY})
 
 
-def views_of_self_play(bot: Bot, rules: SplitRules, matches: int = 300) -> list[SplitView]:
+def views_of_self_play(bot: Callable[..., object], rules: SplitRules, matches: int = 300) -> list[SplitView]:
     views = []
     for seed in range(matches):
-        state = SPLIT.start(rules, SPLIT.deal(rules, Random(seed)))
-        while SPLIT.outcome(state) is None:
-            views.append(view := SPLIT.view(state, *SPLIT.to_move(state)))
-            turn = Turn("benchmark", 0, SPLIT.name, view.seat, 0, seed=str(len(views)).encode())
-            state = SPLIT.step(state, {view.seat: bot(view, turn) if bot is random else bot(view)})
+        match = MatchState(SPLIT, rules, SPLIT.deal(rules, Random(seed)))
+        for seat, view in match.turns():
+            views.append(view)
+            turn = Turn("benchmark", 0, SPLIT.name, seat, 0, seed=str(len(views)).encode())
+            match.apply(seat, bot(view, turn) if bot is random else bot(view))
     return views
 
 
-def microseconds_a_move(bot: Bot, rules: SplitRules) -> float:
+def microseconds_a_move(bot: Callable[..., object], rules: SplitRules) -> float:
     views = views_of_self_play(bot, rules)
     calls = [
         (view, Turn("benchmark", 0, SPLIT.name, view.seat, 0)) if bot is random else (view,) for view in views

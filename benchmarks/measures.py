@@ -12,7 +12,7 @@ from statistics import median, quantiles
 
 from benchmarks import harness
 from benchmarks.harness import TOURNAMENT, Server, child, read_line, resident_bytes, scratch_database, serve
-from parley_cli.api import route
+from parley_arena.http_client import route
 
 
 @dataclass(frozen=True)

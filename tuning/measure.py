@@ -8,7 +8,7 @@ from statistics import fmean, variance
 from parley_bots.classic import thirds
 from parley_bots.strategist import strategist
 from parley_games.split import HAGGLE
-from parley_protocol.stats import margin
+from parley_protocol.helpers.stats import margin
 from parley_sdk import SplitMove, SplitView, Turn, accept, propose
 from tuning.ring import Bot, Bout, spar
 from tuning.sparring import HELD_OUT, TRAINING

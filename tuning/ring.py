@@ -7,6 +7,7 @@ from random import Random
 
 from parley_games.split import SPLIT
 from parley_games.split.state import SplitState
+from parley_protocol.match import MatchState
 from parley_protocol.split import SplitRules
 from parley_sdk import SplitMove, SplitView, Turn
 
@@ -25,13 +26,11 @@ class Bout:
 
 
 def play(rules: SplitRules, bots: dict[str, Bot], seed: str) -> SplitState:
-    state = SPLIT.start(rules, SPLIT.deal(rules, Random(seed)))
-    while SPLIT.outcome(state) is None:
-        (seat,) = SPLIT.to_move(state)
-        view, number = SPLIT.view(state, seat), len(state.history)
-        move = bots[seat](view, Turn(seed, number, SPLIT.name, seat, inf, seed=f"{seed} {number}".encode()))
-        SPLIT.check(view, move)
-        state = SPLIT.step(state, {seat: move})
+    def choose(view: SplitView, seat: str) -> SplitMove:
+        number = len(view.history)
+        return bots[seat](view, Turn(seed, number, SPLIT.name, seat, inf, seed=f"{seed} {number}".encode()))
+
+    state: SplitState = MatchState(SPLIT, rules, SPLIT.deal(rules, Random(seed))).play_out(choose).state
     return state
 
 

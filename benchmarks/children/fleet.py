@@ -5,7 +5,7 @@ import json
 import sys
 import time
 
-from parley_cli.loop import run_async
+from parley_arena.loop import run_async
 from parley_sdk import Client, SplitMove, SplitView, Turn, accept, propose
 
 

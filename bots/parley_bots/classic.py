@@ -1,11 +1,9 @@
 """The classic heuristic bots. `parley plugins` shows the first line of each docstring."""
 
-from functools import cache
 from random import Random
 from typing import Any
 
-import msgspec
-
+from parley_bots.games import installed_game
 from parley_bots.parts import (
     Lot,
     hold_out_for,
@@ -16,10 +14,9 @@ from parley_bots.parts import (
     their_concession,
     top_up,
 )
-from parley_protocol.game import AnyGame
-from parley_protocol.plugins import Plugins
+from parley_protocol.narration import retyped
 from parley_protocol.split import Bundle
-from parley_sdk import Refusal, SplitMove, SplitView, Turn, accept, propose, reject
+from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
 
 _LOWEST_SHARE = 0.5
 _GOODWILL = 0.2
@@ -83,8 +80,8 @@ def hardliner(view: SplitView) -> SplitMove:
 def random(view: Any, turn: Turn) -> Any:
     """Repeats a random claim and accepts by chance; in other games, makes any legal move."""
     if not isinstance(view, SplitView):
-        game = _installed_game(turn.game)
-        return game.sample(msgspec.json.decode(msgspec.json.encode(view), type=game.view_type), turn.rng)
+        game = installed_game(turn.game)
+        return game.sample(retyped(view, game.view_type), turn.rng)
     claims = view.my_claims
     if view.offer is not None:
         if view.is_last_turn:
@@ -104,14 +101,3 @@ def _random_claim(view: SplitView, rng: Random) -> Bundle:
     lots = [Lot(*lot) for lot in wanted.items()]
     rng.shuffle(lots)
     return top_up(view, start, lots, _OVER_TWO_THIRDS)
-
-
-@cache
-def _installed_game(name: str) -> AnyGame:
-    """A turn names the game, while the entry points name its rule sets."""
-    rule_sets = Plugins().games
-    broken = rule_sets.problems()
-    for rule_set in rule_sets.names():
-        if rule_set not in broken and (game := rule_sets.load(rule_set).game).name == name:
-            return game
-    raise Refusal("not_found", f"to play {name!r} at random, install its plugin here too")

@@ -1,15 +1,17 @@
 """The entry point. A command's module is imported only when it runs, which keeps `--help` quick."""
 
 import io
+import os
 import sys
+from collections import Counter
 from importlib import import_module
 from typing import Any
 
 import typer
 from typer.core import TyperGroup
 
-from parley_cli.environment import load_env_file
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.env_file import read_env_file
 
 COMMANDS = {
     "demo": ("demo:demo", "Watch the house bots play a tournament"),
@@ -55,9 +57,28 @@ class _LazyGroup(TyperGroup):
             holder.command(cmd_name)(target)
         return typer.main.get_group(holder).commands[cmd_name]
 
+    def resolve_command(self, ctx: Any, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        _refuse_repeated_options(command, ctx, rest)
+        return name, command, rest
+
     def format_commands(self, ctx: Any, formatter: Any) -> None:
         with formatter.section("Commands"):
             formatter.write_dl([(name, summary) for name, (_, summary) in COMMANDS.items()])
+
+
+def _refuse_repeated_options(command: Any, ctx: Any, args: list[str]) -> None:
+    """Click would keep the last value, and drop the others in silence."""
+    if isinstance(command, TyperGroup):
+        if args and (inner := command.get_command(ctx, args[0])):
+            _refuse_repeated_options(inner, ctx, args[1:])
+        return
+    # A resilient parse leaves every other mistake to the real one.
+    lenient = command.context_class(command, parent=ctx, resilient_parsing=True)
+    *_, given = command.make_parser(lenient).parse_args(list(args))
+    for option, times in Counter(given).items():
+        if times > 1 and not (option.multiple or option.is_flag):
+            ctx.fail(f"{max(option.opts, key=len)} was given {times} times, but it takes one value")
 
 
 app = typer.Typer(
@@ -78,7 +99,14 @@ def main() -> None:
         # A name that the terminal can't show is no reason to stop.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        load_env_file()
+        _take_settings_from_env_file()
         app()
     except Refusal as refusal:
         sys.exit(f"Error: {import_module('parley_cli.terminal').plain(refusal.message)}")
+
+
+def _take_settings_from_env_file() -> None:
+    """The real environment wins. Only `PARLEY_` names are taken; a model's key is read where it is used."""
+    for name, value in read_env_file().items():
+        if name.startswith("PARLEY_") and not os.environ.get(name):
+            os.environ[name] = value

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from rich import box
 from rich.console import Console
@@ -60,3 +60,16 @@ def standings_table(standings: Sequence[Standing], title: str | None = None) -> 
             f"{row.forfeits:,}",
         )
     return table
+
+
+def say(text: str) -> None:
+    print(plain(text), flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for heading in headings:
+        table.add_column(plain(heading), overflow="fold")
+    for row in rows:
+        table.add_row(*map(plain, row))
+    console.print(table)

@@ -1,5 +1,6 @@
 """Connect a bot to a Parley server. docs/bots.md is the guide."""
 
+from parley_protocol.bots import plays
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Finished, Result
 from parley_protocol.split import SplitMove, SplitView, accept, propose, reject
@@ -19,6 +20,7 @@ __all__ = [
     "Turn",
     "accept",
     "play",
+    "plays",
     "propose",
     "reject",
     "run",

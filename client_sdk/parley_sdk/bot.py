@@ -6,19 +6,23 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from random import Random
-from typing import Any, get_type_hints
+from typing import Any, Protocol, get_type_hints
 
 import msgspec
 
-from parley_protocol.split import SplitView
+from parley_protocol.bots import DEFAULT_VIEWS
 
-Bot = Any
+
+class _Mover(Protocol):
+    @property
+    def move(self) -> Callable[..., Any]: ...
+
+
+Bot = Callable[..., Any] | _Mover
 """A function `(view)` or `(view, turn)`, sync or async; or a class or object with such a `move` method.
 
 A class gets a new instance for each match.
 """
-
-_BUILT_IN_VIEWS = {"split": SplitView}
 
 
 class LostTurn(Exception):
@@ -61,7 +65,7 @@ class Player:
     """Gives every kind of bot the same shape."""
 
     def __init__(self, bot: Bot) -> None:
-        self._class = bot if inspect.isclass(bot) else None
+        self._class: type | None = bot if inspect.isclass(bot) else None
         self._instances: dict[tuple[str, str], Any] = {}
         self._decoders: dict[str, Callable[[msgspec.Raw], Any]] = {}
         self._method = "move" if hasattr(bot, "move") else "__call__"
@@ -79,7 +83,7 @@ class Player:
         self._takes_turn = len(parameters) > 1 and (
             parameters[1].name == "turn" or parameters[1].default is inspect.Parameter.empty
         )
-        self._view_type = _annotation(self._function, parameters[0].name)
+        self.view_type = _annotation(self._function, parameters[0].name)
 
     def move(self, raw_view: msgspec.Raw, turn: Turn) -> Any:
         """The move, or for an async bot its coroutine."""
@@ -97,7 +101,7 @@ class Player:
         self._instances.pop((match, seat), None)
 
     def _add_decoder(self, game: str) -> Callable[[msgspec.Raw], Any]:
-        view_type = self._view_type or _BUILT_IN_VIEWS.get(game, Any)
+        view_type = self.view_type or DEFAULT_VIEWS.get(game, Any)
         self._decoders[game] = msgspec.json.Decoder(view_type).decode
         return self._decoders[game]
 

@@ -4,11 +4,13 @@ import asyncio
 import logging
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypedDict, Unpack
 
-from parley_protocol.errors import Refusal
+from parley_protocol.errors import Refusal, relayed
 from parley_protocol.messages import PROTOCOL, Error, Finished, Hello, Join, Joined, Practice, Result, Welcome
+from parley_protocol.tournaments import DEFAULT_RULE_SET
 from parley_sdk.address import DEFAULT_SERVER
+from parley_sdk.blocking import run_blocking
 from parley_sdk.bot import Bot
 from parley_sdk.link import Incoming, Link
 from parley_sdk.loading import refuse_while_loading
@@ -16,6 +18,19 @@ from parley_sdk.tokens import bot_token
 from parley_sdk.turns import IncomingTurn, TurnRunner
 
 logger = logging.getLogger("parley_sdk")
+
+
+class ClientOptions(TypedDict, total=False):
+    """The keyword arguments of `Client`."""
+
+    name: str | None
+    server: str | None
+    token: str | None
+    max_matches: int
+    seed: int | None
+    patience: float
+    on_joined: Callable[[str], None] | None
+    on_result: Callable[[Result], None] | None
 
 
 class Client:
@@ -52,7 +67,11 @@ class Client:
         return await self._play(Join(tournament, role))
 
     async def practice(
-        self, game: str = "challenge", against: str | None = None, matches: int = 10, role: str | None = None
+        self,
+        game: str = DEFAULT_RULE_SET,
+        against: str | None = None,
+        matches: int = 10,
+        role: str | None = None,
     ) -> Finished:
         return await self._play(Practice(game, against, matches, role))
 
@@ -117,7 +136,7 @@ class Client:
         elif error.code == "unavailable" or (self._joined and error.code in ("rate_limited", "bad_message")):
             logger.warning("%s", error.message)
         else:
-            raise Refusal(error.code, error.message)
+            raise relayed(error.code, error.message)
 
 
 async def play(
@@ -128,7 +147,7 @@ async def play(
     practice: str | None = None,
     against: str | None = None,
     matches: int = 10,
-    **options: Any,
+    **options: Unpack[ClientOptions],
 ) -> Finished:
     """Enter `tournament`, or `practice` a game against a house bot. `options` are those of `Client`."""
     if tournament is not None and practice is None:
@@ -138,10 +157,29 @@ async def play(
     raise ValueError("give either tournament= or practice=")
 
 
-def run(bot: Bot, **options: Any) -> Finished:
-    """`play`, for a program that has no event loop of its own."""
+def run(
+    bot: Bot,
+    *,
+    tournament: str | None = None,
+    role: str | None = None,
+    practice: str | None = None,
+    against: str | None = None,
+    matches: int = 10,
+    **options: Unpack[ClientOptions],
+) -> Finished:
+    """`play`, for a script or a notebook: it returns when the matches are over."""
     try:
-        return asyncio.run(play(bot, **options))
+        return run_blocking(
+            play(
+                bot,
+                tournament=tournament,
+                role=role,
+                practice=practice,
+                against=against,
+                matches=matches,
+                **options,
+            )
+        )
     except Refusal as refusal:
         # The event loop's frames would bury the reason.
         raise refusal.with_traceback(None) from None

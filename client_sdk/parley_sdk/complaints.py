@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from parley_protocol.split import SplitMove
+from parley_protocol.bots import DEFAULT_VIEWS
 from parley_sdk.bot import Turn
 
 logger = logging.getLogger("parley_sdk")
@@ -29,7 +29,8 @@ class Complaints:
 
     def illegal(self, turn: Turn, move: Any, reason: str) -> None:
         text = f"illegal move: {reason}. The bot returned {repr(move)[:_SHOWN_CHARACTERS]}"
-        advice = _advice_on(move) if turn.game == "split" else None
+        advise = getattr(DEFAULT_VIEWS.get(turn.game), "advice_on", None)
+        advice = advise(move) if advise else None
         self._tell(turn, re.sub(r"\d+|'.*'", "", reason), f"{text}. {advice}" if advice else text)
 
     def unusable(self, turn: Turn, problem: str) -> None:
@@ -70,15 +71,6 @@ class Complaints:
 
 def _is_power_of_ten(number: int) -> bool:
     return str(number).rstrip("0") == "1"
-
-
-def _advice_on(move: Any) -> str | None:
-    if not (isinstance(move, SplitMove) or (isinstance(move, dict) and "action" in move)):
-        return "Return propose(keep), accept() or reject()"
-    keep = move.keep if isinstance(move, SplitMove) else move.get("keep")
-    if isinstance(keep, dict) and any(isinstance(count, float) for count in keep.values()):
-        return "Counts are whole numbers: use // or round()"
-    return None
 
 
 def _place_of(thread: int) -> str | None:

@@ -35,7 +35,7 @@ _encode_move = msgspec.json.Encoder(enc_hook=_to_builtin).encode
 
 
 @dataclass(slots=True)
-class _Attempt:
+class Attempt:
     """One call of the bot, and what came of it."""
 
     turn: Turn
@@ -63,7 +63,7 @@ class TurnRunner:
         self._stop = stop
         self._threads: Threads | None = None
         self._tasks: set[asyncio.Task[None]] = set()
-        self._latest: dict[tuple[str, str], _Attempt] = {}
+        self._latest: dict[tuple[str, str], Attempt] = {}
         """For each match and seat in play."""
 
     def start(self, message: IncomingTurn) -> None:
@@ -82,14 +82,13 @@ class TurnRunner:
                     previous.task.cancel()
         if self._seed is not None:
             turn.seed = self._seed + bytes(message.view)
-        attempt = self._latest[key] = _Attempt(turn)
+        attempt = self._latest[key] = Attempt(turn)
         if self._player.is_async:
             attempt.task = asyncio.create_task(self._think_async(message.view, attempt))
             self._tasks.add(attempt.task)
             attempt.task.add_done_callback(self._tasks.discard)
         else:
-            self._threads = self._threads or Threads.acquire()
-            self._threads.submit(partial(self._think, message.view, attempt))
+            self._submit(partial(self._think, message.view, attempt))
 
     def refused(self, match: str, number: int, reason: str) -> None:
         for attempt in self._latest.values():
@@ -110,7 +109,11 @@ class TurnRunner:
             self._threads.release()
             self._threads = None
 
-    def _think(self, view: Raw, attempt: _Attempt) -> None:
+    def _submit(self, job: Callable[[], None]) -> None:
+        self._threads = self._threads or Threads.acquire()
+        self._threads.submit(job)
+
+    def _think(self, view: Raw, attempt: Attempt) -> None:
         turn = attempt.turn
         if self._latest.get((turn.match, turn.seat)) is not attempt:
             # The match ended, or went on, while this waited for a thread.
@@ -121,13 +124,13 @@ class TurnRunner:
         except (Exception, SystemExit) as error:
             self._give_up(attempt, error)
 
-    async def _think_async(self, view: Raw, attempt: _Attempt) -> None:
+    async def _think_async(self, view: Raw, attempt: Attempt) -> None:
         try:
             self._answer(attempt, await self._player.move(view, attempt.turn))
         except (Exception, SystemExit) as error:
             self._give_up(attempt, error)
 
-    def _answer(self, attempt: _Attempt, move: Any) -> None:
+    def _answer(self, attempt: Attempt, move: Any) -> None:
         turn, attempt.move = attempt.turn, move
         try:
             if move is None:
@@ -140,7 +143,7 @@ class TurnRunner:
             note = None if turn.note is None else _sendable(turn.note)
             self._finish(attempt, Move(turn.match, turn.number, encoded, note))
 
-    def _give_up(self, attempt: _Attempt, error: BaseException) -> None:
+    def _give_up(self, attempt: Attempt, error: BaseException) -> None:
         turn = attempt.turn
         if isinstance(error, StopPlaying):
             self._stop(error)
@@ -151,12 +154,15 @@ class TurnRunner:
             self._complaints.crashed(turn, error)
             self._finish(attempt, Skip(turn.match, turn.number, "crash", type(error).__name__))
 
-    def _finish(self, attempt: _Attempt, answer: Answer) -> None:
-        if (late := time.monotonic() - attempt.turn.deadline) > 0:
-            self._complaints.late(attempt.turn, late)
+    def _finish(self, attempt: Attempt, answer: Answer) -> None:
+        self._check_time(attempt.turn)
         attempt.answered = True
         # Even when its match is over: the referee deals nothing more to a bot that has fallen silent.
         self._send(answer)
+
+    def _check_time(self, turn: Turn) -> None:
+        if (late := time.monotonic() - turn.deadline) > 0:
+            self._complaints.late(turn, late)
 
 
 def _sendable(note: object) -> str:

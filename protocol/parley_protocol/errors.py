@@ -1,6 +1,6 @@
 """The one exception for input that Parley turns down, on any channel."""
 
-from typing import Literal
+from typing import Literal, cast
 
 ErrorCode = Literal[
     "bad_message",
@@ -16,13 +16,21 @@ ErrorCode = Literal[
     "forbidden",
     "too_large",
     "unavailable",
+    "wrong_game",
+    "bad_file",
+    "bad_setting",
 ]
 
 
 class Refusal(Exception):
     """A request was turned down. The message is for the person who made it."""
 
-    def __init__(self, code: str, message: str) -> None:
+    def __init__(self, code: ErrorCode, message: str) -> None:
         super().__init__(message)
         self.code = code
         self.message = message
+
+
+def relayed(code: str, message: str) -> Refusal:
+    """A refusal that came over the network, where a newer server may use a code that this one lacks."""
+    return Refusal(cast(ErrorCode, code), message)

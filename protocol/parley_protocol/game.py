@@ -11,7 +11,11 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from parley_protocol.encoding import Encoding
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.text import decode_text
+from parley_protocol.narration import Narrator
+from parley_protocol.prompter import Prompter
 
 Seat = str
 PARTY = "party"
@@ -52,7 +56,9 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
     view_type: type[View]
     move_type: type[Move]
     renderer: Path | None = None
-    """An ES module that draws a match in the browser."""
+    """The ES module for the pages. If its folder is named `web`, the whole folder is served."""
+    narrator: type[Narrator] = Narrator
+    prompter: type[Prompter] = Prompter
 
     @abstractmethod
     def seats(self, config: Config) -> Mapping[Seat, str]:
@@ -107,6 +113,14 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
         """The rules in plain words."""
         return inspect.cleandoc(self.__doc__ or self.name)
 
+    def most_turns(self, config: Config) -> int | None:
+        """The most turns that one seat can have in a match, which bounds what a prompt can cost."""
+        return None
+
+    def encoding(self, config: Config, fixed: Scenario | None) -> Encoding | None:
+        """For `parley_arena.env`, given the host's scenario if any. None asks for the generic one."""
+        return None
+
     def mute(self, move: Move) -> Move:
         """The same move without its free text."""
         return move
@@ -118,7 +132,7 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
     def read_scenario(self, data: bytes, source: str) -> Scenario:
         """Parse a host's scenario file; raise `ValueError` with the cause."""
         try:
-            return msgspec.json.decode(data.removeprefix(b"\xef\xbb\xbf"), type=self.scenario_type)
+            return msgspec.json.decode(decode_text(data, source), type=self.scenario_type)
         except msgspec.DecodeError as error:
             raise ValueError(f"{source}: {error}") from None
 
@@ -143,6 +157,8 @@ class RuleSet:
     summary: str
     house: Mapping[str, str] = field(default_factory=dict)
     """The house bot that fills an empty seat, by role."""
+    demo: Sequence[str] = ()
+    """The house bots that `parley demo` enters. By default, those of `house`."""
 
     def __post_init__(self) -> None:
         wanted = ("name", "config_type", "scenario_type", "view_type", "move_type")

@@ -6,7 +6,7 @@ from msgspec import Meta, Raw, Struct
 
 from parley_protocol import limits
 from parley_protocol.records import Ending, Scores
-from parley_protocol.tournaments import Standing
+from parley_protocol.tournaments import DEFAULT_RULE_SET, Standing
 
 PROTOCOL = 1
 
@@ -32,7 +32,7 @@ class Join(Message):
 
 
 class Practice(Message):
-    game: Identifier = "challenge"
+    game: Identifier = DEFAULT_RULE_SET
     against: Identifier | None = None
     matches: Annotated[int, Meta(ge=1, le=limits.PRACTICE_MATCHES)] = 10
     role: Identifier | None = None

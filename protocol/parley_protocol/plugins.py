@@ -1,15 +1,23 @@
 """Finding games, formats and bots by entry point."""
 
+import os
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
+from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from parley_protocol.errors import Refusal
 from parley_protocol.formats import Format
-from parley_protocol.game import RuleSet
+from parley_protocol.game import AnyGame, RuleSet
+from parley_protocol.helpers.importing import import_file
 
 T = TypeVar("T")
+
+GAME_FILES = "PARLEY_GAMES"
+"""The variable that lists rule sets in files, as `file.py:NAME` with commas between."""
+
+_added_games: dict[str, RuleSet] = {}
 
 
 class Registry(Generic[T]):
@@ -49,6 +57,10 @@ class Registry(Generic[T]):
             self._loaded[name] = plugin
         return self._loaded[name]
 
+    def working(self) -> dict[str, T]:
+        broken = self.problems()
+        return {name: self.load(name) for name in self.names() if name not in broken}
+
     def problems(self) -> dict[str, str]:
         """Load every plugin, and say what is wrong with each that fails."""
         found = {}
@@ -65,3 +77,67 @@ class Plugins:
         self.games = Registry[RuleSet]("game", "a RuleSet", lambda plugin: isinstance(plugin, RuleSet))
         self.formats = Registry[Format]("format", "a Format", lambda plugin: isinstance(plugin, Format))
         self.bots = Registry[Any]("bot", "a bot", lambda plugin: callable(plugin) or hasattr(plugin, "move"))
+        for spec in filter(None, os.environ.get(GAME_FILES, "").split(",")):
+            _add_game_file(spec.strip())
+        for name, rule_set in _added_games.items():
+            self.games.add(name, rule_set)
+
+    def game_called(self, name: str) -> AnyGame | None:
+        """Turns and records name the game, while the registry names its rule sets."""
+        for rule_set in reversed(_added_games.values()):
+            if rule_set.game.name == name:
+                return rule_set.game
+        return next((each.game for each in self.games.working().values() if each.game.name == name), None)
+
+
+def rule_set_name(game: str | RuleSet) -> str:
+    """The name of a rule set that the local user gave by name, as an object, or as `file.py:NAME`.
+
+    From then on it counts as installed, and a file does in child processes too. This runs the file, so never
+    pass it what came over the network.
+    """
+    if isinstance(game, RuleSet):
+        name = f"{game.game.name} (not installed)"
+        _added_games[name] = game
+        return name
+    file, _, attribute = game.rpartition(":")
+    if game.endswith(".py"):
+        raise Refusal("bad_setting", f"name the RuleSet in that file too, as {game}:NAME")
+    if not file.endswith(".py"):
+        return game
+    name = _add_game_file(game)
+    listed = dict.fromkeys(
+        [*os.environ.get(GAME_FILES, "").split(","), f"{Path(file).resolve()}:{attribute}"]
+    )
+    os.environ[GAME_FILES] = ",".join(filter(None, listed))
+    return name
+
+
+def _add_game_file(spec: str) -> str:
+    file, _, attribute = spec.rpartition(":")
+    name = f"{Path(file).name}:{attribute}"
+    _added_games[name] = _rule_set_in(Path(file).resolve(), attribute)
+    return name
+
+
+@cache
+def _rule_set_in(path: Path, attribute: str) -> RuleSet:
+    try:
+        rule_set = getattr(import_file(path), attribute, None)
+    except Refusal:
+        raise
+    except (Exception, SystemExit) as error:
+        raise Refusal("bad_file", f"{path} could not be loaded: {type(error).__name__}: {error}") from error
+    if not isinstance(rule_set, RuleSet):
+        raise Refusal("not_found", f"{path} has no RuleSet called {attribute!r}")
+    return rule_set
+
+
+def game_called(name: str) -> AnyGame | None:
+    """As the method of `Plugins`, and cheap enough to call on every turn."""
+    return _plugins_of_this_process().game_called(name)
+
+
+@cache
+def _plugins_of_this_process() -> Plugins:
+    return Plugins()

@@ -51,13 +51,13 @@ class Budget(Struct):
     entrants: list[str]
     """Those who play by prompt."""
     most_calls: int | None
-    """If every match runs its full length and every answer needs a repair. Null if the format never ends."""
+    """If every match runs its full length and every answer needs a repair. Null if nothing bounds it."""
     cap: int | None
     """Null until the host sets one, and no call is made till then."""
     calls: int
 
 
-class Tally(Struct):
+class CallCount(Struct):
     """A worker's count, which it reports before each call. A total, so that reporting twice is harmless."""
 
     worker: str

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from parley_protocol import limits
+from parley_protocol.bots import default_view
 
 Action = Literal["propose", "accept", "reject"]
 Bundle = dict[str, int]
@@ -66,6 +67,7 @@ class SplitEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False
     message: str
 
 
+@default_view("split")
 class SplitView(Struct, frozen=True, kw_only=True, gc=False):
     """All that one seat knows."""
 
@@ -137,6 +139,16 @@ class SplitView(Struct, frozen=True, kw_only=True, gc=False):
     def their_claims(self) -> list[Bundle]:
         """What the other seat asked to keep, oldest first."""
         return [entry.keep for entry in self.history if entry.keep and entry.seat != self.seat]
+
+    @staticmethod
+    def advice_on(move: object) -> str | None:
+        """What the SDK adds when the referee refuses a move."""
+        if not (isinstance(move, SplitMove) or (isinstance(move, dict) and "action" in move)):
+            return "Return propose(keep), accept() or reject()"
+        keep = move.keep if isinstance(move, SplitMove) else move.get("keep")
+        if isinstance(keep, dict) and any(isinstance(count, float) for count in keep.values()):
+            return "Counts are whole numbers: use // or round()"
+        return None
 
 
 def worth(values: Mapping[str, float], bundle: Mapping[str, int]) -> float:

@@ -10,6 +10,32 @@ Status = Literal["open", "running", "paused", "finished"]
 Kind = Literal["tournament", "practice", "private"]
 """Only a `tournament` is listed. The others are reached by their unguessable id."""
 
+AuditAction = Literal[
+    "create",
+    "join",
+    "admit",
+    "start",
+    "pause",
+    "resume",
+    "end",
+    "finish",
+    "final",
+    "pair again",
+    "disqualify",
+    "void",
+    "mute",
+    "unmute",
+    "roster",
+    "revoke",
+    "reissue",
+    "prompt",
+    "withdraw prompt",
+    "cap model calls",
+]
+"""Stored in audit logs, so only ever add to these."""
+
+DEFAULT_RULE_SET = "challenge"
+
 _DAY = 86_400
 
 
@@ -18,7 +44,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     id: str
     title: Annotated[str, Meta(max_length=200)] = ""
-    game: str = "challenge"
+    game: str = DEFAULT_RULE_SET
     rules: dict[str, Any] = {}
     """Overrides of the rule set's settings."""
     scenario: Any = None
@@ -132,6 +158,6 @@ class HeadToHead(Struct):
 
 class AuditEntry(Struct, frozen=True):
     at: float
-    action: str
+    action: AuditAction
     subject: str = ""
     reason: str = ""

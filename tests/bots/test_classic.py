@@ -122,5 +122,5 @@ def test_random_accepts_anything_on_its_last_turn_in_either_seat():
 
 
 def test_random_says_so_when_a_game_is_not_installed():
-    with pytest.raises(Refusal, match="install its plugin"):
+    with pytest.raises(Refusal, match="install the game's plugin"):
         random({}, turn_with(0, game="chess"))

@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 from parley_bots.classic import thirds
 from parley_bots.llm import Model, ModelSettings
 from parley_bots.prompted import PromptedBot, example_names, read_strategy
-from parley_bots.prompted.answers import answer_schema, read_move
-from parley_bots.prompted.wording import system_instruction, turn_prompt
+from parley_bots.prompted.dialogue import Dialogue
 from parley_games.split import CHALLENGE, ITEMS, OVERTIME, SPLIT
 from parley_games.split.drawing import SplitScenario
 from parley_protocol import IllegalMove
@@ -42,6 +41,26 @@ def a_turn(seconds=PATIENCE):
 async def bot(gemini):
     async with Model(ModelSettings.load()) as model:
         yield PromptedBot(model, "Be fair.")
+
+
+def dialogue(view):
+    return Dialogue(SPLIT, view, view.seat)
+
+
+def system_instruction(view, strategy):
+    return dialogue(view).system_instruction(strategy)
+
+
+def turn_prompt(view):
+    return dialogue(view).question()
+
+
+def answer_schema(view):
+    return dialogue(view).schema
+
+
+def read_move(text, view):
+    return dialogue(view).read_move(text)
 
 
 def test_the_system_instruction_has_this_match_and_then_the_strategy():

@@ -62,7 +62,7 @@ def test_plugins_lists_what_is_installed_and_what_is_broken(processes):
 
 
 def test_check_game_passes_the_example_and_fails_a_game_that_leaks(processes):
-    assert "bazaar passes all 6 checks" in processes.run("check-game", "bazaar").stdout
+    assert "bazaar passes all 7 checks" in processes.run("check-game", "bazaar").stdout
     report = processes.run("check-game", "leaky", status=1).stdout
     assert "FAIL  No seat's view depends on another's secrets" in report
     assert "redrawing the secrets of seller changes the view of buyer at $.limit" in report

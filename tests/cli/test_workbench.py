@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from parley_arena.workbench.figures import Difference
 from parley_bots.classic import thirds
 from parley_cli.main import app
-from parley_cli.workbench.figures import Difference
 from parley_protocol.errors import Refusal
 from tests.support.gemini import HANG, KEY, THOUGHT, agreeable, failure, rate_limit
 from tests.support.live import PATIENCE, until

@@ -5,11 +5,11 @@ from contextlib import suppress
 import pytest
 from websockets import ConnectionClosed
 
+from parley_arena import worker as worker_module
+from parley_arena.worker import Worker
 from parley_bots.classic import thirds
 from parley_bots.llm import ModelSettings, ModelUnusable
 from parley_bots.llm import model as model_module
-from parley_cli import worker as worker_module
-from parley_cli.worker import Worker
 from parley_protocol.errors import Refusal
 from tests.support.gemini import HANG, agreeable, failure
 from tests.support.live import HOST, HOST_TOKEN, PATIENCE, token_of, until
@@ -45,7 +45,7 @@ def start_worker(live):
 async def let_hours_pass(live):
     for _ in range(3):
         live.clock.advance(3600)
-        await until(lambda: live.server.services.node.referee.floor.now == live.clock.now())
+        await until(lambda: live.server.services.node.referee.presence.now == live.clock.now())
 
 
 async def assert_nobody_lost_anything(live):

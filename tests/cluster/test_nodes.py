@@ -11,8 +11,8 @@ from parley_protocol.errors import Refusal
 from parley_sdk import Client
 from parley_server.bus import nats as nats_bus
 from parley_server.bus import topics
-from parley_server.clock import PlayClock
-from parley_server.cluster import member
+from parley_server.cluster import membership
+from parley_server.runtime.clock import PlayClock
 from parley_server.store import StoreError
 from tests.support.live import HOST, Remote, live_server, token_of, until
 
@@ -140,7 +140,7 @@ async def test_an_owner_that_lost_its_lease_answers_nothing_from_memory(pair, mo
     stale, pool = held_by(owner)["t"], other.server.services.store.pool
     await pool.execute("UPDATE parley.tournaments SET epoch = epoch + 1")
     monkeypatch.setattr(nats_bus, "REPLY_SECONDS", 0.2)
-    stale.charter.entrants["never stored"] = "party"
+    stale.state.entrants["never stored"] = "party"
 
     async def read():
         reply = await owner.http.get("/api/tournaments/t")
@@ -202,7 +202,7 @@ async def test_a_commit_whose_reply_is_lost_is_stored_once(start_node, monkeypat
 
 
 async def test_a_node_that_is_cut_off_sends_its_bots_elsewhere(start_node, nats, monkeypatch):
-    monkeypatch.setattr(member, "CUT_OFF_SECONDS", 0.1)
+    monkeypatch.setattr(membership, "CUT_OFF_SECONDS", 0.1)
     node = await start_node()
     ada = await node.raw_bot("ada", join=None)
     nats.crash()

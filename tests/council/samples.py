@@ -4,6 +4,7 @@ from parley_bots.council import delegate, mediator
 from parley_games.council.game import Council
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Agenda, CouncilScenario, Issue, Option, Party
+from parley_protocol.match import MatchState
 from parley_sdk import Turn
 
 GAME = Council()
@@ -34,13 +35,10 @@ def house_move(view):
 
 def play(rules, scenario, choose=house_move, until=None):
     """The state at the end, or on reaching the phase `until`."""
-    state = GAME.start(GAME.adopt(rules, scenario), scenario)
-    while seats := GAME.to_move(state):
-        views = {seat: GAME.view(state, seat) for seat in seats}
-        if views[seats[0]].phase == until:
+    match = MatchState(GAME, GAME.adopt(rules, scenario), scenario)
+    for seat, view in match.turns():
+        if view.phase == until:
             break
-        moves = {seat: choose(view) for seat, view in views.items()}
-        for seat, move in moves.items():
-            GAME.check(views[seat], move)
-        state = GAME.step(state, moves)
-    return state
+        GAME.check(view, move := choose(view))
+        match.apply(seat, move)
+    return match.state

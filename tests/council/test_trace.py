@@ -1,6 +1,6 @@
 from types import SimpleNamespace
 
-from parley_cli.mediation.trace import Trace
+from parley_arena.mediation.trace import Trace
 from parley_protocol.council import CouncilRules
 from parley_protocol.records import TurnRecord
 from tests.council.samples import council, person, play

@@ -77,7 +77,7 @@ def problems(base, config, **overrides):
 @pytest.mark.parametrize("name", ["challenge", "overtime", "haggle", "items", "council"])
 def test_every_built_in_game_passes(name):
     rule_set = Plugins().games.load(name)
-    assert list(check_game(rule_set.game, rule_set.config, matches=20).values()) == [None] * 6
+    assert list(check_game(rule_set.game, rule_set.config, matches=20).values()) == [None] * 7
 
 
 def test_sealed_phases_and_an_entitled_seat_pass():

@@ -5,7 +5,7 @@ import io
 import json
 
 from parley_protocol.plugins import Plugins
-from parley_server.verify import verify_export
+from parley_server.export.verify import verify_export
 from tests.support.live import HOST, until
 
 PLUGINS = Plugins()

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parley_bots.classic import hardliner, linear
-from parley_server.roster.reading import read_roster
-from parley_server.spreadsheets import write_csv
+from parley_protocol.helpers.spreadsheets import write_csv
+from parley_server.accounts.roster_file import read_roster
 from tests.hosting.events import read, rows, upload
 
 CLASS = {"Zoë Åberg": {"id": "007"}, "Doe, Jane": {"id": "8"}}

@@ -15,7 +15,7 @@ from parley_bots.classic import linear, random, thirds
 from parley_protocol.errors import Refusal
 from parley_server.export import writing
 from parley_server.export.lines import MatchLine, checksum
-from parley_server.verify import verify_export
+from parley_server.export.verify import verify_export
 from tests.hosting.events import PLUGINS, bearer, export, gated, read, verified, verify, when
 from tests.support.live import token_of
 
@@ -217,7 +217,7 @@ def test_any_damage_gives_a_report_or_a_refusal(data, junk):
 @pytest.mark.parametrize("game", ["overtime", "haggle", "items", "council"])
 async def test_every_game_verifies(live, game):
     await live.create(game=game, matches_per_pair=2)
-    roles = list((await live.server.services.arena.recorder("t")).rulebook.roles.values())
+    roles = list((await live.server.services.tournaments.recorder("t")).rulebook.roles.values())
     tasks = [await live.sdk_bot(f"bot{n}", random, role=role, seed=n) for n, role in enumerate(roles)]
     await live.control("start")
     await asyncio.gather(*tasks)

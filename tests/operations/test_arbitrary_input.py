@@ -9,8 +9,8 @@ import msgspec
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from parley_arena.http_client import Api
 from parley_bots.classic import linear, thirds
-from parley_cli.api import Api
 from parley_protocol import frames, limits
 from parley_protocol.errors import Refusal
 from parley_protocol.feed import SpectatorMessage
@@ -110,7 +110,8 @@ async def test_no_request_makes_a_route_fail(live):
             path = re.sub(r"\{\w+\}", escaped(segment), template)
             path += "?" + "&".join(f"{name}={escaped(value)}" for name, value in query.items())
             try:
-                api.open(method.upper(), path, body).close()
+                with api.open(method.upper(), path, body) as response:
+                    response.read()
             except Refusal as refusal:
                 assert refusal.code != "unavailable", f"{method} {path} {body}: {refusal.message}"
 

@@ -15,8 +15,7 @@ from websockets.exceptions import ConnectionClosed
 
 from parley_bots.classic import linear, thirds
 from parley_protocol import limits
-from parley_server import listening
-from parley_server.gateway import routing
+from parley_server.gateway import listening, routing
 from tests.support.live import HOST, Wire, token_of, until
 
 

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parley_protocol.tables import read_table
-from parley_protocol.text import decode_text
+from parley_protocol.helpers.tables import read_table
+from parley_protocol.helpers.text import decode_text
 
 TEXT = "Zoë’s café\nnaïve\n"
 

@@ -8,9 +8,9 @@ from parley_bots.classic import linear
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.frames import check_nesting
+from parley_protocol.helpers.stats import margin
 from parley_protocol.names import clean_name, name_key
 from parley_protocol.schema import wire_schema
-from parley_protocol.stats import margin
 
 PUBLISHED = json.loads((Path(__file__).parents[2] / "protocol/schema.json").read_text())
 

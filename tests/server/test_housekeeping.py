@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from parley_server.clock import PlayClock
+from parley_server.runtime.clock import PlayClock
 from tests.support.live import live_server, until
 
 

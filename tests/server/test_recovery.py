@@ -2,10 +2,13 @@
 
 import asyncio
 
+import pytest
+
 from parley_bots.classic import linear, thirds
 from tests.support.live import Remote
 
 
+@pytest.mark.slow
 async def test_three_kills_leave_every_match_whole_and_every_announcement_true(processes):
     server = processes.serve()
     seen_views, announced = {}, {}

@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from parley_games.split import SPLIT
+from parley_protocol.helpers.stats import margin
 from parley_protocol.messages import Move, Result, Skip, Turn
 from parley_protocol.plugins import Plugins
-from parley_protocol.stats import margin
 from parley_protocol.tournaments import Settings
 from parley_server.referee import controls
-from parley_server.referee.charter import draw_up
 from parley_server.referee.match import Match
 from parley_server.referee.referee import Referee
-from parley_server.referee.saving import Saved, Snapshot, decode_log
+from parley_server.referee.saving import Saved, StoredTournament, decode_log
+from parley_server.referee.state import new_state
 
 ROOM = {"ada": 1, "bob": 2, "cy": 5}
 PER_PAIR = 3
@@ -35,7 +35,7 @@ class Event(RuleBasedStateMachine):
     def start(self, game, pace):
         given = Settings(id="t", game=game, matches_per_pair=PER_PAIR, pace_seconds=pace, bank_seconds=3)
         self.saved = Saved(
-            msgspec.json.encode(Snapshot(draw_up(given, "tournament", PLUGINS, "secret", 0))), []
+            msgspec.json.encode(StoredTournament(new_state(given, "tournament", PLUGINS, "secret", 0))), []
         )
         self.now, self.archive, self.results, self.turns = 0, {}, {}, []
         self.unanswered = []
@@ -106,9 +106,7 @@ class Event(RuleBasedStateMachine):
 
     @rule()
     def pause_or_resume(self):
-        control = {"running": controls.Pause(), "paused": controls.Resume()}.get(
-            self.tournament.charter.status
-        )
+        control = {"running": controls.Pause(), "paused": controls.Resume()}.get(self.tournament.state.status)
         if control:
             control.apply(self.tournament)
 
@@ -121,9 +119,9 @@ class Event(RuleBasedStateMachine):
     @invariant()
     def nobody_has_more_matches_than_room(self):
         playing = Counter(
-            name for match in self.tournament.tables.live.values() for name in match.deal.lineup
+            name for match in self.tournament.matches.live.values() for name in match.deal.lineup
         )
-        assert all(playing[name] == self.referee.floor.bots[name].playing <= ROOM[name] for name in ROOM)
+        assert all(playing[name] == self.referee.presence.bots[name].playing <= ROOM[name] for name in ROOM)
 
     @invariant()
     def every_result_announced_is_stored(self):
@@ -133,15 +131,15 @@ class Event(RuleBasedStateMachine):
     def teardown(self):
         if not hasattr(self, "tournament"):
             return
-        if self.tournament.charter.status == "paused":
+        if self.tournament.state.status == "paused":
             self.pause_or_resume()
         for _ in range(1_000):
             self.commit()
-            if self.tournament.charter.status == "finished":
+            if self.tournament.state.status == "finished":
                 break
             self.wait(14)
         self.boot()
-        assert self.tournament.charter.status == "finished"
+        assert self.tournament.state.status == "finished"
         self.check_archive()
         self.check_standings()
 

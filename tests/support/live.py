@@ -8,10 +8,10 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import httpx2
 from websockets.asyncio.client import connect
 
-from parley_cli.wiring import full_server
+from parley_arena.wiring import full_server
 from parley_sdk import Client
-from parley_server.clock import PlayClock
-from parley_server.serving import Options
+from parley_server.assembly.serving import Options
+from parley_server.runtime.clock import PlayClock
 
 HOST_TOKEN = "the-host-token-for-tests"
 HOST = {"Authorization": f"Bearer {HOST_TOKEN}"}

@@ -2,7 +2,8 @@
 
 from parley_games.split import CHALLENGE, HAGGLE, ITEMS, OVERTIME, SPLIT
 from parley_games.split.drawing import SplitScenario
-from parley_sdk import Turn
+from parley_protocol.match import MatchState
+from parley_sdk import SplitMove, Turn
 
 RULE_SETS = {"challenge": CHALLENGE, "overtime": OVERTIME, "haggle": HAGGLE, "items": ITEMS}
 
@@ -37,9 +38,11 @@ def turn_with(seed, game="split"):
 
 
 def play_out(state, bot_a, bot_b, seed=0):
-    while SPLIT.outcome(state) is None:
-        view = view_to_move(state)
-        bot = bot_a if view.seat == "A" else bot_b
-        arguments = (view, turn_with((seed, len(view.history))))
-        state = after(state, bot(*arguments[: bot.__code__.co_argcount]))
-    return state
+    def choose(view, seat):
+        bot = bot_a if seat == "A" else bot_b
+        return bot(*(view, turn_with((seed, len(view.history))))[: bot.__code__.co_argcount])
+
+    match = MatchState(SPLIT, state.rules, state.scenario)
+    for entry in state.history:
+        match.apply(entry.seat, SplitMove(entry.action, entry.keep, entry.message))
+    return match.play_out(choose).state

@@ -30,7 +30,14 @@ async def test_a_file_has_its_type_and_is_sent_once(live):
 
 
 @pytest.mark.parametrize(
-    "path", ["static/..%2Farena.py", "static/lib", "static/%00", "renderers/challenge.js"]
+    "path",
+    [
+        "static/..%2Farena.py",
+        "static/lib",
+        "static/%00",
+        "static/games/split/../game.py",
+        "static/games/chess/view.js",
+    ],
 )
 async def test_nothing_else_is_served(live, path):
     response = await live.http.get(f"/{path}")

@@ -7,9 +7,10 @@ from parley_games.council.fixes import find_fixes
 from parley_games.council.interests import harmony
 from parley_games.council.survey import Survey
 from parley_protocol.council import MEDIATOR, CouncilMove, CouncilScenario, CouncilView
-from parley_sdk import Turn
+from parley_sdk import Turn, plays
 
 
+@plays("council", role=MEDIATOR)
 class Mediator:
     """Tables the passing plan of highest harmony, or its best guess at one from the debate."""
 

@@ -21,7 +21,7 @@ from parley_games.council.interests import Interests
 from parley_games.council.wording import listed
 from parley_protocol.council import MEDIATOR, MOST_CHANGES, CouncilMove, CouncilView, Critique, Plan, Stance
 from parley_protocol.errors import Refusal
-from parley_sdk import StopPlaying, Turn
+from parley_sdk import StopPlaying, Turn, plays
 
 _BY_RULE = "[By rule]"
 _NO_ANSWER = "[By rule: the model gave no usable answer.]"
@@ -73,6 +73,7 @@ class _Prompted:
         return await consultant.ask(system, facts, schema, answer, seconds)
 
 
+@plays("council", spends_key=True)
 class PromptedDelegate(_Prompted):
     """Argues from its person's description, and leaves the final vote to the validator.
 
@@ -139,10 +140,9 @@ class PromptedDelegate(_Prompted):
         return CouncilMove(critiques=critiques), answer
 
 
+@plays("council", role=MEDIATOR, spends_key=True)
 class PromptedMediator(_Prompted):
     """Tables the deterministic mediator's plan, and explains it."""
-
-    role = MEDIATOR
 
     async def move(self, view: CouncilView, turn: Turn) -> CouncilMove:
         synthesis = await asyncio.to_thread(mediator, view, turn)

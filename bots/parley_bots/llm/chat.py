@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from parley_bots.llm.exchange import MAX_OUTPUT_TOKENS, Question, Reply
-from parley_bots.llm.failures import Blocked, Rejected, Setback, Unreachable
+from parley_bots.llm.failures import Blocked, Rejected, RetryableError, Unreachable
 from parley_bots.llm.settings import ModelSettings
 
 
@@ -55,7 +55,7 @@ class Chat:
         try:
             completion = msgspec.json.decode(response.text, type=_Completion)
         except (msgspec.DecodeError, RecursionError) as error:
-            raise Setback(f"the reply of {who} was unreadable ({error})", billed=True) from None
+            raise RetryableError(f"the reply of {who} was unreadable ({error})", billed=True) from None
         choice, usage = completion.choices[0], completion.usage or _Usage()
         if choice.finish_reason == "content_filter":
             raise Blocked(f"{who} filtered its answer")

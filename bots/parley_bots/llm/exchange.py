@@ -37,6 +37,6 @@ class Reply:
 
 class Provider(Protocol):
     async def send(self, question: Question) -> Reply:
-        """One attempt, with no time limit. Raises `Rejected`, `Blocked` or `Setback`."""
+        """One attempt, with no time limit. Raises `Rejected`, `Blocked` or `RetryableError`."""
 
     async def close(self) -> None: ...

@@ -35,7 +35,7 @@ class ModelUnusable(StopPlaying):
     """No call can succeed until somebody acts. The message is one sentence for that person."""
 
 
-class Setback(Exception):
+class RetryableError(Exception):
     """An attempt failed in a way that may pass."""
 
     def __init__(
@@ -47,7 +47,7 @@ class Setback(Exception):
         self.billed = billed
 
 
-class Unreachable(Setback):
+class Unreachable(RetryableError):
     """The connection failed."""
 
 
@@ -60,7 +60,9 @@ class Rejected(Exception):
         self.headers = headers
         self.body = body
 
-    def meaning(self, settings: ModelSettings, has_worked: bool = False) -> Setback | Blocked | ModelUnusable:
+    def meaning(
+        self, settings: ModelSettings, has_worked: bool = False
+    ) -> RetryableError | Blocked | ModelUnusable:
         """Once the settings have worked, a bad request can only be the fault of its own text."""
         status, who, model = self.status, settings.label, settings.model
         said = " ".join(settings.redact(_message(self.body)).split())[:300].rstrip(".")
@@ -72,9 +74,9 @@ class Rejected(Exception):
                 f"The {who} quota for {model} is spent; wait until it renews, or use another key or model."
             )
         if status == 429:
-            return Setback(f"{who} is rate-limiting calls", throttled=True, delay=delay)
+            return RetryableError(f"{who} is rate-limiting calls", throttled=True, delay=delay)
         if status >= 500 or status in (408, 409, 499):
-            return Setback(f"{who} answered {status}: {said}", delay=delay)
+            return RetryableError(f"{who} answered {status}: {said}", delay=delay)
         if status == 401 or _BAD_KEY.search(self.body):
             return ModelUnusable(f"{who} does not accept the key; check {settings.key_name}.")
         if status == 404:

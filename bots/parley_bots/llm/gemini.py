@@ -5,7 +5,7 @@ from typing import Any
 from google import genai
 
 from parley_bots.llm.exchange import MAX_OUTPUT_TOKENS, Question, Reply
-from parley_bots.llm.failures import Rejected, Setback, Unreachable
+from parley_bots.llm.failures import Rejected, RetryableError, Unreachable
 from parley_bots.llm.settings import ModelSettings
 
 
@@ -48,7 +48,9 @@ class Gemini:
                 raise Rejected(response.status_code, response.headers, response.text) from None
             if response is None and hasattr(error, "request"):
                 raise Unreachable(f"can't reach Gemini: {error}") from None
-            raise Setback(f"Gemini's reply was unreadable ({type(error).__name__})", billed=True) from None
+            raise RetryableError(
+                f"Gemini's reply was unreadable ({type(error).__name__})", billed=True
+            ) from None
 
     async def close(self) -> None:
         await self._client.aio.aclose()

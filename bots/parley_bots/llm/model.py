@@ -8,7 +8,7 @@ from math import inf
 from typing import Any, Self
 
 from parley_bots.llm.exchange import Provider, Question, Reply, Usage
-from parley_bots.llm.failures import ModelUnusable, NoAnswer, Rejected, Setback, Unreachable
+from parley_bots.llm.failures import ModelUnusable, NoAnswer, Rejected, RetryableError, Unreachable
 from parley_bots.llm.limiter import Limiter
 from parley_bots.llm.settings import ModelSettings
 
@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 FIRST_RETRY_SECONDS = 0.25
 LONGEST_RETRY_SECONDS = 20.0
 ATTEMPT_SECONDS = 120.0
-_SETBACKS_TO_WARN = 3
+_ERRORS_TO_WARN = 3
 _ATTEMPTS_AT_FIRST_CONTACT = 5
 
 
@@ -39,8 +39,8 @@ class Model:
         self._max_calls = inf if max_calls is None else max_calls
         self._before_call = before_call
         self._has_worked = False
-        self._setbacks_in_a_row = 0
-        self._last_setback = ""
+        self._errors_in_a_row = 0
+        self._last_error = ""
 
     async def ask(self, system: str, prompt: str, schema: dict[str, Any], *, seconds: float | None) -> Reply:
         """Raises `NoAnswer` within `seconds`, or `ModelUnusable`. With no limit, it outwaits any outage."""
@@ -48,7 +48,7 @@ class Model:
             async with asyncio.timeout(seconds):
                 return await self._persist(Question(system, prompt, schema), patient=seconds is None)
         except TimeoutError:
-            cause = self._last_setback if self._setbacks_in_a_row else f"{self.settings.label} was too slow"
+            cause = self._last_error if self._errors_in_a_row else f"{self.settings.label} was too slow"
             raise NoAnswer(f"no answer within {seconds:.3g} s: {cause}") from None
 
     async def close(self) -> None:
@@ -70,16 +70,16 @@ class Model:
                     await self._pay()
                 try:
                     return await self._attempt(question)
-                except Setback as setback:
-                    self._note(setback)
-                    failed_connections += isinstance(setback, Unreachable)
+                except RetryableError as error:
+                    self._note(error)
+                    failed_connections += isinstance(error, Unreachable)
                     if failed_connections == _ATTEMPTS_AT_FIRST_CONTACT and not (patient or self._has_worked):
                         raise ModelUnusable(
-                            f"{self._last_setback}; check the address and the network."
+                            f"{self._last_error}; check the address and the network."
                         ) from None
-                    paid = not setback.billed
-                    delay = max(setback.delay, backoff * random.SystemRandom().uniform(0.5, 1))
-                    if setback.throttled:
+                    paid = not error.billed
+                    delay = max(error.delay, backoff * random.SystemRandom().uniform(0.5, 1))
+                    if error.throttled:
                         self._limiter.back_off(delay)
             await asyncio.sleep(delay)
             backoff = min(2 * backoff, LONGEST_RETRY_SECONDS)
@@ -99,20 +99,20 @@ class Model:
             async with asyncio.timeout(ATTEMPT_SECONDS):
                 reply = await self._provider.send(question)
         except TimeoutError:
-            raise Setback(f"{self.settings.label} left a call unanswered", billed=True) from None
+            raise RetryableError(f"{self.settings.label} left a call unanswered", billed=True) from None
         except Rejected as rejection:
             raise rejection.meaning(self.settings, self._has_worked) from None
-        self._has_worked, self._setbacks_in_a_row = True, 0
+        self._has_worked, self._errors_in_a_row = True, 0
         self.usage.input_tokens += reply.input_tokens
         self.usage.output_tokens += reply.output_tokens
         self.usage.thought_tokens += reply.thought_tokens
         return reply
 
-    def _note(self, setback: Setback) -> None:
-        self._last_setback = self.settings.redact(str(setback))
-        self._setbacks_in_a_row += 1
-        if self._setbacks_in_a_row == _SETBACKS_TO_WARN:
-            logger.warning("%s; trying again", self._last_setback)
+    def _note(self, error: RetryableError) -> None:
+        self._last_error = self.settings.redact(str(error))
+        self._errors_in_a_row += 1
+        if self._errors_in_a_row == _ERRORS_TO_WARN:
+            logger.warning("%s; trying again", self._last_error)
 
 
 def _provider_for(settings: ModelSettings) -> Provider:

@@ -1,13 +1,11 @@
 """Which model to call, and with which key."""
 
-import io
 import os
 from dataclasses import dataclass, field
-from pathlib import Path
 from urllib.parse import urlsplit
 
 from parley_protocol.errors import Refusal
-from parley_protocol.text import decode_text
+from parley_protocol.helpers.env_file import read_env_file
 from parley_sdk.address import is_local
 
 DEFAULT_GEMINI_MODEL = "gemini-3.5-flash-lite"
@@ -34,7 +32,7 @@ class ModelSettings:
         base_url: str | None = None,
     ) -> "ModelSettings":
         """Whatever isn't given comes from the environment, then from `.env`. Raises `Refusal`."""
-        sources = (os.environ, _read_dotenv())
+        sources = (os.environ, read_env_file())
 
         def look_up(*names: str) -> tuple[str, str]:
             found = ((name, (source.get(name) or "").strip()) for source in sources for name in names)
@@ -94,14 +92,3 @@ def _is_http_url(url: str) -> bool:
         return parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         return False
-
-
-def _read_dotenv() -> dict[str, str | None]:
-    from dotenv import dotenv_values
-
-    path = Path(".env")
-    try:
-        text = decode_text(path.read_bytes(), ".env") if path.is_file() else ""
-    except (OSError, ValueError) as error:
-        raise Refusal("bad_message", f"can't read .env: {error}") from None
-    return dotenv_values(stream=io.StringIO(text))

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.text import decode_text
 from parley_protocol.prompts import clean_prompt
-from parley_protocol.text import decode_text
 
 _EXAMPLES = Path(__file__).parent / "examples"
 

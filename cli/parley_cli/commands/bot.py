@@ -1,18 +1,25 @@
 """`parley bot`."""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
+from parley_arena.entries.specs import SPEC_HELP, load_entrant
+from parley_arena.http_client import Api, route
+from parley_arena.loop import run_async
+from parley_arena.models import ModelOptions
+from parley_arena.settings import rulebook_of
 from parley_cli import models
-from parley_cli.api import ServerOption
-from parley_cli.loop import run_async
-from parley_cli.specs import SPEC_HELP, load_bot
+from parley_cli.options import ServerOption
 from parley_cli.terminal import console, plain, show_warnings, standings_table
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_sdk import StopPlaying, play
 from parley_sdk.address import DEFAULT_SERVER, http_url
+from parley_server.referee.state import Rulebook, TournamentState
 
 
 def bot(
@@ -40,8 +47,8 @@ def bot(
     if against and tournament:
         raise typer.BadParameter("--against goes with --practice")
     show_warnings()
-    options = models.ModelOptions(provider, model, thinking, base_url, max_calls)
-    entrant = load_bot(spec, options)
+    options = ModelOptions(provider, model, thinking, base_url, max_calls)
+    entrant = load_entrant(spec, options, _rulebook(server, tournament, practice))
     name = name or entrant.name
 
     def announce(joined: str) -> None:
@@ -55,7 +62,7 @@ def bot(
         name=name,
         token=token,
         tournament=tournament,
-        role=role or getattr(entrant.bot, "role", None),
+        role=role or entrant.traits.role,
         practice=practice,
         against=against,
         matches=matches,
@@ -70,3 +77,16 @@ def bot(
         if options.usage:
             print(models.describe_usage(options.usage))
     console.print(standings_table(finished.standings, f"{finished.tournament} is over"))
+
+
+def _rulebook(server: str, tournament: str | None, practice: str | None) -> Rulebook | None:
+    """None if it can't be had now. Connecting then waits for the server, or says what is wrong."""
+    with suppress(Refusal):
+        if practice:
+            return rulebook_of(Settings(id="practice", game=practice))
+        settings = Api(server).get(route("tournaments", tournament or ""), TournamentInfo).settings
+        return Rulebook(
+            TournamentState(settings=settings, kind="tournament", secret="", created_at=0, fillers={}),
+            Plugins(),
+        )
+    return None

@@ -8,21 +8,21 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
-from parley_cli.local import throwaway_server
-from parley_cli.loop import run_async
+from parley_arena.local_server import throwaway_server
+from parley_arena.loop import run_async
+from parley_cli.options import GAME_HELP
 from parley_cli.terminal import console, show_warnings, standings_table
 from parley_protocol.errors import Refusal
-from parley_protocol.plugins import Plugins
-from parley_protocol.tournaments import Settings, TournamentInfo
-from parley_server.arena import Arena
+from parley_protocol.plugins import Plugins, rule_set_name
+from parley_protocol.tournaments import DEFAULT_RULE_SET, Settings, TournamentInfo
 from parley_server.referee.queries import GetInfo
+from parley_server.runtime.tournaments import TournamentService
 
 _USUAL_PORT = 8000
-_SPLIT_BOTS = ["strategist", "thirds", "linear", "boulware", "tit-for-tat", "random"]
 
 
 def demo(
-    game: Annotated[str, typer.Option(help="A rule set.")] = "challenge",
+    game: Annotated[str, typer.Option(help=GAME_HELP)] = DEFAULT_RULE_SET,
     port: Annotated[
         int | None, typer.Option(min=0, max=65_535, help="Default: 8000, or any free one.")
     ] = None,
@@ -33,6 +33,7 @@ def demo(
 ) -> None:
     """Start a server and have the house bots play a tournament on it."""
     show_warnings()
+    game = rule_set_name(game)
     if port is None:
         port = _USUAL_PORT if not exit_when_done and _is_free(_USUAL_PORT) else 0
     settings = Settings(
@@ -50,9 +51,9 @@ def demo(
 def _house_bots(game: str) -> list[str]:
     plugins = Plugins()
     rule_set = plugins.games.load(game)
-    if rule_set.game.name == "split":
-        return _SPLIT_BOTS
-    bots = list(dict.fromkeys(rule_set.house.values()))
+    bots = [
+        bot for bot in dict.fromkeys(rule_set.demo or rule_set.house.values()) if bot in plugins.bots.names()
+    ]
     if len(bots) < 2 and "random" not in bots:
         bots.append("random")
     if len(bots) < 2:
@@ -72,9 +73,9 @@ def _is_free(port: int) -> bool:
 
 async def _demo(settings: Settings, port: int, browser: bool, exit_when_done: bool) -> None:
     async with throwaway_server(port) as server:
-        arena, page = server.services.arena, f"{server.url}/tournaments/{settings.id}"
-        await arena.create(arena.draw_up(settings))
-        await arena.start(settings.id)
+        tournaments, page = server.services.tournaments, f"{server.url}/tournaments/{settings.id}"
+        await tournaments.create(tournaments.new_state(settings))
+        await tournaments.start(settings.id)
         if not exit_when_done:
             print(f"Watch at {page}")
             print(f"Try your own bot: parley bot SPEC --server {server.url} --practice {settings.game}")
@@ -82,7 +83,7 @@ async def _demo(settings: Settings, port: int, browser: bool, exit_when_done: bo
             print("Nothing is kept. Ctrl-C stops the server.", flush=True)
             if browser:
                 asyncio.get_running_loop().run_in_executor(None, webbrowser.open, page)
-        info = await _until_finished(arena, settings.id)
+        info = await _until_finished(tournaments, settings.id)
         console.print(
             standings_table(info.standings, f"Standings after {info.played} matches of {info.game}")
         )
@@ -90,7 +91,7 @@ async def _demo(settings: Settings, port: int, browser: bool, exit_when_done: bo
             await asyncio.Future()
 
 
-async def _until_finished(arena: Arena, tournament: str) -> TournamentInfo:
-    while (info := await arena.ask(tournament, GetInfo())).status != "finished":
+async def _until_finished(tournaments: TournamentService, tournament: str) -> TournamentInfo:
+    while (info := await tournaments.ask(tournament, GetInfo())).status != "finished":
         await asyncio.sleep(0.1)
     return info

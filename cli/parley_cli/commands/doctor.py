@@ -13,9 +13,9 @@ import typer
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 from websockets.sync.client import connect
 
-from parley_cli.api import Api, route
+from parley_arena.http_client import Api, route
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
-from parley_cli.printing import say
+from parley_cli.terminal import say
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Join
 from parley_protocol.rosters import Me, MyStatus

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
+from parley_arena.workbench.figures import summarise
+from parley_arena.workbench.records import final_state
+from parley_arena.workbench.saved import Run, read_run
 from parley_cli import dispute
-from parley_cli.api import ServerOption
 from parley_cli.models import describe_usage
+from parley_cli.options import ServerOption
+from parley_cli.run_report import print_game, print_summary
 from parley_cli.terminal import plain
-from parley_cli.workbench.figures import summarise
-from parley_cli.workbench.records import final_state
-from parley_cli.workbench.report import print_game, print_summary
-from parley_cli.workbench.saved import Run, read_run
 from parley_protocol.errors import Refusal
 from parley_sdk.address import DEFAULT_SERVER
 

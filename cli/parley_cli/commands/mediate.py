@@ -10,19 +10,19 @@ import typer
 from rich import box
 from rich.table import Table
 
+from parley_arena.local_server import throwaway_server
+from parley_arena.loop import run_async
+from parley_arena.mediation.cases import Notices
+from parley_arena.mediation.demos import TITLES, demo_file
+from parley_arena.mediation.service import Mediations
+from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_bots.advisor import make_advisor
-from parley_cli.local import throwaway_server
-from parley_cli.loop import run_async
-from parley_cli.mediation.cases import Notices
-from parley_cli.mediation.demos import TITLES, demo_file
-from parley_cli.mediation.service import Mediations
-from parley_cli.mediation.strays import stray_notices
 from parley_cli.terminal import console, plain, show_warnings
 from parley_games.council.wording import listed
 from parley_protocol import frames
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.text import decode_text
 from parley_protocol.mediation import MediationReply, MediationRequest, SimulationReply, SimulationRequest
-from parley_protocol.text import decode_text
 
 
 def mediate(
@@ -58,7 +58,7 @@ def _read_request(file: str) -> tuple[MediationRequest, Notices]:
     try:
         is_simulation = "changes" in frames.decode(data, dict[str, Any])
         request = frames.decode(data, SimulationRequest if is_simulation else MediationRequest)
-        return request, stray_notices(data, request)
+        return request, unknown_field_notices(data, request)
     except Refusal as refusal:
         raise Refusal(refusal.code, f"{file}: {refusal.message}") from None
 

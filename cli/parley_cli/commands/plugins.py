@@ -8,10 +8,11 @@ import typer
 from rich import box
 from rich.table import Table
 
-from parley_cli.settings import ConfigOption, load_settings
+from parley_arena.settings import load_settings
+from parley_cli.options import GAME_HELP, ConfigOption
 from parley_cli.terminal import console, plain
 from parley_games.conformance import check_game as run_checks
-from parley_protocol.plugins import Plugins, Registry
+from parley_protocol.plugins import Plugins, Registry, rule_set_name
 
 
 def plugins() -> None:
@@ -37,12 +38,13 @@ def _print_registry(registry: Registry[Any], summarise: Callable[[Any], str]) ->
 
 
 def check_game(
-    name: Annotated[str, typer.Argument(help="A rule set, as `parley plugins` lists it.")],
+    name: Annotated[str, typer.Argument(help=GAME_HELP)],
     config: ConfigOption = None,
     matches: Annotated[int, typer.Option(min=1, help="How many random matches to play.")] = 100,
     seed: Annotated[int, typer.Option(help="Another seed plays other matches.")] = 0,
 ) -> None:
     """Check that a game keeps the promises that the referee relies on. Exits with 1 if it doesn't."""
+    name = rule_set_name(name)
     rule_set = Plugins().games.load(name)
     rules = load_settings(config, {"id": "check"}, game=name).rules
     verdicts = run_checks(rule_set.game, rule_set.configure(rules), matches=matches, seed=seed)

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from parley_cli.settings import ConfigOption, ScenarioOption, load_settings
+from parley_arena.settings import load_settings, rulebook_of
+from parley_cli.options import ConfigOption, ScenarioOption
 from parley_cli.terminal import plain
 from parley_protocol.plugins import Plugins
-from parley_server.referee.charter import Rulebook, draw_up
 
 
 def rules(
@@ -19,10 +19,9 @@ def rules(
     scenario: ScenarioOption = None,
 ) -> None:
     """Print a rule set in words, then its settings as they would go in a TOML file."""
-    plugins = Plugins()
+
     settings = load_settings(config, {"id": "rules"}, game=rule_set, scenario=scenario)
-    # Drawn up as a tournament is, so that rules which can't be played are refused here too.
-    rulebook = Rulebook(draw_up(settings, "tournament", plugins, secret="", wall=0), plugins)
+    rulebook = rulebook_of(settings)
     width = min(shutil.get_terminal_size().columns, 100)
     print(f"The rules of {settings.game}\n")
     for line in plain(rulebook.game.describe(rulebook.config), keep_lines=True).split("\n"):
@@ -31,7 +30,7 @@ def rules(
     print(f"game = {_toml(settings.game)}\n\n[rules]")
     for name, value in msgspec.to_builtins(rulebook.config).items():
         print(f"{name} = {_toml(value)}")
-    others = [name for name in plugins.games.names() if name != settings.game]
+    others = [name for name in Plugins().games.names() if name != settings.game]
     print(f"\n# Other rule sets: {', '.join(others)}")
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
@@ -10,28 +11,32 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from parley_arena.entries.specs import SPEC_HELP, Entrant, is_prompt, load_entrant, with_distinct_names
+from parley_arena.local_server import play_tournament, results_of, throwaway_server
+from parley_arena.loop import run_async
+from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
+from parley_arena.results import Results, Row
+from parley_arena.settings import load_settings, rulebook_of
+from parley_arena.workbench.saved import check_writable
 from parley_cli import models
-from parley_cli.local import finished_matches, play_tournament, throwaway_server
-from parley_cli.loop import run_async
-from parley_cli.settings import ConfigOption, ScenarioOption, load_settings
-from parley_cli.specs import SPEC_HELP, Entrant, load_bot, with_distinct_names
+from parley_cli.options import GAME_HELP, ConfigOption, ScenarioOption
 from parley_cli.terminal import console, show_warnings, standings_table
 from parley_cli.transcript import print_match
-from parley_cli.workbench.bench import MODEL_MOVE_SECONDS
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.spreadsheets import Cell, write_csv
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_sdk import StopPlaying
-from parley_server.arena import Arena
 from parley_server.referee.queries import GetInfo
+from parley_server.runtime.tournaments import TournamentService
 
 _PROGRESS_SECONDS = 0.5
 
 
 def run(
     specs: Annotated[list[str], typer.Argument(metavar="SPEC SPEC...", help=SPEC_HELP)],
-    game: Annotated[str | None, typer.Option(help="A rule set. Default: challenge.")] = None,
+    game: Annotated[str | None, typer.Option(help=f"{GAME_HELP} Default: challenge.")] = None,
     scenario: ScenarioOption = None,
     config: ConfigOption = None,
     matches_per_pair: Annotated[int | None, typer.Option(help="Default: 10.")] = None,
@@ -39,6 +44,10 @@ def run(
     seed: Annotated[int | None, typer.Option(help="Repeat the same scenarios and the same luck.")] = None,
     verbose: Annotated[bool, typer.Option("--verbose", "-v", help="Print every match.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the tournament and its matches.")] = False,
+    matches_csv: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Save a row for each match.")
+    ] = None,
+    moves_csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a row for each move.")] = None,
     provider: models.Provider = None,
     model: models.Name = None,
     thinking: models.Thinking = None,
@@ -47,33 +56,45 @@ def run(
 ) -> None:
     """Play a tournament between bots on this machine, through the same referee as a hosted one."""
     show_warnings()
-    options = models.ModelOptions(provider, model, thinking, base_url, max_calls)
-    entrants = with_distinct_names(load_bot(spec, options) for spec in specs)
+    options = ModelOptions(provider, model, thinking, base_url, max_calls)
     settings = load_settings(
         config,
-        {"id": "local", "move_seconds": MODEL_MOVE_SECONDS} if options.usage else {"id": "local"},
+        {"id": "local", "move_seconds": MODEL_MOVE_SECONDS}
+        if any(map(is_prompt, specs))
+        else {"id": "local"},
         game=game,
         scenario=scenario,
         matches_per_pair=matches_per_pair,
         move_seconds=move_seconds,
         seed=seed,
     )
+    rulebook = rulebook_of(settings)
+    entrants = with_distinct_names(load_entrant(spec, options, rulebook) for spec in specs)
     if Plugins().formats.load(settings.format).endless:
         raise Refusal("bad_message", f"a {settings.format} never ends by itself; host it with parley serve")
+    for path in filter(None, (matches_csv, moves_csv)):
+        check_writable(path)
     try:
-        playing = _play(settings, entrants, with_records=verbose or as_json)
-        info, records = run_async(options.closing_after(playing))
+        results = run_async(options.closing_after(_play(settings, entrants)))
     finally:
         if options.usage:
             print(models.describe_usage(options.usage), file=sys.stderr)
-    if settings.scenario is not None and info.played > 1:
+    if settings.scenario is not None and results.info.played > 1:
         print("Warning: every match used the same scenario, so bots could learn it.", file=sys.stderr)
+    if matches_csv:
+        _save_rows(results.match_rows(), matches_csv)
+    if moves_csv:
+        _save_rows(results.move_rows(), moves_csv)
     if as_json:
-        sys.stdout.buffer.write(
-            msgspec.json.encode({**msgspec.structs.asdict(info), "matches": records}) + b"\n"
-        )
+        sys.stdout.buffer.write(msgspec.json.encode(results.to_dict()) + b"\n")
     else:
-        _print_results(info, records, one_scenario=settings.scenario is not None)
+        records = [match.record for match in results.matches] if verbose else []
+        _print_results(results.info, records, one_scenario=settings.scenario is not None)
+
+
+def _save_rows(rows: list[Row], path: Path) -> None:
+    table: list[list[Cell]] = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
+    path.write_text(write_csv(table), encoding="utf-8", newline="")
 
 
 def _print_results(info: TournamentInfo, records: list[MatchRecord], one_scenario: bool) -> None:
@@ -83,23 +104,23 @@ def _print_results(info: TournamentInfo, records: list[MatchRecord], one_scenari
     console.print(standings_table(info.standings, f"Standings after {played} of {info.game}"))
 
 
-async def _play(
-    settings: Settings, entrants: list[Entrant], with_records: bool
-) -> tuple[TournamentInfo, list[MatchRecord]]:
-    async with throwaway_server() as server:
+async def _play(settings: Settings, entrants: list[Entrant]) -> Results:
+    async with throwaway_server(seed=settings.seed) as server:
         playing = asyncio.create_task(play_tournament(server, settings, entrants))
         try:
-            await _show_progress(playing, server.services.arena, settings.id)
-            info = await playing
+            await _show_progress(playing, server.services.tournaments, settings.id)
+            await playing
         except StopPlaying as error:
             raise Refusal("unavailable", f"a bot stopped the run: {error}") from None
         finally:
             playing.cancel()
             await asyncio.gather(playing, return_exceptions=True)
-        return info, await finished_matches(server, settings.id) if with_records else []
+        return await results_of(server, settings.id)
 
 
-async def _show_progress(playing: asyncio.Task[TournamentInfo], arena: Arena, tournament: str) -> None:
+async def _show_progress(
+    playing: asyncio.Task[TournamentInfo], tournaments: TournamentService, tournament: str
+) -> None:
     """Only in a terminal, and only once the run has proved to be a long one."""
     stderr = Console(stderr=True)
     await asyncio.wait([playing], timeout=_PROGRESS_SECONDS if stderr.is_terminal else None)
@@ -111,6 +132,6 @@ async def _show_progress(playing: asyncio.Task[TournamentInfo], arena: Arena, to
         while not playing.done():
             # On a busy machine the tournament may not exist yet.
             with suppress(Refusal):
-                info = await arena.ask(tournament, GetInfo())
+                info = await tournaments.ask(tournament, GetInfo())
                 progress.update(bar, completed=info.played, total=info.scheduled, refresh=True)
             await asyncio.wait([playing], timeout=_PROGRESS_SECONDS)

@@ -12,15 +12,16 @@ from urllib.parse import urlsplit
 
 import typer
 
+from parley_arena.host_token import host_token, host_token_file
+from parley_arena.loop import run_async
+from parley_arena.wiring import full_server
 from parley_cli.addresses import network_addresses, public_origin
-from parley_cli.api import host_token, host_token_file
-from parley_cli.loop import run_async
-from parley_cli.wiring import full_server
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_server.listening import tls_context
-from parley_server.logs import LogFormat, log_event, start_logging
-from parley_server.serving import Options, Server
+from parley_protocol.plugins import rule_set_name
+from parley_server.assembly.serving import Options, Server
+from parley_server.gateway.listening import tls_context
+from parley_server.telemetry.logs import LogFormat, log_event, start_logging
 
 _FILES_WANTED = 2 * limits.CONNECTIONS + 1_000
 _FILES_ON_MACOS = 10_240
@@ -48,6 +49,10 @@ def serve(
     tls_key: Annotated[
         Path | None, typer.Option(envvar="PARLEY_TLS_KEY", help="Its key, unless that is in the same file.")
     ] = None,
+    game: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FILE.py:NAME", help="Also offer this rule set; repeat for more."),
+    ] = None,
     log_format: Annotated[LogFormat, typer.Option(envvar="PARLEY_LOG_FORMAT")] = "text",
     log_level: Annotated[
         Literal["info", "warning", "error"], typer.Option(envvar="PARLEY_LOG_LEVEL")
@@ -55,8 +60,10 @@ def serve(
 ) -> None:
     """Run the referee. The host token is PARLEY_HOST_TOKEN, or else made once and saved."""
     if tls_key and not tls_cert:
-        raise Refusal("bad_message", "--tls-key needs --tls-cert")
+        raise Refusal("bad_setting", "--tls-key needs --tls-cert")
     start_logging(log_format, log_level)
+    for spec in game or ():
+        rule_set_name(spec)
     options = Options(
         db=db,
         bus=bus,
@@ -66,6 +73,8 @@ def serve(
         tls=tls_context(tls_cert, tls_key) if tls_cert else None,
         host_token=host_token(create=True),
     )
+    if len(options.host_token) < limits.TOKEN_MIN_LENGTH:
+        print(f"Warning: the host token should have {limits.TOKEN_MIN_LENGTH} characters or more.")
     _allow_many_connections()
     # Not the bots: their code never runs in the referee's process.
     for registry in (options.plugins.games, options.plugins.formats):

@@ -5,10 +5,10 @@ from typing import Annotated
 
 import typer
 
-from parley_cli.printing import say
+from parley_cli.terminal import say
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
-from parley_server.verify import verify_export
+from parley_server.export.verify import verify_export
 
 
 def verify(

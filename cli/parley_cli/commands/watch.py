@@ -1,7 +1,6 @@
 """`parley watch`."""
 
 import asyncio
-from collections.abc import Iterator
 from typing import Annotated
 from urllib.parse import urlencode
 
@@ -9,17 +8,15 @@ import typer
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
-from parley_cli.api import ServerOption
-from parley_cli.loop import run_async
+from parley_arena.loop import run_async
+from parley_cli.options import ServerOption
 from parley_cli.terminal import console, plain, standings_table
-from parley_cli.transcript.council import Debate
-from parley_cli.transcript.lines import by_name, ending, inline, lineup, retyped
-from parley_protocol.errors import Refusal
+from parley_cli.transcript import narrator_of
+from parley_protocol.errors import Refusal, relayed
 from parley_protocol.feed import FeedEvent, MatchEvent, Snapshot, TournamentEvent
 from parley_protocol.frames import FrameDecoder
 from parley_protocol.messages import Error
 from parley_protocol.records import MatchRecord
-from parley_protocol.split import SplitEntry
 from parley_protocol.tournaments import TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER, http_url, is_local, socket_url
 
@@ -77,7 +74,7 @@ class _Commentary:
         elif isinstance(event, TournamentEvent):
             self._tell_standings(event.tournament)
         elif isinstance(event, Error) and event.code != "unavailable":
-            raise Refusal(event.code, event.message)
+            raise relayed(event.code, event.message)
 
     def _tell_standings(self, info: TournamentInfo) -> None:
         now = asyncio.get_running_loop().time()
@@ -91,36 +88,13 @@ class _Commentary:
 
     def _tell_match(self, record: MatchRecord) -> None:
         told = self._lines_told.pop(record.id, 0)
-        lines = [lineup(record)]
-        lines += (f"  {move}" for move in _moves(record))
+        narrator = narrator_of(record)
+        lines = [narrator.lineup(), *(f"  {move}" for move in narrator.moves())]
         if record.scores:
-            lines.append(f"{ending(record)}. Scores: {by_name(record, record.scores)}")
+            lines.append(f"{narrator.ending()}. Scores: {narrator.by_name(record.scores)}")
         for line in lines[told:]:
             style = "" if line.startswith(" ") else "bold"
             console.print(plain(f"{record.id}  {line}"), style=style)
         self._lines_told[record.id] = max(told, len(lines))
         if len(self._lines_told) > _REMEMBERED_MATCHES:
             del self._lines_told[next(iter(self._lines_told))]
-
-
-def _moves(record: MatchRecord) -> Iterator[str]:
-    if record.game == "split":
-        for move in retyped(record.history, list[SplitEntry]):
-            yield _quoting(f"{record.seats[move.seat]} {_split_move(move)}", move.message)
-    elif record.game == "council":
-        debate = Debate(record)
-        for entry in debate.history:
-            yield _quoting(debate.sentence(entry), entry.message)
-    else:
-        yield from map(inline, record.history)
-
-
-def _split_move(move: SplitEntry) -> str:
-    if move.keep is None:
-        return f"{move.action}s"
-    kept = ", ".join(f"{count} {item}" for item, count in move.keep.items() if count)
-    return f"proposes to keep {kept or 'nothing'}"
-
-
-def _quoting(text: str, message: str) -> str:
-    return f"{text}: “{message}”" if message else text

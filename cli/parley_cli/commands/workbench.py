@@ -7,14 +7,24 @@ from typing import Annotated
 
 import typer
 
+from parley_arena.entries.specs import (
+    BASELINE,
+    SPEC_HELP,
+    Entrant,
+    is_prompt,
+    load_entrant,
+    with_distinct_names,
+)
+from parley_arena.loop import run_async
+from parley_arena.models import ModelOptions
+from parley_arena.settings import rulebook_of
+from parley_arena.workbench.bench import INTERRUPTED, Bench, split_rules
+from parley_arena.workbench.saved import Run, check_writable, write_run
 from parley_cli import models
-from parley_cli.loop import run_async
-from parley_cli.specs import BASELINE, SPEC_HELP, Entrant, is_prompt, load_bot, with_distinct_names
-from parley_cli.terminal import show_warnings
-from parley_cli.workbench.bench import INTERRUPTED, Bench, split_rules
-from parley_cli.workbench.report import print_game, print_summary, print_verdict
-from parley_cli.workbench.saved import Run, check_writable, write_run
+from parley_cli.run_report import print_game, print_summary, print_verdict
+from parley_cli.terminal import say, show_warnings
 from parley_protocol.errors import Refusal
+from parley_protocol.tournaments import Settings
 
 Spec = Annotated[str, typer.Argument(help=SPEC_HELP)]
 Games = Annotated[int, typer.Option("-n", "--games", min=1, max=100_000, help="How many games to play.")]
@@ -50,9 +60,9 @@ def test(
     max_calls: models.MaxCalls = None,
 ) -> None:
     """Play a strategy prompt, or any bot, in alternating seats, and sum up its scores."""
-    options = models.ModelOptions(provider, model, thinking, base_url, max_calls, concurrency)
+    options = ModelOptions(provider, model, thinking, base_url, max_calls, concurrency)
     subjects, opponent = _load([spec], against, rules, options)
-    bench = Bench(opponent, rules, games, _or_random(seed), move_seconds, options)
+    bench = Bench(opponent, rules, games, _or_random(seed), move_seconds, options, say)
     (run,) = _play(bench, subjects, [save] if save else [])
     if verbose or reasoning:
         print()
@@ -80,9 +90,9 @@ def compare(
     max_calls: models.MaxCalls = None,
 ) -> None:
     """Play two strategies on the same scenarios, and say whether the difference is more than noise."""
-    options = models.ModelOptions(provider, model, thinking, base_url, max_calls, concurrency)
+    options = ModelOptions(provider, model, thinking, base_url, max_calls, concurrency)
     subjects, opponent = _load([first, second], against, rules, options)
-    bench = Bench(opponent, rules, games, _or_random(seed), move_seconds, options)
+    bench = Bench(opponent, rules, games, _or_random(seed), move_seconds, options, say)
     runs = _play(bench, subjects, [save / "a.json", save / "b.json"] if save else [])
     if runs[0].games:
         print_summary(runs)
@@ -96,11 +106,14 @@ def _or_random(seed: int | None) -> int:
 
 
 def _load(
-    specs: Sequence[str], against: str | None, rules: str, options: models.ModelOptions
+    specs: Sequence[str], against: str | None, rules: str, options: ModelOptions
 ) -> tuple[list[Entrant], Entrant]:
     split_rules(rules)
+    rulebook = rulebook_of(Settings(id="workbench", game=rules))
     against = against or (BASELINE if any(map(is_prompt, specs)) else "thirds")
-    *subjects, opponent = with_distinct_names(load_bot(spec, options) for spec in (*specs, against))
+    *subjects, opponent = with_distinct_names(
+        load_entrant(spec, options, rulebook) for spec in (*specs, against)
+    )
     return subjects, opponent
 
 
@@ -116,7 +129,7 @@ def _play(bench: Bench, subjects: Sequence[Entrant], paths: Sequence[Path]) -> l
     return runs
 
 
-def _conclude(last: Run, options: models.ModelOptions, saved_to: Path | None) -> None:
+def _conclude(last: Run, options: ModelOptions, saved_to: Path | None) -> None:
     if options.usage and (last.games or options.usage.input_tokens):
         print(models.describe_usage(options.usage))
     if saved_to:

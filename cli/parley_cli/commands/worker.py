@@ -4,14 +4,16 @@ from typing import Annotated
 
 import typer
 
+from parley_arena.host_token import host_token
+from parley_arena.http_client import Api, route
+from parley_arena.loop import run_async
+from parley_arena.worker import Worker
 from parley_bots.llm import ModelSettings
 from parley_bots.prompted import read_strategy
 from parley_cli import models
-from parley_cli.api import Api, ServerOption, host_token, route
 from parley_cli.entrant import NameOption, TokenOption, as_entrant
-from parley_cli.loop import run_async
+from parley_cli.options import ServerOption
 from parley_cli.terminal import plain, show_warnings
-from parley_cli.worker import Worker
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Budget, Cap, Prompt, Submission
 from parley_sdk import StopPlaying
@@ -70,7 +72,7 @@ def worker(
 
 
 def _describe(tournament: str, budget: Budget) -> str:
-    most = "no bound, as its format never ends" if budget.most_calls is None else f"{budget.most_calls:,}"
+    most = "no bound" if budget.most_calls is None else f"{budget.most_calls:,}"
     cap = "not set" if budget.cap is None else f"{budget.cap:,}"
     return (
         f"Prompt-only entrants in {tournament}: {len(budget.entrants):,}\n"

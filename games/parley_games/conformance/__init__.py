@@ -5,7 +5,7 @@ import traceback
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from parley_games.conformance import rules, secrecy
+from parley_games.conformance import hooks, rules, secrecy
 from parley_games.conformance.playthrough import BrokenPromise, Playthrough
 from parley_protocol.game import AnyGame
 
@@ -15,6 +15,7 @@ _PLAYS_OUT = "Random play ends, with a score for every seat"
 _CHECKS: dict[str, Callable[[Sequence[Playthrough]], None]] = {
     "The default move and sampled moves are legal": rules.moves_are_legal,
     "Scenarios, views and moves survive JSON": rules.types_survive_json,
+    "The narrator, the prompter and the other hooks work": hooks.hooks_work,
     "Replay gives the same result": rules.replay_agrees,
     "No seat's view depends on another's secrets": secrecy.views_keep_secrets,
     "The public view depends on nobody's secrets": secrecy.public_keeps_secrets,

@@ -11,6 +11,7 @@ import msgspec
 
 from parley_protocol import IllegalMove, Outcome, Public, Seat
 from parley_protocol.game import AnyGame
+from parley_protocol.match import MatchState
 
 MOST_PHASES = 2_000
 _PUBLIC = "the public view"
@@ -67,38 +68,50 @@ class Playthrough:
         game, rng = self.game, self.rng("moves")
         # Random moves tend to agree early, so some matches lean on the default to reach the later rounds.
         default_chance = rng.choice(_DEFAULT_CHANCES)
-        state = game.start(self.config, self.scenario)
-        while (outcome := game.outcome(state)) is None:
-            if len(self.phases) == MOST_PHASES:
-                raise BrokenPromise(f"a match was still going after {MOST_PHASES:,} phases")
-            shown, moves = self.show(state), {}
-            for seat in self._movers(state):
-                view = game.view(state, seat)
-                moves[seat] = game.default(view) if rng.random() < default_chance else game.sample(view, rng)
-                self._require_score(game.forfeit_score(state, seat), f"the forfeit score of {seat}")
-            self.phases.append(Phase(state, shown, moves))
-            state = game.step(state, moves)
-        self.final_state = state
-        if not isinstance(outcome, Outcome):
-            raise BrokenPromise(f"outcome gave {outcome!r}; return Outcome(ending, scores), or None")
-        for seat in self.seats:
-            self._require_score(outcome.scores.get(seat), f"the score of {seat}")
-        if outcome.ending not in ("deal", "no_deal"):
-            raise BrokenPromise(f"a match ends in 'deal' or 'no_deal', not {outcome.ending!r}")
+        match = _CheckedMatch(game, self.config, self.scenario)
+        for seat, view in match.turns():
+            if not match.sealed:
+                if len(self.phases) == self._most_phases:
+                    raise BrokenPromise(f"a match was still going after {self._most_phases:,} phases")
+                self.phases.append(Phase(match.state, self.show(match.state), {}))
+            move = game.default(view) if rng.random() < default_chance else game.sample(view, rng)
+            _require_score(game.forfeit_score(match.state, seat), f"the forfeit score of {seat}")
+            self.phases[-1].moves[seat] = move
+            match.apply(seat, move)
+        self.final_state = match.state
+        outcome = game.outcome(match.state)
+        assert outcome
         return outcome
 
-    def _movers(self, state: Any) -> tuple[Seat, ...]:
-        movers = self.game.to_move(state)
-        if not movers or len(set(movers)) < len(movers) or not set(movers) <= set(self.seats):
-            raise BrokenPromise(
-                f"to_move gave {movers!r}; it must name one or more of {self.seats}, once each"
-            )
-        return movers
+    @property
+    def _most_phases(self) -> int:
+        return max(MOST_PHASES, len(self.seats) * (self.game.most_turns(self.config) or 0))
 
-    @staticmethod
-    def _require_score(score: object, what: str) -> None:
-        if not (isinstance(score, int | float) and isfinite(score)):
-            raise BrokenPromise(f"{what} is {score!r}, not a finite number")
+
+class _CheckedMatch(MatchState):
+    """Says what is wrong with an outcome or a phase before the fold trips over it."""
+
+    def _enter(self, state: Any) -> None:
+        outcome, seats = self.game.outcome(state), tuple(self.game.seats(self._config))
+        if outcome is None:
+            movers = self.game.to_move(state)
+            if not movers or len(set(movers)) < len(movers) or not set(movers) <= set(seats):
+                raise BrokenPromise(
+                    f"to_move gave {movers!r}; it must name one or more of {seats}, once each"
+                )
+        elif not isinstance(outcome, Outcome):
+            raise BrokenPromise(f"outcome gave {outcome!r}; return Outcome(ending, scores), or None")
+        else:
+            for seat in seats:
+                _require_score(outcome.scores.get(seat), f"the score of {seat}")
+            if outcome.ending not in ("deal", "no_deal"):
+                raise BrokenPromise(f"a match ends in 'deal' or 'no_deal', not {outcome.ending!r}")
+        super()._enter(state)
+
+
+def _require_score(score: object, what: str) -> None:
+    if not (isinstance(score, int | float) and isfinite(score)):
+        raise BrokenPromise(f"{what} is {score!r}, not a finite number")
 
 
 def _sendable(value: Any, what: str) -> bytes:

@@ -1,6 +1,7 @@
 """The rules of `council`."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from random import Random
 from typing import Any, get_args
 
@@ -11,6 +12,7 @@ from msgspec.structs import replace
 
 from parley_games.council.drawing import draw_plan, draw_scenario, draw_scores
 from parley_games.council.interests import Interests, harmony_of, passes
+from parley_games.council.narration import CouncilNarrator
 from parley_games.council.scenarios import check_scenario, scenario_of
 from parley_games.council.survey import Survey
 from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat
@@ -32,8 +34,8 @@ from parley_protocol.council import (
     Stance,
     party_seats,
 )
+from parley_protocol.helpers.text import decode_text
 from parley_protocol.mediation import MediationRequest
-from parley_protocol.text import decode_text
 
 _ROUND: tuple[Phase, ...] = ("proposal", "critique", "revision")
 _FIELD: dict[Phase, str] = {
@@ -64,6 +66,8 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
     scenario_type = CouncilScenario
     view_type = CouncilView
     move_type = CouncilMove
+    narrator = CouncilNarrator
+    renderer = Path(__file__).parent / "web" / "index.js"
 
     def seats(self, config: CouncilRules) -> Mapping[Seat, str]:
         return dict.fromkeys(party_seats(config.parties), PARTY) | {MEDIATOR_SEAT: MEDIATOR}
@@ -197,6 +201,9 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
             "A party then scores its utility, from 0 to 1, and the mediator scores the harmonic mean of the "
             "utilities. If the plan fails, everyone scores 0."
         )
+
+    def most_turns(self, config: CouncilRules) -> int:
+        return len(_ROUND) * config.rounds + 1
 
     def mute(self, move: CouncilMove) -> CouncilMove:
         return replace(move, message=None)

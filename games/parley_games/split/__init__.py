@@ -6,13 +6,15 @@ from parley_protocol.split import SplitRules
 
 SPLIT = Split()
 _HOUSE = {PARTY: "thirds"}
+_DEMO = ("strategist", "thirds", "linear", "boulware", "tit-for-tat", "random")
 
-CHALLENGE = RuleSet(SPLIT, SplitRules(), "Books, hats and balls worth 100 to each; 5 rounds", _HOUSE)
+CHALLENGE = RuleSet(SPLIT, SplitRules(), "Books, hats and balls worth 100 to each; 5 rounds", _HOUSE, _DEMO)
 OVERTIME = RuleSet(
     SPLIT,
     SplitRules(min_count=3, max_count=15, max_value=12, rounds=15, end_chance=0.3),
     "As challenge, with a larger pool and a secret deadline",
     _HOUSE,
+    _DEMO,
 )
 HAGGLE = RuleSet(
     SPLIT,
@@ -21,6 +23,7 @@ HAGGLE = RuleSet(
     ),
     "At most 6 objects worth 10 to each; no messages; no deal scores 0",
     _HOUSE,
+    _DEMO,
 )
 ITEMS = RuleSet(
     SPLIT,
@@ -37,4 +40,5 @@ ITEMS = RuleSet(
     ),
     "Distinct items, some unwanted; raw points; the first mover makes the final offer",
     _HOUSE,
+    _DEMO,
 )

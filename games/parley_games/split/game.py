@@ -1,12 +1,15 @@
 """The rules of `split`."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from random import Random
 
 from msgspec.structs import replace
 
 from parley_games.split.analysis import SplitAnalysis, analyse
 from parley_games.split.drawing import SplitScenario, draw_last_round, draw_scenario, value_lists
+from parley_games.split.narration import SplitNarrator
+from parley_games.split.prompting import SplitPrompter
 from parley_games.split.scenario_file import LARGEST_VALUE, read_scenario
 from parley_games.split.state import SplitState
 from parley_games.split.wording import describe
@@ -30,6 +33,9 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
     scenario_type = SplitScenario
     view_type = SplitView
     move_type = SplitMove
+    narrator = SplitNarrator
+    prompter = SplitPrompter
+    renderer = Path(__file__).parent / "web" / "index.js"
 
     def seats(self, config: SplitRules) -> Mapping[Seat, str]:
         return {"A": PARTY, "B": PARTY}
@@ -120,6 +126,9 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
 
     def describe(self, config: SplitRules) -> str:
         return describe(config)
+
+    def most_turns(self, config: SplitRules) -> int:
+        return config.rounds
 
     def mute(self, move: SplitMove) -> SplitMove:
         return replace(move, message=None)

@@ -9,9 +9,9 @@ import msgspec
 from parley_games.split.drawing import SplitScenario
 from parley_games.split.numerals import Numerals, readings
 from parley_protocol import limits
+from parley_protocol.helpers.tables import Row, read_table
+from parley_protocol.helpers.text import decode_text
 from parley_protocol.names import name_key
-from parley_protocol.tables import Row, read_table
-from parley_protocol.text import decode_text
 
 LARGEST_VALUE = 10**9
 _NAME_LENGTH = 100

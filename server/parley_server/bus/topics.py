@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Raw, Struct
 
+from parley_protocol.errors import ErrorCode
 from parley_protocol.messages import Answer, Error, Finished, RefereeMessage, Turn
 
 _encode = msgspec.json.Encoder().encode
@@ -62,6 +63,6 @@ class Question(Struct, array_like=True):
     request: Raw
 
 
-class Verdict(Struct, array_like=True):
+class RequestResult(Struct, array_like=True):
     reply: Raw
-    refusal: tuple[str, str] | None = None
+    refusal: tuple[ErrorCode, str] | None = None

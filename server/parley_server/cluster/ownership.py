@@ -9,10 +9,10 @@ from contextlib import suppress
 from parley_protocol.errors import Refusal
 from parley_server.bus import Bus, NoResponder, topics
 from parley_server.cluster.peers import Peers
-from parley_server.logs import log_event
-from parley_server.node import Node
+from parley_server.runtime.node import Node
 from parley_server.store import StoreError
 from parley_server.store.postgres import PostgresStore
+from parley_server.telemetry.logs import log_event
 
 _RENEWAL_SECONDS = 1.0
 _OVERDUE_SECONDS = 2.5
@@ -38,7 +38,7 @@ class Ownership:
 
     @property
     def load(self) -> int:
-        return sum(each.charter.status != "finished" for each in self._node.referee.tournaments.values())
+        return sum(each.state.status != "finished" for each in self._node.referee.tournaments.values())
 
     async def place(self, tournament: str) -> None:
         """On the node with the fewest tournaments, or failing that, here."""
@@ -69,7 +69,7 @@ class Ownership:
             await asyncio.sleep(_SWEEP_SECONDS)
 
     async def _renew(self) -> None:
-        self._node.doubt(await self._store.renew())
+        self._node.recheck_ownership(await self._store.renew())
         if not self.reaches_store:
             # In the meantime we may have turned moves away, or sent turns that a new owner had overtaken.
             self._peers.note_loss()
@@ -92,5 +92,5 @@ class Ownership:
             await self._node.adopt(tournament.decode())
         except (Refusal, StoreError):
             return b""
-        self._node.summon_house_bots()
+        self._node.start_house_bots()
         return b"%d" % self.load

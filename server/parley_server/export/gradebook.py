@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from parley_protocol.helpers.spreadsheets import Cell, set_apart
 from parley_protocol.names import is_house, name_key
 from parley_protocol.rosters import Attendance, Attendee
 from parley_protocol.tournaments import Standing, TournamentInfo
-from parley_server.spreadsheets import Cell, set_apart
 
 _FIGURES = ("rank", "mean", "low", "high", "matches", "deals", "deal_rate", "faults", "forfeits")
 

@@ -5,9 +5,10 @@ import time
 from collections.abc import AsyncIterator, Container
 
 import msgspec
-from msgspec import Struct
 from msgspec.structs import asdict
 
+from parley_protocol.plugins import Plugins
+from parley_server.accounts.identities import Caller
 from parley_server.export.lines import (
     VERSION,
     Header,
@@ -17,52 +18,40 @@ from parley_server.export.lines import (
     decode_json,
     header_checksum,
 )
-from parley_server.gateway.services import Services
-from parley_server.identities import Caller
-from parley_server.referee.charter import Rulebook
 from parley_server.referee.log import MatchLog
-from parley_server.referee.queries import GetStocktake, Stocktake
+from parley_server.referee.queries import StateAndInfo
 from parley_server.referee.recorder import Recorder
-from parley_server.referee.requests import Request
 from parley_server.referee.saving import decode_log
-from parley_server.referee.tournament import Tournament
-from parley_server.store import MatchFilter
+from parley_server.referee.state import Rulebook
+from parley_server.store import MatchFilter, Store
 
 _MATCHES_PER_READ = 200
 # Replaying is pure Python, so a thread would hold the GIL and stall the event loop all the same.
 _SECONDS_BETWEEN_PAUSES = 0.003
 
 
-class Cut(Struct):
-    stocktake: Stocktake
-    in_play: list[int]
-
-
-class GetCut(Request[Cut]):
-    def apply(self, tournament: Tournament) -> Cut:
-        return Cut(GetStocktake().apply(tournament), list(tournament.tables.live))
-
-
 class Export:
     """A tournament as it stood at one instant, however long the file takes to download."""
 
-    def __init__(self, services: Services, cut: Cut, reader: Caller | None, notes: bool) -> None:
+    def __init__(
+        self, store: Store, plugins: Plugins, current: StateAndInfo, reader: Caller | None, notes: bool
+    ) -> None:
         """An entrant, as `reader`, gets only their own matches and notes."""
-        charter = cut.stocktake.charter
-        self._store = services.store
-        self._recorder = Recorder(charter, Rulebook(charter, services.plugins))
+        state = current.state
+        self._store = store
+        self._recorder = Recorder(state, Rulebook(state, plugins))
         self._reader = reader
         self._notes = notes
         self._header = Header(
             version=VERSION,
-            tournament=cut.stocktake.info,
-            roles=charter.entrants,
-            fillers=charter.fillers,
-            finalists=charter.finalists,
-            fixed_scenario=charter.settings.scenario is not None,
-            scenario=charter.settings.scenario if self._recorder.reveals_scenarios else None,
-            in_play=cut.in_play,
-            audit=[entry for entry in charter.audit if reader is None or entry.action == "void"],
+            tournament=current.info,
+            roles=state.entrants,
+            fillers=state.fillers,
+            finalists=state.finalists,
+            fixed_scenario=state.settings.scenario is not None,
+            scenario=state.settings.scenario if self._recorder.reveals_scenarios else None,
+            in_play=current.in_play,
+            audit=[entry for entry in state.audit if reader is None or entry.action == "void"],
             entrant=reader.name if reader else None,
         )
         self._header.checksum = header_checksum(msgspec.json.encode(self._header))
@@ -104,12 +93,12 @@ class Export:
 
     def _moves(self, log: MatchLog) -> list[object]:
         """Exports get published, so what the host muted stays out of them."""
-        rulebook, charter = self._recorder.rulebook, self._recorder.charter
+        rulebook, state = self._recorder.rulebook, self._recorder.state
         names = dict(zip(rulebook.seats, log.deal.lineup, strict=True))
         return [
             decode_json(
                 msgspec.json.encode(rulebook.game.mute(rulebook.move_decoder.decode(play.move)))
-                if play.muted or charter.is_muted(names[play.seat])
+                if play.muted or state.is_muted(names[play.seat])
                 else play.move
             )
             for play in log.plays

@@ -1,4 +1,4 @@
-"""One WebSocket, with a bounded outbox and a ration for messages that nobody asked for."""
+"""One WebSocket, with a bounded outbox and a rate limit on messages that nobody asked for."""
 
 import asyncio
 import time
@@ -24,8 +24,8 @@ Encoded = bytes | msgspec.Raw
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
-class Ration:
-    """A token bucket. Refused messages run it into debt, so a flood stays refused."""
+class TokenBucket:
+    """Refused messages run the bucket into debt, so a flood stays refused."""
 
     def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
         self._clock = clock
@@ -56,7 +56,7 @@ class Connection:
         self.batch = False
         self.closing = False
         self.close_reason: str | None = None
-        self.ration = Ration()
+        self.bucket = TokenBucket()
         self._socket = socket
         self._backlog_limit = backlog_bytes
         self._backlog = 0
@@ -129,14 +129,14 @@ class Connection:
         self.closing = True
 
     def allows(self, messages: int = 1) -> bool:
-        """Charge for unsolicited messages; past the ration, say so, and hang up on a flood."""
-        if self.ration.spend(messages):
+        """Charge for unsolicited messages; past the limit, say so, and hang up on a flood."""
+        if self.bucket.spend(messages):
             return True
         rate = limits.UNSOLICITED_PER_SECOND
         refusal = Refusal("rate_limited", f"send at most {rate} messages a second that don't answer a turn")
-        if self.ration.is_flood:
+        if self.bucket.is_flood:
             self.close(refusal)
-        elif self.ration.is_warning_due():
+        elif self.bucket.is_warning_due():
             self.refuse(refusal)
         return False
 

@@ -9,8 +9,8 @@ from parley_protocol.errors import Refusal
 from parley_protocol.feed import MatchEvent, Snapshot, TournamentEvent
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import TournamentInfo
-from parley_server.arena import Arena
 from parley_server.referee.queries import GetInfo, GetMatchesOnShow
+from parley_server.runtime.tournaments import TournamentService
 
 _MATCHES_ON_SHOW = 4
 _LOBBY_TOURNAMENTS = 8
@@ -25,8 +25,8 @@ def progress(record: MatchRecord) -> bytes:
 class Feed:
     """One tournament's feed, or with none the lobby's: the few most active tournaments."""
 
-    def __init__(self, arena: Arena, tournament: str | None) -> None:
-        self._arena = arena
+    def __init__(self, tournaments: TournamentService, tournament: str | None) -> None:
+        self._tournaments = tournaments
         self._tournament = tournament
         self._infos: dict[str, TournamentInfo] = {}
         self._on_show: dict[str, MatchRecord] = {}
@@ -50,8 +50,8 @@ class Feed:
 
     async def _look_at_tournaments(self) -> dict[str, TournamentInfo]:
         if self._tournament is not None:
-            return {self._tournament: await self._arena.ask(self._tournament, GetInfo())}
-        summaries = await self._arena.summaries()
+            return {self._tournament: await self._tournaments.ask(self._tournament, GetInfo())}
+        summaries = await self._tournaments.summaries()
         summaries.sort(key=lambda summary: summary.status != "running" and summary.id not in self._running())
         infos = {}
         for summary in summaries[:_LOBBY_TOURNAMENTS]:
@@ -59,7 +59,7 @@ class Feed:
             # A tournament whose plugin is gone must not take the lobby down.
             with suppress(Refusal):
                 settled = known if known and known.status == "finished" else None
-                infos[summary.id] = settled or await self._arena.ask(summary.id, GetInfo())
+                infos[summary.id] = settled or await self._tournaments.ask(summary.id, GetInfo())
         return infos
 
     def _running(self) -> set[str]:
@@ -74,11 +74,11 @@ class Feed:
         share = max(1, _MATCHES_ON_SHOW // max(len(active), 1))
         records: list[MatchRecord] = []
         for tournament in active:
-            offered = await self._arena.ask(tournament, GetMatchesOnShow(live=share, finished=share))
+            offered = await self._tournaments.ask(tournament, GetMatchesOnShow(live=share, finished=share))
             records += offered[:share]
         # Whoever saw a match begin sees it end.
         shown = {record.id for record in records}
         for record in self._on_show.values():
             if record.ending is None and record.id not in shown:
-                records.append(await self._arena.record(record.id))
+                records.append(await self._tournaments.record(record.id))
         return records

@@ -24,30 +24,20 @@ from parley_protocol.messages import (
     Welcome,
 )
 from parley_protocol.names import is_tournament_id
+from parley_server.accounts.identities import Caller
 from parley_server.bus import Unsubscribe, topics
 from parley_server.gateway.connection import Connection
 from parley_server.gateway.origins import is_outsider
 from parley_server.gateway.services import Services
-from parley_server.identities import Caller
-from parley_server.logs import log_event
-from parley_server.referee.controls import Enter
-from parley_server.referee.requests import Request
-from parley_server.referee.tournament import Tournament
+from parley_server.referee.controls import Enter, RemindOfEnd
 from parley_server.store import StoreError
+from parley_server.telemetry.logs import log_event
 
 _decoder = FrameDecoder[BotMessage](BotMessage)
 _encode = msgspec.json.Encoder().encode
 
 _PENDING_JOINS = 16
 _RETRY_SECONDS = 0.5
-
-
-class RemindOfEnd(Request[None]):
-    name: str
-
-    def apply(self, tournament: Tournament) -> None:
-        if tournament.charter.status == "finished" and self.name in tournament.charter.entrants:
-            tournament.announce_end([self.name])
 
 
 class BotSession:
@@ -76,6 +66,13 @@ class BotSession:
             for join in self._joins:
                 join.cancel()
 
+    @property
+    def is_closing(self) -> bool:
+        return self.connection.closing
+
+    def close(self, refusal: Refusal) -> None:
+        self.connection.close(refusal)
+
     def holds(self, token_hash: str) -> bool:
         return self._caller is not None and self._caller.token_hash == token_hash
 
@@ -85,7 +82,7 @@ class BotSession:
         try:
             await self._services.identities.sign_in(self._caller.name, self._token)
             for tournament in list(self._unfinished):
-                await self._services.arena.ask(tournament, RemindOfEnd(self._caller.name))
+                await self._services.tournaments.ask(tournament, RemindOfEnd(self._caller.name))
         except Refusal as refusal:
             if refusal.code == "unavailable":
                 raise
@@ -157,7 +154,9 @@ class BotSession:
             await self._join(self._caller, message)
         elif isinstance(message, Practice):
             may_spend_key = self._caller.run_by_host or not self._is_outsider
-            practice = await self._services.arena.practice(self._caller.name, self.id, message, may_spend_key)
+            practice = await self._services.tournaments.practice(
+                self._caller.name, self.id, message, may_spend_key
+            )
             self._unfinished.add(practice)
         return None
 
@@ -167,7 +166,7 @@ class BotSession:
         # First, since `finished` may arrive before the reply does.
         self._unfinished.add(join.tournament)
         try:
-            await self._services.arena.ask(join.tournament, Enter(caller.name, join.role, invited))
+            await self._services.tournaments.ask(join.tournament, Enter(caller.name, join.role, invited))
         except Refusal as refusal:
             self._unfinished.discard(join.tournament)
             if refusal.code != "unavailable":

@@ -1,20 +1,27 @@
 """What every connection and route works with."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from parley_protocol.plugins import Plugins
-from parley_server.arena import Arena
+from parley_server.accounts.identities import Identities
+from parley_server.accounts.roster import Roster
+from parley_server.accounts.sessions import BotSessions
 from parley_server.bus import Bus
-from parley_server.identities import Identities
-from parley_server.metrics import Metrics
-from parley_server.node import Node
+from parley_server.gateway.watch import Feeds
+from parley_server.runtime.house import HouseBots
+from parley_server.runtime.node import Node
+from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Store
+from parley_server.telemetry.metrics import Metrics
 
-if TYPE_CHECKING:
-    from parley_server.cluster.member import Member
-    from parley_server.gateway.sessions import BotSessions
-    from parley_server.gateway.watch import Feeds
+
+class ClusterStatus(Protocol):
+    @property
+    def trouble(self) -> str | None: ...
+
+    @property
+    def size(self) -> int: ...
 
 
 @dataclass
@@ -22,16 +29,20 @@ class Services:
     store: Store
     bus: Bus
     node: Node
-    arena: Arena
+    tournaments: TournamentService
     identities: Identities
     plugins: Plugins
-    bots: "BotSessions"
-    feeds: "Feeds"
+    bots: BotSessions
+    house: HouseBots
+    feeds: Feeds
     metrics: Metrics
     public_url: str | None
     beyond_loopback: bool
     """Other machines can reach the server, directly or through a proxy."""
-    cluster: "Member | None" = None
+    cluster: ClusterStatus | None = None
+
+    def roster(self, tournament: str) -> Roster:
+        return Roster(tournament, self.store, self.bus, self.tournaments, self.identities)
 
     @property
     def trouble(self) -> str | None:

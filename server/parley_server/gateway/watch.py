@@ -13,9 +13,9 @@ from parley_protocol.feed import Follow, MatchEvent, SpectatorMessage
 from parley_protocol.frames import FrameDecoder
 from parley_protocol.messages import Error
 from parley_protocol.records import MatchRecord
-from parley_server.arena import Arena
 from parley_server.gateway.connection import Connection, array_frames
 from parley_server.gateway.feed import Feed, progress
+from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import StoreError
 
 _decoder = FrameDecoder[SpectatorMessage](SpectatorMessage)
@@ -30,11 +30,11 @@ _SECONDS_PER_SPECTATOR = 0.001
 class Channel:
     """The spectators of one feed, and the matches that some of them follow."""
 
-    def __init__(self, arena: Arena, tournament: str | None) -> None:
+    def __init__(self, tournaments: TournamentService, tournament: str | None) -> None:
         self.spectators: set[Connection] = set()
         self.visitors = 0
-        self._arena = arena
-        self._feed = Feed(arena, tournament)
+        self._tournaments = tournaments
+        self._feed = Feed(tournaments, tournament)
         self._followers: defaultdict[str, dict[Connection, bytes]] = defaultdict(dict)
         self._snapshot: str | None = None
         self._opening = asyncio.Lock()
@@ -61,7 +61,7 @@ class Channel:
     async def follow(self, spectator: Connection, match: str) -> None:
         if sum(spectator in followers for followers in self._followers.values()) >= limits.FOLLOWED_MATCHES:
             raise Refusal("rate_limited", f"you can follow {limits.FOLLOWED_MATCHES} live matches at a time")
-        record = await self._arena.record(match)
+        record = await self._tournaments.record(match)
         self._followers[match][spectator] = b""
         self._update_followers(match, record)
 
@@ -90,7 +90,7 @@ class Channel:
             for spectator in self.spectators:
                 spectator.send_frame(frame)
         for match in list(self._followers):
-            self._update_followers(match, await self._arena.record(match))
+            self._update_followers(match, await self._tournaments.record(match))
 
     def _update_followers(self, match: str, record: MatchRecord) -> None:
         state, (frame,) = progress(record), array_frames([_encode(MatchEvent(record))])
@@ -104,16 +104,16 @@ class Channel:
 
 
 class Feeds:
-    def __init__(self, arena: Arena) -> None:
+    def __init__(self, tournaments: TournamentService) -> None:
         self.sockets = 0
-        self._arena = arena
+        self._tournaments = tournaments
         self._channels: dict[str | None, Channel] = {}
 
     async def serve(self, socket: WebSocket) -> None:
         tournament = socket.query_params.get("tournament") or None
         spectator = Connection(socket, limits.SPECTATOR_BACKLOG_BYTES)
         if tournament not in self._channels:
-            self._channels[tournament] = Channel(self._arena, tournament)
+            self._channels[tournament] = Channel(self._tournaments, tournament)
         channel = self._channels[tournament]
         channel.visitors += 1
         self.sockets += 1

@@ -8,6 +8,9 @@ from parley_protocol.records import Ending, Fault, Scores
 
 Lineup = tuple[str, ...]
 
+GAME_FAILED = "the game raised "
+"""Starts the reason of a match that a game's bug voided. Exports have no other mark of it, so it is fixed."""
+
 
 class _Stored(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     pass

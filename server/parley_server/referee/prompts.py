@@ -8,7 +8,7 @@ from parley_protocol import Field, Fixture
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import CALLS_PER_TURN
 from parley_protocol.tournaments import Status
-from parley_server.referee.controls import Enter
+from parley_server.referee.controls import enter
 from parley_server.referee.requests import Request
 from parley_server.referee.scoreboard import MAIN
 from parley_server.referee.tournament import Tournament
@@ -26,7 +26,7 @@ class Prompted(Struct):
 class GetPrompted(Request[Prompted]):
     def apply(self, tournament: Tournament) -> Prompted:
         _require_prompts(tournament)
-        return Prompted(tournament.charter.status, tournament.charter.prompted)
+        return Prompted(tournament.state.status, tournament.state.prompted)
 
 
 class SetPrompt(Request[str | None]):
@@ -41,50 +41,47 @@ class SetPrompt(Request[str | None]):
 
     def apply(self, tournament: Tournament) -> str | None:
         _require_prompts(tournament)
-        charter = tournament.charter
-        if charter.status != "open":
+        state = tournament.state
+        if state.status != "open":
             raise Refusal("closed", f"{tournament.settings.id} has started, so its prompts are frozen")
-        replaced = charter.prompted.get(self.name)
+        replaced = state.prompted.get(self.name)
         if self.key is None:
-            if charter.prompted.pop(self.name, None):
+            if state.prompted.pop(self.name, None):
                 tournament.amend("withdraw prompt", self.name)
             return replaced
-        changes = sum((entry.action, entry.subject) == ("prompt", self.name) for entry in charter.audit)
+        changes = sum((entry.action, entry.subject) == ("prompt", self.name) for entry in state.audit)
         if changes >= _CHANGES_PER_ENTRANT:
             raise Refusal("rate_limited", f"a prompt may be submitted {_CHANGES_PER_ENTRANT} times at most")
-        if self.name not in charter.active_entrants:
-            Enter(self.name, invited=self.invited).apply(tournament)
-            # No bot asked to join, so none is to be told.
-            tournament.tables.mail[self.name].pop()
-        charter.prompted[self.name] = self.key
+        enter(tournament, self.name, None, self.invited)
+        state.prompted[self.name] = self.key
         tournament.amend("prompt", self.name)
         return replaced
 
 
 class GetMostCalls(Request[int | None]):
     def apply(self, tournament: Tournament) -> int | None:
-        if tournament.rulebook.format.endless:
+        turns = tournament.rulebook.game.most_turns(tournament.rulebook.config)
+        if turns is None or tournament.rulebook.format.endless:
             return None
-        charter, settings = tournament.charter, tournament.settings
-        prompted = charter.prompted.keys() & charter.active_entrants.keys()
+        state, settings = tournament.state, tournament.settings
+        prompted = state.prompted.keys() & state.active_entrants.keys()
         seats = sum(
             fixture.matches
             for fixture in _main_stage(tournament)
             for name in fixture.lineup
             if name in prompted
         )
-        finalists = min(settings.finalists, len(charter.active_entrants))
+        finalists = min(settings.finalists, len(state.active_entrants))
         seats += min(finalists, len(prompted)) * (finalists - 1) * settings.matches_per_pair
-        rounds: int = tournament.rulebook.config.rounds
-        return seats * rounds * CALLS_PER_TURN
+        return seats * turns * CALLS_PER_TURN
 
 
 def _main_stage(tournament: Tournament) -> Iterable[Fixture]:
-    charter, rulebook = tournament.charter, tournament.rulebook
-    if charter.status != "open":
+    state, rulebook = tournament.state, tournament.rulebook
+    if state.status != "open":
         slots = tournament.schedule.slots.values()
         return (Fixture(slot.lineup, slot.wanted) for slot in slots if slot.stage == MAIN)
-    field = Field(tournament.settings, rulebook.roles, charter.active_entrants, charter.fillers)
+    field = Field(tournament.settings, rulebook.roles, state.active_entrants, state.fillers)
     try:
         return list(rulebook.format.fixtures(field))
     except ValueError:
@@ -96,5 +93,3 @@ def _require_prompts(tournament: Tournament) -> None:
     settings = tournament.settings
     if not settings.prompts:
         raise Refusal("forbidden", f"{settings.id} takes no prompts: its host has not allowed them")
-    if tournament.rulebook.game.name != "split":
-        raise Refusal("forbidden", f"a prompt can play only split games, and {settings.game} is not one")

@@ -8,11 +8,11 @@ from msgspec.structs import asdict, replace
 from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import HeadToHead, Timeline, TournamentInfo
-from parley_server.referee.charter import Charter
 from parley_server.referee.match import Match
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.requests import Request
 from parley_server.referee.scoreboard import FINAL
+from parley_server.referee.state import TournamentState
 from parley_server.referee.tournament import Tournament
 
 
@@ -21,44 +21,47 @@ class GetInfo(Request[TournamentInfo]):
     """Bring a large ladder's corrections up to the last match."""
 
     def apply(self, tournament: Tournament) -> TournamentInfo:
-        charter = tournament.charter
+        state = tournament.state
         return TournamentInfo(
             **asdict(tournament.summary),
-            entrants=list(charter.entrants),
+            entrants=list(state.entrants),
             standings=tournament.scoreboard.standings(self.exact),
-            connected=[name for name in charter.entrants if tournament.floor.is_connected(name)],
-            disqualified=charter.disqualified,
-            live=len(tournament.tables.live),
+            connected=[name for name in state.entrants if tournament.presence.is_connected(name)],
+            disqualified=state.disqualified,
+            live=len(tournament.matches.live),
             stage="final" if tournament.stage == FINAL else "main",
             endless=tournament.rulebook.format.endless,
-            settings=replace(charter.settings, scenario=None, seed=None),
-            secret_hash=charter.secret_hash,
-            secret=charter.secret if charter.status == "finished" else None,
-            muted=charter.muted,
-            started_at=charter.started_at,
-            finished_at=charter.finished_at,
+            settings=replace(state.settings, scenario=None, seed=None),
+            secret_hash=state.secret_hash,
+            secret=state.secret if state.status == "finished" else None,
+            muted=state.muted,
+            started_at=state.started_at,
+            finished_at=state.finished_at,
             seconds_left=_seconds_left(tournament),
-            warnings=_warnings(charter),
+            warnings=_warnings(state),
         )
 
 
-class GetCharter(Request[Charter]):
+class GetState(Request[TournamentState]):
     """Holds the secret: for the server's own use."""
 
-    def apply(self, tournament: Tournament) -> Charter:
-        return tournament.charter
+    def apply(self, tournament: Tournament) -> TournamentState:
+        return tournament.state
 
 
-class Stocktake(Struct):
-    charter: Charter
+class StateAndInfo(Struct):
+    state: TournamentState
     info: TournamentInfo
+    in_play: list[int]
 
 
-class GetStocktake(Request[Stocktake]):
-    """The charter and the standings at one instant, which covers the first `info.played` stored matches."""
+class GetStateAndInfo(Request[StateAndInfo]):
+    """The state and the standings at one instant, which covers the first `info.played` stored matches."""
 
-    def apply(self, tournament: Tournament) -> Stocktake:
-        return Stocktake(tournament.charter, GetInfo(exact=True).apply(tournament))
+    def apply(self, tournament: Tournament) -> StateAndInfo:
+        return StateAndInfo(
+            tournament.state, GetInfo(exact=True).apply(tournament), list(tournament.matches.live)
+        )
 
 
 class GetHeadToHead(Request[HeadToHead]):
@@ -75,7 +78,7 @@ class GetLiveMatch(Request[MatchRecord | None]):
     number: int
 
     def apply(self, tournament: Tournament) -> MatchRecord | None:
-        match = tournament.tables.live.get(self.number)
+        match = tournament.matches.live.get(self.number)
         if match and tournament.settings.blind:
             raise Refusal("not_found", "this tournament is blind, so a match is shown only once it is over")
         return _record(tournament, match) if match else None
@@ -88,31 +91,31 @@ class GetMatchesOnShow(Request[list[MatchRecord]]):
     finished: int = 0
 
     def apply(self, tournament: Tournament) -> list[MatchRecord]:
-        live = () if tournament.settings.blind else islice(tournament.tables.live.values(), self.live)
+        live = () if tournament.settings.blind else islice(tournament.matches.live.values(), self.live)
         finished = islice(reversed(tournament.recent), self.finished)
         return [_record(tournament, match) for match in (*live, *finished)]
 
 
 def _record(tournament: Tournament, match: Match) -> MatchRecord:
-    record = Recorder(tournament.charter, tournament.rulebook).of_match(match)
-    record.waiting = tournament.tables.waiting(match)
+    record = Recorder(tournament.state, tournament.rulebook).of_match(match)
+    record.waiting = tournament.matches.waiting(match)
     return record
 
 
 def _seconds_left(tournament: Tournament) -> float | None:
     since, played_before = tournament.awake
     played = tournament.played - played_before
-    if tournament.charter.status != "running" or tournament.rulebook.format.endless or not played:
+    if tournament.state.status != "running" or tournament.rulebook.format.endless or not played:
         return None
     return round(
-        (tournament.schedule.scheduled - tournament.played) * (tournament.floor.now - since) / played
+        (tournament.schedule.scheduled - tournament.played) * (tournament.presence.now - since) / played
     )
 
 
-def _warnings(charter: Charter) -> list[str]:
+def _warnings(state: TournamentState) -> list[str]:
     warnings = []
-    if charter.settings.scenario is not None and charter.kind == "tournament":
+    if state.settings.scenario is not None and state.kind == "tournament":
         warnings.append("Every match uses one fixed scenario, so bots can learn it as they play.")
-    if charter.settings.seed is not None:
+    if state.settings.seed is not None:
         warnings.append("The scenarios come from a seed, so whoever guesses it can work them out.")
     return warnings

@@ -3,30 +3,30 @@
 from collections.abc import Container
 
 from parley_protocol.records import MatchRecord, TurnRecord
-from parley_server.referee.charter import Charter, Rulebook
 from parley_server.referee.log import MatchLog
 from parley_server.referee.match import Match
+from parley_server.referee.state import Rulebook, TournamentState
 
 
 class Recorder:
-    def __init__(self, charter: Charter, rulebook: Rulebook) -> None:
-        self.charter = charter
+    def __init__(self, state: TournamentState, rulebook: Rulebook) -> None:
+        self.state = state
         self.rulebook = rulebook
 
     @property
     def reveals_scenarios(self) -> bool:
         """A fixed scenario is still in play after one match of it ends."""
-        return self.charter.settings.scenario is None or self.charter.status == "finished"
+        return self.state.settings.scenario is None or self.state.status == "finished"
 
     def replay(self, log: MatchLog) -> Match:
         """Muting reaches back: it also hides what was said before."""
-        return Match.replay(self.rulebook, log, self.charter.is_muted if self.charter.muted else None)
+        return Match.replay(self.rulebook, log, self.state.is_muted if self.state.muted else None)
 
     def of_log(self, log: MatchLog, notes_of: Container[str] = ()) -> MatchRecord:
         return self._record(self.replay(log), notes_of)
 
     def of_match(self, match: Match) -> MatchRecord:
-        return self.of_log(match.log) if self.charter.muted else self._record(match, ())
+        return self.of_log(match.log) if self.state.muted else self._record(match, ())
 
     def _record(self, match: Match, notes_of: Container[str]) -> MatchRecord:
         public = self.rulebook.game.public(match.state)
@@ -52,7 +52,7 @@ class Recorder:
             forfeited=list(match.forfeited),
             reason=match.stopped.reason if match.stopped else "",
         )
-        if match.number in self.charter.voided:
+        if match.number in self.state.voided:
             record.ending, record.scores = "void", dict.fromkeys(match.seats)
-            record.reason = self.charter.voided[match.number]
+            record.reason = self.state.voided[match.number]
         return record

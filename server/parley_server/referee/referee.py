@@ -7,7 +7,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer
 from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
-from parley_server.referee.floor import Floor
+from parley_server.referee.presence import BotPresence
 from parley_server.referee.saving import Saved
 from parley_server.referee.tournament import Effects, Tournament
 
@@ -16,52 +16,52 @@ _ABANDONED_PRACTICE_SECONDS = 30
 
 class Referee:
     def __init__(self, plugins: Plugins) -> None:
-        self.floor = Floor()
+        self.presence = BotPresence()
         self.tournaments: dict[str, Tournament] = {}
         self._plugins = plugins
         self._practice_sessions: dict[str, str] = {}
         self._rounds_of_dealing = 0
 
     def set_time(self, now: float, wall: float) -> None:
-        self.floor.now, self.floor.wall = now, wall
+        self.presence.now, self.presence.wall = now, wall
 
     def load(self, saved: Saved) -> Tournament:
-        tournament = Tournament(saved, self._plugins, self.floor)
+        tournament = Tournament(saved, self._plugins, self.presence)
         self.tournaments[tournament.settings.id] = tournament
         return tournament
 
     def unload(self, identifier: str) -> None:
-        self.tournaments.pop(identifier).tables.abandon()
+        self.tournaments.pop(identifier).matches.abandon()
         self._practice_sessions.pop(identifier, None)
 
     def connect(self, name: str, session: str, max_matches: int) -> None:
         for tournament in self.tournaments.values():
             tournament.welcome_back(name)
-        self.floor.connect(name, session, max_matches)
+        self.presence.connect(name, session, max_matches)
 
     def disconnect(self, name: str, session: str) -> None:
-        self.floor.disconnect(name, session)
+        self.presence.disconnect(name, session)
 
     def answer(
         self, identifier: str, name: str, answers: Iterable[Answer], run_by_host: bool = False
     ) -> None:
-        self.floor.heard_from(name)
+        self.presence.heard_from(name)
         tournament = self.tournaments[identifier]
-        if name in tournament.charter.prompted and not run_by_host:
+        if name in tournament.state.prompted and not run_by_host:
             for answer in answers:
-                tournament.tables.turn_away(name, answer, f"the host plays your prompt in {identifier}")
+                tournament.matches.turn_away(name, answer, f"the host plays your prompt in {identifier}")
         else:
             for answer in answers:
-                tournament.tables.answer(name, answer)
+                tournament.matches.answer(name, answer)
 
     def tick(self) -> None:
         for tournament in self.tournaments.values():
             tournament.tick()
         for practice in self._practices():
-            since = [self.floor.bots[name].gone_since for name in _guests(practice)]
+            since = [self.presence.bots[name].gone_since for name in _guests(practice)]
             if since and None not in since:
                 left_at = max(practice.awake[0], *(moment for moment in since if moment is not None))
-                if self.floor.now - left_at >= max(
+                if self.presence.now - left_at >= max(
                     _ABANDONED_PRACTICE_SECONDS, practice.settings.move_seconds
                 ):
                     practice.finish("abandoned")
@@ -69,12 +69,12 @@ class Referee:
     def flush(self) -> list[Effects]:
         """Deal, then hand over all that must be stored and said since the last flush."""
         tournaments = list(self.tournaments.values())
-        freed, self.floor.freed = self.floor.freed, {}
+        freed, self.presence.freed = self.presence.freed, {}
         # A bot hears that a match is over before another tournament gives it the next.
         earlier = [
             Effects(tournament.settings.id, None, tournament.take_mail())
             for tournament in tournaments
-            if freed and tournament.tables.mail and len(tournaments) > 1
+            if freed and tournament.matches.mail and len(tournaments) > 1
         ]
         self._rounds_of_dealing += 1
         # Tournaments take turns at first pick, so that a long one can't starve the others of a bot.
@@ -88,12 +88,12 @@ class Referee:
         """Check the limits. Practice left over from the bot's earlier connections ends here."""
         for practice in self._practices():
             if (
-                name in practice.charter.entrants
+                name in practice.state.entrants
                 and self._practice_sessions.get(practice.settings.id) != session
             ):
                 practice.finish("abandoned")
         practices = self._practices()
-        if sum(name in practice.charter.entrants for practice in practices) >= limits.PRACTICES_PER_BOT:
+        if sum(name in practice.state.entrants for practice in practices) >= limits.PRACTICES_PER_BOT:
             raise Refusal(
                 "rate_limited", f"you have {limits.PRACTICES_PER_BOT} practices running; finish one"
             )
@@ -105,22 +105,22 @@ class Referee:
         return {
             name
             for tournament in self.tournaments.values()
-            if tournament.charter.status != "finished"
+            if tournament.state.status != "finished"
             for name in (
-                *tournament.charter.entrants,
+                *tournament.state.entrants,
                 *tournament.schedule.players,
-                *(name for match in tournament.tables.live.values() for name in match.deal.lineup),
+                *(name for match in tournament.matches.live.values() for name in match.deal.lineup),
             )
-            if is_house(name) and not self.floor.is_connected(name)
+            if is_house(name) and not self.presence.is_connected(name)
         }
 
     def _practices(self) -> list[Tournament]:
         return [
             tournament
             for tournament in self.tournaments.values()
-            if tournament.charter.kind == "practice" and tournament.charter.status != "finished"
+            if tournament.state.kind == "practice" and tournament.state.status != "finished"
         ]
 
 
 def _guests(tournament: Tournament) -> list[str]:
-    return [name for name in tournament.charter.entrants if not is_house(name)]
+    return [name for name in tournament.state.entrants if not is_house(name)]

@@ -7,16 +7,16 @@ import msgspec
 from msgspec import Struct
 
 from parley_protocol.tournaments import Timeline
-from parley_server.referee.charter import Charter
 from parley_server.referee.log import JournalLine, MatchLog
 from parley_server.referee.schedule import Slot
 from parley_server.referee.scoreboard import Cell
+from parley_server.referee.state import TournamentState
 
 
-class Snapshot(Struct):
+class StoredTournament(Struct):
     """A stored format."""
 
-    charter: Charter
+    state: TournamentState = msgspec.field(name="charter")
     slots: list[Slot] = []
     cells: list[Cell] = []
     live: list[MatchLog] = []
@@ -32,9 +32,11 @@ class Saved(Struct):
     sequence: int = 0
     """Of the last write."""
 
-    def decode(self) -> tuple[Snapshot, list[JournalLine]]:
+    def decode(self) -> tuple[StoredTournament, list[JournalLine]]:
         pages = (msgspec.json.decode(page, type=list[JournalLine]) for page in self.journal)
-        return msgspec.json.decode(self.snapshot, type=Snapshot), [line for page in pages for line in page]
+        return msgspec.json.decode(self.snapshot, type=StoredTournament), [
+            line for page in pages for line in page
+        ]
 
 
 class Archived(Struct, gc=False):

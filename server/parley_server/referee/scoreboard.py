@@ -8,10 +8,10 @@ from math import hypot
 from msgspec import Struct
 
 from parley_protocol.tournaments import HeadToHead, Standing, Timeline
-from parley_server.referee.charter import Charter, Rulebook
 from parley_server.referee.log import Lineup
 from parley_server.referee.match import Match
-from parley_server.referee.rivalries import Results, Rivalries
+from parley_server.referee.pair_results import PairResults, Results
+from parley_server.referee.state import Rulebook, TournamentState
 from parley_server.referee.tally import Tally
 
 MAIN, FINAL = 0, 1
@@ -28,17 +28,17 @@ class Cell(Struct, array_like=True, gc=False):
 
 
 class Scoreboard:
-    def __init__(self, charter: Charter, rulebook: Rulebook, cells: Iterable[Cell] = ()) -> None:
+    def __init__(self, state: TournamentState, rulebook: Rulebook, cells: Iterable[Cell] = ()) -> None:
         self.cells = {(cell.stage, cell.lineup): cell for cell in cells}
-        self._charter = charter
+        self._state = state
         self._rulebook = rulebook
         self.recount()
 
     def recount(self) -> None:
         """Rebuild the totals. Matches with a disqualified entrant count for nobody."""
-        self._latest_rivalries: Rivalries | None = None
+        self._latest_pair_results: PairResults | None = None
         self._matches_since = 0
-        self._disqualified = frozenset(self._charter.disqualified)
+        self._disqualified = frozenset(self._state.disqualified)
         self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
         for cell in self.cells.values():
             if self._counts(cell.lineup):
@@ -64,11 +64,11 @@ class Scoreboard:
                 self._by_seat[stage, name, seat].add(tally, sign)
 
     def standings(self, exact: bool = True) -> list[Standing]:
-        corrections = self._rivalries(exact).corrections
+        corrections = self._pair_results(exact).corrections
         rows = []
-        for name, role in self._charter.active_entrants.items():
+        for name, role in self._state.active_entrants.items():
             row = self._row(MAIN, name, role, corrections.get(name, 0))
-            if name in self._charter.finalists:
+            if name in self._state.finalists:
                 qualifying_mean = row.mean
                 row = self._row(FINAL, name, role, 0)
                 row.finalist, row.qualifying_mean = True, qualifying_mean
@@ -76,16 +76,23 @@ class Scoreboard:
         roles = dict.fromkeys(self._rulebook.roles.values())
         return [row for role in roles for row in _ranked([row for row in rows if row.role == role])]
 
+    def qualifiers(self) -> list[str]:
+        """Who goes through to the final: the best of each role."""
+        by_role: dict[str, list[str]] = {}
+        for row in self.standings():
+            by_role.setdefault(row.role, []).append(row.name)
+        return [name for best in by_role.values() for name in best[: self._state.settings.finalists]]
+
     def head_to_head(self) -> HeadToHead:
         names = [row.name for row in self.standings(exact=False)]
-        return self._rivalries(exact=False).grid(names)
+        return self._pair_results(exact=False).grid(names)
 
     def sample(self, timeline: Timeline, played: int) -> None:
         """Add a point if one is due. When the timeline is full, its points move twice as far apart."""
-        step = timeline.played[0] if timeline.played else max(1, len(self._charter.entrants) // 2)
+        step = timeline.played[0] if timeline.played else max(1, len(self._state.entrants) // 2)
         if played % step:
             return
-        for name in self._charter.entrants:
+        for name in self._state.entrants:
             series = timeline.means.setdefault(name, [None] * len(timeline.played))
             series.append(self._total(MAIN, name).mean)
         timeline.played.append(played)
@@ -102,12 +109,17 @@ class Scoreboard:
             total.add(self._by_seat[stage, name, seat])
         return total
 
-    def _rivalries(self, exact: bool) -> Rivalries:
+    def _pair_results(self, exact: bool) -> PairResults:
         """Going over every pair of a large field is slow, so while it plays that may lag a little."""
-        may_lag = not exact and self._charter.status == "running" and len(self.cells) > _CELLS_ALWAYS_FRESH
-        if self._latest_rivalries is None or self._matches_since > (len(self.cells) // 4 if may_lag else 0):
-            self._latest_rivalries, self._matches_since = Rivalries(self._results, self._rulebook.format), 0
-        return self._latest_rivalries
+        may_lag = not exact and self._state.status == "running" and len(self.cells) > _CELLS_ALWAYS_FRESH
+        if self._latest_pair_results is None or self._matches_since > (
+            len(self.cells) // 4 if may_lag else 0
+        ):
+            self._latest_pair_results, self._matches_since = (
+                PairResults(self._results, self._rulebook.format),
+                0,
+            )
+        return self._latest_pair_results
 
     def _results(self) -> Results:
         cells = (cell for cell in self.cells.values() if cell.stage == MAIN and self._counts(cell.lineup))

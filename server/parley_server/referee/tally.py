@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from parley_protocol.stats import margin
+from parley_protocol.helpers.stats import margin
 
 _UNIT = 1 << 44
 

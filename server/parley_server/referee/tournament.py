@@ -7,22 +7,23 @@ from itertools import islice
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
 from parley_protocol import Field
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Finished, RefereeMessage
 from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
-from parley_protocol.tournaments import AuditEntry, Status, Summary
-from parley_server.formats import ROUND_ROBIN
-from parley_server.referee.charter import Rulebook
-from parley_server.referee.floor import Floor
+from parley_protocol.tournaments import AuditAction, AuditEntry, Status, Summary
+from parley_server.referee.formats import ROUND_ROBIN
+from parley_server.referee.live_matches import LiveMatches
 from parley_server.referee.log import Deal, JournalLine, Play, Stop
 from parley_server.referee.match import Match
-from parley_server.referee.saving import Archived, Saved, Snapshot, Write, encode_log, lineup_column
+from parley_server.referee.presence import BotPresence
+from parley_server.referee.saving import Archived, Saved, StoredTournament, Write, encode_log, lineup_column
 from parley_server.referee.schedule import Schedule, Slot
 from parley_server.referee.scoreboard import FINAL, MAIN, Scoreboard
-from parley_server.referee.tables import Tables
+from parley_server.referee.state import Rulebook
 
 logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
@@ -42,15 +43,15 @@ class Effects(Struct):
 
 
 class Tournament:
-    def __init__(self, saved: Saved, plugins: Plugins, floor: Floor) -> None:
+    def __init__(self, saved: Saved, plugins: Plugins, presence: BotPresence) -> None:
         snapshot, journal = saved.decode()
-        self.charter = snapshot.charter
-        self.settings = self.charter.settings
-        self.rulebook = Rulebook(self.charter, plugins)
-        self.floor = floor
+        self.state = snapshot.state
+        self.settings = self.state.settings
+        self.rulebook = Rulebook(self.state, plugins)
+        self.presence = presence
         self.schedule = Schedule(snapshot.slots, self.rulebook.format.endless, self.rulebook.rng("schedule"))
-        self.scoreboard = Scoreboard(self.charter, self.rulebook, snapshot.cells)
-        self.tables = Tables(self.charter, self.rulebook, floor, self._archive)
+        self.scoreboard = Scoreboard(self.state, self.rulebook, snapshot.cells)
+        self.matches = LiveMatches(self.state, self.rulebook, presence, self._archive)
         self.timeline = snapshot.timeline
         self.played = snapshot.played
         self.recent: deque[Match] = deque(maxlen=8)
@@ -62,57 +63,57 @@ class Tournament:
         live = {log.number: Match.replay(self.rulebook, log) for log in snapshot.live}
         self._replay(live, journal)
         for match in live.values():
-            self.tables.reopen(match)
-        self.awake = floor.now, self.played
+            self.matches.reopen(match)
+        self.awake = presence.now, self.played
         """When play last began or came back to life, and how many matches were over by then."""
 
     @property
     def stage(self) -> int:
-        return FINAL if self.charter.finalists else MAIN
+        return FINAL if self.state.finalists else MAIN
 
     @property
     def summary(self) -> Summary:
         return Summary(
             id=self.settings.id,
             title=self.settings.title,
-            kind=self.charter.kind,
+            kind=self.state.kind,
             game=self.settings.game,
             format=self.settings.format,
-            status=self.charter.status,
-            entrant_count=len(self.charter.entrants),
+            status=self.state.status,
+            entrant_count=len(self.state.entrants),
             played=self.played,
             scheduled=self.schedule.scheduled,
-            created_at=self.charter.created_at,
+            created_at=self.state.created_at,
         )
 
-    def amend(self, action: str, subject: str = "", reason: str = "") -> None:
-        """Note a change to the charter or the schedule, which only a snapshot can save."""
-        self.charter.audit.append(AuditEntry(self.floor.wall, action, subject, reason))
+    def amend(self, action: AuditAction, subject: str = "", reason: str = "") -> None:
+        """Note a change to the state or the schedule, which only a snapshot can save."""
+        self.state.audit.append(AuditEntry(self.presence.wall, action, subject, reason))
         self._amended = True
 
     def set_status(self, status: Status) -> None:
-        previous, self.charter.status = self.charter.status, status
+        previous, self.state.status = self.state.status, status
         if status == "paused":
-            self.tables.pause()
+            self.matches.pause()
         elif status == "running":
-            self.awake = self.floor.now, self.played
+            self.awake = self.presence.now, self.played
             if previous == "paused":
-                self.tables.resume()
+                self.matches.resume()
 
     def plan(self) -> bool:
         """Ask the format for fixtures, and say whether it added any."""
-        entrants, pairer = self.charter.active_entrants, self.rulebook.format
+        entrants, pairer = self.state.active_entrants, self.rulebook.format
         if self.stage == FINAL:
-            entrants = {name: entrants[name] for name in self.charter.finalists if name in entrants}
+            entrants = {name: entrants[name] for name in self.state.finalists if name in entrants}
             pairer = ROUND_ROBIN
         field = Field(
             settings=self.settings,
             seats=self.rulebook.roles,
             entrants=entrants,
-            fillers=self.charter.fillers,
+            fillers=self.state.fillers,
             standings=self.scoreboard.standings(exact=False),
             played=self.played,
-            entry_order=self.charter.finalists or list(self.charter.entrants),
+            entry_order=self.state.finalists or list(self.state.entrants),
         )
         try:
             return self.schedule.plan(self.stage, pairer.fixtures(field))
@@ -120,54 +121,67 @@ class Tournament:
             raise Refusal("conflict", f"can't pair {self.settings.id}: {error}") from None
 
     def finish(self, reason: str = "") -> None:
-        for match in list(self.tables.live.values()):
-            self.tables.stop(match, Stop("void", "the tournament was ended early"))
+        for match in list(self.matches.live.values()):
+            self.matches.stop(match, Stop("void", "the tournament was ended early"))
         self.schedule.cancel(lambda lineup: True)
-        self.charter.status, self.charter.finished_at = "finished", self.floor.wall
+        self.state.status, self.state.finished_at = "finished", self.presence.wall
         self.amend("finish", reason=reason)
-        self.announce_end(self.charter.entrants)
+        self.announce_end(self.state.entrants)
 
     def announce_end(self, names: Iterable[str]) -> None:
         finished = Finished(self.settings.id, self.scoreboard.standings())
         for name in names:
-            self.tables.mail[name].append(finished)
+            self.tell(name, finished)
+
+    def restart_clocks(self) -> None:
+        """Send each owed turn again with its whole time, since its move may have been lost."""
+        self.matches.abandon()
+        for match in list(self.matches.live.values()):
+            self.matches.reopen(match)
+        self.awake = self.presence.now, self.played
+
+    def close_entry(self) -> None:
+        self.settings = self.state.settings = replace(self.settings, closed=True)
+
+    def tell(self, name: str, message: RefereeMessage) -> None:
+        self.matches.mail[name].append(message)
 
     def welcome_back(self, name: str) -> None:
-        """Call just before the floor hears of the connection."""
-        if name in self.charter.entrants and not self._anyone_here():
-            self.awake = self.floor.now, self.played
-        self.tables.resend(name)
+        """Call just before `presence` hears of the connection."""
+        if name in self.state.entrants and not self._anyone_here():
+            self.awake = self.presence.now, self.played
+        self.matches.resend(name)
 
     def tick(self) -> None:
-        self.tables.tick()
+        self.matches.tick()
         # Absentees forfeit only when nothing else is left to play, which gives them longest to return.
-        if self.charter.status == "running" and not self.tables.live and not self.rulebook.format.endless:
+        if self.state.status == "running" and not self.matches.live and not self.rulebook.format.endless:
             slots = (slot for name in self._long_gone() for slot in self.schedule.undealt(name))
             for slot in islice(slots, _WALKOVERS_PER_TICK):
                 if not (match := self._deal(slot)):
                     break
-                absent = tuple(seat for seat, name in match.seats.items() if not self.floor.is_here(name))
-                self.tables.walk_over(match, absent)
+                absent = tuple(seat for seat, name in match.seats.items() if not self.presence.is_here(name))
+                self.matches.walk_over(match, absent)
 
     def advance(self) -> None:
         """Deal what can be dealt, and move on if the stage is over."""
-        while self.charter.status == "running":
-            has_room = len(self.tables.live) < self.settings.concurrency
-            if has_room and (slot := self.schedule.next_playable(self.floor.free)):
+        while self.state.status == "running":
+            has_room = len(self.matches.live) < self.settings.concurrency
+            if has_room and (slot := self.schedule.next_playable(self.presence.free)):
                 if match := self._deal(slot):
-                    self.tables.open(match)
+                    self.matches.open(match)
             elif self.played < self.schedule.scheduled or self.rulebook.format.endless:
                 return
             else:
                 self._end_stage()
 
     def flush(self) -> Effects | None:
-        write = self._write() if self._amended or self.tables.journal else None
-        return Effects(self.settings.id, write, self.take_mail()) if write or self.tables.mail else None
+        write = self._write() if self._amended or self.matches.journal else None
+        return Effects(self.settings.id, write, self.take_mail()) if write or self.matches.mail else None
 
     def take_mail(self) -> dict[str, list[RefereeMessage]]:
-        mail = dict(self.tables.mail)
-        self.tables.mail.clear()
+        mail = dict(self.matches.mail)
+        self.matches.mail.clear()
         return mail
 
     def _write(self) -> Write:
@@ -176,22 +190,22 @@ class Tournament:
             snapshot = _encode(self._snapshot())
             self._snapshot_bytes, self._journal_bytes = len(snapshot), 0
         else:
-            page = _encode(self.tables.journal)
+            page = _encode(self.matches.journal)
             self._journal_bytes += len(page)
         archived = self._archived
-        self._amended, self._archived, self.tables.journal = False, [], []
+        self._amended, self._archived, self.matches.journal = False, [], []
         self._sequence += 1
-        finished = self.charter.status == "finished"
+        finished = self.state.status == "finished"
         return Write(
             self.settings.id, self._sequence, _encode(self.summary), finished, snapshot, page, archived
         )
 
-    def _snapshot(self) -> Snapshot:
-        return Snapshot(
-            self.charter,
+    def _snapshot(self) -> StoredTournament:
+        return StoredTournament(
+            self.state,
             slots=list(self.schedule.slots.values()),
             cells=list(self.scoreboard.cells.values()),
-            live=[match.log for match in self.tables.live.values()],
+            live=[match.log for match in self.matches.live.values()],
             timeline=self.timeline,
             played=self.played,
         )
@@ -212,7 +226,7 @@ class Tournament:
         try:
             scenario = self.rulebook.scenario(slot.stage, slot.lineup, slot.dealt)
             deal = Deal(
-                slot.stage, slot.lineup, slot.dealt, Raw(_encode(scenario)), round(self.floor.wall, 3)
+                slot.stage, slot.lineup, slot.dealt, Raw(_encode(scenario)), round(self.presence.wall, 3)
             )
             match = Match(self.rulebook, self.schedule.dealt, deal, scenario)
         except Exception as error:
@@ -235,22 +249,17 @@ class Tournament:
         )
 
     def _end_stage(self) -> None:
-        if self._try_to_plan("pair again") or self.charter.status != "running":
+        if self._try_to_plan("pair again") or self.state.status != "running":
             return
         if self.settings.finalists and self.stage == MAIN:
-            by_role: dict[str, list[str]] = {}
-            for row in self.scoreboard.standings():
-                by_role.setdefault(row.role, []).append(row.name)
-            self.charter.finalists = [
-                name for best in by_role.values() for name in best[: self.settings.finalists]
-            ]
+            self.state.finalists = self.scoreboard.qualifiers()
             if self._try_to_plan("final"):
-                self.awake = self.floor.now, self.played
+                self.awake = self.presence.now, self.played
                 return
-            self.charter.finalists = []
+            self.state.finalists = []
         self.finish()
 
-    def _try_to_plan(self, action: str) -> bool:
+    def _try_to_plan(self, action: AuditAction) -> bool:
         try:
             added = self.plan()
         except Refusal:
@@ -269,7 +278,7 @@ class Tournament:
         self.amend("pause", reason=f"{what}: {type(error).__name__}")
 
     def _anyone_here(self) -> bool:
-        return any(self.floor.is_here(name) for name in self.charter.entrants if not is_house(name))
+        return any(self.presence.is_here(name) for name in self.state.entrants if not is_house(name))
 
     def _long_gone(self) -> list[str]:
         # When everyone is away at once, the fault is more likely the host's network than theirs.
@@ -277,7 +286,8 @@ class Tournament:
         return [
             name
             for name in self.schedule.players
-            if (since := self.floor.bots[name].gone_since) is not None
-            and name not in self.charter.prompted
-            and self.floor.now - max(since, self.awake[0]) >= patience + _HOUSE_START_SECONDS * is_house(name)
+            if (since := self.presence.bots[name].gone_since) is not None
+            and name not in self.state.prompted
+            and self.presence.now - max(since, self.awake[0])
+            >= patience + _HOUSE_START_SECONDS * is_house(name)
         ]

@@ -47,8 +47,8 @@ def _copy(db: sqlite3.Connection, draft: Path, target: Path) -> tuple[int, int]:
             db.backup(copy)
             # One file, with no log beside it to forget.
             copy.execute("PRAGMA journal_mode = DELETE")
-            if (verdict := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
-                raise StoreError(f"the database is damaged, so {target} was not written: {verdict}")
+            if (result := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+                raise StoreError(f"the database is damaged, so {target} was not written: {result}")
             sql = "SELECT (SELECT count(*) FROM tournaments WHERE listed), (SELECT count(*) FROM matches)"
             counts: tuple[int, int] = copy.execute(sql).fetchone()
     except sqlite3.Error as error:

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from parley_cli.api import Api, host_token
+from parley_arena.host_token import host_token
+from parley_arena.http_client import Api
 from parley_protocol.tournaments import Summary
 
 Id = Annotated[str, typer.Argument(help="The tournament's id.")]

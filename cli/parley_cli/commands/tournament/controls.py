@@ -6,9 +6,10 @@ from typing import Annotated, Any
 import typer
 from msgspec import Struct
 
-from parley_cli.api import ServerOption, route
+from parley_arena.http_client import route
 from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
-from parley_cli.printing import print_table, say
+from parley_cli.options import ServerOption
+from parley_cli.terminal import print_table, say
 from parley_protocol.names import name_key
 from parley_protocol.records import MatchRecord
 from parley_protocol.rosters import Attendance

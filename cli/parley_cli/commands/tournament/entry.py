@@ -8,11 +8,12 @@ from urllib.parse import urlencode
 import typer
 from msgspec import Struct
 
-from parley_cli.api import Api, ServerOption, route
+from parley_arena.http_client import Api, route
+from parley_arena.settings import load_settings
 from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
 from parley_cli.commands.tournament.files import save_tokens
-from parley_cli.printing import print_table, say
-from parley_cli.settings import ConfigOption, ScenarioOption, load_settings
+from parley_cli.options import ConfigOption, ScenarioOption, ServerOption
+from parley_cli.terminal import print_table, say
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_house
 from parley_protocol.rosters import Attendance, Attendee, Handout

@@ -2,15 +2,13 @@
 
 import os
 import re
-import shutil
 import sys
 from collections.abc import Callable
-from http.client import HTTPException
 from itertools import count
 from pathlib import Path
 
-from parley_cli.api import Api
-from parley_cli.printing import say
+from parley_arena.http_client import Api
+from parley_cli.terminal import say
 from parley_protocol.errors import Refusal
 from parley_protocol.rosters import Handout
 from parley_server.export.lines import version_of
@@ -51,19 +49,19 @@ def save_download(api: Api, path: str, out: Path | None) -> None:
             )
         with api.open("GET", path) as response:
             if out is None:
-                shutil.copyfileobj(response, sys.stdout.buffer)
+                for chunk in response.iter_bytes():
+                    sys.stdout.buffer.write(chunk)
                 return
             draft = out.with_name(f"{out.name}.part")
             try:
                 with draft.open("wb") as file:
-                    shutil.copyfileobj(response, file)
+                    file.writelines(response.iter_bytes())
                 draft.replace(out)
             finally:
                 draft.unlink(missing_ok=True)
     except BrokenPipeError:
         raise
-    except (HTTPException, ConnectionError, TimeoutError):
-        raise Refusal("unavailable", "the download broke off; try again") from None
+
     except OSError as error:
         raise Refusal("conflict", f"can't write {out or 'the output'}: {error.strerror}") from None
     say(f"Saved {out}.")

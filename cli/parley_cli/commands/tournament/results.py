@@ -7,12 +7,12 @@ from urllib.parse import urlencode
 
 import typer
 
-from parley_cli.api import Api, ServerOption, route
+from parley_arena.http_client import Api, route
 from parley_cli.commands.tournament.common import Id, as_host, progress
 from parley_cli.commands.tournament.files import save_download
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
-from parley_cli.printing import print_table, say
-from parley_cli.terminal import console, number, standings_table
+from parley_cli.options import ServerOption
+from parley_cli.terminal import console, number, print_table, say, standings_table
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
 from parley_protocol.tournaments import HeadToHead, TournamentInfo

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from parley_protocol.errors import Refusal
-from parley_protocol.prompts import Budget, Cap, Clearance, Tally
+from parley_protocol.prompts import Budget, CallCount, Cap, Clearance
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.controls import Note
 from parley_server.referee.prompts import GetMostCalls, GetPrompted
@@ -39,8 +39,8 @@ async def _record(call: Call, tournament: str, **fields: Any) -> None:
 @router.route("GET", "/api/tournaments/{id}/budget", host_only=True)
 async def budget(call: Call, id: str) -> Budget:
     """The most model calls that the prompts entered so far can make, the cap, and the calls made."""
-    prompted = await call.services.arena.ask(id, GetPrompted())
-    most_calls = await call.services.arena.ask(id, GetMostCalls())
+    prompted = await call.services.tournaments.ask(id, GetPrompted())
+    most_calls = await call.services.tournaments.ask(id, GetMostCalls())
     ledger = await _ledger(call, id)
     return Budget(list(prompted.keys), most_calls, ledger.cap, ledger.calls)
 
@@ -48,25 +48,25 @@ async def budget(call: Call, id: str) -> Budget:
 @router.route("PUT", "/api/tournaments/{id}/budget", host_only=True)
 async def set_cap(call: Call, id: str, body: Cap) -> Budget:
     """Cap the model calls of the whole event. At the cap, prompted matches wait until it is raised."""
-    await call.services.arena.ask(id, GetPrompted())
+    await call.services.tournaments.ask(id, GetPrompted())
     await _record(call, id, cap=body.cap)
-    await call.services.arena.ask(id, Note("cap model calls", str(body.cap)))
+    await call.services.tournaments.ask(id, Note("cap model calls", str(body.cap)))
     return await budget(call, id)
 
 
 @router.route("POST", "/api/tournaments/{id}/worker", host_only=True)
-async def take_over(call: Call, id: str) -> Tally:
+async def take_over(call: Call, id: str) -> CallCount:
     """Become the tournament's one worker, in place of any other."""
-    await call.services.arena.ask(id, GetPrompted())
+    await call.services.tournaments.ask(id, GetPrompted())
     worker = secrets.token_hex(8)
     await _record(call, id, worker=worker)
-    return Tally(worker, (await _ledger(call, id)).calls)
+    return CallCount(worker, (await _ledger(call, id)).calls)
 
 
 @router.route("PUT", "/api/tournaments/{id}/worker", host_only=True)
-async def report(call: Call, id: str, body: Tally) -> Clearance:
+async def report(call: Call, id: str, body: CallCount) -> Clearance:
     """Raise the count of calls, unless that would pass the cap."""
-    prompted = await call.services.arena.ask(id, GetPrompted())
+    prompted = await call.services.tournaments.ask(id, GetPrompted())
     ledger = await _ledger(call, id)
     if body.worker != ledger.worker:
         raise Refusal("conflict", f"another worker has taken {id} over")

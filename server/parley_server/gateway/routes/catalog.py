@@ -1,22 +1,18 @@
 """What is installed: rule sets, formats and house bots."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import suppress
-from typing import Any, TypeVar
-from urllib.parse import quote
+from collections.abc import Mapping
+from typing import Any
 
 from msgspec import Struct
 
 from parley_protocol import RuleSet
+from parley_protocol.bots import BotTraits
 from parley_protocol.errors import Refusal
-from parley_protocol.plugins import Plugins, Registry
+from parley_protocol.prompter import Schema, schema_of
+from parley_server.gateway.routes.pages import renderer_path
 from parley_server.gateway.routing import Call, Router
 
 router = Router()
-Plugin = TypeVar("Plugin")
-
-_PLAYS_ANY_GAME = "random"
-_USUAL_GAME = "split"
 
 
 class RuleSetEntry(Struct):
@@ -31,6 +27,18 @@ class RuleSetEntry(Struct):
     """The house bots that play this game."""
     renderer: str | None
     """The path of the game's own renderer."""
+    seats: dict[str, str]
+    """Each seat's role, in seat order."""
+    description: str
+    """The rules in words."""
+    rules_schema: Schema
+
+
+class GameEntry(Struct):
+    """What a page needs to show a game's matches and to take its moves."""
+
+    renderer: str | None
+    move_schema: Schema
 
 
 class FormatEntry(Struct):
@@ -48,37 +56,33 @@ class Catalog(Struct):
 async def get_catalog(call: Call) -> Catalog:
     """The rule sets, each with its house bots, and the formats. A broken plugin is left out."""
     plugins = call.services.plugins
-    rule_sets = dict(_working(plugins.games))
-    games_of = {bot: _games_played_by(bot, plugins, rule_sets) for bot in plugins.bots.names()}
+    bots = await call.services.house.working()
     return Catalog(
-        [
-            RuleSetEntry(
-                name,
-                each.game.name,
-                each.summary,
-                each.config,
-                dict(each.house),
-                bots=[bot for bot, games in games_of.items() if each.game.name in games],
-                renderer=f"/renderers/{quote(name)}.js" if each.game.renderer else None,
-            )
-            for name, each in rule_sets.items()
-        ],
-        [FormatEntry(name, each.summary, each.endless) for name, each in _working(plugins.formats)],
+        [_entry(name, each, bots) for name, each in plugins.games.working().items()],
+        [FormatEntry(name, each.summary, each.endless) for name, each in plugins.formats.working().items()],
     )
 
 
-def _working(registry: Registry[Plugin]) -> Iterator[tuple[str, Plugin]]:
-    for name in registry.names():
-        with suppress(Refusal):
-            yield name, registry.load(name)
+@router.route("GET", "/api/games/{name}")
+async def get_game(call: Call, name: str) -> GameEntry:
+    """A game, by the name that its turns and matches carry."""
+    for rule_set, each in call.services.plugins.games.working().items():
+        if each.game.name == name:
+            return GameEntry(renderer_path(rule_set, each.game), schema_of(each.game.move_type))
+    raise Refusal("not_found", f"there is no game {name[:80]!r}")
 
 
-def _games_played_by(bot: str, plugins: Plugins, rule_sets: Mapping[str, RuleSet]) -> set[str]:
-    """The server never imports a bot, so this goes by who employs it and by where its code lives."""
-    entry_point = plugins.bots.entry_points.get(bot)
-    packages = entry_point.module.split(".") if entry_point else []
-    return {
-        each.game.name
-        for each in rule_sets.values()
-        if bot == _PLAYS_ANY_GAME or bot in each.house.values() or each.game.name in packages
-    } or {_USUAL_GAME}
+def _entry(name: str, rule_set: RuleSet, bots: Mapping[str, BotTraits]) -> RuleSetEntry:
+    game, config = rule_set.game, rule_set.config
+    return RuleSetEntry(
+        name,
+        game.name,
+        rule_set.summary,
+        config,
+        dict(rule_set.house),
+        bots=[bot for bot, traits in bots.items() if traits.plays(game.name)],
+        renderer=renderer_path(name, game),
+        seats=dict(game.seats(config)),
+        description=game.describe(config),
+        rules_schema=schema_of(game.config_type),
+    )

@@ -10,7 +10,7 @@ from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditEntry, Settings, TournamentInfo
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee import controls
-from parley_server.referee.queries import GetCharter, GetInfo
+from parley_server.referee.queries import GetInfo, GetState
 from parley_server.referee.requests import Request
 
 router = Router()
@@ -38,23 +38,23 @@ class AuditLog(Struct):
 
 
 async def _control(call: Call, tournament: str, request: Request[None]) -> TournamentInfo:
-    await call.services.arena.ask(tournament, request)
-    return await call.services.arena.ask(tournament, GetInfo())
+    await call.services.tournaments.ask(tournament, request)
+    return await call.services.tournaments.ask(tournament, GetInfo())
 
 
 @router.route("POST", "/api/tournaments", host_only=True, status=201)
 async def create(call: Call, body: Settings) -> TournamentInfo:
     """Create a tournament, open for entrants."""
-    arena = call.services.arena
-    await arena.create(arena.draw_up(body))
-    return await arena.ask(body.id, GetInfo())
+    tournaments = call.services.tournaments
+    await tournaments.create(tournaments.new_state(body))
+    return await tournaments.ask(body.id, GetInfo())
 
 
 @router.route("POST", "/api/tournaments/{id}/start", host_only=True)
 async def start(call: Call, id: str) -> TournamentInfo:
     """Close entry and start play."""
-    await call.services.arena.start(id)
-    return await call.services.arena.ask(id, GetInfo())
+    await call.services.tournaments.start(id)
+    return await call.services.tournaments.ask(id, GetInfo())
 
 
 @router.route("POST", "/api/tournaments/{id}/pause", host_only=True)
@@ -78,14 +78,16 @@ async def end(call: Call, id: str, body: Reasoned) -> TournamentInfo:
 @router.route("POST", "/api/tournaments/{id}/admit", host_only=True)
 async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
     """Enter a name, even after the start, or reinstate a disqualified one."""
-    name = clean_name(body.name)
+    name, role = clean_name(body.name), body.role
     if is_house(name):
-        call.services.plugins.bots.require(name.removeprefix(HOUSE_PREFIX))
+        rule_set = (await call.services.tournaments.ask(id, GetState())).settings.game
+        traits = await call.services.house.require(name.removeprefix(HOUSE_PREFIX), rule_set)
+        role = role or traits.role
     elif known := await call.services.identities.find(name):
         name = known.name
     else:
         raise Refusal("not_found", f"no bot has ever connected as {name!r}, and that name is on no roster")
-    return await _control(call, id, controls.Admit(name, body.role, body.reason))
+    return await _control(call, id, controls.Admit(name, role, body.reason))
 
 
 @router.route("POST", "/api/tournaments/{id}/disqualify", host_only=True)
@@ -109,15 +111,15 @@ async def unmute(call: Call, id: str, body: Muting) -> TournamentInfo:
 @router.route("POST", "/api/matches/{id}/void", host_only=True)
 async def void(call: Call, id: str, body: Reasoned) -> MatchRecord:
     """Take a match, live or finished, out of the standings."""
-    arena = call.services.arena
+    tournaments = call.services.tournaments
     tournament, number = parse_match_id(id)
-    await arena.ask(
-        tournament, controls.Void(number, await arena.stored_log(tournament, number), body.reason)
+    await tournaments.ask(
+        tournament, controls.Void(number, await tournaments.stored_log(tournament, number), body.reason)
     )
-    return await arena.record(id)
+    return await tournaments.record(id)
 
 
 @router.route("GET", "/api/tournaments/{id}/audit", host_only=True)
 async def audit(call: Call, id: str) -> AuditLog:
     """Every entry and every use of a control, in order."""
-    return AuditLog((await call.services.arena.ask(id, GetCharter())).audit)
+    return AuditLog((await call.services.tournaments.ask(id, GetState())).audit)

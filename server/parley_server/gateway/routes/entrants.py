@@ -6,16 +6,16 @@ from msgspec.structs import asdict, replace
 from parley_protocol import limits
 from parley_protocol.records import MatchPage, MatchRecord, TurnRecord
 from parley_protocol.rosters import Me, MyStatus
+from parley_server.accounts.identities import Caller
 from parley_server.gateway.routes.spectating import PageQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.identities import Caller
+from parley_server.referee.attendance import GetAttendees
 from parley_server.referee.queries import GetInfo
-from parley_server.roster.requests import GetAttendees
 
 router = Router()
 
 
-class Whom(Struct):
+class NameQuery(Struct):
     name: str | None = None
     """Needed only if several names share the token."""
 
@@ -25,18 +25,18 @@ class MyPageQuery(PageQuery):
 
 
 @router.route("GET", "/api/me")
-async def get_me(call: Call, query: Whom) -> Me:
+async def get_me(call: Call, query: NameQuery) -> Me:
     """The name that an entrant's bearer token belongs to. Asking claims no name."""
     caller = await call.services.identities.identify(call.token, query.name)
     return Me(caller.name, caller.roster)
 
 
 @router.route("GET", "/api/tournaments/{id}/me")
-async def get_my_status(call: Call, id: str, query: Whom) -> MyStatus:
+async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
     """Where the bearer of an entrant's token stands in a tournament."""
     name = (await call.services.identities.identify(call.token, query.name)).name
-    info = await call.services.arena.ask(id, GetInfo())
-    me, *_ = await call.services.arena.ask(id, GetAttendees([name]))
+    info = await call.services.tournaments.ask(id, GetInfo())
+    me, *_ = await call.services.tournaments.ask(id, GetAttendees([name]))
     me.roster = await call.services.identities.listing(id, name)
     standing = next((row for row in info.standings if row.name == name), None)
     return MyStatus(**asdict(me), tournament=id, status=info.status, standing=standing)
@@ -47,18 +47,18 @@ async def list_my_matches(call: Call, id: str, query: MyPageQuery) -> MatchPage:
     """The finished matches of the bearer of an entrant's token, with their own notes."""
     caller = await call.services.identities.identify(call.token, query.name)
     where, limit = replace(query, bot=caller.name).filter, min(query.limit, limits.PAGE_SIZE)
-    page = await call.services.arena.page(id, query.after, limit, where, notes_of={caller.name})
+    page = await call.services.tournaments.page(id, query.after, limit, where, notes_of={caller.name})
     return MatchPage([_as_read_by(caller, record) for record in page.matches], page.next)
 
 
 @router.route("GET", "/api/matches/{id}/notes")
-async def get_match_with_notes(call: Call, id: str, query: Whom) -> MatchRecord:
+async def get_match_with_notes(call: Call, id: str, query: NameQuery) -> MatchRecord:
     """A match's record with private notes: every seat's for the host's token, or an entrant's own."""
-    arena = call.services.arena
+    tournaments = call.services.tournaments
     if call.is_host:
-        return await arena.record(id, notes_of=(await arena.record(id)).seats.values())
+        return await tournaments.record(id, notes_of=(await tournaments.record(id)).seats.values())
     caller = await call.services.identities.identify(call.token, query.name)
-    return _as_read_by(caller, await arena.record(id, notes_of={caller.name}))
+    return _as_read_by(caller, await tournaments.record(id, notes_of={caller.name}))
 
 
 def _as_read_by(caller: Caller, record: MatchRecord) -> MatchRecord:

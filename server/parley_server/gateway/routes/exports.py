@@ -5,13 +5,12 @@ from typing import Literal
 from msgspec import Struct
 from starlette.responses import Response, StreamingResponse
 
+from parley_protocol.helpers.spreadsheets import write_csv
 from parley_server.export.gradebook import gradebook
-from parley_server.export.writing import Export, GetCut
-from parley_server.gateway.routes.entrants import Whom
+from parley_server.export.writing import Export
+from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.queries import GetInfo
-from parley_server.roster.keeping import Roster
-from parley_server.spreadsheets import write_csv
+from parley_server.referee.queries import GetInfo, GetStateAndInfo
 
 router = Router()
 
@@ -29,23 +28,27 @@ async def export(call: Call, id: str, query: ExportQuery) -> Response:
     """JSON Lines with all that `parley verify` needs, or the gradebook as CSV."""
     if query.format == "csv":
         return await _gradebook(call, id, query)
-    cut = await call.services.arena.ask(id, GetCut())
-    return _stream(Export(call.services, cut, None, query.notes), f"{id}.jsonl")
+    current = await call.services.tournaments.ask(id, GetStateAndInfo())
+    return _stream(
+        Export(call.services.store, call.services.plugins, current, None, query.notes), f"{id}.jsonl"
+    )
 
 
 @router.route("GET", "/api/tournaments/{id}/me/export")
-async def export_my_matches(call: Call, id: str, query: Whom) -> Response:
+async def export_my_matches(call: Call, id: str, query: NameQuery) -> Response:
     """As the host's export, with only the matches and notes of the bearer of an entrant's token."""
     caller = await call.services.identities.identify(call.token, query.name)
-    cut = await call.services.arena.ask(id, GetCut())
-    return _stream(Export(call.services, cut, caller, notes=True), f"{id}-mine.jsonl")
+    current = await call.services.tournaments.ask(id, GetStateAndInfo())
+    return _stream(
+        Export(call.services.store, call.services.plugins, current, caller, notes=True), f"{id}-mine.jsonl"
+    )
 
 
 async def _gradebook(call: Call, id: str, query: ExportQuery) -> Response:
-    arena, roster = call.services.arena, Roster(call.services, id)
-    seats = (await arena.recorder(id)).rulebook.seats
+    tournaments, roster = call.services.tournaments, call.services.roster(id)
+    seats = (await tournaments.recorder(id)).rulebook.seats
     attendance = await roster.attendance()
-    rows = gradebook(await arena.ask(id, GetInfo()), attendance, seats)
+    rows = gradebook(await tournaments.ask(id, GetInfo()), attendance, seats)
     if query.separator:
         separator = ";" if query.separator == "semicolon" else ","
     else:

@@ -20,12 +20,12 @@ async def get_metrics(call: Call) -> Response:
     tournaments = node.referee.tournaments.values()
     metrics.bots.set(len(call.services.bots.by_name))
     metrics.spectators.set(call.services.feeds.sockets)
-    metrics.live_matches.set(sum(len(each.tables.live) for each in tournaments))
+    metrics.live_matches.set(sum(len(each.matches.live) for each in tournaments))
     metrics.stalled.set(call.services.trouble is not None)
     metrics.nodes.set(call.services.cluster.size if call.services.cluster else 1)
     metrics.tournaments.clear()
     for each in tournaments:
-        metrics.tournaments.labels(each.charter.kind, each.charter.status).inc()
+        metrics.tournaments.labels(each.state.kind, each.state.status).inc()
     encode, media_type = choose_encoder(call.request.headers.get("accept", ""))
     return Response(encode(metrics.registry), media_type=media_type)
 

@@ -3,10 +3,12 @@
 import hashlib
 from functools import cache
 from pathlib import Path
+from urllib.parse import quote
 
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 
 from parley_protocol.errors import Refusal
+from parley_protocol.game import AnyGame
 from parley_server.gateway.routing import Call, Router
 
 router = Router()
@@ -51,31 +53,55 @@ for _path in _PAGES:
     router.route("GET", _path)(page)
 
 
+@router.route("GET", "/static/games/{game}/{name:path}")
+async def game_file(call: Call, game: str, name: str) -> Response:
+    """A script, stylesheet, image or font from a game's own `web` folder."""
+    found = call.services.plugins.game_called(game)
+    return _static_response(call, _web_folder(found) if found else None, name)
+
+
 @router.route("GET", "/static/{name:path}")
 async def static_file(call: Call, name: str) -> Response:
     """A script, stylesheet, image or font of the pages."""
-    file = _static_files().get(name)
-    if file is None:
-        raise Refusal("not_found", f"there is no file {name[:200]!r}")
-    return _file_response(call, file, _MEDIA_TYPES[file.suffix])
+    return _static_response(call, _WEB, name)
 
 
 @router.route("GET", "/renderers/{name}.js")
 async def renderer(call: Call, name: str) -> Response:
     """The ES module with which a rule set's game draws its matches."""
-    file = call.services.plugins.games.load(name).game.renderer
+    game = call.services.plugins.games.load(name).game
+    file = game.renderer
     if file is None:
         raise Refusal("not_found", f"{name} has no renderer of its own")
     if not file.is_file():
         raise Refusal("not_found", f"the renderer of {name}, {file.name}, is missing from its package")
+    if _web_folder(game):
+        # Its own imports are relative to its place in that folder.
+        return RedirectResponse(renderer_path(name, game) or "")
     return _file_response(call, file, _MEDIA_TYPES[".js"])
 
 
+def renderer_path(rule_set: str, game: AnyGame) -> str | None:
+    if game.renderer and _web_folder(game):
+        return f"/static/games/{quote(game.name)}/{quote(game.renderer.name)}"
+    return f"/renderers/{quote(rule_set)}.js" if game.renderer else None
+
+
+def _web_folder(game: AnyGame) -> Path | None:
+    return game.renderer.parent if game.renderer and game.renderer.parent.name == "web" else None
+
+
+def _static_response(call: Call, folder: Path | None, name: str) -> Response:
+    file = _static_files(folder).get(name) if folder else None
+    if file is None:
+        raise Refusal("not_found", f"there is no file {name[:200]!r}")
+    return _file_response(call, file, _MEDIA_TYPES[file.suffix])
+
+
 @cache
-def _static_files() -> dict[str, Path]:
-    return {
-        file.relative_to(_WEB).as_posix(): file for file in _WEB.rglob("*") if file.suffix in _MEDIA_TYPES
-    }
+def _static_files(folder: Path) -> dict[str, Path]:
+    files = (file for file in folder.rglob("*") if file.suffix in _MEDIA_TYPES)
+    return {file.relative_to(folder).as_posix(): file for file in files}
 
 
 def _file_response(call: Call, file: Path, media_type: str) -> Response:

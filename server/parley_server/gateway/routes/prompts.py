@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Prompt, Prompts, Submission, clean_prompt
+from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.prompts import GetPrompted, SetPrompt
 
@@ -20,11 +21,6 @@ class StoredPrompt(Struct):
     prompt: str
     submitted_at: float
     version: int = 1
-
-
-class Whose(Struct):
-    name: str | None = None
-    """Needed only if several names share the token."""
 
 
 def _collection(tournament: str) -> str:
@@ -44,10 +40,10 @@ async def _discard(call: Call, tournament: str, key: str | None) -> None:
 @router.route("PUT", "/api/tournaments/{id}/prompt")
 async def submit(call: Call, id: str, body: Submission) -> Prompt:
     """Enter with a strategy prompt, or replace it. Takes the entrant's token."""
-    arena, identities = call.services.arena, call.services.identities
+    tournaments, identities = call.services.tournaments, call.services.identities
     stored = StoredPrompt(clean_prompt(body.prompt, "the prompt"), time.time())
     # Asked first, so that a mistyped id claims no name.
-    await arena.ask(id, GetPrompted())
+    await tournaments.ask(id, GetPrompted())
     caller = await (
         identities.sign_in(body.name, call.token) if body.name else identities.identify(call.token)
     )
@@ -55,7 +51,7 @@ async def submit(call: Call, id: str, body: Submission) -> Prompt:
     key = secrets.token_hex(12)
     await call.services.store.add_document(_collection(id), key, msgspec.json.encode(stored))
     try:
-        replaced = await arena.ask(id, SetPrompt(caller.name, key, invited))
+        replaced = await tournaments.ask(id, SetPrompt(caller.name, key, invited))
     except Refusal as refusal:
         # After an outage the referee may have the key all the same.
         await _discard(call, id, None if refusal.code == "unavailable" else key)
@@ -65,10 +61,10 @@ async def submit(call: Call, id: str, body: Submission) -> Prompt:
 
 
 @router.route("GET", "/api/tournaments/{id}/prompt")
-async def read(call: Call, id: str, query: Whose) -> Prompt:
+async def read(call: Call, id: str, query: NameQuery) -> Prompt:
     """One's own prompt. Takes the entrant's token."""
     caller = await call.services.identities.identify(call.token, query.name)
-    prompted = await call.services.arena.ask(id, GetPrompted())
+    prompted = await call.services.tournaments.ask(id, GetPrompted())
     stored = await _read(call, id, prompted.keys.get(caller.name))
     # An older prompt belongs to whoever held the name before a roster took it.
     if stored is None or stored.submitted_at < caller.since:
@@ -77,17 +73,17 @@ async def read(call: Call, id: str, query: Whose) -> Prompt:
 
 
 @router.route("DELETE", "/api/tournaments/{id}/prompt")
-async def withdraw(call: Call, id: str, query: Whose) -> Whose:
+async def withdraw(call: Call, id: str, query: NameQuery) -> NameQuery:
     """Take one's prompt back before the start. The name stays entered, for a bot of one's own."""
     caller = await call.services.identities.identify(call.token, query.name)
-    await _discard(call, id, await call.services.arena.ask(id, SetPrompt(caller.name, None)))
-    return Whose(caller.name)
+    await _discard(call, id, await call.services.tournaments.ask(id, SetPrompt(caller.name, None)))
+    return NameQuery(caller.name)
 
 
 @router.route("GET", "/api/tournaments/{id}/prompts", host_only=True)
 async def read_all(call: Call, id: str) -> Prompts:
     """Every entrant's prompt."""
-    prompted = await call.services.arena.ask(id, GetPrompted())
+    prompted = await call.services.tournaments.ask(id, GetPrompted())
     return Prompts(
         [
             Prompt(name, stored.prompt, stored.submitted_at, prompted.status != "open")

@@ -8,10 +8,9 @@ from msgspec import Meta, Struct
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.rosters import Attendance, Handout
+from parley_server.accounts.roster_file import read_roster
 from parley_server.gateway.routes.controls import Named, Reasoned
 from parley_server.gateway.routing import Call, Router
-from parley_server.roster.keeping import Roster
-from parley_server.roster.reading import read_roster
 
 router = Router()
 
@@ -31,19 +30,19 @@ async def upload_roster(call: Call, id: str, body: bytes, query: UploadQuery) ->
         file = await asyncio.to_thread(read_roster, body, query.name_column)
     except ValueError as error:
         raise Refusal("bad_message", str(error)) from None
-    return await Roster(call.services, id).upload(file)
+    return await call.services.roster(id).upload(file)
 
 
 @router.route("GET", "/api/tournaments/{id}/roster", host_only=True)
 async def get_roster(call: Call, id: str) -> Attendance:
     """Who is listed, who has joined, and who is connected and ready. An open tournament has one too."""
-    return await Roster(call.services, id).attendance()
+    return await call.services.roster(id).attendance()
 
 
 @router.route("POST", "/api/tournaments/{id}/revoke", host_only=True)
 async def revoke(call: Call, id: str, body: Named) -> Attendance:
     """Void a name's token and cut the connection that uses it. Its matches still count."""
-    roster = Roster(call.services, id)
+    roster = call.services.roster(id)
     await roster.revoke(body.name, body.reason)
     return await roster.attendance()
 
@@ -51,4 +50,4 @@ async def revoke(call: Call, id: str, body: Named) -> Attendance:
 @router.route("POST", "/api/tournaments/{id}/reissue", host_only=True)
 async def reissue(call: Call, id: str, body: Reissue) -> Handout:
     """New tokens for names on the roster, in place of lost or revoked ones."""
-    return await Roster(call.services, id).reissue(body.names, body.reason)
+    return await call.services.roster(id).reissue(body.names, body.reason)

@@ -50,51 +50,53 @@ async def health(call: Call) -> Health:
 @router.route("GET", "/api/tournaments")
 async def list_tournaments(call: Call) -> TournamentList:
     """Every tournament, newest first. Practice and mediations are not listed."""
-    return TournamentList(await call.services.arena.summaries())
+    return TournamentList(await call.services.tournaments.summaries())
 
 
 @router.route("GET", "/api/tournaments/{id}")
 async def get_tournament(call: Call, id: str) -> TournamentInfo:
     """A tournament's status, entrants and standings."""
-    return await call.services.arena.ask(id, GetInfo())
+    return await call.services.tournaments.ask(id, GetInfo())
 
 
 @router.route("GET", "/api/tournaments/{id}/head-to-head")
 async def get_head_to_head(call: Call, id: str) -> HeadToHead:
     """Each entrant's mean against each other one, in the main stage."""
-    return await call.services.arena.ask(id, GetHeadToHead())
+    return await call.services.tournaments.ask(id, GetHeadToHead())
 
 
 @router.route("GET", "/api/tournaments/{id}/timeline")
 async def get_timeline(call: Call, id: str) -> Timeline:
     """Each entrant's mean as it stood at up to 64 moments."""
-    return await call.services.arena.ask(id, GetTimeline())
+    return await call.services.tournaments.ask(id, GetTimeline())
 
 
 @router.route("GET", "/api/tournaments/{id}/matches")
 async def list_matches(call: Call, id: str, query: PageQuery) -> MatchPage:
     """Finished matches, in the order that they ended. Pass `next` as `after` to go on."""
-    return await call.services.arena.page(id, query.after, min(query.limit, limits.PAGE_SIZE), query.filter)
+    return await call.services.tournaments.page(
+        id, query.after, min(query.limit, limits.PAGE_SIZE), query.filter
+    )
 
 
 @router.route("GET", "/api/tournaments/{id}/live")
 async def list_live_matches(call: Call, id: str) -> MatchPage:
     """The 50 oldest matches in play. A blind tournament shows none."""
-    return MatchPage(await call.services.arena.ask(id, GetMatchesOnShow(_LIVE_MATCHES_LISTED)), None)
+    return MatchPage(await call.services.tournaments.ask(id, GetMatchesOnShow(_LIVE_MATCHES_LISTED)), None)
 
 
 @router.route("GET", "/api/matches/{id}")
 async def get_match(call: Call, id: str) -> MatchRecord:
     """One match. `ending`, `scores` and `scenario` are null until they may be revealed."""
-    return await call.services.arena.record(id)
+    return await call.services.tournaments.record(id)
 
 
 @router.route("GET", "/api/matches/{id}/analysis")
 async def get_analysis(call: Call, id: str) -> Any:
     """The game's analysis of a match whose scenario has been revealed; null if it offers none."""
     tournament, number = parse_match_id(id)
-    recorder = await call.services.arena.recorder(tournament)
-    log = await call.services.arena.stored_log(tournament, number)
+    recorder = await call.services.tournaments.recorder(tournament)
+    log = await call.services.tournaments.stored_log(tournament, number)
     if log is None or not recorder.reveals_scenarios:
         raise Refusal("not_found", f"there is no revealed match {id!r}")
     return await asyncio.to_thread(lambda: recorder.rulebook.game.analyse(recorder.replay(log).state))

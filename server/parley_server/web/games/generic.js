@@ -9,8 +9,8 @@ import { html } from "../lib/ui.js";
 
 const COMPACT_ENTRIES = 3;
 
-/** @param {import("./view.js").ViewProps} props */
-export default function GenericView({ match, analysis, compact }) {
+/** @param {import("./modules.js").ViewProps} props */
+export default function GenericView({ match, analysis, compact, children }) {
   const skipped = compact ? Math.max(0, match.history.length - COMPACT_ENTRIES) : 0;
   const seats = Object.keys(match.seats);
   const moves = html`
@@ -25,6 +25,7 @@ export default function GenericView({ match, analysis, compact }) {
     .map(([title, value]) => html`<${Card} title=${title}><${Value} value=${value} /><//>`);
   return html`
     <div class="card"><${Seats} match=${match} /></div>
+    ${children}
     ${compact ? moves : html`<div class="with-aside">${moves}<div class="stack">${facts}</div></div>`}`;
 }
 
@@ -39,7 +40,7 @@ function Entry({ entry, seats }) {
  * @param {{value: unknown}} props
  * @returns {import("../lib/ui.js").Children}
  */
-function Value({ value }) {
+export function Value({ value }) {
   if (typeof value === "number") return number(value);
   if (typeof value === "boolean") return value ? "yes" : "no";
   if (typeof value === "string") return html`<bdi>${value}</bdi>`;

@@ -1,15 +1,20 @@
 /** Loading a page or a game's view on demand. */
 
 /**
- * The module's default export, once the `stylesheet` that it may export has loaded.
+ * The module, once the `stylesheet` that it may export has loaded.
+ * @param {string} url
+ */
+export async function loadModule(url) {
+  const module = await import(url);
+  await Promise.all([module.stylesheet ?? []].flat().map(addStylesheet));
+  return module;
+}
+
+/**
  * @param {string} path Within the web folder.
  * @returns {Promise<import("preact").FunctionComponent<any>>}
  */
-export async function loadComponent(path) {
-  const module = await import(`../${path}`);
-  await Promise.all([module.stylesheet ?? []].flat().map(addStylesheet));
-  return module.default;
-}
+export const loadComponent = async (path) => (await loadModule(`/static/${path}`)).default;
 
 /** @param {URL} url */
 function addStylesheet({ href }) {

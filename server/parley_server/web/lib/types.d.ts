@@ -124,6 +124,20 @@ export interface RuleSet {
   house: Record<string, string>;
   bots: string[];
   renderer: string | null;
+  seats: Record<string, string>;
+  description: string;
+  rules_schema: Schema;
+}
+
+/** As much of JSON Schema as the forms read. */
+export interface Schema {
+  type?: string;
+  enum?: string[];
+  minimum?: number;
+  maximum?: number;
+  anyOf?: Schema[];
+  properties?: Record<string, Schema>;
+  required?: string[];
 }
 
 export interface Catalog {

@@ -1,6 +1,6 @@
 /** Council: a group says what it wants, and its delegates find a plan. */
 
-import { stylesheet as debateStyles } from "../games/council/view.js";
+import { stylesheet as debateStyles } from "/static/games/council/view.js";
 import { html } from "../lib/ui.js";
 import { Mediation } from "./council/mediation.js";
 import { Preparation } from "./council/preparation.js";

@@ -3,8 +3,8 @@
 import { Button } from "../components/forms.js";
 import { PageHeader } from "../components/layout.js";
 import { Loaded, Loading, Notice, Problem } from "../components/states.js";
-import SplitView, { stylesheet as splitStylesheet } from "../games/split/view.js";
-import { useAnalysis } from "../games/view.js";
+import { useGame } from "../games/modules.js";
+import { MatchView, useAnalysis } from "../games/view.js";
 import { useFeed } from "../lib/feed.js";
 import { score, words } from "../lib/format.js";
 import { useStored } from "../lib/hooks.js";
@@ -12,13 +12,12 @@ import { matchPage } from "../lib/links.js";
 import { useResource } from "../lib/requests.js";
 import { html } from "../lib/ui.js";
 import { Chooser } from "./play/chooser.js";
-import { MoveForm } from "./play/move-form.js";
 import { newSitting, useSeat } from "./play/seat.js";
 
 /** @import { Sitting, Turn } from "./play/seat.js" */
 /** @import { Match } from "../lib/types.js" */
 
-export const stylesheet = [...splitStylesheet, new URL("play/play.css", import.meta.url)];
+export const stylesheet = new URL("play/play.css", import.meta.url);
 
 export default function Play() {
   const [sitting, save] = useStored("play.sitting", /** @type {Sitting | null} */ (null), "sessionStorage");
@@ -50,25 +49,32 @@ function Sit({ sitting, save }) {
 }
 
 /** @param {{tournament: string, turn: Turn, seat: ReturnType<typeof useSeat>, onAgain: () => void}} props */
-function Table({ tournament, turn: { match: id, view }, seat, onAgain }) {
+function Table({ tournament, turn, seat, onAgain }) {
+  const { match: id, view } = turn;
+  const game = useGame(turn.game);
   const feed = useFeed(tournament, id);
-  const record = feed.matches.get(id);
-  const analysis = useAnalysis(record);
+  const match = feed.matches.get(id);
+  const analysis = useAnalysis(match);
   if (feed.error)
     return html`<${Notice} tone="bad">This match is gone from the server. Leave the table to start another.<//>`;
-  if (!record) return html`<${Loading} />`;
+  if (!match || !game) return html`<${Loading} />`;
   // A turn can arrive a moment before the feed shows the moves that led to it.
-  const isBehind = record.history.length < view.history.length;
-  const match = isBehind ? { ...record, history: view.history, waiting: { [view.seat]: null } } : record;
+  const isOwed =
+    seat.owed !== null &&
+    turn.seat in match.waiting &&
+    match.turns.length >= turn.turn - othersInPhase(match);
   return html`
-    <${SplitView} match=${match} analysis=${analysis} ownValues=${{ [view.seat]: view.values }}>
+    <${MatchView} match=${match} analysis=${analysis} own=${view}>
       ${
         match.ending
-          ? html`<${Result} match=${match} seat=${view.seat} onAgain=${onAgain} />`
-          : html`<${MoveForm} view=${view} isOwed=${seat.owed !== null} onMove=${seat.play} />`
+          ? html`<${Result} match=${match} seat=${turn.seat} onAgain=${onAgain} />`
+          : html`<${game.MoveForm} view=${view} isOwed=${isOwed} onMove=${seat.play} />`
       }
     <//>`;
 }
+
+/** @param {Match} match */
+const othersInPhase = ({ waiting }) => Object.keys(waiting).length - 1;
 
 const HEADLINES = {
   deal: "It’s a deal.",
@@ -79,7 +85,8 @@ const HEADLINES = {
 
 /** @param {{match: Match, seat: string, onAgain: () => void}} props */
 function Result({ match: { id, ending, scores }, seat, onAgain }) {
-  const [own, theirs] = [scores?.[seat], scores?.[seat === "A" ? "B" : "A"]];
+  const { [seat]: own, ...others } = scores ?? {};
+  const theirs = Object.keys(others).length === 1 ? Object.values(others)[0] : null;
   return html`
     <div class="card result">
       <div role="status">

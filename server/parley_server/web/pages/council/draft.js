@@ -2,7 +2,7 @@
 
 import { itemsOf, numberOrNull } from "../../lib/editing.js";
 
-/** @import { Constraints } from "../../games/council/types.js" */
+/** @import { Constraints } from "/static/games/council/types.js" */
 /** @import { Request } from "./types.js" */
 
 /** @typedef {ReturnType<typeof wishesFrom>} Wishes */

@@ -1,11 +1,11 @@
 /** One mediation, by its id: the debate as it happens, and then the result. */
 
+import { Flow } from "/static/games/council/flow.js";
+import { Positions, Stage } from "/static/games/council/positions.js";
 import { CopyButton } from "../../components/copy.js";
 import { Button } from "../../components/forms.js";
 import { Card, PageHeader } from "../../components/layout.js";
 import { Failure, Loading } from "../../components/states.js";
-import { Flow } from "../../games/council/flow.js";
-import { Positions, Stage } from "../../games/council/positions.js";
 import { useFeed } from "../../lib/feed.js";
 import { useStored, useTimeout } from "../../lib/hooks.js";
 import { mediationPage } from "../../lib/links.js";
@@ -17,7 +17,7 @@ import { Conflict, Outcome, Verdicts } from "./outcome.js";
 import { Steps } from "./steps.js";
 import { useSimulation, WhatIf } from "./what-if.js";
 
-/** @import { CouncilMatch } from "../../games/council/types.js" */
+/** @import { CouncilMatch } from "/static/games/council/types.js" */
 /** @import { Service } from "./service.js" */
 /** @import { Reply } from "./types.js" */
 

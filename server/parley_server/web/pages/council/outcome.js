@@ -1,11 +1,11 @@
 /** The plan, each constraint's verdict on it, and the ways out of a conflict. */
 
+import { demand, money } from "/static/games/council/wording.js";
 import { Badge, Name, SeatMark, tint } from "../../components/badges.js";
 import { Button } from "../../components/forms.js";
 import { Icon } from "../../components/icons.js";
 import { Card } from "../../components/layout.js";
 import { Notice } from "../../components/states.js";
-import { demand, money } from "../../games/council/wording.js";
 import { percent, sentence } from "../../lib/format.js";
 import { html } from "../../lib/ui.js";
 

@@ -1,6 +1,6 @@
 /** A mediation, as far as the page reads it. `parley_protocol.mediation` has the whole of each type. */
 
-import type { Constraints, Issue, Plan } from "../../games/council/types.js";
+import type { Constraints, Issue, Plan } from "/static/games/council/types.js";
 
 export interface Request {
   context: string;

@@ -1,9 +1,9 @@
 /** Changing one person's constraints, and the two results side by side. */
 
+import { money, wishesOf } from "/static/games/council/wording.js";
 import { Button, Form, Select } from "../../components/forms.js";
 import { Card } from "../../components/layout.js";
 import { Loaded, Loading, Problem } from "../../components/states.js";
-import { money, wishesOf } from "../../games/council/wording.js";
 import { NOTHING, percent } from "../../lib/format.js";
 import { useQuery } from "../../lib/hooks.js";
 import { mediationPage } from "../../lib/links.js";

@@ -105,11 +105,8 @@ function Entry({ value: draft, onChange, catalog }) {
     <${Card} title="Who may enter">
       <${Checkbox} label="Roster only" ...${bind("closed")}
         hint="Nobody can join without a token from you. Uploading a roster turns this on." />
-      ${
-        relevant(draft, catalog).prompts &&
-        html`<${Checkbox} label="Accept prompts" ...${bind("prompts")}
-          hint="Entrants may write a strategy in plain words. It is played on your model key, up to a cap that you set." />`
-      }
+      <${Checkbox} label="Accept prompts" ...${bind("prompts")}
+        hint="Entrants may write a strategy in plain words. It is played on your model key, up to a cap that you set." />
       <${Checkbox} label="Blind" ...${bind("blind")}
         hint="Bots aren't told whom they face, and spectators see a match only once it is over." />
       <fieldset>

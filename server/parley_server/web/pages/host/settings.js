@@ -36,14 +36,13 @@ export const ruleSetOf = ({ game }, { rule_sets }) =>
   rule_sets.find(({ name }) => name === game) ?? rule_sets[0];
 
 /**
- * Which settings mean anything for the chosen game and format.
+ * Which settings mean anything for the chosen format.
  * @param {Draft} draft
  * @param {Catalog} catalog
  */
 export const relevant = (draft, catalog) => ({
   schedule: !catalog.formats.find(({ name }) => name === draft.format)?.endless,
   challengers: draft.format === "gauntlet",
-  prompts: ruleSetOf(draft, catalog).game === "split",
 });
 
 /** @type {(draft: Draft, catalog: Catalog) => object} */
@@ -61,7 +60,6 @@ export function settingsOf(draft, catalog) {
     matches_per_pair: uses.schedule ? Number(draft.matches_per_pair) : undefined,
     finalists: uses.schedule ? Number(draft.finalists) : 0,
     challengers: uses.challengers ? itemsOf(draft.challengers, /\n/) : [],
-    prompts: uses.prompts && draft.prompts,
     move_seconds: Number(draft.move_seconds),
     bank_seconds: Number(draft.bank_seconds),
     absent_seconds: numberOrNull(draft.absent_seconds),

@@ -10,13 +10,14 @@ import { html } from "../../lib/ui.js";
 
 /** @param {{catalog: import("../../lib/types.js").Catalog, onChoose: (wish: Sitting["wish"]) => void}} props */
 export function Chooser({ catalog, onChoose }) {
-  const [last, remember] = useStored("play.wish", { game: "challenge", against: "", seat: "A" });
-  const ruleSets = catalog.rule_sets.filter(({ game }) => game === "split");
+  const [last, remember] = useStored("play.wish", { game: "challenge", against: "", seat: "" });
+  const ruleSets = catalog.rule_sets;
   const ruleSet = ruleSets.find(({ name }) => name === last.game) ?? ruleSets[0];
   const against = ruleSet.bots.includes(last.against)
     ? last.against
     : (ruleSet.house.party ?? ruleSet.bots[0]);
-  const wish = { ...last, game: ruleSet.name, against };
+  const seats = Object.keys(ruleSet.seats);
+  const wish = { game: ruleSet.name, against, seat: seats.includes(last.seat) ? last.seat : seats[0] };
   return html`
     <div class="columns">
       <${Card} title="Take a seat">
@@ -26,17 +27,13 @@ export function Chooser({ catalog, onChoose }) {
             onChange=${(/** @type {string} */ game) => remember({ ...wish, game })} />
           <${Select} label="Opponent" value=${against} options=${ruleSet.bots}
             onChange=${(/** @type {string} */ bot) => remember({ ...wish, against: bot })} />
-          <${Select} label="Your seat" value=${wish.seat} options=${[["A", "A: you open"], ["B", "B: the bot opens"]]}
+          <${Select} label="Your seat" value=${wish.seat} options=${seats}
             onChange=${(/** @type {string} */ seat) => remember({ ...wish, seat })} />
           <div><${Button} kind="primary" type="submit">Start the match<//></div>
         <//>
       <//>
       <${Card} title="How it goes">
-        <ol class="steps">
-          <li><b>Split a pool of items.</b> You know what each is worth to you, but not what it is worth to the bot.</li>
-          <li><b>Take turns.</b> Propose what you would keep, or accept the offer on the table.</li>
-          <li><b>Agree before the rounds run out.</b> Then both sets of values are revealed, with the best deals that you could have made.</li>
-        </ol>
+        <div class="steps">${ruleSet.description.split(/\n\n+/).map((paragraph) => html`<p>${paragraph}</p>`)}</div>
       <//>
     </div>`;
 }

@@ -4,13 +4,8 @@ import { ApiError } from "../../lib/api.js";
 import { Socket } from "../../lib/socket.js";
 import { useEffect, useRef, useState } from "../../lib/ui.js";
 
-/** @import { Bundle, Entry, Rules, Seat } from "../../games/split/rules.js" */
-
 /**
- * @typedef {{seat: Seat, pool: Bundle, values: Bundle, round: number, rounds: number, no_deal: number,
- *   offer: Bundle | null, history: Entry[], rules: Rules}} View
- * @typedef {{match: string, turn: number, time_ms: number, view: View}} Turn
- * @typedef {{action: Entry["action"], keep?: Bundle, message?: string}} Move
+ * @typedef {{match: string, turn: number, game: string, seat: string, time_ms: number, view: unknown}} Turn
  *
  * @typedef {object} Sitting All that it takes to return to a match after a reload.
  * @property {{game: string, against: string, seat: string}} wish
@@ -82,7 +77,7 @@ export function useSeat(sitting, save) {
 
   /**
    * Says whether it was sent. If it is lost on the way, the referee asks again.
-   * @param {Move} move
+   * @param {unknown} move
    */
   function play(move) {
     if (!owed || !socket.current?.send({ type: "move", match: owed.match, turn: owed.turn, move }))

@@ -1,0 +1,87 @@
+"""Finding the bot in a Python file or module."""
+
+import importlib
+import inspect
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from parley_protocol.errors import Refusal
+from parley_protocol.helpers.importing import import_file
+from parley_sdk import Bot
+from parley_sdk.loading import loading_a_bot
+
+
+def bot_in_file(path: Path) -> Bot:
+    bot: Bot = _find_bot(_import_file(path), str(path))
+    return bot
+
+
+def bot_named(source: str, attribute: str) -> Bot:
+    """`source` is a file or a module."""
+    module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
+    if not hasattr(module, attribute):
+        raise Refusal("not_found", f"{source} defines no {attribute!r}")
+    bot: Bot = getattr(module, attribute)
+    return bot
+
+
+def _import_file(path: Path) -> ModuleType:
+    if not path.is_file():
+        raise Refusal("not_found", f"there is no file {path}")
+    try:
+        with loading_a_bot():
+            return import_file(path)
+    except Exception as error:
+        raise _broken(str(path), error) from None
+
+
+def _import_module(name: str) -> ModuleType:
+    sys.path.append(str(Path.cwd()))
+    try:
+        with loading_a_bot():
+            return importlib.import_module(name)
+    except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
+            raise Refusal("not_found", f"there is no module {name!r}") from None
+        raise _broken(name, error) from None
+
+
+def _broken(source: str, error: Exception) -> Refusal:
+    frames = error.__traceback__
+    while frames and (
+        frames.tb_frame.f_globals["__name__"].startswith(
+            ("importlib", "_frozen", import_file.__module__, __name__)
+        )
+    ):
+        frames = frames.tb_next
+    traceback.print_exception(type(error), error, frames)
+    return Refusal("bad_file", f"{source} could not be loaded: {type(error).__name__}: {error}")
+
+
+def _find_bot(module: ModuleType, spec: str) -> Any:
+    """The one called `bot`, or like the file, or else the only thing there that looks like a bot."""
+    own = {
+        name: value
+        for name, value in vars(module).items()
+        if not name.startswith("_") and getattr(value, "__module__", None) == module.__name__
+    }
+    if hasattr(module, "bot"):
+        return module.bot
+    if Path(spec).stem in own:
+        return own[Path(spec).stem]
+    classes = [name for name, value in own.items() if inspect.isclass(value) and hasattr(value, "move")]
+    functions = [name for name, value in own.items() if inspect.isfunction(value) and name != "main"]
+    takers = [name for name in functions if list(inspect.signature(own[name]).parameters)[:1] == ["view"]]
+    candidates = classes or takers or functions
+    if not candidates:
+        raise Refusal(
+            "not_found", f"{spec} holds no bot: write a function of the view, or a class with `move`"
+        )
+    if len(candidates) > 1:
+        raise Refusal(
+            "bad_file", f"{spec} holds {', '.join(candidates)}; pick one, as {spec}:{candidates[0]}"
+        )
+    return own[candidates[0]]

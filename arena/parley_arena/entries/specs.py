@@ -1,0 +1,148 @@
+"""Turning a SPEC, such as `mine.py:Careful@patience=3`, into an entrant."""
+
+import ast
+import inspect
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from parley_arena.entries.loading import bot_in_file, bot_named
+from parley_arena.entries.traits import require_plays, traits_of
+from parley_arena.models import ModelOptions
+from parley_bots.prompted import PromptedBot, example_names, read_strategy
+from parley_protocol.bots import BotTraits
+from parley_protocol.errors import Refusal
+from parley_protocol.names import house_name, name_key
+from parley_protocol.plugins import Plugins
+from parley_sdk import Bot
+from parley_server.referee.state import Rulebook
+
+SPEC_HELP = "A house bot's name, file.py[:name], module:name, or a strategy prompt's .txt file."
+BASELINE = "baseline"
+"""The SPEC of the model with no strategy."""
+
+_SETTINGS_START = re.compile(r"@(?=\w+=)")
+_NEXT_SETTING = re.compile(r",\s*(?=\w+=)")
+
+
+@dataclass(frozen=True)
+class Spec:
+    source: str
+    settings: dict[str, str]
+
+    @classmethod
+    def parse(cls, text: str) -> "Spec":
+        source, *rest = _SETTINGS_START.split(text, maxsplit=1)
+        settings: dict[str, str] = {}
+        for setting in _NEXT_SETTING.split(rest[0]) if rest else ():
+            key, _, value = setting.partition("=")
+            if key in settings:
+                raise Refusal("bad_setting", f"{text} sets {key} twice")
+            settings[key] = value
+        return cls(source, settings)
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    bot: Bot
+    traits: BotTraits
+
+
+def load_entrant(given: str | Bot, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
+    """From a SPEC or a bot. With a rulebook, a bot that doesn't play its game is refused."""
+    plugins = Plugins()
+    if isinstance(given, str):
+        name, bot = _load(Spec.parse(given), models, rulebook)
+    else:
+        name, bot = getattr(given, "__name__", type(given).__name__), given
+    try:
+        traits = traits_of(bot, plugins)
+    except TypeError as error:
+        raise Refusal("bad_file", f"{given}: {error}" if isinstance(given, str) else str(error)) from None
+    if rulebook:
+        require_plays(name, traits, rulebook.game.name, plugins)
+    return Entrant(name, bot, traits)
+
+
+def is_prompt(spec: str) -> bool:
+    source = Spec.parse(spec).source
+    if source.lower().endswith((".txt", ".md")):
+        return True
+    return source in (BASELINE, *example_names()) and source not in Plugins().bots.names()
+
+
+def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:
+    """A bot that is entered twice plays as `name` and `name-2`."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for entrant in entrants:
+        name, number = entrant.name, 1
+        while seen[name_key(name)]:
+            number += 1
+            name = f"{entrant.name}-{number}"
+        seen[name_key(name)] += 1
+        distinct.append(replace(entrant, name=name))
+    return distinct
+
+
+def with_roles(entrants: Iterable[Entrant], fillers: Mapping[str, str]) -> list[tuple[Entrant, str | None]]:
+    """Each takes the role that it declares, or else the one that it fills as a house bot."""
+    filled = {filler: role for role, filler in fillers.items()}
+    return [(each, each.traits.role or filled.get(house_name(each.name))) for each in entrants]
+
+
+def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> tuple[str, Bot]:
+    module, _, attribute = spec.source.rpartition(":")
+    name, settings = (
+        Path(spec.source).stem,
+        {key: value for key, value in spec.settings.items() if key != "name"},
+    )
+    bot: Bot
+    if is_prompt(spec.source):
+        strategy = "" if spec.source == BASELINE else read_strategy(spec.source)
+        bot = PromptedBot(models.model, strategy, config=rulebook.config if rulebook else None)
+    elif spec.source.endswith(".py"):
+        bot = bot_in_file(Path(spec.source))
+    elif module:
+        name, bot = attribute, bot_named(module, attribute)
+    else:
+        name, bot = spec.source, Plugins().bots.load(spec.source)
+    if settings:
+        bot = _with_arguments(bot, settings, spec.source)
+        name = f"{name}@{','.join(f'{key}={value}' for key, value in settings.items())}"
+    return spec.settings.get("name", name), bot
+
+
+def _with_arguments(bot: Bot, settings: dict[str, str], source: str) -> Bot:
+    """A subclass whose instances, one for each match, are made with these arguments."""
+    if not inspect.isclass(bot):
+        raise Refusal(
+            "bad_setting", f"{source} is not a class, so it takes no {', '.join(settings)}; only name"
+        )
+    parent: Any = bot
+    arguments = {key: _literal(value) for key, value in settings.items()}
+    try:
+        inspect.signature(parent).bind(**arguments)
+    except TypeError as error:
+        raise Refusal("bad_setting", f"{source} takes {inspect.signature(parent)}: {error}") from None
+
+    def construct(self: object) -> None:
+        parent.__init__(self, **arguments)
+
+    return type(parent.__name__, (parent,), {"__init__": construct, "__module__": parent.__module__})
+
+
+def _literal(text: str) -> Any:
+    """The value that the text spells in JSON or in Python, or else the text itself."""
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(text)
+    with suppress(ValueError, SyntaxError):
+        return ast.literal_eval(text)
+    return text

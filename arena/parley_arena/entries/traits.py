@@ -1,0 +1,36 @@
+"""What a bot declares, or shows by the type of its view."""
+
+import inspect
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from parley_protocol.bots import BotTraits, wrong_game
+from parley_protocol.errors import Refusal
+from parley_protocol.plugins import Plugins
+from parley_sdk import Bot
+from parley_sdk.bot import Player
+
+
+def traits_of(bot: Bot, plugins: Plugins) -> BotTraits:
+    """Raises `TypeError` for what is not a bot."""
+    declared: BotTraits = getattr(bot, "parley_traits", BotTraits())
+    view_type = Player(bot).view_type
+    games = declared.games
+    if not games and inspect.isclass(view_type) and view_type is not dict:
+        installed = (rule_set.game for rule_set in plugins.games.working().values())
+        games = tuple({game.name: None for game in installed if _are_related(game.view_type, view_type)})
+    return replace(declared, games=games, role=declared.role or getattr(bot, "role", None))
+
+
+def require_plays(name: str, traits: BotTraits, game: str, plugins: Plugins) -> None:
+    if not traits.plays(game):
+        installed = {}
+        for other in plugins.bots.names():
+            with suppress(Refusal, TypeError):
+                installed[other] = traits_of(plugins.bots.load(other), plugins)
+        raise wrong_game(name, traits, game, installed)
+
+
+def _are_related(sent: object, wanted: type) -> bool:
+    return inspect.isclass(sent) and (issubclass(sent, wanted) or issubclass(wanted, sent))

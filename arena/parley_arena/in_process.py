@@ -1,0 +1,153 @@
+"""A tournament on the referee's core alone: no sockets, no store and no clock."""
+
+import asyncio
+import secrets
+import time
+from bdb import BdbQuit
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import cast
+
+import msgspec
+
+from parley_arena.entries.specs import Entrant, with_roles
+from parley_arena.models import ModelOptions
+from parley_arena.results import Results
+from parley_protocol import IllegalMove
+from parley_protocol.errors import Refusal
+from parley_protocol.messages import Answer, Error, RefereeMessage, Result, Skip
+from parley_protocol.messages import Turn as TurnMessage
+from parley_protocol.names import clean_name
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import Settings
+from parley_sdk import Turn
+from parley_sdk.blocking import run_blocking
+from parley_sdk.turns import Attempt, IncomingTurn, TurnRunner
+from parley_server.referee.controls import Admit, Start
+from parley_server.referee.queries import GetInfo
+from parley_server.referee.referee import Referee
+from parley_server.referee.saving import Saved, StoredTournament
+from parley_server.referee.state import new_state
+
+
+class InlineRunner(TurnRunner):
+    """Calls a sync bot on the caller's own thread, so that a debugger can step into it."""
+
+    raise_errors = False
+
+    @property
+    def is_async(self) -> bool:
+        return self._player.is_async
+
+    def _submit(self, job: Callable[[], None]) -> None:
+        job()
+
+    def _check_time(self, turn: Turn) -> None:
+        """Nobody is ever late."""
+
+    def _give_up(self, attempt: Attempt, error: BaseException) -> None:
+        if isinstance(error, Exception) and (self.raise_errors or isinstance(error, BdbQuit)):
+            self._stop(error)
+        else:
+            super()._give_up(attempt, error)
+
+
+class InProcessTournament:
+    def __init__(
+        self, settings: Settings, plugins: Plugins, models: ModelOptions, raise_errors: bool
+    ) -> None:
+        self._plugins = plugins
+        self._models = models
+        self._raise_errors = raise_errors
+        self._referee = Referee(plugins)
+        self._referee.set_time(0, time.time())
+        state = new_state(settings, "tournament", plugins, secrets.token_hex(32), time.time())
+        self._tournament = self._referee.load(Saved(msgspec.json.encode(StoredTournament(state))))
+        self._runners: dict[str, InlineRunner] = {}
+        self._logs: list[bytes] = []
+        self._failure: Exception | None = None
+        self._news = asyncio.Event()
+
+    def play(self, entrants: Sequence[Entrant], house: Callable[[str], Entrant]) -> Results:
+        """`house` loads a house bot that the settings enter, or that must fill a seat, by its full name."""
+        tournament = self._tournament
+        if tournament.rulebook.format.endless:
+            raise Refusal(
+                "bad_setting", f"a {tournament.settings.format} never ends by itself; use parley serve"
+            )
+        for entrant, role in with_roles(entrants, tournament.state.fillers):
+            Admit(clean_name(entrant.name), role).apply(tournament)
+            self._seat(clean_name(entrant.name), entrant)
+        Start().apply(tournament)
+        try:
+            self._seat_house_bots(house)
+            if any(runner.is_async for runner in self._runners.values()):
+                run_blocking(self._models.closing_after(self._play_async(house)))
+            while self._is_on():
+                if not self._step():
+                    self._seat_house_bots(house)
+        finally:
+            for runner in self._runners.values():
+                runner.close()
+        self._step()
+        return Results(tournament.state, GetInfo(exact=True).apply(tournament), self._logs, self._plugins)
+
+    async def _play_async(self, house: Callable[[str], Entrant]) -> None:
+        while self._is_on():
+            self._news.clear()
+            if not (self._step() or self._seat_house_bots(house)) and self._is_on():
+                await self._news.wait()
+
+    def _seat_house_bots(self, house: Callable[[str], Entrant]) -> bool:
+        missing = self._referee.missing_house_bots()
+        for name in sorted(missing):
+            self._seat(name, house(name))
+        return bool(missing)
+
+    def _seat(self, name: str, entrant: Entrant) -> None:
+        seed = self._tournament.settings.seed
+        self._runners[name] = InlineRunner(entrant.bot, name, seed, partial(self._answer, name), self._fail)
+        self._runners[name].raise_errors = self._raise_errors
+        self._referee.connect(name, name, getattr(entrant.bot, "max_matches", 32))
+
+    def _is_on(self) -> bool:
+        if self._failure:
+            raise self._failure
+        state = self._tournament.state
+        if state.status == "paused":
+            raise Refusal("unavailable", state.audit[-1].reason)
+        return state.status == "running"
+
+    def _step(self) -> bool:
+        """Deliver what the referee has to say, and tell whether there was anything."""
+        effects = self._referee.flush()
+        for each in effects:
+            self._logs += [match.log for match in each.write.archived] if each.write else []
+            for name, messages in each.mail.items():
+                for message in messages:
+                    self._deliver(name, message)
+        return bool(effects)
+
+    def _deliver(self, name: str, message: RefereeMessage) -> None:
+        if self._failure:
+            return
+        if isinstance(message, TurnMessage):
+            self._runners[name].start(cast(IncomingTurn, message))
+        elif isinstance(message, Result):
+            self._runners[name].end(message.match, message.seat)
+        elif isinstance(message, Error) and message.code == "illegal_move":
+            assert message.match is not None and message.turn is not None
+            if self._raise_errors:
+                self._fail(IllegalMove(f"{name}, turn {message.turn} of {message.match}: {message.message}"))
+            else:
+                self._runners[name].refused(message.match, message.turn, message.message)
+
+    def _answer(self, name: str, answer: Answer) -> None:
+        if self._raise_errors and isinstance(answer, Skip):
+            self._fail(TypeError(f"{name}, turn {answer.turn} of {answer.match}: {answer.note}"))
+        self._referee.answer(self._tournament.settings.id, name, [answer])
+        self._news.set()
+
+    def _fail(self, error: Exception) -> None:
+        self._failure = self._failure or error
+        self._news.set()

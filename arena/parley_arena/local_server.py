@@ -1,0 +1,74 @@
+"""A tournament on a throwaway server, through the same referee and sockets as a hosted one."""
+
+import asyncio
+import secrets
+import tempfile
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from parley_arena.entries.specs import Entrant, with_roles
+from parley_arena.results import Results
+from parley_arena.wiring import full_server
+from parley_protocol.names import clean_name
+from parley_protocol.tournaments import Settings, TournamentInfo
+from parley_sdk import Client, Result
+from parley_server.accounts.identities import stand_in_token
+from parley_server.assembly.serving import Options, Server
+from parley_server.referee.controls import Admit
+from parley_server.referee.queries import GetInfo, GetStateAndInfo
+from parley_server.store import MatchFilter
+
+
+@asynccontextmanager
+async def throwaway_server(port: int = 0, seed: int | None = None) -> AsyncIterator[Server]:
+    with tempfile.TemporaryDirectory(prefix="parley-") as folder:
+        options = Options(db=str(Path(folder, "parley.db")), host_token=secrets.token_hex(24), port=port)
+        async with full_server(options, seed) as server:
+            yield server
+
+
+async def play_tournament(
+    server: Server,
+    settings: Settings,
+    entrants: Sequence[Entrant],
+    *,
+    max_matches: int | None = None,
+    on_result: Callable[[str, Result], None] | None = None,
+) -> TournamentInfo:
+    """If a bot raises `StopPlaying`, so does this; the matches that ended are still on the server."""
+    tournaments = server.services.tournaments
+    state = tournaments.new_state(settings)
+    await tournaments.create(state)
+
+    # Entered in order, so that a seed gives the same seats however the connections race.
+    for entrant, role in with_roles(entrants, state.fillers):
+        await tournaments.ask(settings.id, Admit(clean_name(entrant.name), role))
+    await tournaments.start(settings.id)
+
+    async def play(entrant: Entrant) -> None:
+        await Client(
+            entrant.bot,
+            name=entrant.name,
+            server=server.url,
+            token=stand_in_token(server.options.host_token, entrant.name),
+            max_matches=max_matches or getattr(entrant.bot, "max_matches", 32),
+            seed=settings.seed,
+            on_result=on_result and (lambda result: on_result(entrant.name, result)),
+        ).join(settings.id)
+
+    players = [asyncio.create_task(play(entrant)) for entrant in entrants]
+    try:
+        await asyncio.gather(*players)
+    finally:
+        for player in players:
+            player.cancel()
+        await asyncio.gather(*players, return_exceptions=True)
+    return await tournaments.ask(settings.id, GetInfo())
+
+
+async def results_of(server: Server, tournament: str) -> Results:
+    """The matches that have ended so far."""
+    current = await server.services.tournaments.ask(tournament, GetStateAndInfo())
+    rows = await server.services.store.matches(tournament, None, current.info.played, MatchFilter())
+    return Results(current.state, current.info, [log for _, log in rows])

@@ -1,0 +1,218 @@
+"""The reply to a mediation. Every verdict and figure in it comes from the validator, none from a bot."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+import msgspec
+
+from parley_arena.mediation.cases import Case
+from parley_arena.mediation.trace import Trace
+from parley_games.council.brief import EXCLUDE, INCLUDE, is_open, shared_windows
+from parley_games.council.conflicts import find_conflict
+from parley_games.council.fixes import find_fixes
+from parley_games.council.interests import Interests, harmony_of
+from parley_games.council.plans import Plans
+from parley_games.council.scenarios import budget_currencies
+from parley_games.council.survey import Survey
+from parley_games.council.validator import MustHave
+from parley_games.council.wording import listed, money, spelled
+from parley_protocol.council import CouncilEntry, CouncilScenario, Plan, party_seats
+from parley_protocol.mediation import (
+    Agent,
+    Concession,
+    FinalPlan,
+    MediationReply,
+    Metrics,
+    OptionsSource,
+    Step,
+    Swap,
+)
+from parley_protocol.records import MatchRecord
+
+_MOST_FIXES = 3
+_MODEL_FAILURE = "Gemini failed"
+
+
+def report(case: Case, record: MatchRecord) -> MediationReply:
+    return _Report(case, record).reply()
+
+
+class _Report:
+    def __init__(self, case: Case, record: MatchRecord) -> None:
+        self._case, self._record = case, record
+        self._scenario = msgspec.convert(msgspec.to_builtins(record.scenario), CouncilScenario)
+        self._agenda = self._scenario.agenda
+        self._history = msgspec.convert(msgspec.to_builtins(record.history), list[CouncilEntry])
+        self._survey = Survey(self._scenario)
+        self._seats = dict(zip(party_seats(len(self._scenario.parties)), self._survey.interests, strict=True))
+        self._synthesis = next(entry for entry in self._history if entry.phase == "synthesis")
+        self._plan = self._synthesis.plan or {}
+        self._is_valid = record.ending == "deal"
+        self._is_possible = bool(self._survey.passing.any())
+        self._is_estimated = any(issue.estimated for issue in self._agenda.issues)
+        self._agents = [self._agent(seat, interests) for seat, interests in self._seats.items()]
+        self._trace = Trace(record, self._history, {agent.seat: agent.name for agent in self._agents})
+
+    def reply(self) -> MediationReply:
+        checks = [check for agent in self._agents for check in agent.checks]
+        bests = zip(self._agents, self._survey.best_utilities, strict=True)
+        source: OptionsSource = "estimated" if self._is_estimated else "request"
+        return MediationReply(
+            id=self._record.tournament,
+            final_plan=self._final_plan(),
+            harmony_score=_tidy(harmony_of(each.utility(self._plan) for each in self._seats.values())),
+            is_valid=self._is_valid,
+            violations=[check for check in checks if check.verdict == "violated"],
+            unknowns=[check for check in checks if check.verdict == "unknown"],
+            warnings=list(dict.fromkeys(self._warnings())),
+            conflict=None if self._is_possible else find_conflict(self._survey),
+            fixes=[] if self._is_possible else list(islice(find_fixes(self._survey), _MOST_FIXES)),
+            concessions={agent.name: self._concession(agent.seat, best) for agent, best in bests},
+            agents=self._agents,
+            options_source="brief" if self._agenda.brief else source,
+            issues=self._agenda.issues,
+            request=self._case.request,
+            messages=self._trace.messages,
+            metrics=Metrics(
+                rounds=self._case.request.rounds,
+                round_seconds=self._trace.round_seconds,
+                total_seconds=self._trace.total_seconds,
+                messages=len(self._trace.messages),
+                lost_turns=sum(message.fault is not None for message in self._trace.messages),
+                plans=len(self._survey.plans),
+                passing_plans=int(self._survey.passing.sum()),
+            ),
+        )
+
+    def _agent(self, seat: str, interests: Interests) -> Agent:
+        party = interests.party
+        return Agent(
+            name=party.name,
+            description=party.description,
+            seat=seat,
+            bot=self._record.seats[seat],
+            constraints=interests.constraints,
+            extractor=self._case.extractors.get(party.name),
+            utility=_tidy(interests.utility(self._plan)),
+            score=interests.score(self._plan),
+            threshold=party.threshold,
+            veto=party.veto,
+            satisfied=interests.is_satisfied(self._plan),
+            accepted=any(entry.accept for entry in self._history if entry.seat == seat),
+            checks=interests.checks(self._plan),
+            preferences_met=interests.preferences_met(self._plan),
+        )
+
+    def _concession(self, seat: str, best: float) -> Concession:
+        interests = self._seats[seat]
+        offers = [entry for entry in self._history if entry.seat == seat and entry.plan is not None]
+        opening = held = offers[0].plan or {}
+        steps = []
+        for revision in (entry for entry in offers if entry.phase == "revision"):
+            plan = revision.plan or {}
+            utility = interests.utility(plan)
+            steps.append(
+                Step(revision.round, _tidy(utility), _tidy(best - utility), _losses(interests, held, plan))
+            )
+            held = plan
+        final = interests.utility(self._plan)
+        return Concession(
+            best_utility=_tidy(best),
+            final_utility=_tidy(final),
+            concession=_tidy(best - final),
+            gave_up=_losses(interests, opening, self._plan),
+            rounds=steps,
+        )
+
+    def _final_plan(self) -> FinalPlan:
+        plans = Plans.of(self._survey.plans.menu, self._plan)
+        cost = float(plans.cost[0]) if plans.priced[0] and not self._agenda.brief else None
+        windows = shared_windows((agent.constraints for agent in self._agents), self._agenda.currency)
+        return FinalPlan(
+            choices=self._plan,
+            cost=cost,
+            currency=self._agenda.currency,
+            budget=list(filter(is_open, windows)),
+            summary=" ".join(self._summary(cost)),
+            explanation=self._synthesis.message,
+        )
+
+    def _summary(self, cost: float | None) -> Iterator[str]:
+        if not self._is_valid:
+            yield f"No agreement. {'The mediator tried' if self._is_possible else 'This came nearest'}:"
+        elif self._agenda.brief:
+            yield "A brief to search with:"
+        else:
+            yield "Agreed:"
+        yield f"{_brief(self._plan) if self._agenda.brief else spelled(self._plan)}."
+        if cost is not None:
+            amount = money(cost, self._agenda.currency)
+            yield f"It costs {'an estimated ' * self._is_estimated}{amount} each."
+        if unhappy := [agent.name for agent in self._agents if not agent.satisfied]:
+            yield f"It does not suit {listed(unhappy)}."
+        unsure = [agent.name for agent in self._agents if any(c.verdict == "unknown" for c in agent.checks)]
+        if unsure:
+            yield f"Not all that {listed(unsure)} asked for could be checked."
+        if unheard := [agent.name for agent in self._agents if agent.constraints.unparsed]:
+            yield f"Not all that {listed(unheard)} said was understood."
+
+    def _warnings(self) -> Iterator[str]:
+        yield from self._case.notices
+        if self._agenda.brief:
+            yield "No options were given, so this is a brief. For a plan, add some with prices and tags."
+        if self._is_estimated:
+            yield "A model suggested the options. Their prices and tags are estimates: check them first."
+        currencies = sorted({*budget_currencies(self._scenario.parties), self._agenda.currency or ""} - {""})
+        if len(currencies) > 1:
+            yield (
+                f"Mixed currencies: {listed(currencies)}. No rate is guessed, so some budgets go unchecked. "
+                "State them all in one currency."
+            )
+            if self._agenda.currency is None and not self._agenda.brief:
+                yield "The prices have no currency either. Set `currency`, and the budgets in it are checked."
+        for agent in self._agents:
+            for clause in agent.constraints.unparsed:
+                yield f'{agent.name}: "{clause}" was not understood, so the plan does not allow for it.'
+            yield from _unlisted_needs(self._seats[agent.seat], self._plan)
+        if self._is_possible and not self._is_valid and self._case.request.disclosure == "debate":
+            yield "Some plan can pass, but the debate did not find it. Try more rounds, or full disclosure."
+        for message in self._trace.messages:
+            if message.fault:
+                yield f"A turn of {message.sender} was lost ({message.fault}); a default move was played."
+            elif message.reasoning_trace.startswith(_MODEL_FAILURE):
+                yield f"{_MODEL_FAILURE} on some turns, so the rules played them; the trace says why."
+
+
+def _unlisted_needs(interests: Interests, plan: Plan) -> Iterator[str]:
+    """Most often a tag was forgotten, and nobody need give anything up."""
+    for rule in interests.rules:
+        if isinstance(rule, MustHave) and not rule.is_offered and rule.judge(plan)[0] == "violated":
+            yield f"{interests.party.name} {rule.text}, which no option lists. If one has it, add the tag."
+
+
+def _losses(interests: Interests, before: Plan, after: Plan) -> list[Swap]:
+    """The changes that cost this party something. One that it doesn't mind is no concession."""
+    was, now = interests.utility(before), interests.utility(after)
+    return [
+        Swap(issue, before[issue], option)
+        for issue, option in after.items()
+        if option != before[issue]
+        and (
+            interests.utility(before | {issue: option}) < was
+            or interests.utility(after | {issue: before[issue]}) > now
+        )
+    ]
+
+
+def _brief(plan: Plan) -> str:
+    budgets = [f"{issue} {option}" for issue, option in plan.items() if option not in (INCLUDE, EXCLUDE)]
+    decisions = [
+        f"{decision} {listed(things)}"
+        for decision in (INCLUDE, EXCLUDE)
+        if (things := [issue for issue, option in plan.items() if option == decision])
+    ]
+    return "; ".join([*budgets, *decisions]) or "nobody set a budget or asked for anything"
+
+
+def _tidy(value: float) -> float:
+    return round(value, 9) + 0.0

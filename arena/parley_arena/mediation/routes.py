@@ -1,0 +1,97 @@
+"""The mediation service over HTTP."""
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from parley_arena.mediation.demos import Demo, demos
+from parley_arena.mediation.service import Mediations
+from parley_arena.mediation.unknown_fields import unknown_field_notices
+from parley_games.council.aliases import ALIASES, KINDS
+from parley_protocol.constraints import Constraints
+from parley_protocol.council import Prose
+from parley_protocol.errors import Refusal
+from parley_protocol.mediation import (
+    Extractor,
+    MediationReply,
+    MediationRequest,
+    SimulationReply,
+    SimulationRequest,
+)
+from parley_protocol.names import match_id
+from parley_server.gateway.routing import Call, Router
+
+
+class Statement(Struct):
+    text: Prose
+
+
+class Extraction(Constraints, frozen=True, kw_only=True):
+    extractor: Extractor
+    notice: str | None
+    """Why the rules ran although there is a model."""
+
+
+class Started(Struct):
+    id: str
+    match: str
+
+
+class CouncilInfo(Struct):
+    has_model: bool
+    """Gemini reads the texts, suggests options and argues."""
+    needs_token: bool
+    """Whether this caller must show the host token to start a mediation."""
+    demos: list[Demo]
+    aliases: dict[str, tuple[str, ...]]
+    kinds: dict[str, tuple[str, ...]]
+
+
+def _guard(call: Call) -> None:
+    if not call.may_spend_key:
+        raise Refusal(
+            "unauthorized",
+            "others can reach this server, and a mediation may spend its model key; "
+            "send the host token, as `Authorization: Bearer TOKEN`",
+        )
+
+
+def mediation_router(mediations: Mediations) -> Router:
+    router = Router()
+
+    @router.route("POST", "/api/constraints")
+    async def understand(call: Call, body: Statement) -> Extraction:
+        """Turn one person's words into constraints."""
+        _guard(call)
+        reading = await mediations.advisor.understand(body.text)
+        return Extraction(**asdict(reading.constraints), extractor=reading.extractor, notice=reading.notice)
+
+    @router.route("POST", "/api/negotiate")
+    async def negotiate(call: Call, body: MediationRequest) -> MediationReply:
+        """Find a group's best compromise, and check it."""
+        _guard(call)
+        return await mediations.negotiate(call.services, body, unknown_field_notices(call.raw_body, body))
+
+    @router.route("POST", "/api/simulate")
+    async def simulate(call: Call, body: SimulationRequest) -> SimulationReply:
+        """Mediate with and without some changes, on the same options."""
+        _guard(call)
+        return await mediations.simulate(call.services, body, unknown_field_notices(call.raw_body, body))
+
+    @router.route("POST", "/api/mediations", status=202)
+    async def begin_mediation(call: Call, body: MediationRequest) -> Started:
+        """As `/api/negotiate`, but answers when the debate starts, so that it can be watched."""
+        _guard(call)
+        mediation = await mediations.begin(call.services, body, unknown_field_notices(call.raw_body, body))
+        return Started(mediation, match_id(mediation, 0))
+
+    @router.route("GET", "/api/mediations/{id}")
+    async def get_mediation(call: Call, id: str) -> MediationReply:
+        """A mediation's reply. Waits if the debate is still on."""
+        return await mediations.reply(call.services, id)
+
+    @router.route("GET", "/api/council")
+    async def get_council(call: Call) -> CouncilInfo:
+        """The demo requests, the validator's vocabulary, and what this server can do."""
+        return CouncilInfo(mediations.advisor.has_model, not call.may_spend_key, demos(), ALIASES, KINDS)
+
+    return router

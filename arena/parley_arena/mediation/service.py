@@ -1,0 +1,98 @@
+"""A mediation is a private tournament of one council match between house bots."""
+
+import asyncio
+import secrets
+from typing import Any
+
+import msgspec
+from msgspec.structs import asdict
+
+from parley_arena.mediation.cases import Case, Notices, amend, check_names, open_case, playable
+from parley_arena.mediation.differences import differences
+from parley_arena.mediation.report import report
+from parley_protocol import PARTY
+from parley_protocol.council import MEDIATOR
+from parley_protocol.errors import Refusal
+from parley_protocol.mediation import (
+    Advisor,
+    MediationReply,
+    MediationRequest,
+    SimulationReply,
+    SimulationRequest,
+)
+from parley_protocol.names import house_name, is_tournament_id, match_id
+from parley_protocol.tournaments import Settings
+from parley_server.gateway.services import Services
+from parley_server.referee.queries import GetInfo
+
+_CASES = "mediations"
+_MODEL_BOTS = {PARTY: house_name("gemini-delegate"), MEDIATOR: house_name("gemini-mediator")}
+_MOVE_SECONDS = 60
+_LOOK_SECONDS = 0.05
+_REPORTS_AT_ONCE = 2
+
+
+class Mediations:
+    def __init__(self, advisor: Advisor) -> None:
+        self.advisor = advisor
+        # A report on two million plans takes a few hundred megabytes for a moment.
+        self._reporting = asyncio.Semaphore(_REPORTS_AT_ONCE)
+
+    async def begin(self, services: Services, request: MediationRequest, notices: Notices = ()) -> str:
+        """The new mediation's id, as soon as its debate has started."""
+        return await self._convene(services, await open_case(self.advisor, request, notices))
+
+    async def negotiate(
+        self, services: Services, request: MediationRequest, notices: Notices = ()
+    ) -> MediationReply:
+        return await self.reply(services, await self.begin(services, request, notices))
+
+    async def simulate(
+        self, services: Services, request: SimulationRequest, notices: Notices = ()
+    ) -> SimulationReply:
+        check_names(request, request.changes)
+        fields: dict[str, Any] = asdict(request)
+        changes = fields.pop("changes")
+        as_it_is = await open_case(self.advisor, MediationRequest(**fields), notices)
+        what_if = await amend(self.advisor, as_it_is, changes)
+        # The changed case goes first, so that a bad change is refused before anything is played.
+        started = [await self._convene(services, case) for case in (what_if, as_it_is)]
+        after, before = [await self.reply(services, each) for each in started]
+        return SimulationReply(**asdict(after), baseline=before, differences=differences(before, after))
+
+    async def reply(self, services: Services, mediation: str) -> MediationReply:
+        """Waits for the debate to end."""
+        stored = await services.store.document(_CASES, mediation) if is_tournament_id(mediation) else None
+        if stored is None:
+            raise Refusal("not_found", f"there is no mediation {mediation[:80]!r}")
+        case = msgspec.json.decode(stored, type=Case)
+        while (info := await services.tournaments.ask(mediation, GetInfo())).status != "finished":
+            if info.status != "running":
+                raise Refusal("unavailable", f"the mediation {mediation} is {info.status}, not running")
+            await asyncio.sleep(_LOOK_SECONDS)
+        record = await services.tournaments.record(match_id(mediation, 0), notes_of=info.entrants)
+        if record.ending not in ("deal", "no_deal"):
+            cause = record.reason or f"{', '.join(record.forfeited)} stopped answering"
+            raise Refusal("unavailable", f"the debate broke off ({cause}); the server's log may say why")
+        async with self._reporting:
+            return await asyncio.to_thread(report, case, record)
+
+    async def _convene(self, services: Services, case: Case) -> str:
+        settings = Settings(
+            id=f"mediation-{secrets.token_hex(16)}",
+            game="council",
+            rules={"rounds": case.request.rounds, "disclosure": case.request.disclosure},
+            scenario=msgspec.to_builtins(await asyncio.to_thread(playable, case.request)),
+            matches_per_pair=1,
+            move_seconds=_MOVE_SECONDS,
+            absent_seconds=1,
+            closed=True,
+        )
+        state = services.tournaments.new_state(settings, "private")
+        if self.advisor.has_model:
+            state.fillers = dict(_MODEL_BOTS)
+        state.entrants = {bot: role for role, bot in state.fillers.items()}
+        await services.store.add_document(_CASES, settings.id, msgspec.json.encode(case))
+        await services.tournaments.create(state)
+        await services.tournaments.start(settings.id)
+        return settings.id

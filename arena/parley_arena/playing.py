@@ -1,0 +1,114 @@
+"""`play` and `tournament`."""
+
+import secrets
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from parley_arena.entries.specs import Entrant, is_prompt, load_entrant, with_distinct_names
+from parley_arena.in_process import InProcessTournament
+from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
+from parley_arena.results import Match, Results
+from parley_arena.settings import load_settings, rulebook_of
+from parley_protocol import Field, Fixture, Format, RuleSet
+from parley_protocol.errors import Refusal
+from parley_protocol.names import HOUSE_PREFIX
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import Settings
+from parley_sdk import Bot
+
+Bots = Iterable[Bot | str] | Mapping[str, Bot | str]
+File = str | PathLike[str]
+
+
+class _OneMatch(Format):
+    summary = "The entrants take the seats in order, and house bots any that are left"
+
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        names, seats = list(field.entrants), list(field.seats.items())
+        empty = [field.fillers.get(role, "") for _, role in seats[len(names) :]]
+        if len(names) > len(seats) or not all(empty):
+            raise ValueError(f"the seats are {', '.join(field.seats)}, and {len(names)} bots were given")
+        return [Fixture((*names, *empty), 1)]
+
+
+def play(
+    *bots: Bot | str,
+    game: str | RuleSet | None = None,
+    rules: Mapping[str, Any] | None = None,
+    scenario: File | None = None,
+    seed: int | None = None,
+    raise_errors: bool = False,
+) -> Match:
+    """Play one match, with the bots in the seats in order. House bots take any seats that are left.
+
+    With `raise_errors`, a bot's exception or illegal move is raised instead of costing it a turn.
+    Bad arguments raise `Refusal`.
+    """
+    settings = _settings(bots, None, game=game, rules=rules, scenario=scenario, seed=seed, format="one_match")
+    plugins = Plugins()
+    plugins.formats.add(settings.format, _OneMatch())
+    return _play(bots, settings, plugins, raise_errors).matches[0]
+
+
+def tournament(
+    bots: Bots,
+    *,
+    game: str | RuleSet | None = None,
+    rules: Mapping[str, Any] | None = None,
+    scenario: File | None = None,
+    matches_per_pair: int | None = None,
+    format: str | None = None,
+    challengers: Sequence[str] | None = None,
+    finalists: int | None = None,
+    config: File | None = None,
+    seed: int | None = None,
+    raise_errors: bool = False,
+) -> Results:
+    """Play a tournament between bots, given in a list or by name. Arguments beat the TOML file `config`."""
+    if isinstance(bots, str):
+        raise Refusal("bad_setting", f"give the bots in a list, as in [{bots!r}, 'thirds']")
+    bots = bots if isinstance(bots, Mapping) else list(bots)
+    settings = _settings(
+        bots.values() if isinstance(bots, Mapping) else bots,
+        config,
+        game=game,
+        rules=rules,
+        scenario=scenario,
+        matches_per_pair=matches_per_pair,
+        format=format,
+        challengers=challengers,
+        finalists=finalists,
+        seed=seed,
+    )
+    return _play(bots, settings, Plugins(), raise_errors)
+
+
+def _settings(
+    bots: Iterable[Bot | str], config: File | None, scenario: File | None, **given: Any
+) -> Settings:
+    # Always seeded, so that any result can be played again.
+    defaults: dict[str, Any] = {"id": "local", "seed": secrets.randbits(48)}
+    if any(isinstance(bot, str) and is_prompt(bot) for bot in bots):
+        defaults["move_seconds"] = MODEL_MOVE_SECONDS
+    path = Path(config) if config else None
+    return load_settings(
+        path, defaults, scenario=Path(scenario) if scenario else None, pace_seconds=0, **given
+    )
+
+
+def _play(bots: Bots, settings: Settings, plugins: Plugins, raise_errors: bool) -> Results:
+    models, rulebook = ModelOptions(), rulebook_of(settings, plugins)
+
+    def load(bot: Bot | str) -> Entrant:
+        return load_entrant(bot, models, rulebook)
+
+    if isinstance(bots, Mapping):
+        entrants = [replace(load(bot), name=name) for name, bot in bots.items()]
+    else:
+        entrants = [load(bot) for bot in bots]
+    return InProcessTournament(settings, plugins, models, raise_errors).play(
+        with_distinct_names(entrants), house=lambda name: load(name.removeprefix(HOUSE_PREFIX))
+    )

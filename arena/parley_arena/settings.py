@@ -1,0 +1,79 @@
+"""A tournament's settings, from a TOML file, a scenario file and flags."""
+
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from parley_protocol import RuleSet
+from parley_protocol.errors import Refusal
+from parley_protocol.helpers.text import decode_text
+from parley_protocol.plugins import Plugins, rule_set_name
+from parley_protocol.tournaments import Settings
+from parley_server.referee.state import Rulebook, new_state
+
+
+def load_settings(
+    config: Path | None, defaults: Mapping[str, Any] | None = None, /, **flags: Any
+) -> Settings:
+    """Flags that aren't None beat the file, which beats `defaults`. A `scenario` flag is a `Path`."""
+    in_file = _read_config(config) if config else {}
+    given = {name: value for name, value in flags.items() if value is not None}
+    fields = {**(defaults or {}), **in_file, **given}
+    if "id" not in fields:
+        raise Refusal("bad_message", 'a tournament needs an id: give one, or put id = "spring" in its file')
+    if isinstance(fields.get("game"), str | RuleSet):
+        fields["game"] = rule_set_name(fields["game"])
+    try:
+        settings = msgspec.convert(fields, Settings)
+    except msgspec.ValidationError as error:
+        cause, _, where = str(error).partition(" - at `$.")
+        name = where.rstrip("`")
+        place = f"--{name.replace('_', '-')}" if name in given or not config else f"{config}: {name}"
+        raise Refusal("bad_setting", f"{place}: {cause}") from None
+    if isinstance(settings.scenario, Path):
+        return msgspec.structs.replace(settings, scenario=_read_scenario(settings.scenario, settings.game))
+    return settings
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    try:
+        fields = tomllib.loads(decode_text(_read(path), str(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal("bad_file", f"{path} is not valid TOML: {error}") from None
+    except ValueError as error:
+        raise Refusal("bad_file", str(error)) from None
+    for name in fields:
+        if name not in Settings.__struct_fields__:
+            close = get_close_matches(name, Settings.__struct_fields__, n=1, cutoff=0.75)
+            advice = f"did you mean {close[0]!r}?" if close else "a rule of the game goes under [rules]"
+            raise Refusal("bad_file", f"{path}: there is no setting {name!r}; {advice}")
+    if ".py:" in str(fields.get("game")):
+        fields["game"] = str(path.parent / fields["game"])
+    if isinstance(fields.get("scenario"), str):
+        fields["scenario"] = path.parent / fields["scenario"]
+    return fields
+
+
+def _read_scenario(path: Path, rule_set: str) -> Any:
+    game = Plugins().games.load(rule_set).game
+    try:
+        return msgspec.to_builtins(game.read_scenario(_read(path), str(path)))
+    except ValueError as error:
+        raise Refusal("bad_file", str(error)) from None
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
+
+
+def rulebook_of(settings: Settings, plugins: Plugins | None = None) -> Rulebook:
+    """The game and the config that these settings mean. Whatever can't be played is refused."""
+    plugins = plugins or Plugins()
+    return Rulebook(new_state(settings, "tournament", plugins, secret="", wall=0), plugins)

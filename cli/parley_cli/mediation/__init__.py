@@ -1,1 +1,0 @@
-"""The mediation service. It joins the server, the council's rules and the advisor, so it lives up here."""

@@ -1,0 +1,17 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+GAME_HELP = "A rule set's name, or file.py:NAME."
+
+ServerOption = Annotated[str, typer.Option("--server", envvar="PARLEY_SERVER", help="The server's address.")]
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A TOML file of settings, with overrides of the rules under [rules]."),
+]
+ScenarioOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Play this one scenario in every match.")
+]

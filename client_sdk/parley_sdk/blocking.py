@@ -1,0 +1,42 @@
+"""Running a coroutine from ordinary code, even inside a notebook's event loop."""
+
+import asyncio
+from collections.abc import Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+
+def run_blocking(work: Coroutine[Any, Any, T]) -> T:
+    if not _is_loop_running():
+        return asyncio.run(work)
+    # The caller's loop can't turn while it waits here, so the work gets a loop and a thread of its own.
+    runner = asyncio.Runner(loop_factory=asyncio.new_event_loop)
+    loop, context = runner.get_loop(), copy_context()
+
+    def run() -> T:
+        with runner:
+            return runner.run(work, context=context)
+
+    with ThreadPoolExecutor(1) as thread:
+        outcome = thread.submit(run)
+        try:
+            return outcome.result()
+        finally:
+            if not outcome.done():
+                loop.call_soon_threadsafe(_cancel_everything)
+
+
+def _is_loop_running() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _cancel_everything() -> None:
+    for task in asyncio.all_tasks():
+        task.cancel()

@@ -1,0 +1,143 @@
+"""A match of `council`: who wants what, each phase of the debate, and the vote."""
+
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from itertools import groupby
+
+from parley_games.council.interests import Interests
+from parley_games.council.wording import listed, money, spelled
+from parley_protocol.council import (
+    MEDIATOR_SEAT,
+    CouncilEntry,
+    CouncilScenario,
+    CouncilSetup,
+    Critique,
+    Option,
+    Party,
+    Plan,
+)
+from parley_protocol.narration import Block, Line, Narrator, Table, figure, inline, quoting, retyped, speech
+from parley_protocol.records import MatchRecord, TurnRecord
+
+_STANCES = {"support": "supports", "accept": "can live with", "object": "objects to"}
+_HEADINGS = {
+    "proposal": "Round {}: proposals",
+    "critique": "Round {}: critiques",
+    "revision": "Round {}: revisions",
+    "synthesis": "The mediator's plan",
+    "ratification": "The vote",
+}
+
+
+class Debate:
+    """The public part of a record, in words."""
+
+    def __init__(self, record: MatchRecord) -> None:
+        self.setup: CouncilSetup = retyped(record.setup, CouncilSetup)
+        self.history: list[CouncilEntry] = retyped(record.history, list[CouncilEntry])
+
+    def speaker(self, seat: str) -> str:
+        return "The mediator" if seat == MEDIATOR_SEAT else self.setup.members[seat].name
+
+    def sentence(self, entry: CouncilEntry) -> str:
+        if entry.plan is not None:
+            deed = self._proposal(entry, entry.plan)
+        elif entry.critiques is not None:
+            deed = "; ".join(self._stances(entry.critiques)) or "makes no critique"
+        else:
+            deed = "votes yes" if entry.accept else "votes no"
+        return f"{self.speaker(entry.seat)} {deed}"
+
+    def _proposal(self, entry: CouncilEntry, plan: Plan) -> str:
+        earlier = self.history[: self.history.index(entry)]
+        before = next((old.plan for old in reversed(earlier) if old.seat == entry.seat and old.plan), None)
+        if before is None:
+            return f"proposes {spelled(plan)}"
+        changes = {issue: option for issue, option in plan.items() if before[issue] != option}
+        return f"moves to {spelled(changes)}" if changes else "keeps its plan"
+
+    def _stances(self, critiques: dict[str, Critique]) -> Iterator[str]:
+        for stance, verb in _STANCES.items():
+            targets = [
+                self.speaker(seat) + (f" (wants {listed(each.changes.values())})" if each.changes else "")
+                for seat, each in critiques.items()
+                if each.stance == stance
+            ]
+            if targets:
+                yield f"{verb} {listed(targets)}"
+
+
+class CouncilNarrator(Narrator):
+    def __init__(self, record: MatchRecord, notes: bool = True) -> None:
+        super().__init__(record, notes)
+        self._debate = Debate(record)
+        self._setup = self._debate.setup
+        scenario = retyped(record.scenario, CouncilScenario | None)
+        self._parties: dict[str, Party] = (
+            dict(zip(self._setup.members, scenario.parties, strict=True)) if scenario else {}
+        )
+
+    def moves(self) -> Iterator[str]:
+        return (quoting(self._debate.sentence(entry), entry.message) for entry in self._debate.history)
+
+    def play(self) -> Iterator[Block]:
+        # Turns are recorded as they arrive, and a sealed phase's entries in seat order.
+        turns: defaultdict[str, deque[TurnRecord]] = defaultdict(deque)
+        for turn in self.record.turns:
+            turns[turn.seat].append(turn)
+        for heading, entries in groupby(self._debate.history, lambda e: _HEADINGS[e.phase].format(e.round)):
+            yield Line(heading, "heading")
+            for entry in entries:
+                yield Line(self._debate.sentence(entry) + self._caveat(entry))
+                yield from speech(entry.message)
+                yield from self.circumstances(turns[entry.seat].popleft())
+        for unopened in turns.values():
+            for turn in unopened:
+                yield from self.circumstances(turn)
+
+    def result(self) -> Iterator[Block]:
+        yield Line(self.ending(), "heading")
+        yield from self.scores()
+
+    def setup(self) -> Iterator[Block]:
+        members, needed = self._setup.members, self._setup.quorum
+        vetoes = listed(member.name for member in members.values() if member.veto)
+        quorum = (
+            f"A plan needs {needed} of {len(members)} parties{f', including {vetoes}' if vetoes else ''}."
+        )
+        yield Line(f"{self._setup.agenda.context} {quorum}".strip())
+        yield Line(", ".join(f"{seat} is {member.name}" for seat, member in members.items()))
+        yield self._options_table()
+        for party in self._parties.values():
+            if party.constraints and (wishes := inline(retyped(party.constraints, dict))):
+                yield Line(f"{party.name}: {wishes}")
+
+    def _options_table(self) -> Table:
+        scores = {seat: party.scores for seat, party in self._parties.items() if party.scores}
+        columns = [
+            seat for seat, party in self._parties.items() if party.scores or party.threshold is not None
+        ]
+        rows = []
+        for issue in self._setup.agenda.issues:
+            for place, option in enumerate(issue.options):
+                points = (
+                    figure(scores[seat].get(issue.name, {}).get(option.name, 0)) if seat in scores else ""
+                    for seat in columns
+                )
+                rows.append(["" if place else issue.name, self._described(option), *points])
+        needs = (self._parties[seat].threshold for seat in columns)
+        footer = ["Needs", "", *("" if need is None else figure(need) for need in needs)]
+        return Table(["Issue", "Option", *columns], rows, footer if columns else None, text_columns=2)
+
+    def _described(self, option: Option) -> str:
+        price = [] if option.cost is None else [money(option.cost, self._setup.agenda.currency)]
+        details = ", ".join([*price, *option.tags])
+        return f"{option.name} ({details})" if details else option.name
+
+    def _caveat(self, vote: CouncilEntry) -> str:
+        if not (vote.accept and vote.seat in self._parties):
+            return ""
+        plan = next(entry.plan for entry in self._debate.history if entry.seat == MEDIATOR_SEAT)
+        assert plan
+        is_satisfied = Interests(self._setup.agenda, self._parties[vote.seat]).is_satisfied(plan)
+        return "" if is_satisfied else ", which doesn't count: the plan doesn't satisfy it"

@@ -1,0 +1,50 @@
+/** The moves and their messages, as a conversation. */
+
+import { Badge, FaultBadge, html, Name, number, SeatMark, tint } from "/static/kit.js";
+import { Glyph } from "./glyphs.js";
+import { divide, inWords, roundOf, SEATS } from "./rules.js";
+
+/** @import { Division, SplitMatch } from "./rules.js" */
+
+/** @param {{match: SplitMatch, last?: number}} props */
+export function Conversation({ match, last = Infinity }) {
+  const turns = [...match.history.keys()].slice(-last);
+  return html`
+    <ol class="conversation" aria-label="Moves">
+      ${turns.map((turn) => html`<${Move} key=${turn} match=${match} turn=${turn} />`)}
+    </ol>`;
+}
+
+/** @param {{match: SplitMatch, turn: number}} props */
+function Move({ match, turn }) {
+  const { seat, action, keep, message } = match.history[turn];
+  const fault = match.turns[turn]?.fault;
+  const index = SEATS.indexOf(seat);
+  return html`
+    <li class=${`move from-${seat.toLowerCase()} ${tint(index)}`}>
+      <p class="move-head">
+        <${SeatMark} seat=${seat} index=${index} />
+        <${Name} name=${match.seats[seat]} />
+        ${action === "accept" ? html`<${Badge} tone="good" icon="check">accepts<//>` : html`<span>${action}s</span>`}
+        <span class="move-round">round ${roundOf(turn)}</span>
+      </p>
+      ${message && html`<p class="message" dir="auto">${message}</p>`}
+      ${keep && html`<${Offer} division=${divide(match.setup.pool, seat, keep)} />`}
+      ${fault && html`<p><${FaultBadge} fault=${fault} /></p>`}
+    </li>`;
+}
+
+/** @param {{division: Division}} props */
+const Offer = ({ division }) => html`
+  <p class="offer">
+    ${SEATS.map((seat, index) => {
+      const held = Object.entries(division[seat]).filter(([, count]) => count > 0);
+      const described = `${seat} gets ${inWords(division[seat])}`;
+      return html`
+        <span class=${tint(index)} role="img" aria-label=${described} title=${described}>
+          <b>${seat}</b>
+          ${held.map(([item, count]) => html`<span><${Glyph} item=${item} />${number(count)}</span>`)}
+          ${held.length === 0 && html`<span class="muted">nothing</span>`}
+        </span>`;
+    })}
+  </p>`;

@@ -1,0 +1,21 @@
+"""How a game is put to a learning agent: views as numbers, and moves as numbered actions."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from typing import Any
+
+
+class Encoding(ABC):
+    features: int
+    """The length of every observation."""
+    actions: int
+
+    @abstractmethod
+    def observe(self, view: Any) -> Sequence[float]: ...
+
+    @abstractmethod
+    def mask(self, view: Any) -> Sequence[bool]:
+        """Whether each action is legal. On a seat's turn, at least one is."""
+
+    @abstractmethod
+    def move(self, view: Any, action: int) -> Any: ...

@@ -1,0 +1,1 @@
+"""Helpers for files and statistics that several packages share."""

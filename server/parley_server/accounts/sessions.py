@@ -1,0 +1,56 @@
+"""The bots connected to this node."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import msgspec
+
+from parley_protocol.errors import Refusal
+from parley_server.accounts.identities import REVOCATIONS, Revocation
+from parley_server.bus import Bus
+from parley_server.bus.topics import Presence
+
+
+class Session(Protocol):
+    """A bot's connection, once it has signed in."""
+
+    id: str
+
+    @property
+    def is_closing(self) -> bool: ...
+
+    def close(self, refusal: Refusal) -> None: ...
+
+    def holds(self, token_hash: str) -> bool: ...
+
+    async def catch_up(self) -> None: ...
+
+
+class BotSessions:
+    def __init__(self, bus: Bus, on_presence: Callable[[Presence], None]) -> None:
+        self.by_name: dict[str, Session] = {}
+        self.sockets = 0
+        self.on_presence = on_presence
+        self.turning_away: Refusal | None = None
+        """Set while this node is of no use to bots, so that they try another."""
+        bus.subscribe(REVOCATIONS, self._on_revocation)
+
+    def enter(self, session: Session, presence: Presence) -> None:
+        self.replace(presence.name)
+        self.by_name[presence.name] = session
+        self.on_presence(presence)
+
+    def leave(self, session: Session, name: str) -> None:
+        if self.by_name.get(name) is session:
+            del self.by_name[name]
+            self.on_presence(Presence(name, session.id))
+
+    def replace(self, name: str) -> None:
+        if older := self.by_name.get(name):
+            older.close(Refusal("replaced", f"a newer connection signed in as {name}"))
+
+    def _on_revocation(self, payload: bytes) -> None:
+        revocation = msgspec.json.decode(payload, type=Revocation)
+        session = self.by_name.get(revocation.name)
+        if session and session.holds(revocation.token_hash):
+            session.close(Refusal("unauthorized", revocation.message))

@@ -1,0 +1,1 @@
+"""Putting a server together. Only this package imports `gateway`."""

@@ -1,0 +1,119 @@
+"""Whether the matches in an export are the ones that were due."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from parley_protocol import Field, Fixture, Format
+from parley_protocol.names import house_name
+from parley_protocol.tournaments import Standing
+from parley_server.export.lines import Header
+from parley_server.referee.formats import ROUND_ROBIN
+from parley_server.referee.log import Lineup
+from parley_server.referee.scoreboard import FINAL, MAIN
+from parley_server.referee.state import Rulebook
+
+Pairing = tuple[int, Lineup]
+"""A lineup, in a stage."""
+
+
+class Numbers:
+    """A set of numbers from 0 that arrive nearly in order, and so take nearly no room."""
+
+    def __init__(self) -> None:
+        self._all_below = 0
+        self._beyond: set[int] = set()
+
+    def __len__(self) -> int:
+        return self._all_below + len(self._beyond)
+
+    def __contains__(self, number: int) -> bool:
+        return 0 <= number < self._all_below or number in self._beyond
+
+    @property
+    def has_gaps(self) -> bool:
+        return bool(self._beyond)
+
+    def add(self, number: int) -> None:
+        if number not in self:
+            self._beyond.add(number)
+        while self._all_below in self._beyond:
+            self._beyond.remove(self._all_below)
+            self._all_below += 1
+
+    def missing_below(self, end: int) -> Iterator[int]:
+        return (number for number in range(self._all_below, end) if number not in self._beyond)
+
+
+class PairsByResults(Exception):
+    """The format does, as a Swiss one would. The standings that it saw are gone, and its plan with them."""
+
+
+class Plan:
+    """What the format asked for, found by going through the audit log as the referee did."""
+
+    def __init__(self, header: Header, rulebook: Rulebook) -> None:
+        self.allowed: dict[Pairing, int] = {}
+        self.owed: dict[Pairing, int] = {}
+        """`allowed`, less what a disqualification or an early end cancelled."""
+        self._header = header
+        self._rulebook = rulebook
+        self._stage = MAIN
+        self._started = False
+        self._active = set(map(house_name, header.tournament.settings.house))
+        if self._try_everyone() != self._try_everyone(header.tournament.standings, header.tournament.played):
+            raise PairsByResults
+        for entry in header.audit:
+            self._follow(entry.action, entry.subject)
+
+    def _follow(self, action: str, subject: str) -> None:
+        if action in ("join", "admit") and subject not in self._active:
+            self._active.add(subject)
+            if self._started:
+                self._extend()
+        elif action in ("start", "final"):
+            self._started, self._stage = True, FINAL if action == "final" else MAIN
+            self._extend()
+        elif action == "pair again" and not self._extend():
+            raise PairsByResults
+        elif action == "disqualify":
+            self._active.discard(subject)
+            self.owed = {pairing: count for pairing, count in self.owed.items() if subject not in pairing[1]}
+        elif action == "end":
+            self.owed = {pairing: count for pairing, count in self.owed.items() if pairing[0] != self._stage}
+
+    def _extend(self) -> bool:
+        """Ask for fixtures, and say whether that added any."""
+        final, before = self._stage == FINAL, sum(self.owed.values())
+        order = self._header.finalists if final else self._header.tournament.entrants
+        active = [name for name in order if name in self._active]
+        for fixture in self._fixtures(ROUND_ROBIN if final else self._rulebook.format, active, order):
+            pairing = self._stage, tuple(fixture.lineup)
+            self.allowed[pairing] = max(self.allowed.get(pairing, 0), fixture.matches)
+            self.owed[pairing] = max(self.owed.get(pairing, 0), fixture.matches)
+        return sum(self.owed.values()) > before
+
+    def _try_everyone(self, standings: Sequence[Standing] = (), played: int = 0) -> list[Fixture] | None:
+        everyone = self._header.tournament.entrants
+        try:
+            return list(self._fixtures(self._rulebook.format, everyone, everyone, standings, played))
+        except (ValueError, LookupError):
+            return None
+
+    def _fixtures(
+        self,
+        pairer: Format,
+        names: Sequence[str],
+        entry_order: Sequence[str],
+        standings: Sequence[Standing] = (),
+        played: int = 0,
+    ) -> Iterable[Fixture]:
+        header = self._header
+        field = Field(
+            settings=header.tournament.settings,
+            seats=self._rulebook.roles,
+            entrants={name: header.roles[name] for name in names},
+            fillers=header.fillers,
+            standings=standings,
+            played=played,
+            entry_order=entry_order,
+        )
+        return pairer.fixtures(field)

@@ -1,0 +1,262 @@
+"""A tournament's live matches: asking for moves, judging the answers, and running the clocks."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from parley_protocol import IllegalMove, Seat, limits
+from parley_protocol.messages import Answer, Error, Move, RefereeMessage, Result, Turn
+from parley_protocol.records import Fault
+from parley_server.referee.log import GAME_FAILED, JournalLine, Play, Stop
+from parley_server.referee.match import Match
+from parley_server.referee.presence import BotPresence
+from parley_server.referee.state import Rulebook, TournamentState
+
+logger = logging.getLogger(__name__)
+_encode = msgspec.json.Encoder().encode
+
+
+class OwedTurn(Struct, gc=False):
+    match: Match
+    number: int
+    seat: Seat
+    name: str
+    view: Any
+    bank_ms: int
+    starts_at: float
+    """When its clock starts, which is also when it is first sent."""
+    sent: bool = False
+    tries: int = 0
+    refused_because: str | None = None
+
+
+class LiveMatches:
+    def __init__(
+        self,
+        state: TournamentState,
+        rulebook: Rulebook,
+        presence: BotPresence,
+        on_end: Callable[[Match], None],
+    ) -> None:
+        self.live: dict[int, Match] = {}
+        self.journal: list[JournalLine] = []
+        self.mail: defaultdict[str, list[RefereeMessage]] = defaultdict(list)
+        self._state = state
+        self._settings = state.settings
+        self._rulebook = rulebook
+        self._game = rulebook.game
+        self._presence = presence
+        self._on_end = on_end
+        self._owed: dict[tuple[str, int], OwedTurn] = {}
+        self._move_ms = round(self._settings.move_seconds * 1000)
+        self._paused_at = presence.now if state.status == "paused" else None
+
+    @property
+    def _now(self) -> float:
+        return self._presence.now if self._paused_at is None else self._paused_at
+
+    def open(self, match: Match) -> None:
+        self.journal.append((match.number, match.deal))
+        self._seat(match)
+        self._proceed(match)
+
+    def walk_over(self, match: Match, absent: tuple[Seat, ...]) -> None:
+        self.journal.append((match.number, match.deal))
+        self._seat(match)
+        try:
+            self.stop(match, Stop("forfeit", "not connected, or not answering", absent))
+        except Exception as error:
+            self._void_broken(match, error)
+
+    def reopen(self, match: Match) -> None:
+        """After a restart. The outage was the server's, so each clock waits for its bot to come back."""
+        self._seat(match)
+        try:
+            for seat, number in match.owed():
+                here = self._presence.is_connected(match.seats[seat])
+                self._ask(match, seat, number, delay=0 if here else max(self._settings.grace_seconds, 10))
+        except Exception as error:
+            self._void_broken(match, error)
+
+    def stop(self, match: Match, stop: Stop) -> None:
+        match.stop(stop)
+        self.journal.append((match.number, stop))
+        self._close(match)
+
+    def abandon(self) -> None:
+        """Free the bots and leave the matches as they are, for whoever loads them next."""
+        for match in self.live.values():
+            self._presence.occupy(match.deal.lineup, -1)
+
+    def pause(self) -> None:
+        self._paused_at = self._presence.now
+
+    def resume(self) -> None:
+        paused_for, self._paused_at = self._presence.now - self._now, None
+        for turn in self._owed.values():
+            turn.starts_at += paused_for
+        self.tick()
+
+    def resend(self, name: str) -> None:
+        for turn in self._owed.values():
+            if turn.name == name:
+                turn.starts_at = min(turn.starts_at, self._now)
+                if turn.sent or self._paused_at is None:
+                    self._send(turn)
+
+    def turn_away(self, name: str, answer: Answer, reason: str) -> None:
+        self.mail[name].append(Error("stale_turn", reason, answer.match, answer.turn))
+
+    def answer(self, name: str, answer: Answer) -> None:
+        turn = self._owed.get((answer.match, answer.turn))
+        if turn is None or turn.name != name:
+            self.turn_away(name, answer, "you don't owe this turn: it was played, timed out, or isn't yours")
+            return
+        try:
+            if isinstance(answer, Move):
+                self._judge(turn, answer)
+            else:
+                self._play(turn, self._game.default(turn.view), answer.note, answer.fault)
+        except Exception as error:
+            self._void_broken(turn.match, error)
+
+    def tick(self) -> None:
+        if self._paused_at is not None:
+            return
+        now = self._presence.now
+        sent_by = now - self._move_ms / 1000
+        due = [
+            turn
+            for turn in self._owed.values()
+            if turn.starts_at <= (sent_by - turn.bank_ms / 1000 if turn.sent else now)
+        ]
+        for turn in due:
+            if turn.match.ending:
+                continue
+            if not turn.sent:
+                turn.starts_at = self._now
+                self._send(turn)
+            elif turn.name in self._state.prompted:
+                # The host's worker plays this seat, so a delay is never the entrant's fault.
+                turn.starts_at = self._now
+            else:
+                self._time_out(turn)
+
+    def waiting(self, match: Match) -> dict[Seat, int | None]:
+        turns = (self._owed[match.id, number] for _, number in match.owed())
+        running = self._paused_at is None
+        return {turn.seat: self._time_left(turn)[0] if running and turn.sent else None for turn in turns}
+
+    def _elapsed_ms(self, turn: OwedTurn) -> int:
+        elapsed = self._now - turn.starts_at
+        return round(elapsed * 1000) if elapsed > 0 else 0
+
+    def _time_left(self, turn: OwedTurn) -> tuple[int, int]:
+        """What remains of the move's time, and of the bank."""
+        left = self._move_ms - self._elapsed_ms(turn)
+        return (left, turn.bank_ms) if left >= 0 else (0, max(0, turn.bank_ms + left))
+
+    def _bank_ms(self, match: Match, seat: Seat) -> int:
+        overtime = sum(max(0, play.ms - self._move_ms) for play in match.plays if play.seat == seat)
+        return max(0, round(self._settings.bank_seconds * 1000) - overtime)
+
+    def _ask(self, match: Match, seat: Seat, number: int, delay: float) -> None:
+        view = self._game.view(match.state, seat)
+        # Even for a turn that must wait, so that a view that can't be encoded voids its match here.
+        encoded_view = Raw(_encode(view))
+        bank_ms = self._bank_ms(match, seat) if self._settings.bank_seconds else 0
+        turn = OwedTurn(match, number, seat, match.seats[seat], view, bank_ms, self._now + delay)
+        self._owed[match.id, number] = turn
+        if not delay and self._paused_at is None:
+            self._post(turn, encoded_view, self._move_ms, bank_ms)
+
+    def _send(self, turn: OwedTurn) -> None:
+        """After a wait, or again. It encodes anew, so that play at full speed keeps no view's bytes."""
+        time_ms, bank_ms = self._time_left(turn) if turn.sent else (self._move_ms, turn.bank_ms)
+        self._post(turn, Raw(_encode(turn.view)), time_ms, bank_ms)
+
+    def _post(self, turn: OwedTurn, view: Raw, time_ms: int, bank_ms: int) -> None:
+        match = turn.match
+        seats = None if self._settings.blind else match.seats
+        turn.sent = True
+        self.mail[turn.name].append(
+            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, view, bank_ms, seats)
+        )
+
+    def _time_out(self, turn: OwedTurn) -> None:
+        try:
+            self._play(turn, self._game.default(turn.view), None, "timeout")
+        except Exception as error:
+            self._void_broken(turn.match, error)
+        if turn.match.forfeited:
+            self._presence.left_unanswered(turn.name)
+
+    def _judge(self, turn: OwedTurn, answer: Move) -> None:
+        try:
+            move = self._rulebook.move_decoder.decode(answer.move)
+            self._game.check(turn.view, move)
+        except IllegalMove as error:
+            self._refuse(turn, answer, str(error))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            self._refuse(turn, answer, f"that is not a {self._game.name} move: {str(error)[:300]}")
+        else:
+            self._play(turn, move, answer.note, None)
+
+    def _refuse(self, turn: OwedTurn, answer: Move, reason: str) -> None:
+        turn.tries += 1
+        turn.refused_because = reason
+        self.mail[turn.name].append(Error("illegal_move", reason, turn.match.id, turn.number))
+        if turn.tries < limits.TRIES:
+            self._send(turn)
+        else:
+            self._play(turn, self._game.default(turn.view), answer.note, "illegal")
+
+    def _play(self, turn: OwedTurn, move: Any, note: str | None, fault: Fault | None) -> None:
+        match = turn.match
+        if note is not None:
+            # Cut rather than refused: a wordy note must not cost a turn.
+            note = note[: limits.NOTE_LENGTH]
+        muted = bool(self._state.muted) and self._state.is_muted(turn.name)
+        play = Play(
+            turn.seat, Raw(_encode(move)), self._elapsed_ms(turn), note, fault, turn.refused_because, muted
+        )
+        match.play(play, move)
+        self.journal.append((match.number, play))
+        del self._owed[turn.match.id, turn.number]
+        self._proceed(match)
+
+    def _proceed(self, match: Match) -> None:
+        if match.ending:
+            self._close(match)
+        elif not match.sealed:
+            try:
+                for number, seat in enumerate(match.phase, len(match.plays)):
+                    self._ask(match, seat, number, self._settings.pace_seconds)
+            except Exception as error:
+                self._void_broken(match, error)
+
+    def _void_broken(self, match: Match, error: Exception) -> None:
+        """A bug in a game plugin costs one match. Its text may hold secrets, so only the log has it."""
+        logger.error("the game failed in %s", match.id, exc_info=error)
+        if match.number in self.live:
+            self.stop(match, Stop("void", GAME_FAILED + type(error).__name__))
+
+    def _seat(self, match: Match) -> None:
+        self.live[match.number] = match
+        self._presence.occupy(match.deal.lineup, 1)
+
+    def _close(self, match: Match) -> None:
+        assert match.ending and match.scores
+        if match.ending in ("forfeit", "void"):
+            seats, played = len(match.seats), len(match.plays)
+            for number in range(played - seats, played + seats):
+                self._owed.pop((match.id, number), None)
+        del self.live[match.number]
+        self._presence.occupy(match.deal.lineup, -1)
+        for seat, name in match.seats.items():
+            self.mail[name].append(Result(match.id, seat, match.ending, match.scores))
+        self._on_end(match)

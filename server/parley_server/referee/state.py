@@ -1,0 +1,127 @@
+"""What a tournament is, apart from its matches. `TournamentState` is a stored format."""
+
+import hashlib
+import hmac
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from parley_protocol import Format, Seat
+from parley_protocol.errors import Refusal
+from parley_protocol.names import house_name, is_tournament_id
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
+from parley_server.referee.formats import Exhibition
+
+EVERYONE = "*"
+
+
+class TournamentState(Struct, kw_only=True):
+    settings: Settings
+    """With every rule filled in, so that a later change of defaults can't alter this tournament."""
+    kind: Kind
+    secret: str
+    created_at: float
+    fillers: dict[str, str]
+    guest_seat: str | None = None
+    """In practice, the one seat that the guest asked for."""
+    status: Status = "open"
+    entrants: dict[str, str] = {}
+    """Each entrant's role, in order of entry."""
+    disqualified: list[str] = []
+    finalists: list[str] = []
+    muted: list[str] = []
+    prompted: dict[str, str] = {}
+    """The entrants that the host's worker plays, each with the key of its stored prompt."""
+    voided: dict[int, str] = {}
+    """The reason for each match that the host voided after it ended."""
+    audit: list[AuditEntry] = []
+    started_at: float | None = None
+    finished_at: float | None = None
+
+    @property
+    def secret_hash(self) -> str:
+        return hashlib.sha256(self.secret.encode()).hexdigest()
+
+    @property
+    def active_entrants(self) -> dict[str, str]:
+        return {name: role for name, role in self.entrants.items() if name not in self.disqualified}
+
+    def is_muted(self, name: str) -> bool:
+        return name in self.muted or EVERYONE in self.muted
+
+
+class Rulebook:
+    """A tournament's settings, resolved against the installed plugins."""
+
+    def __init__(self, state: TournamentState, plugins: Plugins) -> None:
+        settings = state.settings
+        rule_set = plugins.games.load(settings.game)
+        self.tournament = settings.id
+        self.game = rule_set.game
+        self.config = rule_set.configure(settings.rules)
+        self.roles = dict(self.game.seats(self.config))
+        self.seats: tuple[Seat, ...] = tuple(self.roles)
+        self.format: Format = (
+            plugins.formats.load(settings.format)
+            if state.kind == "tournament"
+            else Exhibition(state.guest_seat)
+        )
+        self.move_decoder = msgspec.json.Decoder(self.game.move_type)
+        self.scenario_decoder = msgspec.json.Decoder(self.game.scenario_type)
+        self._secret = state.secret.encode()
+        self._fixed = (
+            None if settings.scenario is None else msgspec.convert(settings.scenario, self.game.scenario_type)
+        )
+
+    def rng(self, *purpose: Any) -> Random:
+        digest = hmac.digest(self._secret, msgspec.json.encode(purpose), "sha256")
+        return Random(int.from_bytes(digest))
+
+    def scenario(self, stage: int, lineup: Sequence[str], repeat: int) -> Any:
+        """Depends on who plays, never on when, so the order of play can't change anyone's luck."""
+        rng = self.rng(stage, lineup, repeat)
+        if self._fixed is None:
+            return self.game.deal(self.config, rng)
+        return self.game.deal_fixed(self.config, self._fixed, rng)
+
+
+def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wall: float) -> TournamentState:
+    """A new tournament's state. Whatever can't be played is refused here, not in mid-event."""
+    if not is_tournament_id(settings.id):
+        raise Refusal("bad_message", "an id is 1 to 64 letters, digits, - or _, and starts with neither sign")
+    if settings.seed is not None:
+        secret = hashlib.sha256(f"seed {settings.seed}".encode()).hexdigest()
+    rule_set = plugins.games.load(settings.game)
+    config = rule_set.configure(settings.rules)
+    if settings.scenario is not None:
+        try:
+            config = rule_set.game.adopt(
+                config, msgspec.convert(settings.scenario, rule_set.game.scenario_type)
+            )
+        except (ValueError, msgspec.ValidationError) as error:
+            raise Refusal("bad_message", f"scenario: {error}") from None
+    state = TournamentState(
+        settings=replace(settings, rules=msgspec.to_builtins(config)),
+        kind=kind,
+        secret=secret,
+        created_at=wall,
+        fillers={role: house_name(bot) for role, bot in rule_set.house.items()},
+        audit=[AuditEntry(wall, "create")],
+    )
+    rulebook = Rulebook(state, plugins)
+    try:
+        rulebook.game.start(rulebook.config, rulebook.scenario(0, (), 0))
+    except ValueError as error:
+        raise Refusal("bad_message", f"rules: {error}") from None
+    if settings.finalists == 1 or (settings.finalists and rulebook.format.endless):
+        raise Refusal("bad_message", "a final needs two or more finalists, and a format that ends by itself")
+    for bot in settings.house:
+        plugins.bots.require(bot)
+        role = next((role for role, filler in rule_set.house.items() if filler == bot), None)
+        state.entrants[house_name(bot)] = role or rulebook.roles[rulebook.seats[0]]
+    return state

@@ -1,1 +1,0 @@
-"""A tournament's roster: reading the host's file, issuing tokens, and taking attendance."""

@@ -1,0 +1,1 @@
+"""What runs the referee's core: the node, its clock, and the way to a tournament."""

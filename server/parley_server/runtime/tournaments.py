@@ -1,0 +1,170 @@
+"""The gateway's way to tournaments, wherever they are owned."""
+
+import asyncio
+import secrets
+import time
+from collections.abc import Awaitable, Callable, Container
+from contextlib import suppress
+from functools import cache
+from typing import Any, get_type_hints
+
+import msgspec
+from msgspec import Raw
+
+from parley_protocol.errors import Refusal
+from parley_protocol.messages import Practice
+from parley_protocol.names import HOUSE_PREFIX, house_name, is_tournament_id, parse_match_id
+from parley_protocol.plugins import Plugins
+from parley_protocol.records import MatchPage, MatchRecord
+from parley_protocol.tournaments import Kind, Settings, Summary
+from parley_server.bus import Bus, NoResponder, topics
+from parley_server.referee.controls import Enter, Start
+from parley_server.referee.log import MatchLog
+from parley_server.referee.presence import BotPresence
+from parley_server.referee.queries import GetLiveMatch, GetState
+from parley_server.referee.recorder import Recorder
+from parley_server.referee.requests import Reply, Request
+from parley_server.referee.saving import Saved, StoredTournament, decode_log
+from parley_server.referee.state import Rulebook, TournamentState, new_state
+from parley_server.referee.tournament import Tournament
+from parley_server.runtime.house import HouseBots
+from parley_server.runtime.node import Node
+from parley_server.store import MatchFilter, Store
+from parley_server.telemetry.logs import log_event
+
+_RECORDS_BETWEEN_PAUSES = 20
+_TAKEOVER_SECONDS = 10.0
+_RETRY_SECONDS = 0.2
+
+
+class TournamentService:
+    def __init__(self, store: Store, bus: Bus, node: Node, plugins: Plugins, house: HouseBots) -> None:
+        self.place: Callable[[str], Awaitable[object]] = node.adopt
+        """Finds a new tournament its owner."""
+        self._store = store
+        self._bus = bus
+        self._node = node
+        self._plugins = plugins
+        self._house = house
+
+    def new_state(self, settings: Settings, kind: Kind = "tournament") -> TournamentState:
+        return new_state(settings, kind, self._plugins, secrets.token_hex(32), time.time())
+
+    async def create(self, state: TournamentState) -> None:
+        for bot in state.settings.house:
+            if role := (await self._house.require(bot, state.settings.game)).role:
+                state.entrants[house_name(bot)] = role
+        identifier, snapshot = state.settings.id, msgspec.json.encode(StoredTournament(state))
+        summary = msgspec.json.encode(Tournament(Saved(snapshot), self._plugins, BotPresence()).summary)
+        if not await self._store.create(identifier, summary, snapshot, listed=state.kind == "tournament"):
+            raise Refusal("conflict", f"there is already a tournament {identifier!r}; choose another id")
+        if state.kind == "tournament":
+            log_event("create", tournament=identifier, game=state.settings.game)
+            await self.place(identifier)
+        else:
+            await self._node.adopt(identifier)
+        self._node.start_house_bots()
+
+    async def start(self, tournament: str) -> None:
+        await self.ask(tournament, Start())
+        self._node.start_house_bots()
+
+    async def practice(self, name: str, session: str, wish: Practice, may_spend_key: bool) -> str:
+        """Returns the id of the practice, once it has started."""
+        settings = Settings(
+            id=f"practice-{secrets.token_hex(8)}",
+            game=wish.game,
+            matches_per_pair=wish.matches,
+            move_seconds=wish.move_seconds,
+            closed=True,
+        )
+        state = self.new_state(settings, "practice")
+        seats = Rulebook(state, self._plugins).roles
+        roles = list(seats.values())
+        if wish.seat is not None and wish.seat not in seats:
+            raise Refusal("not_found", f"{wish.game} has no seat {wish.seat!r}")
+        if wish.role is not None and wish.role not in roles:
+            raise Refusal("not_found", f"{wish.game} has no role {wish.role!r}")
+        if wish.against is not None:
+            opponent = await self._house.require(wish.against, wish.game)
+            state.fillers[opponent.role or roles[0]] = house_name(wish.against)
+        for role in roles:
+            state.entrants[state.fillers.setdefault(role, house_name("random"))] = role
+        house = [await self._house.traits(bot.removeprefix(HOUSE_PREFIX)) for bot in state.entrants]
+        if not may_spend_key and any(traits.spends_key for traits in house):
+            raise Refusal(
+                "forbidden", "that house bot calls a model on the host's key; practise against another"
+            )
+        state.guest_seat = wish.seat
+        state.entrants[name] = seats[wish.seat] if wish.seat else wish.role or roles[0]
+        self._node.referee.reserve_practice(settings.id, name, session)
+        await self.create(state)
+        await self.ask(settings.id, Enter(name))
+        await self.start(settings.id)
+        return settings.id
+
+    async def ask(self, tournament: str, request: Request[Reply]) -> Reply:
+        """The reply comes once all that it shows is stored."""
+        question = topics.Question(type(request).__name__, Raw(msgspec.json.encode(request)))
+        answer = await self._reach_owner(tournament, msgspec.json.encode(question))
+        result = msgspec.json.decode(answer, type=topics.RequestResult)
+        if result.refusal:
+            raise Refusal(*result.refusal)
+        reply: Reply = _reply_decoder(question.kind).decode(result.reply)
+        return reply
+
+    async def summaries(self) -> list[Summary]:
+        return [msgspec.json.decode(summary, type=Summary) for summary in await self._store.summaries()]
+
+    async def recorder(self, tournament: str) -> Recorder:
+        state = await self.ask(tournament, GetState())
+        return Recorder(state, Rulebook(state, self._plugins))
+
+    async def stored_log(self, tournament: str, number: int) -> MatchLog | None:
+        log = await self._store.match(tournament, number)
+        return None if log is None else decode_log(log)
+
+    async def record(self, match: str, notes_of: Container[str] = ()) -> MatchRecord:
+        """Live or finished. Notes come only with a finished match."""
+        tournament, number = parse_match_id(match)
+        if live := await self.ask(tournament, GetLiveMatch(number)):
+            return live
+        if log := await self.stored_log(tournament, number):
+            return (await self.recorder(tournament)).of_log(log, notes_of)
+        raise Refusal("not_found", f"there is no match {match!r}")
+
+    async def page(
+        self,
+        tournament: str,
+        after: int | None,
+        limit: int,
+        where: MatchFilter,
+        notes_of: Container[str] = (),
+    ) -> MatchPage:
+        recorder = await self.recorder(tournament)
+        rows = await self._store.matches(tournament, after, limit + 1, where)
+        records = []
+        for _, log in rows[:limit]:
+            records.append(recorder.of_log(decode_log(log), notes_of))
+            if len(records) % _RECORDS_BETWEEN_PAUSES == 0:
+                await asyncio.sleep(0)
+        return MatchPage(records, str(rows[limit - 1][0]) if len(rows) > limit else None)
+
+    async def _reach_owner(self, tournament: str, question: bytes) -> bytes:
+        deadline = time.monotonic() + _TAKEOVER_SECONDS
+        while is_tournament_id(tournament):
+            with suppress(NoResponder):
+                return await self._bus.request(topics.requests(tournament), question)
+            if time.monotonic() > deadline:
+                raise Refusal("unavailable", "the tournament is moving to another node; try again")
+            if not await self._node.adopt(tournament):
+                if not await self._store.exists(tournament):
+                    break
+                # Its owner has gone, but still has the lease.
+                await asyncio.sleep(_RETRY_SECONDS)
+        raise Refusal("not_found", f"there is no tournament {tournament[:80]!r}")
+
+
+@cache
+def _reply_decoder(kind: str) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(get_type_hints(Request.kinds[kind].apply)["return"])

@@ -1,0 +1,33 @@
+"""Prometheus metrics. They are updated once a batch or read when scraped, never once a move."""
+
+from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+_SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+
+
+class Metrics:
+    """The metrics of one server. No label holds a name or an id: those may be private, and are unbounded."""
+
+    def __init__(self) -> None:
+        self.registry = CollectorRegistry()
+        ProcessCollector(registry=self.registry)
+        self.bots = self._gauge("bots_connected", "Bots signed in to this node")
+        self.spectators = self._gauge("spectators_connected", "Spectators on this node")
+        self.tournaments = self._gauge("tournaments", "Tournaments that this node holds", "kind", "status")
+        self.live_matches = self._gauge("matches_live", "Matches in play")
+        self.stalled = self._gauge("stalled", "1 while play has stopped for the database or the bus")
+        self.nodes = self._gauge("nodes", "Nodes that this one hears from, itself included")
+        self.matches = self._counter("matches_finished", "Matches that ended and are stored", "ending")
+        self.answers = self._counter("moves_received", "Moves that reached the referee, legal or not")
+        self.requests = self._counter("http_requests", "Requests answered", "method", "route", "status")
+        self.commit_seconds = self._histogram("commit_seconds", "Time to store one batch of play")
+        self.lag_seconds = self._histogram("tick_lag_seconds", "How late the referee's timer fires")
+
+    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
+        return Gauge(name, meaning, labels, namespace="parley", registry=self.registry)
+
+    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
+        return Counter(name, meaning, labels, namespace="parley", registry=self.registry)
+
+    def _histogram(self, name: str, meaning: str) -> Histogram:
+        return Histogram(name, meaning, namespace="parley", registry=self.registry, buckets=_SECONDS)

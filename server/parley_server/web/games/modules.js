@@ -1,0 +1,78 @@
+/** What a game gives the pages through its renderer, with a generic stand-in for whatever it leaves out. */
+
+import { get } from "../lib/api.js";
+import { loadModule } from "../lib/modules.js";
+import { html, useEffect, useLayoutEffect, useRef, useState } from "../lib/ui.js";
+import GenericView from "./generic.js";
+import { GenericMoveForm } from "./generic-move.js";
+
+/** @import { FunctionComponent } from "preact" */
+
+/**
+ * @typedef {object} ViewProps
+ * @property {import("../lib/types.js").Match} match In a replay, as it stood at that step.
+ * @property {any} [analysis] The game's analysis, once the scenario is revealed.
+ * @property {boolean} [compact] There is room for the state of play only, as on the projector.
+ * @property {any} [own] The latest view of the person who holds a seat.
+ * @property {import("../lib/ui.js").Children} [children] That person's move form or result.
+ *
+ * @typedef {object} MoveFormProps
+ * @property {any} view
+ * @property {boolean} isOwed
+ * @property {(move: any) => boolean} onMove Says whether the move was sent.
+ *
+ * @typedef {object} Game
+ * @property {string} name
+ * @property {FunctionComponent<ViewProps>} View
+ * @property {FunctionComponent<MoveFormProps>} MoveForm
+ * @property {Record<string, string | null>} ruleHints A null keeps the rule out of the host's form.
+ * @property {unknown} [error] Why the game's own renderer is not in use.
+ */
+
+/** @param {string} name */
+export function useGame(name) {
+  const [game, setGame] = useState(/** @type {Game | null} */ (null));
+  useEffect(() => {
+    let isWanted = true;
+    load(name).then((loaded) => isWanted && setGame(loaded));
+    return () => {
+      isWanted = false;
+    };
+  }, [name]);
+  return game?.name === name ? game : null;
+}
+
+/** @param {string} name */
+async function load(name) {
+  /** @type {import("../lib/types.js").Schema} */
+  let schema = {};
+  /** @type {Game} */
+  const generic = {
+    name,
+    View: GenericView,
+    MoveForm: (props) => html`<${GenericMoveForm} schema=${schema} ...${props} />`,
+    ruleHints: {},
+  };
+  try {
+    const { renderer, move_schema } = await get(`/api/games/${encodeURIComponent(name)}`);
+    schema = move_schema;
+    if (!renderer) return generic;
+    const { default: View, draw, MoveForm = generic.MoveForm, ruleHints = {} } = await loadModule(renderer);
+    if (!View && typeof draw !== "function") throw new TypeError("it exports no function `draw`");
+    return { name, View: typeof draw === "function" ? drawnBy(draw) : View, MoveForm, ruleHints };
+  } catch (error) {
+    return { ...generic, error };
+  }
+}
+
+/**
+ * @param {(element: unknown, match: unknown, analysis: unknown) => void} draw
+ * @returns {FunctionComponent<ViewProps>}
+ */
+const drawnBy =
+  (draw) =>
+  ({ match, analysis = null, children }) => {
+    const element = useRef(null);
+    useLayoutEffect(() => void draw(element.current, match, analysis), [match, analysis]);
+    return html`<div class="card" ref=${element} />${children}`;
+  };
