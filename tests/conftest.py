@@ -16,7 +16,11 @@ settings.load_profile("steady")
 @pytest.fixture(autouse=True)
 def private_environment(request, tmp_path, monkeypatch):
     """No test reads or writes the developer's own tokens and keys."""
-    keys = () if request.node.get_closest_marker("integration") else ("GEMINI_", "GOOGLE_", "OPENAI_")
+    keys = (
+        ()
+        if request.node.get_closest_marker("integration")
+        else ("GEMINI_", "GOOGLE_", "OPENAI_", "OPENROUTER_", "OLLAMA_")
+    )
     for name in list(os.environ):
         if name.startswith(("PARLEY_", *keys)):
             monkeypatch.delenv(name)

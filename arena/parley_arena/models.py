@@ -1,20 +1,69 @@
-"""The model that a command's prompts share."""
+"""The models that a command's prompts play on: the command's own choice, and each entrant's changes to it."""
 
-from collections.abc import Awaitable
-from dataclasses import dataclass, field
-from typing import TypeVar
+from collections.abc import Awaitable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import asdict
 
 from parley_bots.llm import Model, ModelSettings, Usage
+from parley_bots.llm.limiter import CallLimit, Limiter
+from parley_bots.llm.settings import default_provider
+from parley_bots.prompted import PromptedBot, read_strategy
+from parley_protocol.errors import Refusal
+from parley_protocol.prompts import PROMPT_LENGTH
 
 T = TypeVar("T")
 
+BASELINE = "baseline"
+"""The SPEC of the model with no strategy."""
+
 # Long enough to sit out a free key's rate limit, with every game queueing.
 MODEL_MOVE_SECONDS = 300
+HARNESS_TEMPERATURE = 0.7
+
+UNNAMED_SETTINGS = ("base_url", "key_env", "price", "prompt_length")
+"""Left out of a default name, since they say nothing of how the entrant plays."""
+
+
+class _Choice(Struct, frozen=True):
+    """What a prompt's SPEC may set."""
+
+    provider: str | None = None
+    model: str | None = None
+    thinking: str | None = None
+    base_url: str | None = None
+    temperature: float | None = None
+    max_tokens: int | None = None
+    price: str | None = None
+    key_env: str | None = None
+    prompt_length: int | None = None
+
+    @classmethod
+    def parse(cls, settings: Mapping[str, str], source: str) -> "_Choice":
+        for name, value in settings.items():
+            if name not in cls.__struct_fields__:
+                known = ", ".join(("name", *cls.__struct_fields__))
+                raise Refusal("bad_setting", f"{source} is a prompt, so it takes no {name}; it takes {known}")
+            if not value.strip():
+                raise Refusal("bad_setting", f"{source}: {name} has no value")
+        typed = {name: value.strip() for name, value in settings.items()}
+        if typed.get("temperature", "").startswith("."):
+            typed["temperature"] = f"0{typed['temperature']}"
+        try:
+            return msgspec.convert(typed, cls, strict=False)
+        except msgspec.ValidationError as error:
+            name = str(error).rpartition("$.")[2].rstrip("`")
+            kind = "a number" if name == "temperature" else "a whole number"
+            raise Refusal("bad_setting", f"{source}: {name} is {kind}, and not {typed[name]!r}") from None
 
 
 @dataclass
 class ModelOptions:
-    """Makes its one model on first use, so that a command that meets no prompt needs no key."""
+    """Makes each model on first use, so that a command that meets no prompt needs no key."""
 
     provider: str | None = None
     name: str | None = None
@@ -22,23 +71,79 @@ class ModelOptions:
     base_url: str | None = None
     max_calls: int | None = None
     concurrency: int | None = None
-    _model: Model | None = field(default=None, init=False)
+    _: KW_ONLY
+    temperature: float | None = None
+    max_tokens: int | None = None
+    price: str | None = None
+    prompt_length: int | None = None
+    harness: bool = False
+    """Prompts play under the conditions of the Negotiation Challenge's harness."""
+    _models: dict[ModelSettings, Model] = field(default_factory=dict, init=False)
+    _limiters: dict[tuple[str, str | None], Limiter] = field(default_factory=dict, init=False)
+    _key_hosts: dict[str, str | None] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self._calls = CallLimit(self.max_calls)
 
     @property
-    def model(self) -> Model:
-        if self._model is None:
-            settings = ModelSettings.load(self.provider, self.name, self.thinking, self.base_url)
-            self._model = Model(settings, concurrency=self.concurrency, max_calls=self.max_calls)
-        return self._model
+    def settings(self) -> ModelSettings:
+        """Those of an entrant that sets nothing itself."""
+        return self._settings_for(_Choice())
+
+    @property
+    def models(self) -> list[Model]:
+        """Those that were needed."""
+        return list(self._models.values())
 
     @property
     def usage(self) -> Usage | None:
-        """None if no model was needed."""
-        return self._model.usage if self._model else None
+        """Of all the models together. None if none was needed."""
+        return sum((model.usage for model in self.models), Usage()) if self._models else None
+
+    def prompted(self, source: str, settings: Mapping[str, str], config: Any) -> PromptedBot:
+        """The bot for a prompt's SPEC. `config` is that of the matches to come, if it is known."""
+        own = _Choice.parse(settings, source)
+        limit = own.prompt_length or self.prompt_length or PROMPT_LENGTH
+        strategy = "" if source == BASELINE else read_strategy(source, limit)
+        chosen = self._settings_for(own)
+        if not own.key_env:
+            self._keep_key_to_one_host(chosen)
+        return self.bot_on(chosen, strategy, config)
+
+    def bot_on(self, settings: ModelSettings, strategy: str, config: Any) -> PromptedBot:
+        if settings not in self._models:
+            limiter = self._limiters.setdefault(
+                (settings.provider, settings.base_url),
+                Limiter(self.concurrency or settings.usual_concurrency),
+            )
+            self._models[settings] = Model(settings, limiter=limiter, before_call=self._calls.count)
+        return PromptedBot(self._models[settings], strategy, config=config, as_harness=self.harness)
 
     async def closing_after(self, work: Awaitable[T]) -> T:
         try:
             return await work
         finally:
-            if self._model:
-                await self._model.close()
+            for model in self.models:
+                await model.close()
+
+    def _settings_for(self, own: _Choice) -> ModelSettings:
+        """One provider's address and model mean nothing to another, nor one model's price to another."""
+        temperature = HARNESS_TEMPERATURE if self.harness and self.temperature is None else self.temperature
+        shared: dict[str, Any] = {"temperature": temperature, "max_tokens": self.max_tokens}
+        if own.provider in (None, self.provider or default_provider()):
+            shared |= {"provider": self.provider, "model": self.name}
+            shared |= {"thinking": self.thinking, "base_url": self.base_url}
+            if own.model in (None, self.name) and own.base_url in (None, self.base_url):
+                shared["price"] = self.price
+        given = {name: value for name, value in asdict(own).items() if value is not None}
+        given.pop("prompt_length", None)
+        return ModelSettings.load(**shared | given)
+
+    def _keep_key_to_one_host(self, settings: ModelSettings) -> None:
+        host = urlsplit(settings.base_url or "").hostname
+        if settings.key and (first := self._key_hosts.setdefault(settings.key_name, host)) != host:
+            raise Refusal(
+                "bad_setting",
+                f"{settings.key_name} would go to both {first or 'Google'} and {host or 'Google'}; "
+                "give one entrant @key_env=ANOTHER_VARIABLE, or @key_env=none",
+            )

@@ -14,14 +14,15 @@ CALLS_PER_TURN = 2
 Calls = Annotated[int, Meta(ge=0, le=10**12)]
 
 
-def clean_prompt(text: str, source: str) -> str:
+def clean_prompt(text: str, source: str, limit: int | None = PROMPT_LENGTH) -> str:
     """The same strategy whichever editor or form it came from, or a refusal that names `source`."""
     prompt = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
     if not prompt:
         raise Refusal("bad_message", f"{source} is empty; write a strategy in it")
-    if len(prompt) > PROMPT_LENGTH:
+    if limit is not None and len(prompt) > limit:
         raise Refusal(
-            "bad_message", f"{source} has {len(prompt):,} characters, and the limit is {PROMPT_LENGTH:,}"
+            "bad_message",
+            f"{source} has {len(prompt):,} characters, and the limit is {limit:,} (see prompt_length)",
         )
     return prompt
 

@@ -14,8 +14,9 @@ import msgspec
 
 from parley_arena.entries.loading import bot_in_file, bot_named
 from parley_arena.entries.traits import require_plays, traits_of
-from parley_arena.models import ModelOptions
-from parley_bots.prompted import PromptedBot, example_names, read_strategy
+from parley_arena.models import BASELINE, UNNAMED_SETTINGS, ModelOptions
+from parley_bots.prompted import example_names
+from parley_protocol import limits
 from parley_protocol.bots import BotTraits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import house_name, name_key
@@ -24,8 +25,6 @@ from parley_sdk import Bot
 from parley_server.referee.state import Rulebook
 
 SPEC_HELP = "A house bot's name, file.py[:name], module:name, or a strategy prompt's .txt file."
-BASELINE = "baseline"
-"""The SPEC of the model with no strategy."""
 
 _SETTINGS_START = re.compile(r"@(?=\w+=)")
 _NEXT_SETTING = re.compile(r",\s*(?=\w+=)")
@@ -86,7 +85,7 @@ def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:
         name, number = entrant.name, 1
         while seen[name_key(name)]:
             number += 1
-            name = f"{entrant.name}-{number}"
+            name = _shortened(f"{entrant.name}-{number}")
         seen[name_key(name)] += 1
         distinct.append(replace(entrant, name=name))
     return distinct
@@ -106,9 +105,10 @@ def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> tuple[
     )
     bot: Bot
     if is_prompt(spec.source):
-        strategy = "" if spec.source == BASELINE else read_strategy(spec.source)
-        bot = PromptedBot(models.model, strategy, config=rulebook.config if rulebook else None)
-    elif spec.source.endswith(".py"):
+        bot = models.prompted(spec.source, settings, rulebook.config if rulebook else None)
+        shown = {key: value for key, value in settings.items() if key not in UNNAMED_SETTINGS}
+        return spec.settings.get("name", _default_name(name, shown)), bot
+    if spec.source.endswith(".py"):
         bot = bot_in_file(Path(spec.source))
     elif module:
         name, bot = attribute, bot_named(module, attribute)
@@ -116,8 +116,19 @@ def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> tuple[
         name, bot = spec.source, Plugins().bots.load(spec.source)
     if settings:
         bot = _with_arguments(bot, settings, spec.source)
-        name = f"{name}@{','.join(f'{key}={value}' for key, value in settings.items())}"
-    return spec.settings.get("name", name), bot
+    return spec.settings.get("name", _default_name(name, settings)), bot
+
+
+def _default_name(stem: str, settings: Mapping[str, str]) -> str:
+    listed = ",".join(f"{key}={value}" for key, value in settings.items())
+    return _shortened(f"{stem}@{listed}" if listed else stem)
+
+
+def _shortened(name: str) -> str:
+    """Without its middle, since the entrants of a sweep mostly differ at the end."""
+    head = limits.NAME_LENGTH // 3
+    tail = limits.NAME_LENGTH - head - 1
+    return name if len(name) <= limits.NAME_LENGTH else f"{name[:head]}…{name[-tail:]}"
 
 
 def _with_arguments(bot: Bot, settings: dict[str, str], source: str) -> Bot:

@@ -83,13 +83,13 @@ class Bench:
             stopped=stopped,
         )
         if usage := self.models.usage:
-            settings = self.models.model.settings
+            settings = self.models.models[0].settings
             run.provider, run.model, run.thinking = settings.provider, settings.model, settings.thinking
             run.usage = Usage(*(now - then for now, then in zip(astuple(usage), astuple(spent), strict=True)))
         return run
 
     async def _play(self, subject: Entrant) -> tuple[list[Game], str | None]:
-        model = self.models.model if self.models.usage else None
+        model = self.models.models[0] if self.models.usage else None
         settings = Settings(
             id="workbench",
             game=self.rule_set,

@@ -1,9 +1,11 @@
 """One request to a provider, and what comes back."""
 
 from dataclasses import dataclass
+from operator import add
 from typing import Any, Protocol
 
 from msgspec import Struct
+from msgspec.structs import astuple
 
 MAX_OUTPUT_TOKENS = 4_096
 """Thinking counts towards this too."""
@@ -23,6 +25,9 @@ class Usage(Struct):
     input_tokens: int = 0
     output_tokens: int = 0
     thought_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(*map(add, astuple(self), astuple(other)))
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import random
 from collections.abc import Awaitable, Callable
-from math import inf
 from typing import Any, Self
 
 from parley_bots.llm.exchange import Provider, Question, Reply, Usage
@@ -27,16 +26,15 @@ class Model:
         settings: ModelSettings,
         *,
         concurrency: int | None = None,
-        max_calls: int | None = None,
+        limiter: Limiter | None = None,
         before_call: Callable[[], Awaitable[None]] | None = None,
     ) -> None:
         """`before_call` is awaited before each call that may be billed, for a budget kept elsewhere."""
         self.settings = settings
-        self.concurrency = concurrency or (2 if settings.runs_locally else 20)
         self.usage = Usage()
         self._provider = _provider_for(settings)
-        self._limiter = Limiter(self.concurrency)
-        self._max_calls = inf if max_calls is None else max_calls
+        self._limiter = limiter or Limiter(concurrency or settings.usual_concurrency)
+        self.concurrency = self._limiter.concurrency
         self._before_call = before_call
         self._has_worked = False
         self._errors_in_a_row = 0
@@ -86,10 +84,6 @@ class Model:
             self.usage.retries += 1
 
     async def _pay(self) -> None:
-        if self.usage.calls >= self._max_calls:
-            raise ModelUnusable(
-                f"The limit of {self._max_calls:,} model calls is reached; raise --max-calls."
-            )
         if self._before_call:
             await self._before_call()
         self.usage.calls += 1

@@ -1,7 +1,10 @@
-"""Which model to call, and with which key."""
+"""Which model to call, how, and with which key."""
 
 import os
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from parley_protocol.errors import Refusal
@@ -9,9 +12,49 @@ from parley_protocol.helpers.env_file import read_env_file
 from parley_sdk.address import is_local
 
 DEFAULT_GEMINI_MODEL = "gemini-3.5-flash-lite"
-_KEY_NAMES = {"gemini": ("GOOGLE_API_KEY", "GEMINI_API_KEY"), "openai": ("OPENAI_API_KEY",)}
-_URL_NAMES = {"gemini": "GOOGLE_GEMINI_BASE_URL", "openai": "OPENAI_BASE_URL"}
-_THINKING_LEVELS = ("minimal", "low", "medium", "high", "xhigh")
+DEFAULT_MAX_TOKENS = 4_096
+THINKING_LEVELS = ("none", "minimal", "low", "medium", "high", "xhigh")
+NO_KEY = "none"
+
+
+class _Provider(NamedTuple):
+    key_names: tuple[str, ...]
+    url_name: str
+    default_url: str | None = None
+    default_model: str | None = None
+
+
+PROVIDERS = {
+    "gemini": _Provider(
+        ("GOOGLE_API_KEY", "GEMINI_API_KEY"), "GOOGLE_GEMINI_BASE_URL", default_model=DEFAULT_GEMINI_MODEL
+    ),
+    "openai": _Provider(("OPENAI_API_KEY",), "OPENAI_BASE_URL", default_model="default"),
+    "openrouter": _Provider(("OPENROUTER_API_KEY",), "OPENROUTER_BASE_URL", "https://openrouter.ai/api/v1"),
+    "ollama": _Provider(("OLLAMA_API_KEY",), "OLLAMA_BASE_URL", "http://127.0.0.1:11434/v1"),
+}
+
+
+class Price(NamedTuple):
+    """For a million tokens. Thinking is charged as output."""
+
+    input: float
+    output: float
+
+    @classmethod
+    def parse(cls, text: str) -> "Price":
+        amount = r"\s*\$?(\d{1,6}(?:\.\d*)?|\.\d+)\s*"
+        if not (found := re.fullmatch(f"{amount}/{amount}", text)):
+            raise Refusal(
+                "bad_setting", f"a price is IN/OUT for a million tokens, such as 0.10/0.40, and not {text!r}"
+            )
+        return cls(float(found[1]), float(found[2]))
+
+
+class Vertex(NamedTuple):
+    """With a project, Google's default credentials are used; without one, a key."""
+
+    project: str | None
+    location: str | None
 
 
 @dataclass(frozen=True)
@@ -22,6 +65,11 @@ class ModelSettings:
     base_url: str | None
     key_name: str
     key: str = field(repr=False)
+    temperature: float | None = None
+    max_tokens: int = DEFAULT_MAX_TOKENS
+    """For one answer, with its thinking."""
+    price: Price | None = None
+    vertex: Vertex | None = None
 
     @classmethod
     def load(
@@ -30,41 +78,54 @@ class ModelSettings:
         model: str | None = None,
         thinking: str | None = None,
         base_url: str | None = None,
+        *,
+        temperature: float | None = None,
+        max_tokens: int | None = None,
+        price: str | None = None,
+        key_env: str | None = None,
     ) -> "ModelSettings":
         """Whatever isn't given comes from the environment, then from `.env`. Raises `Refusal`."""
-        sources = (os.environ, read_env_file())
-
-        def look_up(*names: str) -> tuple[str, str]:
-            found = ((name, (source.get(name) or "").strip()) for source in sources for name in names)
-            return next((pair for pair in found if pair[1]), (names[-1], ""))
-
-        provider = provider or look_up("PARLEY_PROVIDER")[1] or "gemini"
-        if provider not in _KEY_NAMES:
-            raise Refusal("bad_message", f"there is no provider {provider!r}; try {', '.join(_KEY_NAMES)}")
-        is_gemini = provider == "gemini"
-        key_name, key = look_up(*_KEY_NAMES[provider])
+        variables = _Variables()
+        provider = provider or default_provider()
+        if provider not in PROVIDERS:
+            raise Refusal("bad_message", f"there is no provider {provider!r}; try {', '.join(PROVIDERS)}")
+        if variables.get("PARLEY_PROVIDER") in (None, provider):
+            model = model or variables.get("PARLEY_MODEL")
+            thinking = thinking or variables.get("PARLEY_THINKING")
+        known = PROVIDERS[provider]
+        if not (model := model or known.default_model):
+            raise Refusal("bad_setting", f"{provider} has no default model; give --model, or SPEC@model=NAME")
+        vertex = variables.vertex() if provider == "gemini" else None
+        key_name, key = variables.first(*([key_env] if key_env else known.key_names))
+        if key_env == NO_KEY or (vertex and vertex.project):
+            key = ""
+        elif key_env and not key:
+            # Not quoted, since it may be the key itself.
+            raise Refusal("unauthorized", "key_env must name a variable that is set, or be none")
+        url_name = "GOOGLE_VERTEX_BASE_URL" if vertex else known.url_name
         return cls(
             provider=provider,
-            model=model or look_up("PARLEY_MODEL")[1] or (DEFAULT_GEMINI_MODEL if is_gemini else "default"),
-            thinking=thinking or look_up("PARLEY_THINKING")[1] or ("low" if is_gemini else None),
-            base_url=base_url or look_up(_URL_NAMES[provider])[1] or None,
+            model=model,
+            thinking=thinking or ("low" if provider == "gemini" else None),
+            base_url=base_url or variables.get(url_name) or known.default_url,
             key_name=key_name,
             key=key,
+            temperature=temperature,
+            max_tokens=DEFAULT_MAX_TOKENS if max_tokens is None else max_tokens,
+            price=None if price is None else Price.parse(price),
+            vertex=vertex,
         )
 
     def __post_init__(self) -> None:
-        if self.provider == "gemini" and not self.key:
-            raise Refusal(
-                "unauthorized",
-                "no Gemini key: set GEMINI_API_KEY in the environment or in a .env file, "
-                "or use a local model with --provider openai --base-url URL",
-            )
-        if not (self.key.isascii() and self.key.isprintable()):
-            raise Refusal("unauthorized", f"{self.key_name} holds a character that no key has; copy it again")
-        if self.thinking not in (None, *_THINKING_LEVELS):
-            levels = ", ".join(_THINKING_LEVELS)
+        self._check_key()
+        if self.thinking not in (None, *THINKING_LEVELS):
+            levels = ", ".join(THINKING_LEVELS)
             raise Refusal("bad_message", f"there is no thinking level {self.thinking!r}; try {levels}")
-        if (self.base_url or self.provider == "openai") and not _is_http_url(self.base_url or ""):
+        if self.temperature is not None and not 0 <= self.temperature <= 2:
+            raise Refusal("bad_setting", f"a temperature is from 0 to 2, and not {self.temperature:g}")
+        if self.max_tokens < 1:
+            raise Refusal("bad_setting", f"the limit on tokens is 1 or more, and not {self.max_tokens}")
+        if (self.base_url or self.provider != "gemini") and not _is_http_url(self.base_url or ""):
             raise Refusal(
                 "bad_message", "--base-url must name the model's server, like http://127.0.0.1:8080/v1"
             )
@@ -73,17 +134,63 @@ class ModelSettings:
     def label(self) -> str:
         """What messages call the provider."""
         if self.provider == "gemini":
-            return "Gemini"
+            return "Vertex AI" if self.vertex else "Gemini"
         return urlsplit(self.base_url or "").netloc.rpartition("@")[2]
 
     @property
     def runs_locally(self) -> bool:
         """If so, calls that are sent together only queue."""
-        return self.provider != "gemini" and is_local(self.base_url or "")
+        return self.provider in ("openai", "ollama") and is_local(self.base_url or "")
+
+    @property
+    def usual_concurrency(self) -> int:
+        return 2 if self.runs_locally else 20
 
     def redact(self, text: str) -> str:
         """Some providers quote the key in their errors."""
         return text.replace(self.key, "[key]") if self.key else text
+
+    def _check_key(self) -> None:
+        if not (self.key.isascii() and self.key.isprintable()):
+            raise Refusal("unauthorized", f"{self.key_name} holds a character that no key has; copy it again")
+        if self.key or (self.vertex and self.vertex.project):
+            return
+        if self.vertex:
+            raise Refusal("unauthorized", "Vertex AI needs GOOGLE_CLOUD_PROJECT, or a key in GOOGLE_API_KEY")
+        if self.provider == "gemini":
+            raise Refusal(
+                "unauthorized",
+                "no Gemini key: set GEMINI_API_KEY in the environment or in a .env file, "
+                "or use a local model with --provider openai --base-url URL",
+            )
+        if self.provider == "openrouter":
+            raise Refusal(
+                "unauthorized", "no OpenRouter key: set OPENROUTER_API_KEY in the environment or in .env"
+            )
+
+
+def default_provider() -> str:
+    return _Variables().get("PARLEY_PROVIDER") or "gemini"
+
+
+class _Variables:
+    def __init__(self) -> None:
+        self._sources: tuple[Mapping[str, str | None], ...] = (os.environ, read_env_file())
+
+    def first(self, *names: str) -> tuple[str, str]:
+        """The first that is set, with its value; or else the last name."""
+        found = ((name, (source.get(name) or "").strip()) for source in self._sources for name in names)
+        return next((pair for pair in found if pair[1]), (names[-1], ""))
+
+    def get(self, *names: str) -> str | None:
+        return self.first(*names)[1] or None
+
+    def vertex(self) -> Vertex | None:
+        """By the variables that Google's SDK reads."""
+        switch = self.get("GOOGLE_GENAI_USE_ENTERPRISE", "GOOGLE_GENAI_USE_VERTEXAI") or ""
+        if switch.lower() not in ("true", "1"):
+            return None
+        return Vertex(self.get("GOOGLE_CLOUD_PROJECT"), self.get("GOOGLE_CLOUD_LOCATION"))
 
 
 def _is_http_url(url: str) -> bool:

@@ -17,7 +17,13 @@ _RESERVE_SECONDS = 0.5
 @plays(spends_key=True)
 class PromptedBot:
     def __init__(
-        self, model: Model, strategy: str = "", *, config: Any = None, on_the_clock: bool = True
+        self,
+        model: Model,
+        strategy: str = "",
+        *,
+        config: Any = None,
+        on_the_clock: bool = True,
+        as_harness: bool = False,
     ) -> None:
         """With no strategy, it is the baseline. Off the clock, it waits for the model however long.
 
@@ -26,6 +32,7 @@ class PromptedBot:
         self.config = config
         self.model = model
         self.strategy = strategy
+        self.as_harness = as_harness
         self._on_the_clock = on_the_clock
 
     @property

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from parley_arena.entries.specs import (
-    BASELINE,
     SPEC_HELP,
     Entrant,
     is_prompt,
@@ -16,7 +15,7 @@ from parley_arena.entries.specs import (
     with_distinct_names,
 )
 from parley_arena.loop import run_async
-from parley_arena.models import ModelOptions
+from parley_arena.models import BASELINE, ModelOptions
 from parley_arena.settings import rulebook_of
 from parley_arena.workbench.bench import INTERRUPTED, Bench, split_rules
 from parley_arena.workbench.saved import Run, check_writable, write_run
