@@ -52,7 +52,7 @@ class Skip(Message):
 
     match: Identifier
     turn: TurnNumber
-    fault: Literal["crash", "provider"] = "crash"
+    fault: Literal["crash", "provider", "timeout"] = "crash"
     note: str | None = None
 
 

@@ -38,6 +38,8 @@ class Attendee(Struct, kw_only=True):
     """Joined, connected, answering and not disqualified. Until the start, a prompt is enough."""
     prompted: bool
     """The host's worker plays it, so `connected` is the worker's."""
+    uploaded: bool = False
+    """The host's worker runs its program, which is ready once it has passed its trial match."""
     disqualified: bool
     playing: int
     """Its matches in play, in any tournament."""

@@ -31,6 +31,9 @@ AuditAction = Literal[
     "prompt",
     "withdraw prompt",
     "cap model calls",
+    "upload",
+    "withdraw upload",
+    "trial",
 ]
 """Stored in audit logs, so only ever add to these."""
 
@@ -68,6 +71,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     blind: bool = False
     prompts: bool = False
     """Entrants may submit a strategy prompt for the host's worker to play."""
+    uploads: bool = False
+    """Entrants may upload a program for the host's worker to run."""
     seed: int | None = None
     """Makes the scenarios repeatable, and guessable: for tests, never for a contest."""
 

@@ -16,12 +16,16 @@ class CloseToRoster(Request[None]):
             raise Refusal("conflict", f"{tournament.settings.id} is not a tournament, so it has no roster")
         tournament.close_entry()
         tournament.amend("roster", f"{self.added} added")
-        # Otherwise the worker would play a stranger's prompt in the student's name.
+        # Otherwise the worker would play a stranger's entry in the student's name.
         displaced = set(map(name_key, self.displaced))
         for name in list(tournament.state.prompted):
             if name_key(name) in displaced and tournament.state.status == "open":
                 del tournament.state.prompted[name]
                 tournament.amend("withdraw prompt", name)
+        for name in list(tournament.state.programs):
+            if name_key(name) in displaced and tournament.state.status == "open":
+                del tournament.state.programs[name]
+                tournament.amend("withdraw upload", name)
 
 
 class GetAttendees(Request[list[Attendee]]):
@@ -40,6 +44,8 @@ def _attendee(tournament: Tournament, name: str) -> Attendee:
     joined, disqualified = name in state.entrants, name in state.disqualified
     prompted = name in state.prompted
     can_play = presence.is_here(name) or (prompted and state.status == "open")
+    if program := state.programs.get(name):
+        can_play = bool(program.works) and (state.status == "open" or presence.is_here(name))
     return Attendee(
         name=name,
         roster="unlisted",
@@ -47,6 +53,7 @@ def _attendee(tournament: Tournament, name: str) -> Attendee:
         connected=presence.is_connected(name),
         ready=joined and can_play and not disqualified,
         prompted=prompted,
+        uploaded=name in state.programs,
         disqualified=disqualified,
         playing=presence.bots[name].playing,
     )

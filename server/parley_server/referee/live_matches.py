@@ -119,6 +119,10 @@ class LiveMatches:
         try:
             if isinstance(answer, Move):
                 self._judge(turn, answer)
+            elif answer.fault == "timeout":
+                # Whoever says that their time is up has used it all, whatever this clock shows.
+                turn.starts_at = min(turn.starts_at, self._now - self._move_ms / 1000)
+                self._play(turn, self._game.default(turn.view), answer.note, "timeout")
             else:
                 self._play(turn, self._game.default(turn.view), answer.note, answer.fault)
         except Exception as error:
@@ -143,7 +147,7 @@ class LiveMatches:
             elif turn.name in self._state.prompted:
                 # The host's worker plays this seat, so a delay is never the entrant's fault.
                 turn.starts_at = self._now
-            else:
+            elif turn.name not in self._state.programs:
                 self._time_out(turn)
 
     def waiting(self, match: Match) -> dict[Seat, int | None]:

@@ -53,6 +53,8 @@ class SetPrompt(Request[str | None]):
         if changes >= _CHANGES_PER_ENTRANT:
             raise Refusal("rate_limited", f"a prompt may be submitted {_CHANGES_PER_ENTRANT} times at most")
         enter(tournament, self.name, None, self.invited)
+        if state.programs.pop(self.name, None):
+            tournament.amend("withdraw upload", self.name)
         state.prompted[self.name] = self.key
         tournament.amend("prompt", self.name)
         return replaced

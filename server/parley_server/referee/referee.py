@@ -47,9 +47,9 @@ class Referee:
     ) -> None:
         self.presence.heard_from(name)
         tournament = self.tournaments[identifier]
-        if name in tournament.state.prompted and not run_by_host:
+        if tournament.state.is_hosted(name) and not run_by_host:
             for answer in answers:
-                tournament.matches.turn_away(name, answer, f"the host plays your prompt in {identifier}")
+                tournament.matches.turn_away(name, answer, f"the host plays your entry in {identifier}")
         else:
             for answer in answers:
                 tournament.matches.answer(name, answer)

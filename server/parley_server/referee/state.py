@@ -20,6 +20,15 @@ from parley_server.referee.formats import Exhibition
 EVERYONE = "*"
 
 
+class HostedProgram(Struct):
+    sha256: str | None
+    """Of what was handed in. Null for a file of the host's own."""
+    key: str | None = None
+    """Of the stored upload."""
+    works: bool | None = None
+    """How its trial match went. Null until it has had one."""
+
+
 class TournamentState(Struct, kw_only=True):
     settings: Settings
     """With every rule filled in, so that a later change of defaults can't alter this tournament."""
@@ -37,6 +46,8 @@ class TournamentState(Struct, kw_only=True):
     muted: list[str] = []
     prompted: dict[str, str] = {}
     """The entrants that the host's worker plays, each with the key of its stored prompt."""
+    programs: dict[str, HostedProgram] = {}
+    """The entrants whose programs the host runs. Whatever runs them also keeps their clocks."""
     voided: dict[int, str] = {}
     """The reason for each match that the host voided after it ended."""
     audit: list[AuditEntry] = []
@@ -50,6 +61,10 @@ class TournamentState(Struct, kw_only=True):
     @property
     def active_entrants(self) -> dict[str, str]:
         return {name: role for name, role in self.entrants.items() if name not in self.disqualified}
+
+    def is_hosted(self, name: str) -> bool:
+        """The host plays for this name, so the referee neither times it out nor counts it absent."""
+        return name in self.prompted or name in self.programs
 
     def is_muted(self, name: str) -> bool:
         return name in self.muted or EVERYONE in self.muted

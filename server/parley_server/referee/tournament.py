@@ -287,7 +287,7 @@ class Tournament:
             name
             for name in self.schedule.players
             if (since := self.presence.bots[name].gone_since) is not None
-            and name not in self.state.prompted
+            and not self.state.is_hosted(name)
             and self.presence.now - max(since, self.awake[0])
             >= patience + _HOUSE_START_SECONDS * is_house(name)
         ]
