@@ -93,7 +93,7 @@ def test_the_rest_of_the_file_settles_what_a_mark_means(row, value):
         ("3\nLamp,3,3\n\nLAMP ,1,1", "line 4: 'LAMP' is already on line 2"),
         ("3\nRug, red,1,6", "line 2: 'Rug' has 4 cells, not 3"),
         ("3\nLamp,3,3\n,1,6", "line 3: the item has no name"),
-        ("3\nLa\x1bmp,3,3", "line 2: the name 'La\\x1bmp' holds a control character"),
+        ("3\nLa\x7fmp,3,3", "line 2: the name 'La\\x7fmp' holds a control character"),
         (f"3\n{'x' * 101},3,3", "line 2: the name 'xxx"),
         ("3\nItem,Count,A,B\nLamp,2,3,3", "line 2: the columns are Item, Count, A, B"),
         ("3\nLamp,3,3\nTotal,4,3", "line 3: 'Total' is not the sum"),

@@ -1,5 +1,6 @@
 import csv
 import io
+from datetime import date
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from parley_protocol.helpers.tables import read_table
 from parley_protocol.helpers.text import decode_text
+from tests.support.workbooks import workbook
 
 TEXT = "Zoë’s café\nnaïve\n"
 
@@ -16,21 +18,34 @@ def rows(text):
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r", "\r\r\n"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252", "mac-roman"]
-)
-def test_text_reads_the_same_however_it_was_saved(encoding, line_end):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+def test_text_reads_the_same_however_it_was_saved(encoding, line_end, caplog):
     assert decode_text(TEXT.replace("\n", line_end).encode(encoding), "t.txt") == TEXT
+    assert not caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["windows-1252", "mac-roman"])
+def test_a_code_page_is_never_assumed_in_silence(encoding, caplog):
+    text = "Jürgen Müller\nFrançois\n"
+    assert decode_text(text.encode(encoding), "t.txt") == text
+    assert f"t.txt is not Unicode, and was read as {encoding}: Jürgen, Müller, François." in caplog.text
+
+
+def test_a_given_encoding_is_obeyed(caplog):
+    assert decode_text("Łucja".encode("cp1250"), "t.txt", "Windows-1250") == "Łucja"
+    assert not caplog.text
+    for name in ("klingon", "base64"):
+        with pytest.raises(ValueError, match="is not an encoding"):
+            decode_text(b"Ada", "t.txt", name)
 
 
 @pytest.mark.parametrize(
     ("data", "cause"),
     [
-        (b"PK\x03\x04\x14\x00", "t.txt is a workbook"),
+        (b"PK\x03\x04\x14\x00", "t.txt is not text but application/zip"),
         (b"{\\rtf1\\ansi hello}", "t.txt is rich text"),
-        (b"a few words\x01\x02", "t.txt holds binary data"),
+        (b"a few words\x01\x02", "t.txt is not text"),
         ("café\n".encode() + "café".encode("cp1252"), "t.txt, line 2: this is not UTF-8"),
-        ("name\r\n山田花子".encode("shift-jis"), "t.txt, line 2: this is not UTF-8"),
         ("cut short".encode("utf-16")[:-1], "t.txt, line 1: this is not UTF-16"),
     ],
 )
@@ -94,3 +109,30 @@ def test_any_bytes_give_rows_or_a_refusal(data):
         assert all(row.cells[-1] for row in read_table(data, "t.csv"))
     except ValueError as error:
         assert str(error).startswith("t.csv")
+
+
+def test_a_workbook_reads_as_its_cells_show():
+    cells = [[], [None, " Zoe\u0308 ", 20260001, 0.1 + 0.2, True], [], [None, "b", None, date(2026, 9, 1)]]
+    assert read_table(workbook(Empty=[], Class=cells), "t.xlsx") == [
+        (2, ["Zoë", "20260001", "0.3", "TRUE"], ","),
+        (4, ["b", "", "2026-09-01"], ","),
+    ]
+
+
+def test_one_of_several_sheets_must_be_chosen():
+    data = workbook(Monday=[["a"]], Friday=[["b"]])
+    assert read_table(data, "t.xlsx", sheet="Friday")[0].cells == ["b"]
+    with pytest.raises(ValueError, match=r"several sheets.*'Monday', 'Friday'"):
+        read_table(data, "t.xlsx")
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (lambda: workbook(A=[["a"]])[:-40], "can't be read as a workbook"),
+        (lambda: workbook(A=[[*[None] * 16_000, "x"], *[[]] * 999, ["y"]]), "column WQK and row 1001"),
+    ],
+)
+def test_a_damaged_or_vast_workbook_is_refused(data, cause):
+    with pytest.raises(ValueError, match=cause):
+        read_table(data(), "t.xlsx")

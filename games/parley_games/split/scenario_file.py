@@ -9,8 +9,9 @@ import msgspec
 from parley_games.split.drawing import SplitScenario
 from parley_games.split.numerals import Numerals, readings
 from parley_protocol import limits
-from parley_protocol.helpers.tables import Row, read_table
+from parley_protocol.helpers.tables import Row, parse_table, read_table
 from parley_protocol.helpers.text import decode_text
+from parley_protocol.helpers.workbooks import is_workbook
 from parley_protocol.names import name_key
 
 LARGEST_VALUE = 10**9
@@ -44,11 +45,12 @@ class _Item(NamedTuple):
 
 
 def read_scenario(data: bytes, source: str) -> SplitScenario:
-    text = decode_text(data, source)
+    text = None if is_workbook(data) else decode_text(data, source)
     try:
-        if text.lstrip().startswith("{"):
+        if text and text.lstrip().startswith("{"):
             return msgspec.json.decode(text, type=SplitScenario)
-        rows = [row for row in read_table(data, source) if not _is_comment(row)]
+        table = read_table(data, source) if text is None else parse_table(text, source)
+        rows = [row for row in table if not _is_comment(row)]
         if not rows:
             raise ValueError(f"{source} is empty; it needs a round limit, then a line for each item")
         return _read_rows(rows)

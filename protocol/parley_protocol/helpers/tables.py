@@ -1,4 +1,4 @@
-"""CSV files and their relatives, however a spreadsheet or a person saved them."""
+"""CSV files, their relatives and workbooks, however a spreadsheet or a person saved them."""
 
 import csv
 import re
@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from parley_protocol.helpers.text import decode_text
+from parley_protocol.helpers.workbooks import is_workbook, read_workbook
 
 # The comma comes last and so loses ties: it also turns up in names and in decimal numbers.
 _SEPARATORS = "\t;|,"
@@ -26,9 +27,33 @@ class Row(NamedTuple):
     separator: str
 
 
-def read_table(data: bytes, source: str) -> list[Row]:
-    """Every row that isn't blank, titles and headers included. Raises `ValueError`, naming `source`."""
-    text = unicodedata.normalize("NFC", decode_text(data, source))
+def read_table(data: bytes, source: str, encoding: str | None = None, sheet: str | None = None) -> list[Row]:
+    """Every row that isn't blank, titles and headers included. Raises `ValueError`, naming `source`.
+
+    A workbook with several sheets in use needs `sheet`.
+    """
+    if not is_workbook(data):
+        return parse_table(decode_text(data, source, encoding), source)
+    sheets = read_sheets(data, source)
+    if sheet is None and len(sheets) <= 1:
+        return next(iter(sheets.values()), [])
+    if sheet not in sheets:
+        problem = "has several sheets; keep or choose one" if sheet is None else f"has no sheet {sheet!r}"
+        raise ValueError(f"{source} {problem}: it has {', '.join(map(repr, sheets))}")
+    return sheets[sheet]
+
+
+def read_sheets(data: bytes, source: str) -> dict[str, list[Row]]:
+    """The rows of each of a workbook's sheets, by its name. Hidden and empty sheets are left out."""
+    sheets = {
+        name: [Row(line, cells, ",") for line, raw in enumerate(grid, 1) if (cells := _trimmed(raw))]
+        for name, grid in read_workbook(data, source).items()
+    }
+    return {name: _without_margin(rows) for name, rows in sheets.items() if rows}
+
+
+def parse_table(text: str, source: str) -> list[Row]:
+    """As `read_table`, for text that `decode_text` has given."""
     separators = _SEPARATORS
     if hint := _EXCEL_HINT.match(text):
         separators, text = hint[1], "\n" + text[hint.end() :]
@@ -48,10 +73,7 @@ class _Reading:
         self.problem: str | None = None
         self._widths: Counter[int] = Counter()
         for line, raw in self._parse(lines, separator):
-            cells = [cell.strip().strip(_PADDING) for cell in raw]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
+            if cells := _trimmed(raw):
                 self.rows.append(Row(line, cells, separator))
             if any(cells[1:]) or (cells and len(raw) > 1 and separator != "\t"):
                 self._widths[len(raw)] += 1
@@ -75,6 +97,13 @@ class _Reading:
                 line = reader.line_num + 1
         except csv.Error:
             self.problem = f'line {line}: a cell is too long; is a quotation mark (") left open?'
+
+
+def _trimmed(raw: list[str]) -> list[str]:
+    cells = [unicodedata.normalize("NFC", cell).strip().strip(_PADDING) for cell in raw]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
 
 
 def _without_margin(rows: list[Row]) -> list[Row]:
