@@ -56,6 +56,22 @@ async def test_an_id_is_taken_once_and_only_listed_tournaments_are_listed(store)
     assert await store.acquire("nothing") is None
 
 
+async def test_deleting_takes_all_of_one_tournament_and_nothing_of_another(store):
+    for each in ("t", "at", "T"):
+        await own(store, each)
+        await store.commit([write(1, match(1, "ada"), tournament=each)])
+        await store.put_documents({(f"roster/{each}", "ada"): b"1", (f"uploads/{each}", "ada"): b"2"})
+    await store.add_document("t", "key", b"nobody's")
+    assert [await store.delete("t"), await store.delete("t")] == [True, False]
+    assert await store.commit([write(2, match(2, "ada"))], {"at"}) == {"t"}
+    await own(store)
+    assert await store.matches("t", None, 9, MatchFilter()) == []
+    assert await store.documents("roster/t") == await store.documents("uploads/t") == {}
+    assert await store.document("t", "key") == b"nobody's"
+    for each in ("at", "T"):
+        assert await store.match(each, 99) and await store.documents(f"uploads/{each}") == {"ada": b"2"}
+
+
 async def test_pages_extend_the_journal_and_a_snapshot_replaces_it(store):
     await own(store)
     for sequence in (1, 2):

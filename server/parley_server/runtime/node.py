@@ -181,7 +181,7 @@ class Node:
                 if each.tournament not in lost:
                     self._announce(each)
             for tournament in lost & self._holdings.keys():
-                log_event("another node has taken a tournament over", logging.WARNING)
+                log_event("tournament deleted, or taken over by another node", tournament=tournament)
                 self._drop(tournament)
             for tournament, stored in waiting:
                 _settle(stored, NoResponder(tournament) if tournament in lost else None)

@@ -18,10 +18,10 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary
 from parley_server.bus import Bus, NoResponder, topics
-from parley_server.referee.controls import Enter, Start
+from parley_server.referee.controls import End, Enter, Start
 from parley_server.referee.log import MatchLog
 from parley_server.referee.presence import BotPresence
-from parley_server.referee.queries import GetLiveMatch, GetState
+from parley_server.referee.queries import GetInfo, GetLiveMatch, GetState
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.requests import Reply, Request
 from parley_server.referee.saving import Saved, StoredTournament, decode_log
@@ -68,6 +68,17 @@ class TournamentService:
     async def start(self, tournament: str) -> None:
         await self.ask(tournament, Start())
         self._node.start_house_bots()
+
+    async def delete(self, tournament: str) -> None:
+        """End it, and remove all that is stored of it, with the documents in `KIND/{tournament}`."""
+        # Its bots hear of the end. One that is over already, or can't be loaded, is refused.
+        with suppress(Refusal):
+            await self.ask(tournament, End())
+        if not (is_tournament_id(tournament) and await self._store.delete(tournament)):
+            raise _unknown(tournament)
+        # Any request makes its owner commit, and so find that it is gone.
+        with suppress(Refusal):
+            await self.ask(tournament, GetInfo())
 
     async def practice(self, name: str, session: str, wish: Practice, may_spend_key: bool) -> str:
         """Returns the id of the practice, once it has started."""
@@ -162,7 +173,11 @@ class TournamentService:
                     break
                 # Its owner has gone, but still has the lease.
                 await asyncio.sleep(_RETRY_SECONDS)
-        raise Refusal("not_found", f"there is no tournament {tournament[:80]!r}")
+        raise _unknown(tournament)
+
+
+def _unknown(tournament: str) -> Refusal:
+    return Refusal("not_found", f"there is no tournament {tournament[:80]!r}")
 
 
 @cache

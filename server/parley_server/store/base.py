@@ -41,6 +41,12 @@ class Store(Protocol):
         Returns those written to or `spoken_for` that are no longer ours. Their writes were left out.
         """
 
+    async def delete(self, tournament: str) -> bool:
+        """Remove it, its matches and every collection `KIND/{tournament}`, all or nothing.
+
+        Its owner loses it at the next commit. False if there is no such tournament.
+        """
+
     async def exists(self, tournament: str) -> bool: ...
 
     async def summaries(self) -> list[bytes]:

@@ -95,6 +95,9 @@ class PostgresStore:
             self._epochs.pop(tournament, None)
         return lost
 
+    async def delete(self, tournament: str) -> bool:
+        return bool(await self._rows(sql.DELETE, tournament))
+
     async def exists(self, tournament: str) -> bool:
         return bool(await self._rows("SELECT FROM parley.tournaments WHERE id = $1", tournament))
 

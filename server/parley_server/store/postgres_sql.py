@@ -50,8 +50,9 @@ WITH new AS (
 INSERT INTO parley.snapshots SELECT id, $4 FROM new RETURNING tournament
 """
 
+# The transaction's number keeps epochs apart when an id is deleted and used again.
 ACQUIRE = """
-UPDATE parley.tournaments SET epoch = epoch + 1, leased_until = now() + $2
+UPDATE parley.tournaments SET epoch = greatest(epoch + 1, txid_current()), leased_until = now() + $2
 WHERE id = $1 AND (epoch = 0 OR leased_until < now()) RETURNING epoch
 """
 
@@ -104,6 +105,21 @@ WITH {_LOCK_OURS}, fresh AS (
     WHERE tournament IN (SELECT id FROM fresh)
 )
 SELECT id FROM ours
+"""
+
+DELETE = """
+WITH gone AS (
+    DELETE FROM parley.tournaments WHERE id = $1 RETURNING id
+), snapshots AS (
+    DELETE FROM parley.snapshots USING gone WHERE tournament = id
+), journal AS (
+    DELETE FROM parley.journal USING gone WHERE tournament = id
+), matches AS (
+    DELETE FROM parley.matches USING gone WHERE tournament = id
+), documents AS (
+    DELETE FROM parley.documents USING gone WHERE right(collection, length(id) + 1) = '/' || id
+)
+SELECT id FROM gone
 """
 
 MATCHES = """

@@ -17,6 +17,9 @@ T = TypeVar("T")
 
 APPLICATION_ID = int.from_bytes(b"PRLY")
 _ROWS_PER_INSERT = 1_000
+# On macOS a plain sync stops at the drive's cache. What a host deletes must not linger in free pages.
+_PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
+_DOCUMENT = "SELECT value FROM documents WHERE collection = ? AND key = ?"
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE tournaments (
@@ -64,7 +67,7 @@ class _Lane:
         try:
             if self._connection is None:
                 self._connection = sqlite3.connect(self._path)
-                self._connection.execute("PRAGMA synchronous = FULL")
+                self._connection.executescript(_PRAGMAS)
             with self._connection:
                 return work(self._connection)
         except sqlite3.Error as error:
@@ -138,8 +141,21 @@ class SqliteStore:
 
         if writes:
             await self._writer.run(apply_all)
-        # The lock on the file leaves nobody to lose a tournament to.
-        return frozenset()
+        # The lock on the file leaves nobody to lose a tournament to, but it may have been deleted.
+        return {*spoken_for, *(write.tournament for write in writes)} - self._owned
+
+    async def delete(self, tournament: str) -> bool:
+        def remove(db: sqlite3.Connection) -> bool:
+            if not db.execute("DELETE FROM tournaments WHERE id = ?", (tournament,)).rowcount:
+                return False
+            for table in ("snapshots", "journal", "matches"):
+                db.execute(f"DELETE FROM {table} WHERE tournament = ?", (tournament,))
+            db.execute("DELETE FROM documents WHERE collection GLOB '*/' || ?", (tournament,))
+            return True
+
+        deleted = await self._writer.run(remove)
+        self._owned.discard(tournament)
+        return deleted
 
     async def exists(self, tournament: str) -> bool:
         return bool(await self._reader.rows("SELECT 1 FROM tournaments WHERE id = ?", tournament))
@@ -170,8 +186,7 @@ class SqliteStore:
         return await self._reader.rows(sql, *values, limit)
 
     async def document(self, collection: str, key: str) -> bytes | None:
-        sql = "SELECT value FROM documents WHERE collection = ? AND key = ?"
-        rows = await self._reader.rows(sql, collection, key)
+        rows = await self._reader.rows(_DOCUMENT, collection, key)
         return rows[0][0] if rows else None
 
     async def documents(self, collection: str) -> dict[str, bytes]:
@@ -179,8 +194,12 @@ class SqliteStore:
         return dict(await self._reader.rows(sql, collection))
 
     async def add_document(self, collection: str, key: str, value: bytes) -> bytes:
-        sql = "INSERT INTO documents VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET value = value RETURNING value"
-        return bytes((await self._writer.rows(sql, collection, key, value))[0][0])
+        def add(db: sqlite3.Connection) -> bytes:
+            # Not RETURNING, which needs SQLite 3.35.
+            db.execute("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", (collection, key, value))
+            return bytes(db.execute(_DOCUMENT, (collection, key)).fetchone()[0])
+
+        return await self._writer.run(add)
 
     async def put_documents(self, values: Mapping[tuple[str, str], bytes | None]) -> None:
         def put(db: sqlite3.Connection) -> None:
