@@ -1,11 +1,16 @@
 """The classic heuristic bots. `parley plugins` shows the first line of each docstring."""
 
+from collections.abc import Callable
+from functools import wraps
 from random import Random
-from typing import Any
+from typing import Any, Protocol, cast, overload
 
+from parley_bots import bargaining
 from parley_bots.games import installed_game
 from parley_bots.parts import (
     Lot,
+    Move,
+    View,
     hold_out_for,
     is_offered,
     least_claimed_first,
@@ -14,6 +19,8 @@ from parley_bots.parts import (
     their_concession,
     top_up,
 )
+from parley_protocol import bargain
+from parley_protocol.bargain import BargainMove, BargainView
 from parley_protocol.narration import retyped
 from parley_protocol.split import Bundle
 from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
@@ -24,8 +31,30 @@ _CHANCE_TO_ACCEPT = 0.2
 _OVER_TWO_THIRDS = 2 / 3 + 1e-11
 
 
-def thirds(view: SplitView) -> SplitMove:
+class _BotOfBothGames(Protocol):
+    __name__: str
+
+    @overload
+    def __call__(self, view: SplitView) -> SplitMove: ...
+    @overload
+    def __call__(self, view: BargainView | dict[str, Any]) -> BargainMove: ...
+
+
+def _of_both_games(bot: Callable[[View], Move]) -> _BotOfBothGames:
+    """Lets another bot hand its turn on, though in `bargain` that one's view may be a plain dict."""
+
+    @wraps(bot)
+    def move(view: View | dict[str, Any]) -> Move:
+        return bot(retyped(view, BargainView) if isinstance(view, dict) else view)
+
+    return cast(_BotOfBothGames, move)
+
+
+@_of_both_games
+def thirds(view: View) -> Move:
     """Holds out for two thirds, and settles for one third at the very end."""
+    if isinstance(view, BargainView):
+        return hold_out_for(view, 2 / 3) if view.can_be_answered else _last_word(view, 1 / 3)
     if is_offered(view, 2 / 3):
         return accept("That works for me.")
     if not view.can_be_answered:
@@ -43,33 +72,42 @@ def thirds(view: SplitView) -> SplitMove:
     return propose(top_up(view, view.offer, theirs, 2 / 3), "I need more than you left me.")
 
 
-def linear(view: SplitView) -> SplitMove:
+@_of_both_games
+def linear(view: View) -> Move:
     """Concedes evenly over the rounds, down to half."""
     return _concede(view, progress(view))
 
 
-def boulware(view: SplitView) -> SplitMove:
+@_of_both_games
+def boulware(view: View) -> Move:
     """Barely moves until the deadline is near, then drops to half."""
     return _concede(view, progress(view) ** 4)
 
 
-def conceder(view: SplitView) -> SplitMove:
+@_of_both_games
+def conceder(view: View) -> Move:
     """Gives most of its ground at once, and ends at half."""
     return _concede(view, progress(view) ** (1 / 4))
 
 
-def _concede(view: SplitView, extent: float) -> SplitMove:
+def _concede(view: View, extent: float) -> Move:
     return hold_out_for(view, 1 - (1 - _LOWEST_SHARE) * extent)
 
 
-def tit_for_tat(view: SplitView) -> SplitMove:
+@_of_both_games
+def tit_for_tat(view: View) -> Move:
     """Concedes as much as its opponent has, plus a little to get things moving."""
     conceded = their_concession(view) + _GOODWILL * progress(view)
     return hold_out_for(view, max(1 - conceded, _LOWEST_SHARE))
 
 
-def hardliner(view: SplitView) -> SplitMove:
+@_of_both_games
+def hardliner(view: View) -> Move:
     """Demands everything it values, and never gives way."""
+    if isinstance(view, BargainView):
+        if is_offered(view, 1) or not view.can_be_answered or view.max_worth < view.reserve:
+            return _last_word(view, 1)
+        return bargain.propose(view.wanted, "Take it or leave it.")
     if is_offered(view, 1):
         return accept("That is what I asked for.")
     if not view.can_be_answered:
@@ -77,11 +115,17 @@ def hardliner(view: SplitView) -> SplitMove:
     return propose(view.wanted, "Take it or leave it.")
 
 
-def random(view: Any, turn: Turn) -> Any:
+def _last_word(view: BargainView, share: float) -> BargainMove:
+    if is_offered(view, share):
+        return bargain.accept("I'll take it.")
+    return bargaining.leave(view)
+
+
+def random(view: View | Any, turn: Turn) -> Any:
     """Repeats a random claim and accepts by chance; in other games, makes any legal move."""
     if not isinstance(view, SplitView):
         game = installed_game(turn.game)
-        return game.sample(retyped(view, game.view_type), turn.rng)
+        return game.sample(view if type(view) is game.view_type else retyped(view, game.view_type), turn.rng)
     claims = view.my_claims
     if view.offer is not None:
         if view.is_last_turn:

@@ -1,16 +1,23 @@
-"""Parts for building a bot that plays `split`: what to aim for, what to claim and when to accept.
+"""Parts for building a bot: what to aim for, what to claim and when to accept.
 
-A share is a fraction of the most that I could get. No part lists the divisions of the pool, so all
-are quick with any number of items.
+`is_offered`, `progress`, `their_concession` and `hold_out_for` take a view of `split` or of `bargain`; the
+rest are for `split`. A share is a fraction of the most that I could get, which in `bargain` is counted from
+my reserve. No part lists every deal, so all are quick with any number of items or issues.
 """
 
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from math import ceil, floor
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
+from parley_bots import bargaining
+from parley_bots.remarks import remark
+from parley_protocol.bargain import BargainMove, BargainView
 from parley_protocol.split import Bundle
 from parley_sdk import SplitMove, SplitView, accept, propose, reject
+
+View = SplitView | BargainView
+Move = SplitMove | BargainMove
 
 # Keeps 0.1 + 0.2 from missing a share that 0.3 would meet.
 _ROUNDING = 1e-12
@@ -25,19 +32,23 @@ class Lot(NamedTuple):
     """How many of the other seat's proposals asked for these."""
 
 
-def is_offered(view: SplitView, share: float) -> bool:
+def is_offered(view: View, share: float) -> bool:
     """There is an offer that I may accept, and it gives me at least this share."""
     return view.offer is not None and view.offer_worth >= _points(view, share)
 
 
-def progress(view: SplitView) -> float:
+def progress(view: View) -> float:
     """From 0 in the first round to 1 in the first that may be the last."""
-    horizon = min(view.rules.end_from_round, view.rounds) if view.rules.end_chance else view.rounds
+    horizon = view.rounds
+    if isinstance(view, SplitView) and view.rules.end_chance:
+        horizon = min(view.rules.end_from_round, view.rounds)
     return 1 if view.round >= horizon else (view.round - 1) / (horizon - 1)
 
 
-def their_concession(view: SplitView) -> float:
+def their_concession(view: View) -> float:
     """The share by which their best offer to me improves on their first."""
+    if isinstance(view, BargainView):
+        return bargaining.their_concession(view)
     offers = [view.worth(view.rest(claim)) for claim in view.their_claims]
     return (max(offers) - offers[0]) / view.max_worth if offers and view.max_worth else 0
 
@@ -100,25 +111,23 @@ def beats_waiting(view: SplitView, hoped_for: Mapping[str, int]) -> bool:
     return view.offer is not None and view.score(view.offer) >= waiting
 
 
-def hold_out_for(view: SplitView, share: float) -> SplitMove:
+@overload
+def hold_out_for(view: SplitView, share: float) -> SplitMove: ...
+@overload
+def hold_out_for(view: BargainView, share: float) -> BargainMove: ...
+def hold_out_for(view: View, share: float) -> Move:
     """A whole move: take an offer that is good enough, or else ask for the share in the mildest way."""
+    if isinstance(view, BargainView):
+        return bargaining.hold_out_for(view, share)
     keep = give_up(view, cheapest_first(view), share)
     if is_offered(view, share) or beats_waiting(view, keep):
         return accept("That works for me.")
     if not view.can_be_answered:
         return reject("I'm better off without a deal.")
-    return propose(keep, _remark(view, keep))
+    return propose(keep, remark(view, keep, next(reversed(view.my_claims), None)))
 
 
-def _remark(view: SplitView, keep: Bundle) -> str:
-    if view.is_last_turn:
-        return "This is my final offer."
-    if not (earlier := view.my_claims):
-        return "Here is where I start."
-    if keep == earlier[-1]:
-        return "My offer stands."
-    return "I can come down a little." if view.worth(keep) < view.worth(earlier[-1]) else "How about this?"
-
-
-def _points(view: SplitView, share: float) -> float:
+def _points(view: View, share: float) -> float:
+    if isinstance(view, BargainView):
+        return bargaining.points_for(view, share)
     return view.max_worth * (share - _ROUNDING)

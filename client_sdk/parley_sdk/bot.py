@@ -10,7 +10,7 @@ from typing import Any, Protocol, get_type_hints
 
 import msgspec
 
-from parley_protocol.bots import DEFAULT_VIEWS
+from parley_protocol.bots import view_type_for
 
 
 class _Mover(Protocol):
@@ -101,8 +101,7 @@ class Player:
         self._instances.pop((match, seat), None)
 
     def _add_decoder(self, game: str) -> Callable[[msgspec.Raw], Any]:
-        view_type = self.view_type or DEFAULT_VIEWS.get(game, Any)
-        self._decoders[game] = msgspec.json.Decoder(view_type).decode
+        self._decoders[game] = msgspec.json.Decoder(view_type_for(game, self.view_type)).decode
         return self._decoders[game]
 
 

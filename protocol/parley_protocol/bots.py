@@ -1,7 +1,8 @@
 """What a bot declares about itself, and what a view declares to the SDK."""
 
 from collections.abc import Callable, Mapping
-from typing import Any, TypeVar
+from types import UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
 
 from msgspec import Struct
 
@@ -34,12 +35,37 @@ def plays(*games: str, role: str | None = None, spends_key: bool = False) -> Cal
     return declare
 
 
+def view_of(game: str) -> Callable[[T], T]:
+    """A decorator for a view's type, which lets a bot of several games annotate its view with a union."""
+
+    def declare(view_type: T) -> T:
+        setattr(view_type, "parley_game", game)  # noqa: B010
+        return view_type
+
+    return declare
+
+
+def members_of(annotation: Any) -> tuple[Any, ...]:
+    """The types in a union, or else the one type."""
+    return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
+
+
+def view_type_for(game: str, annotation: Any) -> Any:
+    """What a bot's view is decoded as. In a union, `Any` stands for the games that no other member is of."""
+    members = members_of(annotation)
+    if len(members) > 1:
+        for member in members:
+            if getattr(member, "parley_game", None) == game:
+                return member
+    return DEFAULT_VIEWS.get(game, Any) if annotation is None or Any in members else annotation
+
+
 def default_view(game: str) -> Callable[[T], T]:
     """A decorator for a view's type. It may have a static `advice_on(move)` for a move that was refused."""
 
     def declare(view_type: T) -> T:
         DEFAULT_VIEWS[game] = view_type
-        return view_type
+        return view_of(game)(view_type)
 
     return declare
 

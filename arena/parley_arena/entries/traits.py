@@ -2,10 +2,11 @@
 
 import inspect
 from contextlib import suppress
+from typing import Any
 
 from msgspec.structs import replace
 
-from parley_protocol.bots import BotTraits, wrong_game
+from parley_protocol.bots import BotTraits, members_of, wrong_game
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
@@ -15,11 +16,18 @@ from parley_sdk.bot import Player
 def traits_of(bot: Bot, plugins: Plugins) -> BotTraits:
     """Raises `TypeError` for what is not a bot."""
     declared: BotTraits = getattr(bot, "parley_traits", BotTraits())
-    view_type = Player(bot).view_type
+    view_types = members_of(Player(bot).view_type)
     games = declared.games
-    if not games and inspect.isclass(view_type) and view_type is not dict:
+    if not games and all(inspect.isclass(kind) and kind not in (dict, Any) for kind in view_types):
         installed = (rule_set.game for rule_set in plugins.games.working().values())
-        games = tuple({game.name: None for game in installed if _are_related(game.view_type, view_type)})
+        games = tuple(
+            {
+                game.name: None
+                for game in installed
+                for kind in view_types
+                if _are_related(game.view_type, kind)
+            }
+        )
     return replace(declared, games=games, role=declared.role or getattr(bot, "role", None))
 
 

@@ -1,0 +1,20 @@
+"""`bargain`: two seats agree on one option for each of several issues."""
+
+from parley_games.bargain.game import Bargain
+from parley_protocol import PARTY, RuleSet
+from parley_protocol.bargain import BargainRules
+
+GAME = Bargain()
+_HOUSE = {PARTY: "linear"}
+_DEMO = ("linear", "boulware", "conceder", "tit-for-tat", "hardliner", "random")
+
+BARGAIN = RuleSet(
+    GAME, BargainRules(), "3 to 6 issues, with private points and reserves; 40 rounds", _HOUSE, _DEMO
+)
+JOB_OFFER = RuleSet(
+    GAME,
+    BargainRules(rounds=10, case="job-offer"),
+    "A recruiter and a candidate settle six terms, each with a private brief; 10 rounds",
+    _HOUSE,
+    _DEMO,
+)

@@ -1,0 +1,61 @@
+"""Drawing a scenario, in which each seat's best deal is worth 1 and its worst 0."""
+
+from itertools import pairwise
+from random import Random
+from string import ascii_lowercase
+
+from parley_games.bargain.state import SEATS
+from parley_protocol.bargain import BargainRules, BargainScenario, Issues, Points
+
+# Points are whole 1,024ths. Floats hold those exactly, so no sum creeps over 1.
+_GRAINS = 1_024
+
+
+def draw_scenario(rules: BargainRules, rng: Random) -> BargainScenario:
+    if rules.min_issues > rules.max_issues or rules.min_options > rules.max_options:
+        raise ValueError("min_issues and min_options can't be above max_issues and max_options")
+    issues = {
+        f"issue {number}": tuple(ascii_lowercase[: rng.randint(rules.min_options, rules.max_options)])
+        for number in range(1, rng.randint(rules.min_issues, rules.max_issues) + 1)
+    }
+    opposition = rng.random()
+    rankings: dict[str, Issues] = {seat: {} for seat in SEATS}
+    for issue, options in issues.items():
+        rankings["A"][issue] = ranking = _shuffled(options, rng)
+        rankings["B"][issue] = ranking[::-1] if rng.random() < opposition else _shuffled(options, rng)
+    return BargainScenario(
+        issues,
+        points={seat: _draw_points(issues, rankings[seat], rng) for seat in SEATS},
+        reserve={seat: round(rng.uniform(0, rules.max_reserve), 3) for seat in SEATS},
+        discount={seat: round(rng.uniform(rules.min_discount, 1), 3) for seat in SEATS},
+    )
+
+
+def with_other_secrets(scenario: BargainScenario, seat: str, rng: Random) -> BargainScenario:
+    points: Points = {
+        issue: {option: rng.random() for option in options} for issue, options in scenario.issues.items()
+    }
+    return BargainScenario(
+        scenario.issues,
+        points=scenario.points | {seat: points},
+        reserve=scenario.reserve | {seat: rng.random()},
+        discount=scenario.discount | {seat: rng.uniform(0.5, 1)},
+        roles=scenario.roles,
+        briefs=scenario.briefs and scenario.briefs | {seat: f"Brief {rng.random()}"},
+    )
+
+
+def _draw_points(issues: Issues, rankings: Issues, rng: Random) -> Points:
+    """`rankings` has each issue's options from worst to best."""
+    cuts = [0, *sorted(rng.sample(range(1, _GRAINS), len(issues) - 1)), _GRAINS]
+    points: Points = {}
+    for (issue, options), (low, high) in zip(issues.items(), pairwise(cuts), strict=True):
+        weight = high - low
+        levels = [0, *sorted(rng.randint(0, weight) for _ in options[2:]), weight]
+        grains = dict(zip(rankings[issue], levels, strict=True))
+        points[issue] = {option: grains[option] / _GRAINS for option in options}
+    return points
+
+
+def _shuffled(options: tuple[str, ...], rng: Random) -> tuple[str, ...]:
+    return tuple(rng.sample(options, len(options)))

@@ -1,0 +1,164 @@
+"""The rules of `bargain`."""
+
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from random import Random
+
+from msgspec.structs import replace
+
+from parley_games.bargain.analysis import BargainAnalysis, analyse
+from parley_games.bargain.drawing import draw_scenario, with_other_secrets
+from parley_games.bargain.job_offer import JOB_OFFER_CASE
+from parley_games.bargain.prompting import BargainPrompter
+from parley_games.bargain.scenarios import check_scenario, completed
+from parley_games.bargain.state import SEATS, BargainState, History
+from parley_games.bargain.wording import describe
+from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat, limits
+from parley_protocol.bargain import (
+    BargainEntry,
+    BargainMove,
+    BargainRules,
+    BargainScenario,
+    BargainView,
+    Deal,
+    min_worth,
+    propose,
+    reject,
+)
+
+# Endings are rare, so that random play gets well into a match.
+_CHANCES = {"propose": 32, "accept": 4, "reject": 3, "walk_away": 1}
+_NAMES_SHOWN = 12
+
+
+class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, BargainMove]):
+    name = "bargain"
+    config_type = BargainRules
+    scenario_type = BargainScenario
+    view_type = BargainView
+    move_type = BargainMove
+    prompter = BargainPrompter
+
+    def seats(self, config: BargainRules) -> Mapping[Seat, str]:
+        return dict.fromkeys(SEATS, PARTY)
+
+    def deal(self, config: BargainRules, rng: Random) -> BargainScenario:
+        return self.own_scenario(config) or draw_scenario(config, rng)
+
+    def start(self, config: BargainRules, scenario: BargainScenario) -> BargainState:
+        return BargainState(config, completed(scenario), History())
+
+    def to_move(self, state: BargainState) -> tuple[Seat, ...]:
+        return (SEATS[len(state.history) % 2],)
+
+    def view(self, state: BargainState, seat: Seat) -> BargainView:
+        scenario, proposal = state.scenario, state.proposal
+        return BargainView(
+            seat=seat,
+            issues=scenario.issues,
+            points=scenario.points[seat],
+            reserve=scenario.reserve[seat],
+            discount=scenario.discount[seat],
+            round=len(state.history) // 2 + 1,
+            rounds=state.rules.rounds,
+            offer=proposal.deal if proposal and proposal.seat != seat else None,
+            history=state.history.entries,
+            roles=scenario.roles,
+            brief=scenario.briefs.get(seat, ""),
+            messages=state.rules.messages,
+        )
+
+    def public(self, state: BargainState) -> Public:
+        setup = {
+            "issues": state.scenario.issues,
+            "roles": state.scenario.roles,
+            "rounds": state.rules.rounds,
+            "rules": state.rules,
+        }
+        return Public(setup, state.history.entries)
+
+    def check(self, view: BargainView, move: BargainMove) -> None:
+        if move.message and len(move.message) > limits.MESSAGE_LENGTH:
+            raise IllegalMove(
+                f"message has {len(move.message)} characters but the limit is {limits.MESSAGE_LENGTH}"
+            )
+        if move.action == "propose":
+            _check_deal(view, move.deal)
+        elif move.action == "accept" and view.offer is None:
+            cause = "the standing offer is your own" if view.my_last_offer else "nobody has proposed yet"
+            raise IllegalMove(f"there is no offer to accept: {cause}; propose, reject or walk_away instead")
+        elif move.action == "accept" and move.deal and move.deal != view.offer:
+            raise IllegalMove('"deal" is not the standing offer: leave it out to accept, or else propose it')
+
+    def step(self, state: BargainState, moves: Mapping[Seat, BargainMove]) -> BargainState:
+        ((seat, move),) = moves.items()
+        deal = None
+        if move.action == "propose" and move.deal:
+            deal = {issue: move.deal[issue] for issue in state.scenario.issues}
+        message = move.message if move.message and state.rules.messages else ""
+        return state.after(BargainEntry(seat=seat, action=move.action, deal=deal, message=message))
+
+    def outcome(self, state: BargainState) -> Outcome | None:
+        if (time := state.time_of_ending) is None:
+            return None
+        return Outcome("deal" if state.deal else "no_deal", state.scores(state.deal, time))
+
+    def forfeit_score(self, state: BargainState, seat: Seat) -> float:
+        return min(0, state.scenario.reserve[seat], min_worth(state.scenario.points[seat]))
+
+    def default(self, view: BargainView) -> BargainMove:
+        return reject()
+
+    def sample(self, view: BargainView, rng: Random) -> BargainMove:
+        (action,) = rng.choices(view.legal_actions, [_CHANCES[action] for action in view.legal_actions])
+        if action == "propose":
+            return propose({issue: rng.choice(options) for issue, options in view.issues.items()})
+        return BargainMove(action)
+
+    def redraw(
+        self, config: BargainRules, scenario: BargainScenario, seat: Seat, rng: Random
+    ) -> BargainScenario:
+        return with_other_secrets(completed(scenario), seat, rng)
+
+    def describe(self, config: BargainRules) -> str:
+        return describe(config)
+
+    def most_turns(self, config: BargainRules) -> int:
+        return config.rounds
+
+    def mute(self, move: BargainMove) -> BargainMove:
+        return replace(move, message=None)
+
+    def analyse(self, state: BargainState) -> BargainAnalysis:
+        return analyse(state)
+
+    def own_scenario(self, config: BargainRules) -> BargainScenario | None:
+        return JOB_OFFER_CASE if config.case else None
+
+    def adopt(self, config: BargainRules, scenario: BargainScenario) -> BargainRules:
+        check_scenario(scenario)
+        return replace(config, fixed=True, case=config.case if scenario.name == config.case else None)
+
+    def deal_fixed(self, config: BargainRules, scenario: BargainScenario, rng: Random) -> BargainScenario:
+        return completed(scenario)
+
+
+def _check_deal(view: BargainView, deal: Deal | None) -> None:
+    if deal is None:
+        raise IllegalMove('a proposal needs "deal": one option for each issue')
+    for issue, option in deal.items():
+        if issue not in view.issues:
+            raise IllegalMove(f"deal names {issue[:100]!r} but the issues are {_listed(view.issues)}")
+        if option not in view.points[issue]:
+            raise IllegalMove(
+                f"deal has {option[:100]!r} for {issue!r} but its options are {_listed(view.issues[issue])}"
+            )
+    if len(deal) < len(view.issues):
+        raise IllegalMove(
+            f"deal has no option for {_listed(issue for issue in view.issues if issue not in deal)}"
+        )
+
+
+def _listed(names: Iterable[str]) -> str:
+    shown = [repr(name) for name in islice(names, _NAMES_SHOWN + 1)]
+    return ", ".join(shown[:_NAMES_SHOWN]) + " and more" * (len(shown) > _NAMES_SHOWN)

@@ -1,0 +1,55 @@
+"""A rule set of `bargain` in plain words, for people and for language models."""
+
+from parley_protocol import limits
+from parley_protocol.bargain import BargainRules
+
+
+def describe(rules: BargainRules) -> str:
+    paragraphs = (_scenario(rules), _moves(rules), _deadline(rules), _SCORING)
+    return "\n\n".join(" ".join(sentences) for sentences in paragraphs)
+
+
+_SCORING = (
+    "You score the sum of your points for the deal's options, or your reserve if there is no deal.",
+    "That is multiplied by discount^t, where t is the share of the rounds already completed, and 1 at the",
+    "deadline. With a discount of 1, waiting costs nothing.",
+)
+
+
+def _scenario(rules: BargainRules) -> list[str]:
+    opening = [
+        "Two seats, A and B, negotiate over several issues. A deal picks one option for each issue.",
+        "Each seat has its own points for every option, a reserve that it gets if there is no deal, and a",
+        "discount. Neither seat sees the other's.",
+    ]
+    if rules.case:
+        return [*opening, "A is a recruiter and B a candidate for a job. Each has a private brief."]
+    if rules.fixed:
+        return [*opening, "The host chose the issues and the points."]
+    discount = "1" if rules.min_discount == 1 else f"drawn from {rules.min_discount:g} to 1"
+    return [
+        *opening,
+        f"Each match draws {rules.min_issues} to {rules.max_issues} issues,",
+        f"with {rules.min_options} to {rules.max_options} options each.",
+        "A seat's best deal is worth 1 to it, and its worst 0.",
+        f"Its reserve is drawn from 0 to {rules.max_reserve:g}, and its discount is {discount}.",
+    ]
+
+
+def _moves(rules: BargainRules) -> list[str]:
+    return [
+        "In each round A moves, then B. A move is to propose a deal, accept, reject or walk away.",
+        "The latest proposal is the standing offer. Only the other seat may accept it, which ends the match",
+        "with that deal. A reject leaves it standing. Walking away ends the match at once, with no deal.",
+        "Both seats see every move.",
+        f"A move may carry a public message of up to {limits.MESSAGE_LENGTH} characters."
+        if rules.messages
+        else "There are no messages.",
+    ]
+
+
+def _deadline(rules: BargainRules) -> list[str]:
+    return [
+        f"A match lasts at most {rules.rounds:,} round{'s' * (rules.rounds != 1)}.",
+        "B moves last, so a proposal by B in the last round can't be accepted.",
+    ]
