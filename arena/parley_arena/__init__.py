@@ -4,15 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from parley_arena.learning.making import env
     from parley_arena.playing import play, tournament
     from parley_arena.results import Match, Results
     from parley_arena.views import view
 
-__all__ = ["Match", "Results", "play", "tournament", "view"]
+__all__ = ["Match", "Results", "env", "play", "tournament", "view"]
 
 _MODULES = {
     "Match": "results",
     "Results": "results",
+    "env": "learning.making",
     "play": "playing",
     "tournament": "playing",
     "view": "views",

@@ -13,7 +13,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
 from parley_protocol.plugins import Plugins, rule_set_name
 from parley_protocol.tournaments import Settings
-from parley_server.referee.state import Rulebook, new_state
+from parley_server.referee.state import Rulebook, TournamentState, new_state
 
 
 def load_settings(
@@ -77,3 +77,10 @@ def rulebook_of(settings: Settings, plugins: Plugins | None = None) -> Rulebook:
     """The game and the config that these settings mean. Whatever can't be played is refused."""
     plugins = plugins or Plugins()
     return Rulebook(new_state(settings, "tournament", plugins, secret="", wall=0), plugins)
+
+
+def rulebook_as_played(settings: Settings) -> Rulebook:
+    """For settings as a server or a file reports them: with every rule filled in, and no scenario."""
+    return Rulebook(
+        TournamentState(settings=settings, kind="tournament", secret="", created_at=0, fillers={}), Plugins()
+    )

@@ -23,6 +23,7 @@ COMMANDS = {
     "test": ("workbench:test", "Try a strategy prompt, or any bot"),
     "compare": ("workbench:compare", "Play two strategies on the same scenarios"),
     "inspect": ("inspect:inspect", "Read a saved run, an export or one match"),
+    "replay": ("replay:replay", "Try new code in a seat of a saved match"),
     "rules": ("rules:rules", "Print a rule set"),
     "mediate": ("mediate:mediate", "Find a group's best compromise"),
     "verify": ("verify:verify", "Check an export, offline"),

@@ -31,7 +31,12 @@ def _to_builtin(value: Any) -> Any:
     raise TypeError(f"a move can't hold a {type(value).__name__}")
 
 
-_encode_move = msgspec.json.Encoder(enc_hook=_to_builtin).encode
+encode_move = msgspec.json.Encoder(enc_hook=_to_builtin).encode
+
+
+def luck_of(seed: int | None, view: Raw) -> bytes | None:
+    """The seed of `turn.rng`. It depends on the view alone, so the order of play can't change it."""
+    return None if seed is None else b"%d %b" % (seed, view)
 
 
 @dataclass(slots=True)
@@ -58,7 +63,7 @@ class TurnRunner:
         """`send` and `stop` are called from any thread."""
         self._player = Player(bot)
         self._complaints = Complaints(name)
-        self._seed = None if seed is None else f"{seed} ".encode()
+        self._seed = seed
         self._send = send
         self._stop = stop
         self._threads: Threads | None = None
@@ -80,8 +85,7 @@ class TurnRunner:
                 self._complaints.out_of_time(previous.turn, previous.thread)
                 if previous.task:
                     previous.task.cancel()
-        if self._seed is not None:
-            turn.seed = self._seed + bytes(message.view)
+        turn.seed = luck_of(self._seed, message.view)
         attempt = self._latest[key] = Attempt(turn)
         if self._player.is_async:
             attempt.task = asyncio.create_task(self._think_async(message.view, attempt))
@@ -135,7 +139,7 @@ class TurnRunner:
         try:
             if move is None:
                 raise TypeError("the bot returned None; every path through it must return a move")
-            encoded = Raw(_encode_move(move))
+            encoded = Raw(encode_move(move))
         except TypeError as error:
             self._complaints.unusable(turn, str(error))
             self._finish(attempt, Skip(turn.match, turn.number, "crash", _sendable(error)))

@@ -118,7 +118,10 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
         return None
 
     def encoding(self, config: Config, fixed: Scenario | None) -> Encoding | None:
-        """For `parley_arena.env`, given the host's scenario if any. None asks for the generic one."""
+        """For `parley_arena.env`, given the host's scenario if any. None asks for the generic one.
+
+        Raise `ValueError` if these rules can't be encoded.
+        """
         return None
 
     def mute(self, move: Move) -> Move:

@@ -69,7 +69,12 @@ def _check_prompter(play: Playthrough) -> None:
 
 
 def _check_encoding(play: Playthrough) -> None:
-    if (encoding := play.game.encoding(play.config, None)) is None:
+    try:
+        encoding = play.game.encoding(play.config, None)
+    except ValueError:
+        # The game says that these rules can't be encoded.
+        return
+    if encoding is None:
         return
     rng = play.rng("actions")
     for number, seat, view, _ in play.turns():

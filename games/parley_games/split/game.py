@@ -13,7 +13,7 @@ from parley_games.split.prompting import SplitPrompter
 from parley_games.split.scenario_file import LARGEST_VALUE, read_scenario
 from parley_games.split.state import SplitState
 from parley_games.split.wording import describe
-from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat, limits
+from parley_protocol import PARTY, Encoding, Game, IllegalMove, Outcome, Public, Seat, limits
 from parley_protocol.split import (
     Bundle,
     SplitEntry,
@@ -129,6 +129,12 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
 
     def most_turns(self, config: SplitRules) -> int:
         return config.rounds
+
+    def encoding(self, config: SplitRules, fixed: SplitScenario | None) -> Encoding:
+        # Here, so that a referee never loads NumPy for it.
+        from parley_games.split.encoding import SplitEncoding
+
+        return SplitEncoding(fixed.pool if fixed else dict.fromkeys(config.items, config.max_count))
 
     def mute(self, move: SplitMove) -> SplitMove:
         return replace(move, message=None)

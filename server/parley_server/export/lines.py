@@ -31,6 +31,8 @@ class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
     audit: list[AuditEntry]
     entrant: str | None = None
     """Set if the file holds only this entrant's matches. `audit` then lists only voids."""
+    seed: int | None = None
+    """If the tournament had one, once it is over."""
     checksum: str | None = None
 
 

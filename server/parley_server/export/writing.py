@@ -53,6 +53,7 @@ class Export:
             in_play=current.in_play,
             audit=[entry for entry in state.audit if reader is None or entry.action == "void"],
             entrant=reader.name if reader else None,
+            seed=state.settings.seed if state.status == "finished" else None,
         )
         self._header.checksum = header_checksum(msgspec.json.encode(self._header))
 

@@ -1,0 +1,1 @@
+"""Parley's games as PettingZoo environments. It takes the extra `rl`."""

@@ -1,0 +1,66 @@
+"""`parley replay`."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import typer
+
+from parley_arena.entries.specs import SPEC_HELP, load_entrant
+from parley_arena.loop import run_async
+from parley_arena.models import ModelOptions
+from parley_arena.replaying import Comparison, compare, seats_to_try
+from parley_arena.saved_matches import SavedMatch, read_match
+from parley_arena.settings import rulebook_as_played
+from parley_cli.terminal import say
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="An export, or what `parley run --json` printed.")],
+    spec: Annotated[str, typer.Argument(help=SPEC_HELP)],
+    match: Annotated[str, typer.Option(metavar="ID", help="The match's id, or its number.")],
+    seat: Annotated[
+        str | None,
+        typer.Option(help="A seat or its player.  [default: the one with the bot's name; else each in turn]"),
+    ] = None,
+) -> None:
+    """Put a bot in a seat of a saved match, and say where its moves first differ. It runs in this process."""
+    saved, models = read_match(file, match), ModelOptions()
+    rulebook = rulebook_as_played(saved.settings)
+    entrant = load_entrant(spec, models, rulebook)
+
+    async def compare_each() -> None:
+        for each in seats_to_try(saved, entrant.name, seat):
+            say(
+                f"{entrant.name} in seat {each} of {saved.record.id}, in place of {saved.record.seats[each]}:"
+            )
+            _print(await compare(saved, rulebook, entrant, each), saved)
+
+    run_async(models.closing_after(compare_each()))
+    if saved.settings.seed is None:
+        say("The file has no seed, so a bot that uses turn.rng has other luck than it had.")
+
+
+def _print(comparison: Comparison, saved: SavedMatch) -> None:
+    difference, same = comparison.difference, comparison.same_moves
+    if difference is None:
+        say(
+            f"  No difference: it makes the same moves, {same} in all."
+            if same
+            else "  That seat never moved."
+        )
+        return
+    fault = saved.record.turns[difference.turn].fault
+    say(f"  The moves first differ at turn {difference.turn}, which is its move {same + 1}.")
+    say(f"  Its view: {_json(difference.view)}")
+    say(
+        f"  Saved:    {_json(difference.saved)}" + (f" (the referee's move; fault: {fault})" if fault else "")
+    )
+    if difference.objection:
+        say(f"  Now:      {difference.new!r}, which is illegal: {difference.objection}")
+    else:
+        say(f"  Now:      {_json(difference.new)}")
+
+
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
