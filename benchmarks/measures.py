@@ -53,6 +53,15 @@ def two_bots(plan: Plan) -> Iterator[Row]:
     yield _rates("The same, against a bare `SAOMechanism` loop", ours, loop)
 
 
+def library(plan: Plan) -> Iterator[Row]:
+    def in_process() -> float:
+        with child("benchmarks.children.library", plan.matches) as process:
+            return float(read_line(process, "rate "))
+
+    ours, loop = _interleaved(plan.repeats, in_process, lambda: _negmas("loop", 2, 10 * plan.peer_matches))
+    yield _rates("Matches in the library, against a bare `SAOMechanism` loop", ours, loop)
+
+
 def many_bots(plan: Plan) -> Iterator[Row]:
     # The peer's shortest round robin of 64 is 4,032 matches, so it is repeated less.
     ours, theirs = _interleaved(
@@ -161,5 +170,5 @@ def _seconds(action: Callable[[], object], repeats: int) -> float:
 
 MEASURES = {
     measure.__name__: measure
-    for measure in (two_bots, many_bots, spectators, latency, idle_memory, scale, start_up)
+    for measure in (two_bots, library, many_bots, spectators, latency, idle_memory, scale, start_up)
 }

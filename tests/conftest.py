@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.support.bazaar import bazaar  # noqa: F401
 from tests.support.gemini import gemini  # noqa: F401
 from tests.support.live import live_server
 from tests.support.processes import Processes

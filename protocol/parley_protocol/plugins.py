@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
@@ -103,7 +104,7 @@ def rule_set_name(game: str | RuleSet) -> str:
     file, _, attribute = game.rpartition(":")
     if game.endswith(".py"):
         raise Refusal("bad_setting", f"name the RuleSet in that file too, as {game}:NAME")
-    if not file.endswith(".py"):
+    if not file.endswith(".py") or (game in _added_games and not Path(file).exists()):
         return game
     name = _add_game_file(game)
     listed = dict.fromkeys(
@@ -130,7 +131,9 @@ def _rule_set_in(path: Path, attribute: str) -> RuleSet:
         raise Refusal("bad_file", f"{path} could not be loaded: {type(error).__name__}: {error}") from error
     if not isinstance(rule_set, RuleSet):
         raise Refusal("not_found", f"{path} has no RuleSet called {attribute!r}")
-    return rule_set
+    # Its own house bots are entry points of a package that may not be installed.
+    installed = entry_points(group="parley.bots").names
+    return replace(rule_set, house={role: bot for role, bot in rule_set.house.items() if bot in installed})
 
 
 def game_called(name: str) -> AnyGame | None:

@@ -12,11 +12,14 @@ import pytest
 from tests.support.live import Remote
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "parley-bazaar"
+AS_RELEASED = Path(__file__).parents[1] / "release" / "fixtures" / "parley-bazaar"
 
 FAULTY_ENTRY_POINTS = """
 [parley.games]
 missing = no_such_module:GAME
 leaky = faulty:LEAKY
+[parley.bots]
+second = faulty:second
 [parley.formats]
 shapeless = faulty:LEAKY
 """
@@ -28,16 +31,26 @@ class Leaky(Bazaar):
     def view(self, state, seat):
         return View(seat, sum(state.scenario.limits.values()) // 2, state.prices, state.rules.turns)
 
+def second(view: View):
+    print("A bot that prints must not confuse the server.")
+    return {"price": view.limit}
+
 LEAKY = RuleSet(Leaky(), Rules(), "Gives away the other side's limit")
 """
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
+@pytest.fixture(
+    scope="module",
+    params=[
+        pytest.param(AS_RELEASED, id="released"),
+        pytest.param(EXAMPLE, id="now", marks=pytest.mark.slow),
+    ],
+)
+def site(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     offline = ["--no-index", "--no-build-isolation", "--no-deps", "--disable-pip-version-check"]
     subprocess.run(
-        [sys.executable, "-m", "pip", "install", *offline, "--target", folder, EXAMPLE], check=True
+        [sys.executable, "-m", "pip", "install", *offline, "--target", folder, request.param], check=True
     )
     (folder / "faulty.py").write_text(FAULTY_MODULE)
     metadata = folder / "faulty-1.0.dist-info"
@@ -97,3 +110,26 @@ async def test_a_server_with_broken_plugins_refuses_those_and_serves_the_rest(pr
     arguments = ["trader", "--server", server.url, "--practice", "bazaar", "--against", "random"]
     practice = await asyncio.to_thread(processes.run, "bot", *arguments)
     assert "house:random" in practice.stdout
+
+
+async def test_a_plugins_bots_are_offered_for_its_game_alone(processes):
+    server = await asyncio.to_thread(processes.serve)
+    async with Remote(server.url) as remote:
+        bots = {each["name"]: each["bots"] for each in (await remote.get("/api/catalog"))["rule_sets"]}
+        assert bots["bazaar"] == ["random", "second", "trader"]
+        assert "second" not in bots["challenge"]
+        with pytest.raises(AssertionError, match="second plays bazaar, not split; these bots do: boulware"):
+            await remote.create(house=["second"])
+
+
+def test_the_example_is_played_by_a_prompt_and_in_the_workbench(processes, gemini, tmp_path):
+    (tmp_path / "firm.txt").write_text("Ask for 50.")
+    gemini.answer = lambda asked: {"price": 50}
+    report = processes.run(
+        "test", "firm.txt", "--game", "bazaar", "--against", "trader", "-n", 2, "-v"
+    ).stdout
+    assert report.count("Deal in turn") == 2
+    asked = gemini.requests[0]
+    assert "name a price for a rug" in asked.system
+    assert "Ask for 50." in asked.system
+    assert list(asked.schema["properties"]) == ["price"]

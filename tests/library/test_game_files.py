@@ -1,0 +1,50 @@
+"""A game that has rules and nothing else, in a file that is not installed."""
+
+import json
+from pathlib import Path
+
+import pytest
+from pettingzoo.test import api_test, seed_test
+
+import parley_arena as arena
+from parley_sdk import Refusal
+from tests.support.bazaar import BAZAAR_FILE
+
+
+def test_the_library_plays_it(bazaar):
+    match = arena.play(lambda view: {"price": 50}, lambda view: {"price": 50}, game=BAZAAR_FILE, seed=1)
+    limits = match.to_dict()["scenario"]["limits"]
+    assert match.scores == {"seller": 50 - limits["seller"], "buyer": limits["buyer"] - 50}
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning:pettingzoo")
+def test_it_is_an_environment_with_an_action_for_each_price(bazaar):
+    api_test(env := arena.env(bazaar), num_cycles=30)
+    seed_test(lambda: arena.env(bazaar, opponent="random"), num_cycles=30)
+    assert [env.encoding.move(None, action).price for action in range(1, 102)] == list(range(101))
+
+
+def test_commands_and_their_house_bots_find_it(processes, tmp_path):
+    (tmp_path / "event.toml").write_text('house = ["random"]')
+    printed = processes.run("run", "random", "--game", BAZAAR_FILE, "--config", "event.toml", "--json").stdout
+    assert [(row["matches"], row["faults"]) for row in json.loads(printed)["standings"]] == [(10, 0)] * 2
+    assert "passes all" in processes.run("check-game", BAZAAR_FILE).stdout
+
+
+async def test_a_server_never_runs_a_file_that_a_request_names(live, tmp_path):
+    (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
+    bot = await live.raw_bot("ada", join=None)
+    await bot.send(type="practice", game=f"{tmp_path / 'game.py'}:GAME"[-128:])
+    assert (await bot.expect("error"))["code"] == "not_found"
+    assert not Path(tmp_path, "ran").exists()
+
+
+def test_a_file_that_holds_no_such_rule_set_is_refused(tmp_path):
+    (tmp_path / "empty.py").write_text("GAME = 3")
+    for name, cause in (
+        ("empty.py:GAME", "no RuleSet"),
+        ("empty.py", "as .*:NAME"),
+        ("gone.py:GAME", "no file"),
+    ):
+        with pytest.raises(Refusal, match=cause):
+            arena.play("random", "random", game=str(tmp_path / name))
