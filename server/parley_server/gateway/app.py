@@ -2,18 +2,20 @@
 
 from collections.abc import Iterable
 from functools import partial
+from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import BaseRoute, Route, WebSocketRoute
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import BaseRoute, Match, Route, WebSocketRoute
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from parley_protocol.errors import Refusal
 from parley_server.gateway.play import BotSession
 from parley_server.gateway.routes import routers
+from parley_server.gateway.routes.pages import missing_page
 from parley_server.gateway.routing import Call, Endpoint, Router, error_response
 from parley_server.gateway.services import Services
 
@@ -27,9 +29,16 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
         services.metrics.requests.labels(endpoint.method, endpoint.path, response.status_code).inc()
         return response
 
+    async def no_such_route(request: Request, error: Exception) -> Response:
+        status = error.status_code if isinstance(error, HTTPException) else 404
+        if _is_from_address_bar(request):
+            return _for_a_person(Call(request, services), routes)
+        message = f"there is no {request.method} {request.url.path[:200]}; /docs lists the routes"
+        return error_response(Refusal("not_found", message), status)
+
     routes: list[BaseRoute] = [WebSocketRoute("/watch", services.feeds.serve)]
     routes += [Route(each.path, partial(respond, each), methods=[each.method]) for each in endpoints]
-    app = Starlette(routes=routes, exception_handlers={HTTPException: _no_such_route})
+    app = Starlette(routes=routes, exception_handlers={HTTPException: no_such_route})
     # Its redirects would name the address behind a proxy.
     app.router.redirect_slashes = False
     app.state.endpoints = endpoints
@@ -44,7 +53,15 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
     return dispatch
 
 
-async def _no_such_route(request: Request, error: Exception) -> Response:
-    status = error.status_code if isinstance(error, HTTPException) else 404
-    message = f"there is no {request.method} {request.url.path[:200]}; /docs lists the routes"
-    return error_response(Refusal("not_found", message), status)
+def _is_from_address_bar(request: Request) -> bool:
+    wants_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+    return wants_page and not request.url.path.startswith("/api/")
+
+
+def _for_a_person(call: Call, routes: Iterable[BaseRoute]) -> Response:
+    """The same address without its trailing slash, if there is such a route, or else a page that says so."""
+    scope, query = call.request.scope, call.request.url.query
+    path = scope["path"].rstrip("/")
+    if any(route.matches({**scope, "path": path})[0] == Match.FULL for route in routes):
+        return RedirectResponse(quote(path) + (query and f"?{query}"))
+    return missing_page()

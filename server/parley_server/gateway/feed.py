@@ -8,18 +8,28 @@ import msgspec
 from parley_protocol.errors import Refusal
 from parley_protocol.feed import MatchEvent, Snapshot, TournamentEvent
 from parley_protocol.records import MatchRecord
-from parley_protocol.tournaments import TournamentInfo
+from parley_protocol.tournaments import Summary, TournamentInfo
 from parley_server.referee.queries import GetInfo, GetMatchesOnShow
 from parley_server.runtime.tournaments import TournamentService
 
 _MATCHES_ON_SHOW = 4
 _LOBBY_TOURNAMENTS = 8
+_URGENCY = {"running": 0, "paused": 1, "open": 1, "finished": 2}
 
 
 def progress(record: MatchRecord) -> bytes:
     """Changes when there is something new to show, and not merely because a clock ran."""
     running = [left is not None for left in record.waiting.values()]
-    return msgspec.json.encode((record.history, len(record.turns), record.ending, record.scenario, running))
+    shown = record.history, len(record.turns), record.ending, record.scores, record.scenario
+    return msgspec.json.encode((shown, running))
+
+
+def _is_settled(known: TournamentInfo, stored: Summary) -> bool:
+    """Asking about a finished tournament would load it again, so that waits until its summary changes."""
+    fields = Summary.__struct_fields__
+    return known.status == "finished" and all(
+        getattr(known, name) == getattr(stored, name) for name in fields
+    )
 
 
 class Feed:
@@ -52,13 +62,14 @@ class Feed:
         if self._tournament is not None:
             return {self._tournament: await self._tournaments.ask(self._tournament, GetInfo())}
         summaries = await self._tournaments.summaries()
-        summaries.sort(key=lambda summary: summary.status != "running" and summary.id not in self._running())
+        running = self._running()
+        summaries.sort(key=lambda each: _URGENCY["running" if each.id in running else each.status])
         infos = {}
         for summary in summaries[:_LOBBY_TOURNAMENTS]:
             known = self._infos.get(summary.id)
             # A tournament whose plugin is gone must not take the lobby down.
             with suppress(Refusal):
-                settled = known if known and known.status == "finished" else None
+                settled = known if known and _is_settled(known, summary) else None
                 infos[summary.id] = settled or await self._tournaments.ask(summary.id, GetInfo())
         return infos
 

@@ -2,11 +2,13 @@
 
 import { Shell } from "./components/shell.js";
 import { Failure } from "./components/states.js";
+import { ApiError } from "./lib/api.js";
 import { loadComponent } from "./lib/modules.js";
 import { html, render } from "./lib/ui.js";
 
 /** @type {[RegExp, string][]} */
 const PAGES = [
+  [/^\/$/, "home"],
   [/^\/tournaments\/([^/]+)$/, "tournament"],
   [/^\/tournaments\/([^/]+)\/projector$/, "projector"],
   [/^\/tournaments\/([^/]+)\/bot$/, "bot"],
@@ -18,8 +20,9 @@ const PAGES = [
 ];
 
 async function openPage() {
-  const [pattern, name] = PAGES.find(([path]) => path.test(location.pathname)) ?? [/^/, "home"];
+  const [pattern, name] = PAGES.find(([path]) => path.test(location.pathname)) ?? [];
   try {
+    if (!pattern) throw new ApiError("not_found", `there is no page at ${location.pathname}`);
     const Page = await loadComponent(`pages/${name}.js`);
     const id = decodeURIComponent(pattern.exec(location.pathname)?.[1] ?? "");
     return html`<${Shell} page=${name}><${Page} id=${id} /><//>`;

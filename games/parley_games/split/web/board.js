@@ -1,7 +1,7 @@
 /** The table: a seat at each end, and the items on the side that the standing offer gives them to. */
 
 import { classes, EndingBadge, html, number, plural, Seat, tint } from "/static/kit.js";
-import { Glyph } from "./glyphs.js";
+import { Face } from "./glyphs.js";
 import { inWords, noun, roundOf, SEATS, standingOffer, wanted, whoGetsWhat, worth } from "./rules.js";
 
 /** @import { Division, KnownValues, SplitMatch } from "./rules.js" */
@@ -11,17 +11,17 @@ const ROOMY_ITEMS = 4;
 
 /** @param {{match: SplitMatch, values: KnownValues}} props */
 export function Board({ match, values }) {
-  const { pool, rounds } = match.setup;
+  const { pool } = match.setup;
   const offer = standingOffer(match);
   const division = offer?.division;
   const items = Object.keys(pool);
   const described = division ? whoGetsWhat(division) : `On the table: ${inWords(pool)}`;
-  const round = roundOf(match.ending ? Math.max(0, match.history.length - 1) : match.history.length);
+  const fellThrough = match.ending !== null && match.ending !== "deal";
 
   /** @param {import("./rules.js").Seat} seat */
   function total(seat) {
     const known = values[seat];
-    if (!known || !division) return html`<p />`;
+    if (!known || !division || fellThrough) return html`<p />`;
     return html`
       <p class=${tint(SEATS.indexOf(seat))}>
         <b>${number(worth(known, division[seat]))}</b> of ${plural(worth(known, wanted(known, pool)), "point")}
@@ -40,12 +40,22 @@ export function Board({ match, values }) {
       <div class="board-foot">
         ${total("A")}
         <p class="board-state">
-          <span>Round ${Math.min(round, rounds)} of ${rounds}</span>
+          <span>${stage(match)}</span>
           ${match.ending ? html`<${EndingBadge} ending=${match.ending} />` : html`<b>${offer ? `${offer.proposer}’s offer` : "No offer yet"}</b>`}
         </p>
         ${total("B")}
       </div>
+      ${fellThrough && offer && html`<p class="board-note hint">The table shows the last offer. Nobody scores from it.</p>`}
     </div>`;
+}
+
+/** @param {SplitMatch} match */
+function stage({ setup: { rounds, rules }, history, ending, scenario }) {
+  const round = Math.min(roundOf(ending ? Math.max(0, history.length - 1) : history.length), rounds);
+  if (!rules.end_chance || rules.end_from_round >= rounds) return `Round ${round} of ${rounds}`;
+  if (ending && scenario?.last_round)
+    return `Round ${round}; the secret deadline was round ${scenario.last_round}`;
+  return `Round ${round}; the secret deadline is from round ${rules.end_from_round} to ${rounds}`;
 }
 
 /** @param {{item: string, count: number, division?: Division, values: KnownValues}} props */
@@ -78,7 +88,7 @@ function ItemRow({ item, count, division, values }) {
             { length: size },
             (_, place) => html`
               <span class=${`token ${side}`} style=${{ "--place": place, "--last": size - 1 }}>
-                <${Glyph} item=${item} />
+                <${Face} item=${item} />
               </span>`,
           ),
         )}

@@ -1,10 +1,12 @@
 /** The moves and their messages, as a conversation. */
 
-import { Badge, FaultBadge, html, Name, number, SeatMark, tint } from "/static/kit.js";
-import { Glyph } from "./glyphs.js";
+import { Badge, classes, FaultBadge, html, Name, number, SeatMark, tint } from "/static/kit.js";
+import { Glyph, hasPicture } from "./glyphs.js";
 import { divide, inWords, roundOf, SEATS } from "./rules.js";
 
 /** @import { Division, SplitMatch } from "./rules.js" */
+
+const SHORT_MESSAGE = 70;
 
 /** @param {{match: SplitMatch, last?: number}} props */
 export function Conversation({ match, last = Infinity }) {
@@ -21,11 +23,11 @@ function Move({ match, turn }) {
   const fault = match.turns[turn]?.fault;
   const index = SEATS.indexOf(seat);
   return html`
-    <li class=${`move from-${seat.toLowerCase()} ${tint(index)}`}>
+    <li class=${classes("move", `from-${seat.toLowerCase()}`, tint(index), message.length > SHORT_MESSAGE && "wordy")}>
       <p class="move-head">
         <${SeatMark} seat=${seat} index=${index} />
         <${Name} name=${match.seats[seat]} />
-        ${action === "accept" ? html`<${Badge} tone="good" icon="check">accepts<//>` : html`<span>${action}s</span>`}
+        ${action === "accept" ? html`<${Badge} tone="good" icon="check">accepts<//>` : html`<span class="move-verb">${action}s</span>`}
         <span class="move-round">round ${roundOf(turn)}</span>
       </p>
       ${message && html`<p class="message" dir="auto">${message}</p>`}
@@ -43,7 +45,7 @@ const Offer = ({ division }) => html`
       return html`
         <span class=${tint(index)} role="img" aria-label=${described} title=${described}>
           <b>${seat}</b>
-          ${held.map(([item, count]) => html`<span><${Glyph} item=${item} />${number(count)}</span>`)}
+          ${held.map(([item, count]) => html`<span><${Glyph} item=${item} />${number(count)}${!hasPicture(item) && html` <bdi>${item}</bdi>`}</span>`)}
           ${held.length === 0 && html`<span class="muted">nothing</span>`}
         </span>`;
     })}

@@ -20,6 +20,19 @@ const PICTURES = new Map(
   }),
 );
 
-/** @param {{item: string}} props */
+/** @param {string} item */
+export const hasPicture = (item) => PICTURES.has(item);
+
+/**
+ * For beside the item's name, so an item with no picture gets nothing.
+ * @param {{item: string}} props
+ */
 export const Glyph = ({ item }) =>
-  html`<span class="glyph" aria-hidden="true">${PICTURES.get(item) ?? [...item][0].toUpperCase()}</span>`;
+  hasPicture(item) && html`<span class="glyph" aria-hidden="true">${PICTURES.get(item)}</span>`;
+
+/**
+ * What a token shows: the picture, or else the name's first two letters. Its row has the whole name.
+ * @param {{item: string}} props
+ */
+export const Face = ({ item }) =>
+  hasPicture(item) ? Glyph({ item }) : html`<span class="letters">${[...item].slice(0, 2).join("")}</span>`;

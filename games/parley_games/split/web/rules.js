@@ -11,7 +11,7 @@ import { number } from "/static/kit.js";
  *   end_from_round: number}} Rules
  * @typedef {{pool: Bundle, rounds: number, no_deal: number, rules: Rules}} Setup
  * @typedef {Partial<Record<Seat, Bundle>>} KnownValues
- * @typedef {import("/static/lib/types.js").Match<Setup, Entry, {values: Record<Seat, Bundle>}>} SplitMatch
+ * @typedef {import("/static/lib/types.js").Match<Setup, Entry, {values: Record<Seat, Bundle>, last_round?: number}>} SplitMatch
  */
 
 /** @type {Seat[]} */

@@ -53,6 +53,11 @@ for _path in _PAGES:
     router.route("GET", _path)(page)
 
 
+def missing_page() -> Response:
+    """The shell's script finds no page for the path, and says so."""
+    return Response((_WEB / "index.html").read_bytes(), 404, _HEADERS, _MEDIA_TYPES[".html"])
+
+
 @router.route("GET", "/static/games/{game}/{name:path}")
 async def game_file(call: Call, game: str, name: str) -> Response:
     """A script, stylesheet, image or font from a game's own `web` folder."""

@@ -5,14 +5,15 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import parse_match_id
-from parley_protocol.records import Ending, MatchPage, MatchRecord
+from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import HeadToHead, Summary, Timeline, TournamentInfo
+from parley_server.gateway.match_lists import PageQuery as PageQuery
+from parley_server.gateway.match_lists import finished_page
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.queries import GetHeadToHead, GetInfo, GetMatchesOnShow, GetTimeline
-from parley_server.store import MatchFilter
+from parley_server.referee.live_pages import GetLivePage
+from parley_server.referee.queries import GetHeadToHead, GetInfo, GetTimeline
 
 router = Router()
 _LIVE_MATCHES_LISTED = 50
@@ -26,17 +27,15 @@ class TournamentList(Struct):
     tournaments: list[Summary]
 
 
-class PageQuery(Struct):
+class LiveQuery(Struct):
     after: Annotated[int, Meta(ge=0, lt=1 << 62)] | None = None
-    limit: Annotated[int, Meta(ge=1)] = 100
+    limit: Annotated[int, Meta(ge=1)] = _LIVE_MATCHES_LISTED
     bot: str | None = None
     opponent: str | None = None
-    ending: Ending | None = None
-    newest_first: bool = False
 
-    @property
-    def filter(self) -> MatchFilter:
-        return MatchFilter(tuple(filter(None, (self.bot, self.opponent))), self.ending, self.newest_first)
+
+class Rules(Struct):
+    description: str
 
 
 @router.route("GET", "/api/health")
@@ -59,6 +58,13 @@ async def get_tournament(call: Call, id: str) -> TournamentInfo:
     return await call.services.tournaments.ask(id, GetInfo())
 
 
+@router.route("GET", "/api/tournaments/{id}/rules")
+async def get_rules(call: Call, id: str) -> Rules:
+    """How this tournament's matches are played and scored, in words."""
+    rulebook = (await call.services.tournaments.recorder(id)).rulebook
+    return Rules(rulebook.game.describe(rulebook.config))
+
+
 @router.route("GET", "/api/tournaments/{id}/head-to-head")
 async def get_head_to_head(call: Call, id: str) -> HeadToHead:
     """Each entrant's mean against each other one, in the main stage."""
@@ -74,15 +80,14 @@ async def get_timeline(call: Call, id: str) -> Timeline:
 @router.route("GET", "/api/tournaments/{id}/matches")
 async def list_matches(call: Call, id: str, query: PageQuery) -> MatchPage:
     """Finished matches, in the order that they ended. Pass `next` as `after` to go on."""
-    return await call.services.tournaments.page(
-        id, query.after, min(query.limit, limits.PAGE_SIZE), query.filter
-    )
+    return await finished_page(call.services, id, query)
 
 
 @router.route("GET", "/api/tournaments/{id}/live")
-async def list_live_matches(call: Call, id: str) -> MatchPage:
-    """The 50 oldest matches in play. A blind tournament shows none."""
-    return MatchPage(await call.services.tournaments.ask(id, GetMatchesOnShow(_LIVE_MATCHES_LISTED)), None)
+async def list_live_matches(call: Call, id: str, query: LiveQuery) -> MatchPage:
+    """Up to 50 matches in play, oldest first, paged as finished ones are. A blind tournament shows none."""
+    names, limit = tuple(filter(None, (query.bot, query.opponent))), min(query.limit, _LIVE_MATCHES_LISTED)
+    return await call.services.tournaments.ask(id, GetLivePage(names, query.after, limit))
 
 
 @router.route("GET", "/api/matches/{id}")

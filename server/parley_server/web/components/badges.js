@@ -1,19 +1,32 @@
 /** Small labels. Each has a word or a letter as well as its colour. */
 
 import { words } from "../lib/format.js";
+import { useOffline } from "../lib/outages.js";
 import { classes, html } from "../lib/ui.js";
 import { Icon } from "./icons.js";
 
 /** @import { Ending, Status } from "../lib/types.js" */
 
 const HOUSE = "house:";
+const LONG_NAME = 20;
 
 /**
  * @param {{tone?: "good" | "warn" | "bad" | "info" | "live", icon?: import("./icons.js").IconName,
  *   children: import("../lib/ui.js").Children}} props
  */
 export const Badge = ({ tone, icon, children }) =>
-  html`<span class=${classes("badge", tone)}>${icon && html`<${Icon} name=${icon} />`}${children}</span>`;
+  tone === "live"
+    ? html`<${LiveBadge}>${children}<//>`
+    : html`<span class=${classes("badge", tone)}>${icon && html`<${Icon} name=${icon} />`}${children}</span>`;
+
+/**
+ * Only a page that hears from the server can say that something is under way.
+ * @param {{children: import("../lib/ui.js").Children}} props
+ */
+const LiveBadge = ({ children }) =>
+  useOffline()
+    ? html`<span class="badge warn">Out of date</span>`
+    : html`<span class="badge live">${children}</span>`;
 
 const STATUSES = {
   open: { tone: "info", children: "Open for entry" },
@@ -44,7 +57,7 @@ export function Name({ name, href }) {
   const text = name.startsWith(HOUSE)
     ? html`<span class="house">${HOUSE}</span>${name.slice(HOUSE.length)}`
     : name;
-  return html`<${href ? "a" : "span"} class="name" href=${href} title=${name}><bdi>${text}</bdi><//>`;
+  return html`<${href ? "a" : "span"} class=${classes("name", name.length > LONG_NAME && "long")} href=${href}><bdi>${text}</bdi><//>`;
 }
 
 /**

@@ -12,15 +12,19 @@ import { Icon } from "./icons.js";
 
 /**
  * With `href`, a link that looks like a button. `label` names one that shows only an icon.
+ * One that is busy or disabled only says so and ignores clicks, since `disabled` would drop the keyboard's focus.
  * @param {{kind?: "primary" | "danger" | "quiet", icon?: import("./icons.js").IconName, label?: string,
- *   href?: string, busy?: boolean, disabled?: boolean, children?: Children}} props
+ *   href?: string, busy?: boolean, disabled?: boolean, onClick?: unknown, children?: Children}} props
  */
-export const Button = ({ kind, icon, label, busy, disabled, children, ...rest }) => html`
+export const Button = ({ kind, icon, label, busy, disabled, onClick, children, ...rest }) => html`
   <${rest.href ? "a" : "button"} class=${classes("button", kind, label && "icon-only")}
     type=${rest.href ? undefined : "button"} aria-label=${label} title=${label} aria-busy=${busy}
-    disabled=${busy || disabled} ...${rest}>
+    aria-disabled=${busy || disabled || undefined} onClick=${busy || disabled ? ignore : onClick} ...${rest}>
     ${icon && html`<${Icon} name=${icon} />`}${children}
   <//>`;
+
+/** @param {Event} event */
+const ignore = (event) => event.preventDefault();
 
 /** @param {{onSubmit: () => void, children: Children}} props */
 export function Form({ onSubmit, children, ...rest }) {

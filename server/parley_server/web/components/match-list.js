@@ -1,10 +1,12 @@
 /** A tournament's matches, a page at a time, however many there are. */
 
 import { withQuery } from "../lib/api.js";
-import { score } from "../lib/format.js";
-import { useThrottled } from "../lib/hooks.js";
+import { itemsOf } from "../lib/editing.js";
+import { plural, score } from "../lib/format.js";
+import { useQuery, useThrottled } from "../lib/hooks.js";
 import { matchPage, tournamentPage } from "../lib/links.js";
 import { useResource } from "../lib/requests.js";
+import { rulings } from "../lib/statistics.js";
 import { html, useMemo, useRef, useState } from "../lib/ui.js";
 import { EndingBadge, Name, SeatMark } from "./badges.js";
 import { Select } from "./forms.js";
@@ -13,7 +15,7 @@ import { Empty, Loaded } from "./states.js";
 import { Pager, Table } from "./table.js";
 
 /** @import { Match, MatchPage, Tournament } from "../lib/types.js" */
-/** @typedef {{bot: string, opponent: string, ending: string}} Filter */
+/** @typedef {{bot: string, opponent: string, ending: string, sort: string}} Filter */
 
 const PAGE_SIZE = 10;
 const REFRESH_MS = 3_000;
@@ -25,67 +27,86 @@ const ENDINGS = [
   ["void", "Void"],
   ["live", "Still in play"],
 ];
+const ORDERS = [
+  ["", "Newest first"],
+  ["lowest", "Lowest score first"],
+  ["highest", "Highest score first"],
+];
 
-/** @param {{tournament: Tournament, bot?: string}} props With `bot`, only that entrant's. */
+/**
+ * The filters and the page are kept in the address, so that Back and a shared link return to them.
+ * @param {{tournament: Tournament, bot?: string}} props With `bot`, only that entrant's.
+ */
 export function MatchList({ tournament, bot }) {
-  const [filter, setFilter] = useState({ bot: bot ?? "", opponent: "", ending: "" });
-  const names = tournament.entrants.join("\n");
+  const [entrant, opponent] = [useQuery("entrant"), useQuery("opponent")];
+  const [ending, sort] = [useQuery("ending"), useQuery("sort")];
+  const [earlier, setEarlier] = useQuery("after");
+  const whose = bot ?? entrant[0];
+  const canSort = whose !== "" && ending[0] !== "live";
+  const filter = { bot: whose, opponent: opponent[0], ending: ending[0], sort: canSort ? sort[0] : "" };
+
   const filters = useMemo(() => {
     const entrants = [["", "Anyone"], ...tournament.entrants.toSorted((a, b) => a.localeCompare(b))];
-    /** @type {(label: string, key: keyof Filter, options: unknown[]) => unknown} */
-    const select = (label, key, options) => html`
-      <${Select} label=${label} options=${options} value=${filter[key]}
-        onChange=${(/** @type {string} */ value) => setFilter({ ...filter, [key]: value })} />`;
+    /** @type {(label: string, query: ReturnType<typeof useQuery>, options: unknown[]) => unknown} */
+    const select = (label, [value, setValue], options) => {
+      /** @param {string} chosen */
+      const choose = (chosen) => {
+        setValue(chosen);
+        setEarlier("");
+      };
+      return html`<${Select} key=${label} label=${label} options=${options} value=${value} onChange=${choose} />`;
+    };
     return html`
       <div class="fields">
-        ${!bot && select("Entrant", "bot", entrants)}
-        ${select("Opponent", "opponent", entrants)}
-        ${select("Ending", "ending", ENDINGS)}
+        ${!bot && select("Entrant", entrant, entrants)}
+        ${select("Opponent", opponent, entrants)}
+        ${select("Ending", ending, ENDINGS)}
+        ${canSort && select("Order", sort, ORDERS)}
       </div>`;
-  }, [names, filter, bot]);
+  }, [tournament.entrants.join("\n"), JSON.stringify(filter)]);
   return html`
     <${Card} title="Matches">
       ${filters}
-      <${Pages} key=${JSON.stringify(filter)} tournament=${tournament} filter=${filter} />
+      <${Pages} key=${JSON.stringify(filter)} tournament=${tournament} filter=${filter} cursors=${itemsOf(earlier)}
+        onTurn=${(/** @type {string[]} */ cursors) => setEarlier(cursors.join())} />
     <//>`;
 }
 
-/** @param {{tournament: Tournament, filter: Filter}} props */
-function Pages({ tournament, filter }) {
-  const [cursors, setCursors] = useState(/** @type {string[]} */ ([]));
+/** @param {{tournament: Tournament, filter: Filter, cursors: string[], onTurn: (cursors: string[]) => void}} props */
+function Pages({ tournament, filter, cursors, onTurn }) {
   const [inUse, setInUse] = useState(false);
   const latest = useThrottled(`${tournament.played} ${tournament.live}`, REFRESH_MS);
   // Rows must not move from under a pointer or the keyboard's focus.
-  const version = useRef(latest);
-  if (!inUse && cursors.length === 0) version.current = latest;
+  const progress = useRef(latest);
+  if (!inUse && cursors.length === 0) progress.current = latest;
 
-  const root = `/api${tournamentPage(tournament.id)}`;
   const isLive = filter.ending === "live";
+  const path = `/api${tournamentPage(tournament.id)}/${isLive ? "live" : "matches"}`;
   const query = { ...filter, newest_first: true, limit: PAGE_SIZE, after: cursors.at(-1) };
-  const resource = useResource(isLive ? `${root}/live` : withQuery(`${root}/matches`, query), {
-    version: version.current,
-  });
+  const version = progress.current + rulings(tournament);
+  const resource = useResource(withQuery(path, query), { version, isPaged: true });
 
-  /** @param {Match} match */
-  const isWanted = ({ seats }) =>
-    [filter.bot, filter.opponent].every((name) => !name || Object.values(seats).includes(name));
+  /** @param {string[]} to */
+  const turnTo = (to) => () => resource.isStale || onTurn(to);
   /** @param {MatchPage} page */
-  const list = ({ matches, next }) => {
-    const rows = matches.filter(isWanted);
-    if (rows.length === 0) {
-      const advice = tournament.played ? "Try other filters." : "Each match is listed here as it ends.";
-      return html`<${Empty} title="No matches">${advice}<//>`;
-    }
-    return html`
-      <${MatchTable} matches=${rows} />
-      <${Pager} label="Matches" onPrevious=${cursors.length > 0 && (() => setCursors(cursors.slice(0, -1)))}
-        onNext=${next !== null && (() => setCursors([...cursors, next]))}>Page ${cursors.length + 1}<//>`;
-  };
+  const list = ({ matches, next }) => html`
+    ${matches.length > 0 ? html`<${MatchTable} matches=${matches} />` : html`<${Empty} title="No matches">${advice(tournament, isLive)}<//>`}
+    <${Pager} label="Matches" onPrevious=${cursors.length > 0 && turnTo(cursors.slice(0, -1))}
+      onNext=${next !== null && turnTo([...cursors, next])}>Page ${cursors.length + 1}<//>`;
   const [hold, release] = [() => setInUse(true), () => setInUse(false)];
   return html`
     <div class="stack" onPointerEnter=${hold} onPointerLeave=${release} onfocusin=${hold} onfocusout=${release}>
       <${Loaded} resource=${resource}>${list}<//>
     </div>`;
+}
+
+/** @type {(tournament: Tournament, isLive: boolean) => string} */
+function advice({ played, live, settings }, isLive) {
+  if (!isLive) return played ? "Try other filters." : "Each match is listed here as it ends.";
+  if (live === 0) return "Nothing is in play just now.";
+  return settings.blind
+    ? `This tournament is blind, so its ${plural(live, "match", "matches")} in play can’t be shown yet.`
+    : "Try other filters.";
 }
 
 /** @type {import("./table.js").Column<Match>[]} */

@@ -12,6 +12,22 @@ import { Table } from "./table.js";
 export const STANDINGS_KEY = "Bars are 95% intervals. ≈ marks a lead over the next row that is within noise.";
 
 /**
+ * Why the rows are in their order, which is not always that of the means.
+ * @param {Tournament} tournament
+ */
+export const rankingRule = ({ standings }) =>
+  [
+    "Entrants are ranked by their mean score in a match.",
+    standings.some(({ finalist }) => finalist) &&
+      "Finalists come first, by their means in the final alone, which can be below those of the rest.",
+    standings.some(({ correction }) => correction) && "Each mean is corrected for the opponents met.",
+    standings.some(({ matches, forfeits }) => matches > 0 && matches === forfeits) &&
+      "Whoever forfeited every match comes last.",
+  ]
+    .filter(Boolean)
+    .join(" ");
+
+/**
  * @param {{tournament: Tournament, rows?: Standing[], pageSize?: number}} props `rows` picks some of them.
  */
 export function Standings({ tournament, rows = tournament.standings, pageSize = 15 }) {
@@ -25,11 +41,11 @@ export function Standings({ tournament, rows = tournament.standings, pageSize = 
   const isInPlay = tournament.status !== "finished";
 
   /** @param {Standing} row */
-  const entrant = ({ name, role, finalist }) => html`
+  const entrant = ({ name, role, finalist, qualifying_mean }) => html`
     <span class="entrant">
       <${Name} name=${name} href=${botPage(tournament.id, name)} />
       ${hasRoles && html`<${Badge}>${role}<//>`}
-      ${finalist && html`<${Badge} tone="info">finalist<//>`}
+      ${finalist && html`<${Badge} tone="info">finalist<//><small class="hint qualified">qualified with ${score(qualifying_mean)}</small>`}
       ${isInPlay && !connected.has(name) && html`<${Badge} tone="warn">away<//>`}
     </span>`;
 

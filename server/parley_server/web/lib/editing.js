@@ -44,5 +44,24 @@ export const itemsOf = (text, separator = /[,\n]/) =>
     .map((item) => item.trim())
     .filter(Boolean);
 
-/** @param {string} text Without case or accents, so that "zoe" finds Zoë. */
-export const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+/** Unicode does not split these letters into a plain one and an accent. */
+const PLAIN = {
+  ß: "ss",
+  æ: "ae",
+  œ: "oe",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ð: "d",
+  þ: "th",
+  ı: "i",
+  ħ: "h",
+  ς: "σ",
+  "’": "'",
+};
+
+/** @param {string} text Without case or accents, so that "zoe" finds Zoë and "lukasz" finds Łukasz. */
+export const folded = (text) =>
+  [...text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase()]
+    .map((letter) => PLAIN[/** @type {keyof typeof PLAIN} */ (letter)] ?? letter)
+    .join("");

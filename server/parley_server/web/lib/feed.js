@@ -39,9 +39,9 @@ export function useFeed(tournament = null, followed = null) {
     return () => opened.close();
   }, [tournament]);
 
-  // The feed drops a match once it is over, yet muting hides its messages and the end can reveal its values.
+  // The feed drops a match once it is over, yet the host can void it or mute it, and the end can reveal its values.
   const owner = followed ? feed.tournaments.get(followed.split(".")[0]) : undefined;
-  const visibility = `${owner?.status} ${owner?.muted}`;
+  const visibility = `${owner?.status} ${owner?.muted} ${owner?.voided}`;
   useEffect(() => {
     if (!followed) return;
     socket.current?.send({ type: "follow", match: followed });

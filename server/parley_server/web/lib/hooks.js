@@ -2,6 +2,9 @@
 
 import { useEffect, useLayoutEffect, useRef, useState } from "./ui.js";
 
+/** Safari refuses more than a few changes of address a second, which a dragged slider would make. */
+const ADDRESS_MS = 150;
+
 /** @param {string | null | undefined} title */
 export function useTitle(title) {
   useEffect(() => {
@@ -16,16 +19,13 @@ export function useTitle(title) {
  */
 export function useQuery(name) {
   const [value, setValue] = useState(() => new URLSearchParams(location.search).get(name) ?? "");
-  useEffect(() => {
-    // Safari refuses more than a few changes of address a second, which a dragged slider would make.
-    const timer = setTimeout(() => {
-      const url = new URL(location.href);
-      if (value) url.searchParams.set(name, value);
-      else url.searchParams.delete(name);
-      history.replaceState(null, "", url);
-    }, 150);
-    return () => clearTimeout(timer);
-  }, [name, value]);
+  const written = useThrottled(value, ADDRESS_MS);
+  useLayoutEffect(() => {
+    const url = new URL(location.href);
+    if (written) url.searchParams.set(name, written);
+    else url.searchParams.delete(name);
+    if (url.href !== location.href) history.replaceState(null, "", url);
+  }, [name, written]);
   return [value, setValue];
 }
 

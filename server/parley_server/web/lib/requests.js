@@ -6,7 +6,7 @@ import { useEffect, useState } from "./ui.js";
 
 /**
  * @template T
- * @typedef {{data: T | undefined, error: Error | null, reload: () => void}} Resource
+ * @typedef {{data: T | undefined, error: Error | null, isStale: boolean, reload: () => void}} Resource
  */
 
 /**
@@ -16,9 +16,10 @@ import { useEffect, useState } from "./ui.js";
  * @param {string} [options.token]
  * @param {unknown} [options.version] Reads again whenever this changes.
  * @param {number} [options.everyMs] Reads again this long after each reply.
+ * @param {boolean} [options.isPaged] The last path's data stays, as stale, until this one's arrives.
  * @returns {Resource<any>}
  */
-export function useResource(path, { token, version, everyMs } = {}) {
+export function useResource(path, { token, version, everyMs, isPaged } = {}) {
   const key = `${path} ${token}`;
   const nothing = { key, data: undefined, error: /** @type {Error | null} */ (null) };
   const [state, setState] = useState(nothing);
@@ -48,8 +49,9 @@ export function useResource(path, { token, version, everyMs } = {}) {
     };
   }, [key, version, everyMs, reloads]);
 
-  const { data, error } = state.key === key ? state : nothing;
-  return { data, error, reload: () => setReloads((count) => count + 1) };
+  const isStale = state.key !== key;
+  const { data, error } = isStale && !isPaged ? nothing : state;
+  return { data, error, isStale, reload: () => setReloads((count) => count + 1) };
 }
 
 /** @param {unknown} error */

@@ -6,6 +6,7 @@ import { useTimeout } from "./hooks.js";
 import { tournamentPage } from "./links.js";
 import { matchAt, readingTime } from "./replay.js";
 import { useResource } from "./requests.js";
+import { rulings } from "./statistics.js";
 import { useEffect, useState } from "./ui.js";
 
 /** @import { Match } from "./types.js" */
@@ -64,7 +65,10 @@ function useReruns({ tournaments }) {
     : all.find(({ played }) => played > 0);
   const path = source && `/api${tournamentPage(source.id)}/matches`;
   const query = { newest_first: true, limit: RERUNS };
-  return useResource(path ? withQuery(path, query) : null, { version: source?.status }).data?.matches ?? [];
+  return (
+    useResource(path ? withQuery(path, query) : null, { version: source && rulings(source) }).data?.matches ??
+    []
+  );
 }
 
 /** @param {Match} match */

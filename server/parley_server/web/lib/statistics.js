@@ -9,10 +9,17 @@ import { useResource } from "./requests.js";
  * @param {import("./types.js").Tournament} tournament
  * @param {string} route What follows the tournament's path.
  */
-export function useStatistics({ id, status, entrants, standings }, route) {
-  // Unlike `played`, this also changes when the host voids a match or disqualifies an entrant.
+export function useStatistics(tournament, route) {
+  const { id, status, entrants, standings } = tournament;
   const counted = standings.reduce((sum, { matches }) => sum + matches, 0);
   const settled = useThrottled(counted, Math.min(2_000 + entrants.length ** 2, 60_000));
-  const version = [status, status === "running" ? settled : counted, counted > 0].join();
+  const version = [rulings(tournament), status === "running" ? settled : counted, counted > 0].join();
   return useResource(`/api${tournamentPage(id)}/${route}`, { version });
 }
+
+/**
+ * Changes when a match that is over may read differently, so that whatever shows one is read again at once.
+ * @param {import("./types.js").Tournament} tournament
+ */
+export const rulings = ({ status, voided, disqualified, muted }) =>
+  JSON.stringify([status, voided, disqualified, muted]);

@@ -51,6 +51,7 @@ export interface Summary {
   entrant_count: number;
   played: number;
   scheduled: number;
+  voided: number;
   created_at: number;
 }
 

@@ -3,6 +3,7 @@
 import { Badge, FaultBadge, Name } from "../components/badges.js";
 import { Card, Figures, PageHeader } from "../components/layout.js";
 import { MatchList } from "../components/match-list.js";
+import { Rules } from "../components/rules.js";
 import { Empty, Failure, Loaded, Notice } from "../components/states.js";
 import { Table } from "../components/table.js";
 import { ApiError, withQuery } from "../lib/api.js";
@@ -41,7 +42,8 @@ export default function BotPage({ id }) {
       <${PageHeader} title=${name} above=${html`<a href=${tournamentPage(id)}>${titleOf(tournament)}</a> · entrant`}
         below=${standing && tournament.status !== "finished" && presence} />
       ${standing ? html`<${Record} tournament=${tournament} standing=${standing} />` : html`<${Notice}>${unranked}<//>`}
-      <${MatchList} tournament=${tournament} bot=${name} />`;
+      <${MatchList} tournament=${tournament} bot=${name} />
+      <${Rules} tournament=${id} />`;
   }
   return html`<${WithTournament} feed=${useFeed(id)} id=${id}>${page}<//>`;
 }

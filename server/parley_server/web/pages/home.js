@@ -19,12 +19,18 @@ import { html } from "../lib/ui.js";
 
 export const stylesheet = new URL("home.css", import.meta.url);
 
+const LIST_MS = 5_000;
+const ORDER = ["open", "running", "paused", "finished"];
+
 export default function Home() {
   const spotlight = useSpotlight(null);
   const { feed } = spotlight;
-  const joinable = [...feed.tournaments.values()].find(
-    ({ status, endless }) => status === "open" || (endless && status !== "finished"),
-  );
+  // The feed carries only the most active tournaments. It tells of most changes, and polling finds the rest.
+  const list = useResource("/api/tournaments", {
+    version: [...feed.tournaments.keys()].join(),
+    everyMs: LIST_MS,
+  });
+  const joinable = useJoinable(feed, list.data?.tournaments ?? []);
   const nothingOn = html`
     <${Empty} title="The table is empty">When a tournament starts, its matches are played out here.<//>`;
   return html`
@@ -46,13 +52,22 @@ export default function Home() {
       </div>
       <${Spotlight} spotlight=${spotlight}>${feed.ready ? nothingOn : html`<${Loading} />`}<//>
     </div>
-    <div class="columns"><${Tournaments} feed=${feed} /><${LiveMatches} feed=${feed} /></div>`;
+    <div class="columns"><${Tournaments} feed=${feed} list=${list} /><${LiveMatches} feed=${feed} /></div>`;
 }
 
-/** @param {{feed: Feed}} props */
-function Tournaments({ feed }) {
-  // The feed carries only the most active tournaments, but it does tell when the list has changed.
-  const resource = useResource("/api/tournaments", { version: [...feed.tournaments.keys()].join() });
+/**
+ * The newest tournament that a bot can enter.
+ * @type {(feed: Feed, all: Summary[]) => import("../lib/types.js").Tournament | undefined}
+ */
+function useJoinable({ tournaments }, all) {
+  const open = all.find(({ id, status }) => (tournaments.get(id)?.status ?? status) === "open");
+  const beyondFeed = useResource(open && !tournaments.has(open.id) ? `/api${tournamentPage(open.id)}` : null);
+  if (open) return tournaments.get(open.id) ?? beyondFeed.data;
+  return [...tournaments.values()].find(({ status, endless }) => endless && status !== "finished");
+}
+
+/** @param {{feed: Feed, list: import("../lib/requests.js").Resource<unknown>}} props */
+function Tournaments({ feed, list }) {
   /** @param {{tournaments: Summary[]}} list */
   function table({ tournaments }) {
     if (tournaments.length === 0) {
@@ -60,10 +75,10 @@ function Tournaments({ feed }) {
     }
     const rows = tournaments
       .map((each) => feed.tournaments.get(each.id) ?? each)
-      .toSorted((a, b) => +(a.status === "finished") - +(b.status === "finished"));
+      .toSorted((a, b) => ORDER.indexOf(a.status) - ORDER.indexOf(b.status));
     return html`<${TournamentTable} tournaments=${rows} pageOf=${tournamentPage} pageSize=${8} />`;
   }
-  return html`<${Card} title="Tournaments"><${Loaded} resource=${resource}>${table}<//><//>`;
+  return html`<${Card} title="Tournaments"><${Loaded} resource=${list}>${table}<//><//>`;
 }
 
 /** @param {{feed: Feed}} props */

@@ -4,6 +4,7 @@ import { EndingBadge } from "../components/badges.js";
 import { CopyButton } from "../components/copy.js";
 import { PageHeader } from "../components/layout.js";
 import { ReplayBar } from "../components/replay-bar.js";
+import { Rules } from "../components/rules.js";
 import { Failure, Loading, Notice } from "../components/states.js";
 import { MatchView, useAnalysis } from "../games/view.js";
 import { withQuery } from "../lib/api.js";
@@ -50,7 +51,8 @@ function Replay({ match, tournament }) {
       html`<${ReplayBar} step=${step} steps=${steps} dwellMs=${readingTime(shown)}
         onStep=${(/** @type {number} */ to) => setMove(to < steps ? String(to) : "")} />`
     }
-    <${MatchView} match=${shown} analysis=${analysis} />`;
+    <${MatchView} match=${shown} analysis=${analysis} />
+    <${Rules} tournament=${tournament.id} />`;
 }
 
 /**

@@ -6,13 +6,14 @@ import { Progress } from "../components/progress.js";
 import { ThemeSwitch } from "../components/shell.js";
 import { Spotlight } from "../components/spotlight.js";
 import { Standings } from "../components/standings.js";
-import { score, titleOf } from "../lib/format.js";
+import { titleOf } from "../lib/format.js";
 import { useTimeout } from "../lib/hooks.js";
 import { tournamentPage } from "../lib/links.js";
 import { useSpotlight } from "../lib/spotlight.js";
 import { classes, html, useState } from "../lib/ui.js";
 import { NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
 import { Lobby } from "./tournament/lobby.js";
+import { Winners } from "./tournament/winners.js";
 
 /** @import { Tournament } from "../lib/types.js" */
 
@@ -30,7 +31,8 @@ export default function Projector({ id }) {
   /** @param {Tournament} tournament */
   const page = (tournament) => html`
     <${PageHeader} title=${titleOf(tournament)} below=${html`<${Particulars} tournament=${tournament} />`}>
-      ${tournament.status !== "open" && html`<${Progress} tournament=${tournament} />`}
+      ${["running", "paused"].includes(tournament.status) && html`<${Progress} tournament=${tournament} />`}
+      <${Winners} tournament=${tournament} />
     <//>
     ${
       tournament.status === "open"
@@ -62,20 +64,14 @@ function Leaderboard({ tournament, paused }) {
   const start = PINNED + (turn % pages) * (ROWS - PINNED);
   const rows = [...standings.slice(0, PINNED), ...standings.slice(start, start + ROWS - PINNED)];
   const isOver = status === "finished";
+  const key = standings.some(({ finalist }) => finalist)
+    ? "Finalists come first, by their means in the final. ≈ is too close to call."
+    : "Bars are 95% intervals; ≈ is too close to call.";
   return html`
-    <${Card} class=${classes("leaderboard", pages > 1 && "rotating")} title=${isOver ? "Final standings" : "Standings"}
-      actions=${isOver && html`<${Winner} standings=${standings} />`}>
+    <${Card} class=${classes("leaderboard", pages > 1 && "rotating")} title=${isOver ? "Final standings" : "Standings"}>
       <${Standings} tournament=${tournament} rows=${rows} />
-      <p class="hint footnote">Bars are 95% intervals; ≈ is too close to call.</p>
+      <p class="hint footnote">${key}</p>
     <//>`;
-}
-
-/** @param {{standings: Tournament["standings"]}} props */
-function Winner({ standings: [first, second] }) {
-  if (first?.mean == null) return null;
-  if (second?.rank === 1 && second.role === first.role)
-    return html`<p class="winner">A tie at ${score(first.mean)}</p>`;
-  return html`<p class="winner"><bdi>${first.name}</bdi> wins</p>`;
 }
 
 const toggleFullScreen = () =>

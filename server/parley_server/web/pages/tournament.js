@@ -4,18 +4,22 @@ import { Button } from "../components/forms.js";
 import { Card, PageHeader } from "../components/layout.js";
 import { MatchList } from "../components/match-list.js";
 import { Progress } from "../components/progress.js";
+import { Rules } from "../components/rules.js";
 import { Spotlight } from "../components/spotlight.js";
-import { STANDINGS_KEY, Standings } from "../components/standings.js";
+import { rankingRule, STANDINGS_KEY, Standings } from "../components/standings.js";
 import { Empty, Loaded, Notice } from "../components/states.js";
+import { folded } from "../lib/editing.js";
 import { titleOf } from "../lib/format.js";
+import { useQuery } from "../lib/hooks.js";
 import { tournamentPage } from "../lib/links.js";
 import { useSpotlight } from "../lib/spotlight.js";
 import { useStatistics } from "../lib/statistics.js";
-import { html, useMemo, useState } from "../lib/ui.js";
+import { html, useMemo } from "../lib/ui.js";
 import { NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
 import { HeatMap } from "./tournament/heat-map.js";
 import { HowToEnter, Lobby } from "./tournament/lobby.js";
 import { Trend } from "./tournament/trend.js";
+import { Winners } from "./tournament/winners.js";
 
 /** @import { Tournament } from "../lib/types.js" */
 
@@ -32,6 +36,7 @@ export default function TournamentPage({ id }) {
       ${tournament.status !== "open" && html`<${Progress} tournament=${tournament} />`}
       <${Button} icon="screen" href=${`${tournamentPage(id)}/projector`}>Projector<//>
     <//>
+    <${Winners} tournament=${tournament} />
     ${tournament.warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
     ${
       tournament.status === "open"
@@ -44,16 +49,15 @@ export default function TournamentPage({ id }) {
           ${tournament.endless && tournament.status !== "finished" && html`<${HowToEnter} tournament=${tournament} />`}
           <${Charts} tournament=${tournament} />
           <${MatchList} tournament=${tournament} />`
-    }`;
+    }
+    <${Rules} tournament=${tournament.id} />`;
   return html`<${WithTournament} feed=${spotlight.feed} id=${id}>${page}<//>`;
 }
 
 /** @param {{tournament: Tournament}} props */
 function Ranking({ tournament }) {
-  const [sought, setSought] = useState("");
-  const rows = tournament.standings.filter(({ name }) =>
-    name.toLowerCase().includes(sought.toLowerCase().trim()),
-  );
+  const [sought, setSought] = useQuery("find");
+  const rows = tournament.standings.filter(({ name }) => folded(name).includes(folded(sought).trim()));
   const search = html`
     <input type="search" aria-label="Find an entrant" placeholder="Find an entrant" value=${sought}
       onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => setSought(event.currentTarget.value)} />`;
@@ -62,7 +66,7 @@ function Ranking({ tournament }) {
       <${Standings} tournament=${tournament} rows=${rows} pageSize=${ROWS} />
       ${sought && rows.length === 0 && html`<${Empty} title="No entrant has that name">Try a part of it.<//>`}
       <p class="hint footnote">
-        ${STANDINGS_KEY}
+        ${rankingRule(tournament)} ${STANDINGS_KEY}
         ${tournament.disqualified.length > 0 && html` Disqualified: <bdi>${tournament.disqualified.join(", ")}</bdi>.`}
       </p>
     <//>`;

@@ -2,6 +2,7 @@
 
 import { Button, Form, Select } from "../../components/forms.js";
 import { Card } from "../../components/layout.js";
+import { Paragraphs } from "../../components/rules.js";
 import { words } from "../../lib/format.js";
 import { useStored } from "../../lib/hooks.js";
 import { html } from "../../lib/ui.js";
@@ -33,7 +34,7 @@ export function Chooser({ catalog, onChoose }) {
         <//>
       <//>
       <${Card} title="How it goes">
-        <div class="steps">${ruleSet.description.split(/\n\n+/).map((paragraph) => html`<p>${paragraph}</p>`)}</div>
+        <${Paragraphs} text=${ruleSet.description} />
       <//>
     </div>`;
 }

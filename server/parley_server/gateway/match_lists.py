@@ -1,0 +1,103 @@
+"""Pages of finished matches, even where they depend on what the store can't see: scores and later voids."""
+
+import asyncio
+from collections.abc import AsyncIterator, Container
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+from msgspec.structs import replace
+
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_protocol.records import Ending, MatchPage
+from parley_server.gateway.services import Services
+from parley_server.referee.log import MatchLog
+from parley_server.referee.recorder import Recorder
+from parley_server.referee.saving import decode_log
+from parley_server.store import MatchFilter
+
+_MATCHES_PER_READ = 200
+_RECORDS_BETWEEN_PAUSES = 20
+MOST_SORTED = 50_000
+
+
+class PageQuery(Struct):
+    after: Annotated[int, Meta(ge=0, lt=1 << 62)] | None = None
+    limit: Annotated[int, Meta(ge=1)] = 100
+    bot: str | None = None
+    opponent: str | None = None
+    ending: Ending | None = None
+    newest_first: bool = False
+    sort: Literal["lowest", "highest"] | None = None
+    """By the score of `bot`. Matches that gave it none come last."""
+
+    @property
+    def filter(self) -> MatchFilter:
+        return MatchFilter(tuple(filter(None, (self.bot, self.opponent))), self.ending, self.newest_first)
+
+
+async def finished_page(
+    services: Services, tournament: str, query: PageQuery, notes_of: Container[str] = ()
+) -> MatchPage:
+    limit = min(query.limit, limits.PAGE_SIZE)
+    if query.sort or query.ending:
+        recorder = await services.tournaments.recorder(tournament)
+        if query.sort or recorder.state.voided:
+            find = _by_score if query.sort else _in_order
+            logs, cursor = await find(services, recorder, query, limit)
+            records = []
+            for log in logs:
+                records.append(recorder.of_log(log, notes_of))
+                if len(records) % _RECORDS_BETWEEN_PAUSES == 0:
+                    await asyncio.sleep(0)
+            return MatchPage(records, None if cursor is None else str(cursor))
+    return await services.tournaments.page(tournament, query.after, limit, query.filter, notes_of)
+
+
+async def _in_order(
+    services: Services, recorder: Recorder, query: PageQuery, limit: int
+) -> tuple[list[MatchLog], int | None]:
+    logs: list[MatchLog] = []
+    last = None
+    async for position, log in _scan(services, recorder, query.filter, query.after):
+        if len(logs) == limit:
+            return logs, last
+        logs.append(log)
+        last = position
+    return logs, None
+
+
+async def _by_score(
+    services: Services, recorder: Recorder, query: PageQuery, limit: int
+) -> tuple[list[MatchLog], int | None]:
+    """The cursor counts the rows on earlier pages."""
+    if query.bot is None:
+        raise Refusal("bad_message", "query: `sort` goes by one entrant's score, so it needs `bot`")
+    sign, ranking = 1 if query.sort == "lowest" else -1, list[tuple[bool, float, int]]()
+    async for _, log in _scan(services, recorder, query.filter, None):
+        if len(ranking) == MOST_SORTED:
+            raise Refusal(
+                "too_large", f"{MOST_SORTED:,} matches can be sorted; name an opponent or an ending"
+            )
+        seat = recorder.rulebook.seats[log.deal.lineup.index(query.bot)]
+        score = log.scores[seat] if log.scores and log.number not in recorder.state.voided else None
+        ranking.append((score is None, sign * (score or 0), log.number))
+    start, tournament = query.after or 0, recorder.rulebook.tournament
+    page = sorted(ranking)[start : start + limit]
+    logs = [await services.tournaments.stored_log(tournament, number) for *_, number in page]
+    return list(filter(None, logs)), start + limit if start + limit < len(ranking) else None
+
+
+async def _scan(
+    services: Services, recorder: Recorder, where: MatchFilter, after: int | None
+) -> AsyncIterator[tuple[int, MatchLog]]:
+    """The store has each match under the ending that it was played to, whatever the host ruled later."""
+    stored = replace(where, ending=None) if where.ending == "void" else where
+    while rows := await services.store.matches(
+        recorder.rulebook.tournament, after, _MATCHES_PER_READ, stored
+    ):
+        for after, packed in rows:
+            log = decode_log(packed)
+            if where.ending in (None, "void" if log.number in recorder.state.voided else log.ending):
+                yield after, log
+        await asyncio.sleep(0)
