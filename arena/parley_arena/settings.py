@@ -7,11 +7,14 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+from msgspec.structs import replace
 
+from parley_arena.scenario_files import read_scenario_setting
 from parley_protocol import RuleSet
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
 from parley_protocol.plugins import Plugins, rule_set_name
+from parley_protocol.scenario_sets import even_matches, scenarios_in
 from parley_protocol.tournaments import Settings
 from parley_server.referee.state import Rulebook, TournamentState, new_state
 
@@ -35,7 +38,11 @@ def load_settings(
         place = f"--{name.replace('_', '-')}" if name in given or not config else f"{config}: {name}"
         raise Refusal("bad_setting", f"{place}: {cause}") from None
     if isinstance(settings.scenario, Path):
-        return msgspec.structs.replace(settings, scenario=_read_scenario(settings.scenario, settings.game))
+        game = Plugins().games.load(settings.game).game
+        settings = replace(settings, scenario=read_scenario_setting(settings.scenario, game))
+        count = len(scenarios_in(settings.scenario))
+        if count > 1 and "matches_per_pair" not in in_file | given:
+            return replace(settings, matches_per_pair=even_matches(count, settings.matches_per_pair))
     return settings
 
 
@@ -56,14 +63,6 @@ def _read_config(path: Path) -> dict[str, Any]:
     if isinstance(fields.get("scenario"), str):
         fields["scenario"] = path.parent / fields["scenario"]
     return fields
-
-
-def _read_scenario(path: Path, rule_set: str) -> Any:
-    game = Plugins().games.load(rule_set).game
-    try:
-        return msgspec.to_builtins(game.read_scenario(_read(path), str(path)))
-    except ValueError as error:
-        raise Refusal("bad_file", str(error)) from None
 
 
 def _read(path: Path) -> bytes:

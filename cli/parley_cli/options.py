@@ -13,5 +13,6 @@ ConfigOption = Annotated[
     typer.Option(metavar="FILE", help="A TOML file of settings, with overrides of the rules under [rules]."),
 ]
 ScenarioOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Play this one scenario in every match.")
+    Path | None,
+    typer.Option(metavar="PATH", help="Play this scenario in every match, or go through a folder of them."),
 ]

@@ -139,6 +139,14 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
         except msgspec.DecodeError as error:
             raise ValueError(f"{source}: {error}") from None
 
+    def read_scenarios(self, files: Mapping[str, bytes]) -> list[Scenario]:
+        """The scenarios in one or more files, by path and in order. Override it if one takes several."""
+        return [self.read_scenario(data, source) for source, data in files.items()]
+
+    def own_scenario(self, config: Config) -> Scenario | None:
+        """A scenario that these rules play in every match. Like a host's, it is hidden until the end."""
+        return None
+
     def adopt(self, config: Config, scenario: Scenario) -> Config:
         """The config that fits a host's fixed scenario; raise `ValueError` if it can't be played."""
         return config

@@ -51,7 +51,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     rules: dict[str, Any] = {}
     """Overrides of the rule set's settings."""
     scenario: Any = None
-    """One scenario for every match, in place of fresh draws."""
+    """In place of fresh draws: one scenario, or `{"scenario_set": […]}` for the matches to go through."""
     format: str = "round_robin"
     matches_per_pair: Annotated[int, Meta(ge=1, le=limits.SCHEDULED_MATCHES)] = 10
     challengers: list[str] = []

@@ -6,8 +6,6 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import msgspec
-
 from parley_arena.asking import Asker
 from parley_arena.entries.specs import load_entrant
 from parley_arena.learning.generic import GenericEncoding
@@ -56,9 +54,9 @@ def env(
         )
         if asker.player.is_async:
             raise Refusal("bad_setting", "an environment's opponent can't be async, or a prompt")
-    fixed = (
-        None if settings.scenario is None else msgspec.convert(settings.scenario, rulebook.game.scenario_type)
-    )
+    fixed, *others = rulebook.fixed_scenarios or [None]
+    if others:
+        raise Refusal("bad_setting", "an environment's actions are those of one scenario, so it takes no set")
     try:
         encoding = rulebook.game.encoding(rulebook.config, fixed) or GenericEncoding(rulebook)
     except ValueError as error:

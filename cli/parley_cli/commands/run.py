@@ -26,6 +26,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import Cell, write_csv
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord
+from parley_protocol.scenario_sets import describe_set
 from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_sdk import StopPlaying
 from parley_server.referee.queries import GetInfo
@@ -79,7 +80,10 @@ def run(
     finally:
         if options.usage:
             print(models.describe_usage(options.usage), file=sys.stderr)
-    if settings.scenario is not None and results.info.played > 1:
+    fixed = len(rulebook.fixed_scenarios)
+    if fixed > 1:
+        print(f"Warning: {describe_set(fixed, settings.matches_per_pair)}", file=sys.stderr)
+    elif fixed and results.info.played > 1:
         print("Warning: every match used the same scenario, so bots could learn it.", file=sys.stderr)
     if matches_csv:
         _save_rows(results.match_rows(), matches_csv)
@@ -89,7 +93,7 @@ def run(
         sys.stdout.buffer.write(msgspec.json.encode(results.to_dict()) + b"\n")
     else:
         records = [match.record for match in results.matches] if verbose else []
-        _print_results(results.info, records, one_scenario=settings.scenario is not None)
+        _print_results(results.info, records, one_scenario=fixed == 1)
 
 
 def _save_rows(rows: list[Row], path: Path) -> None:

@@ -6,7 +6,7 @@ from parley_protocol.bargain import BargainRules
 
 GAME = Bargain()
 _HOUSE = {PARTY: "linear"}
-_DEMO = ("linear", "boulware", "conceder", "tit-for-tat", "hardliner", "random")
+_DEMO = ("linear", "boulware", "conceder", "tit-for-tat", "micro", "random")
 
 BARGAIN = RuleSet(
     GAME, BargainRules(), "3 to 6 issues, with private points and reserves; 40 rounds", _HOUSE, _DEMO

@@ -8,7 +8,10 @@ from msgspec.structs import replace
 
 from parley_games.bargain.analysis import BargainAnalysis, analyse
 from parley_games.bargain.drawing import draw_scenario, with_other_secrets
+from parley_games.bargain.encoding import BargainEncoding
+from parley_games.bargain.files import read_scenarios
 from parley_games.bargain.job_offer import JOB_OFFER_CASE
+from parley_games.bargain.narration import BargainNarrator
 from parley_games.bargain.prompting import BargainPrompter
 from parley_games.bargain.scenarios import check_scenario, completed
 from parley_games.bargain.state import SEATS, BargainState, History
@@ -37,6 +40,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     scenario_type = BargainScenario
     view_type = BargainView
     move_type = BargainMove
+    narrator = BargainNarrator
     prompter = BargainPrompter
 
     def seats(self, config: BargainRules) -> Mapping[Seat, str]:
@@ -126,11 +130,22 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     def most_turns(self, config: BargainRules) -> int:
         return config.rounds
 
+    def encoding(self, config: BargainRules, fixed: BargainScenario | None) -> BargainEncoding:
+        if scenario := fixed or self.own_scenario(config):
+            return BargainEncoding([len(options) for options in scenario.issues.values()])
+        return BargainEncoding([config.max_options] * config.max_issues)
+
     def mute(self, move: BargainMove) -> BargainMove:
         return replace(move, message=None)
 
     def analyse(self, state: BargainState) -> BargainAnalysis:
         return analyse(state)
+
+    def read_scenarios(self, files: Mapping[str, bytes]) -> list[BargainScenario]:
+        return read_scenarios(files)
+
+    def read_scenario(self, data: bytes, source: str) -> BargainScenario:
+        return read_scenarios({source: data})[0]
 
     def own_scenario(self, config: BargainRules) -> BargainScenario | None:
         return JOB_OFFER_CASE if config.case else None

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import msgspec
 
 from parley_games.split.drawing import SplitScenario
-from parley_games.split.numerals import Numerals, readings
 from parley_protocol import limits
+from parley_protocol.helpers.numerals import Numerals, readings
 from parley_protocol.helpers.tables import Row, parse_table, read_table
 from parley_protocol.helpers.text import decode_text
 from parley_protocol.helpers.workbooks import is_workbook

@@ -7,6 +7,7 @@ from msgspec.structs import asdict, replace
 
 from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchRecord
+from parley_protocol.scenario_sets import describe_set, scenarios_in
 from parley_protocol.tournaments import HeadToHead, Timeline, TournamentInfo
 from parley_server.referee.match import Match
 from parley_server.referee.recorder import Recorder
@@ -114,8 +115,11 @@ def _seconds_left(tournament: Tournament) -> float | None:
 
 def _warnings(state: TournamentState) -> list[str]:
     warnings = []
-    if state.settings.scenario is not None and state.kind == "tournament":
+    count = len(scenarios_in(state.settings.scenario)) if state.kind == "tournament" else 0
+    if count == 1:
         warnings.append("Every match uses one fixed scenario, so bots can learn it as they play.")
+    elif count:
+        warnings.append(describe_set(count, state.settings.matches_per_pair))
     if state.settings.seed is not None:
         warnings.append("The scenarios come from a seed, so whoever guesses it can work them out.")
     return warnings

@@ -12,8 +12,10 @@ from msgspec.structs import replace
 
 from parley_protocol import Format, Seat
 from parley_protocol.errors import Refusal
+from parley_protocol.game import AnyGame
 from parley_protocol.names import house_name, is_tournament_id
 from parley_protocol.plugins import Plugins
+from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
 from parley_server.referee.formats import Exhibition
 
@@ -89,9 +91,9 @@ class Rulebook:
         self.move_decoder = msgspec.json.Decoder(self.game.move_type)
         self.scenario_decoder = msgspec.json.Decoder(self.game.scenario_type)
         self._secret = state.secret.encode()
-        self._fixed = (
-            None if settings.scenario is None else msgspec.convert(settings.scenario, self.game.scenario_type)
-        )
+        self.fixed_scenarios = _fixed_scenarios(self.game, settings.scenario)
+        """In the order in which every lineup plays them. Empty where each match draws its own."""
+        self.rng("order of scenarios").shuffle(self.fixed_scenarios)
 
     def rng(self, *purpose: Any) -> Random:
         digest = hmac.digest(self._secret, msgspec.json.encode(purpose), "sha256")
@@ -100,9 +102,24 @@ class Rulebook:
     def scenario(self, stage: int, lineup: Sequence[str], repeat: int) -> Any:
         """Depends on who plays, never on when, so the order of play can't change anyone's luck."""
         rng = self.rng(stage, lineup, repeat)
-        if self._fixed is None:
+        if not (fixed := self.fixed_scenarios):
             return self.game.deal(self.config, rng)
-        return self.game.deal_fixed(self.config, self._fixed, rng)
+        return self.game.deal_fixed(self.config, fixed[repeat % len(fixed)], rng)
+
+
+def _fixed_scenarios(game: AnyGame, setting: Any) -> list[Any]:
+    return [msgspec.convert(scenario, game.scenario_type) for scenario in scenarios_in(setting)]
+
+
+def _adopted(game: AnyGame, config: Any, setting: Any) -> Any:
+    """A tournament has one config, so it must fit every scenario of a set."""
+    try:
+        first, *others = [game.adopt(config, scenario) for scenario in _fixed_scenarios(game, setting)]
+    except (ValueError, msgspec.ValidationError) as error:
+        raise Refusal("bad_message", f"scenario: {error}") from None
+    if any(other != first for other in others):
+        raise Refusal("bad_message", "scenario: these need different rules, so they can't be played as a set")
+    return first
 
 
 def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wall: float) -> TournamentState:
@@ -113,13 +130,10 @@ def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wal
         secret = hashlib.sha256(f"seed {settings.seed}".encode()).hexdigest()
     rule_set = plugins.games.load(settings.game)
     config = rule_set.configure(settings.rules)
+    if settings.scenario is None:
+        settings = replace(settings, scenario=msgspec.to_builtins(rule_set.game.own_scenario(config)))
     if settings.scenario is not None:
-        try:
-            config = rule_set.game.adopt(
-                config, msgspec.convert(settings.scenario, rule_set.game.scenario_type)
-            )
-        except (ValueError, msgspec.ValidationError) as error:
-            raise Refusal("bad_message", f"scenario: {error}") from None
+        config = _adopted(rule_set.game, config, settings.scenario)
     state = TournamentState(
         settings=replace(settings, rules=msgspec.to_builtins(config)),
         kind=kind,

@@ -1,0 +1,140 @@
+"""A point sheet: a row for each option, with a column of points for each role."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from parley_games.bargain.state import SEATS
+from parley_protocol.bargain import BargainScenario, Points
+from parley_protocol.helpers.numerals import Numerals, readings
+from parley_protocol.helpers.tables import Row, read_table
+
+_SHAPE = "its columns are Issue, Option, and the points of each of two roles"
+# A row with one of these labels and no option sets that field of the scenario.
+_LABELS = {
+    "reserve": re.compile(
+        r"no[ -]?(deal|agreement)|reserve|reservation( value)?|batna|impasse|walk[ -]?away"
+    ),
+    "discount": re.compile(r"discount( factor)?"),
+    "briefs": re.compile(r"briefs?"),
+}
+_TOTAL = re.compile(r"(grand )?totals?|sum|max(imum)?|min(imum)?")
+
+
+def read_sheet(data: bytes, source: str) -> BargainScenario:
+    rows = read_table(data, source)
+    try:
+        return _Sheet(rows).scenario()
+    except ValueError as error:
+        raise ValueError(f"{source}, {error}") from None
+
+
+class _Sheet:
+    def __init__(self, rows: Sequence[Row]) -> None:
+        self._header = header = _find_header(rows)
+        self._rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
+        headings = [_plain(cell).removesuffix("s") for cell in header.cells]
+        is_named = {"issue", "option"} <= set(headings)
+        self._issue, self._option = (
+            (headings.index("issue"), headings.index("option")) if is_named else (0, 1)
+        )
+        self._columns = dict(zip(SEATS, self._point_columns(), strict=True))
+        figures = (_cell(row, column) for row in self._rows for column in self._columns.values())
+        self._numerals = Numerals(figures, header.separator)
+        self._points: dict[str, Points] = {seat: {} for seat in SEATS}
+        self._settings: dict[str, Any] = {}
+
+    def scenario(self) -> BargainScenario:
+        issue, spellings = "", dict[str, str]()
+        for row in self._rows:
+            named, option = _cell(row, self._issue), _cell(row, self._option)
+            if not named and _LABELS["reserve"].fullmatch(_plain(option)):
+                raise _problem(row, f"put {option!r} in the column of issues, and leave the option empty")
+            has_figures = any(_cell(row, column) for column in self._columns.values())
+            if has_figures and not option:
+                self._read_setting(row, named)
+                issue = ""
+                continue
+            if named:
+                issue = spellings.setdefault(_plain(named), named)
+            if option:
+                self._read_option(row, issue, option)
+        return BargainScenario(
+            {issue: tuple(options) for issue, options in self._points["A"].items()},
+            self._points,
+            roles={seat: self._header.cells[column] for seat, column in self._columns.items()},
+            **self._settings,
+        )
+
+    def _point_columns(self) -> list[int]:
+        """Columns without a number, such as one of notes, are passed over."""
+        header = self._header
+        for row in self._rows:
+            if len(row.cells) > len(header.cells):
+                raise _problem(row, "there are more cells than headings; put a name with a comma in quotes")
+        columns = [
+            column
+            for column in range(len(header.cells))
+            if column not in (self._issue, self._option)
+            and any(readings(_cell(row, column)) for row in self._rows)
+        ]
+        if len(columns) != 2:
+            found = ", ".join(repr(header.cells[column]) for column in columns) or "none"
+            raise _problem(header, f"a point sheet has two columns of points, and this has {found}")
+        return columns
+
+    def _read_option(self, row: Row, issue: str, option: str) -> None:
+        if not issue:
+            raise _problem(row, f"the option {option!r} has no issue")
+        if _LABELS["reserve"].fullmatch(_plain(issue)):
+            raise _problem(row, f"leave the option empty on the row {issue!r}")
+        if option in self._points["A"].get(issue, ()):
+            raise _problem(row, f"the issue {issue!r} has the option {option!r} twice")
+        for seat, points in self._numbers(row, f"the points for {option!r}").items():
+            self._points[seat].setdefault(issue, {})[option] = points
+
+    def _read_setting(self, row: Row, label: str) -> None:
+        words = _plain(label.partition("(")[0])
+        if _TOTAL.fullmatch(words):
+            return
+        name = next((name for name, pattern in _LABELS.items() if pattern.fullmatch(words)), None)
+        if name is None:
+            raise _problem(row, "there are points but no option; such a row is No deal, Discount or Brief")
+        if name in self._settings:
+            raise _problem(row, f"{label!r} is given for the second time")
+        texts = {seat: _cell(row, column) for seat, column in self._columns.items()}
+        self._settings[name] = texts if name == "briefs" else self._numbers(row, repr(label))
+
+    def _numbers(self, row: Row, what: str) -> dict[str, int | float]:
+        numbers = {}
+        for seat, column in self._columns.items():
+            try:
+                numbers[seat] = self._numerals.read(_cell(row, column))
+            except ValueError as error:
+                raise _problem(row, f"the cell of {self._header.cells[column]} with {what} {error}") from None
+        return numbers
+
+
+def _find_header(rows: Sequence[Row]) -> Row:
+    """The row that names the issue and option columns, or else the first with four cells."""
+    wide = [row for row in rows if sum(map(bool, row.cells)) >= 4]
+    for row in wide:
+        if {"issue", "option"} <= {_plain(cell).removesuffix("s") for cell in row.cells}:
+            return row
+    if not wide:
+        raise ValueError(f"line 1: this is not a point sheet; {_SHAPE}")
+    if any(map(readings, wide[0].cells[2:])):
+        raise _problem(wide[0], f"a point sheet starts with a row of headings; {_SHAPE}")
+    return wide[0]
+
+
+def _cell(row: Row, column: int) -> str:
+    return row.cells[column] if column < len(row.cells) else ""
+
+
+def _plain(label: str) -> str:
+    return " ".join(label.casefold().split()).rstrip(":")
+
+
+def _problem(row: Row, cause: str) -> ValueError:
+    return ValueError(f"line {row.line}: {cause}")

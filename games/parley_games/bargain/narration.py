@@ -1,0 +1,99 @@
+"""A match of `bargain`: the issues and points, each round, and the analysis."""
+
+from collections.abc import Iterator
+from functools import reduce
+
+import msgspec
+
+from parley_games.bargain.analysis import BargainAnalysis, analyse
+from parley_games.bargain.state import BargainState, History
+from parley_protocol.bargain import BargainEntry, BargainRules, BargainScenario, Deal, Issues, max_worth
+from parley_protocol.narration import Block, Line, Narrator, Table, figure, quoting, retyped, speech
+from parley_protocol.records import MatchRecord
+
+_DEEDS = {"propose": "proposes", "accept": "accepts", "reject": "rejects", "walk_away": "walks away"}
+
+
+class _BargainSetup(msgspec.Struct):
+    issues: Issues
+    roles: dict[str, str]
+    rules: BargainRules
+
+
+class BargainNarrator(Narrator):
+    def __init__(self, record: MatchRecord, notes: bool = True) -> None:
+        super().__init__(record, notes)
+        self._setup: _BargainSetup = retyped(record.setup, _BargainSetup)
+        self._history: tuple[BargainEntry, ...] = retyped(record.history, tuple[BargainEntry, ...])
+        scenario: BargainScenario | None = retyped(record.scenario, BargainScenario | None)
+        self._opening = BargainState(self._setup.rules, scenario, History()) if scenario else None
+
+    def moves(self) -> Iterator[str]:
+        return (quoting(self._deed(entry), entry.message) for entry in self._history)
+
+    def setup(self) -> Iterator[Block]:
+        scenario = self._opening.scenario if self._opening else None
+        points = scenario.points if scenario else {}
+        if scenario and scenario.name:
+            yield Line(f"Scenario: {scenario.name}")
+        roles = {seat: f"{role} ({seat})" for seat, role in self._setup.roles.items()}
+        rows = [
+            [issue * (place == 0), option, *(figure(own[issue][option]) for own in points.values())]
+            for issue, options in self._setup.issues.items()
+            for place, option in enumerate(options)
+        ]
+        if scenario:
+            rows.append(["No deal", "", *(figure(scenario.reserve[seat]) for seat in points)])
+            if min(scenario.discount.values()) < 1:
+                rows.append(["Discount", "", *(figure(scenario.discount[seat]) for seat in points)])
+        yield Table(
+            ["Issue", "Option", *(roles.get(seat, f"Points to {seat}") for seat in points)],
+            rows,
+            footer=["Best deal", "", *(figure(max_worth(own)) for own in points.values())]
+            if points
+            else None,
+            text_columns=2,
+        )
+
+    def play(self) -> Iterator[Block]:
+        for turn, entry in enumerate(self._history):
+            if turn % 2 == 0:
+                yield Line(f"Round {turn // 2 + 1}", "heading")
+            yield Line(self._deed(entry))
+            if entry.deal and self._opening:
+                yield Line(f"points: {self.by_name(self._opening.points(entry.deal))}", is_detail=True)
+            yield from speech(entry.message)
+            if turn < len(self.record.turns):
+                yield from self.circumstances(self.record.turns[turn])
+
+    def result(self) -> Iterator[Block]:
+        yield Line(self.ending(f"round {(len(self._history) + 1) // 2}"), "heading")
+        if self.record.ending == "deal":
+            yield Line(_listed(next(entry.deal for entry in reversed(self._history) if entry.deal)))
+        yield from self.scores()
+        if self._opening:
+            final = reduce(BargainState.after, self._history, self._opening)
+            yield from map(Line, self._verdict(analyse(final)))
+
+    def _deed(self, entry: BargainEntry) -> str:
+        deed = f"{self.record.seats[entry.seat]} {_DEEDS[entry.action]}"
+        return f"{deed} {_listed(entry.deal)}" if entry.deal else deed
+
+    def _verdict(self, analysis: BargainAnalysis) -> Iterator[str]:
+        if analysis.welfare is not None:
+            yield f"Joint welfare: {figure(analysis.welfare)} of a possible {figure(analysis.max_welfare)}"
+        if analysis.pareto_optimal:
+            yield "Pareto-optimal: yes"
+        elif analysis.pareto_optimal is False:
+            yield "Pareto-optimal: no, one seat could have had more at no cost to the other"
+        roughly = "" if analysis.exact else " (roughly)"
+        if analysis.nash and analysis.kalai:
+            yield f"Nash point{roughly}: {self.by_name(analysis.nash.points)}"
+            yield f"Kalai-Smorodinsky point{roughly}: {self.by_name(analysis.kalai.points)}"
+        elif analysis.exact:
+            yield "No deal gives both seats their reserves"
+
+
+def _listed(deal: Deal) -> str:
+    # Options may hold commas.
+    return "; ".join(f"{issue}: {option}" for issue, option in deal.items())

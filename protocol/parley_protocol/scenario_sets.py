@@ -1,0 +1,34 @@
+"""A tournament's `scenario` setting, which holds one scenario or a set of them."""
+
+from collections.abc import Sequence
+from typing import Any
+
+_KEY = "scenario_set"
+
+
+def as_setting(scenarios: Sequence[Any]) -> Any:
+    return scenarios[0] if len(scenarios) == 1 else {_KEY: list(scenarios)}
+
+
+def scenarios_in(setting: Any) -> list[Any]:
+    """Empty where each match draws its own. Raises `ValueError` for a set that is not a list of some."""
+    if setting is None:
+        return []
+    if not (isinstance(setting, dict) and setting.keys() == {_KEY}):
+        return [setting]
+    scenarios = setting[_KEY]
+    if not (isinstance(scenarios, list | tuple) and scenarios):
+        raise ValueError(f"{_KEY} must be a list of one or more scenarios")
+    return list(scenarios)
+
+
+def even_matches(count: int, at_least: int) -> int:
+    """The fewest matches in which a pair plays each of `count` scenarios equally often in both seats."""
+    return at_least + -at_least % (2 * count)
+
+
+def describe_set(count: int, matches_per_pair: int) -> str:
+    text = f"The matches go through {count:,} fixed scenarios, so bots can learn them as they play."
+    if matches_per_pair != (even := even_matches(count, matches_per_pair)):
+        text += f" They come up unevenly with {matches_per_pair:,} to a pair; {even:,} would be even."
+    return text
