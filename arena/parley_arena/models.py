@@ -14,7 +14,7 @@ from parley_bots.llm.limiter import CallLimit, Limiter
 from parley_bots.llm.settings import default_provider
 from parley_bots.prompted import PromptedBot, read_strategy
 from parley_protocol.errors import Refusal
-from parley_protocol.prompts import PROMPT_LENGTH
+from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 
 T = TypeVar("T")
 
@@ -98,12 +98,15 @@ class ModelOptions:
     @property
     def usage(self) -> Usage | None:
         """Of all the models together. None if none was needed."""
-        return sum((model.usage for model in self.models), Usage()) if self._models else None
+        total = Usage()
+        for model in self.models:
+            total.add(model.usage)
+        return total if self._models else None
 
     def prompted(self, source: str, settings: Mapping[str, str], config: Any) -> PromptedBot:
         """The bot for a prompt's SPEC. `config` is that of the matches to come, if it is known."""
         own = _Choice.parse(settings, source)
-        limit = own.prompt_length or self.prompt_length or PROMPT_LENGTH
+        limit = own.prompt_length or self.prompt_length or DEFAULT_PROMPT_LENGTH
         strategy = "" if source == BASELINE else read_strategy(source, limit)
         chosen = self._settings_for(own)
         if not own.key_env:

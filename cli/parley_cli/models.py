@@ -1,28 +1,88 @@
 """The options that choose a language model, for every command that may call one."""
 
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
 
 import typer
 
+from parley_arena.models import ModelOptions
 from parley_bots.llm import Usage
-from parley_bots.llm.settings import DEFAULT_GEMINI_MODEL
+from parley_bots.llm.settings import DEFAULT_GEMINI_MODEL, DEFAULT_MAX_TOKENS
+from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 
 Provider = Annotated[
     str | None,
-    typer.Option("--provider", help="gemini, or openai for any compatible server.  [default: gemini]"),
+    typer.Option(
+        "--provider", help="gemini, openrouter, ollama, or openai for any such server.  [default: gemini]"
+    ),
 ]
 Name = Annotated[
-    str | None, typer.Option("--model", help=f"For a prompt.  [default: {DEFAULT_GEMINI_MODEL}]")
+    str | None,
+    typer.Option(
+        "--model", help=f"For prompts with no @model= of their own.  [default: {DEFAULT_GEMINI_MODEL}]"
+    ),
 ]
 Thinking = Annotated[
-    str | None, typer.Option("--thinking", help="minimal, low, medium or high.  [default: low]")
+    str | None,
+    typer.Option("--thinking", help="none, minimal, low, medium or high.  [default: low for Gemini]"),
 ]
 BaseUrl = Annotated[str | None, typer.Option("--base-url", help="The address of the model's server.")]
+Temperature = Annotated[float | None, typer.Option("--temperature", help="[default: the model's own]")]
+MaxTokens = Annotated[
+    int | None,
+    typer.Option("--max-tokens", help=f"For one answer, with its thinking.  [default: {DEFAULT_MAX_TOKENS}]"),
+]
+Price = Annotated[
+    str | None, typer.Option("--price", metavar="IN/OUT", help="Of a million tokens, such as 0.10/0.40.")
+]
+PromptLength = Annotated[
+    int | None,
+    typer.Option(
+        "--prompt-length", min=1, help=f"The most characters in a prompt.  [default: {DEFAULT_PROMPT_LENGTH}]"
+    ),
+]
 MaxCalls = Annotated[int | None, typer.Option("--max-calls", min=0, help="Stop after this many model calls.")]
 Concurrency = Annotated[
     int | None,
-    typer.Option("--concurrency", min=1, help="The most model calls at once.  [default: 20; 2 if local]"),
+    typer.Option(
+        "--concurrency", min=1, help="The most calls at once to a provider.  [default: 20; 2 if local]"
+    ),
 ]
+
+_FLAGS = {
+    "provider": Provider,
+    "name": Name,
+    "thinking": Thinking,
+    "base_url": BaseUrl,
+    "temperature": Temperature,
+    "max_tokens": MaxTokens,
+    "price": Price,
+    "prompt_length": PromptLength,
+    "max_calls": MaxCalls,
+    "concurrency": Concurrency,
+}
+"""By the field of `ModelOptions` that each sets."""
+
+
+def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command these options, and hands them to it together, as its keyword argument `options`."""
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != "options"]
+    added = [
+        inspect.Parameter(f"model_{name}", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
+        for name, flag in _FLAGS.items()
+    ]
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        options = ModelOptions(**{name: given.pop(f"model_{name}") for name in _FLAGS})
+        command(**given, options=options)
+
+    # Typer reads both.
+    setattr(call, "__signature__", inspect.Signature(own + added))  # noqa: B010
+    call.__annotations__ = {each.name: each.annotation for each in own + added}
+    return call
 
 
 def describe_usage(usage: Usage) -> str:

@@ -5,6 +5,7 @@ from parley_protocol.bots import plays
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Finished, Result
 from parley_protocol.split import SplitMove, SplitView, accept, propose, reject
+from parley_protocol.usage import MoveUsage
 from parley_sdk.bot import Bot, LostTurn, StopPlaying, Turn
 from parley_sdk.client import Client, play, run
 
@@ -15,6 +16,7 @@ __all__ = [
     "Client",
     "Finished",
     "LostTurn",
+    "MoveUsage",
     "Refusal",
     "Result",
     "SplitMove",

@@ -11,6 +11,7 @@ from typing import Any, Protocol, get_type_hints
 import msgspec
 
 from parley_protocol.bots import view_type_for
+from parley_protocol.usage import MoveUsage
 
 
 class _Mover(Protocol):
@@ -50,6 +51,8 @@ class Turn:
     note: str | None = None
     """Set this to store private reasoning with the move."""
     seed: bytes | None = field(default=None, repr=False)
+    usage: MoveUsage | None = None
+    """Set this to record what the move took of a language model."""
 
     @property
     def seconds_left(self) -> float:

@@ -4,6 +4,7 @@ import asyncio
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,6 +14,7 @@ from msgspec import Raw
 
 from parley_protocol import limits, messages
 from parley_protocol.messages import Answer, Move, Skip
+from parley_protocol.usage import MoveUsage
 from parley_sdk.bot import Bot, LostTurn, Player, StopPlaying, Turn
 from parley_sdk.complaints import Complaints
 from parley_sdk.threads import Threads
@@ -139,13 +141,13 @@ class TurnRunner:
         try:
             if move is None:
                 raise TypeError("the bot returned None; every path through it must return a move")
-            encoded = Raw(encode_move(move))
+            encoded, usage = Raw(encode_move(move)), _usage_of(turn)
         except TypeError as error:
             self._complaints.unusable(turn, str(error))
             self._finish(attempt, Skip(turn.match, turn.number, "crash", _sendable(error)))
         else:
             note = None if turn.note is None else _sendable(turn.note)
-            self._finish(attempt, Move(turn.match, turn.number, encoded, note))
+            self._finish(attempt, Move(turn.match, turn.number, encoded, note, usage))
 
     def _give_up(self, attempt: Attempt, error: BaseException) -> None:
         turn = attempt.turn
@@ -153,7 +155,10 @@ class TurnRunner:
             self._stop(error)
         elif isinstance(error, LostTurn):
             self._complaints.let_down(turn, error)
-            self._finish(attempt, Skip(turn.match, turn.number, "provider", _sendable(error)))
+            skip = Skip(turn.match, turn.number, "provider", _sendable(error))
+            with suppress(TypeError):
+                skip.usage = _usage_of(turn)
+            self._finish(attempt, skip)
         else:
             self._complaints.crashed(turn, error)
             self._finish(attempt, Skip(turn.match, turn.number, "crash", type(error).__name__))
@@ -167,6 +172,16 @@ class TurnRunner:
     def _check_time(self, turn: Turn) -> None:
         if (late := time.monotonic() - turn.deadline) > 0:
             self._complaints.late(turn, late)
+
+
+def _usage_of(turn: Turn) -> MoveUsage | None:
+    """Checked here, since the server would turn the whole message away."""
+    if turn.usage is None:
+        return None
+    try:
+        return msgspec.json.decode(encode_move(turn.usage), type=MoveUsage)
+    except (msgspec.ValidationError, UnicodeError) as error:
+        raise TypeError(f"turn.usage is not a MoveUsage: {error}") from None
 
 
 def _sendable(note: object) -> str:

@@ -7,6 +7,7 @@ from msgspec import Meta, Raw, Struct
 from parley_protocol import limits
 from parley_protocol.records import Ending, Scores
 from parley_protocol.tournaments import DEFAULT_RULE_SET, Standing
+from parley_protocol.usage import MoveUsage
 
 PROTOCOL = 1
 
@@ -45,6 +46,7 @@ class Move(Message):
     turn: TurnNumber
     move: Raw
     note: str | None = None
+    usage: MoveUsage | None = None
 
 
 class Skip(Message):
@@ -54,6 +56,7 @@ class Skip(Message):
     turn: TurnNumber
     fault: Literal["crash", "provider", "timeout"] = "crash"
     note: str | None = None
+    usage: MoveUsage | None = None
 
 
 class Welcome(Message):

@@ -14,6 +14,9 @@ _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 class Prompter:
     """Words a seat's view, and reads the model's answer. This default shows both as JSON."""
 
+    tells_worth = True
+    """Whether `turn` may work out for the model what an offer is worth to it."""
+
     def __init__(self, rules: str, move_type: Any) -> None:
         self.rules = rules
         self.move_type = move_type

@@ -7,14 +7,13 @@ from msgspec import Meta, Struct
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Status
 
-PROMPT_LENGTH = 2_000
 CALLS_PER_TURN = 2
 """A question and one repair."""
 
 Calls = Annotated[int, Meta(ge=0, le=10**12)]
 
 
-def clean_prompt(text: str, source: str, limit: int | None = PROMPT_LENGTH) -> str:
+def clean_prompt(text: str, source: str, limit: int | None) -> str:
     """The same strategy whichever editor or form it came from, or a refusal that names `source`."""
     prompt = text.removeprefix("\ufeff").replace("\r\n", "\n").strip()
     if not prompt:

@@ -38,6 +38,7 @@ AuditAction = Literal[
 """Stored in audit logs, so only ever add to these."""
 
 DEFAULT_RULE_SET = "challenge"
+DEFAULT_PROMPT_LENGTH = 2_000
 
 _DAY = 86_400
 
@@ -71,6 +72,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     blind: bool = False
     prompts: bool = False
     """Entrants may submit a strategy prompt for the host's worker to play."""
+    prompt_length: Annotated[int, Meta(ge=1, le=100_000)] = DEFAULT_PROMPT_LENGTH
+    """The most characters in a strategy prompt."""
     uploads: bool = False
     """Entrants may upload a program for the host's worker to run."""
     seed: int | None = None

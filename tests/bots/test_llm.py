@@ -57,7 +57,7 @@ async def test_gemini_gets_the_settings_and_stores_nothing(gemini, monkeypatch):
     assert asked.path == "/v1beta/interactions"
     assert (asked.body["model"], asked.body["store"]) == ("gemini-flash-latest", False)
     assert asked.body["generation_config"]["thinking_level"] == "high"
-    assert model.usage == Usage(calls=1, input_tokens=100, output_tokens=20, thought_tokens=7)
+    assert model.usage == Usage(1, input_tokens=100, output_tokens=20, thought_tokens=7, ms=model.usage.ms)
 
 
 async def test_passing_failures_are_retried_and_only_answered_calls_count(model, gemini):
@@ -96,7 +96,7 @@ async def test_a_lasting_failure_stops_at_once(model, gemini, response, sentence
     assert len(gemini.requests) == 1
 
 
-@pytest.mark.parametrize("code", ["safety", "prohibited_content", "exceed_context_size_error"])
+@pytest.mark.parametrize("code", ["safety", "prohibited_content"])
 async def test_refused_text_is_not_sent_again(model, gemini, code):
     gemini.script.append(failure(400, code))
     with pytest.raises(Blocked):
@@ -116,13 +116,6 @@ async def test_an_address_that_has_never_answered_is_given_up_unless_there_is_no
     with pytest.raises(ModelUnusable, match="check the address"):
         await ask(model)
     assert (await ask(model, seconds=None)).text == '{"n": 2}'
-
-
-@pytest.mark.parametrize("status", ["incomplete", "failed"])
-async def test_an_interaction_without_output_is_an_empty_reply(gemini, status):
-    gemini.script.append(Http(200, {"status": status}))
-    async with Model(ModelSettings.load()) as model:
-        assert (await ask(model)).text == ""
 
 
 @pytest.mark.parametrize(

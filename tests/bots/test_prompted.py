@@ -60,7 +60,7 @@ def answer_schema(view):
 
 
 def read_move(text, view):
-    return dialogue(view).read_move(text)
+    return dialogue(view).read(text)[0]
 
 
 def test_the_system_instruction_has_this_match_and_then_the_strategy():
@@ -122,7 +122,7 @@ def test_any_answer_is_a_legal_move_or_has_a_reason(answer):
     ("first_answer", "reason"),
     [
         ('{"action": "prop', "not JSON"),
-        (Http(200, {"status": "incomplete"}), "was empty"),
+        (Http(200, {"status": "completed"}), "was empty"),
         ({"action": "accept"}, "no offer to accept"),
         ({"action": "propose", "keep": {"hats": 9}}, "keep.hats is 9 but the pool has 4"),
     ],
@@ -130,7 +130,8 @@ def test_any_answer_is_a_legal_move_or_has_a_reason(answer):
 async def test_a_bad_answer_gets_one_repair_with_the_reason(bot, gemini, first_answer, reason):
     gemini.script += [first_answer, {"action": "reject"}, first_answer, first_answer]
     turn = a_turn()
-    assert (await bot.move(view_after(), turn), turn.note) == (reject(), THOUGHT)
+    assert await bot.move(view_after(), turn) == reject()
+    assert reason in turn.note and turn.note.endswith(THOUGHT)
     assert reason in gemini.requests[1].prompt
     with pytest.raises(LostTurn, match=reason):
         await bot.move(view_after(), a_turn())

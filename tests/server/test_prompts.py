@@ -122,3 +122,14 @@ async def test_the_count_stops_at_the_cap_and_passes_to_the_next_worker(live):
     assert [(await report(first, calls))["within_cap"] for calls in (1, 2, 2, 3, 1)] == [1, 1, 1, 0, 1]
     assert (await live.control("worker"))["calls"] == 2
     assert (await report(first, 2))["code"] == "conflict"
+
+
+async def test_the_host_sets_how_long_a_prompt_may_be(live):
+    await live.create(prompts=True, prompt_length=2_500)
+
+    def submit(length):
+        body, token = {"name": "ada", "prompt": "x" * length}, {"Authorization": f"Bearer {'a' * 20}"}
+        return live.http.put("/api/tournaments/t/prompt", json=body, headers=token)
+
+    assert (await submit(2_500)).status_code == 200
+    assert "the limit is 2,500" in (await submit(2_501)).text

@@ -98,9 +98,30 @@ def _interaction(text):
     return {"status": "completed", "steps": steps, "usage": usage}
 
 
-def _completion(text):
-    choice = {"message": {"content": text, "reasoning_content": THOUGHT}, "finish_reason": "stop"}
+def _completion(text, finish_reason="stop"):
+    choice = {"message": {"content": text, "reasoning_content": THOUGHT}, "finish_reason": finish_reason}
     return {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
+
+
+def incomplete(text):
+    return Http(200, _interaction(text) | {"status": "incomplete"})
+
+
+def cut_off(text):
+    return Http(200, _completion(text, "length"))
+
+
+GEMINI_FAILED = Http(200, {"status": "failed", "errors": [{"message": "The model is overloaded."}]})
+ROUTER_ERROR = Http(200, {"error": {"code": 502, "message": "Provider returned error"}})
+ROUTER_ERROR_IN_CHOICE = Http(200, _completion('{"action": "rej', "error"))
+WRONG_LIMIT_FIELD = failure(
+    400, "unsupported_parameter", "'max_tokens' is not supported. Use 'max_completion_tokens' instead."
+)
+CONTEXT_LENGTH = failure(
+    400, "context_length_exceeded", "This model's maximum context length is 8192 tokens."
+)
+FAILED_PRECONDITION = failure(400, "failed_precondition", "User location is not supported for the API use.")
+CREDITS_DEPLETED = failure(429, "too_many_requests", "Your prepayment credits are depleted.")
 
 
 class _Handler(BaseHTTPRequestHandler):

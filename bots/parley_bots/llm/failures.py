@@ -13,11 +13,16 @@ from parley_bots.llm.settings import ModelSettings
 from parley_sdk import LostTurn, StopPlaying
 
 _BAD_KEY = re.compile(r"API_KEY_INVALID|API key (not valid|expired)", re.IGNORECASE)
-_SPENT_QUOTA = re.compile(r"\b(quota_exceeded|insufficient_quota)\b|per[-_ ]?day", re.IGNORECASE)
-_BLOCKED = re.compile(
-    r"safety|prohibited_content|blocklist|spii|recitation|content_filter|moderation|blocked"
-    r"|context[_ ](length|size|window)",
+_SPENT_QUOTA = re.compile(
+    r"\b(quota_exceeded|insufficient_quota)\b|per[-_ ]?day|credits are depleted|spend(ing)? cap",
     re.IGNORECASE,
+)
+_TOO_LONG = re.compile(
+    r"context[_ ](length|size|window)|prompt is too long|exceeds the maximum number of tokens", re.IGNORECASE
+)
+_ABOUT_THE_ACCOUNT = re.compile(r"failed_precondition|credit balance|billing", re.IGNORECASE)
+_BLOCKED = re.compile(
+    r"safety|prohibited_content|blocklist|spii|recitation|content_filter|moderation|blocked", re.IGNORECASE
 )
 _DELAY_IN_BODY = re.compile(r'(?:"retryDelay":\s*"|retry in )(\d+(?:\.\d+)?)s')
 _DELAY_THAT_MEANS_A_SPENT_QUOTA = 3_600
@@ -29,6 +34,15 @@ class NoAnswer(LostTurn):
 
 class Blocked(NoAnswer):
     """The provider refuses this text, so asking the same again is useless."""
+
+
+class CutOff(NoAnswer):
+    """The answer reached the limit on tokens. Any move in it may be only a draft."""
+
+    advice = "it was too long and was cut off, so think less and be brief"
+
+    def __init__(self, max_tokens: int) -> None:
+        super().__init__(f"the answer was cut off at the limit of {max_tokens:,} tokens; raise --max-tokens")
 
 
 class ModelUnusable(StopPlaying):
@@ -63,26 +77,34 @@ class Rejected(Exception):
     def meaning(
         self, settings: ModelSettings, has_worked: bool = False
     ) -> RetryableError | Blocked | ModelUnusable:
-        """Once the settings have worked, a bad request can only be the fault of its own text."""
+        """Once the settings have worked, a bad request that names no other cause is its text's fault."""
         status, who, model = self.status, settings.label, settings.model
-        said = " ".join(settings.redact(_message(self.body)).split())[:300].rstrip(".")
+        said = one_line(settings.redact(_message(self.body)))
         delay = self._delay()
-        if status == 402 or (
-            status == 429 and (_SPENT_QUOTA.search(self.body) or delay >= _DELAY_THAT_MEANS_A_SPENT_QUOTA)
-        ):
+        will_pass = delay < _DELAY_THAT_MEANS_A_SPENT_QUOTA
+        if status == 402 and will_pass and "retry-after" in self.headers:
+            return RetryableError(f"{who} asks for a wait: {said}", throttled=True, delay=delay)
+        if status == 402 or (status == 429 and (_SPENT_QUOTA.search(self.body) or not will_pass)):
             return ModelUnusable(
-                f"The {who} quota for {model} is spent; wait until it renews, or use another key or model."
+                f'The {who} quota for {model} is spent ("{said}"); '
+                "add credit, wait until it renews, or use another key or model."
             )
         if status == 429:
-            return RetryableError(f"{who} is rate-limiting calls", throttled=True, delay=delay)
+            return RetryableError(f"{who} is rate-limiting calls: {said}", throttled=True, delay=delay)
+        if _TOO_LONG.search(self.body):
+            return ModelUnusable(
+                f'The request does not fit the context of {model} ("{said}"); '
+                "give it a larger one, or lower --max-tokens."
+            )
         if status >= 500 or status in (408, 409, 499):
             return RetryableError(f"{who} answered {status}: {said}", delay=delay)
         if status == 401 or _BAD_KEY.search(self.body):
-            return ModelUnusable(f"{who} does not accept the key; check {settings.key_name}.")
+            credentials = settings.key_name if settings.key or not settings.vertex else "Google's credentials"
+            return ModelUnusable(f"{who} does not accept the key; check {credentials}.")
         if status == 404:
             check = "--model" if settings.provider == "gemini" else "--model and --base-url"
-            return ModelUnusable(f"{who} has no model {model!r}; check {check}.")
-        is_bad_request = status in (400, 413, 422)
+            return ModelUnusable(f'{who} has no model {model!r} ("{said}"); check {check}.')
+        is_bad_request = status in (400, 413, 422) and not _ABOUT_THE_ACCOUNT.search(self.body)
         if (is_bad_request and (has_worked or _BLOCKED.search(self.body))) or "flagged" in said:
             return Blocked(f"{who} refused the text: {said}")
         return ModelUnusable(f"{who} turned the request down with {status}: {said}.")
@@ -95,6 +117,11 @@ class Rejected(Exception):
             return max(0, parsedate_to_datetime(header).timestamp() - time.time())
         found = _DELAY_IN_BODY.search(self.body)
         return float(found[1]) if found else 0
+
+
+def one_line(said: str) -> str:
+    """A provider's words, fit to quote."""
+    return " ".join(said.split())[:300].rstrip(".")
 
 
 def _message(body: str) -> str:

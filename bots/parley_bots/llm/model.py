@@ -3,11 +3,20 @@
 import asyncio
 import logging
 import random
+import time
 from collections.abc import Awaitable, Callable
 from typing import Any, Self
 
 from parley_bots.llm.exchange import Provider, Question, Reply, Usage
-from parley_bots.llm.failures import ModelUnusable, NoAnswer, Rejected, RetryableError, Unreachable
+from parley_bots.llm.failures import (
+    CutOff,
+    ModelUnusable,
+    NoAnswer,
+    Rejected,
+    RetryableError,
+    Unreachable,
+    one_line,
+)
 from parley_bots.llm.limiter import Limiter
 from parley_bots.llm.settings import ModelSettings
 
@@ -18,6 +27,8 @@ LONGEST_RETRY_SECONDS = 20.0
 ATTEMPT_SECONDS = 120.0
 _ERRORS_TO_WARN = 3
 _ATTEMPTS_AT_FIRST_CONTACT = 5
+
+_Charge = Callable[[Usage], None]
 
 
 class Model:
@@ -40,14 +51,34 @@ class Model:
         self._errors_in_a_row = 0
         self._last_error = ""
 
-    async def ask(self, system: str, prompt: str, schema: dict[str, Any], *, seconds: float | None) -> Reply:
-        """Raises `NoAnswer` within `seconds`, or `ModelUnusable`. With no limit, it outwaits any outage."""
+    async def ask(
+        self,
+        system: str,
+        prompt: str,
+        schema: dict[str, Any],
+        *,
+        seconds: float | None,
+        spent: Usage | None = None,
+    ) -> Reply:
+        """Raises `NoAnswer` within `seconds`, or `ModelUnusable`. With no limit, it outwaits any outage.
+
+        What the question used is added to `spent`, whether or not it was answered.
+        """
+
+        def charge(usage: Usage) -> None:
+            self.usage.add(usage)
+            if spent:
+                spent.add(usage)
+
         try:
             async with asyncio.timeout(seconds):
-                return await self._persist(Question(system, prompt, schema), patient=seconds is None)
+                reply = await self._persist(Question(system, prompt, schema), charge, patient=seconds is None)
         except TimeoutError:
             cause = self._last_error if self._errors_in_a_row else f"{self.settings.label} was too slow"
             raise NoAnswer(f"no answer within {seconds:.3g} s: {cause}") from None
+        if reply.is_cut_off:
+            raise CutOff(self.settings.max_tokens)
+        return reply
 
     async def close(self) -> None:
         await self._provider.close()
@@ -58,16 +89,18 @@ class Model:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _persist(self, question: Question, patient: bool) -> Reply:
+    async def _persist(self, question: Question, charge: _Charge, patient: bool) -> Reply:
         paid = False
         failed_connections = 0
         backoff = FIRST_RETRY_SECONDS
         while True:
             async with self._limiter.slot():
                 if not paid:
-                    await self._pay()
+                    if self._before_call:
+                        await self._before_call()
+                    charge(Usage(calls=1))
                 try:
-                    return await self._attempt(question)
+                    return await self._attempt(question, charge)
                 except RetryableError as error:
                     self._note(error)
                     failed_connections += isinstance(error, Unreachable)
@@ -81,14 +114,10 @@ class Model:
                         self._limiter.back_off(delay)
             await asyncio.sleep(delay)
             backoff = min(2 * backoff, LONGEST_RETRY_SECONDS)
-            self.usage.retries += 1
+            charge(Usage(retries=1))
 
-    async def _pay(self) -> None:
-        if self._before_call:
-            await self._before_call()
-        self.usage.calls += 1
-
-    async def _attempt(self, question: Question) -> Reply:
+    async def _attempt(self, question: Question, charge: _Charge) -> Reply:
+        began = time.monotonic()
         try:
             async with asyncio.timeout(ATTEMPT_SECONDS):
                 reply = await self._provider.send(question)
@@ -97,13 +126,21 @@ class Model:
         except Rejected as rejection:
             raise rejection.meaning(self.settings, self._has_worked) from None
         self._has_worked, self._errors_in_a_row = True, 0
-        self.usage.input_tokens += reply.input_tokens
-        self.usage.output_tokens += reply.output_tokens
-        self.usage.thought_tokens += reply.thought_tokens
+        if self.settings.thinking == "none" and reply.thought_tokens and not self.usage.thought_tokens:
+            logger.warning("%s thinks although thinking is none", self.settings.model)
+        charge(
+            Usage(
+                input_tokens=reply.input_tokens,
+                output_tokens=reply.output_tokens,
+                thought_tokens=reply.thought_tokens,
+                ms=round((time.monotonic() - began) * 1000),
+                unmetered=int(not reply.input_tokens),
+            )
+        )
         return reply
 
     def _note(self, error: RetryableError) -> None:
-        self._last_error = self.settings.redact(str(error))
+        self._last_error = one_line(self.settings.redact(str(error)))
         self._errors_in_a_row += 1
         if self._errors_in_a_row == _ERRORS_TO_WARN:
             logger.warning("%s; trying again", self._last_error)

@@ -1,11 +1,11 @@
 """What the model is asked on one turn of any game, and the way from its text to a legal move."""
 
 import inspect
-import re
 from typing import Any
 
 import msgspec
 
+from parley_bots.prompted.answers import object_spans, split_thinking, talk_around
 from parley_protocol import IllegalMove
 from parley_protocol.game import AnyGame
 from parley_protocol.narration import retyped
@@ -13,16 +13,17 @@ from parley_protocol.prompter import quoted
 
 STRATEGY_HEADING = "ADDITIONAL STRATEGY INSTRUCTIONS"
 
-_CODE_FENCE = re.compile(r"\A\s*```(?:json)?|```\s*\Z")
-
 
 class Dialogue:
-    def __init__(self, game: AnyGame, view: Any, seat: str, config: Any = None) -> None:
+    def __init__(
+        self, game: AnyGame, view: Any, seat: str, config: Any = None, *, tells_worth: bool = True
+    ) -> None:
         """Without the match's `config`, the rules are told only as far as they hold for every setting."""
         self._game = game
         self._seat = seat
         self._view = view if type(view) is game.view_type else retyped(view, game.view_type)
         self._prompter = game.prompter(_rules(game, config), game.move_type)
+        self._prompter.tells_worth = tells_worth
         self.schema = self._prompter.schema(self._view)
 
     def system_instruction(self, strategy: str) -> str:
@@ -35,16 +36,31 @@ class Dialogue:
     def repair(self, reason: str) -> str:
         return f"{self.question()}\n\nYour last answer was refused: {quoted(reason)}. Answer again."
 
-    def read_move(self, text: str) -> Any:
-        """Raises `IllegalMove`, with a reason that the model can act on."""
-        if not text.strip():
-            raise IllegalMove("the answer was empty")
-        try:
-            move = self._prompter.read(_CODE_FENCE.sub("", text), self._view)
-        except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
-            raise IllegalMove(f"the answer is not JSON of the required shape: {str(error)[:200]}") from None
+    def default_move(self) -> Any:
+        return self._game.default(self._view)
+
+    def read(self, text: str) -> tuple[Any, str]:
+        """The move, and whatever else the model wrote. Raises `IllegalMove`, with a reason for the model."""
+        thinking, answer = split_thinking(text)
+        if not answer.strip():
+            raise IllegalMove(
+                "the answer had only thinking, and no move" if thinking else "the answer was empty"
+            )
+        spans = object_spans(answer) or [(0, len(answer))]
+        moves, flaw = [], ""
+        for start, end in spans:
+            try:
+                moves.append((self._prompter.read(answer[start:end], self._view), start, end))
+            except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+                flaw = str(error)[:200]
+        if not moves:
+            raise IllegalMove(f"the answer is not JSON of the required shape: {flaw}")
+        move, start, end = moves[-1]
+        # A later object that is broken may be the model's change of mind.
+        if any(other != move for other, _, _ in moves) or "{" in answer[spans[-1][1] :]:
+            raise IllegalMove("the answer may hold more than one move; give one JSON object and nothing else")
         self._game.check(self._view, move)
-        return move
+        return move, "\n".join(filter(None, (thinking, talk_around(answer, start, end))))
 
 
 def _rules(game: AnyGame, config: Any) -> str:

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
-from parley_protocol.prompts import PROMPT_LENGTH, clean_prompt
+from parley_protocol.prompts import clean_prompt
+from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 
 _EXAMPLES = Path(__file__).parent / "examples"
 
@@ -13,7 +14,7 @@ def example_names() -> list[str]:
     return sorted(path.stem for path in _EXAMPLES.glob("*.txt"))
 
 
-def read_strategy(spec: str, limit: int | None = PROMPT_LENGTH) -> str:
+def read_strategy(spec: str, limit: int | None = DEFAULT_PROMPT_LENGTH) -> str:
     """A file's prompt. With no such file, `NAME`, `NAME.txt` and `prompts/NAME.txt` mean an example."""
     path = Path(spec)
     if not path.is_file() and path.parent in (Path(), Path("prompts")) and path.stem in example_names():

@@ -28,7 +28,7 @@ def submit(
     token: TokenOption = None,
 ) -> None:
     """Enter a strategy prompt, for the host to play on the host's key. Submit again to replace it."""
-    submission = Submission(read_strategy(prompt), name)
+    submission = Submission(read_strategy(prompt, limit=None), name)
     path = route("tournaments", tournament, "prompt")
     entry = as_entrant(server, name, token).call("PUT", path, Prompt, submission)
     print(plain(f"{entry.name} has entered {tournament}. The prompt can be replaced until the start."))

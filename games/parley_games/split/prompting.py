@@ -22,11 +22,17 @@ class SplitPrompter(Prompter):
 
     def turn(self, view: SplitView, *, with_messages: bool = True) -> str:
         history = [
-            f"Round {index // 2 + 1}, {_entry(view, entry, with_messages)}"
+            f"Round {index // 2 + 1}, {_entry(view, entry, with_messages, self.tells_worth)}"
             for index, entry in enumerate(view.history)
         ]
         return "\n".join(
-            ["HISTORY", *(history or ["Nobody has moved yet."]), "", "YOUR TURN", *_notices(view)]
+            [
+                "HISTORY",
+                *(history or ["Nobody has moved yet."]),
+                "",
+                "YOUR TURN",
+                *_notices(view, self.tells_worth),
+            ]
         )
 
     def schema(self, view: SplitView) -> Schema:
@@ -76,24 +82,26 @@ def _how_to_answer(view: SplitView) -> str:
     return text
 
 
-def _entry(view: SplitView, entry: SplitEntry, with_message: bool) -> str:
+def _entry(view: SplitView, entry: SplitEntry, with_message: bool, with_worth: bool) -> str:
     is_mine = entry.seat == view.seat
     line = f"{'you' if is_mine else 'your opponent'}: {entry.action}."
     if entry.keep is not None:
         mine = entry.keep if is_mine else view.rest(entry.keep)
-        line += f" You get {quoted(mine)}, {view.worth(mine):g} points; they get {quoted(view.rest(mine))}."
+        worth = f", {view.worth(mine):g} points" if with_worth else ""
+        line += f" You get {quoted(mine)}{worth}; they get {quoted(view.rest(mine))}."
     if entry.message and with_message:
         line += f" Message: {quoted(entry.message)}"
     return line
 
 
-def _notices(view: SplitView) -> Iterator[str]:
+def _notices(view: SplitView, with_worth: bool) -> Iterator[str]:
     at_most = "at most " if view.rules.end_chance else ""
     yield f"This is round {view.round} of {at_most}{view.rounds}."
     if view.offer is None:
         yield "There is no offer that you can accept."
     else:
-        yield f"If you accept now, you get {quoted(view.offer)}: {_gain(view, view.offer)}."
+        worth = f": {_gain(view, view.offer)}" if with_worth else ""
+        yield f"If you accept now, you get {quoted(view.offer)}{worth}."
     if view.is_last_turn:
         answer = "Your opponent moves once more" if view.can_be_answered else "Nobody moves after you"
         yield f"WARNING: this is the FINAL ROUND. {answer}, and without a deal you score {view.no_deal:g}."

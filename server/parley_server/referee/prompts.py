@@ -21,12 +21,13 @@ class Prompted(Struct):
     status: Status
     keys: dict[str, str]
     """The key of each entrant's stored prompt."""
+    prompt_length: int
 
 
 class GetPrompted(Request[Prompted]):
     def apply(self, tournament: Tournament) -> Prompted:
         _require_prompts(tournament)
-        return Prompted(tournament.state.status, tournament.state.prompted)
+        return Prompted(tournament.state.status, tournament.state.prompted, tournament.settings.prompt_length)
 
 
 class SetPrompt(Request[str | None]):

@@ -41,9 +41,9 @@ async def _discard(call: Call, tournament: str, key: str | None) -> None:
 async def submit(call: Call, id: str, body: Submission) -> Prompt:
     """Enter with a strategy prompt, or replace it. Takes the entrant's token."""
     tournaments, identities = call.services.tournaments, call.services.identities
-    stored = StoredPrompt(clean_prompt(body.prompt, "the prompt"), time.time())
     # Asked first, so that a mistyped id claims no name.
-    await tournaments.ask(id, GetPrompted())
+    limit = (await tournaments.ask(id, GetPrompted())).prompt_length
+    stored = StoredPrompt(clean_prompt(body.prompt, "the prompt", limit), time.time())
     caller = await (
         identities.sign_in(body.name, call.token) if body.name else identities.identify(call.token)
     )
