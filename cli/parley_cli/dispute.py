@@ -37,14 +37,14 @@ def show_from_export(path: Path, match: str | None) -> None:
         header, _, lines = read_export(file, str(path))
         records = (decode_match(line) for _, line in lines)
         if match is None:
-            troubles = [trouble for record in records if (trouble := _trouble(record))]
+            troubles = [trouble for record in records if (trouble := _trouble(record, header.tournament))]
         else:
             wanted = match if "." in match else f"{header.tournament.id}.{match}"
             found = next((record for record in records if record.id == wanted), None)
     if match is None:
         for trouble in troubles:
             say(trouble)
-        say(f"Matches with a lost turn, a walkover or a void: {len(troubles):,}. --match shows any match.")
+        say(f"Matches with a lost turn, a walkover or a ruling: {len(troubles):,}. --match shows any match.")
     elif found:
         _show(found, header.tournament.settings)
     else:
@@ -76,9 +76,12 @@ def _reading(path: Path) -> Iterator[None]:
         raise Refusal("bad_message", str(error)) from None
 
 
-def _trouble(record: MatchRecord) -> str | None:
+def _trouble(record: MatchRecord, info: TournamentInfo) -> str | None:
     blamed = dict.fromkeys(f"{record.seats[turn.seat]}: {turn.fault}" for turn in record.turns if turn.fault)
-    if not (causes := "; ".join(filter(None, [*blamed, record.reason]))):
+    out = [
+        f"not counted: {name} is disqualified" for name in record.seats.values() if name in info.disqualified
+    ]
+    if not (causes := "; ".join(filter(None, [*blamed, record.reason, *out]))):
         return None
     return f"{record.id}  {' v '.join(record.seats.values())}  {record.ending}  ({causes})"
 

@@ -49,8 +49,9 @@ def standings_table(standings: Sequence[Standing], title: str | None = None) -> 
         table.add_column(heading, justify="right", no_wrap=True)
     for row in standings:
         labels = [row.role] * (row.role != standings[0].role) + ["final"] * row.finalist
+        labels += ["provisional"] * row.provisional
         table.add_row(
-            f"{row.rank}{'≈' if row.tied_with_next else ' '}",
+            f"{'–' if row.provisional else row.rank}{'≈' if row.tied_with_next else ' '}",
             plain(row.name) + "".join(f" ({label})" for label in labels),
             number(row.mean),
             "–" if row.low is None else f"{number(row.low)} to {number(row.high)}",

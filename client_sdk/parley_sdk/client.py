@@ -19,6 +19,8 @@ from parley_sdk.turns import IncomingTurn, TurnRunner
 
 logger = logging.getLogger("parley_sdk")
 
+_JOIN_AGAIN_SECONDS = 1.0
+
 
 class ClientOptions(TypedDict, total=False):
     """The keyword arguments of `Client`."""
@@ -29,6 +31,7 @@ class ClientOptions(TypedDict, total=False):
     max_matches: int
     seed: int | None
     patience: float
+    on_waiting: Callable[[str], None] | None
     on_joined: Callable[[str], None] | None
     on_result: Callable[[Result], None] | None
 
@@ -48,8 +51,12 @@ class Client:
         patience: float = 900,
         on_joined: Callable[[str], None] | None = None,
         on_result: Callable[[Result], None] | None = None,
+        on_waiting: Callable[[str], None] | None = None,
     ) -> None:
-        """`seed` makes `turn.rng` repeatable. `patience` is how many seconds a lost server is waited for."""
+        """`seed` makes `turn.rng` repeatable. `patience` is how many seconds a lost server is waited for.
+
+        With `on_waiting`, a late bot waits for the host to admit it. It is called once, with the reason.
+        """
         server = server or os.environ.get("PARLEY_SERVER") or DEFAULT_SERVER
         self.name = name or str(getattr(bot, "__name__", type(bot).__name__))
         token = token or os.environ.get("PARLEY_TOKEN") or bot_token(server, self.name)
@@ -58,13 +65,15 @@ class Client:
         self._turns = TurnRunner(bot, self.name, seed, self._link.send, self._stop)
         self._on_joined = on_joined
         self._on_result = on_result
+        self._on_waiting = on_waiting
+        self._next_try: asyncio.TimerHandle | None = None
         self._wish: Join | Practice | None = None
         self._joined = False
         self._end: asyncio.Future[Finished] | None = None
 
     async def join(self, tournament: str, role: str | None = None) -> Finished:
         """Enter a tournament and play until it is over."""
-        return await self._play(Join(tournament, role))
+        return await self._play(Join(tournament, role, wait=self._on_waiting is not None))
 
     async def practice(
         self,
@@ -93,6 +102,9 @@ class Client:
         finally:
             # This also silences an error that nobody is left to read.
             self._end.cancel()
+            if self._next_try:
+                self._next_try.cancel()
+                self._next_try = None
             self._turns.close()
             link.cancel()
             await asyncio.gather(link, return_exceptions=True)
@@ -133,10 +145,22 @@ class Client:
             # A stale answer is normal after a reconnect, and a late one has been reported already.
             elif error.code != "stale_turn":
                 logger.warning("%s, turn %d of %s: %s", self.name, error.turn, error.match, error.message)
+        elif error.code == "not_admitted":
+            self._join_again_soon(error.message)
         elif error.code == "unavailable" or (self._joined and error.code in ("rate_limited", "bad_message")):
             logger.warning("%s", error.message)
         else:
             raise relayed(error.code, error.message)
+
+    def _join_again_soon(self, why: str) -> None:
+        assert self._on_waiting and self._wish
+        if self._next_try:
+            self._next_try.cancel()
+        else:
+            self._on_waiting(why)
+        self._next_try = asyncio.get_running_loop().call_later(
+            _JOIN_AGAIN_SECONDS, self._link.send, self._wish
+        )
 
 
 async def play(

@@ -19,6 +19,7 @@ ErrorCode = Literal[
     "wrong_game",
     "bad_file",
     "bad_setting",
+    "not_admitted",
 ]
 
 

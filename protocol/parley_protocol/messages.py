@@ -30,6 +30,7 @@ class Hello(Message):
 class Join(Message):
     tournament: Identifier
     role: Identifier | None = None
+    wait: bool = False
 
 
 class Practice(Message):

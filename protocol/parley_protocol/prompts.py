@@ -37,6 +37,8 @@ class Prompt(Struct):
     prompt: str
     submitted_at: float
     frozen: bool
+    admitted: bool = True
+    """False while a latecomer's prompt waits for the host to admit them."""
 
 
 class Prompts(Struct):
@@ -62,6 +64,7 @@ class CallCount(Struct):
 
     worker: str
     calls: Calls
+    model_failing: bool = False
 
 
 class Clearance(Struct):

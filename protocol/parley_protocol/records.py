@@ -47,6 +47,16 @@ class MatchRecord(Struct, kw_only=True):
     """The seats that owe a move, with the milliseconds they have left; null while the clock is stopped."""
 
 
+class MyMatch(MatchRecord, kw_only=True):
+    left_out: str | None
+    """Why it is no part of the reader's mean. Null if it is."""
+
+
+class MyMatchPage(Struct):
+    matches: list[MyMatch]
+    next: str | None
+
+
 class MatchPage(Struct):
     matches: list[MatchRecord]
     next: str | None

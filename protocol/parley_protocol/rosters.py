@@ -7,6 +7,8 @@ from msgspec import Struct
 from parley_protocol.tournaments import Standing, Status
 
 Listing = Literal["listed", "revoked", "unlisted"]
+Obstacle = Literal["no worker", "no calls left", "model failing", "held elsewhere", "old token"]
+"""`held elsewhere`: another tournament's worker has the name's one connection."""
 
 
 class IssuedToken(Struct):
@@ -35,7 +37,9 @@ class Attendee(Struct, kw_only=True):
     joined: bool
     connected: bool
     ready: bool
-    """Joined, connected, answering and not disqualified. Until the start, a prompt is enough."""
+    """It would play if it were dealt a match now."""
+    obstacle: Obstacle | None = None
+    """What keeps it from being ready, other than its own bot."""
     prompted: bool
     """The host's worker plays it, so `connected` is the worker's."""
     uploaded: bool = False
@@ -64,3 +68,5 @@ class MyStatus(Attendee, kw_only=True):
     tournament: str
     status: Status
     standing: Standing | None
+    may_submit: bool = False
+    """A prompt would be accepted now."""

@@ -34,6 +34,8 @@ AuditAction = Literal[
     "upload",
     "withdraw upload",
     "trial",
+    "reopen",
+    "restore",
 ]
 """Stored in audit logs, so only ever add to these."""
 
@@ -57,6 +59,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     matches_per_pair: Annotated[int, Meta(ge=1, le=limits.SCHEDULED_MATCHES)] = 10
     challengers: list[str] = []
     finalists: Annotated[int, Meta(ge=0, le=limits.ENTRANTS)] = 0
+    min_matches: Annotated[int, Meta(ge=0, le=limits.SCHEDULED_MATCHES)] | None = None
+    """The scored matches that a rank takes. Default: 30 in a ladder; after an early end, half the median."""
     house: list[str] = []
     """House bots that enter."""
     move_seconds: Annotated[float, Meta(gt=0, le=_DAY)] = 10
@@ -108,6 +112,11 @@ class Standing(Struct, kw_only=True):
     finalist: bool = False
     """If so, the figures are those of the final."""
     qualifying_mean: float | None = None
+    without_final_score: bool = False
+    """A finalist with no scored match in the final, whose figures are therefore those of the main stage."""
+    provisional: bool = False
+    """It has too few matches to be ranked, so its `rank` only places it below those that are."""
+    matches_to_rank: int = 0
 
 
 class Summary(Struct, kw_only=True):
@@ -123,6 +132,15 @@ class Summary(Struct, kw_only=True):
     played: int
     scheduled: int
     created_at: float
+
+
+class Secret(Struct):
+    """What the scenarios come from, from one match on."""
+
+    first_match: int
+    secret_hash: str
+    secret: str | None
+    """Published when its matches are over."""
 
 
 class TournamentInfo(Summary, kw_only=True):
@@ -147,6 +165,12 @@ class TournamentInfo(Summary, kw_only=True):
     seconds_left: float | None
     """An estimate from the pace so far."""
     warnings: list[str]
+    later_secrets: list[Secret] = []
+    """One for each time that play reopened after the end, or was restored from a backup."""
+    ranking_notes: list[str] = []
+    """Sentences that say why the order is not simply that of the means."""
+    admits: bool = False
+    """The host can admit a new name now."""
 
 
 class Timeline(Struct):
@@ -162,6 +186,21 @@ class HeadToHead(Struct):
     names: list[str]
     means: list[list[float | None]]
     matches: list[list[int]]
+
+
+class OneSidedPair(Struct):
+    gainer: str
+    giver: str
+    stage: int
+    deals: int
+    lead: float
+    """The gainer's mean score less the giver's, in their deals."""
+    expected_lead: float
+    """From their deals with everyone else."""
+
+
+class OneSidedPairs(Struct):
+    pairs: list[OneSidedPair]
 
 
 class AuditEntry(Struct, frozen=True):

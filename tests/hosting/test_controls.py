@@ -100,12 +100,14 @@ async def test_disqualifying_in_mid_play_leaves_the_others_an_even_schedule(live
     }
 
 
-async def test_a_reinstated_entrant_gets_the_rest_of_its_matches(live):
+async def test_a_reinstated_entrant_gets_every_match_even_those_cut_short(live):
     play_on = await held_up(live, ["ada", "bob", "cy"], matches_per_pair=4)
     await live.control("disqualify", name="bob")
     await live.control("admit", name="bob")
     info = await play_on()
-    assert (info["played"], info["disqualified"]) == (12, [])
+    assert {name: row["matches"] for name, row in rows(info).items()} == {"ada": 8, "bob": 8, "cy": 8}
+    cut_short = [record for record in await live.matches() if record["ending"] == "void"]
+    assert len(cut_short) == info["played"] - 12 > 0
 
 
 async def test_rulings_after_the_end_change_the_standings(live):

@@ -56,7 +56,7 @@ async def test_a_displaced_claimants_prompt_is_not_played_for_the_student(live):
     before = (await attendance(live))["ada"]
     await enrol(live, "Ada")
     after = (await attendance(live))["Ada"]
-    assert [(each["prompted"], each["ready"]) for each in (before, after)] == [(True, True), (False, False)]
+    assert [each["prompted"] for each in (before, after)] == [True, False]
 
 
 async def test_no_token_reaches_the_database(live, tmp_path):

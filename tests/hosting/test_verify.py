@@ -187,7 +187,7 @@ def test_windows_line_ends_and_a_byte_order_mark_do_no_harm():
         (b"[" * 100_000, "not a Parley export"),
         ("{}".encode("utf-16"), "UTF-16"),
         (b'{\r\n  "type": "tournament"', "indented"),
-        (b'{"type": "tournament", "version": 2}', "upgrade"),
+        (b'{"type": "tournament", "version": 3}', "upgrade"),
         (b'{"type": "tournament", "version": 1}', "damaged first line"),
     ],
     ids=range(6),

@@ -17,6 +17,16 @@ FIXTURES = Path(__file__).with_name("fixtures")
 REPLIES = json.loads((FIXTURES / "replies.json").read_text(encoding="utf-8"))
 TOKENS = json.loads((FIXTURES / "roster-tokens.json").read_text(encoding="utf-8"))
 
+# The release's wrong answers, corrected. It showed everyone the host's reason for voiding done.1,
+REPLIES["/api/tournaments/done/matches"]["matches"][0]["reason"] = "voided by the host"
+# kept that match in the timeline,
+REPLIES["/api/tournaments/done/timeline"]["means"].update(
+    bob=[None, 0.7, 0.7, 0.7, 0.725, 0.69, 0.69, 0.69],
+    Zoë=[None, None, 0.63, 0.59, 0.59, 0.573333333333, 0.573333333333, 0.573333333333],
+)
+# and called a prompt ready that no worker plays.
+REPLIES["/api/tournaments/class/roster"]["entrants"][1]["ready"] = False
+
 
 def cut_to(shape, value):
     """`value` without the fields that were added since `shape` was saved."""

@@ -12,12 +12,12 @@ from parley_arena.models import ModelOptions
 from parley_arena.settings import rulebook_of
 from parley_cli import models
 from parley_cli.options import ServerOption
-from parley_cli.terminal import console, plain, show_warnings, standings_table
+from parley_cli.terminal import console, say, show_warnings, standings_table
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings, TournamentInfo
-from parley_sdk import StopPlaying, play
+from parley_sdk import Client, StopPlaying
 from parley_sdk.address import DEFAULT_SERVER, http_url
 from parley_server.referee.state import Rulebook, TournamentState
 
@@ -35,6 +35,8 @@ def bot(
     max_matches: Annotated[
         int | None, typer.Option(min=1, help="The most matches at once.  [default: 32; 4 for a prompt]")
     ] = None,
+    wait: Annotated[bool, typer.Option(help="If it is late, wait for the host to admit it.")] = True,
+    stay: Annotated[bool, typer.Option("--stay", help="Stay after the end, to play latecomers.")] = False,
     provider: models.Provider = None,
     model: models.Name = None,
     thinking: models.Thinking = None,
@@ -46,37 +48,42 @@ def bot(
         raise typer.BadParameter("give either --tournament ID or --practice GAME")
     if against and tournament:
         raise typer.BadParameter("--against goes with --practice")
+    if stay and practice:
+        raise typer.BadParameter("--stay goes with --tournament")
     show_warnings()
     options = ModelOptions(provider, model, thinking, base_url, max_calls)
     entrant = load_entrant(spec, options, _rulebook(server, tournament, practice))
     name = name or entrant.name
 
-    def announce(joined: str) -> None:
-        print(
-            plain(f"{name} has joined {joined}. Watch at {http_url(server)}/tournaments/{joined}"), flush=True
-        )
-
-    playing = play(
+    client = Client(
         entrant.bot,
         server=server,
         name=name,
         token=token,
-        tournament=tournament,
-        role=role or entrant.traits.role,
-        practice=practice,
-        against=against,
-        matches=matches,
         max_matches=max_matches or getattr(entrant.bot, "max_matches", 32),
-        on_joined=announce,
+        on_joined=lambda id: say(f"{name} has joined {id}. Watch at {http_url(server)}/tournaments/{id}"),
+        on_waiting=(lambda why: say(f"{why}. Waiting for that; Ctrl-C gives up.")) if wait else None,
     )
+    role = role or entrant.traits.role
+
+    async def play() -> None:
+        finished = await (
+            client.practice(practice, against, matches, role)
+            if practice
+            else client.join(tournament or "", role)
+        )
+        console.print(standings_table(finished.standings, f"{finished.tournament} is over"))
+        if stay:
+            say("Staying to play any latecomer; Ctrl-C leaves.")
+            await client.attend()
+
     try:
-        finished = run_async(options.closing_after(playing))
+        run_async(options.closing_after(play()))
     except StopPlaying as stop:
         raise Refusal("unavailable", str(stop)) from None
     finally:
         if options.usage:
             print(models.describe_usage(options.usage))
-    console.print(standings_table(finished.standings, f"{finished.tournament} is over"))
 
 
 def _rulebook(server: str, tournament: str | None, practice: str | None) -> Rulebook | None:

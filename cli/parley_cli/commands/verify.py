@@ -36,3 +36,5 @@ def verify(
     say(f"{verdict}: {matches} of {info.id}, and no differences.")
     if published_hash is None:
         say(f"Compare the secret's hash with the one published at the start: {info.secret_hash}")
+    for later in info.later_secrets:
+        say(f"Matches from {info.id}.{later.first_match} on had a new secret, with hash {later.secret_hash}")

@@ -15,6 +15,7 @@ from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
 from parley_protocol.rosters import Listing
+from parley_server.referee.presence import ANYWHERE, Scope
 from parley_server.store import Store
 
 T = TypeVar("T")
@@ -61,31 +62,52 @@ class Pointer(Struct):
     version: int = 1
 
 
+class Bar(Struct):
+    """A tournament takes no token for this name but the one on its own roster. A stored format."""
+
+    version: int = 1
+
+
 class Revocation(Struct):
     """Whoever is connected under this name with this token must go."""
 
     name: str
-    token_hash: str
+    token_hash: str | None
     message: str
+    tournament: str | None = None
+    """Where the name's tokens from other rosters stop working too."""
 
 
 class Caller(Struct, frozen=True):
     name: str
-    run_by_host: bool = False
+    scope: Scope = ANYWHERE
     token_hash: str = ""
     roster: str | None = None
     """The tournament for which the token was issued."""
     since: float = 0
     """Matches dealt before this were played by an earlier holder of the name."""
 
+    @property
+    def run_by_host(self) -> bool:
+        return self.scope.run_by_host
+
+    def require_access(self, tournament: str) -> None:
+        if tournament in self.scope.barred:
+            raise Refusal(
+                "unauthorized",
+                f"the host of {tournament} revoked or replaced the token of {self.name!r}, so only the "
+                f"newest one issued for {tournament} works there",
+            )
+
 
 def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def stand_in_token(host_token: str, name: str) -> str:
-    """Lets a process of the host's play under one name: a house bot's, or a prompt-only entrant's."""
-    return hmac.new(host_token.encode(), f"stand-in {name_key(name)}".encode(), "sha256").hexdigest()
+def stand_in_token(host_token: str, name: str, tournament: str | None = None) -> str:
+    """Lets a process of the host's play under one name: everywhere, or a worker in its one tournament."""
+    proof = hmac.new(host_token.encode(), f"stand-in {name_key(name)}".encode(), "sha256").hexdigest()
+    return f"{proof}.{tournament}" if tournament else proof
 
 
 def identity_address(name: str) -> Address:
@@ -98,6 +120,10 @@ def place_address(tournament: str, name: str) -> Address:
 
 def pointer_address(token_hash: str, name: str) -> Address:
     return f"token/{token_hash}", name_key(name)
+
+
+def bar_address(tournament: str, name: str) -> Address:
+    return f"barred/{name_key(name)}", tournament
 
 
 class Identities:
@@ -125,10 +151,17 @@ class Identities:
         name = clean_name(name)
         _check_length(token)
         identity, presented = await self.find(name), hash_token(token)
-        if hmac.compare_digest(presented, hash_token(stand_in_token(self._host_token, name))):
-            return Caller(identity.name if identity else name, run_by_host=True)
+        only = token.partition(".")[2] or None
+        if hmac.compare_digest(presented, hash_token(stand_in_token(self._host_token, name, only))):
+            return Caller(identity.name if identity else name, Scope(run_by_host=True, only=only))
         _check_not_house(name)
         return await self._prove(identity or await self._claim(name, presented), presented)
+
+    async def identify_in(self, tournament: str, token: str, name: str | None = None) -> Caller:
+        """As `identify`, for whatever belongs to one tournament."""
+        caller = await self.identify(token, name)
+        caller.require_access(tournament)
+        return caller
 
     async def identify(self, token: str, name: str | None = None) -> Caller:
         """Whose token this is. It claims nothing. Only a token that several names share needs `name`."""
@@ -193,7 +226,9 @@ class Identities:
                 known = place.token_hash if place else None
         if known is None or not hmac.compare_digest(presented, known):
             return None
-        return Caller(identity.name, token_hash=presented, roster=roster, since=identity.since)
+        bars = await self._store.documents(bar_address("", identity.name)[0]) if roster else {}
+        scope = Scope(barred=frozenset(bars.keys() - {roster}))
+        return Caller(identity.name, scope, presented, roster, identity.since)
 
     async def _read(self, address: Address, into: type[T]) -> T | None:
         stored = await self._store.document(*address)

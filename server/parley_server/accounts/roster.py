@@ -16,11 +16,13 @@ from parley_protocol.rosters import Attendance, Handout, IssuedToken
 from parley_server.accounts.identities import (
     REVOCATIONS,
     Address,
+    Bar,
     Identities,
     Identity,
     Place,
     Pointer,
     Revocation,
+    bar_address,
     hash_token,
     identity_address,
     place_address,
@@ -51,15 +53,16 @@ class _Edit:
     def issue(self, place: Place) -> None:
         # The prefix keeps a spreadsheet from taking a token for a number.
         token = f"parley_{secrets.token_hex(16)}"
-        self.revoke(place, "replaced this token with a new one")
         self.keep(replace(place, token_hash=hash_token(token)))
         self.documents[pointer_address(hash_token(token), place.name)] = Pointer(self._tournament)
         self._issued.append(IssuedToken(place.name, token, place.columns))
         self._separator = place.separator
 
     def revoke(self, place: Place, what_the_host_did: str) -> None:
-        if place.token_hash:
-            self.revocations.append(Revocation(place.name, place.token_hash, f"the host {what_the_host_did}"))
+        """The name's tokens from other rosters stop working in this tournament too."""
+        message = f"the host {what_the_host_did}"
+        self.revocations.append(Revocation(place.name, place.token_hash, message, self._tournament))
+        self.documents[bar_address(self._tournament, place.name)] = Bar()
         self.keep(replace(place, token_hash=None))
 
     def take_name(self, name: str, holder: Identity | None) -> bool:
@@ -128,6 +131,7 @@ class Roster:
         async with self._identities.editing_rosters:
             places, edit = await self._listed(names), _Edit(self._tournament)
             for place in places:
+                edit.revoke(place, "replaced this token with a new one")
                 edit.issue(place)
             subject = ", ".join(place.name for place in places)
             await self._tournaments.ask(self._tournament, Note("reissue", subject, reason))

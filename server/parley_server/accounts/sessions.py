@@ -9,6 +9,7 @@ from parley_protocol.errors import Refusal
 from parley_server.accounts.identities import REVOCATIONS, Revocation
 from parley_server.bus import Bus
 from parley_server.bus.topics import Presence
+from parley_server.referee.presence import Scope
 
 
 class Session(Protocol):
@@ -21,7 +22,10 @@ class Session(Protocol):
 
     def close(self, refusal: Refusal) -> None: ...
 
-    def holds(self, token_hash: str) -> bool: ...
+    @property
+    def scope(self) -> Scope: ...
+
+    def on_revocation(self, revocation: Revocation) -> None: ...
 
     async def catch_up(self) -> None: ...
 
@@ -34,6 +38,12 @@ class BotSessions:
         self.turning_away: Refusal | None = None
         """Set while this node is of no use to bots, so that they try another."""
         bus.subscribe(REVOCATIONS, self._on_revocation)
+
+    def check_may_replace(self, name: str, scope: Scope) -> None:
+        """A token that was revoked somewhere must not cut off the bot that plays there."""
+        if (older := self.by_name.get(name)) and (barred := scope.barred - older.scope.barred):
+            problem = f"this one no longer works in {', '.join(sorted(barred))}"
+            raise Refusal("unauthorized", f"{name!r} is connected with a newer token; {problem}")
 
     def enter(self, session: Session, presence: Presence) -> None:
         self.replace(presence.name)
@@ -51,6 +61,5 @@ class BotSessions:
 
     def _on_revocation(self, payload: bytes) -> None:
         revocation = msgspec.json.decode(payload, type=Revocation)
-        session = self.by_name.get(revocation.name)
-        if session and session.holds(revocation.token_hash):
-            session.close(Refusal("unauthorized", revocation.message))
+        if session := self.by_name.get(revocation.name):
+            session.on_revocation(revocation)

@@ -7,6 +7,7 @@ from msgspec import Raw, Struct
 
 from parley_protocol.errors import ErrorCode
 from parley_protocol.messages import Answer, Error, Finished, RefereeMessage, Turn
+from parley_server.referee.presence import ANYWHERE, Scope
 
 _encode = msgspec.json.Encoder().encode
 
@@ -36,6 +37,7 @@ class Presence(Struct, array_like=True, frozen=True):
     session: str
     max_matches: int = 0
     opened_at: float = 0
+    scope: Scope = ANYWHERE
 
 
 def pack_delivery(messages: Sequence[RefereeMessage]) -> bytes:
@@ -50,6 +52,17 @@ def unpack_delivery(payload: bytes) -> tuple[int, bytes, bytes]:
     """The number of turns less that of stale answers, the tournaments that have finished, and the array."""
     credit, finished, array = payload.split(b" ", 2)
     return int(credit), finished, array
+
+
+class _Addressed(Struct):
+    match: str | None = None
+    tournament: str | None = None
+
+
+def sender_of(array: bytes) -> str:
+    """The tournament that a delivery comes from. It takes parsing, so few connections should ask."""
+    first = msgspec.json.decode(array, type=list[_Addressed])[0]
+    return first.tournament or (first.match or "").rpartition(".")[0]
 
 
 class Answers(Struct, array_like=True, gc=False):

@@ -42,7 +42,10 @@ class Directory:
     def _review(self, name: str) -> None:
         connections = [bots[name] for bots in self._by_node.values() if name in bots]
         if connections:
-            newest = max(connections, key=lambda each: (each.opened_at, each.session))
+            # A token that was revoked somewhere never takes the name from one that wasn't.
+            newest = max(
+                connections, key=lambda each: (-len(each.scope.barred), each.opened_at, each.session)
+            )
             if newest != self._newest.get(name):
                 self._newest[name] = newest
                 self._on_change(newest)

@@ -32,6 +32,8 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
 
 
 def _figure(row: Standing, name: str) -> Cell:
+    if name == "rank" and row.provisional:
+        return None
     # So that one column ranks finalists and the rest on the same matches.
     figure: Cell = getattr(row, "mean" if name == "qualifying_mean" and not row.finalist else name)
     return figure
@@ -46,4 +48,6 @@ def _status(attendee: Attendee, row: Standing | None) -> str:
         return "house bot"
     if row.finalist:
         return "finalist"
-    return "played" if row.matches > row.forfeits else "no match completed"
+    if row.matches == row.forfeits:
+        return "no match completed"
+    return "provisional" if row.provisional else "played"

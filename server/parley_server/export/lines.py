@@ -10,7 +10,8 @@ from msgspec import Struct
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditEntry, TournamentInfo
 
-VERSION = 1
+VERSION = 2
+"""The newest that can be read. A file says 1 unless a reader of that version would misjudge it."""
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LARGEST_EXACT_INTEGER = 2**53
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
@@ -33,6 +34,7 @@ class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
     """Set if the file holds only this entrant's matches. `audit` then lists only voids."""
     seed: int | None = None
     """If the tournament had one, once it is over."""
+    ranking_version: int = 1
     checksum: str | None = None
 
 

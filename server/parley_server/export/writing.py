@@ -2,15 +2,17 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator, Container
+from collections.abc import AsyncIterator, Container, Iterable
+from itertools import dropwhile
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from parley_protocol.plugins import Plugins
+from parley_protocol.records import MatchRecord
+from parley_protocol.tournaments import AuditEntry, TournamentInfo
 from parley_server.accounts.identities import Caller
 from parley_server.export.lines import (
-    VERSION,
     Header,
     Interruption,
     MatchLine,
@@ -18,11 +20,12 @@ from parley_server.export.lines import (
     decode_json,
     header_checksum,
 )
-from parley_server.referee.log import MatchLog
+from parley_server.referee.history import has_happened
+from parley_server.referee.log import MatchLog, Stop
 from parley_server.referee.queries import StateAndInfo
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.saving import decode_log
-from parley_server.referee.state import Rulebook
+from parley_server.referee.state import Rulebook, TournamentState
 from parley_server.store import MatchFilter, Store
 
 _MATCHES_PER_READ = 200
@@ -36,14 +39,14 @@ class Export:
     def __init__(
         self, store: Store, plugins: Plugins, current: StateAndInfo, reader: Caller | None, notes: bool
     ) -> None:
-        """An entrant, as `reader`, gets only their own matches and notes."""
+        """An entrant, as `reader`, gets only their own matches and notes, and never the host's reasons."""
         state = current.state
         self._store = store
-        self._recorder = Recorder(state, Rulebook(state, plugins))
+        self._recorder = Recorder(state, Rulebook(state, plugins), with_reasons=notes and reader is None)
         self._reader = reader
         self._notes = notes
         self._header = Header(
-            version=VERSION,
+            version=_version(state, current.info),
             tournament=current.info,
             roles=state.entrants,
             fillers=state.fillers,
@@ -51,9 +54,14 @@ class Export:
             fixed_scenario=state.settings.scenario is not None,
             scenario=state.settings.scenario if self._recorder.reveals_scenarios else None,
             in_play=current.in_play,
-            audit=[entry for entry in state.audit if reader is None or entry.action == "void"],
+            audit=[
+                entry if self._recorder.with_reasons else replace(entry, reason="")
+                for entry in state.audit
+                if reader is None or entry.action == "void"
+            ],
             entrant=reader.name if reader else None,
             seed=state.settings.seed if state.status == "finished" else None,
+            ranking_version=state.ranking_version,
         )
         self._header.checksum = header_checksum(msgspec.json.encode(self._header))
 
@@ -78,11 +86,11 @@ class Export:
             after = rows[-1][0]
 
     def _line(self, log: MatchLog) -> MatchLine:
-        stop = log.stop
+        stop, record = log.stop, self._recorder.of_log(log, self._notes_of(log))
         line = MatchLine(
-            **asdict(self._recorder.of_log(log, self._notes_of(log))),
+            **asdict(record),
             moves=self._moves(log) if self._recorder.reveals_scenarios else None,
-            interruption=Interruption(stop.ending, stop.reason, list(stop.seats)) if stop else None,
+            interruption=_interruption(stop, record) if stop else None,
         )
         line.checksum = checksum(line)
         return line
@@ -104,3 +112,27 @@ class Export:
             )
             for play in log.plays
         ]
+
+
+def _interruption(stop: Stop, record: MatchRecord) -> Interruption:
+    # An older log may hold the host's own words, which the record leaves out.
+    return Interruption(
+        stop.ending, record.reason if stop.ending == "void" else stop.reason, list(stop.seats)
+    )
+
+
+def _version(state: TournamentState, info: TournamentInfo) -> int:
+    """Version 1 has one secret, deals no match again, ranks everyone and cuts a tie for the final."""
+    roles = len(set(state.entrants.values()))
+    needs_two = (
+        state.later_secrets
+        or len(state.finalists) > state.settings.finalists * roles
+        or any(row.provisional or row.without_final_score for row in info.standings)
+        or has_happened(state.audit, "restore")
+        or any(_has_admission_after(state.audit, action) for action in ("disqualify", "final"))
+    )
+    return 2 if needs_two else 1
+
+
+def _has_admission_after(audit: Iterable[AuditEntry], action: str) -> bool:
+    return has_happened(dropwhile(lambda entry: entry.action != action, audit), "admit")

@@ -5,9 +5,11 @@ import logging
 import secrets
 import time
 from collections import defaultdict
+from collections.abc import Set
 from contextlib import suppress
 
 import msgspec
+from msgspec.structs import replace
 from starlette.websockets import WebSocket
 
 from parley_protocol import limits
@@ -24,12 +26,13 @@ from parley_protocol.messages import (
     Welcome,
 )
 from parley_protocol.names import is_tournament_id
-from parley_server.accounts.identities import Caller
+from parley_server.accounts.identities import Caller, Revocation
 from parley_server.bus import Unsubscribe, topics
 from parley_server.gateway.connection import Connection
 from parley_server.gateway.origins import is_outsider
 from parley_server.gateway.services import Services
 from parley_server.referee.controls import Enter, RemindOfEnd
+from parley_server.referee.presence import ANYWHERE, Scope
 from parley_server.store import StoreError
 from parley_server.telemetry.logs import log_event
 
@@ -50,6 +53,7 @@ class BotSession:
         self._is_outsider = is_outsider(socket, services)
         self._caller: Caller | None = None
         self._token = ""
+        self._max_matches = 0
         self._unsubscribe: Unsubscribe | None = None
         self._tournaments: set[str] = set()
         self._unfinished: set[str] = set()
@@ -73,14 +77,23 @@ class BotSession:
     def close(self, refusal: Refusal) -> None:
         self.connection.close(refusal)
 
-    def holds(self, token_hash: str) -> bool:
-        return self._caller is not None and self._caller.token_hash == token_hash
+    @property
+    def scope(self) -> Scope:
+        return self._caller.scope if self._caller else ANYWHERE
+
+    def on_revocation(self, revocation: Revocation) -> None:
+        assert self._caller
+        if self._caller.token_hash == revocation.token_hash:
+            self.close(Refusal("unauthorized", revocation.message))
+        elif self._caller.roster and revocation.tournament and revocation.tournament != self._caller.roster:
+            self._bar_from({revocation.tournament})
 
     async def catch_up(self) -> None:
         """Make up for what the bus may have lost: a revocation, or a tournament's end."""
         assert self._caller
         try:
-            await self._services.identities.sign_in(self._caller.name, self._token)
+            caller = await self._services.identities.sign_in(self._caller.name, self._token)
+            self._bar_from(caller.scope.barred)
             for tournament in list(self._unfinished):
                 await self._services.tournaments.ask(tournament, RemindOfEnd(self._caller.name))
         except Refusal as refusal:
@@ -88,6 +101,24 @@ class BotSession:
                 raise
             if refusal.code == "unauthorized":
                 self.connection.close(refusal)
+
+    def _bar_from(self, tournaments: Set[str]) -> None:
+        """A bot that plays in one of them is cut off. Any other plays on where it may."""
+        assert self._caller
+        if tournaments <= self.scope.barred or self.is_closing:
+            return
+        self._caller = replace(self._caller, scope=Scope(barred=self.scope.barred | tournaments))
+        try:
+            for tournament in self._tournaments:
+                self._caller.require_access(tournament)
+        except Refusal as refusal:
+            self.close(refusal)
+        else:
+            self._services.bots.on_presence(self._presence())
+
+    def _presence(self) -> topics.Presence:
+        assert self._caller
+        return topics.Presence(self._caller.name, self.id, self._max_matches, self._opened_at, self.scope)
 
     async def _converse(self) -> None:
         if self._services.bots.turning_away:
@@ -138,6 +169,7 @@ class BotSession:
     async def _handle_rare(self, message: BotMessage | Refusal) -> Answer | None:
         """Everything but a move in a tournament that this connection has joined or played in."""
         if self._caller and isinstance(message, Answer):
+            self._caller.require_access(message.match.rpartition(".")[0])
             return await self._vet(message)
         if not self.connection.allows():
             return None
@@ -161,15 +193,17 @@ class BotSession:
         return None
 
     async def _join(self, caller: Caller, join: Join) -> None:
+        caller.require_access(join.tournament)
         identities = self._services.identities
         invited = caller.run_by_host or await identities.is_on_roster(join.tournament, caller.name)
         # First, since `finished` may arrive before the reply does.
         self._unfinished.add(join.tournament)
         try:
-            await self._services.tournaments.ask(join.tournament, Enter(caller.name, join.role, invited))
+            entry = Enter(caller.name, join.role, invited, join.wait)
+            await self._services.tournaments.ask(join.tournament, entry)
         except Refusal as refusal:
             self._unfinished.discard(join.tournament)
-            if refusal.code != "unavailable":
+            if refusal.code not in ("unavailable", "not_admitted"):
                 log_event("join refused", bot=caller.name, reason=refusal.message)
             raise
         self._tournaments.add(join.tournament)
@@ -204,7 +238,8 @@ class BotSession:
             )
         self._token = hello.token
         try:
-            self._caller = await self._services.identities.sign_in(hello.name, hello.token)
+            caller = await self._services.identities.sign_in(hello.name, hello.token)
+            self._services.bots.check_may_replace(caller.name, caller.scope)
         except Refusal as refusal:
             self._token = ""
             claimed = hello.name[: limits.NAME_LENGTH]
@@ -212,12 +247,12 @@ class BotSession:
                 "sign-in refused", logging.WARNING, bot=claimed, at=self._address, reason=refusal.message
             )
             raise
-        name = self._caller.name
+        self._caller, name = caller, caller.name
         self.connection.batch = hello.batch
         self.connection.send(Welcome(PROTOCOL, name))
         self._unsubscribe = self._services.bus.subscribe(topics.to_bot(name), self._deliver)
-        max_matches = min(hello.max_matches, limits.MATCHES_PER_BOT)
-        self._services.bots.enter(self, topics.Presence(name, self.id, max_matches, self._opened_at))
+        self._max_matches = min(hello.max_matches, limits.MATCHES_PER_BOT)
+        self._services.bots.enter(self, self._presence())
         log_event("bot connected", bot=name, at=self._address)
 
     def _sign_out(self) -> None:
@@ -237,6 +272,8 @@ class BotSession:
 
     def _deliver(self, payload: bytes) -> None:
         credit, finished, array = topics.unpack_delivery(payload)
+        if self.scope.barred and topics.sender_of(array) in self.scope.barred:
+            return
         self.connection.send_array(array)
         if finished:
             self._unfinished.difference_update(finished.decode().split(","))

@@ -11,6 +11,7 @@ from msgspec import Raw, Struct
 from parley_protocol import IllegalMove, Seat, limits
 from parley_protocol.messages import Answer, Error, Move, RefereeMessage, Result, Turn
 from parley_protocol.records import Fault
+from parley_server.referee.availability import Availability
 from parley_server.referee.log import GAME_FAILED, JournalLine, Play, Stop
 from parley_server.referee.match import Match
 from parley_server.referee.presence import BotPresence
@@ -40,6 +41,7 @@ class LiveMatches:
         state: TournamentState,
         rulebook: Rulebook,
         presence: BotPresence,
+        availability: Availability,
         on_end: Callable[[Match], None],
     ) -> None:
         self.live: dict[int, Match] = {}
@@ -50,6 +52,7 @@ class LiveMatches:
         self._rulebook = rulebook
         self._game = rulebook.game
         self._presence = presence
+        self._availability = availability
         self._on_end = on_end
         self._owed: dict[tuple[str, int], OwedTurn] = {}
         self._move_ms = round(self._settings.move_seconds * 1000)
@@ -58,6 +61,18 @@ class LiveMatches:
     @property
     def _now(self) -> float:
         return self._presence.now if self._paused_at is None else self._paused_at
+
+    def tell(self, name: str, message: RefereeMessage) -> None:
+        self.mail[name].append(message)
+
+    def take_mail(self) -> dict[str, list[RefereeMessage]]:
+        mail = dict(self.mail)
+        self.mail.clear()
+        return mail
+
+    def take_journal(self) -> list[JournalLine]:
+        journal, self.journal = self.journal, []
+        return journal
 
     def open(self, match: Match) -> None:
         self.journal.append((match.number, match.deal))
@@ -77,7 +92,7 @@ class LiveMatches:
         self._seat(match)
         try:
             for seat, number in match.owed():
-                here = self._presence.is_connected(match.seats[seat])
+                here = self._availability.is_connected(match.seats[seat])
                 self._ask(match, seat, number, delay=0 if here else max(self._settings.grace_seconds, 10))
         except Exception as error:
             self._void_broken(match, error)
@@ -90,7 +105,7 @@ class LiveMatches:
     def abandon(self) -> None:
         """Free the bots and leave the matches as they are, for whoever loads them next."""
         for match in self.live.values():
-            self._presence.occupy(match.deal.lineup, -1)
+            self._availability.occupy(match.deal.lineup, -1)
 
     def pause(self) -> None:
         self._paused_at = self._presence.now
@@ -197,7 +212,7 @@ class LiveMatches:
         except Exception as error:
             self._void_broken(turn.match, error)
         if turn.match.forfeited:
-            self._presence.left_unanswered(turn.name)
+            self._availability.left_unanswered(turn.name)
 
     def _judge(self, turn: OwedTurn, answer: Move) -> None:
         try:
@@ -251,7 +266,7 @@ class LiveMatches:
 
     def _seat(self, match: Match) -> None:
         self.live[match.number] = match
-        self._presence.occupy(match.deal.lineup, 1)
+        self._availability.occupy(match.deal.lineup, 1)
 
     def _close(self, match: Match) -> None:
         assert match.ending and match.scores
@@ -260,7 +275,7 @@ class LiveMatches:
             for number in range(played - seats, played + seats):
                 self._owed.pop((match.id, number), None)
         del self.live[match.number]
-        self._presence.occupy(match.deal.lineup, -1)
+        self._availability.occupy(match.deal.lineup, -1)
         for seat, name in match.seats.items():
             self.mail[name].append(Result(match.id, seat, match.ending, match.scores))
         self._on_end(match)

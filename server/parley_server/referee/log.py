@@ -10,6 +10,9 @@ Lineup = tuple[str, ...]
 
 GAME_FAILED = "the game raised "
 """Starts the reason of a match that a game's bug voided. Exports have no other mark of it, so it is fixed."""
+DISQUALIFIED = "an entrant was disqualified"
+"""The reason of a match that a disqualification voided. It is fixed for the same cause."""
+VOIDED_BY_HOST = "voided by the host"
 
 
 class _Stored(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):

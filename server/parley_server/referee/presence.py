@@ -1,21 +1,35 @@
-"""What all of a referee's tournaments share: the time, and which bots have room for a match."""
+"""What all of a referee's tournaments share: the time, who is connected, and how busy each bot is."""
 
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
-from math import inf
 
-_UNANSWERED_MATCHES_TO_COUNT_AS_GONE = 3
+from msgspec import Struct
+
+
+class Scope(Struct, array_like=True, frozen=True):
+    """Where a connection may play, which its token decides."""
+
+    run_by_host: bool = False
+    only: str | None = None
+    """The one tournament of the worker that holds this connection."""
+    barred: frozenset[str] = frozenset()
+    """Tournaments whose host has revoked or replaced the name's token, and that take no other."""
+
+    def covers(self, tournament: str) -> bool:
+        return self.only in (None, tournament) and tournament not in self.barred
+
+
+ANYWHERE = Scope()
 
 
 @dataclass(slots=True)
 class BotStatus:
     session: str | None = None
+    scope: Scope = ANYWHERE
     max_matches: int = 0
     playing: int = 0
-    unanswered_matches: int = 0
-    gone_since: float | None = -inf
-    """When it disconnected or stopped answering. None while it is here."""
+    practising: int = 0
+    """Those of `playing` that belong to no listed tournament."""
 
 
 class BotPresence:
@@ -24,55 +38,24 @@ class BotPresence:
         """Seconds of playing time. It never goes back, and stands still while the server is at fault."""
         self.wall = 0.0
         self.bots: defaultdict[str, BotStatus] = defaultdict(BotStatus)
-        self.free: set[str] = set()
         self.freed: dict[str, None] = {}
-        """Who has gained room since the last round of dealing, in order."""
+        """Who may have gained room since the last round of dealing, in order."""
 
     def is_connected(self, name: str) -> bool:
         return self.bots[name].session is not None
 
-    def is_here(self, name: str) -> bool:
-        return self.bots[name].gone_since is None
-
-    def connect(self, name: str, session: str, max_matches: int) -> None:
+    def connect(self, name: str, session: str, max_matches: int, scope: Scope) -> None:
         bot = self.bots[name]
-        bot.session, bot.max_matches = session, max_matches
-        self.heard_from(name)
-        self._review(name)
+        bot.session, bot.max_matches, bot.scope = session, max_matches, scope
+        self.freed[name] = None
 
-    def disconnect(self, name: str, session: str) -> None:
-        if self.bots[name].session == session:
-            self.bots[name].session = None
-            self._mark_gone(name)
+    def disconnect(self, name: str) -> None:
+        self.bots[name].session = None
 
-    def heard_from(self, name: str) -> None:
+    def occupy(self, name: str, matches: int, practice: bool) -> None:
+        """Count a match that starts (1) or ends (-1)."""
         bot = self.bots[name]
-        bot.unanswered_matches = 0
-        if bot.gone_since is not None and bot.session is not None:
-            bot.gone_since = None
-            self._review(name)
-
-    def left_unanswered(self, name: str) -> None:
-        """A bot that hangs would otherwise cost every one of its matches two full timeouts."""
-        self.bots[name].unanswered_matches += 1
-        if self.bots[name].unanswered_matches >= _UNANSWERED_MATCHES_TO_COUNT_AS_GONE:
-            self._mark_gone(name)
-
-    def occupy(self, lineup: Iterable[str], matches: int) -> None:
-        """Count a match that starts (1) or ends (-1) against each of its bots."""
-        for name in dict.fromkeys(lineup):
-            self.bots[name].playing += matches
-            self._review(name)
-
-    def _mark_gone(self, name: str) -> None:
-        if self.is_here(name):
-            self.bots[name].gone_since = self.now
-            self._review(name)
-
-    def _review(self, name: str) -> None:
-        bot = self.bots[name]
-        if bot.gone_since is not None or bot.playing >= bot.max_matches:
-            self.free.discard(name)
-        elif name not in self.free:
-            self.free.add(name)
+        bot.playing += matches
+        bot.practising += matches * practice
+        if matches < 0:
             self.freed[name] = None

@@ -4,13 +4,9 @@ from msgspec import Struct
 
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Status
-from parley_server.referee.controls import Admit, enter
 from parley_server.referee.requests import Request
 from parley_server.referee.state import HostedProgram
 from parley_server.referee.tournament import Tournament
-
-# Each upload adds lines to the audit log, which must not grow without bound.
-_UPLOADS_PER_ENTRANT = 100
 
 
 class AdmitProgram(Request[None]):
@@ -21,8 +17,7 @@ class AdmitProgram(Request[None]):
     sha256: str | None
 
     def apply(self, tournament: Tournament) -> None:
-        Admit(self.name, self.role).apply(tournament)
-        tournament.state.programs[self.name] = HostedProgram(self.sha256)
+        tournament.entrants.admit_program(self.name, self.role, self.sha256)
 
 
 class Uploaded(Struct):
@@ -45,22 +40,7 @@ class SetUpload(Request[str | None]):
 
     def apply(self, tournament: Tournament) -> str | None:
         _require_uploads(tournament)
-        state = tournament.state
-        if state.status != "open":
-            raise Refusal("closed", f"{tournament.settings.id} has started, so its uploads are frozen")
-        replaced = state.programs.get(self.name)
-        if self.program:
-            uploads = sum((entry.action, entry.subject) == ("upload", self.name) for entry in state.audit)
-            if uploads >= _UPLOADS_PER_ENTRANT:
-                raise Refusal("rate_limited", f"an entrant may upload {_UPLOADS_PER_ENTRANT} times at most")
-            enter(tournament, self.name, None, self.invited)
-            if state.prompted.pop(self.name, None):
-                tournament.amend("withdraw prompt", self.name)
-            state.programs[self.name] = self.program
-            tournament.amend("upload", self.name)
-        elif state.programs.pop(self.name, None):
-            tournament.amend("withdraw upload", self.name)
-        return replaced.key if replaced else None
+        return tournament.entrants.set_program(self.name, self.program, self.invited)
 
 
 class RecordTrial(Request[bool]):
@@ -73,16 +53,7 @@ class RecordTrial(Request[bool]):
     """The role that the program declares."""
 
     def apply(self, tournament: Tournament) -> bool:
-        state = tournament.state
-        program = state.programs.get(self.name)
-        if program is None or program.key != self.key:
-            return False
-        if state.status == "open":
-            roles = list(tournament.rulebook.roles.values())
-            state.entrants[self.name] = self.role if self.role and self.role in roles else roles[0]
-        program.works = self.works
-        tournament.amend("trial", self.name)
-        return True
+        return tournament.entrants.record_trial(self.name, self.key, self.works, self.role)
 
 
 def _require_uploads(tournament: Tournament) -> None:

@@ -7,14 +7,11 @@ from msgspec import Struct
 from parley_protocol import Field, Fixture
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import CALLS_PER_TURN
+from parley_protocol.rosters import Obstacle
 from parley_protocol.tournaments import Status
-from parley_server.referee.controls import enter
 from parley_server.referee.requests import Request
 from parley_server.referee.scoreboard import MAIN
 from parley_server.referee.tournament import Tournament
-
-# Each change is a line in the audit log, which must not grow without bound.
-_CHANGES_PER_ENTRANT = 100
 
 
 class Prompted(Struct):
@@ -22,12 +19,16 @@ class Prompted(Struct):
     keys: dict[str, str]
     """The key of each entrant's stored prompt."""
     prompt_length: int
+    frozen: set[str]
+    """Whose prompts are in play, and can't be changed."""
 
 
 class GetPrompted(Request[Prompted]):
     def apply(self, tournament: Tournament) -> Prompted:
         _require_prompts(tournament)
-        return Prompted(tournament.state.status, tournament.state.prompted, tournament.settings.prompt_length)
+        state = tournament.state
+        frozen = set() if state.status == "open" else state.prompted.keys() & state.entrants.keys()
+        return Prompted(state.status, state.prompted, state.settings.prompt_length, frozen)
 
 
 class SetPrompt(Request[str | None]):
@@ -42,23 +43,22 @@ class SetPrompt(Request[str | None]):
 
     def apply(self, tournament: Tournament) -> str | None:
         _require_prompts(tournament)
-        state = tournament.state
-        if state.status != "open":
-            raise Refusal("closed", f"{tournament.settings.id} has started, so its prompts are frozen")
-        replaced = state.prompted.get(self.name)
-        if self.key is None:
-            if state.prompted.pop(self.name, None):
-                tournament.amend("withdraw prompt", self.name)
-            return replaced
-        changes = sum((entry.action, entry.subject) == ("prompt", self.name) for entry in state.audit)
-        if changes >= _CHANGES_PER_ENTRANT:
-            raise Refusal("rate_limited", f"a prompt may be submitted {_CHANGES_PER_ENTRANT} times at most")
-        enter(tournament, self.name, None, self.invited)
-        if state.programs.pop(self.name, None):
-            tournament.amend("withdraw upload", self.name)
-        state.prompted[self.name] = self.key
-        tournament.amend("prompt", self.name)
-        return replaced
+        return tournament.entrants.set_prompt(self.name, self.key, self.invited)
+
+
+class MaySetPrompt(Request[bool]):
+    name: str
+    invited: bool
+
+    def apply(self, tournament: Tournament) -> bool:
+        return tournament.entrants.may_set_prompt(self.name, self.invited)
+
+
+class HearFromWorker(Request[None]):
+    obstacle: Obstacle | None
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.availability.hear_from_worker(self.obstacle)
 
 
 class GetMostCalls(Request[int | None]):

@@ -8,12 +8,14 @@ from msgspec.structs import asdict, replace
 from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchRecord
 from parley_protocol.scenario_sets import describe_set, scenarios_in
-from parley_protocol.tournaments import HeadToHead, Timeline, TournamentInfo
+from parley_protocol.tournaments import HeadToHead, OneSidedPair, Secret, Timeline, TournamentInfo
+from parley_server.referee.history import has_happened
 from parley_server.referee.match import Match
+from parley_server.referee.one_sided import one_sided_pairs
+from parley_server.referee.ranking import ranking_notes
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.requests import Request
-from parley_server.referee.scoreboard import FINAL
-from parley_server.referee.state import TournamentState
+from parley_server.referee.state import TournamentState, hash_secret
 from parley_server.referee.tournament import Tournament
 
 
@@ -22,24 +24,28 @@ class GetInfo(Request[TournamentInfo]):
     """Bring a large ladder's corrections up to the last match."""
 
     def apply(self, tournament: Tournament) -> TournamentInfo:
-        state = tournament.state
+        state, standings = tournament.state, tournament.scoreboard.standings(self.exact)
+        secret, *later_secrets = _secrets(state)
         return TournamentInfo(
             **asdict(tournament.summary),
             entrants=list(state.entrants),
-            standings=tournament.scoreboard.standings(self.exact),
-            connected=[name for name in state.entrants if tournament.presence.is_connected(name)],
+            standings=standings,
+            connected=[name for name in state.entrants if tournament.availability.is_connected(name)],
             disqualified=state.disqualified,
             live=len(tournament.matches.live),
-            stage="final" if tournament.stage == FINAL else "main",
+            stage="final" if state.finalists else "main",
             endless=tournament.rulebook.format.endless,
             settings=replace(state.settings, scenario=None, seed=None),
-            secret_hash=state.secret_hash,
-            secret=state.secret if state.status == "finished" else None,
+            secret_hash=secret.secret_hash,
+            secret=secret.secret,
             muted=state.muted,
             started_at=state.started_at,
             finished_at=state.finished_at,
             seconds_left=_seconds_left(tournament),
             warnings=_warnings(state),
+            later_secrets=later_secrets,
+            ranking_notes=ranking_notes(standings),
+            admits=tournament.entrants.takes_latecomers,
         )
 
 
@@ -70,9 +76,17 @@ class GetHeadToHead(Request[HeadToHead]):
         return tournament.scoreboard.head_to_head()
 
 
-class GetTimeline(Request[Timeline]):
-    def apply(self, tournament: Tournament) -> Timeline:
-        return tournament.timeline
+class GetOneSidedPairs(Request[list[OneSidedPair]]):
+    def apply(self, tournament: Tournament) -> list[OneSidedPair]:
+        return one_sided_pairs(tournament.scoreboard.counted_cells())
+
+
+class GetTimeline(Request[Timeline | None]):
+    """None if it holds matches that the host has since ruled out, or lacks some ruled back in."""
+
+    def apply(self, tournament: Tournament) -> Timeline | None:
+        state = tournament.state
+        return None if state.voided or has_happened(state.audit, "disqualify") else tournament.timeline
 
 
 class GetLiveMatch(Request[MatchRecord | None]):
@@ -113,6 +127,17 @@ def _seconds_left(tournament: Tournament) -> float | None:
     )
 
 
+def _secrets(state: TournamentState) -> list[Secret]:
+    return [
+        Secret(
+            first_match,
+            hash_secret(secret),
+            secret if state.status == "finished" or index < state.secrets_published else None,
+        )
+        for index, (first_match, secret) in enumerate([(0, state.secret), *state.later_secrets])
+    ]
+
+
 def _warnings(state: TournamentState) -> list[str]:
     warnings = []
     count = len(scenarios_in(state.settings.scenario)) if state.kind == "tournament" else 0
@@ -122,4 +147,9 @@ def _warnings(state: TournamentState) -> list[str]:
         warnings.append(describe_set(count, state.settings.matches_per_pair))
     if state.settings.seed is not None:
         warnings.append("The scenarios come from a seed, so whoever guesses it can work them out.")
+    if has_happened(state.audit, "restore"):
+        warnings.append(
+            "It was restored from a backup, so entrants may have seen the scenarios of the matches that were "
+            "then in play." + (" Later matches come from a new secret." if state.later_secrets else "")
+        )
     return warnings

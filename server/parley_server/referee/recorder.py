@@ -1,15 +1,18 @@
 """Turning matches into records. Every rule on what an outsider may see of a match is here."""
 
 from collections.abc import Container
+from functools import cached_property
 
 from parley_protocol.records import MatchRecord, TurnRecord
-from parley_server.referee.log import MatchLog
+from parley_server.referee.log import VOIDED_BY_HOST, MatchLog
 from parley_server.referee.match import Match
 from parley_server.referee.state import Rulebook, TournamentState
 
 
 class Recorder:
-    def __init__(self, state: TournamentState, rulebook: Rulebook) -> None:
+    def __init__(self, state: TournamentState, rulebook: Rulebook, with_reasons: bool = False) -> None:
+        """The reasons that the host gave for voiding matches are for the host alone."""
+        self.with_reasons = with_reasons
         self.state = state
         self.rulebook = rulebook
 
@@ -54,5 +57,10 @@ class Recorder:
         )
         if match.number in self.state.voided:
             record.ending, record.scores = "void", dict.fromkeys(match.seats)
-            record.reason = self.state.voided[match.number]
+        if record.ending == "void" and match.id in self._host_reasons:
+            record.reason = (self.with_reasons and self._host_reasons[match.id]) or VOIDED_BY_HOST
         return record
+
+    @cached_property
+    def _host_reasons(self) -> dict[str, str]:
+        return {entry.subject: entry.reason for entry in self.state.audit if entry.action == "void"}

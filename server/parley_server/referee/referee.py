@@ -7,7 +7,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer
 from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
-from parley_server.referee.presence import BotPresence
+from parley_server.referee.presence import ANYWHERE, BotPresence, Scope
 from parley_server.referee.saving import Saved
 from parley_server.referee.tournament import Effects, Tournament
 
@@ -34,37 +34,30 @@ class Referee:
         self.tournaments.pop(identifier).matches.abandon()
         self._practice_sessions.pop(identifier, None)
 
-    def connect(self, name: str, session: str, max_matches: int) -> None:
+    def connect(self, name: str, session: str, max_matches: int, scope: Scope = ANYWHERE) -> None:
         for tournament in self.tournaments.values():
-            tournament.welcome_back(name)
-        self.presence.connect(name, session, max_matches)
+            tournament.before_presence_changes(name, scope)
+        self.presence.connect(name, session, max_matches, scope)
 
     def disconnect(self, name: str, session: str) -> None:
-        self.presence.disconnect(name, session)
+        if self.presence.bots[name].session == session:
+            for tournament in self.tournaments.values():
+                tournament.before_presence_changes(name, None)
+            self.presence.disconnect(name)
 
     def answer(
         self, identifier: str, name: str, answers: Iterable[Answer], run_by_host: bool = False
     ) -> None:
-        self.presence.heard_from(name)
-        tournament = self.tournaments[identifier]
-        if tournament.state.is_hosted(name) and not run_by_host:
-            for answer in answers:
-                tournament.matches.turn_away(name, answer, f"the host plays your entry in {identifier}")
-        else:
-            for answer in answers:
-                tournament.matches.answer(name, answer)
+        self.tournaments[identifier].answer(name, answers, run_by_host)
 
     def tick(self) -> None:
         for tournament in self.tournaments.values():
             tournament.tick()
         for practice in self._practices():
-            since = [self.presence.bots[name].gone_since for name in _guests(practice)]
-            if since and None not in since:
-                left_at = max(practice.awake[0], *(moment for moment in since if moment is not None))
-                if self.presence.now - left_at >= max(
-                    _ABANDONED_PRACTICE_SECONDS, practice.settings.move_seconds
-                ):
-                    practice.finish("abandoned")
+            patience = max(_ABANDONED_PRACTICE_SECONDS, practice.settings.move_seconds)
+            away = [practice.availability.seconds_away(name, practice.awake[0]) for name in _guests(practice)]
+            if away and all(seconds is not None and seconds >= patience for seconds in away):
+                practice.finish("abandoned")
 
     def flush(self) -> list[Effects]:
         """Deal, then hand over all that must be stored and said since the last flush."""
@@ -72,14 +65,16 @@ class Referee:
         freed, self.presence.freed = self.presence.freed, {}
         # A bot hears that a match is over before another tournament gives it the next.
         earlier = [
-            Effects(tournament.settings.id, None, tournament.take_mail())
+            Effects(tournament.settings.id, None, tournament.matches.take_mail())
             for tournament in tournaments
             if freed and tournament.matches.mail and len(tournaments) > 1
         ]
         self._rounds_of_dealing += 1
         # Tournaments take turns at first pick, so that a long one can't starve the others of a bot.
         first = self._rounds_of_dealing % (len(tournaments) or 1)
-        for tournament in tournaments[first:] + tournaments[:first]:
+        in_turn = tournaments[first:] + tournaments[:first]
+        # Practice gets only the room that they leave.
+        for tournament in sorted(in_turn, key=lambda each: each.state.kind != "tournament"):
             tournament.schedule.wake(freed)
             tournament.advance()
         return earlier + [effects for tournament in tournaments if (effects := tournament.flush())]

@@ -1,7 +1,7 @@
 """Which match to deal next. Memory grows with the number of lineups, never of matches."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from random import Random
 
 from msgspec import Struct
@@ -17,13 +17,18 @@ class Slot(Struct, array_like=True, gc=False):
     lineup: Lineup
     wanted: int = 0
     dealt: int = 0
+    interrupted: int = 0
+    """Matches that a disqualification cut short. They are dealt again if the entrant is reinstated."""
 
 
 class Schedule:
-    def __init__(self, slots: Iterable[Slot], endless: bool, rng: Random) -> None:
+    def __init__(self, slots: Iterable[Slot], endless: bool, blind: bool, rng: Random) -> None:
         self.slots = {(slot.stage, slot.lineup): slot for slot in slots}
         self._endless = endless
-        self._rng = rng
+        self._blind = blind
+        self.rng = rng
+        self._full: set[str] = set()
+        """Who was found to have no room, and has not been woken since."""
         self._queues: defaultdict[str, deque[Slot]] = defaultdict(deque)
         self._seeking: dict[str, None] = {}
         self._reindex()
@@ -39,20 +44,19 @@ class Schedule:
 
     def plan(self, stage: int, fixtures: Iterable[Fixture]) -> bool:
         """Raise each lineup to the matches asked for, and say whether that added any."""
-        wanted = {
-            (stage, tuple(fixture.lineup)): limits.SCHEDULED_MATCHES if self._endless else fixture.matches
-            for fixture in fixtures
-        }
-        added = {
-            key: extra
-            for key, matches in wanted.items()
-            if (extra := matches - (self.slots[key].wanted if key in self.slots else 0)) > 0
-        }
+        added = {}
+        for fixture in fixtures:
+            key = stage, tuple(fixture.lineup)
+            extra = limits.SCHEDULED_MATCHES if self._endless else fixture.matches
+            if slot := self.slots.get(key):
+                extra += slot.interrupted - slot.wanted
+            if extra > 0:
+                added[key] = extra
         total = self._wanted + sum(added.values())
         if total > limits.SCHEDULED_MATCHES and not self._endless:
             raise ValueError(f"that makes {total:,} matches, and the limit is {limits.SCHEDULED_MATCHES:,}")
-        for key in added:
-            self.slots.setdefault(key, Slot(*key)).wanted = wanted[key]
+        for key, extra in added.items():
+            self.slots.setdefault(key, Slot(*key)).wanted += extra
         self._reindex()
         return bool(added)
 
@@ -66,36 +70,41 @@ class Schedule:
         self.slots[stage, lineup].dealt += 1
         self.dealt += 1
 
-    def wake(self, names: Iterable[str]) -> None:
+    def count_interruption(self, stage: int, lineup: Lineup) -> None:
+        self.slots[stage, lineup].interrupted += 1
+
+    def wake(self, names: Collection[str]) -> None:
+        self._full.difference_update(names)
         self._seeking.update(dict.fromkeys(name for name in names if name in self._queues))
 
-    def next_playable(self, free: set[str]) -> Slot | None:
-        """Bots with room take turns to pick the next of their lineups whose bots all have room."""
+    def next_playable(self, has_room: Callable[[str], bool]) -> Slot | None:
+        """Bots with room take turns to pick the next of their lineups whose bots all have room.
+
+        In a blind tournament both picks are drawn, or a bot could count its way to its opponent's name.
+        """
         while self._seeking:
-            name = next(iter(self._seeking))
+            name = self.rng.choice(list(self._seeking)) if self._blind else next(iter(self._seeking))
             del self._seeking[name]
-            if name in free and (slot := self._rotate_to_playable(self._queues[name], free)):
+            if has_room(name) and (slot := self._rotate_to_playable(self._queues[name], has_room)):
                 self._seeking[name] = None
                 return slot
         return None
 
     def undealt(self, name: str) -> Iterator[Slot]:
-        """Yields a lineup of this bot for as long as it has one left; deal each before asking again."""
-        queue = self._queues[name]
-        while queue:
-            if queue[0].dealt < queue[0].wanted:
-                yield queue[0]
-            else:
-                queue.popleft()
+        """The lineups of this bot that have a match left."""
+        return (slot for slot in self._queues[name] if slot.dealt < slot.wanted)
 
-    @staticmethod
-    def _rotate_to_playable(queue: deque[Slot], free: set[str]) -> Slot | None:
+    def _rotate_to_playable(self, queue: deque[Slot], has_room: Callable[[str], bool]) -> Slot | None:
+        if self._blind and queue:
+            queue.rotate(self.rng.randrange(len(queue)))
         for _ in range(len(queue)):
             slot = queue.popleft()
             if slot.dealt < slot.wanted:
                 queue.append(slot)
-                if free.issuperset(slot.lineup):
-                    return slot
+                if self._full.isdisjoint(slot.lineup):
+                    if not (full := [name for name in slot.lineup if not has_room(name)]):
+                        return slot
+                    self._full.update(full)
         return None
 
     def _reindex(self) -> None:
@@ -103,8 +112,7 @@ class Schedule:
         self.dealt = sum(slot.dealt for slot in slots)
         self._wanted = 0 if self._endless else sum(slot.wanted for slot in slots)
         pending = [slot for slot in slots if slot.dealt < slot.wanted]
-        # In a known order, a bot in a blind tournament could count its way to its opponent's name.
-        self._rng.shuffle(pending)
+        self.rng.shuffle(pending)
         self._queues.clear()
         for slot in pending:
             for name in dict.fromkeys(slot.lineup):

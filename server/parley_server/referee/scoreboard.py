@@ -1,21 +1,20 @@
 """Standings, kept up as matches end."""
 
 from collections import defaultdict
-from collections.abc import Iterable
-from itertools import pairwise
-from math import hypot
+from collections.abc import Iterable, Iterator
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
-from parley_protocol.tournaments import HeadToHead, Standing, Timeline
+from parley_protocol.tournaments import HeadToHead, Standing
 from parley_server.referee.log import Lineup
 from parley_server.referee.match import Match
 from parley_server.referee.pair_results import PairResults, Results
+from parley_server.referee.ranking import matches_to_rank, ranked
 from parley_server.referee.state import Rulebook, TournamentState
 from parley_server.referee.tally import Tally
 
 MAIN, FINAL = 0, 1
-_TIMELINE_POINTS = 64
 _CELLS_ALWAYS_FRESH = 5_000
 
 
@@ -25,6 +24,8 @@ class Cell(Struct, array_like=True, gc=False):
     stage: int
     lineup: Lineup
     tallies: list[Tally]
+    lead: Tally = field(default_factory=Tally)
+    """In the deals of two parties, the first seat's score less the second's."""
 
 
 class Scoreboard:
@@ -62,43 +63,57 @@ class Scoreboard:
             kept.add(tally, sign)
             if counts:
                 self._by_seat[stage, name, seat].add(tally, sign)
+        if match.ending == "deal" and len(lineup) == 2 and self._state.ranking_version > 1:
+            first, second = (match.scores[seat] or 0 for seat in match.seats)
+            self.cells[key].lead.add(Tally.of_match(first - second, True, False, 0), sign)
 
     def standings(self, exact: bool = True) -> list[Standing]:
-        corrections = self._pair_results(exact).corrections
-        rows = []
-        for name, role in self._state.active_entrants.items():
-            row = self._row(MAIN, name, role, corrections.get(name, 0))
-            if name in self._state.finalists:
-                qualifying_mean = row.mean
-                row = self._row(FINAL, name, role, 0)
-                row.finalist, row.qualifying_mean = True, qualifying_mean
-            rows.append(row)
-        roles = dict.fromkeys(self._rulebook.roles.values())
-        return [row for role in roles for row in _ranked([row for row in rows if row.role == role])]
+        return [
+            row
+            for rows in self._main_rows_by_role(exact)
+            for row in ranked(
+                [self._in_final(row) if row.name in self._state.finalists else row for row in rows]
+            )
+        ]
 
     def qualifiers(self) -> list[str]:
-        """Who goes through to the final: the best of each role."""
-        by_role: dict[str, list[str]] = {}
-        for row in self.standings():
-            by_role.setdefault(row.role, []).append(row.name)
-        return [name for best in by_role.values() for name in best[: self._state.settings.finalists]]
+        """Who goes through to the final: the best of each role, with all who tie for the last place."""
+        places, ties_qualify = self._state.settings.finalists, self._state.ranking_version > 1
+        return [
+            row.name
+            for rows in self._main_rows_by_role(exact=True)
+            for place, row in enumerate(ranked(rows), 1)
+            if (row.rank if ties_qualify else place) <= places
+        ]
+
+    def counted_cells(self) -> Iterator[Cell]:
+        return (cell for cell in self.cells.values() if self._counts(cell.lineup))
 
     def head_to_head(self) -> HeadToHead:
         names = [row.name for row in self.standings(exact=False)]
         return self._pair_results(exact=False).grid(names)
 
-    def sample(self, timeline: Timeline, played: int) -> None:
-        """Add a point if one is due. When the timeline is full, its points move twice as far apart."""
-        step = timeline.played[0] if timeline.played else max(1, len(self._state.entrants) // 2)
-        if played % step:
-            return
-        for name in self._state.entrants:
-            series = timeline.means.setdefault(name, [None] * len(timeline.played))
-            series.append(self._total(MAIN, name).mean)
-        timeline.played.append(played)
-        if len(timeline.played) == _TIMELINE_POINTS:
-            timeline.played = timeline.played[1::2]
-            timeline.means = {name: series[1::2] for name, series in timeline.means.items()}
+    def main_mean(self, name: str) -> float | None:
+        return self._total(MAIN, name).mean
+
+    def _main_rows_by_role(self, exact: bool) -> Iterator[list[Standing]]:
+        corrections, entrants = self._pair_results(exact).corrections, self._state.active_entrants
+        for role in dict.fromkeys(self._rulebook.roles.values()):
+            rows = [
+                self._row(MAIN, name, role, corrections.get(name, 0))
+                for name, entered_as in entrants.items()
+                if entered_as == role
+            ]
+            minimum = matches_to_rank(self._state, self._rulebook.format.endless, rows)
+            for row in rows:
+                row.matches_to_rank, row.provisional = minimum, row.matches < minimum
+            yield rows
+
+    def _in_final(self, main: Standing) -> Standing:
+        row = self._row(FINAL, main.name, main.role, 0)
+        if row.mean is None and self._state.status == "finished" and self._state.ranking_version > 1:
+            row = replace(main, provisional=False, without_final_score=True)
+        return replace(row, finalist=True, qualifying_mean=main.mean)
 
     def _counts(self, lineup: Lineup) -> bool:
         return self._disqualified.isdisjoint(lineup)
@@ -122,8 +137,7 @@ class Scoreboard:
         return self._latest_pair_results
 
     def _results(self) -> Results:
-        cells = (cell for cell in self.cells.values() if cell.stage == MAIN and self._counts(cell.lineup))
-        return ((cell.lineup, cell.tallies) for cell in cells)
+        return ((cell.lineup, cell.tallies) for cell in self.counted_cells() if cell.stage == MAIN)
 
     def _row(self, stage: int, name: str, role: str, correction: float) -> Standing:
         total = self._total(stage, name)
@@ -145,28 +159,3 @@ class Scoreboard:
             role=role,
             correction=correction,
         )
-
-
-def _merit(row: Standing) -> tuple[bool, bool, bool, float]:
-    """Lower is better. One whose rivals all quit has no score, yet stands above the quitters."""
-    only_forfeits = 0 < row.matches == row.forfeits
-    return not row.finalist, only_forfeits, row.mean is None, -(row.mean or 0)
-
-
-def _ranked(rows: list[Standing]) -> list[Standing]:
-    rows.sort(key=lambda row: (_merit(row), row.name))
-    for place, row in enumerate(rows, 1):
-        row.rank = place
-    for upper, lower in pairwise(rows):
-        if _merit(upper) == _merit(lower):
-            lower.rank = upper.rank
-        upper.tied_with_next = upper.finalist == lower.finalist and _within_noise(upper, lower)
-    return rows
-
-
-def _within_noise(upper: Standing, lower: Standing) -> bool:
-    if upper.mean is None or lower.mean is None:
-        return False
-    if upper.high is None or lower.high is None:
-        return True
-    return abs(upper.mean - lower.mean) <= hypot(upper.high - upper.mean, lower.high - lower.mean)

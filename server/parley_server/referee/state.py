@@ -2,7 +2,9 @@
 
 import hashlib
 import hmac
+import secrets
 from collections.abc import Sequence
+from math import inf
 from random import Random
 from typing import Any
 
@@ -20,6 +22,7 @@ from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
 from parley_server.referee.formats import Exhibition
 
 EVERYONE = "*"
+RANKING_VERSION = 2
 
 
 class HostedProgram(Struct):
@@ -51,14 +54,20 @@ class TournamentState(Struct, kw_only=True):
     programs: dict[str, HostedProgram] = {}
     """The entrants whose programs the host runs. Whatever runs them also keeps their clocks."""
     voided: dict[int, str] = {}
-    """The reason for each match that the host voided after it ended."""
+    """The matches that the host voided after they ended. The audit log has the host's reasons."""
     audit: list[AuditEntry] = []
     started_at: float | None = None
     finished_at: float | None = None
+    later_secrets: list[tuple[int, str]] = []
+    """Each with the number of its first match. Play that goes on once a secret is out needs a new one."""
+    secrets_published: int = 0
+    """How many were out when play last reopened."""
+    ranking_version: int = 1
+    """Set at the start, so that no upgrade changes standings. 1 has no minimum, and cuts ties by name."""
 
     @property
     def secret_hash(self) -> str:
-        return hashlib.sha256(self.secret.encode()).hexdigest()
+        return hash_secret(self.secret)
 
     @property
     def active_entrants(self) -> dict[str, str]:
@@ -70,6 +79,15 @@ class TournamentState(Struct, kw_only=True):
 
     def is_muted(self, name: str) -> bool:
         return name in self.muted or EVERYONE in self.muted
+
+    def renew_secret(self, first_match: int) -> None:
+        seed = self.settings.seed
+        seeded = hash_secret(f"seed {seed}, secret {len(self.later_secrets) + 1}")
+        self.later_secrets.append((first_match, secrets.token_hex(32) if seed is None else seeded))
+
+
+def hash_secret(secret: str) -> str:
+    return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class Rulebook:
@@ -90,21 +108,29 @@ class Rulebook:
         )
         self.move_decoder = msgspec.json.Decoder(self.game.move_type)
         self.scenario_decoder = msgspec.json.Decoder(self.game.scenario_type)
-        self._secret = state.secret.encode()
+        self._state = state
         self.fixed_scenarios = _fixed_scenarios(self.game, settings.scenario)
         """In the order in which every lineup plays them. Empty where each match draws its own."""
-        self.rng("order of scenarios").shuffle(self.fixed_scenarios)
+        self._rng(("order of scenarios",), match=-1).shuffle(self.fixed_scenarios)
 
-    def rng(self, *purpose: Any) -> Random:
-        digest = hmac.digest(self._secret, msgspec.json.encode(purpose), "sha256")
-        return Random(int.from_bytes(digest))
+    def order_rng(self, played: int) -> Random:
+        """For the order of play. In a blind tournament it must not repeat itself after a restart."""
+        purpose = ("schedule", played) if self._state.settings.blind else ("schedule",)
+        return self._rng(purpose, match=inf)
 
-    def scenario(self, stage: int, lineup: Sequence[str], repeat: int) -> Any:
-        """Depends on who plays, never on when, so the order of play can't change anyone's luck."""
-        rng = self.rng(stage, lineup, repeat)
+    def scenario(self, stage: int, lineup: Sequence[str], repeat: int, match: int = 0) -> Any:
+        """Depends on who plays, so the order of play can't change anyone's luck. `match` picks the secret."""
+        rng = self._rng((stage, lineup, repeat), match)
         if not (fixed := self.fixed_scenarios):
             return self.game.deal(self.config, rng)
         return self.game.deal_fixed(self.config, fixed[repeat % len(fixed)], rng)
+
+    def _rng(self, purpose: tuple[Any, ...], match: float) -> Random:
+        secret = self._state.secret
+        for first_match, later in self._state.later_secrets:
+            if match >= first_match:
+                secret = later
+        return Random(int.from_bytes(hmac.digest(secret.encode(), msgspec.json.encode(purpose), "sha256")))
 
 
 def _fixed_scenarios(game: AnyGame, setting: Any) -> list[Any]:
@@ -127,7 +153,7 @@ def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wal
     if not is_tournament_id(settings.id):
         raise Refusal("bad_message", "an id is 1 to 64 letters, digits, - or _, and starts with neither sign")
     if settings.seed is not None:
-        secret = hashlib.sha256(f"seed {settings.seed}".encode()).hexdigest()
+        secret = hash_secret(f"seed {settings.seed}")
     rule_set = plugins.games.load(settings.game)
     config = rule_set.configure(settings.rules)
     if settings.scenario is None:

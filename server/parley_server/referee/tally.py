@@ -1,6 +1,7 @@
 """Running sums of scores. They are integers, so the order of matches can't change a digit."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from parley_protocol.helpers.stats import margin
 
@@ -31,6 +32,13 @@ class Tally(Struct, array_like=True, gc=False):
         self.deals += sign * other.deals
         self.forfeits += sign * other.forfeits
         self.faults += sign * other.faults
+
+    def negated(self) -> "Tally":
+        return replace(self, total=-self.total)
+
+    @property
+    def mean_square(self) -> float:
+        return self.squares / (self.matches * _UNIT**2) if self.matches else 0
 
     @property
     def mean(self) -> float | None:

@@ -1,37 +1,37 @@
-"""One tournament in play: dealing its matches, moving through its stages, and saving it."""
+"""One tournament: its course from entry to the end, and every change that may be made to it."""
 
 import logging
 from collections import deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
 import msgspec
 from msgspec import Raw, Struct
-from msgspec.structs import replace
 
-from parley_protocol import Field
 from parley_protocol.errors import Refusal
-from parley_protocol.messages import Finished, RefereeMessage
-from parley_protocol.names import is_house
+from parley_protocol.messages import Answer, Finished, Joined, RefereeMessage
+from parley_protocol.names import match_id
 from parley_protocol.plugins import Plugins
-from parley_protocol.tournaments import AuditAction, AuditEntry, Status, Summary
-from parley_server.referee.formats import ROUND_ROBIN
+from parley_protocol.tournaments import AuditAction, AuditEntry, Settings, Status, Summary
+from parley_server.referee.availability import Availability
+from parley_server.referee.entrants import Entrants
+from parley_server.referee.history import admitted_since
 from parley_server.referee.live_matches import LiveMatches
-from parley_server.referee.log import Deal, JournalLine, Play, Stop
+from parley_server.referee.log import DISQUALIFIED, VOIDED_BY_HOST, Deal, JournalLine, MatchLog, Play, Stop
 from parley_server.referee.match import Match
-from parley_server.referee.presence import BotPresence
-from parley_server.referee.saving import Archived, Saved, StoredTournament, Write, encode_log, lineup_column
+from parley_server.referee.presence import BotPresence, Scope
+from parley_server.referee.saving import Saved, StoredTournament, Write
 from parley_server.referee.schedule import Schedule, Slot
-from parley_server.referee.scoreboard import FINAL, MAIN, Scoreboard
-from parley_server.referee.state import Rulebook
+from parley_server.referee.scoreboard import Scoreboard
+from parley_server.referee.stages import Stages
+from parley_server.referee.state import RANKING_VERSION, Rulebook
+from parley_server.referee.timeline import sample
+from parley_server.referee.writer import Writer
 
 logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
 
-# Bounds what a restart must replay.
-_JOURNAL_BYTES = 512_000
 _WALKOVERS_PER_TICK = 500
-_HOUSE_START_SECONDS = 60
 
 
 class Effects(Struct):
@@ -43,24 +43,29 @@ class Effects(Struct):
 
 
 class Tournament:
+    """Others may read its parts, and change them only through its methods and those of `entrants`.
+
+    A method that refuses raises `Refusal` and has changed nothing.
+    """
+
     def __init__(self, saved: Saved, plugins: Plugins, presence: BotPresence) -> None:
         snapshot, journal = saved.decode()
-        self.state = snapshot.state
-        self.settings = self.state.settings
-        self.rulebook = Rulebook(self.state, plugins)
+        self.state = state = snapshot.state
+        self.rulebook = rulebook = Rulebook(state, plugins)
         self.presence = presence
-        self.schedule = Schedule(snapshot.slots, self.rulebook.format.endless, self.rulebook.rng("schedule"))
-        self.scoreboard = Scoreboard(self.state, self.rulebook, snapshot.cells)
-        self.matches = LiveMatches(self.state, self.rulebook, presence, self._archive)
         self.timeline = snapshot.timeline
         self.played = snapshot.played
         self.recent: deque[Match] = deque(maxlen=8)
-        self._sequence = saved.sequence
-        self._archived: list[Archived] = []
-        self._amended = False
-        self._snapshot_bytes = len(saved.snapshot)
-        self._journal_bytes = sum(map(len, saved.journal))
-        live = {log.number: Match.replay(self.rulebook, log) for log in snapshot.live}
+        self.schedule = Schedule(
+            snapshot.slots, rulebook.format.endless, state.settings.blind, rulebook.order_rng(self.played)
+        )
+        self.scoreboard = Scoreboard(state, rulebook, snapshot.cells)
+        self.stages = Stages(state, rulebook, self.schedule, self.scoreboard)
+        self.availability = Availability(state, presence)
+        self.entrants = Entrants(state, rulebook, self.schedule, self.amend, self._pair_newcomer)
+        self.matches = LiveMatches(state, rulebook, presence, self.availability, self._archive)
+        self._writer = Writer(saved)
+        live = {log.number: Match.replay(rulebook, log) for log in snapshot.live}
         self._replay(live, journal)
         for match in live.values():
             self.matches.reopen(match)
@@ -68,8 +73,8 @@ class Tournament:
         """When play last began or came back to life, and how many matches were over by then."""
 
     @property
-    def stage(self) -> int:
-        return FINAL if self.state.finalists else MAIN
+    def settings(self) -> Settings:
+        return self.state.settings
 
     @property
     def summary(self) -> Summary:
@@ -86,39 +91,138 @@ class Tournament:
             created_at=self.state.created_at,
         )
 
+    # The host's controls
+
     def amend(self, action: AuditAction, subject: str = "", reason: str = "") -> None:
-        """Note a change to the state or the schedule, which only a snapshot can save."""
+        """Add a line to the audit log. Whatever changes the state or the schedule must, to be saved."""
         self.state.audit.append(AuditEntry(self.presence.wall, action, subject, reason))
-        self._amended = True
+        self._writer.needs_snapshot = True
 
-    def set_status(self, status: Status) -> None:
-        previous, self.state.status = self.state.status, status
-        if status == "paused":
-            self.matches.pause()
-        elif status == "running":
-            self.awake = self.presence.now, self.played
-            if previous == "paused":
-                self.matches.resume()
+    def start(self) -> None:
+        self._require("start", "open")
+        self.stages.plan_main(self.played)
+        self.state.started_at, self.state.ranking_version = self.presence.wall, RANKING_VERSION
+        self._run()
+        self.amend("start")
 
-    def plan(self) -> bool:
-        """Ask the format for fixtures, and say whether it added any."""
-        entrants, pairer = self.state.active_entrants, self.rulebook.format
-        if self.stage == FINAL:
-            entrants = {name: entrants[name] for name in self.state.finalists if name in entrants}
-            pairer = ROUND_ROBIN
-        field = Field(
-            settings=self.settings,
-            seats=self.rulebook.roles,
-            entrants=entrants,
-            fillers=self.state.fillers,
-            standings=self.scoreboard.standings(exact=False),
-            played=self.played,
-            entry_order=self.state.finalists or list(self.state.entrants),
-        )
-        try:
-            return self.schedule.plan(self.stage, pairer.fixtures(field))
-        except ValueError as error:
-            raise Refusal("conflict", f"can't pair {self.settings.id}: {error}") from None
+    def pause(self, reason: str) -> None:
+        self._require("pause", "running")
+        self._pause(reason)
+
+    def resume(self, reason: str) -> None:
+        self._require("resume", "paused")
+        self._run()
+        self.amend("resume", reason=reason)
+
+    def end(self, reason: str) -> None:
+        self._require("end", "open", "running", "paused")
+        self.amend("end", reason=reason)
+        self.finish()
+
+    def admit(self, name: str, role: str | None, reason: str) -> None:
+        """Enter a name, or reinstate one. After the end, play reopens if that adds matches."""
+        if name in self.state.active_entrants:
+            return
+        scheduled_before = self.schedule.scheduled
+        self.entrants.admit(name, role, reason)
+        self.scoreboard.recount()
+        may_reopen = self.state.status == "finished" and self.entrants.takes_latecomers
+        if may_reopen and (self.schedule.scheduled > scheduled_before or self._draw_final()):
+            self._reopen(name)
+
+    def disqualify(self, name: str, reason: str) -> None:
+        name = self.entrants.disqualify(name, reason)
+        self.schedule.cancel(lambda lineup: name in lineup)
+        for match in list(self.matches.live.values()):
+            if name in match.deal.lineup:
+                self.schedule.count_interruption(match.deal.stage, match.deal.lineup)
+                self.matches.stop(match, Stop("void", DISQUALIFIED))
+        self.scoreboard.recount()
+
+    def void(self, number: int, stored: MatchLog | None, reason: str) -> None:
+        """`stored` is the match's log, if the store had it as finished."""
+        identifier = match_id(self.settings.id, number)
+        if number in self.matches.live:
+            self.matches.stop(self.matches.live[number], Stop("void", VOIDED_BY_HOST))
+        elif number >= self.schedule.dealt:
+            raise Refusal("not_found", f"there is no match {identifier!r}")
+        elif stored is None:
+            raise Refusal("conflict", f"{identifier} ended this very moment; void it again")
+        elif stored.ending == "void" or number in self.state.voided:
+            raise Refusal("conflict", f"{identifier} is already void")
+        else:
+            self.scoreboard.add(Match.replay(self.rulebook, stored), sign=-1)
+            self.state.voided[number] = VOIDED_BY_HOST
+        self.amend("void", identifier, reason)
+
+    def note_restore(self) -> None:
+        """The original may have played on after the backup, and published its scenarios and its secret."""
+        if self.state.status != "finished":
+            if self.settings.seed is None:
+                self._renew_secret()
+            self.amend("restore")
+
+    # What bots do
+
+    def join(self, name: str, role: str | None, invited: bool, waits: bool) -> None:
+        """The answer goes by mail, so that it comes before the first turn."""
+        self.availability.heard_from(name)
+        if self.state.status != "finished":
+            self.entrants.enter(name, role, invited, waits)
+            self.matches.tell(name, Joined(self.settings.id))
+        elif waits and self.entrants.could_be_admitted(name, invited):
+            raise Refusal("not_admitted", f"{self.settings.id} is over; its host can still admit {name}")
+        else:
+            self._announce_end([name])
+
+    def remind_of_end(self, name: str) -> None:
+        if self.state.status == "finished" and name in self.state.entrants:
+            self._announce_end([name])
+
+    def answer(self, name: str, answers: Iterable[Answer], run_by_host: bool) -> None:
+        self.availability.heard_from(name)
+        if self.state.is_hosted(name) and not run_by_host:
+            for answer in answers:
+                self.matches.turn_away(name, answer, f"the host plays your entry in {self.settings.id}")
+        else:
+            for answer in answers:
+                self.matches.answer(name, answer)
+
+    def before_presence_changes(self, name: str, scope: Scope | None) -> None:
+        """The name is about to get a connection with this scope, or to lose its connection."""
+        if scope and scope.covers(self.settings.id):
+            if name in self.state.entrants and not self.availability.anyone_here():
+                self._wake()
+            self.availability.heard_from(name)
+            self.matches.resend(name)
+        elif self.availability.is_here(name):
+            self.availability.start_waiting_for(name)
+
+    # What the referee does
+
+    def tick(self) -> None:
+        self.matches.tick()
+        # Absentees forfeit only when nothing else is left to play, which gives them longest to return.
+        if self.state.status == "running" and not self.matches.live and not self.rulebook.format.endless:
+            self.availability.stop_waiting_for_room(self.schedule.players, self.awake[0])
+            for slot, absent in islice(self._walkovers(), _WALKOVERS_PER_TICK):
+                if not (match := self._deal(slot)):
+                    break
+                self.matches.walk_over(
+                    match, tuple(seat for seat in match.seats if match.seats[seat] in absent)
+                )
+
+    def advance(self) -> None:
+        """Deal what can be dealt, and move on if the stage is over."""
+        while self.state.status == "running":
+            has_room = len(self.matches.live) < self.settings.concurrency
+            if has_room and (slot := self.schedule.next_playable(self.availability.has_room)):
+                if match := self._deal(slot):
+                    self.matches.open(match)
+            elif self.played < self.schedule.scheduled or self.rulebook.format.endless:
+                return
+            elif not (self._pair_again() or self._draw_final()) and self.state.status == "running":
+                self.finish()
 
     def finish(self, reason: str = "") -> None:
         for match in list(self.matches.live.values()):
@@ -126,79 +230,129 @@ class Tournament:
         self.schedule.cancel(lambda lineup: True)
         self.state.status, self.state.finished_at = "finished", self.presence.wall
         self.amend("finish", reason=reason)
-        self.announce_end(self.state.entrants)
-
-    def announce_end(self, names: Iterable[str]) -> None:
-        finished = Finished(self.settings.id, self.scoreboard.standings())
-        for name in names:
-            self.tell(name, finished)
+        self._announce_end(self.state.entrants)
 
     def restart_clocks(self) -> None:
         """Send each owed turn again with its whole time, since its move may have been lost."""
         self.matches.abandon()
         for match in list(self.matches.live.values()):
             self.matches.reopen(match)
-        self.awake = self.presence.now, self.played
-
-    def close_entry(self) -> None:
-        self.settings = self.state.settings = replace(self.settings, closed=True)
-
-    def tell(self, name: str, message: RefereeMessage) -> None:
-        self.matches.mail[name].append(message)
-
-    def welcome_back(self, name: str) -> None:
-        """Call just before `presence` hears of the connection."""
-        if name in self.state.entrants and not self._anyone_here():
-            self.awake = self.presence.now, self.played
-        self.matches.resend(name)
-
-    def tick(self) -> None:
-        self.matches.tick()
-        # Absentees forfeit only when nothing else is left to play, which gives them longest to return.
-        if self.state.status == "running" and not self.matches.live and not self.rulebook.format.endless:
-            slots = (slot for name in self._long_gone() for slot in self.schedule.undealt(name))
-            for slot in islice(slots, _WALKOVERS_PER_TICK):
-                if not (match := self._deal(slot)):
-                    break
-                absent = tuple(seat for seat, name in match.seats.items() if not self.presence.is_here(name))
-                self.matches.walk_over(match, absent)
-
-    def advance(self) -> None:
-        """Deal what can be dealt, and move on if the stage is over."""
-        while self.state.status == "running":
-            has_room = len(self.matches.live) < self.settings.concurrency
-            if has_room and (slot := self.schedule.next_playable(self.presence.free)):
-                if match := self._deal(slot):
-                    self.matches.open(match)
-            elif self.played < self.schedule.scheduled or self.rulebook.format.endless:
-                return
-            else:
-                self._end_stage()
+        self._wake()
 
     def flush(self) -> Effects | None:
-        write = self._write() if self._amended or self.matches.journal else None
-        return Effects(self.settings.id, write, self.take_mail()) if write or self.matches.mail else None
-
-    def take_mail(self) -> dict[str, list[RefereeMessage]]:
-        mail = dict(self.matches.mail)
-        self.matches.mail.clear()
-        return mail
-
-    def _write(self) -> Write:
-        snapshot = page = None
-        if self._amended or self._journal_bytes > max(_JOURNAL_BYTES, 2 * self._snapshot_bytes):
-            snapshot = _encode(self._snapshot())
-            self._snapshot_bytes, self._journal_bytes = len(snapshot), 0
-        else:
-            page = _encode(self.matches.journal)
-            self._journal_bytes += len(page)
-        archived = self._archived
-        self._amended, self._archived, self.matches.journal = False, [], []
-        self._sequence += 1
-        finished = self.state.status == "finished"
-        return Write(
-            self.settings.id, self._sequence, _encode(self.summary), finished, snapshot, page, archived
+        write = None
+        if self._writer.needs_snapshot or self.matches.journal:
+            write = self._writer.write(self.summary, self.matches.take_journal(), self._snapshot)
+        return (
+            Effects(self.settings.id, write, self.matches.take_mail()) if write or self.matches.mail else None
         )
+
+    def _require(self, verb: str, *allowed: Status) -> None:
+        if self.state.status not in allowed:
+            raise Refusal("conflict", f"can't {verb} {self.settings.id}: it is {self.state.status}")
+
+    def _wake(self) -> None:
+        self.awake = self.presence.now, self.played
+
+    def _run(self) -> None:
+        self.state.status = "running"
+        self._wake()
+        self.matches.resume()
+
+    def _pause(self, reason: str) -> None:
+        self.state.status = "paused"
+        self.matches.pause()
+        self.amend("pause", reason=reason)
+
+    def _reopen(self, name: str) -> None:
+        self.state.secrets_published, self.state.finished_at = 1 + len(self.state.later_secrets), None
+        self._renew_secret()
+        self._run()
+        self.amend("reopen", name)
+
+    def _renew_secret(self) -> None:
+        self.state.renew_secret(first_match=self.schedule.dealt)
+        self.schedule.rng = self.rulebook.order_rng(self.played)
+
+    def _announce_end(self, names: Iterable[str]) -> None:
+        finished = Finished(self.settings.id, self.scoreboard.standings())
+        for name in names:
+            self.matches.tell(name, finished)
+
+    def _pair_newcomer(self, name: str) -> None:
+        # After disqualifications, one entrant alone may be back, with nobody to play yet.
+        if len(self.state.active_entrants) > 1:
+            self.stages.plan_main(self.played)
+        self.stages.plan_final(self.played)
+        self.availability.start_waiting_for(name)
+
+    def _pair_again(self) -> bool:
+        added = not self.state.finalists and self._try_to_plan(self.stages.plan_main)
+        if added:
+            self.amend("pair again")
+        return added
+
+    def _draw_final(self) -> bool:
+        if self.state.status == "paused" or not self.stages.final_is_due:
+            return False
+        added = self._try_to_plan(self.stages.draw_final)
+        if added:
+            self._wake()
+            self.amend("final")
+        return added
+
+    def _try_to_plan(self, plan: Callable[[int], bool]) -> bool:
+        try:
+            return plan(self.played)
+        except Refusal:
+            # Disqualifications have left too few to pair.
+            return False
+        except Exception as error:
+            self._halt("the format could not pair the entrants", error)
+            return False
+
+    def _halt(self, what: str, error: Exception) -> None:
+        logger.error("%s is paused: %s", self.settings.id, what, exc_info=error)
+        self._pause(f"{what}: {type(error).__name__}")
+
+    def _walkovers(self) -> Iterator[tuple[Slot, Sequence[str]]]:
+        """Each match that absentees forfeit, with those absentees. Deal each before asking for the next."""
+        gone = self.availability.long_gone(self.schedule.players, self.awake[0])
+        # Whoever left after the end did so in good faith, and a latecomer can't play them until they return.
+        reopened = gone and self.state.secrets_published
+        if reopened:
+            gone = [name for name in gone if name in (admitted_since(self.state.audit, "finish") or ())]
+        for name in gone:
+            for slot in self.schedule.undealt(name):
+                if not reopened or all(
+                    each in gone or self.availability.is_here(each) for each in slot.lineup
+                ):
+                    while slot.dealt < slot.wanted:
+                        yield slot, gone
+
+    def _deal(self, slot: Slot) -> Match | None:
+        number = self.schedule.dealt
+        try:
+            scenario = self.rulebook.scenario(slot.stage, slot.lineup, slot.dealt, number)
+            deal = Deal(
+                slot.stage, slot.lineup, slot.dealt, Raw(_encode(scenario)), round(self.presence.wall, 3)
+            )
+            match = Match(self.rulebook, number, deal, scenario)
+        except Exception as error:
+            self._halt("the game could not deal a match", error)
+            return None
+        self.schedule.count_deal(slot.stage, slot.lineup)
+        return match
+
+    def _count(self, match: Match) -> None:
+        self.played += 1
+        self.scoreboard.add(match)
+        sample(self.timeline, self.played, self.state.entrants, self.scoreboard.main_mean)
+        self.recent.append(match)
+
+    def _archive(self, match: Match) -> None:
+        self._count(match)
+        self._writer.archive(match.log, self.played)
 
     def _snapshot(self) -> StoredTournament:
         return StoredTournament(
@@ -221,73 +375,3 @@ class Tournament:
                 live[number].stop(entry)
             if live[number].ending:
                 self._count(live.pop(number))
-
-    def _deal(self, slot: Slot) -> Match | None:
-        try:
-            scenario = self.rulebook.scenario(slot.stage, slot.lineup, slot.dealt)
-            deal = Deal(
-                slot.stage, slot.lineup, slot.dealt, Raw(_encode(scenario)), round(self.presence.wall, 3)
-            )
-            match = Match(self.rulebook, self.schedule.dealt, deal, scenario)
-        except Exception as error:
-            self._halt("the game could not deal a match", error)
-            return None
-        self.schedule.count_deal(slot.stage, slot.lineup)
-        return match
-
-    def _count(self, match: Match) -> None:
-        self.played += 1
-        self.scoreboard.add(match)
-        self.scoreboard.sample(self.timeline, self.played)
-        self.recent.append(match)
-
-    def _archive(self, match: Match) -> None:
-        self._count(match)
-        lineup = lineup_column(match.deal.lineup)
-        self._archived.append(
-            Archived(match.number, self.played, lineup, str(match.ending), encode_log(match.log))
-        )
-
-    def _end_stage(self) -> None:
-        if self._try_to_plan("pair again") or self.state.status != "running":
-            return
-        if self.settings.finalists and self.stage == MAIN:
-            self.state.finalists = self.scoreboard.qualifiers()
-            if self._try_to_plan("final"):
-                self.awake = self.presence.now, self.played
-                return
-            self.state.finalists = []
-        self.finish()
-
-    def _try_to_plan(self, action: AuditAction) -> bool:
-        try:
-            added = self.plan()
-        except Refusal:
-            # Disqualifications have left too few to pair.
-            return False
-        except Exception as error:
-            self._halt("the format could not pair the entrants", error)
-            return False
-        if added:
-            self.amend(action)
-        return added
-
-    def _halt(self, what: str, error: Exception) -> None:
-        logger.error("%s is paused: %s", self.settings.id, what, exc_info=error)
-        self.set_status("paused")
-        self.amend("pause", reason=f"{what}: {type(error).__name__}")
-
-    def _anyone_here(self) -> bool:
-        return any(self.presence.is_here(name) for name in self.state.entrants if not is_house(name))
-
-    def _long_gone(self) -> list[str]:
-        # When everyone is away at once, the fault is more likely the host's network than theirs.
-        patience = self.settings.grace_seconds * (1 if self._anyone_here() else 10)
-        return [
-            name
-            for name in self.schedule.players
-            if (since := self.presence.bots[name].gone_since) is not None
-            and not self.state.is_hosted(name)
-            and self.presence.now - max(since, self.awake[0])
-            >= patience + _HOUSE_START_SECONDS * is_house(name)
-        ]

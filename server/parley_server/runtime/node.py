@@ -125,7 +125,7 @@ class Node:
     def on_presence(self, presence: topics.Presence) -> None:
         self._read_clock()
         if presence.max_matches:
-            self.referee.connect(presence.name, presence.session, presence.max_matches)
+            self.referee.connect(presence.name, presence.session, presence.max_matches, presence.scope)
         else:
             self.referee.disconnect(presence.name, presence.session)
         self._work.set()

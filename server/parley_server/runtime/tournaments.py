@@ -16,12 +16,12 @@ from parley_protocol.messages import Practice
 from parley_protocol.names import HOUSE_PREFIX, house_name, is_tournament_id, parse_match_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchPage, MatchRecord
-from parley_protocol.tournaments import Kind, Settings, Summary
+from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
 from parley_server.referee.controls import End, Enter, Start
 from parley_server.referee.log import MatchLog
 from parley_server.referee.presence import BotPresence
-from parley_server.referee.queries import GetInfo, GetLiveMatch, GetState
+from parley_server.referee.queries import GetInfo, GetLiveMatch, GetState, GetTimeline
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.requests import Reply, Request
 from parley_server.referee.saving import Saved, StoredTournament, decode_log
@@ -29,6 +29,7 @@ from parley_server.referee.state import Rulebook, TournamentState, new_state
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.house import HouseBots
 from parley_server.runtime.node import Node
+from parley_server.runtime.timelines import RedrawnTimelines
 from parley_server.store import MatchFilter, Store
 from parley_server.telemetry.logs import log_event
 
@@ -46,6 +47,7 @@ class TournamentService:
         self._node = node
         self._plugins = plugins
         self._house = house
+        self._timelines = RedrawnTimelines(store)
 
     def new_state(self, settings: Settings, kind: Kind = "tournament") -> TournamentState:
         return new_state(settings, kind, self._plugins, secrets.token_hex(32), time.time())
@@ -143,6 +145,18 @@ class TournamentService:
         if log := await self.stored_log(tournament, number):
             return (await self.recorder(tournament)).of_log(log, notes_of)
         raise Refusal("not_found", f"there is no match {match!r}")
+
+    async def record_for_host(self, match: str) -> MatchRecord:
+        """With every seat's notes, and the host's own reason for a void."""
+        tournament, number = parse_match_id(match)
+        if log := await self.stored_log(tournament, number):
+            recorder = await self.recorder(tournament)
+            return Recorder(recorder.state, recorder.rulebook, with_reasons=True).of_log(log, log.deal.lineup)
+        return await self.record(match)
+
+    async def timeline(self, tournament: str) -> Timeline:
+        kept = await self.ask(tournament, GetTimeline())
+        return kept or await self._timelines.of(await self.ask(tournament, GetState()))
 
     async def page(
         self,

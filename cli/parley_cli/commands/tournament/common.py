@@ -9,7 +9,7 @@ from parley_arena.http_client import Api
 from parley_protocol.tournaments import Summary
 
 Id = Annotated[str, typer.Argument(help="The tournament's id.")]
-Reason = Annotated[str, typer.Option(help="For the audit log.")]
+Reason = Annotated[str, typer.Option(help="For the audit log, which only the host sees.")]
 
 
 def as_host(server: str) -> Api:

@@ -10,7 +10,7 @@ from parley_arena.http_client import route
 from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
 from parley_cli.options import ServerOption
 from parley_cli.terminal import print_table, say
-from parley_protocol.names import name_key
+from parley_protocol.names import is_house, name_key
 from parley_protocol.records import MatchRecord
 from parley_protocol.rosters import Attendance
 from parley_protocol.tournaments import AuditEntry, TournamentInfo
@@ -36,10 +36,14 @@ def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     length = "until you end it" if info.endless else f"{info.scheduled:,}"
     say(f"{id} has started. Entrants: {len(info.standings)}. Matches: {length}.")
     say(f"Hash of the secret, for entrants to keep: {info.secret_hash}")
+    for later in info.later_secrets:
+        say(f"It was restored from a backup, so it plays from a new secret, with hash {later.secret_hash}")
     entered = set(map(name_key, info.entrants))
     if missing := [name for name in info.settings.challengers if name_key(name) not in entered]:
         say(f"Warning: named as a challenger, but not entered: {', '.join(missing)}")
     entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
+    if unready := [each.name for each in entrants if each.joined and each.obstacle]:
+        say(f"Not ready (`parley tournament status {id}` says why): {', '.join(unready)}")
     if absent := [each.name for each in entrants if each.roster == "listed" and not each.joined]:
         remedy = "they can still join" if info.endless else f"`parley tournament admit {id} NAME` lets one in"
         say(f"Not joined ({remedy}): {', '.join(absent)}")
@@ -65,9 +69,21 @@ def admit(
     reason: Reason = "",
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
-    """Enter a name late, or reinstate a disqualified one."""
+    """Enter a name late, even after the end, or reinstate a disqualified one."""
+    before = as_host(server).get(route("tournaments", id), TournamentInfo)
     info = _control(server, id, "admit", name=name, role=role, reason=reason)
     say(f"{name} is in. {progress(info)}")
+    if len(info.later_secrets) == len(before.later_secrets):
+        return
+    say(f"Play has reopened for the new matches. Hash of their secret: {info.later_secrets[-1].secret_hash}")
+    if info.status == "finished":
+        return
+    entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
+    away = [each for each in entrants if each.joined and not (each.ready or each.disqualified)]
+    if bots := [each.name for each in away if not (each.prompted or is_house(each.name))]:
+        say(f"Their matches wait until these connect again: {', '.join(bots)}")
+    if any(each.prompted for each in away):
+        say(f"The prompts wait for `parley worker {id}`.")
 
 
 @app.command()
@@ -80,7 +96,7 @@ def disqualify(id: Id, name: str, reason: Reason = "", server: ServerOption = DE
 @app.command()
 def void(
     match: Annotated[str, typer.Argument(help="A match's id, such as spring.12.")],
-    reason: Annotated[str, typer.Option(help="Shown with the match.")] = "",
+    reason: Reason = "",
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """Take a match, live or finished, out of the standings."""
@@ -106,7 +122,7 @@ def unmute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption
 
 @app.command()
 def end(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
-    """End now, for good. Matches in play are void."""
+    """End now. Matches in play are void, and the rest are never played."""
     say(progress(_control(server, id, "end", reason=reason)))
 
 

@@ -15,7 +15,7 @@ from parley_cli.options import ServerOption
 from parley_cli.terminal import console, number, print_table, say, standings_table
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
-from parley_protocol.tournaments import HeadToHead, TournamentInfo
+from parley_protocol.tournaments import HeadToHead, OneSidedPair, OneSidedPairs, TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER
 
 app = typer.Typer()
@@ -51,6 +51,8 @@ def standings(
     api = Api(server)
     info = api.get(route("tournaments", id), TournamentInfo)
     console.print(standings_table(info.standings, progress(info)))
+    for note in info.ranking_notes:
+        say(note)
     if by_seat:
         seats = sorted({seat for row in info.standings for seat in row.by_seat})
         print_table(
@@ -70,7 +72,7 @@ def export(
     id: Id,
     out: OutOption = None,
     format: Annotated[Format | None, typer.Option(help="csv is the gradebook; by default, as --out.")] = None,
-    notes: Annotated[bool, typer.Option("--notes", help="Include entrants' private notes.")] = False,
+    notes: Annotated[bool, typer.Option("--notes", help="Include entrants' notes and your reasons.")] = False,
     separator: Annotated[Separator | None, typer.Option(help="Of the gradebook; else the roster's.")] = None,
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
@@ -87,6 +89,31 @@ def export(
     save_download(api, f"{route('tournaments', id, 'export')}?{query}", out)
     if out and info.status != "finished":
         say(f"These results are not final. {progress(info)}")
+    if out and (pairs := _one_sided_pairs(api, id)):
+        say(f"Pairs with one-sided deals: {len(pairs)}. Before you grade: parley tournament one-sided {id}")
+
+
+@app.command()
+def one_sided(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """List the pairs in which one entrant may be feeding the other."""
+    if not (pairs := _one_sided_pairs(as_host(server), id)):
+        say("No pair's deals are far more one-sided than either's others.")
+        return
+    print_table(
+        ("Giver", "Gainer", "Stage", "Deals", "Gainer's lead", "Expected"),
+        (
+            (
+                pair.giver,
+                pair.gainer,
+                "final" if pair.stage else "main",
+                f"{pair.deals:,}",
+                number(pair.lead),
+                number(pair.expected_lead),
+            )
+            for pair in pairs
+        ),
+    )
+    say("That is no proof of a favour, so read their matches before you rule.")
 
 
 @app.command()
@@ -101,6 +128,10 @@ def download(
     save_download(
         as_entrant(server, name, token), naming(route("tournaments", id, "me", "export"), name), out
     )
+
+
+def _one_sided_pairs(api: Api, id: str) -> list[OneSidedPair]:
+    return api.get(route("tournaments", id, "one-sided"), OneSidedPairs).pairs
 
 
 def _print_grid(grid: HeadToHead) -> None:

@@ -1,6 +1,6 @@
 """A whole export, a line at a time."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -17,10 +17,11 @@ from parley_server.export.lines import UNREADABLE, Header, MatchLine, checksum, 
 from parley_server.export.verify import replaying
 from parley_server.export.verify.comparing import Mismatch, require_same
 from parley_server.export.verify.schedule import Numbers, Pairing, PairsByResults, Plan
-from parley_server.export.verify.standings import Recount, disqualified_after
-from parley_server.referee.log import GAME_FAILED
+from parley_server.export.verify.standings import Recount
+from parley_server.referee.history import disqualified_after, has_happened
+from parley_server.referee.log import DISQUALIFIED, GAME_FAILED, VOIDED_BY_HOST
 from parley_server.referee.recorder import Recorder
-from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.referee.state import Rulebook, TournamentState, hash_secret
 
 _MOST_PROBLEMS = 100
 
@@ -67,18 +68,19 @@ class _Verifier:
         self._state = _state(header)
         self._rulebook = Rulebook(self._state, plugins)
         # Without the host's later voids, which are checked against the audit log instead.
-        self._as_played = Recorder(self._state, self._rulebook)
+        self._as_played = Recorder(self._state, self._rulebook, with_reasons=True)
         self._voids = {entry.subject: entry.reason for entry in header.audit if entry.action == "void"}
         self._recount = Recount(self._state, self._rulebook)
         self._dealt = self._info.played + len(header.in_play)
         self._numbers = Numbers()
         self._repeats: defaultdict[Pairing, Numbers] = defaultdict(Numbers)
+        self._interrupted = Counter[Pairing]()
         self._is_whole = header.entrant is None
         self._is_over = self._info.status == "finished"
         # A running tournament keeps a fixed scenario to itself, and the moves with it.
         self._can_replay = self._is_over or not header.fixed_scenario
         self._ever_disqualified = {entry.subject for entry in header.audit if entry.action == "disqualify"}
-        self._was_ended_early = any(entry.action == "end" for entry in header.audit)
+        self._was_ended_early = has_happened(header.audit, "end")
         self._plan: Plan | None = None
         self._say_what_is_out_of_reach()
         if self._is_whole:
@@ -91,6 +93,12 @@ class _Verifier:
             problems.append(f"the secret's hash is {stated}, which is not the one that was published")
         if self._is_over and self._state.secret_hash != stated:
             problems.append("the secret does not match its hash")
+        for later in self._info.later_secrets:
+            if self._is_over and hash_secret(later.secret or "") != later.secret_hash:
+                problems.append(f"the secret of the matches from {later.first_match} does not match its hash")
+        renewals = sum(entry.action in ("reopen", "restore") for entry in self._header.audit)
+        if self._is_whole and len(self._info.later_secrets) > renewals:
+            problems.append("the secret was replaced, and the audit log gives no cause")
 
     def check_line(self, line_number: int, text: bytes) -> None:
         try:
@@ -119,6 +127,7 @@ class _Verifier:
             self.report.unchecked.append("the standings and the schedule: they rest on the faulty matches")
             return
         with self._checking("the schedule"):
+            self._check_none_is_extra()
             self._check_nothing_is_owed()
         with self._checking("the results"):
             require_same(self._info.disqualified, disqualified_after(self._header.audit), "disqualified")
@@ -166,11 +175,21 @@ class _Verifier:
         if line.repeat in self._repeats[pairing]:
             raise Mismatch(f"it was added: {_spell(pairing)} had already played repeat {line.repeat}")
         self._repeats[pairing].add(line.repeat)
+        if self._is_dealt_again(line):
+            self._interrupted[pairing] += 1
         if self._plan:
             allowed = self._plan.allowed.get(pairing, 0)
-            if not (0 <= line.repeat < allowed or (allowed and self._rulebook.format.endless)):
+            # How many more a reinstatement allows is known only once every line has been read.
+            is_open_ended = self._rulebook.format.endless or not self._ever_disqualified.isdisjoint(
+                pairing[1]
+            )
+            if not (0 <= line.repeat < allowed or (allowed and is_open_ended)):
                 raise Mismatch(f"it was added: the schedule gives {_spell(pairing)} {allowed} matches")
         return number
+
+    def _is_dealt_again(self, line: MatchLine) -> bool:
+        cut = line.interruption
+        return bool(cut and cut.reason == DISQUALIFIED and line.id not in self._voids)
 
     def _replay(self, line: MatchLine, number: int) -> None:
         match = replaying.replay(self._as_played, line, number)
@@ -180,7 +199,7 @@ class _Verifier:
         if played.ending == "void":
             self._check_void_had_cause(played)
         elif line.id in self._voids:
-            reason = self._voids[line.id] or "voided by the host"
+            reason = self._voids[line.id] or VOIDED_BY_HOST
             expected = replace(played, ending="void", scores=dict.fromkeys(played.seats), reason=reason)
         replaying.check_record(line, expected)
         self._recount.add(match, voided=line.id in self._voids)
@@ -197,6 +216,12 @@ class _Verifier:
             if len(self.report.unchecked) < _MOST_PROBLEMS:
                 self.report.unchecked.append(f"that {record.id} had to be void: {record.reason}")
 
+    def _check_none_is_extra(self) -> None:
+        if self._plan and not self._rulebook.format.endless:
+            for pairing, repeats in self._repeats.items():
+                if len(repeats) - self._interrupted[pairing] > (allowed := self._plan.allowed[pairing]):
+                    raise Mismatch(f"a match was added: it gives {_spell(pairing)} {allowed} matches")
+
     def _check_nothing_is_owed(self) -> None:
         if not self._is_over:
             return
@@ -206,7 +231,10 @@ class _Verifier:
                 raise Mismatch(f"{_spell(pairing)} lacks repeat {next(repeats.missing_below(self._dealt))}")
         if self._plan and not self._rulebook.format.endless:
             for pairing, owed in self._plan.owed.items():
-                if (played := len(self._repeats[pairing])) < owed:
+                played = len(self._repeats[pairing])
+                if self._state.ranking_version > 1:
+                    played -= self._interrupted[pairing]
+                if played < owed:
                     raise Mismatch(f"{_spell(pairing)} played {played} of its {owed} matches")
 
 
@@ -216,6 +244,8 @@ def _state(header: Header) -> TournamentState:
         settings=replace(info.settings, scenario=header.scenario),
         kind=info.kind,
         secret=info.secret or "",
+        later_secrets=[(later.first_match, later.secret or "") for later in info.later_secrets],
+        ranking_version=header.ranking_version,
         created_at=info.created_at,
         fillers=header.fillers,
         status=info.status,

@@ -45,9 +45,8 @@ def replay(recorder: Recorder, line: MatchLine, number: int) -> Match:
 def check_scenario(recorder: Recorder, match: Match) -> None:
     deal = match.deal
     try:
-        require_same(
-            match.scenario, recorder.rulebook.scenario(deal.stage, deal.lineup, deal.repeat), "scenario"
-        )
+        dealt = recorder.rulebook.scenario(deal.stage, deal.lineup, deal.repeat, match.number)
+        require_same(match.scenario, dealt, "scenario")
     except Mismatch as mismatch:
         raise Mismatch(f"the secret deals another scenario: {mismatch}") from None
 

@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.names import house_name
-from parley_protocol.tournaments import Standing
+from parley_protocol.tournaments import AuditAction, AuditEntry, Standing
 from parley_server.export.lines import Header
 from parley_server.referee.formats import ROUND_ROBIN
+from parley_server.referee.history import admitted_since
 from parley_server.referee.log import Lineup
 from parley_server.referee.scoreboard import FINAL, MAIN
+from parley_server.referee.stages import still_due
 from parley_server.referee.state import Rulebook
 
 Pairing = tuple[int, Lineup]
@@ -56,37 +58,54 @@ class Plan:
         """`allowed`, less what a disqualification or an early end cancelled."""
         self._header = header
         self._rulebook = rulebook
-        self._stage = MAIN
-        self._started = False
+        self._in_play: set[int] = set()
+        """The stages that may have matches left."""
+        self._has_final = False
+        self._so_far: list[AuditEntry] = []
         self._active = set(map(house_name, header.tournament.settings.house))
         if self._try_everyone() != self._try_everyone(header.tournament.standings, header.tournament.played):
             raise PairsByResults
         for entry in header.audit:
+            self._so_far.append(entry)
             self._follow(entry.action, entry.subject)
 
-    def _follow(self, action: str, subject: str) -> None:
+    def _follow(self, action: AuditAction, subject: str) -> None:
         if action in ("join", "admit") and subject not in self._active:
             self._active.add(subject)
-            if self._started:
-                self._extend()
-        elif action in ("start", "final"):
-            self._started, self._stage = True, FINAL if action == "final" else MAIN
-            self._extend()
-        elif action == "pair again" and not self._extend():
+            if self._in_play:
+                self._extend_every_stage()
+        elif action in ("start", "reopen"):
+            self._extend_every_stage()
+        elif action == "final":
+            self._in_play, self._has_final = {FINAL}, True
+            self._extend(FINAL)
+        elif action == "pair again" and not self._extend(MAIN):
             raise PairsByResults
         elif action == "disqualify":
             self._active.discard(subject)
             self.owed = {pairing: count for pairing, count in self.owed.items() if subject not in pairing[1]}
         elif action == "end":
-            self.owed = {pairing: count for pairing, count in self.owed.items() if pairing[0] != self._stage}
+            self.owed = {key: count for key, count in self.owed.items() if key[0] not in self._in_play}
+        elif action == "finish":
+            self._in_play = set()
 
-    def _extend(self) -> bool:
+    def _extend_every_stage(self) -> None:
+        self._in_play = {MAIN, FINAL} if self._has_final else {MAIN}
+        for stage in self._in_play:
+            self._extend(stage)
+
+    def _extend(self, stage: int) -> bool:
         """Ask for fixtures, and say whether that added any."""
-        final, before = self._stage == FINAL, sum(self.owed.values())
+        final, before = stage == FINAL, sum(self.owed.values())
         order = self._header.finalists if final else self._header.tournament.entrants
         active = [name for name in order if name in self._active]
-        for fixture in self._fixtures(ROUND_ROBIN if final else self._rulebook.format, active, order):
-            pairing = self._stage, tuple(fixture.lineup)
+        try:
+            fixtures = list(self._fixtures(ROUND_ROBIN if final else self._rulebook.format, active, order))
+        except ValueError:
+            # Disqualifications had left too few to pair.
+            return False
+        for fixture in still_due(fixtures, admitted_since(self._so_far, "end")):
+            pairing = stage, tuple(fixture.lineup)
             self.allowed[pairing] = max(self.allowed.get(pairing, 0), fixture.matches)
             self.owed[pairing] = max(self.owed.get(pairing, 0), fixture.matches)
         return sum(self.owed.values()) > before

@@ -1,29 +1,55 @@
 """Standings, counted afresh from the matches in an export."""
 
 from collections.abc import Iterable, Sequence
-from copy import deepcopy
+from math import inf
 
 from msgspec.structs import asdict, replace
 
-from parley_protocol.tournaments import AuditEntry, Standing
+from parley_protocol.names import house_name
+from parley_protocol.tournaments import Standing
 from parley_server.export.verify.comparing import Mismatch, require_same
+from parley_server.referee.history import disqualified_after, has_happened
 from parley_server.referee.match import Match
 from parley_server.referee.scoreboard import Scoreboard
 from parley_server.referee.state import Rulebook, TournamentState
 
 
+class _Draw:
+    """The standings when the final was drawn, whatever the host ruled or whoever came afterwards."""
+
+    def __init__(self, state: TournamentState, rulebook: Rulebook, position: int) -> None:
+        before, after = state.audit[:position], state.audit[position:]
+        entered = {entry.subject for entry in before if entry.action in ("join", "admit")}
+        entered.update(map(house_name, state.settings.house))
+        late = {entry.subject for entry in after if entry.action == "admit"} - entered
+        then = replace(
+            state,
+            entrants={name: role for name, role in state.entrants.items() if name not in late},
+            disqualified=disqualified_after(before),
+            audit=before,
+        )
+        self.scoreboard = Scoreboard(then, rulebook)
+        self._void = {entry.subject for entry in before if entry.action == "void"}
+        self._time = round(after[0].at, 3) if has_happened(after, "admit") else inf
+
+    def add(self, match: Match) -> None:
+        if match.id not in self._void and match.deal.at <= self._time:
+            self.scoreboard.add(match)
+
+
 class Recount:
     def __init__(self, state: TournamentState, rulebook: Rulebook) -> None:
         self._state = state
-        self._rulebook = rulebook
         self._scoreboard = Scoreboard(state, rulebook)
-        self._voided: list[Match] = []
+        self._draws = [
+            _Draw(state, rulebook, at) for at, entry in enumerate(state.audit) if entry.action == "final"
+        ]
 
     def add(self, match: Match, voided: bool) -> None:
-        if voided:
-            self._voided.append(match)
-        else:
+        if not voided:
             self._scoreboard.add(match)
+        for draw in self._draws:
+            draw.add(match)
 
     def check_standings(self, stated: Sequence[Standing]) -> None:
         counted = self._scoreboard.standings()
@@ -43,19 +69,8 @@ class Recount:
         )
 
     def check_finalists(self) -> None:
-        """They were the best when the final was drawn, whatever the host ruled afterwards."""
-        state, chosen = self._state, []
-        drawn = next((at for at, entry in enumerate(state.audit) if entry.action == "final"), None)
-        if drawn is not None:
-            before = state.audit[:drawn]
-            then = replace(state, finalists=[], disqualified=disqualified_after(before))
-            scoreboard = Scoreboard(then, self._rulebook, deepcopy(list(self._scoreboard.cells.values())))
-            void_by_then = {entry.subject for entry in before if entry.action == "void"}
-            for match in self._voided:
-                if match.id not in void_by_then:
-                    scoreboard.add(match)
-            chosen = scoreboard.qualifiers()
-        require_same(state.finalists, chosen, "finalists")
+        chosen = dict.fromkeys(name for draw in self._draws for name in draw.scoreboard.qualifiers())
+        require_same(self._state.finalists, list(chosen), "finalists")
 
 
 def _own_figures(standings: Iterable[Standing], name: str) -> dict[str, object] | None:
@@ -64,13 +79,3 @@ def _own_figures(standings: Iterable[Standing], name: str) -> dict[str, object] 
         return None
     figures = {field: getattr(row, field) for field in ("matches", "deals", "forfeits", "faults", "by_seat")}
     return figures | {"mean": None if row.mean is None else row.mean - row.correction}
-
-
-def disqualified_after(audit: Iterable[AuditEntry]) -> list[str]:
-    names: dict[str, None] = {}
-    for entry in audit:
-        if entry.action == "disqualify":
-            names[entry.subject] = None
-        elif entry.action == "admit":
-            names.pop(entry.subject, None)
-    return list(names)

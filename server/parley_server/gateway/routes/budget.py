@@ -8,9 +8,10 @@ from msgspec import Struct
 
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Budget, CallCount, Cap, Clearance
+from parley_protocol.rosters import Obstacle
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.controls import Note
-from parley_server.referee.prompts import GetMostCalls, GetPrompted
+from parley_server.referee.prompts import GetMostCalls, GetPrompted, HearFromWorker
 
 router = Router()
 
@@ -73,4 +74,8 @@ async def report(call: Call, id: str, body: CallCount) -> Clearance:
     within_cap = body.calls <= (ledger.cap or 0)
     if within_cap and body.calls > ledger.calls:
         await _record(call, id, calls=body.calls)
+    obstacle: Obstacle | None = "model failing" if body.model_failing else None
+    if ledger.calls >= (ledger.cap or 0):
+        obstacle = "no calls left"
+    await call.services.tournaments.ask(id, HearFromWorker(obstacle))
     return Clearance(prompted.status, within_cap)

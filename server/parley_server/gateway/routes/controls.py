@@ -7,10 +7,10 @@ from msgspec import Meta, Struct
 from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, parse_match_id
 from parley_protocol.records import MatchRecord
-from parley_protocol.tournaments import AuditEntry, Settings, TournamentInfo
+from parley_protocol.tournaments import AuditEntry, OneSidedPairs, Settings, TournamentInfo
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee import controls
-from parley_server.referee.queries import GetInfo, GetState
+from parley_server.referee.queries import GetInfo, GetOneSidedPairs, GetState
 from parley_server.referee.requests import Request
 
 router = Router()
@@ -77,7 +77,7 @@ async def end(call: Call, id: str, body: Reasoned) -> TournamentInfo:
 
 @router.route("POST", "/api/tournaments/{id}/admit", host_only=True)
 async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
-    """Enter a name, even after the start, or reinstate a disqualified one."""
+    """Enter a name, or reinstate a disqualified one. After the end, play reopens for its matches."""
     name, role = clean_name(body.name), body.role
     if is_house(name):
         rule_set = (await call.services.tournaments.ask(id, GetState())).settings.game
@@ -116,10 +116,16 @@ async def void(call: Call, id: str, body: Reasoned) -> MatchRecord:
     await tournaments.ask(
         tournament, controls.Void(number, await tournaments.stored_log(tournament, number), body.reason)
     )
-    return await tournaments.record(id)
+    return await tournaments.record_for_host(id)
 
 
 @router.route("GET", "/api/tournaments/{id}/audit", host_only=True)
 async def audit(call: Call, id: str) -> AuditLog:
     """Every entry and every use of a control, in order."""
     return AuditLog((await call.services.tournaments.ask(id, GetState())).audit)
+
+
+@router.route("GET", "/api/tournaments/{id}/one-sided", host_only=True)
+async def one_sided(call: Call, id: str) -> OneSidedPairs:
+    """Pairs whose deals are far more one-sided than either's others. One may be feeding the other."""
+    return OneSidedPairs(await call.services.tournaments.ask(id, GetOneSidedPairs()))

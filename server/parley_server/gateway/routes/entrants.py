@@ -4,13 +4,16 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from parley_protocol import limits
-from parley_protocol.records import MatchPage, MatchRecord, TurnRecord
+from parley_protocol.names import parse_match_id
+from parley_protocol.records import MatchRecord, MyMatch, MyMatchPage, TurnRecord
 from parley_protocol.rosters import Me, MyStatus
 from parley_server.accounts.identities import Caller
 from parley_server.gateway.routes.spectating import PageQuery
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.attendance import GetAttendees
+from parley_server.referee.prompts import MaySetPrompt
 from parley_server.referee.queries import GetInfo
+from parley_server.referee.ranking import why_left_out
 
 router = Router()
 
@@ -34,21 +37,27 @@ async def get_me(call: Call, query: NameQuery) -> Me:
 @router.route("GET", "/api/tournaments/{id}/me")
 async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
     """Where the bearer of an entrant's token stands in a tournament."""
-    name = (await call.services.identities.identify(call.token, query.name)).name
+    name = (await call.services.identities.identify_in(id, call.token, query.name)).name
     info = await call.services.tournaments.ask(id, GetInfo())
     me, *_ = await call.services.tournaments.ask(id, GetAttendees([name]))
     me.roster = await call.services.identities.listing(id, name)
     standing = next((row for row in info.standings if row.name == name), None)
-    return MyStatus(**asdict(me), tournament=id, status=info.status, standing=standing)
+    may_submit = await call.services.tournaments.ask(id, MaySetPrompt(name, me.roster == "listed"))
+    return MyStatus(**asdict(me), tournament=id, status=info.status, standing=standing, may_submit=may_submit)
 
 
 @router.route("GET", "/api/tournaments/{id}/me/matches")
-async def list_my_matches(call: Call, id: str, query: MyPageQuery) -> MatchPage:
-    """The finished matches of the bearer of an entrant's token, with their own notes."""
-    caller = await call.services.identities.identify(call.token, query.name)
+async def list_my_matches(call: Call, id: str, query: MyPageQuery) -> MyMatchPage:
+    """The finished matches of the bearer of an entrant's token, with their notes and which don't count."""
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
     where, limit = replace(query, bot=caller.name).filter, min(query.limit, limits.PAGE_SIZE)
     page = await call.services.tournaments.page(id, query.after, limit, where, notes_of={caller.name})
-    return MatchPage([_as_read_by(caller, record) for record in page.matches], page.next)
+    info = await call.services.tournaments.ask(id, GetInfo())
+    mine = [
+        MyMatch(**asdict(_as_read_by(caller, record)), left_out=why_left_out(record, caller.name, info))
+        for record in page.matches
+    ]
+    return MyMatchPage(mine, page.next)
 
 
 @router.route("GET", "/api/matches/{id}/notes")
@@ -56,8 +65,8 @@ async def get_match_with_notes(call: Call, id: str, query: NameQuery) -> MatchRe
     """A match's record with private notes: every seat's for the host's token, or an entrant's own."""
     tournaments = call.services.tournaments
     if call.is_host:
-        return await tournaments.record(id, notes_of=(await tournaments.record(id)).seats.values())
-    caller = await call.services.identities.identify(call.token, query.name)
+        return await tournaments.record_for_host(id)
+    caller = await call.services.identities.identify_in(parse_match_id(id)[0], call.token, query.name)
     return _as_read_by(caller, await tournaments.record(id, notes_of={caller.name}))
 
 

@@ -18,7 +18,7 @@ router = Router()
 class ExportQuery(Struct):
     format: Literal["jsonl", "csv"] = "jsonl"
     notes: bool = False
-    """Include every entrant's private notes, which makes the file unfit to publish."""
+    """Include every entrant's private notes and the host's reasons, which makes the file unfit to publish."""
     separator: Literal["comma", "semicolon"] | None = None
     """Of the gradebook; by default the roster's. Semicolons go with decimal commas."""
 
@@ -37,7 +37,7 @@ async def export(call: Call, id: str, query: ExportQuery) -> Response:
 @router.route("GET", "/api/tournaments/{id}/me/export")
 async def export_my_matches(call: Call, id: str, query: NameQuery) -> Response:
     """As the host's export, with only the matches and notes of the bearer of an entrant's token."""
-    caller = await call.services.identities.identify(call.token, query.name)
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
     current = await call.services.tournaments.ask(id, GetStateAndInfo())
     return _stream(
         Export(call.services.store, call.services.plugins, current, caller, notes=True), f"{id}-mine.jsonl"

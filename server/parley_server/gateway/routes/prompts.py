@@ -10,7 +10,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Prompt, Prompts, Submission, clean_prompt
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.prompts import GetPrompted, SetPrompt
+from parley_server.referee.prompts import GetPrompted, Prompted, SetPrompt
 
 router = Router()
 
@@ -32,6 +32,11 @@ async def _read(call: Call, tournament: str, key: str | None) -> StoredPrompt | 
     return msgspec.json.decode(stored, type=StoredPrompt) if stored else None
 
 
+def _shown(name: str, stored: StoredPrompt, prompted: Prompted) -> Prompt:
+    frozen = name in prompted.frozen
+    return Prompt(name, stored.prompt, stored.submitted_at, frozen, frozen or prompted.status == "open")
+
+
 async def _discard(call: Call, tournament: str, key: str | None) -> None:
     if key:
         await call.services.store.put_documents({(_collection(tournament), key): None})
@@ -47,6 +52,7 @@ async def submit(call: Call, id: str, body: Submission) -> Prompt:
     caller = await (
         identities.sign_in(body.name, call.token) if body.name else identities.identify(call.token)
     )
+    caller.require_access(id)
     invited = await identities.is_on_roster(id, caller.name)
     key = secrets.token_hex(12)
     await call.services.store.add_document(_collection(id), key, msgspec.json.encode(stored))
@@ -57,26 +63,27 @@ async def submit(call: Call, id: str, body: Submission) -> Prompt:
         await _discard(call, id, None if refusal.code == "unavailable" else key)
         raise
     await _discard(call, id, replaced)
-    return Prompt(caller.name, stored.prompt, stored.submitted_at, frozen=False)
+    return _shown(caller.name, stored, await tournaments.ask(id, GetPrompted()))
 
 
 @router.route("GET", "/api/tournaments/{id}/prompt")
 async def read(call: Call, id: str, query: NameQuery) -> Prompt:
     """One's own prompt. Takes the entrant's token."""
-    caller = await call.services.identities.identify(call.token, query.name)
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
     prompted = await call.services.tournaments.ask(id, GetPrompted())
     stored = await _read(call, id, prompted.keys.get(caller.name))
     # An older prompt belongs to whoever held the name before a roster took it.
     if stored is None or stored.submitted_at < caller.since:
         raise Refusal("not_found", f"{caller.name} has no prompt in {id}")
-    return Prompt(caller.name, stored.prompt, stored.submitted_at, prompted.status != "open")
+    return _shown(caller.name, stored, prompted)
 
 
 @router.route("DELETE", "/api/tournaments/{id}/prompt")
 async def withdraw(call: Call, id: str, query: NameQuery) -> NameQuery:
     """Take one's prompt back before the start. The name stays entered, for a bot of one's own."""
-    caller = await call.services.identities.identify(call.token, query.name)
-    await _discard(call, id, await call.services.tournaments.ask(id, SetPrompt(caller.name, None)))
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    invited = await call.services.identities.is_on_roster(id, caller.name)
+    await _discard(call, id, await call.services.tournaments.ask(id, SetPrompt(caller.name, None, invited)))
     return NameQuery(caller.name)
 
 
@@ -86,7 +93,7 @@ async def read_all(call: Call, id: str) -> Prompts:
     prompted = await call.services.tournaments.ask(id, GetPrompted())
     return Prompts(
         [
-            Prompt(name, stored.prompt, stored.submitted_at, prompted.status != "open")
+            _shown(name, stored, prompted)
             for name, key in prompted.keys.items()
             if (stored := await _read(call, id, key))
         ]

@@ -13,7 +13,7 @@ from parley_server.gateway.match_lists import PageQuery as PageQuery
 from parley_server.gateway.match_lists import finished_page
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.live_pages import GetLivePage
-from parley_server.referee.queries import GetHeadToHead, GetInfo, GetTimeline
+from parley_server.referee.queries import GetHeadToHead, GetInfo
 
 router = Router()
 _LIVE_MATCHES_LISTED = 50
@@ -74,7 +74,7 @@ async def get_head_to_head(call: Call, id: str) -> HeadToHead:
 @router.route("GET", "/api/tournaments/{id}/timeline")
 async def get_timeline(call: Call, id: str) -> Timeline:
     """Each entrant's mean as it stood at up to 64 moments."""
-    return await call.services.tournaments.ask(id, GetTimeline())
+    return await call.services.tournaments.timeline(id)
 
 
 @router.route("GET", "/api/tournaments/{id}/matches")

@@ -11,7 +11,12 @@ const STATES = {
   revoked: { tone: "bad", icon: "lock", children: "Token revoked" },
   over: { children: "Took part" },
   ready: { tone: "good", icon: "check", children: "Ready" },
-  workerless: { ...WARNING, children: "Needs the worker" },
+  "no worker": { ...WARNING, children: "Needs the worker" },
+  "no calls left": { ...WARNING, children: "Needs a higher cap" },
+  "model failing": { ...WARNING, children: "The model is failing" },
+  "held elsewhere": { ...WARNING, children: "Held by another tournament" },
+  "old token": { ...WARNING, children: "Using an old token" },
+  unadmitted: { ...WARNING, children: "Waiting to be admitted" },
   silent: { ...WARNING, children: "Not answering" },
   away: { ...WARNING, children: "Disconnected" },
   outside: { ...WARNING, children: "Connected, not joined" },
@@ -19,12 +24,13 @@ const STATES = {
 };
 
 /** @type {(attendee: Attendee, isOver: boolean) => keyof typeof STATES} */
-export function readinessOf({ disqualified, roster, ready, prompted, joined, connected }, isOver) {
+export function readinessOf({ disqualified, roster, ready, obstacle, prompted, joined, connected }, isOver) {
   if (disqualified) return "disqualified";
   if (roster === "revoked") return "revoked";
+  if (prompted && !joined) return "unadmitted";
   if (isOver) return joined ? "over" : "absent";
   if (ready) return "ready";
-  if (prompted) return "workerless";
+  if (obstacle) return obstacle;
   if (joined) return connected ? "silent" : "away";
   return connected ? "outside" : "absent";
 }

@@ -15,17 +15,8 @@ export const STANDINGS_KEY = "Bars are 95% intervals. ≈ marks a lead over the 
  * Why the rows are in their order, which is not always that of the means.
  * @param {Tournament} tournament
  */
-export const rankingRule = ({ standings }) =>
-  [
-    "Entrants are ranked by their mean score in a match.",
-    standings.some(({ finalist }) => finalist) &&
-      "Finalists come first, by their means in the final alone, which can be below those of the rest.",
-    standings.some(({ correction }) => correction) && "Each mean is corrected for the opponents met.",
-    standings.some(({ matches, forfeits }) => matches > 0 && matches === forfeits) &&
-      "Whoever forfeited every match comes last.",
-  ]
-    .filter(Boolean)
-    .join(" ");
+export const rankingRule = ({ ranking_notes }) =>
+  ["Entrants are ranked by their mean score in a match.", ...ranking_notes].join(" ");
 
 /**
  * @param {{tournament: Tournament, rows?: Standing[], pageSize?: number}} props `rows` picks some of them.
@@ -41,11 +32,12 @@ export function Standings({ tournament, rows = tournament.standings, pageSize = 
   const isInPlay = tournament.status !== "finished";
 
   /** @param {Standing} row */
-  const entrant = ({ name, role, finalist, qualifying_mean }) => html`
+  const entrant = ({ name, role, finalist, qualifying_mean, provisional }) => html`
     <span class="entrant">
       <${Name} name=${name} href=${botPage(tournament.id, name)} />
       ${hasRoles && html`<${Badge}>${role}<//>`}
       ${finalist && html`<${Badge} tone="info">finalist<//><small class="hint qualified">qualified with ${score(qualifying_mean)}</small>`}
+      ${provisional && html`<${Badge}>provisional<//>`}
       ${isInPlay && !connected.has(name) && html`<${Badge} tone="warn">away<//>`}
     </span>`;
 
@@ -64,8 +56,8 @@ export function Standings({ tournament, rows = tournament.standings, pageSize = 
 }
 
 /** @param {{row: Standing}} props */
-const Rank = ({ row: { rank, mean, tied_with_next } }) => html`
-  <span class=${rank === 1 && mean !== null ? "place leader" : "place"}>${rank}</span>
+const Rank = ({ row: { rank, mean, tied_with_next, provisional } }) => html`
+  <span class=${rank === 1 && mean !== null && !provisional ? "place leader" : "place"}>${provisional ? "–" : rank}</span>
   ${tied_with_next && mean !== null && html`<abbr title="Within noise of the next row">≈</abbr>`}`;
 
 /** @param {{row: Standing, place: (value: number) => number}} props */

@@ -1,6 +1,6 @@
 /** What the server tells a host or an entrant, as far as the pages read it. */
 
-import type { Standing, Status } from "./types.js";
+import type { Match, Standing, Status } from "./types.js";
 
 export interface Attendee {
   name: string;
@@ -8,6 +8,7 @@ export interface Attendee {
   joined: boolean;
   connected: boolean;
   ready: boolean;
+  obstacle: "no worker" | "no calls left" | "model failing" | "held elsewhere" | "old token" | null;
   prompted: boolean;
   disqualified: boolean;
   playing: number;
@@ -22,6 +23,20 @@ export interface Attendance {
 export interface MyStatus extends Attendee {
   status: Status;
   standing: Standing | null;
+  may_submit: boolean;
+}
+
+export interface MyMatch extends Match {
+  left_out: string | null;
+}
+
+export interface OneSidedPair {
+  gainer: string;
+  giver: string;
+  stage: number;
+  deals: number;
+  lead: number;
+  expected_lead: number;
 }
 
 export interface Handout {

@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useRef, useState } from "./ui.js";
 
 /** Safari refuses more than a few changes of address a second, which a dragged slider would make. */
 const ADDRESS_MS = 150;
+const STORED = "parley.v1.";
 
 /** @param {string | null | undefined} title */
 export function useTitle(title) {
@@ -38,7 +39,7 @@ export function useQuery(name) {
  * @returns {[T, (value: T) => void]}
  */
 export function useStored(name, initial, storage = "localStorage") {
-  const key = `parley.v1.${name}`;
+  const key = STORED + name;
   const [value, setValue] = useState(() => {
     try {
       return JSON.parse(window[storage].getItem(key) ?? "null") ?? initial;
@@ -54,6 +55,18 @@ export function useStored(name, initial, storage = "localStorage") {
     } catch {}
   }
   return [value, store];
+}
+
+/**
+ * Removes what this tab has stored under names that start so.
+ * @param {string} start
+ */
+export function forgetStored(start) {
+  try {
+    for (const key of Object.keys(sessionStorage)) {
+      if (key.startsWith(STORED + start)) sessionStorage.removeItem(key);
+    }
+  } catch {}
 }
 
 /**

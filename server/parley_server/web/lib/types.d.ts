@@ -39,6 +39,9 @@ export interface Standing {
   correction: number;
   finalist: boolean;
   qualifying_mean: number | null;
+  without_final_score: boolean;
+  provisional: boolean;
+  matches_to_rank: number;
 }
 
 export interface Summary {
@@ -71,6 +74,9 @@ export interface Tournament extends Summary {
   finished_at: number | null;
   seconds_left: number | null;
   warnings: string[];
+  later_secrets: { first_match: number; secret_hash: string }[];
+  ranking_notes: string[];
+  admits: boolean;
 }
 
 export interface Timeline {

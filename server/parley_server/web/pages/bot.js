@@ -53,9 +53,11 @@ function Record({ tournament, standing }) {
   const { rank, role, mean, low, high, matches, deals, forfeits, finalist } = standing;
   const rivals = tournament.standings.filter((row) => row.role === role).length;
   const figures = [
-    { label: "Rank", value: rank, hint: `of ${number(rivals)}` },
+    standing.provisional
+      ? { label: "Rank", value: "–", hint: `takes ${number(standing.matches_to_rank)} scored matches` }
+      : { label: "Rank", value: rank, hint: `of ${number(rivals)}` },
     {
-      label: finalist ? "Mean in the final" : "Mean score",
+      label: finalist && !standing.without_final_score ? "Mean in the final" : "Mean score",
       value: score(mean),
       hint: low !== null && `${score(low)} to ${score(high)}`,
     },

@@ -3,7 +3,7 @@
 import { Select } from "../components/forms.js";
 import { Empty, Loaded } from "../components/states.js";
 import { titleOf } from "../lib/format.js";
-import { useQuery, useStored } from "../lib/hooks.js";
+import { forgetStored, useQuery, useStored } from "../lib/hooks.js";
 import { useResource } from "../lib/requests.js";
 import { html } from "../lib/ui.js";
 import { MyEntry, MyHeader } from "./enter/entry.js";
@@ -29,6 +29,11 @@ export default function Enter() {
   const [asked, ask] = useQuery("tournament");
   const resource = useResource("/api/tournaments", { everyMs: 10_000 });
 
+  function signOut() {
+    forgetStored("prompt.");
+    setMe(null);
+  }
+
   /** @param {{tournaments: Summary[]}} list */
   function page({ tournaments }) {
     const likely = tournaments.find(({ status }) => status === "open") ?? tournaments[0];
@@ -41,7 +46,7 @@ export default function Enter() {
     const signIn = (entrant) => setMe({ ...entrant, tournament: entrant.tournament ?? id });
     if (!me) return html`<${Welcome} id=${id} chooser=${chooser} onSignIn=${signIn} />`;
     return html`
-      <${MyHeader} me=${me} onSignOut=${() => setMe(null)}>${chooser}<//>
+      <${MyHeader} me=${me} onSignOut=${signOut}>${chooser}<//>
       ${
         id
           ? html`<${MyEntry} key=${id} id=${id} me=${me} />`

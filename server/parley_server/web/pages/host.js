@@ -5,7 +5,7 @@ import { Card, PageHeader } from "../components/layout.js";
 import { Loaded } from "../components/states.js";
 import { HostTokenForm, useHostToken } from "../components/token-form.js";
 import { ApiError } from "../lib/api.js";
-import { useTitle } from "../lib/hooks.js";
+import { forgetStored, useTitle } from "../lib/hooks.js";
 import { useResource } from "../lib/requests.js";
 import { html } from "../lib/ui.js";
 import { Console } from "./host/console.js";
@@ -24,12 +24,16 @@ export default function Host() {
 
   const query = new URLSearchParams(location.search);
   const id = query.get("tournament");
+  function signOut() {
+    forgetStored("host.");
+    setToken("");
+  }
   function page() {
     if (id) return html`<${Console} id=${id} token=${token} />`;
     if (query.has("new")) return html`<${NewTournament} token=${token} />`;
     return html`
       <${PageHeader} title="Your tournaments" above="Host">
-        <${Button} kind="quiet" onClick=${() => setToken("")}>Sign out<//>
+        <${Button} kind="quiet" onClick=${signOut}>Sign out<//>
         <${Button} kind="primary" icon="plus" href="/host?new">New tournament<//>
       <//>
       <${Overview} />`;

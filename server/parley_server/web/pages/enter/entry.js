@@ -6,6 +6,7 @@ import { Button } from "../../components/forms.js";
 import { Card, Figures, PageHeader } from "../../components/layout.js";
 import { Progress } from "../../components/progress.js";
 import { Readiness, readinessOf } from "../../components/readiness.js";
+import { SecretHashes } from "../../components/secret-hash.js";
 import { Failure, Loaded } from "../../components/states.js";
 import { ApiError, withQuery } from "../../lib/api.js";
 import { useFeed } from "../../lib/feed.js";
@@ -50,19 +51,18 @@ export function MyEntry({ id, me }) {
   /** @param {Tournament} tournament */
   const page = (tournament) => (/** @type {MyStatus} */ status) => {
     const isOpen = tournament.status === "open";
-    const hasPrompt =
-      status.prompted || (isOpen && tournament.settings.prompts && mayJoin(tournament, status));
-    const prompt = html`<${PromptCard} path=${mine("prompt")} me=${me} hasPrompt=${status.prompted} isFrozen=${!isOpen} />`;
+    const hasPrompt = status.prompted || status.may_submit;
+    const prompt = html`<${PromptCard} path=${mine("prompt")} me=${me} hasPrompt=${status.prompted} isFrozen=${!status.may_submit} isLate=${!isOpen} />`;
     const bot =
       !status.prompted &&
-      tournament.status !== "finished" &&
+      (tournament.status !== "finished" || (tournament.admits && !status.joined)) &&
       mayJoin(tournament, status) &&
       html`<${BotCard} id=${id} me=${me} isAlternative=${hasPrompt} />`;
     const hasPlayed = !isOpen && status.joined;
     return html`
       <${StatusCard} tournament=${tournament} status=${status} />
       <div class=${hasPlayed || (hasPrompt && bot) ? "with-aside" : "stack"}>
-        ${hasPlayed ? html`<${MyMatches} mine=${mine} me=${me} tournament=${tournament} />` : hasPrompt && prompt}
+        ${hasPlayed ? html`<${MyMatches} mine=${mine} me=${me} tournament=${tournament} standing=${status.standing} />` : hasPrompt && prompt}
         <div class="stack cards">
           ${hasPlayed && hasPrompt && prompt}
           ${bot}
@@ -83,9 +83,13 @@ const mayJoin = ({ settings }, { joined, roster, disqualified }) =>
 /** @param {{tournament: Tournament, status: MyStatus}} props */
 function StatusCard({ tournament, status }) {
   const { standing } = status;
-  const field = tournament.standings.filter(({ role }) => role === standing?.role).length;
+  const field = tournament.standings.filter(
+    ({ role, provisional }) => role === standing?.role && !provisional,
+  ).length;
   const figures = standing?.mean != null && [
-    { label: "Rank", value: standing.rank, hint: `of ${number(field)}` },
+    standing.provisional
+      ? { label: "Rank", value: "–", hint: `takes ${number(standing.matches_to_rank)} scored matches` }
+      : { label: "Rank", value: standing.rank, hint: `of ${number(field)}` },
     {
       label: "Mean score",
       value: score(standing.mean),
@@ -104,17 +108,22 @@ function StatusCard({ tournament, status }) {
       </p>
       ${figures && html`<${Figures} figures=${figures} />`}
       ${tournament.status !== "open" && html`<${Progress} tournament=${tournament} />`}
+      <${SecretHashes} tournament=${tournament} />
     <//>`;
 }
+
+const WAITING = "You lose nothing meanwhile.";
 
 /** @type {(tournament: Tournament, status: MyStatus) => string} */
 function advice(tournament, status) {
   const [isOpen, isOver] = [tournament.status === "open", tournament.status === "finished"];
   const state = readinessOf(status, isOver);
   if (state === "absent" || state === "outside") {
-    if (isOver) return "You did not take part in this one.";
+    if (isOver && !tournament.admits) return "You did not take part in this one.";
     if (!mayJoin(tournament, status)) return "You are not on this tournament's roster. Ask its host.";
-    if (!isOpen && !tournament.endless) return "It has started without you. Ask the host to admit you.";
+    if (!isOpen && !tournament.endless) {
+      return `It ${isOver ? "was played" : "has started"} without you. Ask the host to admit you.`;
+    }
   }
   const player = status.prompted ? "prompt" : "bot";
   return {
@@ -124,14 +133,19 @@ function advice(tournament, status) {
     ready: isOpen
       ? `Your ${player} is in. Play begins when the host starts it.`
       : `Your ${player} is taking part.`,
-    workerless: "Your matches wait until the host starts playing the prompts. You lose nothing meanwhile.",
+    unadmitted: "Your prompt is handed in. Ask the host to admit you.",
+    "no worker": `Your entry is in, but the host is not yet running the worker that plays it. ${WAITING}`,
+    "no calls left": `Your prompt is in, but the host has to allow more model calls. ${WAITING}`,
+    "model failing": `Your prompt is in, but the host's model is not answering. ${WAITING}`,
+    "held elsewhere":
+      "The host is playing your name in another tournament, so nothing plays for you here. Tell the host.",
+    "old token": "Your bot is connected with a token that no longer works here. Restart it with the newest.",
     silent: "Your bot is connected but has stopped answering. Restart it.",
-    away: "You are entered, but no bot of yours is connected.",
+    away: status.may_submit
+      ? "You are entered. Submit a prompt or connect a bot."
+      : "You are entered, but no bot of yours is connected.",
     outside: "Your bot is connected, but not to this tournament. Start it with the command below.",
-    absent:
-      tournament.settings.prompts && isOpen
-        ? "Submit a prompt or connect a bot to enter."
-        : "Connect your bot to enter.",
+    absent: status.may_submit ? "Submit a prompt or connect a bot to enter." : "Connect your bot to enter.",
   }[state];
 }
 

@@ -8,21 +8,24 @@ import { score, sentence } from "../../lib/format.js";
 import { useThrottled } from "../../lib/hooks.js";
 import { matchPage } from "../../lib/links.js";
 import { useResource } from "../../lib/requests.js";
-import { html, useRef, useState } from "../../lib/ui.js";
+import { classes, html, useRef, useState } from "../../lib/ui.js";
 
-/** @import { Match, MatchPage, Tournament } from "../../lib/types.js" */
+/** @import { MyMatch as Match } from "../../lib/entry.js" */
+/** @import { Standing, Tournament } from "../../lib/types.js" */
 
 const PAGE_SIZE = 10;
 const REFRESH_MS = 3_000;
 
-/** @param {{mine: (route: string, query: object) => string, me: import("../enter.js").Entrant, tournament: Tournament}} props */
-export function MyMatches({ mine, me, tournament }) {
+/** @param {{mine: (route: string, query: object) => string, me: import("../enter.js").Entrant, tournament: Tournament, standing: Standing | null}} props */
+export function MyMatches({ mine, me, tournament, standing }) {
   const [cursors, setCursors] = useState(/** @type {string[]} */ ([]));
   const [opened, setOpened] = useState("");
-  const played = useThrottled(tournament.played, REFRESH_MS);
+  // A ruling changes which matches count, and leaves the number played as it was.
+  const progress = JSON.stringify([tournament.played, tournament.disqualified, standing?.matches]);
+  const latest = useThrottled(progress, REFRESH_MS);
   // A match that is being read must not be pushed off the page.
-  const version = useRef(played);
-  if (!opened) version.current = played;
+  const version = useRef(latest);
+  if (!opened) version.current = latest;
   const path = mine("me/matches", { newest_first: true, limit: PAGE_SIZE, after: cursors.at(-1) });
   const resource = useResource(path, { token: me.token, version: version.current });
 
@@ -31,7 +34,7 @@ export function MyMatches({ mine, me, tournament }) {
     setOpened("");
     setCursors(to);
   };
-  /** @param {MatchPage} page */
+  /** @param {{matches: Match[], next: string | null}} page */
   function list({ matches, next }) {
     if (matches.length === 0) return html`<${Empty} title="No matches yet">Each appears here as it ends.<//>`;
     return html`
@@ -45,8 +48,12 @@ export function MyMatches({ mine, me, tournament }) {
       <${Pager} label="Your matches" onPrevious=${cursors.length > 0 && turnTo(cursors.slice(0, -1))}
         onNext=${next !== null && turnTo([...cursors, next])}>Page ${cursors.length + 1}<//>`;
   }
+  const correction = standing?.correction
+    ? `, plus ${score(standing.correction)} for the opponents that you met`
+    : "";
   return html`
-    <${Card} title="Your matches" hint="Open one to read your private notes on each move.">
+    <${Card} title="Your matches"
+      hint=${`Your mean is the average of those that count${correction}. Open one to read your private notes on each move.`}>
       <${Loaded} resource=${resource}>${list}<//>
     <//>`;
 }
@@ -80,7 +87,8 @@ function MyMatch({ match, name, isOpen, toggle }) {
         <span class="hint">#${match.id.split(".")[1]}</span>
         <span class="entrant"><span class="muted">v</span>${others.map((other) => html`<${Name} name=${other} />`)}</span>
         <span class="ending"><${EndingBadge} ending=${match.ending} /></span>
-        <b class="numeric">${score(match.scores?.[seats[0]], 2)}</b>
+        <b class=${classes("numeric", match.left_out && "left-out")}>${seats.map((seat) => score(match.scores?.[seat])).join(", ")}</b>
+        ${match.left_out && html`<span class="hint why">Not counted: ${match.left_out}.</span>`}
       </button>
       ${isOpen && notes()}
     </li>`;

@@ -18,8 +18,8 @@ const PROMPT_LENGTH = 2_000;
 const EXAMPLE =
   "For example: Open by asking for most of what I value. Find out what the other side wants, and give it to them where it costs me little. Never let the last round pass without a deal.";
 
-/** @param {{path: string, me: import("../enter.js").Entrant, hasPrompt: boolean, isFrozen: boolean}} props */
-export function PromptCard({ path, me: { name, token }, hasPrompt, isFrozen }) {
+/** @param {{path: string, me: import("../enter.js").Entrant, hasPrompt: boolean, isFrozen: boolean, isLate: boolean}} props */
+export function PromptCard({ path, me: { name, token }, hasPrompt, isFrozen, isLate }) {
   // What this page last sent, which is newer than what it has read.
   const [sent, setSent] = useState(/** @type {Prompt | null | undefined} */ (undefined));
   const stored = useResource(hasPrompt && sent === undefined ? path : null, { token });
@@ -36,13 +36,16 @@ export function PromptCard({ path, me: { name, token }, hasPrompt, isFrozen }) {
       ? html`<p class="written" dir="auto">${entered?.prompt}</p>`
       : html`<${PromptForm} draftName=${path} entered=${entered?.prompt} submit=${submit}
           verb=${entered ? "Replace my prompt" : "Submit my prompt"} withdraw=${entered && withdraw} />`;
+  const deadline = isLate
+    ? "Once you are admitted, what you submit is final."
+    : "You can change it until the start.";
   const state = html`
     <span role="status">
       ${entered && html`<${Badge} tone="good" icon=${isFrozen ? "lock" : "check"}>Submitted ${moment(entered.submitted_at)}<//>`}
     </span>`;
   return html`
     <${Card} title="Your prompt" actions=${state}
-      hint=${isFrozen ? "It was frozen at the start." : "Only you and the host can read it. You can change it until the start."}>
+      hint=${isFrozen ? "It was frozen when your play began." : `Only you and the host can read it. ${deadline}`}>
       ${hasPrompt && sent === undefined ? html`<${Loaded} resource=${stored}>${form}<//>` : form()}
     <//>`;
 }

@@ -61,8 +61,7 @@ function warningOf({ attendance }, { entrants, cap, calls }) {
   if (entrants.length === 0) return;
   if (cap === null) return "No prompt is played until you set a cap.";
   if (calls >= cap) return "The cap is reached, so prompted matches are waiting. Raise it to go on.";
-  const isStranded = attendance.data?.entrants.some(
-    (each) => each.prompted && !each.ready && !each.disqualified,
-  );
-  if (isStranded) return "No worker is playing the prompts. Run the command below.";
+  const obstacles = attendance.data?.entrants.filter((each) => each.prompted).map((each) => each.obstacle);
+  if (obstacles?.includes("model failing")) return "The model is failing. The worker prints why.";
+  if (obstacles?.includes("no worker")) return "No worker is playing the prompts. Run the command below.";
 }

@@ -2,6 +2,7 @@
 
 import { Dialog } from "../../components/dialog.js";
 import { Button, Form, Input, Select } from "../../components/forms.js";
+import { SecretHash } from "../../components/secret-hash.js";
 import { Problem } from "../../components/states.js";
 import { binder } from "../../lib/editing.js";
 import { useAction } from "../../lib/requests.js";
@@ -25,7 +26,7 @@ export const ControlList = ({ controls, onChoose }) => html`
  * A refusal is shown in the dialog, which keeps what was typed.
  * @param {{control: Control, perform: (answers: Record<string, string>) => Promise<void>, onClose: () => void}} props
  */
-export function Confirm({ control: { question, effect, verb, grave, asks = [] }, perform, onClose }) {
+export function Confirm({ control: { question, effect, verb, grave, hash, asks = [] }, perform, onClose }) {
   const [answers, setAnswers] = useState(() =>
     Object.fromEntries(asks.map(({ key, options }) => [key, options?.[0] ?? ""])),
   );
@@ -35,6 +36,7 @@ export function Confirm({ control: { question, effect, verb, grave, asks = [] },
     <${Dialog} title=${question} onClose=${onClose}>
       <${Form} onSubmit=${action.run}>
         <p>${effect}</p>
+        ${hash && html`<${SecretHash} hash=${hash} />`}
         ${asks.map((each) => html`<${each.options ? Select : Input} ...${each} ...${bind(each.key)} />`)}
         <${Problem} error=${action.error} />
         <div class="form-actions">

@@ -4,6 +4,7 @@ import { ConnectLine } from "../../components/connect.js";
 import { Button } from "../../components/forms.js";
 import { Card, PageHeader } from "../../components/layout.js";
 import { Progress } from "../../components/progress.js";
+import { SecretHash } from "../../components/secret-hash.js";
 import { STANDINGS_KEY, Standings } from "../../components/standings.js";
 import { Notice, Problem } from "../../components/states.js";
 import { withQuery } from "../../lib/api.js";
@@ -16,8 +17,9 @@ import { Particulars, WithTournament } from "../tournament/frame.js";
 import { AttendanceCard } from "./attendance.js";
 import { BudgetCard } from "./budget.js";
 import { Confirm, ControlList } from "./confirm.js";
-import { admitByName, canAdmit, END, EVERYONE, muteEveryone, start, voidMatch } from "./controls.js";
+import { admitByName, END, EVERYONE, muteEveryone, start, voidMatch } from "./controls.js";
 import { useDesk } from "./desk.js";
+import { OneSidedCard } from "./one-sided.js";
 import { AuditLog, Downloads } from "./records.js";
 import { HandoutCard, RosterCard } from "./roster.js";
 
@@ -51,6 +53,7 @@ function Running({ tournament, token }) {
               <${Progress} tournament=${tournament} /><${Standings} tournament=${tournament} pageSize=${8} />
             <//>`
         }
+        ${hasBegun && html`<${OneSidedCard} desk=${desk} />`}
         <${AttendanceCard} desk=${desk} />
         <${AuditLog} desk=${desk} />
       </div>
@@ -75,10 +78,13 @@ function Header({ desk: { tournament, attendance, confirm, perform } }) {
   const action = useAction((/** @type {string} */ route) => perform({ route }));
   const attendees = attendance.data?.entrants;
   const askToStart = () => attendees && confirm(start(tournament, attendees));
+  /** The button changes its meaning at once, so the second click of a double one must not count. */
+  const once = (/** @type {string} */ route) => (/** @type {MouseEvent} */ click) =>
+    click.detail < 2 && action.run(route);
   const next = {
     open: { icon: "play", children: "Start", disabled: !attendees, onClick: askToStart },
-    running: { icon: "pause", children: "Pause", onClick: () => action.run("pause") },
-    paused: { icon: "play", children: "Resume", onClick: () => action.run("resume") },
+    running: { icon: "pause", children: "Pause", onClick: once("pause") },
+    paused: { icon: "play", children: "Resume", onClick: once("resume") },
     finished: null,
   }[tournament.status];
   const page = tournamentPage(tournament.id);
@@ -103,6 +109,7 @@ function Invitation({ tournament }) {
         <a href=${page}>${location.host + page}</a>, and connect a bot with:
       </p>
       <${ConnectLine} tournament=${tournament} />
+      <${SecretHash} hash=${tournament.secret_hash} />
       ${
         isLocal &&
         html`<p class="hint">
@@ -119,7 +126,7 @@ function Interventions({ desk: { tournament, confirm } }) {
   const catalog = useResource("/api/catalog").data;
   const roles = Object.keys(catalog?.rule_sets.find(({ name }) => name === tournament.game)?.house ?? {});
   const controls = [
-    canAdmit(tournament) && admitByName(roles),
+    tournament.admits && admitByName(tournament, roles),
     muteEveryone(tournament),
     tournament.status !== "open" && voidMatch(tournament),
     tournament.status !== "finished" && END,

@@ -14,6 +14,7 @@ import { matchPage } from "../../lib/links.js";
  * @property {string | ((answers: Record<string, string>) => string)} route Under the tournament's, unless a function.
  * @property {object} [body]
  * @property {Question[]} [asks] The answers join the body.
+ * @property {string} [hash] The secret's, to post before going on.
  * @property {boolean} [grave]
  */
 /** @typedef {{key: string, label: string, hint?: string, options?: string[]} & Record<string, unknown>} Question */
@@ -22,12 +23,12 @@ export const EVERYONE = "*";
 const REASON = {
   key: "reason",
   label: "Reason (optional)",
-  hint: "Kept in the audit log.",
+  hint: "Kept in the audit log, for you alone.",
   maxlength: 1_000,
 };
 
 /** @type {(tournament: Tournament, attendees: Attendee[]) => Control} */
-export function start({ endless }, attendees) {
+export function start({ endless, secret_hash }, attendees) {
   const eligible = attendees.filter(({ disqualified, roster }) => !disqualified && roster !== "revoked");
   const joined = eligible.filter((each) => each.joined);
   const [unready, missing] = [joined.filter(({ ready }) => !ready).length, eligible.length - joined.length];
@@ -43,6 +44,7 @@ export function start({ endless }, attendees) {
     question: "Start the tournament?",
     effect: effect.filter(Boolean).join(" "),
     route: "start",
+    hash: secret_hash,
   };
 }
 
@@ -51,7 +53,7 @@ export const END = {
   verb: "End now",
   question: "End the tournament now?",
   effect:
-    "Matches in play are void, the rest are never played, and the standings are final. This can't be undone.",
+    "Matches in play are void and the rest are never played. Whoever has played far fewer than the others gets no rank. This can't be undone.",
   route: "end",
   asks: [REASON],
   grave: true,
@@ -77,11 +79,14 @@ export const voidMatch = ({ id }) => ({
   grave: true,
 });
 
-/** @type {(roles: string[]) => Control} */
-export const admitByName = (roles) => ({
+const REOPENING =
+  "Play reopens for the new matches alone, with fresh scenarios. Their opponents' bots must connect again, and forfeit nothing by being away.";
+
+/** @type {(tournament: Tournament, roles: string[]) => Control} */
+export const admitByName = ({ status }, roles) => ({
   verb: "Admit by name",
   question: "Admit an entrant?",
-  effect: "Enters a latecomer or a house bot, and adds their matches.",
+  effect: `Enters a latecomer or a house bot. ${status === "finished" ? REOPENING : "Their matches are added."}`,
   route: "admit",
   asks: [
     {
@@ -102,15 +107,13 @@ export const muteEveryone = ({ muted }) => muting(muted.includes(EVERYONE), null
 export const reissueAll = (names) => ({
   verb: "Replace all tokens",
   question: `Replace ${plural(names.length, "token")}?`,
-  effect: "Every token that you have handed out stops working, and you get new ones to hand out.",
+  effect:
+    "Every token that you have handed out stops working in this tournament, even one from another roster, and you get new ones to hand out.",
   route: "reissue",
   body: { names },
   asks: [REASON],
   grave: true,
 });
-
-/** @param {Tournament} tournament */
-export const canAdmit = ({ status, stage }) => status !== "finished" && stage !== "final";
 
 /** @type {(tournament: Tournament, attendee: Attendee) => Control[]} */
 export function controlsOver(tournament, { name, joined, disqualified, roster }) {
@@ -118,24 +121,30 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
   const control = (verb, route, effect, more) => {
     return { verb, question: `${verb} ${name}?`, effect, route, body: { name }, asks: [REASON], ...more };
   };
-  const mayEnter = canAdmit(tournament);
-  const { muted } = tournament;
+  const { muted, admits, status } = tournament;
+  const reopening = status === "finished" ? ` ${REOPENING}` : "";
+  const replay = admits ? ` Any that they missed or that were cut short are played.${reopening}` : "";
   return [
-    mayEnter &&
+    admits &&
       !joined &&
-      control("Admit", "admit", "Enters them now. Their bot must connect, or it forfeits."),
-    mayEnter && disqualified && control("Reinstate", "admit", "Their matches count again."),
+      control("Admit", "admit", `Enters them now. Their bot must connect, or it forfeits.${reopening}`),
+    disqualified && control("Reinstate", "admit", `Their matches count again.${replay}`),
     joined && !muted.includes(EVERYONE) && muting(muted.includes(name), name),
     roster !== "unlisted" &&
-      control("New token", "reissue", "For a token that was lost or leaked. The old one stops working.", {
-        question: `Give ${name} a new token?`,
-        body: { names: [name] },
-      }),
+      control(
+        "New token",
+        "reissue",
+        "For a token that was lost or leaked. No other token of theirs works in this tournament any more.",
+        {
+          question: `Give ${name} a new token?`,
+          body: { names: [name] },
+        },
+      ),
     roster === "listed" &&
       control(
         "Revoke token",
         "revoke",
-        "Their token stops working and their bot is cut off. Their matches still count.",
+        "No token of theirs works in this tournament any more, and their bot is cut off. Their matches still count.",
         {
           question: `Revoke the token of ${name}?`,
           grave: true,
@@ -143,15 +152,14 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
       ),
     joined &&
       !disqualified &&
-      control("Disqualify", "disqualify", disqualification(mayEnter), { grave: true }),
+      control(
+        "Disqualify",
+        "disqualify",
+        "Their matches count for nobody, and those in play are void. You can reinstate them.",
+        { grave: true },
+      ),
   ].filter((each) => each !== false);
 }
-
-/** @param {boolean} canReinstate */
-const disqualification = (canReinstate) =>
-  `Their matches count for nobody, and those in play are void. ${
-    canReinstate ? "You can reinstate them until the final or the end." : "This can't be undone."
-  }`;
 
 /** @type {(isMuted: boolean, name: string | null) => Control} */
 function muting(isMuted, name) {

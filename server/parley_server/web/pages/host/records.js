@@ -2,6 +2,7 @@
 
 import { Download } from "../../components/downloads.js";
 import { Card } from "../../components/layout.js";
+import { SecretHashes } from "../../components/secret-hash.js";
 import { Loaded } from "../../components/states.js";
 import { Table } from "../../components/table.js";
 import { moment, words } from "../../lib/format.js";
@@ -15,7 +16,7 @@ import { EVERYONE } from "./controls.js";
 
 /** @param {{desk: Desk}} props */
 export function Downloads({ desk: { tournament, root, token } }) {
-  const { id, status, secret_hash } = tournament;
+  const { id, status } = tournament;
   /** @type {(query: string, suffix: string) => object} */
   const file = (query, suffix) => ({ path: `${root}/export${query}`, filename: id + suffix, token });
   return html`
@@ -25,13 +26,13 @@ export function Downloads({ desk: { tournament, root, token } }) {
           A spreadsheet with each entrant's results and the roster's columns.
         <//>
         <${Download} title="Every match" ...${file("", ".jsonl")}>
-          Fit to publish. Anyone can check it with <code>parley verify</code>.
+          Fit to publish: it has neither notes nor your reasons. Anyone can check it with <code>parley verify</code>.
         <//>
         <${Download} title="Every match, with private notes" ...${file("?notes=true", "-notes.jsonl")}>
-          For settling a dispute. Keep it to yourself.
+          For settling a dispute. It has your reasons too. Keep it to yourself.
         <//>
       </ul>
-      <p class="hint">The scenarios come from a secret with this hash: <code class="hash">${secret_hash}</code></p>
+      <${SecretHashes} tournament=${tournament} />
     <//>`;
 }
 

@@ -10,7 +10,7 @@ const MOST_NAMED = 3;
 /** @param {{tournament: Tournament}} props */
 export function Winners({ tournament: { status, standings } }) {
   const firsts = standings.filter(
-    ({ rank, mean, matches, forfeits }) => rank === 1 && mean !== null && matches > forfeits,
+    ({ rank, provisional, matches, forfeits }) => rank === 1 && !provisional && matches > forfeits,
   );
   if (status !== "finished" || firsts.length === 0) return null;
   const roles = [...new Set(firsts.map(({ role }) => role))];
@@ -25,11 +25,11 @@ export function Winners({ tournament: { status, standings } }) {
 
 /** @param {Standing[]} firsts */
 function verdict(firsts) {
-  const [{ mean, finalist, tied_with_next, matches }] = firsts;
+  const [{ mean, finalist, without_final_score, tied_with_next, matches }] = firsts;
   const names = firsts.map(
     ({ name }, i) => html`${i > 0 && (i < firsts.length - 1 ? ", " : " and ")}<b><bdi>${name}</bdi></b>`,
   );
-  const figure = `${matches > 1 ? "a mean of " : ""}${score(mean)}${finalist ? " in the final" : ""}`;
+  const figure = `${matches > 1 ? "a mean of " : ""}${score(mean)}${finalist && !without_final_score ? " in the final" : ""}`;
   if (firsts.length > 1)
     return html`${firsts.length > MOST_NAMED ? `${firsts.length} entrants` : names} tie for first, with ${figure}.`;
   return html`${names} wins, with ${figure}.${tied_with_next && " The lead is within noise."}`;

@@ -1,0 +1,240 @@
+"""Who is in a tournament, who may still come in, and what the host plays for whom."""
+
+from collections.abc import Callable, Iterable
+from typing import Protocol
+
+from msgspec.structs import replace
+
+from parley_protocol import limits
+from parley_protocol.errors import ErrorCode, Refusal
+from parley_protocol.names import house_name, name_key
+from parley_protocol.tournaments import AuditAction
+from parley_server.referee.history import admitted_since
+from parley_server.referee.schedule import Schedule
+from parley_server.referee.state import EVERYONE, HostedProgram, Rulebook, TournamentState
+
+# Each change is a line in the audit log, which must not grow without bound.
+_SUBMISSIONS_PER_ENTRANT = 100
+
+
+class Amend(Protocol):
+    def __call__(self, action: AuditAction, subject: str = "", reason: str = "") -> None: ...
+
+
+class Entrants:
+    def __init__(
+        self,
+        state: TournamentState,
+        rulebook: Rulebook,
+        schedule: Schedule,
+        amend: Amend,
+        pair: Callable[[str], None],
+    ) -> None:
+        """`pair` adds the matches of a name that comes in after the start. It may raise `Refusal`."""
+        self._state = state
+        self._id = state.settings.id
+        self._rulebook = rulebook
+        self._schedule = schedule
+        self._amend = amend
+        self._pair = pair
+
+    @property
+    def takes_latecomers(self) -> bool:
+        return self._why_too_late() is None
+
+    def could_be_admitted(self, name: str, invited: bool) -> bool:
+        is_listed = invited or not self._state.settings.closed
+        return name not in self._state.entrants and is_listed and self.takes_latecomers
+
+    def enter(self, name: str, role: str | None, invited: bool, waits: bool = False) -> None:
+        """Enter a name at its own request, unless it is in already."""
+        state = self._state
+        if name in state.disqualified:
+            raise Refusal("closed", f"{name} was disqualified from {self._id}")
+        if name in state.entrants:
+            return
+        if state.settings.closed and not invited:
+            raise Refusal("closed", f"{self._id} is closed to a roster, and {name} is not on it")
+        if not self._is_entry_open():
+            code: ErrorCode = "not_admitted" if waits else "closed"
+            raise Refusal(code, f"{self._id} has started; its host can still admit {name}")
+        self._add(name, role, "join")
+
+    def admit(self, name: str, role: str | None, reason: str) -> None:
+        """Use `Tournament.admit`, which also sees to the standings."""
+        state = self._state
+        if name not in state.disqualified:
+            if why := self._why_too_late():
+                raise Refusal("conflict", f"can't admit anyone to {self._id}: {why}")
+            self._add(name, role, "admit", reason)
+            return
+        place = state.disqualified.index(name)
+        del state.disqualified[place]
+        try:
+            self._let_in(name, "admit", reason)
+        except Refusal:
+            state.disqualified.insert(place, name)
+            raise
+
+    def disqualify(self, name: str, reason: str) -> str:
+        """Use `Tournament.disqualify`, which also stops its matches. Returns the name as entered."""
+        name = self._find(name)
+        if name in self._state.disqualified:
+            raise Refusal("conflict", f"{name} is already disqualified")
+        self._state.disqualified.append(name)
+        self._amend("disqualify", name, reason)
+        return name
+
+    def mute(self, name: str | None, muted: bool, reason: str) -> None:
+        subject = EVERYONE if name is None else self._find(name)
+        others = [each for each in self._state.muted if each != subject]
+        if muted:
+            self._state.muted = [*others, subject]
+        else:
+            self._state.muted = [] if subject == EVERYONE else others
+        self._amend("mute" if muted else "unmute", subject, reason)
+
+    def close_to_roster(self, added: int, displaced: Iterable[str]) -> None:
+        state = self._state
+        if state.kind != "tournament":
+            raise Refusal("conflict", f"{self._id} is not a tournament, so it has no roster")
+        state.settings = replace(state.settings, closed=True)
+        self._amend("roster", f"{added} added")
+        # Otherwise the worker would play a stranger's entry in the student's name.
+        keys = set(map(name_key, displaced))
+        for name in [*state.prompted, *state.programs]:
+            if name_key(name) in keys and state.status == "open":
+                self._withdraw_prompt(name)
+                self._withdraw_program(name)
+
+    def may_set_prompt(self, name: str, invited: bool) -> bool:
+        """A prompt is frozen once its author is in a tournament that has started."""
+        state = self._state
+        if not state.settings.prompts or name in state.disqualified:
+            return False
+        if name not in state.entrants:
+            may_wait = invited and self.takes_latecomers
+            return may_wait or (self._is_entry_open() and not state.settings.closed)
+        if state.status == "open":
+            return True
+        is_late = name in (admitted_since(state.audit, "start") or ())
+        return (
+            is_late and state.status != "finished" and not (state.is_hosted(name) or self._has_played(name))
+        )
+
+    def set_prompt(self, name: str, key: str | None, invited: bool) -> str | None:
+        """Enter a name with a stored prompt, or withdraw its prompt. Returns the key that it replaces.
+
+        The prompt of a latecomer on the roster is kept until the host admits them.
+        """
+        state = self._state
+        if state.status != "open" and not self.may_set_prompt(name, invited):
+            if self.could_be_admitted(name, invited):
+                raise Refusal("closed", f"{self._id} has started; ask its host to admit {name}, then submit")
+            raise Refusal("closed", f"{self._id} has started, so its prompts are frozen")
+        replaced = state.prompted.get(name)
+        if key is None:
+            self._withdraw_prompt(name)
+            return replaced
+        self._check_submissions("prompt", name)
+        if self._is_entry_open():
+            self.enter(name, None, invited)
+        self._withdraw_program(name)
+        state.prompted[name] = key
+        self._amend("prompt", name)
+        return replaced
+
+    def set_program(self, name: str, program: HostedProgram | None, invited: bool) -> str | None:
+        """Enter a name with a stored upload, or withdraw its upload. Returns the key that it replaces."""
+        if self._state.status != "open":
+            raise Refusal("closed", f"{self._id} has started, so its uploads are frozen")
+        replaced = self._state.programs.get(name)
+        if program:
+            self._check_submissions("upload", name)
+            self.enter(name, None, invited)
+            self._withdraw_prompt(name)
+            self._state.programs[name] = program
+            self._amend("upload", name)
+        else:
+            self._withdraw_program(name)
+        return replaced.key if replaced else None
+
+    def admit_program(self, name: str, role: str | None, sha256: str | None) -> None:
+        """Before the start, enter a program that the host already has."""
+        if name not in self._state.entrants:
+            self._add(name, role, "admit")
+        self._state.programs[name] = HostedProgram(sha256)
+
+    def record_trial(self, name: str, key: str, works: bool, role: str | None) -> bool:
+        """Returns whether that upload still stands."""
+        state, program = self._state, self._state.programs.get(name)
+        if program is None or program.key != key:
+            return False
+        if state.status == "open":
+            roles = list(self._rulebook.roles.values())
+            state.entrants[name] = role if role and role in roles else roles[0]
+        program.works = works
+        self._amend("trial", name)
+        return True
+
+    def _is_entry_open(self) -> bool:
+        status = self._state.status
+        return status == "open" or (self._rulebook.format.endless and status != "finished")
+
+    def _why_too_late(self) -> str | None:
+        state = self._state
+        if state.status != "finished":
+            return None
+        if state.kind != "tournament" or state.started_at is None:
+            return "it is finished"
+        if self._rulebook.format.endless:
+            return f"it is finished, and a {state.settings.format} has no set matches to catch up on"
+        if state.settings.scenario is not None:
+            return "it is finished, and its fixed scenario has been published"
+        return None
+
+    def _has_played(self, name: str) -> bool:
+        return any(slot.dealt for slot in self._schedule.slots.values() if name in slot.lineup)
+
+    def _find(self, name: str) -> str:
+        for entrant in self._state.entrants:
+            if name_key(entrant) == name_key(name):
+                return entrant
+        hint = f"; the house bot is {house_name(name)}" if house_name(name) in self._state.entrants else ""
+        raise Refusal("not_found", f"{name!r} has not entered {self._id}{hint}")
+
+    def _add(self, name: str, role: str | None, action: AuditAction, reason: str = "") -> None:
+        state, roles = self._state, list(dict.fromkeys(self._rulebook.roles.values()))
+        if role is not None and role not in roles:
+            raise Refusal("not_found", f"{state.settings.game} has no role {role!r}, only {', '.join(roles)}")
+        if len(state.entrants) >= limits.ENTRANTS:
+            raise Refusal("closed", f"{self._id} is full, with {limits.ENTRANTS} entrants")
+        state.entrants[name] = role or roles[0]
+        try:
+            self._let_in(name, action, reason)
+        except Refusal:
+            del state.entrants[name]
+            raise
+
+    def _let_in(self, name: str, action: AuditAction, reason: str) -> None:
+        # First, since the audit log tells which of the name's matches are due.
+        self._amend(action, name, reason)
+        if self._state.status != "open" and self.takes_latecomers:
+            try:
+                self._pair(name)
+            except Refusal:
+                self._state.audit.pop()
+                raise
+
+    def _check_submissions(self, action: AuditAction, name: str) -> None:
+        made = sum((entry.action, entry.subject) == (action, name) for entry in self._state.audit)
+        if made >= _SUBMISSIONS_PER_ENTRANT:
+            raise Refusal("rate_limited", f"an entrant may submit {_SUBMISSIONS_PER_ENTRANT} times at most")
+
+    def _withdraw_prompt(self, name: str) -> None:
+        if self._state.prompted.pop(name, None):
+            self._amend("withdraw prompt", name)
+
+    def _withdraw_program(self, name: str) -> None:
+        if self._state.programs.pop(name, None):
+            self._amend("withdraw upload", name)

@@ -1,0 +1,34 @@
+"""What follows from a tournament's audit log. The referee and `verify` read it in the same way."""
+
+from collections.abc import Iterable, Sequence
+
+from parley_protocol.tournaments import AuditAction, AuditEntry
+
+
+def has_happened(audit: Iterable[AuditEntry], action: AuditAction) -> bool:
+    return any(entry.action == action for entry in audit)
+
+
+def disqualified_after(audit: Iterable[AuditEntry]) -> list[str]:
+    names: dict[str, None] = {}
+    for entry in audit:
+        if entry.action == "disqualify":
+            names[entry.subject] = None
+        elif entry.action == "admit":
+            names.pop(entry.subject, None)
+    return list(names)
+
+
+def admitted_since(audit: Sequence[AuditEntry], action: AuditAction) -> set[str] | None:
+    """Who has been let in since the latest such action, and was not in at the time. None without one."""
+    latest = next((at for at in reversed(range(len(audit))) if audit[at].action == action), None)
+    if latest is None:
+        return None
+    out_then, later = set(disqualified_after(audit[:latest])), audit[latest:]
+    admitted, in_then = set(), set()
+    for entry in later:
+        if entry.action == "disqualify" and entry.subject not in admitted:
+            in_then.add(entry.subject)
+        elif entry.action == "admit" and (entry.subject in out_then or entry.subject not in in_then):
+            admitted.add(entry.subject)
+    return admitted

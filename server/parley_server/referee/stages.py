@@ -1,0 +1,77 @@
+"""Which matches are due in the main stage and in the final, and who plays the final."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from parley_protocol import Field, Fixture, Format
+from parley_protocol.errors import Refusal
+from parley_server.referee.formats import ROUND_ROBIN
+from parley_server.referee.history import admitted_since, has_happened
+from parley_server.referee.schedule import Schedule
+from parley_server.referee.scoreboard import FINAL, MAIN, Scoreboard
+from parley_server.referee.state import Rulebook, TournamentState
+
+
+class Stages:
+    def __init__(
+        self, state: TournamentState, rulebook: Rulebook, schedule: Schedule, scoreboard: Scoreboard
+    ) -> None:
+        self._state = state
+        self._rulebook = rulebook
+        self._schedule = schedule
+        self._scoreboard = scoreboard
+
+    @property
+    def final_is_due(self) -> bool:
+        """It is drawn after the main stage, and again once a latecomer has caught up."""
+        state = self._state
+        if not state.settings.finalists or has_happened(state.audit, "end"):
+            return False
+        return admitted_since(state.audit, "final") != set()
+
+    def plan_main(self, played: int) -> bool:
+        """Ask the format for fixtures, and say whether it added any. Raises `Refusal`."""
+        state = self._state
+        return self._plan(MAIN, self._rulebook.format, state.active_entrants, list(state.entrants), played)
+
+    def plan_final(self, played: int) -> bool:
+        state, active = self._state, self._state.active_entrants
+        finalists = {name: active[name] for name in state.finalists if name in active}
+        try:
+            return bool(finalists) and self._plan(FINAL, ROUND_ROBIN, finalists, state.finalists, played)
+        except Refusal:
+            # Disqualifications have left too few to pair.
+            return False
+
+    def draw_final(self, played: int) -> bool:
+        """Add whoever qualifies now, and say whether that added matches. Nobody loses a place."""
+        before = self._state.finalists
+        self._state.finalists = list(dict.fromkeys([*before, *self._scoreboard.qualifiers()]))
+        added = self.plan_final(played)
+        if not added:
+            self._state.finalists = before
+        return added
+
+    def _plan(
+        self, stage: int, pairer: Format, entrants: Mapping[str, str], order: Sequence[str], played: int
+    ) -> bool:
+        field = Field(
+            settings=self._state.settings,
+            seats=self._rulebook.roles,
+            entrants=entrants,
+            fillers=self._state.fillers,
+            standings=self._scoreboard.standings(exact=False),
+            played=played,
+            entry_order=order,
+        )
+        latecomers = admitted_since(self._state.audit, "end")
+        try:
+            return self._schedule.plan(stage, still_due(pairer.fixtures(field), latecomers))
+        except ValueError as error:
+            raise Refusal("conflict", f"can't pair {self._state.settings.id}: {error}") from None
+
+
+def still_due(fixtures: Iterable[Fixture], admitted_since_end: set[str] | None) -> Iterable[Fixture]:
+    """What the host cancelled by ending early stays cancelled."""
+    if admitted_since_end is None:
+        return fixtures
+    return (fixture for fixture in fixtures if not admitted_since_end.isdisjoint(fixture.lineup))
