@@ -11,7 +11,7 @@ import httpx2
 import msgspec
 
 from parley_protocol.errors import Refusal, relayed
-from parley_sdk.address import http_url, is_local
+from parley_sdk.address import http_proxy, http_url
 
 T = TypeVar("T")
 
@@ -60,7 +60,8 @@ class Api:
                 timeout=_PATIENCE_SECONDS,
                 follow_redirects=True,
                 verify=_certificates(),
-                trust_env=not is_local(self.url),
+                proxy=http_proxy(self.url),
+                trust_env=False,
             ) as response:
                 if not response.is_success:
                     raise self._refusal(response)

@@ -11,12 +11,12 @@ from contextlib import suppress
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
-from websockets.exceptions import ConnectionClosed, InvalidHandshake
+from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidProxy
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import BotMessage, Error, Finished, Hello, Joined, Result, Welcome
-from parley_sdk.address import http_url, is_local, socket_url
+from parley_sdk.address import http_url, socket_proxy, socket_url
 from parley_sdk.turns import IncomingTurn
 
 logger = logging.getLogger("parley_sdk")
@@ -28,7 +28,9 @@ _encode = msgspec.json.Encoder().encode
 _FIRST_RETRY_SECONDS = 0.05
 _LONGEST_RETRY_SECONDS = 2.0
 _FIRST_CONTACT_SECONDS = 10.0
-_PING_SECONDS = 10
+# Together well under a default move's time, so that a dead link costs no turn.
+_QUIET_SECONDS = 3.0
+_PONG_SECONDS = 4.0
 # Small enough that the referee stores one frame while it judges the next.
 _MESSAGES_PER_FRAME = 64
 
@@ -45,6 +47,7 @@ class Link:
         self._wake: Callable[[], object] | None = None
         self._welcomed_once = False
         self._failures = 0
+        self._heard_at = 0.0
 
     def send(self, message: BotMessage) -> None:
         """From any thread. A message that is lost is not sent again: the referee repeats its turn."""
@@ -77,14 +80,15 @@ class Link:
                 socket_url(self._server, "/play"),
                 compression=None,
                 max_size=None,
-                proxy=None if is_local(self._server) else True,
-                ping_interval=_PING_SECONDS,
-                ping_timeout=_PING_SECONDS,
+                proxy=socket_proxy(self._server),
+                ping_interval=None,
                 close_timeout=1,
             ) as socket:
                 await self._converse(socket)
         except ssl.SSLCertVerificationError as error:
             raise Refusal("unavailable", f"{self._server} has a certificate that fails: {error}") from None
+        except InvalidProxy as error:
+            raise Refusal("bad_setting", f"the proxy can't be used: {error.msg}") from None
         except (OSError, EOFError, ConnectionClosed, InvalidHandshake) as error:
             return str(error) or type(error).__name__
         return "the server closed the connection"
@@ -92,15 +96,39 @@ class Link:
     async def _converse(self, socket: ClientConnection) -> None:
         self._outbox.clear()
         await socket.send(_encode(self._hello), text=True)
-        writer = asyncio.create_task(self._write(socket))
+        self._heard_at = time.monotonic()
+        writer, watcher = asyncio.create_task(self._write(socket)), asyncio.create_task(self._watch(socket))
         try:
             while True:
-                for message in _decode(await socket.recv(decode=False)):
+                frame = await socket.recv(decode=False)
+                self._heard_at = time.monotonic()
+                for message in _decode(frame):
                     if isinstance(message, Welcome):
                         self._welcomed_once, self._failures = True, 0
                     self._receive(message)
+        except ConnectionClosed:
+            if watcher.done() and watcher.result():
+                raise TimeoutError("it stopped answering") from None
+            raise
         finally:
             writer.cancel()
+            watcher.cancel()
+
+    async def _watch(self, socket: ClientConnection) -> bool:
+        """Cut a link that has gone silent, and say so. Any frame counts: a pong may queue behind many."""
+        with suppress(ConnectionClosed):
+            while True:
+                heard_at = self._heard_at
+                await asyncio.sleep(heard_at + _QUIET_SECONDS - time.monotonic())
+                if heard_at == self._heard_at:
+                    with suppress(TimeoutError):
+                        async with asyncio.timeout(_PONG_SECONDS):
+                            await (await socket.ping())
+                        self._heard_at = time.monotonic()
+                if heard_at == self._heard_at:
+                    socket.transport.abort()
+                    return True
+        return False
 
     async def _write(self, socket: ClientConnection) -> None:
         loop, ready = asyncio.get_running_loop(), asyncio.Event()

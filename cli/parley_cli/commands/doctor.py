@@ -6,11 +6,10 @@ import time
 from collections.abc import Iterator
 from typing import Annotated, Any
 from urllib.parse import urlsplit
-from urllib.request import getproxies
 
 import msgspec
 import typer
-from websockets.exceptions import ConnectionClosed, InvalidHandshake
+from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidProxy
 from websockets.sync.client import connect
 
 from parley_arena.http_client import Api, route
@@ -20,7 +19,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.messages import Join
 from parley_protocol.rosters import Me, MyStatus
 from parley_protocol.tournaments import TournamentInfo
-from parley_sdk.address import DEFAULT_SERVER, http_url, is_local, socket_url
+from parley_sdk.address import DEFAULT_SERVER, http_proxy, http_url, is_local, socket_proxy, socket_url
 
 _PATIENCE_SECONDS = 10
 
@@ -56,7 +55,7 @@ def _examine(url: str, name: str | None, token: str | None, tournament: str | No
 
 def _check_http(url: str) -> str:
     # Through a web proxy, a direct connection may fail although the bot's would work.
-    is_direct = is_local(url) or urlsplit(url).scheme not in getproxies()
+    is_direct = http_proxy(url) is None
     if is_direct:
         _dial(url).close()
     try:
@@ -101,13 +100,13 @@ def _tls_problem(url: str) -> str | None:
 def _check_socket(url: str) -> str:
     address = socket_url(url, "/play")
     try:
-        with connect(address, proxy=None if is_local(url) else True, open_timeout=_PATIENCE_SECONDS) as link:
+        with connect(address, proxy=socket_proxy(url), open_timeout=_PATIENCE_SECONDS) as link:
             began = time.monotonic()
             # A `join` before any `hello` is refused, which proves that messages travel both ways.
             link.send(msgspec.json.encode(Join("doctor")), text=True)
             reply = msgspec.json.decode(link.recv(_PATIENCE_SECONDS), type=dict[str, Any])
             milliseconds = (time.monotonic() - began) * 1000
-    except (OSError, InvalidHandshake, ConnectionClosed, msgspec.DecodeError) as error:
+    except (OSError, InvalidHandshake, InvalidProxy, ConnectionClosed, msgspec.DecodeError) as error:
         advice = "a proxy or firewall may be blocking WebSockets; try another network"
         raise Refusal("unavailable", f"HTTP works, but {address} doesn't ({error}): {advice}") from None
     if reply.get("code") != "unauthorized":
