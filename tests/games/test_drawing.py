@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parley_games.split import CHALLENGE, HAGGLE, OVERTIME, SPLIT
-from parley_games.split.drawing import ValueLists, draw_last_round
-from parley_protocol.split import worth
+from parley_games.split.drawing import ValueLists, draw_last_round, draw_scenario
+from parley_protocol.split import SplitRules, worth
 from tests.support.split import RULE_SETS
 
 
@@ -106,3 +106,25 @@ def test_value_lists_are_exactly_those_that_fit(counts, lowest, highest, total):
 def test_settings_that_no_scenario_fits_are_refused(rules, cause):
     with pytest.raises(ValueError, match=cause):
         SPLIT.deal(CHALLENGE.configure(rules), Random(0))
+
+
+def many(items):
+    return tuple(f"item{number}" for number in range(items))
+
+
+@pytest.mark.parametrize(
+    ("rules", "cause"),
+    [
+        (SplitRules(total_value=10_000), "no pool fits"),
+        (SplitRules(items=many(101)), 'need total_value = "none"'),
+        (SplitRules(items=many(1_000), total_value=None, rounds=21), "1,000 items allow 20 rounds"),
+    ],
+)
+def test_rules_that_cant_be_drawn_are_refused_without_making_a_table(rules, cause, monkeypatch):
+    monkeypatch.delattr(ValueLists, "_count_ways")
+    with pytest.raises(ValueError, match=cause):
+        draw_scenario(rules, Random(1))
+
+
+def test_a_thousand_items_can_be_drawn():
+    assert len(draw_scenario(SplitRules(items=many(1_000), total_value=None), Random(1)).pool) == 1_000

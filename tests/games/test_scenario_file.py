@@ -102,7 +102,7 @@ def test_the_rest_of_the_file_settles_what_a_mark_means(row, value):
         ("0\nLamp,3,3", "line 1: the round limit is 0, not a whole number from 1 to 200"),
         ("2.5\nLamp,3,3", "line 1: the round limit is 2.5"),
         ("3\nItem,A,B", "line 2: no items follow"),
-        ("3\n" + "".join(f"item {n},1,1\n" for n in range(101)), "line 102: a scenario has at most 100"),
+        ("3\n" + "".join(f"item {n},1,1\n" for n in range(1001)), "line 1002: a scenario has at most 1000"),
     ],
 )
 def test_what_cant_be_read_is_refused_with_file_line_item_and_cause(text, cause):

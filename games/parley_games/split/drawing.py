@@ -2,13 +2,19 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import accumulate
+from math import gcd
+from operator import sub
 from random import Random
 
 from msgspec import Struct
 
+from parley_protocol import limits
 from parley_protocol.split import Count, ItemName, Round, SplitRules
 
 _ATTEMPTS = 5_000
+# Of the tables made for pools that turn out not to fit.
+_WASTED_CELLS = 10_000_000
 
 
 class SplitScenario(Struct, frozen=True, omit_defaults=True):
@@ -27,26 +33,30 @@ class ValueLists:
         self._counts = counts
         self._lowest = lowest
         self._span = highest - lowest
+        self._ways: list[list[int]] = []
         self._spare = None if total is None else total - lowest * sum(counts)
         if self._spare is None:
             self.size: int = (self._span + 1) ** len(counts)
-        elif self._spare < 0:
+        elif not 0 <= self._spare <= self._span * sum(counts) or self._spare % gcd(*counts):
             self.size = 0
         else:
             self._ways = self._count_ways(self._spare)
             self.size = self._ways[0][self._spare]
 
+    @property
+    def cells(self) -> int:
+        """The size of the table, which is what it cost to make."""
+        return sum(map(len, self._ways))
+
     def _count_ways(self, spare: int) -> list[list[int]]:
         """Row i, column p: the ways to spend exactly p points above the minimum on items i onwards."""
         rows = [[1] + [0] * spare]
         for count in reversed(self._counts):
-            later, row, too_much = rows[0], [0] * (spare + 1), (self._span + 1) * count
-            for points in range(spare + 1):
-                row[points] = later[points]
-                if points >= count:
-                    row[points] += row[points - count]
-                if points >= too_much:
-                    row[points] -= later[points - too_much]
+            # Running sums in steps of `count`, less the ways that give this item more than the maximum.
+            row, too_much = rows[0].copy(), (self._span + 1) * count
+            row[too_much:] = map(sub, row[too_much:], rows[0])
+            for start in range(min(count, spare + 1)):
+                row[start::count] = accumulate(row[start::count])
             rows.insert(0, row)
         return rows
 
@@ -85,12 +95,17 @@ def value_lists(rules: SplitRules, counts: tuple[int, ...]) -> ValueLists:
 
 def draw_scenario(rules: SplitRules, rng: Random) -> SplitScenario:
     _check_ranges(rules)
+    unfit: set[tuple[int, ...]] = set()
+    wasted = 0
     for _ in range(_ATTEMPTS):
         counts = tuple([rng.randint(rules.min_count, rules.max_count) for _ in rules.items])
-        if rules.max_objects is not None and sum(counts) > rules.max_objects:
+        if counts in unfit or (rules.max_objects is not None and sum(counts) > rules.max_objects):
             continue
         lists = value_lists(rules, counts)
         if lists.size < 2:
+            unfit.add(counts)
+            if (wasted := wasted + lists.cells) > _WASTED_CELLS:
+                break
             continue
         first, second = rng.randrange(lists.size), rng.randrange(lists.size - 1)
         for_a, for_b = lists.nth(first), lists.nth(second + (second >= first))
@@ -115,7 +130,17 @@ def draw_last_round(rules: SplitRules, rng: Random) -> int | None:
     return last
 
 
+def check_size(rules: SplitRules) -> None:
+    """Every view holds every earlier offer, so a match's cost grows with items times rounds."""
+    if len(rules.items) * rules.rounds > limits.ITEMS_TIMES_ROUNDS:
+        most = limits.ITEMS_TIMES_ROUNDS // len(rules.items)
+        raise ValueError(f"{len(rules.items):,} items allow {most} rounds at most, not {rules.rounds}")
+
+
 def _check_ranges(rules: SplitRules) -> None:
+    check_size(rules)
+    if rules.total_value is not None and len(rules.items) > limits.ITEMS_WITH_A_TOTAL:
+        raise ValueError(f'more than {limits.ITEMS_WITH_A_TOTAL} items need total_value = "none"')
     if rules.min_count > rules.max_count:
         raise ValueError(f"min_count is {rules.min_count}, above max_count ({rules.max_count})")
     if rules.min_value > rules.max_value:

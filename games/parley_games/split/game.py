@@ -7,7 +7,7 @@ from random import Random
 from msgspec.structs import replace
 
 from parley_games.split.analysis import SplitAnalysis, analyse
-from parley_games.split.drawing import SplitScenario, draw_last_round, draw_scenario, value_lists
+from parley_games.split.drawing import SplitScenario, check_size, draw_last_round, draw_scenario, value_lists
 from parley_games.split.narration import SplitNarrator
 from parley_games.split.prompting import SplitPrompter
 from parley_games.split.scenario_file import LARGEST_VALUE, read_scenario
@@ -157,9 +157,11 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
                 raise ValueError(f"the values for {seat} must lie within ±{LARGEST_VALUE:,}")
             if config.scoring == "share" and max(values.values()) <= 0:
                 raise ValueError(f"nothing has a positive value for {seat}, so its share can't be scored")
-        return replace(
+        adopted = replace(
             config, items=tuple(scenario.pool), rounds=scenario.rounds or config.rounds, fixed=True
         )
+        check_size(adopted)
+        return adopted
 
     def deal_fixed(self, config: SplitRules, scenario: SplitScenario, rng: Random) -> SplitScenario:
         return SplitScenario(scenario.pool, scenario.values, last_round=draw_last_round(config, rng))
