@@ -58,8 +58,9 @@ class _Backend(ABC):
     @abstractmethod
     def _launch(self) -> "subprocess.Popen[bytes]": ...
 
-    @abstractmethod
-    def _is_ready(self) -> bool: ...
+    def _is_ready(self) -> bool:
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
 class Nats(_Backend):
@@ -76,10 +77,6 @@ class Nats(_Backend):
         command = [str(self._program), "--addr", "127.0.0.1", "--port", str(self.port)]
         return subprocess.Popen(command, stderr=subprocess.DEVNULL)
 
-    def _is_ready(self) -> bool:
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) == 0
-
 
 class Postgres(_Backend):
     # No checkpoint: the next start recovers from the log.
@@ -88,19 +85,19 @@ class Postgres(_Backend):
     def __init__(self, fsync: bool = False) -> None:
         super().__init__("postgres")
         self._settings = {"listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsync": fsync}
-        self._folder = tempfile.mkdtemp(prefix="parley-postgres-")
+        self.folder = tempfile.mkdtemp(prefix="parley-postgres-")
         # It refuses to run as root.
-        self._as_owner: dict[str, Any] = {
-            "cwd": self._folder,
+        self.as_owner: dict[str, Any] = {
+            "cwd": self.folder,
             "user": "postgres" if os.geteuid() == 0 else None,
         }
-        if self._as_owner["user"]:
-            shutil.chown(self._folder, "postgres")
+        if self.as_owner["user"]:
+            shutil.chown(self.folder, "postgres")
         self._run("initdb", "-D", "data", "-U", "parley", "-A", "trust", "-E", "UTF8", "--no-locale", "-N")
 
     def __exit__(self, *_: object) -> None:
         self.crash()
-        shutil.rmtree(self._folder)
+        shutil.rmtree(self.folder)
 
     def empty_database(self) -> str:
         """Its URL."""
@@ -115,11 +112,36 @@ class Postgres(_Backend):
     def _launch(self) -> "subprocess.Popen[bytes]":
         settings = [f"--{name}={value}" for name, value in self._settings.items()]
         command = [str(self._program), "-D", "data", "-p", str(self.port), *settings]
-        return subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._as_owner)
+        return subprocess.Popen(command, stderr=subprocess.DEVNULL, **self.as_owner)
 
     def _is_ready(self) -> bool:
         return self._run("pg_isready", *self._address, check=False).returncode == 0
 
     def _run(self, program: str, *arguments: str, check: bool = True) -> "subprocess.CompletedProcess[bytes]":
         command = [str(self._program.with_name(program)), *arguments]
-        return subprocess.run(command, stdout=subprocess.DEVNULL, check=check, **self._as_owner)
+        return subprocess.run(command, stdout=subprocess.DEVNULL, check=check, **self.as_owner)
+
+
+class PgBouncer(_Backend):
+    """In transaction mode, taking its backends in turn, so that no client keeps one."""
+
+    crash_signal = signal.SIGKILL
+
+    def __init__(self, postgres: Postgres) -> None:
+        super().__init__("pgbouncer")
+        self._postgres = postgres
+
+    @property
+    def url(self) -> str:
+        return f"postgresql://parley@127.0.0.1:{self.port}/postgres"
+
+    def _launch(self) -> "subprocess.Popen[bytes]":
+        settings = Path(self._postgres.folder, "pgbouncer.ini")
+        settings.write_text(
+            f"[databases]\npostgres = host=127.0.0.1 port={self._postgres.port} user=parley\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\nserver_round_robin = 1\ndefault_pool_size = 3\n"
+        )
+        settings.chmod(0o644)
+        command = [str(self._program), str(settings)]
+        return subprocess.Popen(command, stderr=subprocess.DEVNULL, **self._postgres.as_owner)

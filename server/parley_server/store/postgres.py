@@ -21,6 +21,7 @@ _CONNECT_SECONDS = 5.0
 _STATEMENT_SECONDS = 30.0
 _GOODBYE_SECONDS = 2.0
 _CONNECTIONS = 8
+_CACHED_STATEMENTS = 100
 _FAILURES = (asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError, OSError)
 
 
@@ -40,6 +41,7 @@ class PostgresStore:
 
     @classmethod
     async def open(cls, url: str) -> "PostgresStore":
+        is_pooled = await _prepare(url)
         # It connects on first use.
         pool = await asyncpg.create_pool(
             url,
@@ -48,13 +50,10 @@ class PostgresStore:
             timeout=_CONNECT_SECONDS,
             command_timeout=_STATEMENT_SECONDS,
             reset=_leave_as_it_is,
+            # A pooler may give each transaction another backend, which lacks our prepared statements.
+            statement_cache_size=0 if is_pooled else _CACHED_STATEMENTS,
             server_settings={"application_name": "parley"},
         )
-        try:
-            await _prepare(pool)
-        except StoreError:
-            pool.terminate()
-            raise
         return cls(pool)
 
     async def create(self, tournament: str, summary: bytes, snapshot: bytes, listed: bool) -> bool:
@@ -165,11 +164,20 @@ class PostgresStore:
                 return await db.fetch(query, *(_storable(v) if isinstance(v, str) else v for v in values))
 
 
-async def _prepare(pool: "asyncpg.Pool[asyncpg.Record]") -> None:
+async def _prepare(url: str) -> bool:
+    """Make the schema if need be. Returns whether a pooler such as PgBouncer stands in between."""
     try:
         with explained():
-            await pool.execute(sql.SCHEMA)
-            check_version(await pool.fetchval(sql.VERSION), "the PostgreSQL database")
+            db = await asyncpg.connect(
+                url, timeout=_CONNECT_SECONDS, command_timeout=_STATEMENT_SECONDS, statement_cache_size=0
+            )
+            try:
+                await db.execute(sql.SCHEMA)
+                check_version(await db.fetchval(sql.VERSION), "the PostgreSQL database")
+                # A pooler greets its clients with a process id of its own making.
+                return bool(db.get_server_pid() != await db.fetchval("SELECT pg_backend_pid()"))
+            finally:
+                db.terminate()
     except ValueError:
         # Its text may quote the password.
         raise StoreError("the PostgreSQL URL is malformed; percent-encode signs in its password") from None
