@@ -12,6 +12,7 @@ from parley_bots.classic import hardliner, linear
 from parley_protocol.helpers.spreadsheets import write_csv
 from parley_server.accounts.roster_file import read_roster
 from tests.hosting.events import read, rows, upload
+from tests.support.workbooks import workbook
 
 CLASS = {"Zoë Åberg": {"id": "007"}, "Doe, Jane": {"id": "8"}}
 
@@ -31,6 +32,56 @@ def test_a_roster_is_read_however_it_was_saved(data):
     assert read_roster(data).rows == CLASS
 
 
+CANVAS = """Student,ID,SIS User ID,SIS Login ID,Section,Quiz 1 (77)
+,,,,,Manual Posting
+    Points Possible,,,,,20.00
+"Reed, Ana",501,u1,areed,Monday,18.00
+"Student, Test",502,u2,real,Monday,3.00
+"Student, Test",900,,9f3e,Monday,
+"""
+CLASSROOM = """Last Name,First Name,Email Address,Quiz
+Date,,,2-Feb-2027
+Points,,,20
+Reed,Ana,ana@example.org,18
+Date,,date@example.org,
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "left_out"),
+    [
+        (CANVAS, ["Reed, Ana", "Student, Test"], [2, 3, 6]),
+        (CLASSROOM, ["Ana Reed", "Date"], [2, 3]),
+        ("First name,Surname,ID number\nAna,Reed,1\nAna,Stone,2", ["Ana Reed", "Ana Stone"], []),
+        ("name\r\nReed, Ana\r\nPoints\r\nStone, Bo, Jr.", ["Reed, Ana", "Points", "Stone, Bo, Jr."], []),
+    ],
+)
+def test_a_class_list_is_read_with_no_options_and_says_what_it_assumed(text, names, left_out):
+    file = read_roster(text.encode())
+    assert list(file.rows) == names
+    assert [int(each.split()[1]) for each in file.notices if "left out" in each] == left_out
+    assert len(file.notices) == len(left_out) + 1
+
+
+def test_a_workbook_gives_the_same_roster():
+    saved = workbook(Grades=list(csv.reader(CLASSROOM.splitlines())))
+    assert read_roster(saved) == read_roster(CLASSROOM.encode())
+
+
+def test_columns_can_be_joined_in_any_order():
+    file = read_roster(CLASSROOM.encode(), "last name+FirstName")
+    assert file.rows["Reed Ana"]["Last Name"] == "Reed"
+
+
+def test_a_file_that_is_not_unicode_shows_its_accented_names_and_the_cure():
+    data = "name;id\nŁukasz Żak;1\nAna Reed;2".encode("cp1250")
+    guessed = read_roster(data)
+    (notice,) = guessed.notices
+    assert f"Check these names: {next(iter(guessed.rows))}." in notice and "--encoding" in notice
+    told = read_roster(data, encoding="windows-1250")
+    assert (list(told.rows), told.notices) == (["Łukasz Żak", "Ana Reed"], [])
+
+
 def test_any_column_can_hold_the_names_and_no_column_is_lost():
     file = read_roster(b"Login,,mark,mark\nada,x,1,2\nbob", "login")
     assert file.rows["ada"] == {"column 2": "x", "mark": "1", "mark (4)": "2"}
@@ -42,7 +93,8 @@ def test_any_column_can_hold_the_names_and_no_column_is_lost():
     [
         ("", "empty"),
         ("name,id\n", "no names below its header"),
-        ("Student,id\nada,1", "no column headed 'name': line 1 has 'Student', 'id'"),
+        ("Login,id\nada,1", "no column headed 'name': line 1 has 'Login', 'id'"),
+        ("name\nada,s001", "line 2: there are 2 cells under 1 headings"),
         ("name,id\nada,1\nbob,2\nＡＤＡ,3", "line 4: 'ＡＤＡ' is also on line 2"),  # noqa: RUF001
         ("name,id\nada,1\n,2", "line 3: the name is empty"),
         ("name,id\nada,1\nbob,2\nDoe, Jane,3", "line 4: there are 3 cells under 2 headings"),

@@ -16,7 +16,12 @@ router = Router()
 
 
 class UploadQuery(Struct):
-    name_column: str = "name"
+    name_column: Annotated[str, Meta(max_length=1_000)] | None = None
+    """The heading above the names, or several joined by `+`. By default the usual ones are sought."""
+    encoding: str | None = None
+    """Of a text file that is not Unicode, such as `windows-1250`."""
+    sheet: str | None = None
+    """Of a workbook that has several."""
 
 
 class Reissue(Reasoned):
@@ -27,7 +32,7 @@ class Reissue(Reasoned):
 async def upload_roster(call: Call, id: str, body: bytes, query: UploadQuery) -> Handout:
     """Add the names in a CSV file, and close the tournament to others. Issued tokens go on working."""
     try:
-        file = await asyncio.to_thread(read_roster, body, query.name_column)
+        file = await asyncio.to_thread(read_roster, body, query.name_column, query.encoding, query.sheet)
     except ValueError as error:
         raise Refusal("bad_message", str(error)) from None
     return await call.services.roster(id).upload(file)
