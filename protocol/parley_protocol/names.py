@@ -10,22 +10,33 @@ HOUSE_PREFIX = "house:"
 _TOURNAMENT_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_-]{0,63}")
 # Persian and Indic spellings need these two format characters.
 _JOINERS = "\u200c\u200d"
+# Normalising takes quadratic time, so text that is too long to be a name is never normalised.
+_LONGEST_SPELLING = 8 * limits.NAME_LENGTH
+_LONGEST_KEY = 18 * limits.NAME_LENGTH
 
 
 def clean_name(name: str) -> str:
     """The name as it will be shown, or a refusal that says what is wrong with it."""
+    if len(name) > _LONGEST_SPELLING:
+        raise _wrong_length(name)
     name = unicodedata.normalize("NFC", name)
     for character in name:
         if unicodedata.category(character) in ("Cc", "Cf", "Cs", "Zl", "Zp") and character not in _JOINERS:
             raise Refusal("bad_message", f"a name can't hold the control character U+{ord(character):04X}")
     name = " ".join(name.split())
     if not name_key(name) or len(name) > limits.NAME_LENGTH:
-        raise Refusal("bad_message", f"a name has 1 to {limits.NAME_LENGTH} characters, not {len(name)}")
+        raise _wrong_length(name)
     return name
+
+
+def _wrong_length(name: str) -> Refusal:
+    return Refusal("bad_message", f"a name has 1 to {limits.NAME_LENGTH} characters, not {len(name)}")
 
 
 def name_key(name: str) -> str:
     """Equal for names that differ only by case, spacing or Unicode form."""
+    if len(name) > _LONGEST_KEY:
+        return name
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold())
     return " ".join(folded.translate(dict.fromkeys(map(ord, _JOINERS))).split())
 

@@ -16,7 +16,8 @@ from websockets.exceptions import ConnectionClosed
 from parley_bots.classic import linear, thirds
 from parley_protocol import limits
 from parley_server.gateway import listening, routing
-from tests.support.live import HOST, Wire, token_of, until
+from parley_server.gateway.connection import Connection
+from tests.support.live import HOST, Wire, live_server, token_of, until
 
 
 async def assert_others_can_play(live):
@@ -103,6 +104,15 @@ async def test_deep_nesting_is_refused_on_every_channel(live, depth):
         assert "nested" in (await wire.skip_to("error"))["message"]
 
 
+async def test_a_peer_that_answers_no_ping_is_closed(tmp_path, monkeypatch):
+    monkeypatch.setattr(listening, "PING_SECONDS", 0.05)
+    monkeypatch.setattr(listening, "PONG_SECONDS", 0.5)
+    async with live_server(tmp_path / "parley.db") as live:
+        bot = await live.raw_bot("ada", join=None)
+        bot.socket.transport.pause_reading()
+        await until(lambda: not live.server.services.bots.by_name)
+
+
 async def test_hello_must_come_in_time(live, monkeypatch):
     prompt = await live.raw_bot("ada", join=None)
     monkeypatch.setattr(limits, "HELLO_SECONDS", 0.05)
@@ -124,6 +134,7 @@ async def test_a_hello_that_waits_for_the_database_is_told_to_try_again(live, mo
     ("hello", "complaint"),
     [
         ({"name": "n" * (limits.NAME_LENGTH + 1)}, "1 to 64 characters"),
+        ({"name": "a" + "\u0301\u0316" * 25_000}, "characters, not 50001"),
         ({"name": "ada\x1b[2J"}, "U+001B"),
         ({"token": "t" * (limits.TOKEN_MIN_LENGTH - 1)}, "16 to 256"),
         ({"token": "t" * (limits.TOKEN_MAX_LENGTH + 1)}, "16 to 256"),
@@ -146,7 +157,7 @@ async def test_names_and_tokens_have_bounds(live, hello, complaint):
 async def test_an_outsized_tournament_is_refused(live, settings):
     reply = await live.http.post("/api/tournaments", json={"id": "t", **settings}, headers=HOST)
     assert reply.status_code == 400
-    assert re.search(r"\b(200|100|50000000)\b", reply.json()["message"]), reply.text
+    assert re.search(r"\b(200|1000|50000000)\b", reply.json()["message"]), reply.text
 
 
 async def test_too_long_a_schedule_is_refused_at_the_start(live):
@@ -272,6 +283,7 @@ async def seated(live, bots):
 
 async def test_a_bot_that_stops_reading_is_dropped_and_its_memory_freed(live, monkeypatch):
     monkeypatch.setattr(limits, "BOT_BACKLOG_BYTES", 500_000)
+    monkeypatch.setattr(Connection.__init__, "__defaults__", (4,))
     await live.create(matches_per_pair=1, rules={"rounds": limits.ROUNDS})
     stalled, sessions = await stalled_reader(live, "/play"), live.server.services.bots.by_name
     await stalled.send(type="hello", protocol=1, name="ada", token=token_of("ada"))
@@ -290,6 +302,16 @@ async def test_a_bot_that_stops_reading_is_dropped_and_its_memory_freed(live, mo
     await until_reset(stalled)
     await until(lambda: gc.collect() >= 0 and outbox() is None)
     await assert_others_can_play(live)
+
+
+@pytest.mark.parametrize("batch", [False, True])
+async def test_a_bot_that_reads_is_not_dropped_for_one_large_delivery(live, monkeypatch, batch):
+    monkeypatch.setattr(limits, "BOT_BACKLOG_BYTES", 1_000)
+    await live.create(matches_per_pair=20)
+    ada, _ = await live.raw_bot("ada", batch=batch), await live.raw_bot("bob")
+    await live.control("start")
+    assert len({(await ada.expect("turn"))["match"] for _ in range(10)}) == 10
+    assert (await live.info())["connected"] == ["ada", "bob"]
 
 
 async def test_a_spectator_that_stops_reading_is_dropped(live, monkeypatch):

@@ -2,12 +2,11 @@
 
 import csv
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from parley_protocol.helpers.text import decode_text
+from parley_protocol.helpers.text import composed, decode_text
 from parley_protocol.helpers.workbooks import is_workbook, read_workbook
 
 # The comma comes last and so loses ties: it also turns up in names and in decimal numbers.
@@ -100,7 +99,7 @@ class _Reading:
 
 
 def _trimmed(raw: list[str]) -> list[str]:
-    cells = [unicodedata.normalize("NFC", cell).strip().strip(_PADDING) for cell in raw]
+    cells = [composed(cell).strip().strip(_PADDING) for cell in raw]
     while cells and not cells[-1]:
         cells.pop()
     return cells

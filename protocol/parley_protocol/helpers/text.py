@@ -2,12 +2,14 @@
 
 import logging
 import re
+import unicodedata
 
 logger = logging.getLogger(__name__)
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = {"cp1252": "windows-1252", "mac-roman": "mac-roman"}
 _WORDS_SHOWN = 10
+_NON_ASCII_PIECE = re.compile(r"[\0-\x7f]?[^\0-\x7f]{1,256}")
 
 
 def decode_text(data: bytes, source: str, encoding: str | None = None) -> str:
@@ -52,6 +54,11 @@ def detect_encoding(data: bytes, source: str) -> str:
 def is_code_page(detected: str) -> bool:
     """Whether an encoding was only a guess. A short file can't show which code page it is in."""
     return detected in _CODE_PAGES.values()
+
+
+def composed(text: str) -> str:
+    """In Unicode's form NFC, in linear time: a long run of combining marks is taken in pieces."""
+    return _NON_ASCII_PIECE.sub(lambda piece: unicodedata.normalize("NFC", piece[0]), text)
 
 
 def _with_newlines(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import deque
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
 from contextlib import suppress
 
@@ -52,15 +53,19 @@ class TokenBucket:
 
 
 class Connection:
-    def __init__(self, socket: WebSocket, backlog_bytes: int) -> None:
+    def __init__(
+        self, socket: WebSocket, backlog_bytes: int, backlog_messages: int = limits.BOT_BACKLOG_MESSAGES
+    ) -> None:
+        """A peer is dropped only past both limits, since one round of large turns can pass the first."""
         self.batch = False
         self.closing = False
         self.close_reason: str | None = None
         self.bucket = TokenBucket()
         self._socket = socket
-        self._backlog_limit = backlog_bytes
-        self._backlog = 0
-        self._frames: list[str] = []
+        self._most_bytes, self._most_messages = backlog_bytes, backlog_messages
+        self._unsent_bytes = self._unsent_messages = 0
+        self._frames: deque[tuple[str, int]] = deque()
+        """Each with its number of messages."""
         self._writer: asyncio.Task[None] | None = None
         self._deadline: asyncio.Timeout | None = None
 
@@ -96,23 +101,27 @@ class Connection:
         self.send_array(msgspec.json.encode([message]))
 
     def send_array(self, array: bytes) -> None:
+        messages = _split_array(array)
         if not self.batch:
-            frames = [str(message, "utf-8") for message in _split_array(array)]
+            for message in messages:
+                self.send_frame(str(message, "utf-8"))
+        elif len(array) <= _FRAME_BYTES:
+            self.send_frame(array.decode(), len(messages))
         else:
-            frames = [array.decode()] if len(array) <= _FRAME_BYTES else array_frames(_split_array(array))
-        for frame in frames:
-            self.send_frame(frame)
+            for group in _groups(messages):
+                self.send_frame(_array(group), len(group))
 
-    def send_frame(self, frame: str) -> None:
+    def send_frame(self, frame: str, messages: int = 1) -> None:
         if self.closing:
             return
-        self._backlog += len(frame)
-        if self._backlog > self._backlog_limit:
+        self._unsent_bytes += len(frame)
+        self._unsent_messages += messages
+        if self._unsent_bytes > self._most_bytes and self._unsent_messages > self._most_messages:
             self._frames.clear()
             self.close_reason = "it stopped reading"
             self.close()
             return
-        self._frames.append(frame)
+        self._frames.append((frame, messages))
         # A writer only while there is something to write: most connections are idle.
         if self._writer is None:
             self._writer = asyncio.create_task(self._write())
@@ -143,16 +152,24 @@ class Connection:
     async def _write(self) -> None:
         try:
             while self._frames:
-                frames, self._frames = self._frames, []
-                for frame in frames:
-                    await self._socket.send({"type": "websocket.send", "text": frame})
-                    self._backlog -= len(frame)
+                frame, messages = self._frames.popleft()
+                await self._socket.send({"type": "websocket.send", "text": frame})
+                self._unsent_bytes -= len(frame)
+                self._unsent_messages -= messages
         except _GONE:
             self.close()
         self._writer = None
 
 
 def array_frames(messages: Iterable[Encoded]) -> list[str]:
+    return list(map(_array, _groups(messages)))
+
+
+def _array(messages: list[Encoded]) -> str:
+    return f"[{b','.join(messages).decode()}]"
+
+
+def _groups(messages: Iterable[Encoded]) -> list[list[Encoded]]:
     groups: list[list[Encoded]] = []
     size = _FRAME_BYTES
     for message in messages:
@@ -161,4 +178,4 @@ def array_frames(messages: Iterable[Encoded]) -> list[str]:
             groups.append([])
             size = len(message)
         groups[-1].append(message)
-    return [f"[{b','.join(group).decode()}]" for group in groups]
+    return groups

@@ -123,8 +123,9 @@ class WebServer(uvicorn.Server):
             unsent_before, since = earlier.get(connection, (unsent, now))
             if unsent < unsent_before:
                 since = now
-            # Pongs bypass a WebSocket's bounded outbox.
-            if now - since >= STALL_SECONDS or (not is_http and unsent > limits.BOT_BACKLOG_BYTES):
+            # Pongs bypass a WebSocket's bounded outbox. One large frame doesn't keep growing as they do.
+            is_flooded = not is_http and unsent > unsent_before > limits.BOT_BACKLOG_BYTES
+            if now - since >= STALL_SECONDS or is_flooded:
                 connection.transport.abort()
             else:
                 self._stuck[connection] = unsent, since

@@ -111,7 +111,7 @@ class Feeds:
 
     async def serve(self, socket: WebSocket) -> None:
         tournament = socket.query_params.get("tournament") or None
-        spectator = Connection(socket, limits.SPECTATOR_BACKLOG_BYTES)
+        spectator = Connection(socket, limits.SPECTATOR_BACKLOG_BYTES, limits.SPECTATOR_BACKLOG_MESSAGES)
         if tournament not in self._channels:
             self._channels[tournament] = Channel(self._tournaments, tournament)
         channel = self._channels[tournament]
