@@ -11,6 +11,7 @@ from parley_arena.entries.specs import Entrant, with_roles
 from parley_arena.results import Results
 from parley_arena.wiring import full_server
 from parley_protocol.names import clean_name
+from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_sdk import Client, Result
 from parley_server.accounts.identities import stand_in_token
@@ -21,9 +22,17 @@ from parley_server.store import MatchFilter
 
 
 @asynccontextmanager
-async def throwaway_server(port: int = 0, seed: int | None = None) -> AsyncIterator[Server]:
+async def throwaway_server(
+    port: int = 0, seed: int | None = None, *, db: Path | None = None, plugins: Plugins | None = None
+) -> AsyncIterator[Server]:
+    """With `db`, its tournaments outlast it, and `play_tournament` carries on one that is there."""
     with tempfile.TemporaryDirectory(prefix="parley-") as folder:
-        options = Options(db=str(Path(folder, "parley.db")), host_token=secrets.token_hex(24), port=port)
+        options = Options(
+            db=str(db or Path(folder, "parley.db")),
+            host_token=secrets.token_hex(24),
+            port=port,
+            plugins=plugins or Plugins(),
+        )
         async with full_server(options, seed) as server:
             yield server
 
@@ -39,12 +48,16 @@ async def play_tournament(
     """If a bot raises `StopPlaying`, so does this; the matches that ended are still on the server."""
     tournaments = server.services.tournaments
     state = tournaments.new_state(settings)
-    await tournaments.create(state)
-
-    # Entered in order, so that a seed gives the same seats however the connections race.
-    for entrant, role in with_roles(entrants, state.fillers):
-        await tournaments.ask(settings.id, Admit(clean_name(entrant.name), role))
-    await tournaments.start(settings.id)
+    if not await server.services.store.exists(settings.id):
+        await tournaments.create(state)
+    info = await tournaments.ask(settings.id, GetInfo())
+    if info.status == "finished":
+        return info
+    if info.status == "open":
+        # Entered in order, so that a seed gives the same seats however the connections race.
+        for entrant, role in with_roles(entrants, state.fillers):
+            await tournaments.ask(settings.id, Admit(clean_name(entrant.name), role))
+        await tournaments.start(settings.id)
 
     async def play(entrant: Entrant) -> None:
         await Client(
@@ -71,4 +84,4 @@ async def results_of(server: Server, tournament: str) -> Results:
     """The matches that have ended so far."""
     current = await server.services.tournaments.ask(tournament, GetStateAndInfo())
     rows = await server.services.store.matches(tournament, None, current.info.played, MatchFilter())
-    return Results(current.state, current.info, [log for _, log in rows])
+    return Results(current.state, current.info, [log for _, log in rows], server.options.plugins)

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from parley_arena.entrant_tables import specs_from
 from parley_arena.entries.specs import Entrant, is_prompt, load_entrant, with_distinct_names
 from parley_arena.in_process import InProcessTournament
 from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
@@ -70,7 +71,9 @@ def tournament(
     """Play a tournament between bots, given in a list or by name. Arguments beat the TOML file `config`."""
     if isinstance(bots, str):
         raise Refusal("bad_setting", f"give the bots in a list, as in [{bots!r}, 'thirds']")
-    bots = bots if isinstance(bots, Mapping) else list(bots)
+    if not isinstance(bots, Mapping):
+        file = Path(config) if config else None
+        bots = [specs_from(file, [bot])[0] if isinstance(bot, str) else bot for bot in bots]
     settings = _settings(
         bots.values() if isinstance(bots, Mapping) else bots,
         config,
@@ -100,7 +103,7 @@ def _settings(
 
 
 def _play(bots: Bots, settings: Settings, plugins: Plugins, raise_errors: bool) -> Results:
-    models, rulebook = ModelOptions(), rulebook_of(settings, plugins)
+    models, rulebook = ModelOptions(prompt_length=settings.prompt_length), rulebook_of(settings, plugins)
 
     def load(bot: Bot | str) -> Entrant:
         return load_entrant(bot, models, rulebook)

@@ -7,6 +7,7 @@ from typing import Any
 
 import msgspec
 
+from parley_arena.lost_turns import let_down, not_a_result
 from parley_protocol.narration import Narrator
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import Ending, MatchRecord, Scores
@@ -101,10 +102,17 @@ class Results:
         )
         return [Match(self._recorder, log) for log in logs]
 
+    @cached_property
+    def let_down(self) -> dict[str, str]:
+        """The entrants whose scores mean nothing, since their models lost them most turns; and why."""
+        has_faults = any(row.faults for row in self.standings)
+        return let_down(match.record for match in self.matches) if has_faults else {}
+
     def to_dict(self) -> dict[str, Any]:
         """As `parley run --json`."""
         return dict(_as_json(self.info)) | {
             "seed": self.seed,
+            "not_a_result": not_a_result(self.let_down),
             "matches": _as_json([match.record for match in self.matches]),
             "moves": {match.record.id: match.moves for match in self.matches},
         }
@@ -129,7 +137,8 @@ class Results:
 
     @property
     def _caption(self) -> str:
-        return f"{self.info.played:,} matches of {self.info.game}, seed {self.seed}"
+        played = f"{self.info.played:,} matches of {self.info.game}, seed {self.seed}"
+        return f"{warning} {played}" if (warning := not_a_result(self.let_down)) else played
 
 
 _HEADINGS = ("Rank", "Bot", "Mean", "95% interval", "Matches", "Deals", "Faults", "Forfeits")

@@ -18,6 +18,9 @@ from parley_protocol.scenario_sets import even_matches, scenarios_in
 from parley_protocol.tournaments import Settings
 from parley_server.referee.state import Rulebook, TournamentState, new_state
 
+ENTRANTS = "entrants"
+"""The table of the file that is no setting of a tournament: it lists SPECs for commands that play them."""
+
 
 def load_settings(
     config: Path | None, defaults: Mapping[str, Any] | None = None, /, **flags: Any
@@ -46,13 +49,18 @@ def load_settings(
     return settings
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def read_toml(path: Path) -> dict[str, Any]:
     try:
-        fields = tomllib.loads(decode_text(_read(path), str(path)))
+        return tomllib.loads(decode_text(_read(path), str(path)))
     except tomllib.TOMLDecodeError as error:
         raise Refusal("bad_file", f"{path} is not valid TOML: {error}") from None
     except ValueError as error:
         raise Refusal("bad_file", str(error)) from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    fields = read_toml(path)
+    fields.pop(ENTRANTS, None)
     for name in fields:
         if name not in Settings.__struct_fields__:
             close = get_close_matches(name, Settings.__struct_fields__, n=1, cutoff=0.75)

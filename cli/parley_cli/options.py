@@ -12,6 +12,10 @@ ConfigOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="A TOML file of settings, with overrides of the rules under [rules]."),
 ]
+ResumeOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="Keep each match here as it goes. The same command then carries on."),
+]
 ScenarioOption = Annotated[
     Path | None,
     typer.Option(metavar="PATH", help="Play this scenario in every match, or go through a folder of them."),

@@ -11,15 +11,18 @@ import typer
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+from parley_arena.entrant_tables import specs_from
 from parley_arena.entries.specs import SPEC_HELP, Entrant, is_prompt, load_entrant, with_distinct_names
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
 from parley_arena.loop import run_async
+from parley_arena.lost_turns import not_a_result
 from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
 from parley_arena.results import Results, Row
+from parley_arena.resuming import keep_progress, plan_of
 from parley_arena.settings import load_settings, rulebook_of
 from parley_arena.workbench.saved import check_writable
 from parley_cli import models
-from parley_cli.options import GAME_HELP, ConfigOption, ScenarioOption
+from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
 from parley_cli.terminal import console, show_warnings, standings_table
 from parley_cli.transcript import print_match
 from parley_protocol.errors import Refusal
@@ -35,8 +38,9 @@ from parley_server.runtime.tournaments import TournamentService
 _PROGRESS_SECONDS = 0.5
 
 
+@models.with_model_options
 def run(
-    specs: Annotated[list[str], typer.Argument(metavar="SPEC SPEC...", help=SPEC_HELP)],
+    specs: Annotated[list[str] | None, typer.Argument(metavar="SPEC SPEC...", help=SPEC_HELP)] = None,
     game: Annotated[str | None, typer.Option(help=f"{GAME_HELP} Default: challenge.")] = None,
     scenario: ScenarioOption = None,
     config: ConfigOption = None,
@@ -49,15 +53,14 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Save a row for each match.")
     ] = None,
     moves_csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a row for each move.")] = None,
-    provider: models.Provider = None,
-    model: models.Name = None,
-    thinking: models.Thinking = None,
-    base_url: models.BaseUrl = None,
-    max_calls: models.MaxCalls = None,
+    resume: ResumeOption = None,
+    *,
+    options: ModelOptions,
 ) -> None:
     """Play a tournament between bots on this machine, through the same referee as a hosted one."""
     show_warnings()
-    options = ModelOptions(provider, model, thinking, base_url, max_calls)
+    if not (specs := specs_from(config, specs)):
+        raise typer.BadParameter("name the bots, or list them in --config as [entrants.NAME]")
     settings = load_settings(
         config,
         {"id": "local", "move_seconds": MODEL_MOVE_SECONDS}
@@ -70,13 +73,16 @@ def run(
         seed=seed,
     )
     rulebook = rulebook_of(settings)
+    options.prompt_length = options.prompt_length or settings.prompt_length
     entrants = with_distinct_names(load_entrant(spec, options, rulebook) for spec in specs)
     if Plugins().formats.load(settings.format).endless:
         raise Refusal("bad_message", f"a {settings.format} never ends by itself; host it with parley serve")
     for path in filter(None, (matches_csv, moves_csv)):
         check_writable(path)
+    if resume and keep_progress(resume, plan_of([settings], zip(specs, entrants, strict=True))):
+        print(f"Carrying on from {resume}.", file=sys.stderr)
     try:
-        results = run_async(options.closing_after(_play(settings, entrants)))
+        results = run_async(options.closing_after(_play(settings, entrants, resume)))
     finally:
         if options.usage:
             print(models.describe_usage(options.usage), file=sys.stderr)
@@ -93,7 +99,9 @@ def run(
         sys.stdout.buffer.write(msgspec.json.encode(results.to_dict()) + b"\n")
     else:
         records = [match.record for match in results.matches] if verbose else []
-        _print_results(results.info, records, one_scenario=fixed == 1)
+        _print_results(results, records, one_scenario=fixed == 1)
+    if warning := not_a_result(results.let_down):
+        raise Refusal("unavailable", warning)
 
 
 def _save_rows(rows: list[Row], path: Path) -> None:
@@ -101,15 +109,18 @@ def _save_rows(rows: list[Row], path: Path) -> None:
     path.write_text(write_csv(table), encoding="utf-8", newline="")
 
 
-def _print_results(info: TournamentInfo, records: list[MatchRecord], one_scenario: bool) -> None:
+def _print_results(results: Results, records: list[MatchRecord], one_scenario: bool) -> None:
+    info = results.info
     for number, record in enumerate(records, 1):
         print_match(record, f"Match {number} of {len(records)}", setup=number == 1 or not one_scenario)
     played = f"{info.played:,} match{'es' * (info.played != 1)}"
-    console.print(standings_table(info.standings, f"Standings after {played} of {info.game}"))
+    title = "Not a result. The other entrants" if results.let_down else "Standings"
+    if standings := [row for row in info.standings if row.name not in results.let_down]:
+        console.print(standings_table(standings, f"{title} after {played} of {info.game}"))
 
 
-async def _play(settings: Settings, entrants: list[Entrant]) -> Results:
-    async with throwaway_server(seed=settings.seed) as server:
+async def _play(settings: Settings, entrants: list[Entrant], progress: Path | None) -> Results:
+    async with throwaway_server(seed=settings.seed, db=progress and progress / "matches.db") as server:
         playing = asyncio.create_task(play_tournament(server, settings, entrants))
         try:
             await _show_progress(playing, server.services.tournaments, settings.id)

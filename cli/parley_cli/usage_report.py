@@ -1,0 +1,29 @@
+"""What the models of a run used, printed."""
+
+from collections.abc import Mapping
+
+from parley_cli.terminal import print_table
+from parley_protocol.usage import UsageTotal
+
+_HEADINGS = ("Legal at once", "Repairs", "Seconds a move", "Tokens in", "Tokens out", "Thinking", "Cost")
+
+
+def usage_figures(usage: UsageTotal | None) -> dict[str, str]:
+    if usage is None:
+        return dict.fromkeys(_HEADINGS, "–")
+    figures = (
+        f"{usage.legal_at_once / usage.moves:.0%}",
+        f"{usage.repairs:,}",
+        f"{usage.ms / usage.moves / 1000:.2f}",
+        f"{usage.input_tokens:,}",
+        f"{usage.output_tokens:,}",
+        f"{usage.thought_tokens:,}",
+        "–" if usage.cost is None else f"{usage.cost:,.{4 if usage.cost >= 0.001 else 6}f}",
+    )
+    return dict(zip(_HEADINGS, figures, strict=True))
+
+
+def print_usage(usages: Mapping[str, UsageTotal | None]) -> None:
+    """A row for each entrant that reported any."""
+    if rows := [(name, *usage_figures(usage).values()) for name, usage in usages.items() if usage]:
+        print_table(("Bot", *_HEADINGS), rows)

@@ -1,0 +1,112 @@
+"""Several models in one command."""
+
+import json
+from itertools import count
+from pathlib import Path
+
+import pytest
+
+from parley_protocol.errors import Refusal
+from tests.support.gemini import CONTEXT_LENGTH, CREDITS_DEPLETED, KEY, StandIn, agreeable
+
+ROUTER_KEY = "a-key-for-the-router"
+
+
+@pytest.fixture
+def router(gemini, monkeypatch):
+    with StandIn() as stand_in:
+        monkeypatch.setenv("OPENROUTER_BASE_URL", stand_in.url)
+        monkeypatch.setenv("OPENROUTER_API_KEY", ROUTER_KEY)
+        yield stand_in
+
+
+def sent(stand_in):
+    return {(asked.body["model"], asked.key, asked.body.get("temperature")) for asked in stand_in.requests}
+
+
+def test_each_entrant_has_its_model_and_each_key_its_provider(parley, gemini, router):
+    Path("run.toml").write_text(
+        '[entrants.listed]\nspec = "aggressive"\nprovider = "openrouter"\nmodel = "m3"\ntemperature = 0.2\n'
+    )
+    specs = "cooperative cooperative@provider=openrouter,model=a/m2:free,temperature=.5 listed"
+    flags = f"--config run.toml --model m1 --base-url {gemini.url} --matches-per-pair 2 --json"
+    printed = json.loads(parley(f"run {specs} {flags}"))
+    assert sent(gemini) == {("m1", KEY, None)}
+    assert sent(router) == {("a/m2:free", ROUTER_KEY, 0.5), ("m3", ROUTER_KEY, 0.2)}
+    assert printed["entrants"][::2] == ["cooperative", "listed"]
+    assert printed["not_a_result"] is None
+
+
+def test_a_file_alone_lists_the_entrants_by_paths_beside_it(parley, router):
+    Path("class").mkdir()
+    Path("class/long.txt").write_text("x" * 2_500)
+    entrants = (
+        '[entrants.a]\nspec = "long.txt@provider=openrouter"\nmodel = "m"\n[entrants.b]\nspec = "thirds"'
+    )
+    Path("class/run.toml").write_text(f"matches_per_pair = 1\nprompt_length = 2500\n{entrants}")
+    assert json.loads(parley("run --config class/run.toml --json"))["entrants"] == ["a", "b"]
+    assert router.requests[0].system.endswith("x" * 2_500)
+
+
+@pytest.mark.parametrize(
+    ("specs", "cause"),
+    [
+        ("cooperative@modle=m", "takes no modle; it takes name, provider, model"),
+        ("cooperative@model=", "model has no value"),
+        ("cooperative@temperature=0,7", "temperature is a number, and not '0,7'"),
+        ("cooperative@temperature=nan", "from 0 to 2"),
+        ("cooperative@price=3", "a price is IN/OUT"),
+        ("cooperative@prompt_length=10", "the limit is 10"),
+        ("cooperative@provider=ollama --model gemini-x", "ollama has no default model"),
+        ("cooperative@key_env=sk-pasted", "key_env must name a variable"),
+        ("cooperative cooperative@base_url=http://localhost:9", "GEMINI_API_KEY would go to both"),
+    ],
+)
+def test_a_bad_choice_of_model_is_refused_before_any_call(parley, gemini, specs, cause):
+    with pytest.raises(Refusal, match=cause):
+        parley(f"run thirds {specs}")
+    assert gemini.requests == []
+
+
+def test_the_cap_on_calls_is_for_all_the_models_together(parley, gemini, router):
+    with pytest.raises(Refusal, match="limit of 5 model calls"):
+        parley("run baseline@provider=openrouter,model=a baseline@provider=openrouter,model=b --max-calls 5")
+    assert 0 < len(router.requests) <= 5
+
+
+def test_a_context_that_is_too_small_stops_the_run(parley, router):
+    calls = count()
+    router.answer = lambda asked: agreeable(asked) if next(calls) < 2 else CONTEXT_LENGTH
+    with pytest.raises(Refusal, match="maximum context length is 8192 tokens"):
+        parley("run baseline@provider=openrouter,model=m thirds")
+
+
+def test_a_run_that_lost_most_turns_to_a_model_is_no_result(parley, router, capsys):
+    router.answer = lambda asked: "I would rather not."
+    with pytest.raises(Refusal, match=r"not a result\. mute lost 8 of its 8 turns .* not JSON"):
+        parley("run baseline@provider=openrouter,model=m,name=mute thirds linear --matches-per-pair 2")
+    printed = capsys.readouterr().out
+    assert "Not a result" in printed and "linear" in printed and "mute" not in printed
+
+
+def test_a_run_carries_on_without_asking_anything_twice(parley, router):
+    line = "run cooperative@provider=openrouter,model=m thirds --seed 1 --concurrency 1 --json"
+    whole, calls_in_all, calls = json.loads(parley(line)), len(router.requests), count()
+    router.requests.clear()
+    router.answer = lambda asked: agreeable(asked) if next(calls) < 7 else CREDITS_DEPLETED
+    with pytest.raises(Refusal, match="prepayment credits are depleted"):
+        parley(f"{line} --resume kept")
+    with pytest.raises(Refusal, match="differs in the temperature of cooperative"):
+        parley(f"{line} --resume kept --temperature 1")
+    router.requests.clear()
+    router.answer = agreeable
+    for _ in range(2):
+        resumed = json.loads(parley(f"{line} --resume kept"))
+        assert [row["mean"] for row in resumed["standings"]] == [row["mean"] for row in whole["standings"]]
+        # An answer that was on its way to the referee at the stop is the only kind to be asked again.
+        assert calls_in_all - 7 <= len(router.requests) <= calls_in_all - 3
+
+
+def test_progress_is_not_kept_among_other_files(parley):
+    with pytest.raises(Refusal, match="holds other files"):
+        parley("run linear thirds --resume .")
