@@ -142,8 +142,8 @@ class Client:
         if error.match is not None and error.turn is not None:
             if error.code == "illegal_move":
                 self._turns.refused(error.match, error.turn, error.message)
-            # A stale answer is normal after a reconnect, and a late one has been reported already.
-            elif error.code != "stale_turn":
+            # A stale answer is normal after a reconnect, and a late one is reported with its cause.
+            elif error.code not in ("stale_turn", "timed_out"):
                 logger.warning("%s, turn %d of %s: %s", self.name, error.turn, error.match, error.message)
         elif error.code == "not_admitted":
             self._join_again_soon(error.message)

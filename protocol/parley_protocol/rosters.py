@@ -29,6 +29,18 @@ class Handout(Struct, kw_only=True):
     """Names that the file left out. They stay on the roster until they are revoked."""
     displaced: list[str] = []
     """Names that somebody had claimed with a token of their own, which no longer works."""
+    notices: list[str] = []
+    """What was assumed about the file or left out of it, for the host to check."""
+
+
+class RosterPreview(Struct):
+    """What an upload of a file would read."""
+
+    rows: dict[str, dict[str, str]]
+    """Each name's other columns."""
+    new: list[str]
+    """The names that would get tokens."""
+    notices: list[str]
 
 
 class Attendee(Struct, kw_only=True):

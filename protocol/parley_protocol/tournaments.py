@@ -28,6 +28,7 @@ AuditAction = Literal[
     "roster",
     "revoke",
     "reissue",
+    "remove",
     "prompt",
     "withdraw prompt",
     "cap model calls",

@@ -16,7 +16,6 @@ from websockets.exceptions import ConnectionClosed
 from parley_bots.classic import linear, thirds
 from parley_protocol import limits
 from parley_server.gateway import listening, routing
-from parley_server.gateway.connection import Connection
 from tests.support.live import HOST, Wire, live_server, token_of, until
 
 
@@ -283,7 +282,7 @@ async def seated(live, bots):
 
 async def test_a_bot_that_stops_reading_is_dropped_and_its_memory_freed(live, monkeypatch):
     monkeypatch.setattr(limits, "BOT_BACKLOG_BYTES", 500_000)
-    monkeypatch.setattr(Connection.__init__, "__defaults__", (4,))
+    monkeypatch.setattr(limits, "BOT_BACKLOG_MESSAGES", 4)
     await live.create(matches_per_pair=1, rules={"rounds": limits.ROUNDS})
     stalled, sessions = await stalled_reader(live, "/play"), live.server.services.bots.by_name
     await stalled.send(type="hello", protocol=1, name="ada", token=token_of("ada"))

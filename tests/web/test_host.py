@@ -55,11 +55,12 @@ async def test_a_lecturer_hosts_an_event_from_the_console(live, page, processes)
     await page.get_by_label("Rounds", exact=True).fill("3")
     await button(page, "Create the tournament").click()
 
-    await page.get_by_label("Heading of the column of names").fill("Student")
+    await expect(page.get_by_label("Roster file")).to_be_visible()
     settings = (await live.info("negociation-101"))["settings"]
     assert (settings["matches_per_pair"], settings["bank_seconds"], settings["blind"]) == (2, 30, True)
     assert settings["rules"]["rounds"] == 3
     await upload(page, ROSTER)
+    await button(page, "Issue 3 tokens").click()
     await expect(button(card(page, "3 new tokens"), "Done")).to_be_visible()
     await page.reload()
     tokens = {row["name"]: row["token"] for row in read_csv(await downloaded(page, "Download the tokens"))}

@@ -123,7 +123,8 @@ def pointer_address(token_hash: str, name: str) -> Address:
 
 
 def bar_address(tournament: str, name: str) -> Address:
-    return f"barred/{name_key(name)}", tournament
+    # Without the last slash, deleting a tournament whose id is this name would take the collection.
+    return f"barred/{name_key(name)}/", tournament
 
 
 class Identities:

@@ -12,7 +12,7 @@ from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import set_apart, write_csv
 from parley_protocol.names import name_key
-from parley_protocol.rosters import Attendance, Handout, IssuedToken
+from parley_protocol.rosters import Attendance, Handout, IssuedToken, RosterPreview
 from parley_server.accounts.identities import (
     REVOCATIONS,
     Address,
@@ -28,9 +28,9 @@ from parley_server.accounts.identities import (
     place_address,
     pointer_address,
 )
-from parley_server.accounts.roster_file import RosterFile
+from parley_server.accounts.roster_file import RosterFile, roster_name
 from parley_server.bus import Bus
-from parley_server.referee.attendance import CloseToRoster, GetAttendees
+from parley_server.referee.attendance import CloseToRoster, GetAttendees, Remove, Rename
 from parley_server.referee.controls import Note
 from parley_server.referee.queries import GetInfo
 from parley_server.runtime.tournaments import TournamentService
@@ -41,7 +41,7 @@ class _Edit:
     """Changes to a roster that are stored together, or not at all."""
 
     def __init__(self, tournament: str) -> None:
-        self.documents: dict[Address, Struct] = {}
+        self.documents: dict[Address, Struct | None] = {}
         self.revocations: list[Revocation] = []
         self._tournament = tournament
         self._issued: list[IssuedToken] = []
@@ -50,11 +50,21 @@ class _Edit:
     def keep(self, place: Place) -> None:
         self.documents[place_address(self._tournament, place.name)] = place
 
+    def add(self, place: Place) -> None:
+        self.keep(place)
+        if place.token_hash:
+            self.documents[pointer_address(place.token_hash, place.name)] = Pointer(self._tournament)
+
+    def remove(self, place: Place, what_the_host_did: str) -> None:
+        self.documents[place_address(self._tournament, place.name)] = None
+        self.documents[bar_address(self._tournament, place.name)] = None
+        if place.token_hash:
+            self.revocations.append(Revocation(place.name, place.token_hash, f"the host {what_the_host_did}"))
+
     def issue(self, place: Place) -> None:
         # The prefix keeps a spreadsheet from taking a token for a number.
         token = f"parley_{secrets.token_hex(16)}"
-        self.keep(replace(place, token_hash=hash_token(token)))
-        self.documents[pointer_address(hash_token(token), place.name)] = Pointer(self._tournament)
+        self.add(replace(place, token_hash=hash_token(token)))
         self._issued.append(IssuedToken(place.name, token, place.columns))
         self._separator = place.separator
 
@@ -107,18 +117,58 @@ class Roster:
             if (total := len(places) + len(new)) > limits.ENTRANTS:
                 raise Refusal("too_large", f"that makes {total} names, and the limit is {limits.ENTRANTS}")
             kept, displaced = [], []
+            last = max((place.order for place in places.values()), default=-1)
             for name, columns in file.rows.items():
                 if place := places.pop(name_key(name), None):
                     edit.keep(replace(place, columns=place.columns | columns, separator=file.separator))
                     kept.append(name)
-            for order, name in enumerate(new, total - len(new)):
+            for order, name in enumerate(new, last + 1):
                 edit.issue(Place(name, file.rows[name], order, file.separator, None))
                 if edit.take_name(name, await self._identities.find(name)):
                     displaced.append(name)
             await self._tournaments.ask(self._tournament, CloseToRoster(len(new), displaced))
             await self._apply(edit)
         omitted = [place.name for place in places.values()]
-        return replace(edit.handout(), kept=kept, omitted=omitted, displaced=displaced)
+        return replace(edit.handout(), kept=kept, omitted=omitted, displaced=displaced, notices=file.notices)
+
+    async def preview(self, file: RosterFile) -> RosterPreview:
+        await self._listed([])
+        places = await self.places()
+        return RosterPreview(
+            file.rows, [name for name in file.rows if name_key(name) not in places], file.notices
+        )
+
+    async def remove(self, names: Sequence[str], reason: str) -> None:
+        async with self._identities.editing_rosters:
+            places, edit = await self._listed(names), _Edit(self._tournament)
+            for place in places:
+                edit.remove(place, f"took {place.name} off the roster")
+            entered_as = [await self._as_known(place.name) for place in places]
+            await self._tournaments.ask(self._tournament, Remove(entered_as, reason))
+            await self._apply(edit)
+
+    async def rename(self, name: str, to: str) -> None:
+        """The token, the columns and the entry go with the name."""
+        async with self._identities.editing_rosters:
+            (place,), edit, to = await self._listed([name]), _Edit(self._tournament), roster_name(to)
+            if name_key(to) in await self.places():
+                raise Refusal("conflict", f"{to!r} is on the roster already, whatever its case")
+            edit.remove(place, f"changed this name to {to!r}; use that, with the same token")
+            edit.add(replace(place, name=to))
+            if edit.take_name(to, await self._identities.find(to)):
+                raise Refusal("conflict", f"a bot has already claimed the name {to!r}; choose another")
+            rename = Rename(await self._as_known(place.name), await self._as_known(to))
+            await self._tournaments.ask(self._tournament, rename)
+            await self._apply(edit)
+
+    async def delete_with_tournament(self) -> None:
+        """Its tokens stop working. The names stay reserved, since they may hold notes elsewhere."""
+        async with self._identities.editing_rosters:
+            edit = _Edit(self._tournament)
+            for place in (await self.places()).values():
+                edit.remove(place, f"deleted {self._tournament}")
+            await self._tournaments.delete(self._tournament)
+            await self._apply(edit)
 
     async def revoke(self, name: str, reason: str) -> None:
         async with self._identities.editing_rosters:
@@ -140,14 +190,18 @@ class Roster:
 
     async def attendance(self) -> Attendance:
         places = await self.places()
-        # The referee knows a name as it was first spelled on this server, which may not be as listed.
-        known = [await self._identities.find(key) or place for key, place in places.items()]
-        attendees = await self._tournaments.ask(self._tournament, GetAttendees([each.name for each in known]))
+        known = [await self._as_known(place.name) for place in places.values()]
+        attendees = await self._tournaments.ask(self._tournament, GetAttendees(known))
         for attendee in attendees:
             if place := places.get(name_key(attendee.name)):
                 attendee.name, attendee.columns = place.name, place.columns
                 attendee.roster = place.listing
         return Attendance(_headings(place.columns for place in places.values()), attendees)
+
+    async def _as_known(self, name: str) -> str:
+        """The referee and connections go by a name as it was first spelled on this server."""
+        identity = await self._identities.find(name)
+        return identity.name if identity else name
 
     async def _listed(self, names: Sequence[str]) -> list[Place]:
         # A tournament that doesn't exist is the likelier mistake, and is refused here.
@@ -160,11 +214,11 @@ class Roster:
 
     async def _apply(self, edit: _Edit) -> None:
         encode = msgspec.json.encode
-        await self._store.put_documents({at: encode(value) for at, value in edit.documents.items()})
+        await self._store.put_documents(
+            {at: None if value is None else encode(value) for at, value in edit.documents.items()}
+        )
         for revocation in edit.revocations:
-            # Connections go by the name's first spelling, which may not be the roster's.
-            if identity := await self._identities.find(revocation.name):
-                revocation.name = identity.name
+            revocation.name = await self._as_known(revocation.name)
             self._bus.publish(REVOCATIONS, encode(revocation))
 
 

@@ -53,9 +53,7 @@ class TokenBucket:
 
 
 class Connection:
-    def __init__(
-        self, socket: WebSocket, backlog_bytes: int, backlog_messages: int = limits.BOT_BACKLOG_MESSAGES
-    ) -> None:
+    def __init__(self, socket: WebSocket, backlog_bytes: int, backlog_messages: int) -> None:
         """A peer is dropped only past both limits, since one round of large turns can pass the first."""
         self.batch = False
         self.closing = False

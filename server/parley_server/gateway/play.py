@@ -46,7 +46,7 @@ _RETRY_SECONDS = 0.5
 class BotSession:
     def __init__(self, socket: WebSocket, services: Services) -> None:
         self.id = secrets.token_hex(8)
-        self.connection = Connection(socket, limits.BOT_BACKLOG_BYTES)
+        self.connection = Connection(socket, limits.BOT_BACKLOG_BYTES, limits.BOT_BACKLOG_MESSAGES)
         self._services = services
         self._opened_at = time.time()
         self._address = socket.client and socket.client.host

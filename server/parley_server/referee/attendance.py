@@ -14,6 +14,22 @@ class CloseToRoster(Request[None]):
         tournament.entrants.close_to_roster(self.added, self.displaced)
 
 
+class Remove(Request[None]):
+    names: list[str]
+    reason: str
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.entrants.remove(self.names, self.reason)
+
+
+class Rename(Request[None]):
+    old: str
+    new: str
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.entrants.rename(self.old, self.new)
+
+
 class GetAttendees(Request[list[Attendee]]):
     """These names, then every other entrant. The roster's own fields are left for it to fill in."""
 

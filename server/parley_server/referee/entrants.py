@@ -107,6 +107,34 @@ class Entrants:
                 self._withdraw_prompt(name)
                 self._withdraw_program(name)
 
+    def remove(self, names: Iterable[str], reason: str) -> None:
+        """Before the start, take names out with all that they handed in. They need not have entered."""
+        self._require_not_started()
+        state = self._state
+        for name in names:
+            for by_name in (state.entrants, state.prompted, state.programs):
+                by_name.pop(name, None)
+            state.disqualified = [each for each in state.disqualified if each != name]
+            state.muted = [each for each in state.muted if each != name]
+            self._amend("remove", name, reason)
+
+    def rename(self, old: str, new: str) -> None:
+        """Before the start, move an entry and all that it handed in to another name."""
+        self._require_not_started()
+        state = self._state
+        if new in state.entrants:
+            raise Refusal("conflict", f"{new} has already entered {self._id}")
+        if old in state.disqualified or old in state.muted:
+            raise Refusal("conflict", f"{old} is disqualified or muted; undo that first")
+        if old in state.prompted:
+            state.prompted[new] = state.prompted[old]
+        if old in state.programs:
+            state.programs[new] = state.programs[old]
+        role = state.entrants.get(old)
+        self.remove([old], f"renamed to {new}")
+        if role:
+            self._add(new, role, "admit", f"renamed from {old}")
+
     def may_set_prompt(self, name: str, invited: bool) -> bool:
         """A prompt is frozen once its author is in a tournament that has started."""
         state = self._state
@@ -176,6 +204,10 @@ class Entrants:
         program.works = works
         self._amend("trial", name)
         return True
+
+    def _require_not_started(self) -> None:
+        if self._state.status != "open":
+            raise Refusal("conflict", f"{self._id} has started, so its names are fixed; revoke or disqualify")
 
     def _is_entry_open(self) -> bool:
         status = self._state.status

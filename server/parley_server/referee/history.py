@@ -14,7 +14,7 @@ def disqualified_after(audit: Iterable[AuditEntry]) -> list[str]:
     for entry in audit:
         if entry.action == "disqualify":
             names[entry.subject] = None
-        elif entry.action == "admit":
+        elif entry.action in ("admit", "remove"):
             names.pop(entry.subject, None)
     return list(names)
 

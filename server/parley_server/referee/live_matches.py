@@ -207,6 +207,8 @@ class LiveMatches:
         )
 
     def _time_out(self, turn: OwedTurn) -> None:
+        reason = "your time ran out, so the default move was played; two lost turns in a row forfeit"
+        self.mail[turn.name].append(Error("timed_out", reason, turn.match.id, turn.number))
         try:
             self._play(turn, self._game.default(turn.view), None, "timeout")
         except Exception as error:

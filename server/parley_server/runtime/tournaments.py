@@ -71,6 +71,15 @@ class TournamentService:
         await self.ask(tournament, Start())
         self._node.start_house_bots()
 
+    async def is_in_play(self, tournament: str) -> bool:
+        """False also for one that is unknown or set aside."""
+        try:
+            return (await self.ask(tournament, GetState())).status in ("running", "paused")
+        except Refusal as refusal:
+            if refusal.code == "unavailable":
+                raise
+            return False
+
     async def delete(self, tournament: str) -> None:
         """End it, and remove all that is stored of it, with the documents in `KIND/{tournament}`."""
         # Its bots hear of the end. One that is over already, or can't be loaded, is refused.

@@ -1,30 +1,21 @@
-"""Creating a tournament, and getting its entrants in."""
+"""Creating, listing and deleting tournaments, and seeing who is in one."""
 
 from collections import Counter
-from pathlib import Path
 from typing import Annotated
-from urllib.parse import urlencode
 
 import typer
 from msgspec import Struct
 
 from parley_arena.http_client import Api, route
 from parley_arena.settings import load_settings
-from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
-from parley_cli.commands.tournament.files import save_tokens
+from parley_cli.commands.tournament.common import Id, as_host, progress
 from parley_cli.options import ConfigOption, ScenarioOption, ServerOption
 from parley_cli.terminal import print_table, say
-from parley_protocol.errors import Refusal
-from parley_protocol.names import is_house
-from parley_protocol.rosters import Attendance, Attendee, Handout
+from parley_protocol.rosters import Attendance, Attendee
 from parley_protocol.tournaments import Summary, TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER, http_url
 
 app = typer.Typer()
-
-TokensOption = Annotated[
-    Path | None, typer.Option("--out", "-o", help="A new file for the tokens; by default ID-tokens.csv.")
-]
 
 
 class _Tournaments(Struct):
@@ -111,63 +102,16 @@ def list_tournaments(server: ServerOption = DEFAULT_SERVER) -> None:
 
 
 @app.command()
-def roster(
+def delete(
     id: Id,
-    file: Annotated[Path, typer.Argument(help="CSV with a name column, and any others.")],
-    name_column: Annotated[str, typer.Option(help="The heading above the names.")] = "name",
-    out: TokensOption = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
-    """Close entry to a roster and issue its tokens. A second upload adds names."""
-    try:
-        data = file.read_bytes()
-    except OSError as error:
-        raise Refusal("not_found", f"can't read {file}: {error.strerror}") from None
-    api, path = as_host(server), route("tournaments", id, "roster")
-    query = urlencode({"name_column": name_column})
-    handout = save_tokens(id, out, lambda: api.post(f"{path}?{query}", Handout, data))
-    entrants = api.get(path, Attendance).entrants
-    unlisted = [each.name for each in entrants if each.roster == "unlisted" and _plays_for_itself(each)]
-    if handout.kept:
-        say(f"{len(handout.kept)} were on the roster already, and their tokens are unchanged.")
-    info = api.get(route("tournaments", id), TournamentInfo)
-    if handout.issued and info.status in ("running", "paused") and not info.endless:
-        say(f"{id} has started, so each new name also needs `parley tournament admit {id} NAME`.")
-    for names, remark in (
-        (handout.omitted, "Not in this file, but on the roster until you revoke them"),
-        (handout.displaced, "Had been claimed with another token, which no longer works"),
-        (unlisted, "Not on the roster, but entered until you disqualify them"),
-    ):
-        if names:
-            say(f"{remark}: {', '.join(names)}")
-
-
-@app.command()
-def revoke(id: Id, name: str, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
-    """Void a token, and cut the connection that uses it."""
-    as_host(server).post(route("tournaments", id, "revoke"), Attendance, {"name": name, "reason": reason})
-    say(f"The token of {name} no longer works. Its matches count until you disqualify it.")
-
-
-@app.command()
-def reissue(
-    id: Id,
-    names: Annotated[list[str] | None, typer.Argument()] = None,
-    everyone: Annotated[bool, typer.Option("--all", help="Every name that isn't revoked.")] = False,
-    out: TokensOption = None,
-    reason: Reason = "",
-    server: ServerOption = DEFAULT_SERVER,
-) -> None:
-    """Replace lost, leaked or revoked tokens."""
-    if bool(names) == everyone:
-        raise typer.BadParameter("give either names or --all")
-    api = as_host(server)
-    if everyone:
-        entrants = api.get(route("tournaments", id, "roster"), Attendance).entrants
-        if not (names := [each.name for each in entrants if each.roster == "listed"]):
-            raise Refusal("not_found", f"{id} has no tokens to replace")
-    body = {"names": names, "reason": reason}
-    save_tokens(id, out, lambda: api.post(route("tournaments", id, "reissue"), Handout, body))
+    """Remove a tournament for good, with its matches, roster, prompts and uploads."""
+    if not yes:
+        typer.confirm(f"Delete {id} and all its results? This can't be undone.", abort=True)
+    as_host(server).call("DELETE", route("tournaments", id), dict)
+    say(f"{id} is deleted.")
 
 
 @app.command()
@@ -204,7 +148,3 @@ def _state(attendee: Attendee) -> str:
     if attendee.joined:
         return "not answering" if attendee.connected else "disconnected"
     return "connected but not joined" if attendee.connected else "not joined"
-
-
-def _plays_for_itself(attendee: Attendee) -> bool:
-    return not attendee.disqualified and not is_house(attendee.name)

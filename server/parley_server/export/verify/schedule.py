@@ -84,6 +84,8 @@ class Plan:
         elif action == "disqualify":
             self._active.discard(subject)
             self.owed = {pairing: count for pairing, count in self.owed.items() if subject not in pairing[1]}
+        elif action == "remove":
+            self._active.discard(subject)
         elif action == "end":
             self.owed = {key: count for key, count in self.owed.items() if key[0] not in self._in_play}
         elif action == "finish":

@@ -7,8 +7,8 @@ from msgspec import Meta, Struct
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.rosters import Attendance, Handout
-from parley_server.accounts.roster_file import read_roster
+from parley_protocol.rosters import Attendance, Handout, RosterPreview
+from parley_server.accounts.roster_file import RosterFile, read_roster
 from parley_server.gateway.routes.controls import Named, Reasoned
 from parley_server.gateway.routing import Call, Router
 
@@ -24,18 +24,32 @@ class UploadQuery(Struct):
     """Of a workbook that has several."""
 
 
-class Reissue(Reasoned):
+class Names(Reasoned):
     names: Annotated[list[str], Meta(min_length=1, max_length=limits.ENTRANTS)]
+
+
+class Renaming(Struct):
+    name: str
+    to: str
+
+
+async def _read(data: bytes, query: UploadQuery) -> RosterFile:
+    try:
+        return await asyncio.to_thread(read_roster, data, query.name_column, query.encoding, query.sheet)
+    except ValueError as error:
+        raise Refusal("bad_message", str(error)) from None
 
 
 @router.route("POST", "/api/tournaments/{id}/roster", host_only=True)
 async def upload_roster(call: Call, id: str, body: bytes, query: UploadQuery) -> Handout:
-    """Add the names in a CSV file, and close the tournament to others. Issued tokens go on working."""
-    try:
-        file = await asyncio.to_thread(read_roster, body, query.name_column, query.encoding, query.sheet)
-    except ValueError as error:
-        raise Refusal("bad_message", str(error)) from None
-    return await call.services.roster(id).upload(file)
+    """Add the names in a CSV file or a workbook, and close the tournament to others. Issued tokens stay."""
+    return await call.services.roster(id).upload(await _read(body, query))
+
+
+@router.route("POST", "/api/tournaments/{id}/roster/preview", host_only=True)
+async def preview_roster(call: Call, id: str, body: bytes, query: UploadQuery) -> RosterPreview:
+    """What an upload of this file would read. It changes nothing."""
+    return await call.services.roster(id).preview(await _read(body, query))
 
 
 @router.route("GET", "/api/tournaments/{id}/roster", host_only=True)
@@ -53,6 +67,22 @@ async def revoke(call: Call, id: str, body: Named) -> Attendance:
 
 
 @router.route("POST", "/api/tournaments/{id}/reissue", host_only=True)
-async def reissue(call: Call, id: str, body: Reissue) -> Handout:
+async def reissue(call: Call, id: str, body: Names) -> Handout:
     """New tokens for names on the roster, in place of lost or revoked ones."""
     return await call.services.roster(id).reissue(body.names, body.reason)
+
+
+@router.route("POST", "/api/tournaments/{id}/rename", host_only=True)
+async def rename(call: Call, id: str, body: Renaming) -> Attendance:
+    """Before the start, correct a name on the roster. It keeps its token, its columns and its entry."""
+    roster = call.services.roster(id)
+    await roster.rename(body.name, body.to)
+    return await roster.attendance()
+
+
+@router.route("POST", "/api/tournaments/{id}/remove", host_only=True)
+async def remove(call: Call, id: str, body: Names) -> Attendance:
+    """Before the start, take names off the roster and out of the tournament."""
+    roster = call.services.roster(id)
+    await roster.remove(body.names, body.reason)
+    return await roster.attendance()

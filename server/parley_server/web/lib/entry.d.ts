@@ -47,6 +47,12 @@ export interface Handout {
   displaced: string[];
 }
 
+export interface RosterPreview {
+  rows: Record<string, Record<string, string>>;
+  new: string[];
+  notices: string[];
+}
+
 export interface Budget {
   entrants: string[];
   most_calls: number | null;

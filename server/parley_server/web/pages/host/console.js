@@ -17,7 +17,7 @@ import { Particulars, WithTournament } from "../tournament/frame.js";
 import { AttendanceCard } from "./attendance.js";
 import { BudgetCard } from "./budget.js";
 import { Confirm, ControlList } from "./confirm.js";
-import { admitByName, END, EVERYONE, muteEveryone, start, voidMatch } from "./controls.js";
+import { admitByName, DELETE, END, EVERYONE, muteEveryone, start, voidMatch } from "./controls.js";
 import { useDesk } from "./desk.js";
 import { OneSidedCard } from "./one-sided.js";
 import { AuditLog, Downloads } from "./records.js";
@@ -69,7 +69,7 @@ function Running({ tournament, token }) {
     ${
       pending &&
       html`<${Confirm} control=${pending} onClose=${() => desk.confirm(null)}
-        perform=${(/** @type {Record<string, string>} */ answers) => desk.perform(pending, answers)} />`
+        perform=${(/** @type {Record<string, string>} */ answers) => (pending === DELETE ? desk.deleteTournament() : desk.perform(pending, answers))} />`
     }`;
 }
 
@@ -130,6 +130,7 @@ function Interventions({ desk: { tournament, confirm } }) {
     muteEveryone(tournament),
     tournament.status !== "open" && voidMatch(tournament),
     tournament.status !== "finished" && END,
+    ["open", "finished"].includes(tournament.status) && DELETE,
   ];
   return html`
     <${Card} title="Step in" hint="To act on one entrant, choose Manage beside their name.">

@@ -59,6 +59,16 @@ export const END = {
   grave: true,
 };
 
+/** @type {Control} */
+export const DELETE = {
+  verb: "Delete",
+  question: "Delete the tournament?",
+  effect:
+    "Its matches, roster, prompts and uploads are removed. Download what you need first: this can't be undone.",
+  route: "",
+  grave: true,
+};
+
 /** @type {(tournament: Tournament) => Control} */
 export const voidMatch = ({ id }) => ({
   verb: "Void a match",
@@ -122,6 +132,7 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
     return { verb, question: `${verb} ${name}?`, effect, route, body: { name }, asks: [REASON], ...more };
   };
   const { muted, admits, status } = tournament;
+  const isEditable = status === "open" && roster !== "unlisted";
   const reopening = status === "finished" ? ` ${REOPENING}` : "";
   const replay = admits ? ` Any that they missed or that were cut short are played.${reopening}` : "";
   return [
@@ -138,6 +149,20 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
         {
           question: `Give ${name} a new token?`,
           body: { names: [name] },
+        },
+      ),
+    isEditable &&
+      control("Rename", "rename", "They keep their token, and connect under the new name.", {
+        asks: [{ key: "to", label: "New name", maxlength: 64, required: true }],
+      }),
+    isEditable &&
+      control(
+        "Remove",
+        "remove",
+        "Takes them off the roster and out of the tournament, with what they submitted.",
+        {
+          body: { names: [name] },
+          grave: true,
         },
       ),
     roster === "listed" &&

@@ -1,6 +1,6 @@
 /** The host's hold on one tournament: what is known of it, and the means to act on it. */
 
-import { post } from "../../lib/api.js";
+import { post, request } from "../../lib/api.js";
 import { useStored } from "../../lib/hooks.js";
 import { tournamentPage } from "../../lib/links.js";
 import { useResource } from "../../lib/requests.js";
@@ -45,6 +45,12 @@ export function useDesk(tournament, token) {
   const perform = ({ route, body }, answers = {}) =>
     send(typeof route === "string" ? `${root}/${route}` : route(answers), { ...body, ...answers });
 
+  async function deleteTournament() {
+    await request("DELETE", root, { token });
+    setHandouts([]);
+    location.assign("/host");
+  }
+
   /** @param {Handout} handout */
   const dismiss = (handout) => setHandouts(handouts.filter((each) => each !== handout));
 
@@ -57,6 +63,7 @@ export function useDesk(tournament, token) {
     refresh,
     send,
     perform,
+    deleteTournament,
     pending,
     confirm,
     handouts,

@@ -1,30 +1,31 @@
 /** Uploading a roster, and handing out its tokens. */
 
 import { CopyLine } from "../../components/copy.js";
-import { Button, Field, Form, Input } from "../../components/forms.js";
+import { Button, Field, Form } from "../../components/forms.js";
 import { Card } from "../../components/layout.js";
 import { Notice, Problem } from "../../components/states.js";
-import { withQuery } from "../../lib/api.js";
 import { save } from "../../lib/download.js";
 import { plural } from "../../lib/format.js";
 import { useAction } from "../../lib/requests.js";
 import { html, useEffect, useRef, useState } from "../../lib/ui.js";
 import { reissueAll } from "./controls.js";
+import { RosterPreview } from "./roster-preview.js";
 
 /** @import { Desk } from "./desk.js" */
 
 const TOKENS_SHOWN = 3;
 
 /** @param {{desk: Desk}} props */
-export function RosterCard({ desk: { root, send, attendance, confirm } }) {
-  const [column, setColumn] = useState("name");
+export function RosterCard({ desk }) {
+  const { attendance, confirm } = desk;
+  const [file, setFile] = useState(/** @type {Blob | null} */ (null));
   const picker = useRef(/** @type {HTMLInputElement | null} */ (null));
-  const upload = useAction(async () => {
+  const open = useAction(async () => {
     const input = /** @type {HTMLInputElement} */ (picker.current);
     const contents = await input.files?.[0].arrayBuffer().catch(() => {
       throw new Error("the file has changed or moved since you chose it; choose it again");
     });
-    await send(withQuery(`${root}/roster`, { name_column: column.trim() }), new Blob([contents ?? ""]));
+    setFile(new Blob([contents ?? ""]));
     input.value = "";
   });
   const listed =
@@ -33,21 +34,21 @@ export function RosterCard({ desk: { root, send, attendance, confirm } }) {
     ? `${plural(listed.length, "name holds", "names hold")} a token. Another upload adds names, and changes no token.`
     : "Each name gets a token, and nobody else can join. Without a roster, anyone can.";
   /** @param {object} ties */
-  const file = (ties) =>
-    html`<input type="file" accept=".csv,.tsv,.txt" required ref=${picker} ...${ties} />`;
+  const chooser = (ties) =>
+    html`<input type="file" accept=".csv,.tsv,.txt,.xlsx,.xls,.ods" required ref=${picker} ...${ties} />`;
   return html`
     <${Card} title="Roster" hint=${hint}>
-      <${Form} onSubmit=${upload.run}>
-        <${Field} label="Roster file" hint="A spreadsheet saved as CSV. Other columns, such as a student id, stay private and go into the gradebook.">
-          ${file}
+      <${Form} onSubmit=${open.run}>
+        <${Field} label="Roster file" hint="A workbook or CSV file, or an export from Canvas, Classroom or Moodle. Other columns, such as a student id, stay private and go into the gradebook.">
+          ${chooser}
         <//>
-        <${Input} label="Heading of the column of names" required value=${column} onChange=${setColumn} />
-        <${Problem} error=${upload.error} />
+        <${Problem} error=${open.error} />
         <div class="row">
-          <${Button} type="submit" busy=${upload.busy}>Upload the roster<//>
+          <${Button} type="submit" busy=${open.busy}>Upload the roster<//>
           ${listed.length > 0 && html`<${Button} kind="quiet" onClick=${() => confirm(reissueAll(listed))}>Replace all tokens<//>`}
         </div>
       <//>
+      ${file && html`<${RosterPreview} desk=${desk} file=${file} onClose=${() => setFile(null)} />`}
     <//>`;
 }
 
@@ -73,7 +74,7 @@ export function HandoutCard({ desk: { tournament, dismiss }, handout }) {
         hint=${hasTokens && "Save them now, and send each person their own. The server can't show a token again."}>
         ${isShown && issued.map(({ name, token }) => html`<div><b><bdi>${name}</bdi></b><${CopyLine} text=${token} /></div>`)}
         ${kept.length > 0 && html`<p>${plural(kept.length, "name was", "names were")} on the roster already. Their tokens still work.</p>`}
-        <${Names} names=${omitted}>Not in this file, but on the roster until you revoke them<//>
+        <${Names} names=${omitted}>Not in this file, but on the roster until you remove or revoke them<//>
         <${Names} names=${displaced}>Somebody had taken these names, and their old tokens no longer work<//>
       <//>
     </div>`;
