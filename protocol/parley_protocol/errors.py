@@ -11,6 +11,7 @@ ErrorCode = Literal[
     "closed",
     "illegal_move",
     "stale_turn",
+    "timed_out",
     "rate_limited",
     "conflict",
     "forbidden",

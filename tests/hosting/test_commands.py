@@ -30,8 +30,8 @@ async def test_create_takes_a_toml_file_flags_and_a_scenario(live, parley):
 
 async def test_tokens_are_never_overwritten_or_issued_without_a_file_to_hold_them(live, parley):
     await live.create()
-    Path("class.csv").write_text("Student\nada\n")
-    upload = ("tournament", "roster", "t", "class.csv", "--name-column", "student")
+    Path("class.csv").write_text("Login\nada\n")
+    upload = ("tournament", "roster", "t", "class.csv", "--name-column", "login")
     assert "--name-column" in await parley(*upload[:4], status=1)
     assert "can't create" in await parley(*upload, "--out", "no/such/folder.csv", status=1)
     assert "can't create" in await parley(*upload, "--out", "class.csv", status=1)
@@ -139,7 +139,7 @@ async def test_inspect_says_whose_fault_each_lost_turn_was(live, parley):
     await ada.expect("turn")
     live.clock.advance(13.5)
     await bob.move(await bob.skip_to("turn"), action="propose", keep={})
-    await ada.move(await ada.expect("turn"), action="accept")
+    await ada.move(await ada.skip_to("turn"), action="accept")
     await when(live, lambda info: info["status"] == "finished")
     await parley("tournament", "export", "t", "-o", "t.jsonl")
 

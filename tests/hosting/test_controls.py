@@ -186,7 +186,7 @@ async def test_the_bank_absorbs_a_lag_and_never_refills(live):
     turn = await bob.expect("turn")
     assert turn["bank_ms"] == 5_000
     await bob.move(turn, action="propose", keep={})
-    turn = await ada.expect("turn")
+    turn = await ada.skip_to("turn")
     assert "bank_ms" not in turn
     await ada.move(turn, action="accept")
     await ada.skip_to("finished")

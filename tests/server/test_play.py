@@ -70,6 +70,8 @@ async def test_two_timeouts_in_a_row_forfeit_without_touching_the_rival(live, ta
     ada, bob, _ = table
     live.clock.advance(10)
     await bob.move(await bob.expect("turn"), action="reject")
+    told = await ada.expect("error")
+    assert (told["code"], told["match"], told["turn"]) == ("timed_out", "t.0", 0)
     await ada.expect("turn")
     live.clock.advance(10)
     result = await bob.expect("result")
