@@ -23,3 +23,4 @@ def backup(
         raise Refusal("unavailable", str(error)) from None
     print(f"Saved {target} (tournaments: {tournaments:,}, finished matches: {matches:,}).")
     print("It holds the secrets of running tournaments, so keep it private.")
+    print("If you restore it, entrants may have seen the scenarios of the matches that are now in play.")

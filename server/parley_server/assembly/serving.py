@@ -94,6 +94,7 @@ async def serve(options: Options) -> AsyncIterator[Server]:
         else:
             await node.recover()
         await stack.enter_async_context(_alongside(node.run()))
+        await tournaments.notice_restore()
         app = build_app(services, options.routers)
         for listener, tls in {back: None, front: options.tls}.items():
             web = WebServer(app, tls)

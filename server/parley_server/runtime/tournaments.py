@@ -1,6 +1,7 @@
 """The gateway's way to tournaments, wherever they are owned."""
 
 import asyncio
+import logging
 import secrets
 import time
 from collections.abc import Awaitable, Callable, Container
@@ -18,7 +19,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
-from parley_server.referee.controls import End, Enter, Start
+from parley_server.referee.controls import End, Enter, NoteRestore, Start
 from parley_server.referee.log import MatchLog
 from parley_server.referee.presence import BotPresence
 from parley_server.referee.queries import GetInfo, GetLiveMatch, GetState, GetTimeline
@@ -31,11 +32,13 @@ from parley_server.runtime.house import HouseBots
 from parley_server.runtime.node import Node
 from parley_server.runtime.timelines import RedrawnTimelines
 from parley_server.store import MatchFilter, Store
+from parley_server.store.base import BACKED_UP
 from parley_server.telemetry.logs import log_event
 
 _RECORDS_BETWEEN_PAUSES = 20
 _TAKEOVER_SECONDS = 10.0
 _RETRY_SECONDS = 0.2
+_RESTORED = "restored from a backup, so entrants may have seen the scenarios of the matches in play"
 
 
 class TournamentService:
@@ -90,6 +93,14 @@ class TournamentService:
         # Any request makes its owner commit, and so find that it is gone.
         with suppress(Refusal):
             await self.ask(tournament, GetInfo())
+
+    async def notice_restore(self) -> None:
+        """Call before anyone can connect. The original of a backup may have published what it dealt."""
+        for tournament in await self._store.documents(BACKED_UP):
+            with suppress(Refusal):
+                await self.ask(tournament, NoteRestore())
+                await self._store.put_documents({(BACKED_UP, tournament): None})
+                log_event(_RESTORED, logging.WARNING, tournament=tournament)
 
     async def practice(self, name: str, session: str, wish: Practice, may_spend_key: bool) -> str:
         """Returns the id of the practice, once it has started."""

@@ -6,8 +6,13 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from parley_server.store.base import StoreError, check_version
+from parley_server.store.base import BACKED_UP, StoreError, check_version
 from parley_server.store.sqlite import APPLICATION_ID
+
+_MARK_UNFINISHED = """
+INSERT OR REPLACE INTO documents (collection, key, value)
+SELECT ?, id, ? FROM tournaments WHERE listed AND NOT finished
+"""
 
 
 @contextmanager
@@ -49,6 +54,8 @@ def _copy(db: sqlite3.Connection, draft: Path, target: Path) -> tuple[int, int]:
             copy.execute("PRAGMA journal_mode = DELETE")
             if (result := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
                 raise StoreError(f"the database is damaged, so {target} was not written: {result}")
+            with copy:
+                copy.execute(_MARK_UNFINISHED, (BACKED_UP, b'{"version":1}'))
             sql = "SELECT (SELECT count(*) FROM tournaments WHERE listed), (SELECT count(*) FROM matches)"
             counts: tuple[int, int] = copy.execute(sql).fetchone()
     except sqlite3.Error as error:

@@ -8,6 +8,8 @@ from msgspec import Struct
 from parley_server.referee.saving import Saved, Write
 
 SCHEMA_VERSION = 1
+BACKED_UP = "backed up"
+"""The collection, only in a backup, whose keys are the tournaments that had not finished."""
 
 
 class StoreError(Exception):
