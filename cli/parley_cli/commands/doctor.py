@@ -132,6 +132,14 @@ def _check_entry(info: TournamentInfo, me: MyStatus | None) -> str:
     if me and me.prompted:
         return f"{me.name} has a prompt in {info.id}, which the host plays"
     if me and me.joined:
+        if me.obstacle == "held elsewhere":
+            raise Refusal(
+                "unavailable", f"another tournament's worker is connected as {me.name}; tell the host"
+            )
+        if me.obstacle == "old token":
+            raise Refusal(
+                "unavailable", f"{me.name}'s bot is connected with a token that no longer works here"
+            )
         if not me.ready:
             trouble = "is connected but not answering; restart it" if me.connected else "is not connected"
             raise Refusal("unavailable", f"{me.name} has joined {info.id}, but its bot {trouble}")

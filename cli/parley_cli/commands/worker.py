@@ -31,7 +31,15 @@ def submit(
     submission = Submission(read_strategy(prompt, limit=None), name)
     path = route("tournaments", tournament, "prompt")
     entry = as_entrant(server, name, token).call("PUT", path, Prompt, submission)
-    print(plain(f"{entry.name} has entered {tournament}. The prompt can be replaced until the start."))
+    if not entry.admitted:
+        print(
+            plain(
+                f"{tournament} has started. The prompt is kept, and plays once the host admits {entry.name}."
+            )
+        )
+    else:
+        fate = "is final" if entry.frozen else "can be replaced until the start"
+        print(plain(f"{entry.name} has entered {tournament}. The prompt {fate}."))
 
 
 def worker(

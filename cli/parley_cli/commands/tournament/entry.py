@@ -11,11 +11,20 @@ from parley_arena.settings import load_settings
 from parley_cli.commands.tournament.common import Id, as_host, progress
 from parley_cli.options import ConfigOption, ScenarioOption, ServerOption
 from parley_cli.terminal import print_table, say
-from parley_protocol.rosters import Attendance, Attendee
+from parley_protocol.rosters import Attendance, Attendee, Obstacle
 from parley_protocol.tournaments import Summary, TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER, http_url
 
 app = typer.Typer()
+
+
+_OBSTACLES: dict[Obstacle, str] = {
+    "no worker": "waiting for `parley worker`",
+    "no calls left": "waiting for a higher cap on model calls",
+    "model failing": "waiting for the model to answer",
+    "held elsewhere": "held by another tournament's worker",
+    "old token": "connected with a token that no longer works here",
+}
 
 
 class _Tournaments(Struct):
@@ -33,6 +42,7 @@ def create(
     matches_per_pair: Annotated[int | None, typer.Option(help="10 by default.")] = None,
     challenger: Annotated[list[str] | None, typer.Option(help="Of a gauntlet; repeat for more.")] = None,
     finalists: Annotated[int | None, typer.Option(help="Add a final among this many.")] = None,
+    min_matches: Annotated[int | None, typer.Option(help="For a rank; 30 in a ladder.")] = None,
     house: Annotated[list[str] | None, typer.Option(help="A house bot to enter; repeat for more.")] = None,
     move_seconds: Annotated[float | None, typer.Option(help="For each move; 10 by default.")] = None,
     bank_seconds: Annotated[float | None, typer.Option(help="Spare time for each seat of a match.")] = None,
@@ -56,6 +66,7 @@ def create(
         matches_per_pair=matches_per_pair,
         challengers=challenger or None,
         finalists=finalists,
+        min_matches=min_matches,
         house=house or None,
         move_seconds=move_seconds,
         bank_seconds=bank_seconds,
@@ -73,6 +84,7 @@ def create(
     else:
         command = f"parley bot SPEC --server {http_url(server)} --tournament {info.id}"
         say(f"{info.id} is open. Enter with: {command}")
+    say(f"Hash of the secret, to post before the start: {info.secret_hash}")
     for warning in info.warnings:
         say(f"Warning: {warning}")
 
@@ -136,6 +148,10 @@ def status(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     say(f"Hash of the secret: {info.secret_hash}")
     if info.secret:
         say(f"Secret: {info.secret}")
+    for later in info.later_secrets:
+        say(f"Hash of the secret from {id}.{later.first_match} on: {later.secret_hash}")
+    for warning in info.warnings:
+        say(f"Warning: {warning}")
 
 
 def _state(attendee: Attendee) -> str:
@@ -143,8 +159,10 @@ def _state(attendee: Attendee) -> str:
         return "disqualified"
     if attendee.ready:
         return "ready"
-    if attendee.prompted:
-        return "waiting for `parley worker`"
+    if attendee.prompted and not attendee.joined:
+        return "waiting to be admitted"
+    if attendee.obstacle:
+        return _OBSTACLES[attendee.obstacle]
     if attendee.joined:
         return "not answering" if attendee.connected else "disconnected"
     return "connected but not joined" if attendee.connected else "not joined"
