@@ -4,13 +4,14 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Container, Iterable
 from itertools import dropwhile
+from typing import get_args
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord
-from parley_protocol.tournaments import AuditEntry, TournamentInfo
+from parley_protocol.tournaments import AuditAction, AuditEntry, TournamentInfo
 from parley_server.accounts.identities import Caller
 from parley_server.export.lines import (
     Header,
@@ -31,6 +32,8 @@ from parley_server.store import MatchFilter, Store
 _MATCHES_PER_READ = 200
 # Replaying is pure Python, so a thread would hold the GIL and stall the event loop all the same.
 _SECONDS_BETWEEN_PAUSES = 0.003
+_ACTIONS = get_args(AuditAction)
+_ACTIONS_SINCE_VERSION_1 = _ACTIONS[_ACTIONS.index("cap model calls") + 1 :]
 
 
 class Export:
@@ -125,14 +128,13 @@ def _version(state: TournamentState, info: TournamentInfo) -> int:
     """Version 1 has one secret, deals no match again, ranks everyone and cuts a tie for the final."""
     roles = len(set(state.entrants.values()))
     needs_two = (
-        state.later_secrets
+        any(entry.action in _ACTIONS_SINCE_VERSION_1 for entry in state.audit)
         or len(state.finalists) > state.settings.finalists * roles
         or any(row.provisional or row.without_final_score for row in info.standings)
-        or has_happened(state.audit, "restore")
         or any(_has_admission_after(state.audit, action) for action in ("disqualify", "final"))
     )
     return 2 if needs_two else 1
 
 
-def _has_admission_after(audit: Iterable[AuditEntry], action: str) -> bool:
+def _has_admission_after(audit: Iterable[AuditEntry], action: AuditAction) -> bool:
     return has_happened(dropwhile(lambda entry: entry.action != action, audit), "admit")

@@ -1,6 +1,7 @@
 """Who is in a tournament, who may still come in, and what the host plays for whom."""
 
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -68,13 +69,10 @@ class Entrants:
                 raise Refusal("conflict", f"can't admit anyone to {self._id}: {why}")
             self._add(name, role, "admit", reason)
             return
-        place = state.disqualified.index(name)
-        del state.disqualified[place]
-        try:
+        state.disqualified.remove(name)
+        # Other disqualifications may leave it nobody to play yet.
+        with suppress(Refusal):
             self._let_in(name, "admit", reason)
-        except Refusal:
-            state.disqualified.insert(place, name)
-            raise
 
     def disqualify(self, name: str, reason: str) -> str:
         """Use `Tournament.disqualify`, which also stops its matches. Returns the name as entered."""
@@ -245,18 +243,14 @@ class Entrants:
         try:
             self._let_in(name, action, reason)
         except Refusal:
-            del state.entrants[name]
+            del state.entrants[name], state.audit[-1]
             raise
 
     def _let_in(self, name: str, action: AuditAction, reason: str) -> None:
         # First, since the audit log tells which of the name's matches are due.
         self._amend(action, name, reason)
         if self._state.status != "open" and self.takes_latecomers:
-            try:
-                self._pair(name)
-            except Refusal:
-                self._state.audit.pop()
-                raise
+            self._pair(name)
 
     def _check_submissions(self, action: AuditAction, name: str) -> None:
         made = sum((entry.action, entry.subject) == (action, name) for entry in self._state.audit)

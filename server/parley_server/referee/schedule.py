@@ -75,7 +75,9 @@ class Schedule:
 
     def wake(self, names: Collection[str]) -> None:
         self._full.difference_update(names)
-        self._seeking.update(dict.fromkeys(name for name in names if name in self._queues))
+        woken = [name for name in names if name in self._queues]
+        # If only the woken picked, a blind bot's next opponent would most often be its last.
+        self._seeking.update(dict.fromkeys(self._queues if woken and self._blind else woken))
 
     def next_playable(self, has_room: Callable[[str], bool]) -> Slot | None:
         """Bots with room take turns to pick the next of their lineups whose bots all have room.

@@ -280,11 +280,9 @@ class Tournament:
             self.matches.tell(name, finished)
 
     def _pair_newcomer(self, name: str) -> None:
-        # After disqualifications, one entrant alone may be back, with nobody to play yet.
-        if len(self.state.active_entrants) > 1:
-            self.stages.plan_main(self.played)
-        self.stages.plan_final(self.played)
         self.availability.start_waiting_for(name)
+        self.stages.plan_main(self.played)
+        self.stages.plan_final(self.played)
 
     def _pair_again(self) -> bool:
         added = not self.state.finalists and self._try_to_plan(self.stages.plan_main)
@@ -321,7 +319,8 @@ class Tournament:
         # Whoever left after the end did so in good faith, and a latecomer can't play them until they return.
         reopened = gone and self.state.secrets_published
         if reopened:
-            gone = [name for name in gone if name in (admitted_since(self.state.audit, "finish") or ())]
+            latecomers = admitted_since(self.state.audit, "finish") or set()
+            gone = [name for name in gone if name in latecomers]
         for name in gone:
             for slot in self.schedule.undealt(name):
                 if not reopened or all(
