@@ -8,6 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from parley_arena.entries.negmas import adapted, is_negotiator
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.importing import import_file
 from parley_sdk import Bot
@@ -15,7 +16,7 @@ from parley_sdk.loading import loading_a_bot
 
 
 def bot_in_file(path: Path) -> Bot:
-    bot: Bot = _find_bot(_import_file(path), str(path))
+    bot: Bot = adapted(_find_bot(_import_file(path), str(path)))
     return bot
 
 
@@ -24,7 +25,7 @@ def bot_named(source: str, attribute: str) -> Bot:
     module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
     if not hasattr(module, attribute):
         raise Refusal("not_found", f"{source} defines no {attribute!r}")
-    bot: Bot = getattr(module, attribute)
+    bot: Bot = adapted(getattr(module, attribute))
     return bot
 
 
@@ -44,6 +45,8 @@ def _import_module(name: str) -> ModuleType:
         with loading_a_bot():
             return importlib.import_module(name)
     except Exception as error:
+        if isinstance(error, ModuleNotFoundError) and error.name == "negmas":
+            raise Refusal("not_found", f"{name} needs NegMAS: pip install 'parley-arena[negmas]'") from None
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise Refusal("not_found", f"there is no module {name!r}") from None
         raise _broken(name, error) from None
@@ -72,7 +75,11 @@ def _find_bot(module: ModuleType, spec: str) -> Any:
         return module.bot
     if Path(spec).stem in own:
         return own[Path(spec).stem]
-    classes = [name for name, value in own.items() if inspect.isclass(value) and hasattr(value, "move")]
+    classes = [
+        name
+        for name, value in own.items()
+        if inspect.isclass(value) and (hasattr(value, "move") or is_negotiator(value))
+    ]
     functions = [name for name, value in own.items() if inspect.isfunction(value) and name != "main"]
     takers = [name for name in functions if list(inspect.signature(own[name]).parameters)[:1] == ["view"]]
     candidates = classes or takers or functions

@@ -13,6 +13,7 @@ from typing import Any
 import msgspec
 
 from parley_arena.entries.loading import bot_in_file, bot_named
+from parley_arena.entries.negmas import adapted
 from parley_arena.entries.traits import require_plays, traits_of
 from parley_arena.models import BASELINE, UNNAMED_SETTINGS, ModelOptions
 from parley_bots.prompted import example_names
@@ -60,7 +61,7 @@ def load_entrant(given: str | Bot, models: ModelOptions, rulebook: Rulebook | No
     if isinstance(given, str):
         name, bot = _load(Spec.parse(given), models, rulebook)
     else:
-        name, bot = getattr(given, "__name__", type(given).__name__), given
+        name, bot = getattr(given, "__name__", type(given).__name__), adapted(given)
     try:
         traits = traits_of(bot, plugins)
     except TypeError as error:

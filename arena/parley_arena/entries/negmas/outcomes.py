@@ -1,0 +1,88 @@
+"""Each game as NegMAS sees it: an outcome is a tuple, with a value for each issue."""
+
+from typing import Any
+
+from negmas import ExpDiscountedUFun, LinearAdditiveUtilityFunction, make_issue, make_os
+
+from parley_protocol import bargain, split
+from parley_protocol.bargain import BargainEntry, BargainMove, BargainView
+from parley_protocol.split import SplitEntry, SplitMove, SplitView
+
+Outcome = tuple[Any, ...]
+
+# The weights in a Genius profile often add up to a little over 1.
+_ABOUT_ONE = 1.05
+
+
+class BargainOutcomes:
+    def __init__(self, view: BargainView) -> None:
+        self._view = view
+
+    def utility(self) -> Any:
+        view = self._view
+        issues = [make_issue(list(options), name) for name, options in view.issues.items()]
+        plain = _additive(issues, [view.points[name] for name in view.issues], view.reserve)
+        if view.discount == 1:
+            return plain
+        return ExpDiscountedUFun(
+            plain,
+            view.discount,
+            factor=lambda state: state.step / view.rounds,
+            reserved_value=plain.reserved_value,
+            outcome_space=plain.outcome_space,
+        )
+
+    def proposed_in(self, entry: BargainEntry) -> Outcome | None:
+        return tuple(entry.deal[issue] for issue in self._view.issues) if entry.deal else None
+
+    def move(self, action: bargain.Action, outcome: Outcome | None, message: str | None) -> BargainMove:
+        deal = dict(zip(self._view.issues, map(str, outcome), strict=True)) if outcome else None
+        return BargainMove(action, deal, message)
+
+
+class SplitOutcomes:
+    """An outcome is how many of each item the negotiator itself gets."""
+
+    def __init__(self, view: SplitView) -> None:
+        self._view = view
+
+    def utility(self) -> Any:
+        view = self._view
+        issues = [make_issue((0, count), item) for item, count in view.pool.items()]
+        points = [
+            {kept: kept * view.values[item] for kept in range(count + 1)} for item, count in view.pool.items()
+        ]
+        return _additive(
+            issues, points, view.no_deal * (view.max_worth if view.rules.scoring == "share" else 1)
+        )
+
+    def proposed_in(self, entry: SplitEntry) -> Outcome | None:
+        if entry.keep is None:
+            return None
+        mine = entry.keep if entry.seat == self._view.seat else split.rest(self._view.pool, entry.keep)
+        return tuple(mine[item] for item in self._view.pool)
+
+    def move(self, action: bargain.Action, outcome: Outcome | None, message: str | None) -> SplitMove:
+        if action == "walk_away" or action not in self._view.legal_actions:
+            return split.reject(message)
+        keep = dict(zip(self._view.pool, outcome, strict=True)) if outcome else None
+        return SplitMove(action, keep, message)
+
+
+def outcomes_of(view: SplitView | BargainView) -> Any:
+    return BargainOutcomes(view) if isinstance(view, BargainView) else SplitOutcomes(view)
+
+
+def _additive(issues: list[Any], points: list[dict[Any, float]], reserve: float) -> Any:
+    """Agents count on utilities from 0 to 1, so points on any other scale are brought to that one."""
+    floors = [min(0, *options.values()) for options in points]
+    lowest, highest = sum(floors), sum(max(options.values()) for options in points)
+    span = 1 if lowest == 0 and highest <= _ABOUT_ONE else highest - lowest or 1
+    return LinearAdditiveUtilityFunction(
+        [
+            {option: (value - floor) / span for option, value in options.items()}
+            for options, floor in zip(points, floors, strict=True)
+        ],
+        outcome_space=make_os(issues),
+        reserved_value=(reserve - lowest) / span,
+    )

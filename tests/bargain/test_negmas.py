@@ -1,0 +1,146 @@
+import subprocess
+import sys
+from random import Random
+
+import msgspec
+import pytest
+
+import parley_arena as arena
+from parley_games.bargain import BARGAIN, GAME
+from parley_protocol.bargain import propose, reject
+from parley_sdk import BargainView
+
+slow = pytest.mark.slow
+
+AGENT = """
+from negmas import ResponseType, SAONegotiator
+
+class Stubborn(SAONegotiator):
+    def propose(self, state, dest=None):
+        return self.ufun.best()
+
+    def respond(self, state, source=None):
+        return ResponseType.REJECT_OFFER
+"""
+
+
+@pytest.fixture
+def negmas():
+    return pytest.importorskip("negmas")
+
+
+def moves_of(match):
+    return [(entry["action"], entry.get("deal") or entry.get("keep")) for entry in match.to_dict()["history"]]
+
+
+def faults_of(match):
+    return [turn["fault"] for turn in match.to_dict()["turns"] if turn.get("fault")]
+
+
+def test_negmas_is_not_imported_until_an_agent_is_named():
+    script = "import sys, parley_arena as a; a.play('linear', 'random'); print('negmas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "False\n"
+
+
+@slow
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("AspirationNegotiator", "AspirationNegotiator"),
+        ("BoulwareTBNegotiator", "ConcederTBNegotiator"),
+        ("LinearTBNegotiator", "ToughNegotiator"),
+    ],
+)
+def test_deterministic_agents_make_the_same_offers_as_in_negmas(negmas, tmp_path, pair, seed):
+    scenario = GAME.deal(BARGAIN.configure({"max_issues": 3}), Random(seed))
+    space = negmas.make_os(
+        [negmas.make_issue(list(options), name) for name, options in scenario.issues.items()]
+    )
+    native = negmas.SAOMechanism(outcome_space=space, n_steps=20)
+    for seat, name in zip("AB", pair, strict=True):
+        utility = negmas.LinearAdditiveUtilityFunction(
+            list(scenario.points[seat].values()), outcome_space=space, reserved_value=scenario.reserve[seat]
+        )
+        native.add(getattr(negmas.sao, name)(), preferences=utility)
+    native.run()
+
+    (file := tmp_path / "scenario.json").write_bytes(msgspec.json.encode(scenario))
+    match = arena.play(
+        *(f"negmas.sao:{name}" for name in pair), game="bargain", rules={"rounds": 20}, scenario=file
+    )
+    offers = [tuple(deal.values()) for _, deal in moves_of(match) if deal]
+    assert offers == native.offers
+    deal = match.analysis()["deal"]
+    assert (deal and tuple(deal["deal"].values())) == native.agreement
+
+
+@slow
+@pytest.mark.parametrize("game", ["challenge", "items", "overtime", "job-offer"])
+def test_an_agent_plays_either_seat_of_either_game_without_a_fault(negmas, game):
+    agent = "negmas.sao:AspirationNegotiator@aspiration_type=linear"
+    matches = [
+        arena.play(*lineup, game=game, seed=1) for lineup in ((agent, "conceder"), ("conceder", agent))
+    ]
+    assert [(match.to_dict()["ending"], faults_of(match)) for match in matches] == [("deal", [])] * 2
+
+
+@slow
+def test_a_file_that_holds_a_negotiator_is_a_bot(negmas, tmp_path):
+    (file := tmp_path / "mine.py").write_text(AGENT)
+    match = arena.play(str(file), "hardliner", game="job-offer", rules={"rounds": 2})
+    assert [deal["Salary"] for _, deal in moves_of(match)[::2]] == ["58,000"] * 2
+
+
+@slow
+@pytest.mark.parametrize("seat", [0, 1])
+def test_an_agent_sees_its_own_utility_and_plays_on_after_a_crash(negmas, seat):
+    seen = []
+
+    class Fragile(negmas.SAONegotiator):
+        def propose(self, state, dest=None):
+            if state.step == 2:
+                raise RuntimeError("in this round only")
+            best = self.ufun.best()
+            seen.append((state.step, round(self.ufun(best), 9), self.ufun.reserved_value, self.opponent_ufun))
+            return best
+
+        def respond(self, state, source=None):
+            return negmas.ResponseType.ACCEPT_OFFER if state.step == 4 else negmas.ResponseType.REJECT_OFFER
+
+    def fitful(view: BargainView):
+        return reject() if view.round == 2 else propose(view.wanted)
+
+    lineup = (Fragile, fitful) if seat == 0 else (fitful, Fragile)
+    match = arena.play(*lineup, game="job-offer", raise_errors=False)
+    assert seen == [(step, 1, 0.4, None) for step in (0, 1, 3)]
+    assert (faults_of(match), match.to_dict()["ending"]) == (["crash"], "deal")
+
+
+@slow
+@pytest.mark.parametrize(("game", "expected"), [("job-offer", ["walk_away"]), ("challenge", ["reject"] * 5)])
+def test_an_agent_that_ends_the_negotiation_walks_away_where_it_can(negmas, game, expected):
+    class Quitter(negmas.SAONegotiator):
+        def propose(self, state, dest=None):
+            return self.ufun.best()
+
+        def respond(self, state, source=None):
+            return negmas.ResponseType.END_NEGOTIATION
+
+    assert [action for action, _ in moves_of(arena.play("hardliner", Quitter, game=game))[1::2]] == expected
+
+
+@slow
+def test_an_agents_utility_is_discounted_as_its_score_is(negmas):
+    worths = []
+
+    class Watcher(negmas.SAONegotiator):
+        def propose(self, state, dest=None):
+            outcome = next(iter(self.nmi.outcomes))
+            worths.append(self.ufun.eval_on_state(outcome, self.nmi, state) / self.ufun.ufun(outcome))
+            return outcome
+
+    match = arena.play(
+        Watcher, lambda view: reject(), game="bargain", rules={"rounds": 2, "min_discount": 0.2}, seed=1
+    )
+    assert worths == pytest.approx([1, match.to_dict()["scenario"]["discount"]["A"] ** 0.5])
