@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import islice
+from pathlib import Path
 from random import Random
 
 from msgspec.structs import replace
@@ -42,6 +43,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     move_type = BargainMove
     narrator = BargainNarrator
     prompter = BargainPrompter
+    renderer = Path(__file__).parent / "web" / "index.js"
 
     def seats(self, config: BargainRules) -> Mapping[Seat, str]:
         return dict.fromkeys(SEATS, PARTY)
