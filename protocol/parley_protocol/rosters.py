@@ -7,8 +7,20 @@ from msgspec import Struct
 from parley_protocol.tournaments import Standing, Status
 
 Listing = Literal["listed", "revoked", "unlisted"]
-Obstacle = Literal["no worker", "no calls left", "model failing", "held elsewhere", "old token"]
-"""`held elsewhere`: another tournament's worker has the name's one connection."""
+Obstacle = Literal[
+    "no worker",
+    "no calls left",
+    "model failing",
+    "held elsewhere",
+    "old token",
+    "on trial",
+    "loses turns",
+    "cannot start",
+]
+"""`held elsewhere`: another tournament's worker has the name's one connection.
+
+The last three are about an upload's trial.
+"""
 
 
 class IssuedToken(Struct):
@@ -81,4 +93,4 @@ class MyStatus(Attendee, kw_only=True):
     status: Status
     standing: Standing | None
     may_submit: bool = False
-    """A prompt would be accepted now."""
+    """A prompt or an upload would be accepted now, if the tournament takes that kind."""

@@ -131,6 +131,10 @@ def _check_entry(info: TournamentInfo, me: MyStatus | None) -> str:
         return f"{info.id} is over"
     if me and me.prompted:
         return f"{me.name} has a prompt in {info.id}, which the host plays"
+    if me and me.uploaded:
+        if me.obstacle in ("loses turns", "cannot start"):
+            raise Refusal("bad_file", f"the upload of {me.name} {me.obstacle}; /enter has its log")
+        return f"{me.name} has an upload in {info.id}, which the host runs"
     if me and me.joined:
         if me.obstacle == "held elsewhere":
             raise Refusal(

@@ -158,6 +158,12 @@ class Identities:
         _check_not_house(name)
         return await self._prove(identity or await self._claim(name, presented), presented)
 
+    async def claim_in(self, tournament: str, token: str, name: str | None) -> Caller:
+        """As `identify_in`, but a free name is claimed."""
+        caller = await (self.sign_in(name, token) if name else self.identify(token))
+        caller.require_access(tournament)
+        return caller
+
     async def identify_in(self, tournament: str, token: str, name: str | None = None) -> Caller:
         """As `identify`, for whatever belongs to one tournament."""
         caller = await self.identify(token, name)

@@ -29,6 +29,7 @@ from parley_server.accounts.identities import (
     pointer_address,
 )
 from parley_server.accounts.roster_file import RosterFile, roster_name
+from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.referee.attendance import CloseToRoster, GetAttendees, Remove, Rename
 from parley_server.referee.controls import Note
@@ -101,6 +102,7 @@ class Roster:
         self._bus = bus
         self._tournaments = tournaments
         self._identities = identities
+        self._submissions = Submissions(tournament, store, tournaments)
         self._tournament = tournament
 
     async def places(self) -> dict[str, Place]:
@@ -126,8 +128,9 @@ class Roster:
                 edit.issue(Place(name, file.rows[name], order, file.separator, None))
                 if edit.take_name(name, await self._identities.find(name)):
                     displaced.append(name)
-            await self._tournaments.ask(self._tournament, CloseToRoster(len(new), displaced))
+            unused = await self._tournaments.ask(self._tournament, CloseToRoster(len(new), displaced))
             await self._apply(edit)
+            await self._submissions.discard(unused)
         omitted = [place.name for place in places.values()]
         return replace(edit.handout(), kept=kept, omitted=omitted, displaced=displaced, notices=file.notices)
 
@@ -144,8 +147,9 @@ class Roster:
             for place in places:
                 edit.remove(place, f"took {place.name} off the roster")
             entered_as = [await self._as_known(place.name) for place in places]
-            await self._tournaments.ask(self._tournament, Remove(entered_as, reason))
+            unused = await self._tournaments.ask(self._tournament, Remove(entered_as, reason))
             await self._apply(edit)
+            await self._submissions.discard(unused)
 
     async def rename(self, name: str, to: str) -> None:
         """The token, the columns and the entry go with the name."""

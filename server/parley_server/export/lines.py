@@ -35,6 +35,8 @@ class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
     seed: int | None = None
     """If the tournament had one, once it is over."""
     ranking_version: int = 1
+    programs: dict[str, str] = {}
+    """The SHA-256 of each program that was handed in, by its entrant."""
     checksum: str | None = None
 
 

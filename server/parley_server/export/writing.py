@@ -65,6 +65,11 @@ class Export:
             entrant=reader.name if reader else None,
             seed=state.settings.seed if state.status == "finished" else None,
             ranking_version=state.ranking_version,
+            programs={
+                name: program.sha256
+                for name, program in state.programs.items()
+                if program.sha256 and name in state.entrants and (reader is None or name == reader.name)
+            },
         )
         self._header.checksum = header_checksum(msgspec.json.encode(self._header))
 

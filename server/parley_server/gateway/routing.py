@@ -59,14 +59,14 @@ class Call:
     def may_spend_key(self) -> bool:
         return self.is_host or not is_outsider(self.request, self.services)
 
-    async def read_body(self) -> bytes:
+    async def read_body(self, limit: int) -> bytes:
         body = self.raw_body
         try:
             async with asyncio.timeout(BODY_SECONDS):
                 async for chunk in self.request.stream():
                     body += chunk
-                    if len(body) > limits.BODY_BYTES:
-                        raise Refusal("too_large", f"a body may have {limits.BODY_BYTES:,} bytes at most")
+                    if len(body) > limit:
+                        raise Refusal("too_large", f"a body may have {limit:,} bytes at most")
         except TimeoutError:
             raise Refusal("bad_message", f"a body must arrive within {BODY_SECONDS:g} seconds") from None
         return bytes(body)
@@ -81,6 +81,7 @@ class Endpoint:
     handler: Callable[..., Awaitable[Any]]
     host_only: bool
     status: int
+    body_bytes: int
     types: dict[str, Any]
 
     async def respond(self, call: Call) -> Response:
@@ -111,7 +112,7 @@ class Endpoint:
     async def _inputs(self, call: Call) -> dict[str, Any]:
         inputs = {}
         if "body" in self.types:
-            body = await call.read_body()
+            body = await call.read_body(self.body_bytes)
             wants_bytes = self.types["body"] is bytes
             inputs["body"] = body if wants_bytes else frames.decode(body or b"{}", self.types["body"])
         if "query" in self.types:
@@ -128,11 +129,17 @@ class Router:
     endpoints: list[Endpoint] = field(default_factory=list)
 
     def route(
-        self, method: str, path: str, *, host_only: bool = False, status: int = 200
+        self,
+        method: str,
+        path: str,
+        *,
+        host_only: bool = False,
+        status: int = 200,
+        body_bytes: int = limits.BODY_BYTES,
     ) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
             types = get_type_hints(handler, include_extras=True)
-            self.endpoints.append(Endpoint(method, path, handler, host_only, status, types))
+            self.endpoints.append(Endpoint(method, path, handler, host_only, status, body_bytes, types))
             return handler
 
         return register

@@ -7,6 +7,7 @@ from parley_protocol.plugins import Plugins
 from parley_server.accounts.identities import Identities
 from parley_server.accounts.roster import Roster
 from parley_server.accounts.sessions import BotSessions
+from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.gateway.watch import Feeds
 from parley_server.runtime.house import HouseBots
@@ -43,6 +44,9 @@ class Services:
 
     def roster(self, tournament: str) -> Roster:
         return Roster(tournament, self.store, self.bus, self.tournaments, self.identities)
+
+    def submissions(self, tournament: str) -> Submissions:
+        return Submissions(tournament, self.store, self.tournaments)
 
     @property
     def trouble(self) -> str | None:

@@ -6,20 +6,27 @@ from parley_server.referee.requests import Request
 from parley_server.referee.tournament import Tournament
 
 
-class CloseToRoster(Request[None]):
+class CloseToRoster(Request[list[str]]):
+    """Replies with the keys of the prompts and uploads that it withdraws."""
+
     added: int
     displaced: list[str]
 
-    def apply(self, tournament: Tournament) -> None:
-        tournament.entrants.close_to_roster(self.added, self.displaced)
+    def apply(self, tournament: Tournament) -> list[str]:
+        tournament.entrants.close_to_roster(self.added)
+        return tournament.hosted.withdraw_displaced(self.displaced)
 
 
-class Remove(Request[None]):
+class Remove(Request[list[str]]):
+    """Replies with the keys of what the names had handed in."""
+
     names: list[str]
     reason: str
 
-    def apply(self, tournament: Tournament) -> None:
+    def apply(self, tournament: Tournament) -> list[str]:
+        keys = [key for name in self.names for key in tournament.hosted.keys_of(name)]
         tournament.entrants.remove(self.names, self.reason)
+        return keys
 
 
 class Rename(Request[None]):
@@ -44,8 +51,7 @@ class GetAttendees(Request[list[Attendee]]):
 def _attendee(tournament: Tournament, name: str) -> Attendee:
     state, presence, availability = tournament.state, tournament.presence, tournament.availability
     joined, disqualified = name in state.entrants, name in state.disqualified
-    obstacle, program = availability.obstacle(name), state.programs.get(name)
-    can_play = bool(program.works) if program else state.is_hosted(name) or availability.is_here(name)
+    obstacle, can_play = availability.obstacle(name), state.is_hosted(name) or availability.is_here(name)
     return Attendee(
         name=name,
         roster="unlisted",

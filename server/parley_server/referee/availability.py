@@ -34,7 +34,9 @@ class Availability:
 
     def is_connected(self, name: str) -> bool:
         bot = self._presence.bots[name]
-        return bot.session is not None and bot.scope.covers(self._id)
+        # Otherwise its author's own bot would be dealt more matches at once than the program asked for.
+        may_play = bot.scope.run_by_host or name not in self._state.programs
+        return bot.session is not None and may_play and bot.scope.covers(self._id)
 
     def is_here(self, name: str) -> bool:
         """Connected, and answering."""
@@ -86,11 +88,15 @@ class Availability:
     def obstacle(self, name: str) -> Obstacle | None:
         """What keeps the name from playing here, other than its own bot."""
         bot, has_started = self._presence.bots[name], self._state.status != "open"
-        is_prompted = name in self._state.prompted
-        if is_prompted and self._presence.now - self._worker_heard_at > _WORKER_SILENCE_SECONDS:
+        is_prompted, upload = name in self._state.prompted, self._state.upload_of(name)
+        if upload and upload.trial and upload.trial.verdict != "works":
+            return upload.trial.verdict
+        if (is_prompted or upload) and self._presence.now - self._worker_heard_at > _WORKER_SILENCE_SECONDS:
             return "no worker"
         if is_prompted and self._worker_obstacle:
             return self._worker_obstacle
+        if upload and not upload.trial:
+            return "on trial"
         if bot.session and bot.scope.only not in (None, self._id):
             return "held elsewhere"
         if self._state.is_hosted(name):
@@ -110,7 +116,7 @@ class Availability:
             for name in names
             if (away := self.seconds_away(name, awake_since)) is not None
             and away >= patience + _HOUSE_START_SECONDS * is_house(name)
-            and not self._state.is_hosted(name)
+            and not self._state.is_awaited(name)
         ]
 
     def stop_waiting_for_room(self, names: Iterable[str], awake_since: float) -> None:

@@ -1,4 +1,4 @@
-"""Who is in a tournament, who may still come in, and what the host plays for whom."""
+"""Who is in a tournament, and who may still come in."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -10,12 +10,8 @@ from parley_protocol import limits
 from parley_protocol.errors import ErrorCode, Refusal
 from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
-from parley_server.referee.history import admitted_since
 from parley_server.referee.schedule import Schedule
 from parley_server.referee.state import EVERYONE, HostedProgram, Rulebook, TournamentState
-
-# Each change is a line in the audit log, which must not grow without bound.
-_SUBMISSIONS_PER_ENTRANT = 100
 
 
 class Amend(Protocol):
@@ -40,6 +36,11 @@ class Entrants:
         self._pair = pair
 
     @property
+    def is_entry_open(self) -> bool:
+        status = self._state.status
+        return status == "open" or (self._rulebook.format.endless and status != "finished")
+
+    @property
     def takes_latecomers(self) -> bool:
         return self._why_too_late() is None
 
@@ -56,7 +57,7 @@ class Entrants:
             return
         if state.settings.closed and not invited:
             raise Refusal("closed", f"{self._id} is closed to a roster, and {name} is not on it")
-        if not self._is_entry_open():
+        if not self.is_entry_open:
             code: ErrorCode = "not_admitted" if waits else "closed"
             raise Refusal(code, f"{self._id} has started; its host can still admit {name}")
         self._add(name, role, "join")
@@ -92,18 +93,12 @@ class Entrants:
             self._state.muted = [] if subject == EVERYONE else others
         self._amend("mute" if muted else "unmute", subject, reason)
 
-    def close_to_roster(self, added: int, displaced: Iterable[str]) -> None:
+    def close_to_roster(self, added: int) -> None:
         state = self._state
         if state.kind != "tournament":
             raise Refusal("conflict", f"{self._id} is not a tournament, so it has no roster")
         state.settings = replace(state.settings, closed=True)
         self._amend("roster", f"{added} added")
-        # Otherwise the worker would play a stranger's entry in the student's name.
-        keys = set(map(name_key, displaced))
-        for name in [*state.prompted, *state.programs]:
-            if name_key(name) in keys and state.status == "open":
-                self._withdraw_prompt(name)
-                self._withdraw_program(name)
 
     def remove(self, names: Iterable[str], reason: str) -> None:
         """Before the start, take names out with all that they handed in. They need not have entered."""
@@ -133,83 +128,15 @@ class Entrants:
         if role:
             self._add(new, role, "admit", f"renamed from {old}")
 
-    def may_set_prompt(self, name: str, invited: bool) -> bool:
-        """A prompt is frozen once its author is in a tournament that has started."""
-        state = self._state
-        if not state.settings.prompts or name in state.disqualified:
-            return False
-        if name not in state.entrants:
-            may_wait = invited and self.takes_latecomers
-            return may_wait or (self._is_entry_open() and not state.settings.closed)
-        if state.status == "open":
-            return True
-        is_late = name in (admitted_since(state.audit, "start") or ())
-        return (
-            is_late and state.status != "finished" and not (state.is_hosted(name) or self._has_played(name))
-        )
-
-    def set_prompt(self, name: str, key: str | None, invited: bool) -> str | None:
-        """Enter a name with a stored prompt, or withdraw its prompt. Returns the key that it replaces.
-
-        The prompt of a latecomer on the roster is kept until the host admits them.
-        """
-        state = self._state
-        if state.status != "open" and not self.may_set_prompt(name, invited):
-            if self.could_be_admitted(name, invited):
-                raise Refusal("closed", f"{self._id} has started; ask its host to admit {name}, then submit")
-            raise Refusal("closed", f"{self._id} has started, so its prompts are frozen")
-        replaced = state.prompted.get(name)
-        if key is None:
-            self._withdraw_prompt(name)
-            return replaced
-        self._check_submissions("prompt", name)
-        if self._is_entry_open():
-            self.enter(name, None, invited)
-        self._withdraw_program(name)
-        state.prompted[name] = key
-        self._amend("prompt", name)
-        return replaced
-
-    def set_program(self, name: str, program: HostedProgram | None, invited: bool) -> str | None:
-        """Enter a name with a stored upload, or withdraw its upload. Returns the key that it replaces."""
-        if self._state.status != "open":
-            raise Refusal("closed", f"{self._id} has started, so its uploads are frozen")
-        replaced = self._state.programs.get(name)
-        if program:
-            self._check_submissions("upload", name)
-            self.enter(name, None, invited)
-            self._withdraw_prompt(name)
-            self._state.programs[name] = program
-            self._amend("upload", name)
-        else:
-            self._withdraw_program(name)
-        return replaced.key if replaced else None
-
     def admit_program(self, name: str, role: str | None, sha256: str | None) -> None:
         """Before the start, enter a program that the host already has."""
         if name not in self._state.entrants:
             self._add(name, role, "admit")
         self._state.programs[name] = HostedProgram(sha256)
 
-    def record_trial(self, name: str, key: str, works: bool, role: str | None) -> bool:
-        """Returns whether that upload still stands."""
-        state, program = self._state, self._state.programs.get(name)
-        if program is None or program.key != key:
-            return False
-        if state.status == "open":
-            roles = list(self._rulebook.roles.values())
-            state.entrants[name] = role if role and role in roles else roles[0]
-        program.works = works
-        self._amend("trial", name)
-        return True
-
     def _require_not_started(self) -> None:
         if self._state.status != "open":
             raise Refusal("conflict", f"{self._id} has started, so its names are fixed; revoke or disqualify")
-
-    def _is_entry_open(self) -> bool:
-        status = self._state.status
-        return status == "open" or (self._rulebook.format.endless and status != "finished")
 
     def _why_too_late(self) -> str | None:
         state = self._state
@@ -222,9 +149,6 @@ class Entrants:
         if state.settings.scenario is not None:
             return "it is finished, and its fixed scenario has been published"
         return None
-
-    def _has_played(self, name: str) -> bool:
-        return any(slot.dealt for slot in self._schedule.slots.values() if name in slot.lineup)
 
     def _find(self, name: str) -> str:
         for entrant in self._state.entrants:
@@ -251,16 +175,3 @@ class Entrants:
         self._amend(action, name, reason)
         if self._state.status != "open" and self.takes_latecomers:
             self._pair(name)
-
-    def _check_submissions(self, action: AuditAction, name: str) -> None:
-        made = sum((entry.action, entry.subject) == (action, name) for entry in self._state.audit)
-        if made >= _SUBMISSIONS_PER_ENTRANT:
-            raise Refusal("rate_limited", f"an entrant may submit {_SUBMISSIONS_PER_ENTRANT} times at most")
-
-    def _withdraw_prompt(self, name: str) -> None:
-        if self._state.prompted.pop(name, None):
-            self._amend("withdraw prompt", name)
-
-    def _withdraw_program(self, name: str) -> None:
-        if self._state.programs.pop(name, None):
-            self._amend("withdraw upload", name)

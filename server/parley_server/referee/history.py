@@ -1,6 +1,7 @@
 """What follows from a tournament's audit log. The referee and `verify` read it in the same way."""
 
 from collections.abc import Iterable, Sequence
+from itertools import dropwhile
 
 from parley_protocol.tournaments import AuditAction, AuditEntry
 
@@ -32,3 +33,10 @@ def admitted_since(audit: Sequence[AuditEntry], action: AuditAction) -> set[str]
         elif entry.action == "admit" and (entry.subject in out_then or entry.subject not in in_then):
             admitted.add(entry.subject)
     return admitted
+
+
+def came_late(audit: Sequence[AuditEntry], name: str) -> bool:
+    """It was admitted after the start, or joined a format whose entry stays open."""
+    since_start = dropwhile(lambda entry: entry.action != "start", audit)
+    has_joined = any((entry.action, entry.subject) == ("join", name) for entry in since_start)
+    return has_joined or name in (admitted_since(audit, "start") or ())

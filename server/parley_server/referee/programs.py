@@ -1,11 +1,9 @@
 """Requests about entrants whose programs the host runs. The referee never sees a program."""
 
-from msgspec import Struct
-
-from parley_protocol.errors import Refusal
-from parley_protocol.tournaments import Status
+from parley_protocol.uploads import Trial, Upload
 from parley_server.referee.requests import Request
-from parley_server.referee.state import HostedProgram
+from parley_server.referee.state import StoredUpload
+from parley_server.referee.submissions import require_taken
 from parley_server.referee.tournament import Tournament
 
 
@@ -20,43 +18,40 @@ class AdmitProgram(Request[None]):
         tournament.entrants.admit_program(self.name, self.role, self.sha256)
 
 
-class Uploaded(Struct):
-    status: Status
-    programs: dict[str, HostedProgram]
+class GetUploads(Request[list[Upload]]):
+    def apply(self, tournament: Tournament) -> list[Upload]:
+        require_taken(tournament, "upload")
+        return tournament.hosted.uploads()
 
 
-class GetUploaded(Request[Uploaded]):
-    def apply(self, tournament: Tournament) -> Uploaded:
-        _require_uploads(tournament)
-        return Uploaded(tournament.state.status, tournament.state.programs)
-
-
-class SetUpload(Request[str | None]):
-    """Enter a name with a stored upload, or withdraw its upload. Replies with the key that it replaces."""
-
-    name: str
-    program: HostedProgram | None
-    invited: bool = False
-
-    def apply(self, tournament: Tournament) -> str | None:
-        _require_uploads(tournament)
-        return tournament.entrants.set_program(self.name, self.program, self.invited)
-
-
-class RecordTrial(Request[bool]):
-    """Replies whether that upload still stands."""
-
-    name: str
+class GetUpload(Request[Upload]):
     key: str
-    works: bool
+
+    def apply(self, tournament: Tournament) -> Upload:
+        return tournament.hosted.find_upload(self.key)
+
+
+class SetUpload(Request[list[str]]):
+    """Enter a name with a stored upload. Replies with the keys that it leaves unused."""
+
+    name: str
+    invited: bool
+    filename: str
+    size: int
+    sha256: str
+    submitted_at: float
+    key: str
+
+    def apply(self, tournament: Tournament) -> list[str]:
+        require_taken(tournament, "upload")
+        upload = StoredUpload(self.key, self.filename, self.size, self.submitted_at)
+        return tournament.hosted.set_upload(self.name, self.sha256, upload, self.invited)
+
+
+class RecordTrial(Request[None]):
+    key: str
+    trial: Trial
     role: str | None
-    """The role that the program declares."""
 
-    def apply(self, tournament: Tournament) -> bool:
-        return tournament.entrants.record_trial(self.name, self.key, self.works, self.role)
-
-
-def _require_uploads(tournament: Tournament) -> None:
-    settings = tournament.settings
-    if not settings.uploads:
-        raise Refusal("forbidden", f"{settings.id} takes no uploads: its host has not allowed them")
+    def apply(self, tournament: Tournament) -> None:
+        tournament.hosted.record_trial(self.key, self.trial, self.role)

@@ -5,12 +5,11 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from parley_protocol import Field, Fixture
-from parley_protocol.errors import Refusal
 from parley_protocol.prompts import CALLS_PER_TURN
-from parley_protocol.rosters import Obstacle
 from parley_protocol.tournaments import Status
 from parley_server.referee.requests import Request
 from parley_server.referee.scoreboard import MAIN
+from parley_server.referee.submissions import require_taken
 from parley_server.referee.tournament import Tournament
 
 
@@ -25,40 +24,25 @@ class Prompted(Struct):
 
 class GetPrompted(Request[Prompted]):
     def apply(self, tournament: Tournament) -> Prompted:
-        _require_prompts(tournament)
+        require_taken(tournament, "prompt")
         state = tournament.state
-        frozen = set() if state.status == "open" else state.prompted.keys() & state.entrants.keys()
+        frozen = set(filter(tournament.hosted.is_in_play, state.prompted))
         return Prompted(state.status, state.prompted, state.settings.prompt_length, frozen)
 
 
-class SetPrompt(Request[str | None]):
-    """Enter a name with a stored prompt, or withdraw its prompt. Replies with the key that it replaces.
+class SetPrompt(Request[list[str]]):
+    """Enter a name with a stored prompt. Replies with the keys that it leaves unused.
 
     The referee takes this and the start in some order, so no prompt can slip in after the start.
     """
 
     name: str
-    key: str | None
-    invited: bool = False
-
-    def apply(self, tournament: Tournament) -> str | None:
-        _require_prompts(tournament)
-        return tournament.entrants.set_prompt(self.name, self.key, self.invited)
-
-
-class MaySetPrompt(Request[bool]):
-    name: str
     invited: bool
+    key: str
 
-    def apply(self, tournament: Tournament) -> bool:
-        return tournament.entrants.may_set_prompt(self.name, self.invited)
-
-
-class HearFromWorker(Request[None]):
-    obstacle: Obstacle | None
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.availability.hear_from_worker(self.obstacle)
+    def apply(self, tournament: Tournament) -> list[str]:
+        require_taken(tournament, "prompt")
+        return tournament.hosted.set_prompt(self.name, self.key, self.invited)
 
 
 class GetMostCalls(Request[int | None]):
@@ -90,9 +74,3 @@ def _main_stage(tournament: Tournament) -> Iterable[Fixture]:
     except ValueError:
         # Too few have entered to pair anyone.
         return ()
-
-
-def _require_prompts(tournament: Tournament) -> None:
-    settings = tournament.settings
-    if not settings.prompts:
-        raise Refusal("forbidden", f"{settings.id} takes no prompts: its host has not allowed them")

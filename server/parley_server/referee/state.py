@@ -19,19 +19,27 @@ from parley_protocol.names import house_name, is_tournament_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
+from parley_protocol.uploads import Trial
 from parley_server.referee.formats import Exhibition
 
 EVERYONE = "*"
 RANKING_VERSION = 2
 
 
+class StoredUpload(Struct):
+    key: str
+    """Of its file and its logs in the store."""
+    filename: str
+    size: int
+    submitted_at: float
+    trial: Trial | None = None
+
+
 class HostedProgram(Struct):
     sha256: str | None
     """Of what was handed in. Null for a file of the host's own."""
-    key: str | None = None
-    """Of the stored upload."""
-    works: bool | None = None
-    """How its trial match went. Null until it has had one."""
+    upload: StoredUpload | None = None
+    """Null for a program that the host already has."""
 
 
 class TournamentState(Struct, kw_only=True):
@@ -74,8 +82,16 @@ class TournamentState(Struct, kw_only=True):
         return {name: role for name, role in self.entrants.items() if name not in self.disqualified}
 
     def is_hosted(self, name: str) -> bool:
-        """The host plays for this name, so the referee neither times it out nor counts it absent."""
+        """The host plays for this name, so the referee never times it out."""
         return name in self.prompted or name in self.programs
+
+    def is_awaited(self, name: str) -> bool:
+        """Its matches wait for the host, however long. An upload that cannot start is absent instead."""
+        upload = self.upload_of(name)
+        return upload.trial.verdict != "cannot start" if upload and upload.trial else self.is_hosted(name)
+
+    def upload_of(self, name: str) -> StoredUpload | None:
+        return self.programs[name].upload if name in self.programs else None
 
     def is_muted(self, name: str) -> bool:
         return name in self.muted or EVERYONE in self.muted

@@ -16,6 +16,7 @@ from parley_protocol.tournaments import AuditAction, AuditEntry, Settings, Statu
 from parley_server.referee.availability import Availability
 from parley_server.referee.entrants import Entrants
 from parley_server.referee.history import admitted_since
+from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.live_matches import LiveMatches
 from parley_server.referee.log import DISQUALIFIED, VOIDED_BY_HOST, Deal, JournalLine, MatchLog, Play, Stop
 from parley_server.referee.match import Match
@@ -43,7 +44,7 @@ class Effects(Struct):
 
 
 class Tournament:
-    """Others may read its parts, and change them only through its methods and those of `entrants`.
+    """Others may read its parts, and change them only by its methods, `entrants` and `hosted`.
 
     A method that refuses raises `Refusal` and has changed nothing.
     """
@@ -63,6 +64,7 @@ class Tournament:
         self.stages = Stages(state, rulebook, self.schedule, self.scoreboard)
         self.availability = Availability(state, presence)
         self.entrants = Entrants(state, rulebook, self.schedule, self.amend, self._pair_newcomer)
+        self.hosted = HostedEntries(state, rulebook, self.schedule, self.entrants, self.amend)
         self.matches = LiveMatches(state, rulebook, presence, self.availability, self._archive)
         self._writer = Writer(saved)
         live = {log.number: Match.replay(rulebook, log) for log in snapshot.live}

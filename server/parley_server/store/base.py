@@ -63,7 +63,7 @@ class Store(Protocol):
         """The position and log of finished matches beyond position `after`."""
 
     async def document(self, collection: str, key: str) -> bytes | None:
-        """Documents hold all that is not play: identities, rosters, prompts."""
+        """Documents hold all that is not play: identities, rosters, prompts, uploads."""
 
     async def documents(self, collection: str) -> dict[str, bytes]: ...
 

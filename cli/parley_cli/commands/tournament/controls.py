@@ -80,10 +80,10 @@ def admit(
         return
     entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
     away = [each for each in entrants if each.joined and not (each.ready or each.disqualified)]
-    if bots := [each.name for each in away if not (each.prompted or is_house(each.name))]:
+    if bots := [each.name for each in away if not (each.prompted or each.uploaded or is_house(each.name))]:
         say(f"Their matches wait until these connect again: {', '.join(bots)}")
-    if any(each.prompted for each in away):
-        say(f"The prompts wait for `parley worker {id}`.")
+    if any(each.prompted or each.uploaded for each in away):
+        say(f"The prompts and uploads wait for `parley worker {id}`.")
 
 
 @app.command()

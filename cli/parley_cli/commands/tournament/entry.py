@@ -24,6 +24,9 @@ _OBSTACLES: dict[Obstacle, str] = {
     "model failing": "waiting for the model to answer",
     "held elsewhere": "held by another tournament's worker",
     "old token": "connected with a token that no longer works here",
+    "on trial": "in its trial",
+    "loses turns": "lost turns in its trial",
+    "cannot start": "unable to start",
 }
 
 
@@ -52,6 +55,7 @@ def create(
     closed: Annotated[bool | None, typer.Option("--closed", help="Admit only the roster.")] = None,
     blind: Annotated[bool | None, typer.Option("--blind", help="Hide names and live matches.")] = None,
     prompts: Annotated[bool | None, typer.Option("--prompts", help="Accept prompt-only entrants.")] = None,
+    uploads: Annotated[bool | None, typer.Option("--uploads", help="Accept uploaded programs.")] = None,
     seed: Annotated[int | None, typer.Option(help="Repeatable, guessable scenarios: for tests.")] = None,
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
@@ -76,6 +80,7 @@ def create(
         closed=closed,
         blind=blind,
         prompts=prompts,
+        uploads=uploads,
         seed=seed,
     )
     info = as_host(server).post(route("tournaments"), TournamentInfo, settings)
@@ -84,6 +89,8 @@ def create(
     else:
         command = f"parley bot SPEC --server {http_url(server)} --tournament {info.id}"
         say(f"{info.id} is open. Enter with: {command}")
+    if settings.uploads:
+        say(f"Uploads get their trial matches while this runs: parley worker {info.id}")
     say(f"Hash of the secret, to post before the start: {info.secret_hash}")
     for warning in info.warnings:
         say(f"Warning: {warning}")
@@ -159,7 +166,7 @@ def _state(attendee: Attendee) -> str:
         return "disqualified"
     if attendee.ready:
         return "ready"
-    if attendee.prompted and not attendee.joined:
+    if (attendee.prompted or attendee.uploaded) and not attendee.joined:
         return "waiting to be admitted"
     if attendee.obstacle:
         return _OBSTACLES[attendee.obstacle]

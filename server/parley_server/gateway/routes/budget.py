@@ -11,7 +11,8 @@ from parley_protocol.prompts import Budget, CallCount, Cap, Clearance
 from parley_protocol.rosters import Obstacle
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.controls import Note
-from parley_server.referee.prompts import GetMostCalls, GetPrompted, HearFromWorker
+from parley_server.referee.prompts import GetMostCalls, GetPrompted
+from parley_server.referee.submissions import CheckNeedsWorker, HearFromWorker
 
 router = Router()
 
@@ -58,7 +59,7 @@ async def set_cap(call: Call, id: str, body: Cap) -> Budget:
 @router.route("POST", "/api/tournaments/{id}/worker", host_only=True)
 async def take_over(call: Call, id: str) -> CallCount:
     """Become the tournament's one worker, in place of any other."""
-    await call.services.tournaments.ask(id, GetPrompted())
+    await call.services.tournaments.ask(id, CheckNeedsWorker())
     worker = secrets.token_hex(8)
     await _record(call, id, worker=worker)
     return CallCount(worker, (await _ledger(call, id)).calls)
@@ -66,8 +67,8 @@ async def take_over(call: Call, id: str) -> CallCount:
 
 @router.route("PUT", "/api/tournaments/{id}/worker", host_only=True)
 async def report(call: Call, id: str, body: CallCount) -> Clearance:
-    """Raise the count of calls, unless that would pass the cap."""
-    prompted = await call.services.tournaments.ask(id, GetPrompted())
+    """Raise the count of calls, unless that would pass the cap. This also shows that the worker is there."""
+    await call.services.tournaments.ask(id, CheckNeedsWorker())
     ledger = await _ledger(call, id)
     if body.worker != ledger.worker:
         raise Refusal("conflict", f"another worker has taken {id} over")
@@ -77,5 +78,4 @@ async def report(call: Call, id: str, body: CallCount) -> Clearance:
     obstacle: Obstacle | None = "model failing" if body.model_failing else None
     if ledger.calls >= (ledger.cap or 0):
         obstacle = "no calls left"
-    await call.services.tournaments.ask(id, HearFromWorker(obstacle))
-    return Clearance(prompted.status, within_cap)
+    return Clearance(await call.services.tournaments.ask(id, HearFromWorker(obstacle)), within_cap)

@@ -11,9 +11,9 @@ from parley_server.accounts.identities import Caller
 from parley_server.gateway.routes.spectating import PageQuery
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.attendance import GetAttendees
-from parley_server.referee.prompts import MaySetPrompt
 from parley_server.referee.queries import GetInfo
 from parley_server.referee.ranking import why_left_out
+from parley_server.referee.submissions import MaySubmit
 
 router = Router()
 
@@ -42,7 +42,7 @@ async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
     me, *_ = await call.services.tournaments.ask(id, GetAttendees([name]))
     me.roster = await call.services.identities.listing(id, name)
     standing = next((row for row in info.standings if row.name == name), None)
-    may_submit = await call.services.tournaments.ask(id, MaySetPrompt(name, me.roster == "listed"))
+    may_submit = await call.services.tournaments.ask(id, MaySubmit(name, me.roster == "listed"))
     return MyStatus(**asdict(me), tournament=id, status=info.status, standing=standing, may_submit=may_submit)
 
 

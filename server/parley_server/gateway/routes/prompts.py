@@ -1,45 +1,22 @@
 """Prompt-only entrants submit a strategy, and the host's worker fetches it."""
 
-import secrets
 import time
-
-import msgspec
-from msgspec import Struct
+from functools import partial
 
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Prompt, Prompts, Submission, clean_prompt
+from parley_server.accounts.submissions import StoredPrompt
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.prompts import GetPrompted, Prompted, SetPrompt
+from parley_server.referee.submissions import Withdraw
 
 router = Router()
-
-
-class StoredPrompt(Struct):
-    """A stored format."""
-
-    prompt: str
-    submitted_at: float
-    version: int = 1
-
-
-def _collection(tournament: str) -> str:
-    return f"prompts/{tournament}"
-
-
-async def _read(call: Call, tournament: str, key: str | None) -> StoredPrompt | None:
-    stored = key and await call.services.store.document(_collection(tournament), key)
-    return msgspec.json.decode(stored, type=StoredPrompt) if stored else None
 
 
 def _shown(name: str, stored: StoredPrompt, prompted: Prompted) -> Prompt:
     frozen = name in prompted.frozen
     return Prompt(name, stored.prompt, stored.submitted_at, frozen, frozen or prompted.status == "open")
-
-
-async def _discard(call: Call, tournament: str, key: str | None) -> None:
-    if key:
-        await call.services.store.put_documents({(_collection(tournament), key): None})
 
 
 @router.route("PUT", "/api/tournaments/{id}/prompt")
@@ -49,20 +26,9 @@ async def submit(call: Call, id: str, body: Submission) -> Prompt:
     # Asked first, so that a mistyped id claims no name.
     limit = (await tournaments.ask(id, GetPrompted())).prompt_length
     stored = StoredPrompt(clean_prompt(body.prompt, "the prompt", limit), time.time())
-    caller = await (
-        identities.sign_in(body.name, call.token) if body.name else identities.identify(call.token)
-    )
-    caller.require_access(id)
+    caller = await identities.claim_in(id, call.token, body.name)
     invited = await identities.is_on_roster(id, caller.name)
-    key = secrets.token_hex(12)
-    await call.services.store.add_document(_collection(id), key, msgspec.json.encode(stored))
-    try:
-        replaced = await tournaments.ask(id, SetPrompt(caller.name, key, invited))
-    except Refusal as refusal:
-        # After an outage the referee may have the key all the same.
-        await _discard(call, id, None if refusal.code == "unavailable" else key)
-        raise
-    await _discard(call, id, replaced)
+    await call.services.submissions(id).hand_in(stored, partial(SetPrompt, caller.name, invited))
     return _shown(caller.name, stored, await tournaments.ask(id, GetPrompted()))
 
 
@@ -71,7 +37,8 @@ async def read(call: Call, id: str, query: NameQuery) -> Prompt:
     """One's own prompt. Takes the entrant's token."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
     prompted = await call.services.tournaments.ask(id, GetPrompted())
-    stored = await _read(call, id, prompted.keys.get(caller.name))
+    key = prompted.keys.get(caller.name)
+    stored = await call.services.submissions(id).read(StoredPrompt, key) if key else None
     # An older prompt belongs to whoever held the name before a roster took it.
     if stored is None or stored.submitted_at < caller.since:
         raise Refusal("not_found", f"{caller.name} has no prompt in {id}")
@@ -83,7 +50,8 @@ async def withdraw(call: Call, id: str, query: NameQuery) -> NameQuery:
     """Take one's prompt back before the start. The name stays entered, for a bot of one's own."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
     invited = await call.services.identities.is_on_roster(id, caller.name)
-    await _discard(call, id, await call.services.tournaments.ask(id, SetPrompt(caller.name, None, invited)))
+    unused = await call.services.tournaments.ask(id, Withdraw(caller.name, "prompt", invited))
+    await call.services.submissions(id).discard(unused)
     return NameQuery(caller.name)
 
 
@@ -95,6 +63,6 @@ async def read_all(call: Call, id: str) -> Prompts:
         [
             _shown(name, stored, prompted)
             for name, key in prompted.keys.items()
-            if (stored := await _read(call, id, key))
+            if (stored := await call.services.submissions(id).read(StoredPrompt, key))
         ]
     )

@@ -1,0 +1,79 @@
+"""Uploaded programs, and the routes by which a host's worker runs them for their authors."""
+
+import zipfile
+from io import BytesIO
+from typing import Annotated, Literal
+
+from msgspec import Meta, Struct
+
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+
+SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".zip")
+CAUSE_LENGTH = 500
+_FILENAME_BYTES = 200
+
+Verdict = Literal["works", "loses turns", "cannot start"]
+"""One that cannot start counts as a bot that is away. The others are played."""
+
+
+def check_upload(filename: str, content: bytes) -> None:
+    """Refuse what is plainly no program, so that it replaces none. Only a worker ever opens one."""
+    is_plain = filename.isprintable() and not set(filename) & set("/\\")
+    if not is_plain or filename.startswith(".") or len(filename.encode()) > _FILENAME_BYTES:
+        raise Refusal("bad_file", f"{filename[:80]!r} is not a plain file name; rename the file")
+    if not filename.lower().endswith(SUFFIXES):
+        raise Refusal("bad_file", f"{filename} is no program: send a .py or .js file, a folder or a zip")
+    if not content:
+        raise Refusal("bad_file", f"{filename} is empty")
+    if len(content) > limits.UPLOAD_BYTES:
+        raise too_large(filename)
+    if filename.lower().endswith(".zip") and not zipfile.is_zipfile(BytesIO(content)):
+        raise Refusal("bad_file", f"{filename} is not a zip file, or is cut short; make it again")
+
+
+def too_large(filename: str) -> Refusal:
+    return Refusal("too_large", f"{filename} is over the limit of {limits.UPLOAD_BYTES >> 20} MiB")
+
+
+class Trial(Struct):
+    """How an upload did against a house bot, on scenarios that are not the tournament's."""
+
+    verdict: Verdict
+    cause: Annotated[str, Meta(max_length=CAUSE_LENGTH)] = ""
+
+
+class Upload(Struct, kw_only=True):
+    name: str
+    key: str
+    """Of this version. It leads to its file and its logs."""
+    filename: str
+    size: int
+    sha256: str
+    submitted_at: float
+    trial: Trial | None = None
+    """Null until a worker has tried it."""
+    in_play: bool = False
+    """Its author is in a tournament that has started."""
+
+
+class Uploads(Struct):
+    uploads: list[Upload]
+
+
+class TrialReport(Struct):
+    trial: Trial
+    log: str
+    role: str | None = None
+    """The role that the program declares."""
+
+
+class PlayLog(Struct):
+    log: str
+
+
+class UploadLogs(Struct):
+    """What a program printed, with its tracebacks."""
+
+    trial: str
+    play: str

@@ -1,0 +1,84 @@
+"""What entrants hand in, as stored: prompts, uploads and their logs. Each version has a key of its own."""
+
+import secrets
+from collections.abc import Callable, Iterable
+from typing import ClassVar, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from parley_protocol.errors import Refusal
+from parley_server.referee.requests import Request
+from parley_server.runtime.tournaments import TournamentService
+from parley_server.store import Store
+
+
+class Document(Struct, kw_only=True):
+    """Each kind is a stored format."""
+
+    collection: ClassVar[str]
+    version: int = 1
+
+
+class StoredPrompt(Document):
+    collection: ClassVar[str] = "prompts"
+    prompt: str
+    submitted_at: float
+
+
+class StoredFile(Document):
+    collection: ClassVar[str] = "uploads"
+    content: bytes
+
+
+class StoredTrialLog(Document):
+    collection: ClassVar[str] = "trial-logs"
+    log: str
+
+
+class StoredPlayLog(Document):
+    collection: ClassVar[str] = "play-logs"
+    log: str
+
+
+D = TypeVar("D", bound=Document)
+T = TypeVar("T")
+_KINDS = (StoredPrompt, StoredFile, StoredTrialLog, StoredPlayLog)
+
+
+class Submissions:
+    """Of one tournament. A document is stored before the referee hears of it, and goes when its key does."""
+
+    def __init__(self, tournament: str, store: Store, tournaments: TournamentService) -> None:
+        self._tournament = tournament
+        self._store = store
+        self._tournaments = tournaments
+
+    async def read(self, kind: type[D], key: str) -> D | None:
+        stored = await self._store.document(*self._address(kind, key))
+        return None if stored is None else msgspec.json.decode(stored, type=kind)
+
+    async def hand_in(self, document: Document, request: Callable[[str], Request[list[str]]]) -> str:
+        """`request` enters the new key, which is returned."""
+        key = secrets.token_hex(12)
+        await self.discard(await self.attach(key, document, request(key)))
+        return key
+
+    async def attach(self, key: str, document: Document, request: Request[T]) -> T:
+        """Keep the document under this key, unless the referee refuses the request."""
+        address = self._address(type(document), key)
+        await self._store.put_documents({address: msgspec.json.encode(document)})
+        try:
+            return await self._tournaments.ask(self._tournament, request)
+        except Refusal as refusal:
+            # After an outage the referee may have the key all the same.
+            if refusal.code != "unavailable":
+                await self._store.put_documents({address: None})
+            raise
+
+    async def discard(self, keys: Iterable[str]) -> None:
+        if unused := [self._address(kind, key) for key in keys for kind in _KINDS]:
+            await self._store.put_documents(dict.fromkeys(unused))
+
+    def _address(self, kind: type[Document], key: str) -> tuple[str, str]:
+        return f"{kind.collection}/{self._tournament}", key

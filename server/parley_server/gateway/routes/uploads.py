@@ -1,0 +1,110 @@
+"""Entrants upload a program, and the host's worker fetches it and reports on it."""
+
+import hashlib
+import time
+from functools import partial
+from urllib.parse import quote
+
+from starlette.responses import Response
+
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_protocol.uploads import PlayLog, TrialReport, Upload, UploadLogs, Uploads, check_upload
+from parley_server.accounts.submissions import StoredFile, StoredPlayLog, StoredTrialLog
+from parley_server.gateway.routes.entrants import NameQuery
+from parley_server.gateway.routing import Call, Router
+from parley_server.referee.programs import GetUpload, GetUploads, RecordTrial, SetUpload
+from parley_server.referee.submissions import Withdraw
+
+router = Router()
+
+
+class FileQuery(NameQuery, kw_only=True):
+    filename: str
+    """Its ending says what the body is."""
+
+
+@router.route("PUT", "/api/tournaments/{id}/upload", body_bytes=limits.UPLOAD_BYTES)
+async def submit(call: Call, id: str, query: FileQuery, body: bytes) -> Upload:
+    """Enter with a program, or replace it. The body is the file or the zip. Takes the entrant's token."""
+    tournaments, identities = call.services.tournaments, call.services.identities
+    # These come first, so that a mistyped id or a wrong file claims no name.
+    await tournaments.ask(id, GetUploads())
+    check_upload(query.filename, body)
+    caller = await identities.claim_in(id, call.token, query.name)
+    invited = await identities.is_on_roster(id, caller.name)
+    sha256 = hashlib.sha256(body).hexdigest()
+    request = partial(SetUpload, caller.name, invited, query.filename, len(body), sha256, time.time())
+    key = await call.services.submissions(id).hand_in(StoredFile(body), request)
+    return await tournaments.ask(id, GetUpload(key))
+
+
+@router.route("GET", "/api/tournaments/{id}/upload")
+async def read(call: Call, id: str, query: NameQuery) -> Upload:
+    """One's own upload, and how its trial went. Takes the entrant's token."""
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    for upload in await call.services.tournaments.ask(id, GetUploads()):
+        # An older one belongs to whoever held the name before a roster took it.
+        if upload.name == caller.name and upload.submitted_at >= caller.since:
+            return upload
+    raise Refusal("not_found", f"{caller.name} has no upload in {id}")
+
+
+@router.route("DELETE", "/api/tournaments/{id}/upload")
+async def withdraw(call: Call, id: str, query: NameQuery) -> NameQuery:
+    """Take one's upload back before the start. The name stays entered, for a bot of one's own."""
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    invited = await call.services.identities.is_on_roster(id, caller.name)
+    unused = await call.services.tournaments.ask(id, Withdraw(caller.name, "upload", invited))
+    await call.services.submissions(id).discard(unused)
+    return NameQuery(caller.name)
+
+
+@router.route("GET", "/api/tournaments/{id}/uploads", host_only=True)
+async def read_all(call: Call, id: str) -> Uploads:
+    """Every entrant's upload, and how its trial went."""
+    return Uploads(await call.services.tournaments.ask(id, GetUploads()))
+
+
+@router.route("GET", "/api/tournaments/{id}/uploads/{key}/file")
+async def download(call: Call, id: str, key: str, query: NameQuery) -> Response:
+    """An upload as it was sent. Takes its author's token or the host's."""
+    upload = await _readable(call, id, key, query)
+    if not (stored := await call.services.submissions(id).read(StoredFile, key)):
+        raise Refusal("not_found", f"the upload of {upload.name} has just been replaced")
+    disposition = f"attachment; filename*=UTF-8''{quote(upload.filename)}"
+    headers = {"content-disposition": disposition, "cache-control": "no-store"}
+    return Response(stored.content, headers=headers, media_type="application/octet-stream")
+
+
+@router.route("GET", "/api/tournaments/{id}/uploads/{key}/logs")
+async def read_logs(call: Call, id: str, key: str, query: NameQuery) -> UploadLogs:
+    """What an upload printed in its trial and in play. Takes its author's token or the host's."""
+    await _readable(call, id, key, query)
+    submissions = call.services.submissions(id)
+    trial, play = await submissions.read(StoredTrialLog, key), await submissions.read(StoredPlayLog, key)
+    return UploadLogs(trial.log if trial else "", play.log if play else "")
+
+
+@router.route("PUT", "/api/tournaments/{id}/uploads/{key}/trial", host_only=True)
+async def report_trial(call: Call, id: str, key: str, body: TrialReport) -> Upload:
+    """A worker says how an upload's trial went."""
+    await call.services.tournaments.ask(id, GetUpload(key))
+    request = RecordTrial(key, body.trial, body.role)
+    await call.services.submissions(id).attach(key, StoredTrialLog(body.log), request)
+    return await call.services.tournaments.ask(id, GetUpload(key))
+
+
+@router.route("PUT", "/api/tournaments/{id}/uploads/{key}/log", host_only=True)
+async def report_log(call: Call, id: str, key: str, body: PlayLog) -> Upload:
+    """A worker replaces an upload's log of play."""
+    await call.services.tournaments.ask(id, GetUpload(key))
+    return await call.services.submissions(id).attach(key, StoredPlayLog(body.log), GetUpload(key))
+
+
+async def _readable(call: Call, id: str, key: str, query: NameQuery) -> Upload:
+    if call.is_host:
+        return await call.services.tournaments.ask(id, GetUpload(key))
+    if (own := await read(call, id, query)).key != key:
+        raise Refusal("not_found", f"that is not the latest upload of {own.name} in {id}")
+    return own

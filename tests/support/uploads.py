@@ -1,0 +1,51 @@
+"""Uploading programs, and speaking for a worker."""
+
+import io
+import zipfile
+
+from tests.support.live import HOST, token_of
+
+ROOT = "/api/tournaments/t"
+AGREEABLE = """
+def bot(view):
+    return {"action": "accept"} if view.offer else {"action": "propose", "keep": view.wanted}
+"""
+
+
+def bearer(token):
+    return {"Authorization": f"Bearer {token}"}
+
+
+def as_entrant(name):
+    return bearer(token_of(name))
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def upload(live, name, content=AGREEABLE, filename="bot.py", token=None):
+    headers = bearer(token or token_of(name))
+    query = {"name": name, "filename": filename}
+    return live.http.put(f"{ROOT}/upload", params=query, content=content, headers=headers)
+
+
+async def uploads(live):
+    listed = (await live.http.get(f"{ROOT}/uploads", headers=HOST)).json()["uploads"]
+    return {each["name"]: each for each in listed}
+
+
+async def logs(live, name):
+    key = (await uploads(live))[name]["key"]
+    return (await live.http.get(f"{ROOT}/uploads/{key}/logs", headers=HOST)).json()
+
+
+async def report_trial(live, name, verdict="works", cause="", log="", role=None):
+    body = {"trial": {"verdict": verdict, "cause": cause}, "log": log, "role": role}
+    key = (await uploads(live))[name]["key"]
+    reply = await live.http.put(f"{ROOT}/uploads/{key}/trial", json=body, headers=HOST)
+    assert reply.is_success, reply.text
