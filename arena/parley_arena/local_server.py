@@ -5,9 +5,13 @@ import secrets
 import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
+from typing import Any
 
-from parley_arena.entries.specs import Entrant, with_roles
+from parley_arena.entries.programs.relay import relay
+from parley_arena.entries.programs.runner import Runner
+from parley_arena.entries.specs import AnyEntrant, with_roles
 from parley_arena.results import Results
 from parley_arena.wiring import full_server
 from parley_protocol.names import clean_name
@@ -17,6 +21,7 @@ from parley_sdk import Client, Result
 from parley_server.accounts.identities import stand_in_token
 from parley_server.assembly.serving import Options, Server
 from parley_server.referee.controls import Admit
+from parley_server.referee.programs import AdmitProgram
 from parley_server.referee.queries import GetInfo, GetStateAndInfo
 from parley_server.store import MatchFilter
 
@@ -40,7 +45,7 @@ async def throwaway_server(
 async def play_tournament(
     server: Server,
     settings: Settings,
-    entrants: Sequence[Entrant],
+    entrants: Sequence[AnyEntrant],
     *,
     max_matches: int | None = None,
     on_result: Callable[[str, Result], None] | None = None,
@@ -56,19 +61,23 @@ async def play_tournament(
     if info.status == "open":
         # Entered in order, so that a seed gives the same seats however the connections race.
         for entrant, role in with_roles(entrants, state.fillers):
-            await tournaments.ask(settings.id, Admit(clean_name(entrant.name), role))
+            await tournaments.ask(settings.id, _admission(entrant, role))
         await tournaments.start(settings.id)
 
-    async def play(entrant: Entrant) -> None:
-        await Client(
-            entrant.bot,
-            name=entrant.name,
-            server=server.url,
-            token=stand_in_token(server.options.host_token, entrant.name),
-            max_matches=max_matches or getattr(entrant.bot, "max_matches", 32),
-            seed=settings.seed,
-            on_result=on_result and (lambda result: on_result(entrant.name, result)),
-        ).join(settings.id)
+    async def play(entrant: AnyEntrant) -> None:
+        bot, name = entrant.bot, entrant.name
+        connection: dict[str, Any] = {
+            "name": name,
+            "server": server.url,
+            "token": stand_in_token(server.options.host_token, name),
+            "on_result": on_result and partial(on_result, name),
+        }
+        at_once = getattr(bot, "max_matches", 32)
+        if isinstance(bot, Runner):
+            await relay(bot, settings, max_matches=min(max_matches or at_once, at_once), **connection)
+        else:
+            client = Client(bot, max_matches=max_matches or at_once, seed=settings.seed, **connection)
+            await client.join(settings.id)
 
     players = [asyncio.create_task(play(entrant)) for entrant in entrants]
     try:
@@ -78,6 +87,11 @@ async def play_tournament(
             player.cancel()
         await asyncio.gather(*players, return_exceptions=True)
     return await tournaments.ask(settings.id, GetInfo())
+
+
+def _admission(entrant: AnyEntrant, role: str | None) -> Admit | AdmitProgram:
+    name, bot = clean_name(entrant.name), entrant.bot
+    return AdmitProgram(name, role, bot.program.sha256) if isinstance(bot, Runner) else Admit(name, role)
 
 
 async def results_of(server: Server, tournament: str) -> Results:

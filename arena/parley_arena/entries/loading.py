@@ -1,18 +1,36 @@
 """Finding the bot in a Python file or module."""
 
+import ast
 import importlib
 import inspect
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+import msgspec
+
 from parley_arena.entries.negmas import adapted, is_negotiator
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.importing import import_file
+from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
 from parley_sdk.loading import loading_a_bot
+
+
+def load_bot(source: str, arguments: dict[str, str]) -> Bot:
+    """`source` is `file.py`, `file.py:name`, `module:name` or a house bot. A class may take `arguments`."""
+    module, _, attribute = source.rpartition(":")
+    bot: Bot
+    if source.endswith(".py"):
+        bot = bot_in_file(Path(source))
+    elif module:
+        bot = bot_named(module, attribute)
+    else:
+        bot = Plugins().bots.load(source)
+    return _with_arguments(bot, arguments, source) if arguments else bot
 
 
 def bot_in_file(path: Path) -> Bot:
@@ -35,7 +53,7 @@ def _import_file(path: Path) -> ModuleType:
     try:
         with loading_a_bot():
             return import_file(path)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise _broken(str(path), error) from None
 
 
@@ -44,7 +62,7 @@ def _import_module(name: str) -> ModuleType:
     try:
         with loading_a_bot():
             return importlib.import_module(name)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if isinstance(error, ModuleNotFoundError) and error.name == "negmas":
             raise Refusal("not_found", f"{name} needs NegMAS: pip install 'parley-arena[negmas]'") from None
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
@@ -52,7 +70,7 @@ def _import_module(name: str) -> ModuleType:
         raise _broken(name, error) from None
 
 
-def _broken(source: str, error: Exception) -> Refusal:
+def _broken(source: str, error: BaseException) -> Refusal:
     frames = error.__traceback__
     while frames and (
         frames.tb_frame.f_globals["__name__"].startswith(
@@ -61,7 +79,10 @@ def _broken(source: str, error: Exception) -> Refusal:
     ):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
-    return Refusal("bad_file", f"{source} could not be loaded: {type(error).__name__}: {error}")
+    cause = f"{type(error).__name__}: {error}".removesuffix(": ")
+    if isinstance(error, SystemExit):
+        cause += '; put what exits under `if __name__ == "__main__":`'
+    return Refusal("bad_file", f"{source} could not be loaded: {cause}")
 
 
 def _find_bot(module: ModuleType, spec: str) -> Any:
@@ -92,3 +113,31 @@ def _find_bot(module: ModuleType, spec: str) -> Any:
             "bad_file", f"{spec} holds {', '.join(candidates)}; pick one, as {spec}:{candidates[0]}"
         )
     return own[candidates[0]]
+
+
+def _with_arguments(bot: Bot, settings: dict[str, str], source: str) -> Bot:
+    """A subclass whose instances, one for each match, are made with these arguments."""
+    if not inspect.isclass(bot):
+        raise Refusal(
+            "bad_setting", f"{source} is not a class, so it takes no {', '.join(settings)}; only name"
+        )
+    parent: Any = bot
+    arguments = {key: _literal(value) for key, value in settings.items()}
+    try:
+        inspect.signature(parent).bind(**arguments)
+    except TypeError as error:
+        raise Refusal("bad_setting", f"{source} takes {inspect.signature(parent)}: {error}") from None
+
+    def construct(self: object) -> None:
+        parent.__init__(self, **arguments)
+
+    return type(parent.__name__, (parent,), {"__init__": construct, "__module__": parent.__module__})
+
+
+def _literal(text: str) -> Any:
+    """The value that the text spells in JSON or in Python, or else the text itself."""
+    with suppress(msgspec.DecodeError):
+        return msgspec.json.decode(text)
+    with suppress(ValueError, SyntaxError):
+        return ast.literal_eval(text)
+    return text

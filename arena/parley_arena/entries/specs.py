@@ -1,19 +1,15 @@
 """Turning a SPEC, such as `mine.py:Careful@patience=3`, into an entrant."""
 
-import ast
-import inspect
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-import msgspec
-
-from parley_arena.entries.loading import bot_in_file, bot_named
+from parley_arena.entries.loading import load_bot
 from parley_arena.entries.negmas import adapted
+from parley_arena.entries.programs.runner import Runner
 from parley_arena.entries.traits import require_plays, traits_of
 from parley_arena.models import BASELINE, UNNAMED_SETTINGS, ModelOptions
 from parley_bots.prompted import example_names
@@ -47,6 +43,20 @@ class Spec:
             settings[key] = value
         return cls(source, settings)
 
+    @property
+    def arguments(self) -> dict[str, str]:
+        """The settings that are for the bot itself."""
+        return {key: value for key, value in self.settings.items() if key != "name"}
+
+    @property
+    def name(self) -> str:
+        stem, shown = Path(self.source).stem, self.arguments
+        if is_prompt(self.source):
+            shown = {key: value for key, value in shown.items() if key not in UNNAMED_SETTINGS}
+        elif not self.source.endswith(".py"):
+            stem = self.source.rpartition(":")[2]
+        return self.settings.get("name", _default_name(stem, shown))
+
 
 @dataclass(frozen=True)
 class Entrant:
@@ -55,11 +65,26 @@ class Entrant:
     traits: BotTraits
 
 
+@dataclass(frozen=True)
+class ProgramEntrant:
+    """An entrant that plays in a process of its own."""
+
+    name: str
+    bot: Runner
+    traits: BotTraits = field(default_factory=BotTraits)
+    """Known once it has started."""
+
+
+AnyEntrant = Entrant | ProgramEntrant
+E = TypeVar("E", bound=AnyEntrant)
+
+
 def load_entrant(given: str | Bot, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
     """From a SPEC or a bot. With a rulebook, a bot that doesn't play its game is refused."""
     plugins = Plugins()
     if isinstance(given, str):
-        name, bot = _load(Spec.parse(given), models, rulebook)
+        spec = Spec.parse(given)
+        name, bot = spec.name, _load(spec, models, rulebook)
     else:
         name, bot = getattr(given, "__name__", type(given).__name__), adapted(given)
     try:
@@ -92,32 +117,16 @@ def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:
     return distinct
 
 
-def with_roles(entrants: Iterable[Entrant], fillers: Mapping[str, str]) -> list[tuple[Entrant, str | None]]:
+def with_roles(entrants: Iterable[E], fillers: Mapping[str, str]) -> list[tuple[E, str | None]]:
     """Each takes the role that it declares, or else the one that it fills as a house bot."""
     filled = {filler: role for role, filler in fillers.items()}
     return [(each, each.traits.role or filled.get(house_name(each.name))) for each in entrants]
 
 
-def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> tuple[str, Bot]:
-    module, _, attribute = spec.source.rpartition(":")
-    name, settings = (
-        Path(spec.source).stem,
-        {key: value for key, value in spec.settings.items() if key != "name"},
-    )
-    bot: Bot
+def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> Bot:
     if is_prompt(spec.source):
-        bot = models.prompted(spec.source, settings, rulebook.config if rulebook else None)
-        shown = {key: value for key, value in settings.items() if key not in UNNAMED_SETTINGS}
-        return spec.settings.get("name", _default_name(name, shown)), bot
-    if spec.source.endswith(".py"):
-        bot = bot_in_file(Path(spec.source))
-    elif module:
-        name, bot = attribute, bot_named(module, attribute)
-    else:
-        name, bot = spec.source, Plugins().bots.load(spec.source)
-    if settings:
-        bot = _with_arguments(bot, settings, spec.source)
-    return spec.settings.get("name", _default_name(name, settings)), bot
+        return models.prompted(spec.source, spec.arguments, rulebook.config if rulebook else None)
+    return load_bot(spec.source, spec.arguments)
 
 
 def _default_name(stem: str, settings: Mapping[str, str]) -> str:
@@ -130,31 +139,3 @@ def _shortened(name: str) -> str:
     head = limits.NAME_LENGTH // 3
     tail = limits.NAME_LENGTH - head - 1
     return name if len(name) <= limits.NAME_LENGTH else f"{name[:head]}…{name[-tail:]}"
-
-
-def _with_arguments(bot: Bot, settings: dict[str, str], source: str) -> Bot:
-    """A subclass whose instances, one for each match, are made with these arguments."""
-    if not inspect.isclass(bot):
-        raise Refusal(
-            "bad_setting", f"{source} is not a class, so it takes no {', '.join(settings)}; only name"
-        )
-    parent: Any = bot
-    arguments = {key: _literal(value) for key, value in settings.items()}
-    try:
-        inspect.signature(parent).bind(**arguments)
-    except TypeError as error:
-        raise Refusal("bad_setting", f"{source} takes {inspect.signature(parent)}: {error}") from None
-
-    def construct(self: object) -> None:
-        parent.__init__(self, **arguments)
-
-    return type(parent.__name__, (parent,), {"__init__": construct, "__module__": parent.__module__})
-
-
-def _literal(text: str) -> Any:
-    """The value that the text spells in JSON or in Python, or else the text itself."""
-    with suppress(msgspec.DecodeError):
-        return msgspec.json.decode(text)
-    with suppress(ValueError, SyntaxError):
-        return ast.literal_eval(text)
-    return text

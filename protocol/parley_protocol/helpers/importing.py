@@ -27,6 +27,6 @@ def import_file(path: Path) -> ModuleType:
 
 def _is_found_at(path: Path) -> bool:
     importlib.invalidate_caches()
-    is_importable = path.stem.isidentifier() and path.stem != "__main__"
+    is_importable = "." not in path.stem and path.stem != "__main__"
     found = importlib.util.find_spec(path.stem) if is_importable else None
     return found is not None and found.origin == str(path)

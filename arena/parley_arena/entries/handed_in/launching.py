@@ -1,0 +1,47 @@
+"""The program that plays an entry in its sandbox."""
+
+from random import Random
+
+import msgspec
+
+from parley_arena.entries.handed_in.entry import Entry
+from parley_arena.entries.programs.log import Log
+from parley_arena.entries.programs.messages import Setup, Turn
+from parley_arena.entries.programs.program import Program, host_command
+from parley_arena.entries.programs.sandbox import Sandbox
+from parley_protocol.errors import Refusal
+from parley_protocol.match import MatchState
+from parley_server.referee.state import Rulebook
+
+_WARM_UP_MATCH = "warm-up.0"
+
+
+def program_of(
+    entry: Entry, name: str, sandbox: Sandbox, rulebook: Rulebook, log: Log, seed: int | None = None
+) -> Program:
+    """Raises `Refusal` if this machine can't run it."""
+    if entry.kind == "prompt":
+        raise Refusal("bad_file", f"{entry.main} is a strategy prompt, and not a program")
+    is_executable = entry.kind == "executable"
+    setup = Setup(entry.main, {}, name, seed, handed_in=True)
+    command = [f"./{entry.main}"] if is_executable else host_command(setup, sandbox.python.executable)
+    return Program(
+        name=name,
+        command=sandbox.command(command, entry.folder),
+        folder=entry.folder,
+        environment=sandbox.environment(),
+        log=log,
+        limits=sandbox.limits,
+        warm_up=_warm_up(rulebook, sandbox.limits.start_seconds) if is_executable else None,
+        sha256=entry.sha256,
+    )
+
+
+def _warm_up(rulebook: Rulebook, seconds: float) -> Turn:
+    """A first turn like the tournament's, but with other secrets, so that it gives none away."""
+    game, config, scenario = rulebook.game, rulebook.config, rulebook.scenario(0, (), 0)
+    for seat in rulebook.seats:
+        scenario = game.redraw(config, scenario, seat, Random(seat))
+    seat, view = next(MatchState(game, config, scenario).turns())
+    raw_view, seats = msgspec.Raw(msgspec.json.encode(view)), dict.fromkeys(rulebook.seats, "warm-up")
+    return Turn(_WARM_UP_MATCH, 0, game.name, seat, round(seconds * 1000), raw_view, seats=seats)

@@ -1,0 +1,63 @@
+"""Telling which of an entry's files is its bot, without running any."""
+
+import re
+from collections.abc import Sequence
+
+from parley_arena.entries.handed_in.files import File
+from parley_arena.entries.programs.program import JAVASCRIPT
+from parley_protocol.errors import Refusal
+
+EXECUTABLE = "run"
+PROMPT = ".txt"
+_SCRIPTS = (".py", *JAVASCRIPT)
+USUAL_NAMES = (EXECUTABLE, *(f"bot{suffix}" for suffix in _SCRIPTS))
+
+_NOT_A_BOT = re.compile(r"test_.*|.*[._]test|conftest|setup|__init__|readme|requirements|licen[cs]e", re.I)
+_DEFINES_A_BOT = re.compile(
+    rb"\bdef (move|bot)\(|\bdef \w{1,99}\(\s{0,99}view\b|^bot ?=|^class \w{1,99}\([\w.]{0,99}Negotiator"
+    rb"|\bexport\b|\bmodule\.exports\b",
+    re.MULTILINE,
+)
+_NAMED_AT_MOST = 5
+
+
+def main_file(files: Sequence[File]) -> File:
+    """Raises `Refusal` unless there is exactly one."""
+    top = [file for file in files if len(file.path.parts) == 1]
+    scripts = [file for file in top if file.path.suffix.lower() in _SCRIPTS]
+    prompts = [file for file in top if file.path.suffix.lower() == PROMPT]
+    candidates = (
+        [file for file in top if file.path.name == EXECUTABLE]
+        or [file for file in scripts if file.path.stem.lower() == "bot"]
+        or _likely_bots(scripts)
+        # Beside any other file, a text is more likely a note than a strategy.
+        or (_without_extras(prompts) if len(prompts) == len(files) else [])
+    )
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        raise Refusal("bad_file", f"its bot could be {_listed(candidates)}; name just one of them bot")
+    wanted = "a .py, .js or .txt file, or a folder with bot.py, bot.js or an executable called run"
+    raise Refusal("bad_file", f"it holds {_listed(files) or 'nothing'}, and no bot: hand in {wanted}")
+
+
+def _likely_bots(scripts: list[File]) -> list[File]:
+    if len(scripts) < 2 or len(scripts := _without_extras(scripts)) < 2:
+        return scripts
+    sources = {file: source for file in scripts if _DEFINES_A_BOT.search(source := file.read())}
+    # A helper may take the view too, but it is the bot that imports the helper.
+    imported = {name.decode() for source in sources.values() for name in _imports(source)}
+    return [file for file in sources if file.path.stem not in imported] or scripts
+
+
+def _imports(source: bytes) -> list[bytes]:
+    return re.findall(rb"""\b(?:import |from |require\()(?:["']\./)?([\w-]+)""", source)
+
+
+def _without_extras(files: list[File]) -> list[File]:
+    return [file for file in files if not _NOT_A_BOT.fullmatch(file.path.stem)]
+
+
+def _listed(files: Sequence[File]) -> str:
+    names = [str(file.path) for file in files[:_NAMED_AT_MOST]]
+    return ", ".join(names) + (f" and {len(files) - len(names):,} more" if files[len(names) :] else "")

@@ -1,0 +1,92 @@
+// The process of one JavaScript bot. It reads turns on its standard input, and answers on its output.
+
+import { createHash } from "node:crypto";
+import { basename } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+
+const setup = JSON.parse(process.argv.pop());
+const write = process.stdout.write.bind(process.stdout);
+// Nothing that the bot prints can then pass for a move.
+process.stdout.write = process.stderr.write.bind(process.stderr);
+
+const reported = new Map();
+
+function send(message) {
+  const wellFormed = (_, value) => (typeof value === "string" ? Buffer.from(value).toString() : value);
+  write(`${JSON.stringify(message, wellFormed)}\n`);
+}
+
+/** The 1st, 10th, 100th... time that it happens. */
+function report(turn, kind, ...details) {
+  const times = (reported.get(kind) ?? 0) + 1;
+  reported.set(kind, times);
+  if (/^10*$/.test(String(times))) {
+    console.error(`${setup.name}, turn ${turn.turn} of ${turn.match}:`, ...details);
+  }
+}
+
+/** Makes `Math.random` depend on the run's seed and on `text` alone. */
+function reseed(text) {
+  if (setup.seed === null) return;
+  let state = createHash("sha256").update(`${setup.seed} ${text}`).digest().readBigUInt64BE();
+  Math.random = () => {
+    state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
+    return Number(state >> 11n) / 2 ** 53;
+  };
+}
+
+function findBot(exported) {
+  const named = [exported.default, exported.bot, exported.default?.bot].find((it) => it instanceof Function);
+  const functions = new Set(
+    Object.values({ ...exported.default, ...exported }).filter((it) => it instanceof Function),
+  );
+  if (named || functions.size === 1) return named ?? [...functions][0];
+  const problem = functions.size ? "exports several functions" : "exports no function";
+  throw new Error(`it ${problem}; write \`export default function bot(view, turn) {…}\``);
+}
+
+async function answer(bot, message) {
+  const { match, turn: number, game, seat, seats = null, refused_because = null, view } = message;
+  const deadline = performance.now() + message.time_ms;
+  const turn = {
+    ...{ match, number, game, seat, seats, refused_because, note: null },
+    get seconds_left() {
+      return Math.max(0, deadline - performance.now()) / 1000;
+    },
+  };
+  if (refused_because) report(message, "illegal", `illegal move: ${refused_because}`);
+  else reseed(JSON.stringify(view));
+  try {
+    const move = await bot(view, turn);
+    if (move === undefined || move === null || move instanceof Function) {
+      throw new TypeError("the bot returned no move; every path through it must return one");
+    }
+    send({ type: "move", match, turn: number, move, note: turn.note === null ? null : String(turn.note) });
+  } catch (error) {
+    report(message, error?.name, "the bot crashed, and loses the turn\n", error);
+    send({ type: "skip", match, turn: number, note: String(error?.name ?? "Error") });
+  }
+}
+
+let bot;
+try {
+  reseed("");
+  const exported = await import(pathToFileURL(setup.source).href);
+  bot = findBot(exported);
+  const asked = exported.max_matches ?? exported.default?.max_matches ?? bot.max_matches ?? 1;
+  if (!Number.isSafeInteger(asked) || asked < 1) {
+    throw new TypeError(`max_matches must be a whole number of 1 or more, not ${asked}`);
+  }
+  send({ type: "ready", max_matches: asked });
+} catch (error) {
+  send({ type: "failed", cause: `${basename(setup.source)} could not be loaded: ${error}` });
+  // Only an uncaught syntax error is printed with its line.
+  throw error;
+}
+
+for await (const line of createInterface({ input: process.stdin })) {
+  const message = JSON.parse(line);
+  if (message.type === "turn") answer(bot, message);
+}
+process.exit();

@@ -1,0 +1,83 @@
+"""Entries for the tests, and a tournament between them."""
+
+import io
+import zipfile
+from textwrap import dedent
+
+from parley_arena.entries.handed_in.entry import unpack
+from parley_arena.entries.handed_in.launching import program_of
+from parley_arena.entries.programs.log import Log
+from parley_arena.entries.programs.runner import Runner
+from parley_arena.entries.running import running
+from parley_arena.entries.specs import ProgramEntrant, load_entrant
+from parley_arena.local_server import play_tournament, results_of, throwaway_server
+from parley_arena.models import ModelOptions
+from parley_arena.settings import rulebook_of
+from parley_protocol.tournaments import Settings
+
+AGREEABLE = """
+def bot(view):
+    return {"action": "accept"} if view.offer else {"action": "propose", "keep": view.pool}
+"""
+
+AGREEABLE_JS = """
+export default async function bot(view, turn) {
+  console.log("thinking about", turn.match);
+  return view.offer ? { action: "accept" } : { action: "propose", keep: view.pool };
+}
+"""
+
+REJECTING_SH = r"""#!/bin/sh
+while read -r line; do
+  case "$line" in '{"type":"turn"'*)
+    head="${line%%,\"game\"*}"
+    echo "{\"type\":\"move\",${head#*,},\"move\":{\"action\":\"reject\"}}"
+  esac
+done
+"""
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else dedent(content).encode())
+    return folder
+
+
+def zipped(files, compression=zipfile.ZIP_DEFLATED):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", compression) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+class Outcome:
+    """Of one entry, called `mine`, against the house bot `thirds`."""
+
+    def __init__(self, log, cause=None, results=None):
+        self.log, self.cause, self.results = log.text, cause, results
+
+    @property
+    def turns(self):
+        records = [match.record for match in self.results.matches]
+        return [turn for record in records for turn in record.turns if record.seats[turn.seat] == "mine"]
+
+    @property
+    def faults(self):
+        return [turn.fault for turn in self.turns if turn.fault]
+
+
+async def play_entry(folder, sandbox, files, **settings):
+    settings = Settings(**{"id": "local", "matches_per_pair": 2, "seed": 1, "move_seconds": 60, **settings})
+    rulebook, log = rulebook_of(settings), Log()
+    entry = unpack(write(folder / "handed in", files), folder / "unpacked")
+    mine = ProgramEntrant("mine", Runner(program_of(entry, "mine", sandbox, rulebook, log, settings.seed)))
+    rival = load_entrant("thirds" if settings.game == "challenge" else "conceder", ModelOptions())
+    async with running([mine, rival], rulebook) as (entrants, left_out), throwaway_server() as server:
+        if left_out:
+            return Outcome(log, left_out["mine"])
+        await play_tournament(server, settings, entrants)
+        results = await results_of(server, settings.id)
+    return Outcome(log, results=results)

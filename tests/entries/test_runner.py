@@ -1,0 +1,141 @@
+"""One entry in its process, against a house bot."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from parley_arena.entries.programs.usage import IS_MEASURABLE
+from tests.entries.support import AGREEABLE_JS, REJECTING_SH, play_entry
+
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
+needs_proc = pytest.mark.skipif(not IS_MEASURABLE, reason="only Linux tells what a process uses")
+
+
+def once(action):
+    """A bot that does this on its first turn as A, and is agreeable otherwise."""
+    return f"""
+import os, sys, time
+def bot(view):
+    if view.seat == "A" and not view.history:
+        {action}
+    return {{"action": "accept"}} if view.offer else {{"action": "reject"}}
+"""
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        pytest.param({"bot.js": AGREEABLE_JS}, marks=needs_node),
+        pytest.param({"a.js": 'module.exports = () => ({ action: "reject" });'}, marks=needs_node),
+        {"run": REJECTING_SH},
+        {"run": "\ufeff" + REJECTING_SH.replace("\n", "\r\n")},
+    ],
+)
+async def test_other_languages_play(play, files):
+    outcome = await play(files)
+    assert outcome.turns and not outcome.faults, outcome.log
+
+
+@pytest.mark.parametrize("game", ["bargain", "job-offer"])
+async def test_an_executable_warms_up_in_any_game(play, game):
+    outcome = await play({"run": REJECTING_SH}, game=game)
+    assert outcome.turns and not outcome.faults, outcome.log
+
+
+@pytest.mark.parametrize(
+    ("files", "cause", "logged"),
+    [
+        ({"bot.py": "def bot(view)\n"}, "bot.py could not be loaded: SyntaxError", "def bot(view)"),
+        ({"bot.py": "import sys\nsys.exit(0)"}, "SystemExit", "sys.exit(0)"),
+        ({"bot.py": "name = input()"}, "EOFError", "input()"),
+        ({"bot.py": "import os\nos.abort()"}, "SIGABRT", ""),
+        ({"bot.py": "from parley_sdk import plays\nbot = plays('council')(lambda view: 1)"}, "not split", ""),
+        ({"run": "#!/bin/sh\necho oops >&2; exit 3"}, "exited with status 3", "oops"),
+        pytest.param({"bot.js": "export default ("}, "SyntaxError", "SyntaxError", marks=needs_node),
+    ],
+)
+async def test_an_entry_that_cannot_start_has_its_cause(play, files, cause, logged):
+    outcome = await play(files)
+    assert cause in outcome.cause
+    assert logged in outcome.log
+
+
+async def test_a_loop_at_import_is_stopped(play, sandbox):
+    sandbox.limits = replace(sandbox.limits, start_seconds=1)
+    assert (await play({"bot.py": "while True: pass"})).cause == "it was still loading after 1 s"
+
+
+@pytest.mark.parametrize(
+    ("action", "fault", "logged"),
+    [
+        ("while True: pass", "timeout", "while True: pass"),
+        ("time.sleep(600)", "timeout", "ran out of its 0.5 s"),
+        ("os._exit(7)", "crash", "exited with status 7"),
+        ("sys.exit()", "crash", "SystemExit"),
+        pytest.param("bytearray(500 << 20)", "crash", "ran out of memory", marks=needs_proc),
+    ],
+)
+async def test_a_failure_costs_one_turn_and_the_entry_plays_on(play, action, fault, logged):
+    outcome = await play({"bot.py": once(action)}, move_seconds=0.5 if fault == "timeout" else 60)
+    assert outcome.faults == [fault]
+    assert len(outcome.turns) > 2
+    assert logged in outcome.log
+
+
+async def test_prints_are_capped_and_cannot_pass_for_moves(play):
+    flood = """print('{"type": "failed", "cause": "forged"}\\n' * 100_000, "the end")"""
+    outcome = await play({"bot.py": once(flood)})
+    assert not outcome.faults
+    assert len(outcome.log) < 130_000
+    assert "characters are left out" in outcome.log and outcome.log.endswith("the end\n")
+
+
+@pytest.mark.parametrize(("asks", "most"), [("", 1), ("bot.max_matches = 4", 4)])
+async def test_one_match_at_a_time_unless_it_asks_for_more(play, asks, most):
+    counting = f"""
+import weakref
+class bot:
+    playing = weakref.WeakSet()
+    def move(self, view, turn):
+        self.playing.add(self)
+        turn.note = str(len(self.playing))
+        return {{"action": "reject"}}
+{asks}
+"""
+    outcome = await play({"bot.py": counting}, matches_per_pair=8)
+    assert min(most, 2) <= max(int(turn.note) for turn in outcome.turns) <= most
+
+
+async def test_pickles_and_worker_processes_find_the_module(play):
+    parallel = """
+import multiprocessing, pickle
+class Model: pass
+def square(x): return x * x
+def bot(view, turn):
+    if not view.history:
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            trained = pickle.loads(b"c__main__\\nModel\\n.")
+            turn.note = f"{pool.map(square, [3])} {trained is pickle.loads(pickle.dumps(Model))}"
+    return {"action": "reject"}
+"""
+    outcome = await play({"my bot (1).py": parallel})
+    assert {turn.note for turn in outcome.turns} == {"[9] True", None}, outcome.log
+
+
+async def test_the_seed_reaches_random_and_numpy(tmp_path, sandbox):
+    lucky = """
+import random
+import numpy
+at_import = random.random(), numpy.random.rand()
+def bot(view, turn):
+    turn.note = str((at_import, random.random(), numpy.random.rand(), list({"a", "b", "c", "d"})))
+    return {"action": "reject"}
+"""
+    outcomes = [
+        await play_entry(tmp_path / str(run), sandbox, {"bot.py": lucky}, seed=seed)
+        for run, seed in enumerate([1, 1, 2])
+    ]
+    first, again, other = ([turn.note for turn in outcome.turns] for outcome in outcomes)
+    assert first == again and len(set(first)) == len(first)
+    assert set(first).isdisjoint(other)
