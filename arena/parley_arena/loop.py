@@ -3,7 +3,6 @@
 import asyncio
 import gc
 import signal
-import sys
 from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -32,8 +31,6 @@ def run_async(main: Coroutine[Any, Any, T], *, stopped_status: int = 130) -> T:
     # Play makes many short-lived objects and few cycles, so the collector can rest.
     gc.freeze()
     gc.set_threshold(20_000)
-    # A commit needs the GIL back after each statement, and would wait 5 ms each time for a busy loop.
-    sys.setswitchinterval(0.0005)
     try:
         with asyncio.Runner(loop_factory=_loop_factory()) as runner:
             return runner.run(until_terminated())

@@ -1,8 +1,10 @@
-"""Threads for sync bots. Quick bots share one; a slow one gets a thread for each waiting turn."""
+"""Threads for sync bots. A bot that waits gets one for each turn; bots that compute share one."""
 
 import asyncio
 import threading
+import time
 from collections.abc import Callable
+from math import inf
 from queue import SimpleQueue
 from typing import ClassVar
 
@@ -13,10 +15,18 @@ Job = Callable[[], None]
 _CHECK_SECONDS = 0.01
 _BRISK_JOBS_PER_CHECK = 20
 _MOST_THREADS = 4 * limits.MATCHES_PER_BOT
+# Below this share of a CPU, the process is taken to be waiting.
+_IDLE_SHARE = 0.15
+_COMPUTING_SECONDS = 0.001
+# A move may never end, so the others wait no longer than this behind it.
+_LONG_MOVE_SECONDS = 0.1
 
 
 class Threads:
-    """Not a ThreadPoolExecutor: that costs more than a quick bot's move, and a hung job blocks its exit."""
+    """Only one thread runs Python at a time, so more of them would slow a bot that computes.
+
+    Not a ThreadPoolExecutor: that costs more than a quick bot's move, and a hung job blocks its exit.
+    """
 
     _by_loop: ClassVar[dict[asyncio.AbstractEventLoop, "Threads"]] = {}
 
@@ -25,8 +35,10 @@ class Threads:
         self._users = 0
         self._arrivals: list[Job] = []
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
-        self._threads = 0
+        self._busy_since: dict[object, float] = {}
+        """For each thread. It is infinite while the thread has no job."""
         self._started_jobs = 0
+        self._is_idle = False
         self._check: asyncio.TimerHandle | None = None
 
     @classmethod
@@ -44,7 +56,7 @@ class Threads:
             del self._by_loop[self._loop]
             if self._check:
                 self._check.cancel()
-            for _ in range(self._threads):
+            for _ in range(len(self._busy_since)):
                 self._jobs.put(None)
 
     def submit(self, job: Job) -> None:
@@ -59,28 +71,45 @@ class Threads:
         for job in self._arrivals:
             self._jobs.put(job)
         self._arrivals.clear()
-        if not self._threads:
+        if not self._busy_since:
             self._add(1)
         if self._check is None:
             self._check_soon()
 
     def _check_soon(self) -> None:
-        progress = self._started_jobs, self._jobs.qsize()
-        self._check = self._loop.call_later(_CHECK_SECONDS, self._grow_if_stuck, *progress)
+        brisk = self._started_jobs + min(self._jobs.qsize(), _BRISK_JOBS_PER_CHECK)
+        self._check = self._loop.call_later(
+            _CHECK_SECONDS, self._grow_if_stuck, brisk, time.monotonic(), time.process_time()
+        )
 
-    def _grow_if_stuck(self, started_before: int, waiting_before: int) -> None:
+    def _grow_if_stuck(self, brisk_started_jobs: int, wall_before: float, cpu_before: float) -> None:
         self._check = None
+        self._is_idle = time.process_time() - cpu_before < _IDLE_SHARE * (time.monotonic() - wall_before)
         if waiting := self._jobs.qsize():
-            if self._started_jobs - started_before < min(waiting_before, _BRISK_JOBS_PER_CHECK):
-                self._add(min(waiting, _MOST_THREADS - self._threads))
+            if self._is_idle and self._started_jobs < brisk_started_jobs:
+                self._add(waiting)
+            elif not self._soon_free():
+                self._add(1)
             self._check_soon()
 
-    def _add(self, threads: int) -> None:
-        for _ in range(threads):
-            threading.Thread(target=self._work, name="parley-bot", daemon=True).start()
-            self._threads += 1
+    def _soon_free(self) -> int:
+        """How many threads are not in a long move."""
+        recently = time.monotonic() - _LONG_MOVE_SECONDS
+        return sum([since > recently for since in list(self._busy_since.values())])
 
-    def _work(self) -> None:
+    def _add(self, threads: int) -> None:
+        for _ in range(min(threads, _MOST_THREADS - len(self._busy_since))):
+            self._busy_since[key := object()] = inf
+            threading.Thread(target=self._work, args=(key,), name="parley-bot", daemon=True).start()
+
+    def _work(self, key: object) -> None:
         while job := self._jobs.get():
             self._started_jobs += 1
+            self._busy_since[key] = time.monotonic()
+            cpu_before = time.thread_time() if len(self._busy_since) > 1 else inf
             job()
+            self._busy_since[key] = inf
+            has_computed = cpu_before < inf and time.thread_time() - cpu_before > _COMPUTING_SECONDS
+            if has_computed and not self._is_idle and self._soon_free() > 1:
+                break
+        del self._busy_since[key]

@@ -80,6 +80,8 @@ def serve(
     for registry in (options.plugins.games, options.plugins.formats):
         for problem in registry.problems().values():
             log_event("plugin left out", logging.WARNING, problem=problem)
+    # A commit needs the GIL back after each statement, and would wait 5 ms each time for a busy loop.
+    sys.setswitchinterval(0.0005)
     run_async(_serve(options), stopped_status=0)
 
 
