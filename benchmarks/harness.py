@@ -119,9 +119,23 @@ def fleet(
         yield process
 
 
-def throughput(bots: int, matches: int, spectators: int = 0) -> float:
+@contextmanager
+def house_bot(server: Server, bot: str) -> Iterator["subprocess.Popen[str]"]:
+    """`parley bot`, once it has joined."""
+    token = f"a-token-for-benchmark-{bot}"
+    with child(
+        "parley_cli", "bot", bot, "--server", server.url, "--tournament", TOURNAMENT, "--token", token
+    ) as process:
+        while not any(row.name == bot for row in server.info().standings):
+            if process.poll() is not None:
+                raise RuntimeError(f"{bot} could not join")
+            time.sleep(0.1)
+        yield process
+
+
+def throughput(bots: int, matches: int, spectators: int = 0, **settings: Any) -> float:
     with scratch_database() as db, serve(db) as server:
-        server.create(bots, matches)
+        server.create(bots, matches, **settings)
         with fleet(server.url, bots=bots), crowd(server.url, "watch", spectators):
             return server.matches_per_second()
 

@@ -11,7 +11,16 @@ from functools import partial
 from statistics import median, quantiles
 
 from benchmarks import harness
-from benchmarks.harness import TOURNAMENT, Server, child, read_line, resident_bytes, scratch_database, serve
+from benchmarks.harness import (
+    TOURNAMENT,
+    Server,
+    child,
+    cpu_seconds,
+    read_line,
+    resident_bytes,
+    scratch_database,
+    serve,
+)
 from parley_arena.http_client import route
 
 
@@ -70,6 +79,35 @@ def many_bots(plan: Plan) -> Iterator[Row]:
         lambda: _negmas("tournament", 64, plan.peer_matches),
     )
     yield _rates("Matches, 64 bots, against `cartesian_tournament`", ours, theirs)
+
+
+def long_matches(plan: Plan) -> Iterator[Row]:
+    def milliseconds(game: str, rounds: int, matches: int) -> float:
+        return 1_000 / harness.throughput(2, matches, game=game, rules={"rounds": rounds})
+
+    matches = plan.matches // 40
+    long, short, longest = _interleaved(
+        plan.repeats,
+        lambda: milliseconds("challenge", 200, matches),
+        lambda: milliseconds("challenge", 20, 10 * matches),
+        lambda: milliseconds("bargain", 10_000, 1),
+    )
+    yield "A match of 200 rounds, against 20", f"{long:.1f} ms", f"{short:.2f} ms", f"{long / short:.1f}×"
+    yield "One match of `bargain` with 10,000 rounds", f"{longest / 1_000:.1f} s", "", ""
+
+
+def strategist(plan: Plan) -> Iterator[Row]:
+    def milliseconds() -> float:
+        with scratch_database() as db, serve(db) as server:
+            server.create(2, plan.peer_matches, game="haggle", house=["thirds"])
+            with harness.house_bot(server, "strategist") as bot:
+                before = cpu_seconds(bot)
+                server.control("start")
+                played = server.wait_until_played().played
+                return 1_000 * (cpu_seconds(bot) - before) / played
+
+    cost = median(milliseconds() for _ in range(plan.repeats))
+    yield "The strategist's CPU time for a match of `haggle`, under `parley bot`", f"{cost:.0f} ms", "", ""
 
 
 def spectators(plan: Plan) -> Iterator[Row]:
@@ -170,5 +208,16 @@ def _seconds(action: Callable[[], object], repeats: int) -> float:
 
 MEASURES = {
     measure.__name__: measure
-    for measure in (two_bots, library, many_bots, spectators, latency, idle_memory, scale, start_up)
+    for measure in (
+        two_bots,
+        library,
+        many_bots,
+        long_matches,
+        strategist,
+        spectators,
+        latency,
+        idle_memory,
+        scale,
+        start_up,
+    )
 }

@@ -10,6 +10,7 @@ from parley_protocol.game import AnyGame
 from parley_sdk import Bot, Turn
 from parley_sdk.bot import Player
 from parley_sdk.turns import encode_move, luck_of
+from parley_sdk.views import SeatView
 
 
 class Asker:
@@ -27,7 +28,8 @@ class Asker:
         sent = msgspec.Raw(msgspec.json.encode(view))
         deadline = time.monotonic() + self._move_seconds
         return self.player.move(
-            sent, Turn(match, number, self._game.name, seat, deadline, seats, seed=luck_of(seed, sent))
+            SeatView(sent),
+            Turn(match, number, self._game.name, seat, deadline, seats, seed=luck_of(seed, sent)),
         )
 
     def legal_move(self, returned: Any, view: Any) -> Any:

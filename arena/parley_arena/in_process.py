@@ -29,6 +29,9 @@ from parley_server.referee.referee import Referee
 from parley_server.referee.saving import Saved, StoredTournament
 from parley_server.referee.state import new_state
 
+# With no socket to cross, a short view costs less to decode than to rebuild.
+_TURNS_BEST_SENT_WHOLE = 10
+
 
 class InlineRunner(TurnRunner):
     """Calls a sync bot on the caller's own thread, so that a debugger can step into it."""
@@ -108,7 +111,9 @@ class InProcessTournament:
         seed = self._tournament.settings.seed
         self._runners[name] = InlineRunner(entrant.bot, name, seed, partial(self._answer, name), self._fail)
         self._runners[name].raise_errors = self._raise_errors
-        self._referee.connect(name, name, getattr(entrant.bot, "max_matches", 32))
+        rulebook, room = self._tournament.rulebook, getattr(entrant.bot, "max_matches", 32)
+        is_long = (rulebook.game.most_turns(rulebook.config) or 0) > _TURNS_BEST_SENT_WHOLE
+        self._referee.connect(name, name, room, wants_changes=is_long)
 
     def _is_on(self) -> bool:
         if self._failure:

@@ -1,4 +1,4 @@
-"""Trivial bots on the SDK. Each match has ten moves: nine proposals, then an acceptance."""
+"""Trivial bots on the SDK. They propose in every round, and the last move accepts."""
 
 import asyncio
 import json
@@ -6,10 +6,14 @@ import sys
 import time
 
 from parley_arena.loop import run_async
+from parley_protocol import bargain
+from parley_protocol.bargain import BargainMove, BargainView
 from parley_sdk import Client, SplitMove, SplitView, Turn, accept, propose
 
 
-def trivial(view: SplitView) -> SplitMove:
+def trivial(view: SplitView | BargainView) -> SplitMove | BargainMove:
+    if isinstance(view, BargainView):
+        return bargain.propose(view.wanted) if view.can_be_answered else bargain.accept()
     return propose(view.pool) if view.can_be_answered else accept()
 
 
@@ -21,7 +25,7 @@ class Thinkers:
         self._seconds = seconds
         self._decided_at: dict[str, float] = {}
 
-    async def move(self, view: SplitView, turn: Turn) -> SplitMove:
+    async def move(self, view: SplitView, turn: Turn) -> SplitMove | BargainMove:
         if decided_at := self._decided_at.pop(turn.match, None):
             self.delays.append(time.perf_counter() - decided_at)
         await asyncio.sleep(self._seconds)

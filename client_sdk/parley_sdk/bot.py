@@ -12,6 +12,7 @@ import msgspec
 
 from parley_protocol.bots import view_type_for
 from parley_protocol.usage import MoveUsage
+from parley_sdk.views import Decode, SeatView
 
 
 class _Mover(Protocol):
@@ -50,7 +51,7 @@ class Turn:
     """Set on another try after an illegal move."""
     note: str | None = None
     """Set this to store private reasoning with the move."""
-    seed: bytes | None = field(default=None, repr=False)
+    seed: bytes | Callable[[], bytes | None] | None = field(default=None, repr=False)
     usage: MoveUsage | None = None
     """Set this to record what the move took of a language model."""
 
@@ -61,7 +62,7 @@ class Turn:
     @cached_property
     def rng(self) -> Random:
         """In a seeded run, the same view always gets the same stream."""
-        return Random(self.seed)
+        return Random(self.seed() if callable(self.seed) else self.seed)
 
 
 class Player:
@@ -70,7 +71,7 @@ class Player:
     def __init__(self, bot: Bot) -> None:
         self._class: type | None = bot if inspect.isclass(bot) else None
         self._instances: dict[tuple[str, str], Any] = {}
-        self._decoders: dict[str, Callable[[msgspec.Raw], Any]] = {}
+        self._decoders: dict[str, Decode] = {}
         self._method = "move" if hasattr(bot, "move") else "__call__"
         self._function = bot if inspect.isroutine(bot) else getattr(bot, self._method, None)
         label = getattr(bot, "__name__", repr(bot))
@@ -88,9 +89,9 @@ class Player:
         )
         self.view_type = _annotation(self._function, parameters[0].name)
 
-    def move(self, raw_view: msgspec.Raw, turn: Turn) -> Any:
+    def move(self, sent: SeatView, turn: Turn) -> Any:
         """The move, or for an async bot its coroutine."""
-        view = (self._decoders.get(turn.game) or self._add_decoder(turn.game))(raw_view)
+        view = sent.decoded(self._decoders.get(turn.game) or self._add_decoder(turn.game))
         function = self._function
         if self._class:
             key = turn.match, turn.seat
@@ -103,7 +104,7 @@ class Player:
     def forget(self, match: str, seat: str) -> None:
         self._instances.pop((match, seat), None)
 
-    def _add_decoder(self, game: str) -> Callable[[msgspec.Raw], Any]:
+    def _add_decoder(self, game: str) -> Decode:
         self._decoders[game] = msgspec.json.Decoder(view_type_for(game, self.view_type)).decode
         return self._decoders[game]
 

@@ -60,7 +60,7 @@ class Client:
         server = server or os.environ.get("PARLEY_SERVER") or DEFAULT_SERVER
         self.name = name or str(getattr(bot, "__name__", type(bot).__name__))
         token = token or os.environ.get("PARLEY_TOKEN") or bot_token(server, self.name)
-        hello = Hello(PROTOCOL, self.name, token, max_matches, batch=True)
+        hello = Hello(PROTOCOL, self.name, token, max_matches, batch=True, changes=True)
         self._link = Link(server, hello, self._receive, patience)
         self._turns = TurnRunner(bot, self.name, seed, self._link.send, self._stop)
         self._on_joined = on_joined

@@ -18,6 +18,7 @@ from parley_protocol.usage import MoveUsage
 from parley_sdk.bot import Bot, LostTurn, Player, StopPlaying, Turn
 from parley_sdk.complaints import Complaints
 from parley_sdk.threads import Threads
+from parley_sdk.views import SeatView
 
 
 class IncomingTurn(messages.Turn, tag="turn"):
@@ -36,9 +37,13 @@ def _to_builtin(value: Any) -> Any:
 encode_move = msgspec.json.Encoder(enc_hook=_to_builtin).encode
 
 
-def luck_of(seed: int | None, view: Raw) -> bytes | None:
+def luck_of(seed: int | None, view: Raw | bytes) -> bytes | None:
     """The seed of `turn.rng`. It depends on the view alone, so the order of play can't change it."""
     return None if seed is None else b"%d %b" % (seed, view)
+
+
+def _luck_of_latest(seed: int, view: SeatView) -> bytes | None:
+    return luck_of(seed, view.encoded())
 
 
 @dataclass(slots=True)
@@ -46,6 +51,7 @@ class Attempt:
     """One call of the bot, and what came of it."""
 
     turn: Turn
+    view: SeatView
     task: asyncio.Task[None] | None = None
     thread: int | None = None
     answered: bool = False
@@ -76,7 +82,16 @@ class TurnRunner:
     def start(self, message: IncomingTurn) -> None:
         key, deadline = (message.match, message.seat), time.monotonic() + message.time_ms / 1000
         turn = Turn(message.match, message.turn, message.game, message.seat, deadline, message.seats)
-        if previous := self._latest.get(key):
+        previous = self._latest.get(key)
+        if message.since is None:
+            view = SeatView(message.view)
+        elif previous and previous.turn.number == message.since:
+            view = previous.view
+            view.update(message.view)
+        else:
+            # It was meant for an earlier connection, and the whole turn follows.
+            return
+        if previous:
             if previous.turn.number == turn.number:
                 if not previous.answered:
                     # Sent again after a reconnect, while the bot is still thinking.
@@ -87,14 +102,16 @@ class TurnRunner:
                 self._complaints.out_of_time(previous.turn, previous.thread)
                 if previous.task:
                     previous.task.cancel()
-        turn.seed = luck_of(self._seed, message.view)
-        attempt = self._latest[key] = Attempt(turn)
+        if self._seed is not None:
+            # On demand, since it takes the whole view.
+            turn.seed = partial(_luck_of_latest, self._seed, view)
+        attempt = self._latest[key] = Attempt(turn, view)
         if self._player.is_async:
-            attempt.task = asyncio.create_task(self._think_async(message.view, attempt))
+            attempt.task = asyncio.create_task(self._think_async(attempt))
             self._tasks.add(attempt.task)
             attempt.task.add_done_callback(self._tasks.discard)
         else:
-            self._submit(partial(self._think, message.view, attempt))
+            self._submit(partial(self._think, attempt))
 
     def refused(self, match: str, number: int, reason: str) -> None:
         for attempt in self._latest.values():
@@ -119,20 +136,20 @@ class TurnRunner:
         self._threads = self._threads or Threads.acquire()
         self._threads.submit(job)
 
-    def _think(self, view: Raw, attempt: Attempt) -> None:
+    def _think(self, attempt: Attempt) -> None:
         turn = attempt.turn
         if self._latest.get((turn.match, turn.seat)) is not attempt:
             # The match ended, or went on, while this waited for a thread.
             return
         attempt.thread = threading.get_ident()
         try:
-            self._answer(attempt, self._player.move(view, turn))
+            self._answer(attempt, self._player.move(attempt.view, turn))
         except (Exception, SystemExit) as error:
             self._give_up(attempt, error)
 
-    async def _think_async(self, view: Raw, attempt: Attempt) -> None:
+    async def _think_async(self, attempt: Attempt) -> None:
         try:
-            self._answer(attempt, await self._player.move(view, attempt.turn))
+            self._answer(attempt, await self._player.move(attempt.view, attempt.turn))
         except (Exception, SystemExit) as error:
             self._give_up(attempt, error)
 

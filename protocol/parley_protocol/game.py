@@ -60,6 +60,12 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
     narrator: type[Narrator] = Narrator
     prompter: type[Prompter] = Prompter
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # A variant of a game may change fields that its parent never does.
+        if "changes" not in vars(cls):
+            setattr(cls, "changes", Game.changes)  # noqa: B010
+
     @abstractmethod
     def seats(self, config: Config) -> Mapping[Seat, str]:
         """Each seat's role, in seat order. Ordinary players have the role `PARTY`."""
@@ -121,6 +127,13 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
         """For `parley_arena.env`, given the host's scenario if any. None asks for the generic one.
 
         Raise `ValueError` if these rules can't be encoded.
+        """
+        return None
+
+    def changes(self, view: View, earlier: View) -> Mapping[str, Any] | None:
+        """The fields that may differ from the seat's earlier view, with only the new entries of `history`.
+
+        It keeps the turns of a long match small. None sends the whole view. It is not inherited.
         """
         return None
 

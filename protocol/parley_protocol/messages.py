@@ -25,6 +25,8 @@ class Hello(Message):
     token: str
     max_matches: Annotated[int, Meta(ge=1)] = 32
     batch: bool = False
+    changes: bool = False
+    """Asks for turns that carry only what is new."""
 
 
 class Join(Message):
@@ -79,6 +81,8 @@ class Turn(Message):
     bank_ms: int = 0
     seats: dict[str, str] | None = None
     """Who sits where. Absent in a blind tournament."""
+    since: int | None = None
+    """If set, `view` has only the fields that changed since that turn, and only the new `history`."""
 
 
 class Result(Message):

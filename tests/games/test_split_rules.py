@@ -104,7 +104,7 @@ def test_a_fixed_scenario_still_draws_its_deadline():
 @pytest.mark.parametrize(
     ("scenario", "cause"),
     [
-        (replace(POOL, pool={}), "1 to 100 items"),
+        (replace(POOL, pool={}), "1 to 1,000 items"),
         (replace(POOL, values={"A": POOL.values["A"]}), "exactly the seats A and B"),
         (replace(POOL, pool={**POOL.pool, "cats": 1}), "'cats' must be both"),
         (scenario_of(rug=(1e12, 1)), "must lie within"),

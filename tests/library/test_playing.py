@@ -122,7 +122,7 @@ def test_a_bot_for_another_game_is_refused_with_those_that_play_this_one():
         return reject()
 
     for bot in (annotated, plays("split")(lambda view: reject()), "thirds"):
-        with pytest.raises(Refusal, match=r"plays split.*, not council; these bots do: delegate, .*random"):
+        with pytest.raises(Refusal, match=r"plays .*split, not council; these bots do: delegate, .*random"):
             arena.play(bot, game="council")
 
 

@@ -74,6 +74,9 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
             messages=state.rules.messages,
         )
 
+    def changes(self, view: BargainView, earlier: BargainView) -> dict[str, object]:
+        return {"round": view.round, "offer": view.offer, "history": view.history[len(earlier.history) :]}
+
     def public(self, state: BargainState) -> Public:
         setup = {
             "issues": state.scenario.issues,

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from parley_games.conformance.playthrough import BrokenPromise, Playthrough, encode
+from parley_games.conformance.playthrough import BrokenPromise, Playthrough, encode, first_difference
 from parley_protocol.records import MatchRecord, TurnRecord
 
 _MATCHES_CHECKED = 10
@@ -19,6 +19,7 @@ def hooks_work(playthroughs: Sequence[Playthrough]) -> None:
         raise BrokenPromise(f"the renderer {game.renderer} is missing")
     for play in playthroughs:
         _check_most_turns(play)
+        _check_changes(play)
     for play in playthroughs[:_MATCHES_CHECKED]:
         _check_narrator(play)
         _check_prompter(play)
@@ -30,6 +31,19 @@ def _check_most_turns(play: Playthrough) -> None:
     for seat, turns in Counter(seat for phase in play.phases for seat in phase.moves).items():
         if most is not None and turns > most:
             raise BrokenPromise(f"most_turns is {most}, but {seat} had {turns} turns")
+
+
+def _check_changes(play: Playthrough) -> None:
+    earlier: dict[str, Any] = {}
+    for number, seat, view, _ in play.turns():
+        if seat in earlier and (changes := play.game.changes(view, earlier[seat])) is not None:
+            before, changed = msgspec.json.decode(encode([earlier[seat], changes]))
+            if "history" in changed:
+                changed["history"] = before["history"] + changed["history"]
+            if (rebuilt := encode(before | changed)) != encode(view):
+                place = first_difference(rebuilt, encode(view))
+                raise BrokenPromise(f"in phase {number}, changes gives {seat} a wrong view at {place}")
+        earlier[seat] = view
 
 
 def _check_narrator(play: Playthrough) -> None:

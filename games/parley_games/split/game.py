@@ -62,6 +62,9 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
             rules=state.rules,
         )
 
+    def changes(self, view: SplitView, earlier: SplitView) -> dict[str, object]:
+        return {"round": view.round, "offer": view.offer, "history": view.history[len(earlier.history) :]}
+
     def public(self, state: SplitState) -> Public:
         setup = {
             "pool": state.scenario.pool,
@@ -147,7 +150,7 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
 
     def adopt(self, config: SplitRules, scenario: SplitScenario) -> SplitRules:
         if not 1 <= len(scenario.pool) <= limits.ITEMS:
-            raise ValueError(f"a pool has 1 to {limits.ITEMS} items, not {len(scenario.pool)}")
+            raise ValueError(f"a pool has 1 to {limits.ITEMS:,} items, not {len(scenario.pool):,}")
         if scenario.values.keys() != {"A", "B"}:
             raise ValueError("values must have exactly the seats A and B")
         for seat, values in scenario.values.items():

@@ -38,6 +38,7 @@ class Presence(Struct, array_like=True, frozen=True):
     max_matches: int = 0
     opened_at: float = 0
     scope: Scope = ANYWHERE
+    wants_changes: bool = False
 
 
 def pack_delivery(messages: Sequence[RefereeMessage]) -> bytes:
@@ -57,12 +58,21 @@ def unpack_delivery(payload: bytes) -> tuple[int, bytes, bytes]:
 class _Addressed(Struct):
     match: str | None = None
     tournament: str | None = None
+    since: int | None = None
 
 
 def sender_of(array: bytes) -> str:
     """The tournament that a delivery comes from. It takes parsing, so few connections should ask."""
     first = msgspec.json.decode(array, type=list[_Addressed])[0]
     return first.tournament or (first.match or "").rpartition(".")[0]
+
+
+def without_changes(array: bytes) -> bytes:
+    """The delivery less its turns of changes, for a connection that has just replaced one that took them."""
+    if b'"since":' not in array:
+        return array
+    messages = msgspec.json.decode(array, type=list[Raw])
+    return _encode([each for each in messages if msgspec.json.decode(each, type=_Addressed).since is None])
 
 
 class Answers(Struct, array_like=True, gc=False):

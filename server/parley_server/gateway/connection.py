@@ -99,14 +99,15 @@ class Connection:
         self.send_array(msgspec.json.encode([message]))
 
     def send_array(self, array: bytes) -> None:
-        messages = _split_array(array)
         if not self.batch:
-            for message in messages:
+            for message in _split_array(array):
                 self.send_frame(str(message, "utf-8"))
         elif len(array) <= _FRAME_BYTES:
-            self.send_frame(array.decode(), len(messages))
+            # Counted without parsing. Inside a string, the quotes would be escaped.
+            if messages := array.count(b',{"type":') + array.startswith(b"[{"):
+                self.send_frame(array.decode(), messages)
         else:
-            for group in _groups(messages):
+            for group in _groups(_split_array(array)):
                 self.send_frame(_array(group), len(group))
 
     def send_frame(self, frame: str, messages: int = 1) -> None:

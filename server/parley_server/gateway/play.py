@@ -54,6 +54,7 @@ class BotSession:
         self._caller: Caller | None = None
         self._token = ""
         self._max_matches = 0
+        self._wants_changes = False
         self._unsubscribe: Unsubscribe | None = None
         self._tournaments: set[str] = set()
         self._unfinished: set[str] = set()
@@ -118,7 +119,9 @@ class BotSession:
 
     def _presence(self) -> topics.Presence:
         assert self._caller
-        return topics.Presence(self._caller.name, self.id, self._max_matches, self._opened_at, self.scope)
+        return topics.Presence(
+            self._caller.name, self.id, self._max_matches, self._opened_at, self.scope, self._wants_changes
+        )
 
     async def _converse(self) -> None:
         if self._services.bots.turning_away:
@@ -248,7 +251,7 @@ class BotSession:
             )
             raise
         self._caller, name = caller, caller.name
-        self.connection.batch = hello.batch
+        self.connection.batch, self._wants_changes = hello.batch, hello.changes
         self.connection.send(Welcome(PROTOCOL, name))
         self._unsubscribe = self._services.bus.subscribe(topics.to_bot(name), self._deliver)
         self._max_matches = min(hello.max_matches, limits.MATCHES_PER_BOT)
@@ -274,7 +277,7 @@ class BotSession:
         credit, finished, array = topics.unpack_delivery(payload)
         if self.scope.barred and topics.sender_of(array) in self.scope.barred:
             return
-        self.connection.send_array(array)
+        self.connection.send_array(array if self._wants_changes else topics.without_changes(array))
         if finished:
             self._unfinished.difference_update(finished.decode().split(","))
         # Each turn excuses one late or repeated answer.

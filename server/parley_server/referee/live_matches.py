@@ -31,6 +31,8 @@ class OwedTurn(Struct, gc=False):
     starts_at: float
     """When its clock starts, which is also when it is first sent."""
     sent: bool = False
+    session: str | None = None
+    """The connection that it last went to, if that one takes changes."""
     tries: int = 0
     refused_because: str | None = None
 
@@ -55,6 +57,8 @@ class LiveMatches:
         self._availability = availability
         self._on_end = on_end
         self._owed: dict[tuple[str, int], OwedTurn] = {}
+        self._answered: dict[int, dict[Seat, OwedTurn]] = {}
+        """By match, each seat's last turn if its bot answered it, and so surely has its view."""
         self._move_ms = round(self._settings.move_seconds * 1000)
         self._paused_at = presence.now if state.status == "paused" else None
 
@@ -180,30 +184,41 @@ class LiveMatches:
         return (left, turn.bank_ms) if left >= 0 else (0, max(0, turn.bank_ms + left))
 
     def _bank_ms(self, match: Match, seat: Seat) -> int:
-        overtime = sum(max(0, play.ms - self._move_ms) for play in match.plays if play.seat == seat)
-        return max(0, round(self._settings.bank_seconds * 1000) - overtime)
+        overtimes = (max(0, play.ms - self._move_ms) for play in reversed(match.plays) if play.seat == seat)
+        if earlier := self._answered[match.number].get(seat):
+            return max(0, earlier.bank_ms - next(overtimes))
+        return max(0, round(self._settings.bank_seconds * 1000) - sum(overtimes))
 
     def _ask(self, match: Match, seat: Seat, number: int, delay: float) -> None:
         view = self._game.view(match.state, seat)
-        # Even for a turn that must wait, so that a view that can't be encoded voids its match here.
-        encoded_view = Raw(_encode(view))
         bank_ms = self._bank_ms(match, seat) if self._settings.bank_seconds else 0
         turn = OwedTurn(match, number, seat, match.seats[seat], view, bank_ms, self._now + delay)
+        earlier = self._answered[match.number].pop(seat, None)
         self._owed[match.id, number] = turn
-        if not delay and self._paused_at is None:
-            self._post(turn, encoded_view, self._move_ms, bank_ms)
+        if delay or self._paused_at is not None:
+            # So that a view that can't be encoded voids its match here.
+            _encode(view)
+        elif (
+            earlier
+            and earlier.session
+            and earlier.session == self._presence.bots[turn.name].session
+            and (changes := self._game.changes(view, earlier.view)) is not None
+        ):
+            self._post(turn, changes, self._move_ms, bank_ms, earlier.number)
+        else:
+            self._post(turn, view, self._move_ms, bank_ms)
 
     def _send(self, turn: OwedTurn) -> None:
-        """After a wait, or again. It encodes anew, so that play at full speed keeps no view's bytes."""
+        """After a wait, or again, and always whole."""
         time_ms, bank_ms = self._time_left(turn) if turn.sent else (self._move_ms, turn.bank_ms)
-        self._post(turn, Raw(_encode(turn.view)), time_ms, bank_ms)
+        self._post(turn, turn.view, time_ms, bank_ms)
 
-    def _post(self, turn: OwedTurn, view: Raw, time_ms: int, bank_ms: int) -> None:
-        match = turn.match
+    def _post(self, turn: OwedTurn, view: Any, time_ms: int, bank_ms: int, since: int | None = None) -> None:
+        match, bot, sent = turn.match, self._presence.bots[turn.name], Raw(_encode(view))
         seats = None if self._settings.blind else match.seats
-        turn.sent = True
+        turn.sent, turn.session = True, bot.session if bot.wants_changes else None
         self.mail[turn.name].append(
-            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, view, bank_ms, seats)
+            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, sent, bank_ms, seats, since)
         )
 
     def _time_out(self, turn: OwedTurn) -> None:
@@ -247,7 +262,9 @@ class LiveMatches:
         )
         match.play(play, move)
         self.journal.append((match.number, play))
-        del self._owed[turn.match.id, turn.number]
+        del self._owed[match.id, turn.number]
+        if fault is None:
+            self._answered[match.number][turn.seat] = turn
         self._proceed(match)
 
     def _proceed(self, match: Match) -> None:
@@ -267,7 +284,7 @@ class LiveMatches:
             self.stop(match, Stop("void", GAME_FAILED + type(error).__name__))
 
     def _seat(self, match: Match) -> None:
-        self.live[match.number] = match
+        self.live[match.number], self._answered[match.number] = match, {}
         self._availability.occupy(match.deal.lineup, 1)
 
     def _close(self, match: Match) -> None:
@@ -276,7 +293,7 @@ class LiveMatches:
             seats, played = len(match.seats), len(match.plays)
             for number in range(played - seats, played + seats):
                 self._owed.pop((match.id, number), None)
-        del self.live[match.number]
+        del self.live[match.number], self._answered[match.number]
         self._availability.occupy(match.deal.lineup, -1)
         for seat, name in match.seats.items():
             self.mail[name].append(Result(match.id, seat, match.ending, match.scores))

@@ -27,6 +27,7 @@ class BotStatus:
     session: str | None = None
     scope: Scope = ANYWHERE
     max_matches: int = 0
+    wants_changes: bool = False
     playing: int = 0
     practising: int = 0
     """Those of `playing` that belong to no listed tournament."""
@@ -44,9 +45,14 @@ class BotPresence:
     def is_connected(self, name: str) -> bool:
         return self.bots[name].session is not None
 
-    def connect(self, name: str, session: str, max_matches: int, scope: Scope) -> None:
+    def connect(self, name: str, session: str, max_matches: int, scope: Scope, wants_changes: bool) -> None:
         bot = self.bots[name]
-        bot.session, bot.max_matches, bot.scope = session, max_matches, scope
+        bot.session, bot.max_matches, bot.scope, bot.wants_changes = (
+            session,
+            max_matches,
+            scope,
+            wants_changes,
+        )
         self.freed[name] = None
 
     def disconnect(self, name: str) -> None:

@@ -34,10 +34,12 @@ class Referee:
         self.tournaments.pop(identifier).matches.abandon()
         self._practice_sessions.pop(identifier, None)
 
-    def connect(self, name: str, session: str, max_matches: int, scope: Scope = ANYWHERE) -> None:
+    def connect(
+        self, name: str, session: str, max_matches: int, scope: Scope = ANYWHERE, wants_changes: bool = False
+    ) -> None:
         for tournament in self.tournaments.values():
             tournament.before_presence_changes(name, scope)
-        self.presence.connect(name, session, max_matches, scope)
+        self.presence.connect(name, session, max_matches, scope, wants_changes)
 
     def disconnect(self, name: str, session: str) -> None:
         if self.presence.bots[name].session == session:

@@ -125,7 +125,9 @@ class Node:
     def on_presence(self, presence: topics.Presence) -> None:
         self._read_clock()
         if presence.max_matches:
-            self.referee.connect(presence.name, presence.session, presence.max_matches, presence.scope)
+            self.referee.connect(
+                presence.name, presence.session, presence.max_matches, presence.scope, presence.wants_changes
+            )
         else:
             self.referee.disconnect(presence.name, presence.session)
         self._work.set()
