@@ -21,6 +21,7 @@ ErrorCode = Literal[
     "bad_file",
     "bad_setting",
     "not_admitted",
+    "set_aside",
 ]
 
 

@@ -37,6 +37,7 @@ AuditAction = Literal[
     "trial",
     "reopen",
     "restore",
+    "game changed",
 ]
 """Stored in audit logs, so only ever add to these."""
 

@@ -18,9 +18,14 @@ def backup(
     if "://" in db:
         raise Refusal("bad_message", "this copies SQLite files; back PostgreSQL up with pg_dump")
     try:
-        tournaments, matches = back_up(Path(db).expanduser(), target)
+        tournaments, matches, damage = back_up(Path(db).expanduser(), target)
     except StoreError as error:
         raise Refusal("unavailable", str(error)) from None
+    if damage:
+        found = "; ".join(damage)
+        raise Refusal(
+            "bad_file", f"{db} is damaged, and so is the copy {target}; keep your older ones. {found}"
+        )
     print(f"Saved {target} (tournaments: {tournaments:,}, finished matches: {matches:,}).")
     print("It holds the secrets of running tournaments, so keep it private.")
     print("If you restore it, entrants may have seen the scenarios of the matches that are now in play.")

@@ -19,6 +19,7 @@ from parley_server.gateway.watch import Feeds
 from parley_server.runtime.clock import PlayClock
 from parley_server.runtime.house import Describe, HouseBots
 from parley_server.runtime.node import Node
+from parley_server.runtime.practices import Practices
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.telemetry.metrics import Metrics
 
@@ -75,6 +76,7 @@ async def serve(options: Options) -> AsyncIterator[Server]:
             bus=bus,
             node=node,
             tournaments=tournaments,
+            practices=Practices(store, tournaments, node.referee, options.plugins, house),
             identities=Identities(store, options.host_token),
             plugins=options.plugins,
             bots=BotSessions(bus, node.on_presence),
@@ -95,6 +97,7 @@ async def serve(options: Options) -> AsyncIterator[Server]:
             await node.recover()
         await stack.enter_async_context(_alongside(node.run()))
         await tournaments.notice_restore()
+        await stack.enter_async_context(_alongside(services.practices.sweep_forever()))
         app = build_app(services, options.routers)
         for listener, tls in {back: None, front: options.tls}.items():
             web = WebServer(app, tls)

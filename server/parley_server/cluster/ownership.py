@@ -1,7 +1,6 @@
 """Keeping this node's leases, and finding an owner for each tournament that has none."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -12,7 +11,6 @@ from parley_server.cluster.peers import Peers
 from parley_server.runtime.node import Node
 from parley_server.store import StoreError
 from parley_server.store.postgres import PostgresStore
-from parley_server.telemetry.logs import log_event
 
 _RENEWAL_SECONDS = 1.0
 _OVERDUE_SECONDS = 2.5
@@ -82,9 +80,8 @@ class Ownership:
             try:
                 if tournament not in self._unplayable:
                     await self.place(tournament)
-            except Refusal as refusal:
+            except Refusal:
                 self._unplayable.add(tournament)
-                log_event("can't go on", logging.ERROR, tournament=tournament, problem=refusal.message)
 
     async def _on_asked_to_adopt(self, tournament: bytes) -> bytes:
         """The reply is this node's new load, or nothing if it can't."""

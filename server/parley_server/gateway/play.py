@@ -189,7 +189,7 @@ class BotSession:
             await self._join(self._caller, message)
         elif isinstance(message, Practice):
             may_spend_key = self._caller.run_by_host or not self._is_outsider
-            practice = await self._services.tournaments.practice(
+            practice = await self._services.practices.start(
                 self._caller.name, self.id, message, may_spend_key
             )
             self._unfinished.add(practice)

@@ -26,6 +26,7 @@ _STATUS = {
     "not_found": 404,
     "conflict": 409,
     "closed": 409,
+    "set_aside": 409,
     "too_large": 413,
     "rate_limited": 429,
     "unavailable": 503,

@@ -1,6 +1,6 @@
 """What every connection and route works with."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from parley_protocol.plugins import Plugins
@@ -10,8 +10,10 @@ from parley_server.accounts.sessions import BotSessions
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.gateway.watch import Feeds
+from parley_server.runtime.analyses import Analyses
 from parley_server.runtime.house import HouseBots
 from parley_server.runtime.node import Node
+from parley_server.runtime.practices import Practices
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Store
 from parley_server.telemetry.metrics import Metrics
@@ -31,6 +33,7 @@ class Services:
     bus: Bus
     node: Node
     tournaments: TournamentService
+    practices: Practices
     identities: Identities
     plugins: Plugins
     bots: BotSessions
@@ -41,6 +44,7 @@ class Services:
     beyond_loopback: bool
     """Other machines can reach the server, directly or through a proxy."""
     cluster: ClusterStatus | None = None
+    analyses: Analyses = field(default_factory=Analyses)
 
     def roster(self, tournament: str) -> Roster:
         return Roster(tournament, self.store, self.bus, self.tournaments, self.identities)

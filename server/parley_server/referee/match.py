@@ -21,6 +21,8 @@ class Match(MatchState):
         self.plays: list[Play] = []
         self.stopped: Stop | None = None
         self.forfeited: tuple[Seat, ...] = ()
+        self.was_scored_otherwise = False
+        """Its stored result, which stands, is not what the game now makes of its moves."""
         self._rulebook = rulebook
         if scenario is None:
             scenario = rulebook.scenario_decoder.decode(deal.scenario)
@@ -33,7 +35,14 @@ class Match(MatchState):
             match.replay_move(play, mute is not None and mute(match.seats[play.seat]))
         if log.stop:
             match.stop(log.stop)
+        if log.ending:
+            match.keep_result(log)
         return match
+
+    def keep_result(self, stored: MatchLog) -> None:
+        """What was announced stands, even if the game's plugin has changed since."""
+        self.was_scored_otherwise = (self.ending, self.scores) != (stored.ending, stored.scores)
+        self.ending, self.scores, self.phase = stored.ending, stored.scores, ()
 
     @property
     def log(self) -> MatchLog:

@@ -42,7 +42,7 @@ class GetInfo(Request[TournamentInfo]):
             started_at=state.started_at,
             finished_at=state.finished_at,
             seconds_left=_seconds_left(tournament),
-            warnings=_warnings(state),
+            warnings=_warnings(tournament),
             later_secrets=later_secrets,
             ranking_notes=ranking_notes(standings),
             admits=tournament.entrants.takes_latecomers,
@@ -138,8 +138,8 @@ def _secrets(state: TournamentState) -> list[Secret]:
     ]
 
 
-def _warnings(state: TournamentState) -> list[str]:
-    warnings = []
+def _warnings(tournament: Tournament) -> list[str]:
+    state, warnings = tournament.state, []
     count = len(scenarios_in(state.settings.scenario)) if state.kind == "tournament" else 0
     if count == 1:
         warnings.append("Every match uses one fixed scenario, so bots can learn it as they play.")
@@ -151,5 +151,9 @@ def _warnings(state: TournamentState) -> list[str]:
         warnings.append(
             "It was restored from a backup, so entrants may have seen the scenarios of the matches that were "
             "then in play." + (" Later matches come from a new secret." if state.later_secrets else "")
+        )
+    if tournament.scored_otherwise or has_happened(state.audit, "game changed"):
+        warnings.append(
+            "Its game's plugin was changed, and scored stored matches differently. The stored results stand."
         )
     return warnings

@@ -24,6 +24,10 @@ class StoredTournament(Struct):
     played: int = 0
 
 
+class _Progress(Struct):
+    played: int = 0
+
+
 class Saved(Struct):
     """All that a store needs to hand back for a tournament to go on."""
 
@@ -31,6 +35,12 @@ class Saved(Struct):
     journal: Sequence[bytes] = ()
     sequence: int = 0
     """Of the last write."""
+    results: Sequence[bytes] | None = None
+    """The logs of the latest finished matches, with all that ended in the journal. They overrule the game."""
+
+    @property
+    def played_before_journal(self) -> int:
+        return msgspec.json.decode(self.snapshot, type=_Progress).played
 
     def decode(self) -> tuple[StoredTournament, list[JournalLine]]:
         pages = (msgspec.json.decode(page, type=list[JournalLine]) for page in self.journal)

@@ -8,9 +8,10 @@ from itertools import islice
 import msgspec
 from msgspec import Raw, Struct
 
+from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.messages import Answer, Finished, Joined, RefereeMessage
-from parley_protocol.names import match_id
+from parley_protocol.messages import Answer, Error, Finished, Joined, RefereeMessage
+from parley_protocol.names import is_house, match_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import AuditAction, AuditEntry, Settings, Status, Summary
 from parley_server.referee.availability import Availability
@@ -18,9 +19,10 @@ from parley_server.referee.entrants import Entrants
 from parley_server.referee.history import admitted_since
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.live_matches import LiveMatches
-from parley_server.referee.log import DISQUALIFIED, VOIDED_BY_HOST, Deal, JournalLine, MatchLog, Play, Stop
+from parley_server.referee.log import DISQUALIFIED, VOIDED_BY_HOST, Deal, MatchLog, Stop
 from parley_server.referee.match import Match
 from parley_server.referee.presence import BotPresence, Scope
+from parley_server.referee.recovery import recover
 from parley_server.referee.saving import Saved, StoredTournament, Write
 from parley_server.referee.schedule import Schedule, Slot
 from parley_server.referee.scoreboard import Scoreboard
@@ -67,9 +69,16 @@ class Tournament:
         self.hosted = HostedEntries(state, rulebook, self.schedule, self.entrants, self.amend)
         self.matches = LiveMatches(state, rulebook, presence, self.availability, self._archive)
         self._writer = Writer(saved)
-        live = {log.number: Match.replay(rulebook, log) for log in snapshot.live}
-        self._replay(live, journal)
-        for match in live.values():
+        recovered = recover(rulebook, snapshot.live, journal, saved.results)
+        for deal in recovered.deals:
+            self.schedule.count_deal(deal.stage, deal.lineup)
+        for match in recovered.ended:
+            self._count(match)
+        self.scored_otherwise = recovered.scored_otherwise
+        """The latest match found whose stored result is not what the game now makes of it."""
+        if self.scored_otherwise and state.status != "finished":
+            self._note_changed_game(self.scored_otherwise)
+        for match in recovered.live:
             self.matches.reopen(match)
         self.awake = presence.now, self.played
         """When play last began or came back to life, and how many matches were over by then."""
@@ -218,7 +227,9 @@ class Tournament:
         """Deal what can be dealt, and move on if the stage is over."""
         while self.state.status == "running":
             has_room = len(self.matches.live) < self.settings.concurrency
-            if has_room and (slot := self.schedule.next_playable(self.availability.has_room)):
+            if self._is_over_quota():
+                self._stop_practice()
+            elif has_room and (slot := self.schedule.next_playable(self.availability.has_room)):
                 if match := self._deal(slot):
                     self.matches.open(match)
             elif self.played < self.schedule.scheduled or self.rulebook.format.endless:
@@ -265,6 +276,27 @@ class Tournament:
         self.state.status = "paused"
         self.matches.pause()
         self.amend("pause", reason=reason)
+
+    def _note_changed_game(self, match: str) -> None:
+        """Playing on would mix two ways of scoring, so that takes the host's word, once."""
+        if not any((entry.action, entry.subject) == ("game changed", match) for entry in self.state.audit):
+            self.amend("game changed", match)
+            if self.state.status == "running":
+                self._pause("the game scores its matches differently now")
+
+    def _is_over_quota(self) -> bool:
+        is_full = self.state.kind == "practice" and self._writer.archived_bytes > limits.PRACTICE_BYTES
+        return is_full and self.played < self.schedule.scheduled
+
+    def _stop_practice(self) -> None:
+        reason = (
+            f"this practice ends after {self.played:,} matches, which fill the "
+            f"{limits.PRACTICE_BYTES >> 20} MiB that it may store; write shorter notes or play fewer"
+        )
+        for name in self.state.entrants:
+            if not is_house(name):
+                self.matches.tell(name, Error("too_large", reason))
+        self.finish(reason)
 
     def _reopen(self, name: str) -> None:
         self.state.secrets_published, self.state.finished_at = 1 + len(self.state.later_secrets), None
@@ -364,15 +396,3 @@ class Tournament:
             timeline=self.timeline,
             played=self.played,
         )
-
-    def _replay(self, live: dict[int, Match], journal: Iterable[JournalLine]) -> None:
-        for number, entry in journal:
-            if isinstance(entry, Deal):
-                live[number] = Match(self.rulebook, number, entry)
-                self.schedule.count_deal(entry.stage, entry.lineup)
-            elif isinstance(entry, Play):
-                live[number].replay_move(entry)
-            else:
-                live[number].stop(entry)
-            if live[number].ending:
-                self._count(live.pop(number))

@@ -18,6 +18,8 @@ class Writer:
     def __init__(self, saved: Saved) -> None:
         self.needs_snapshot = False
         """The state or the schedule has changed, which no journal line can express."""
+        self.archived_bytes = 0
+        """Of the matches that have ended since the tournament was loaded."""
         self._sequence = saved.sequence
         self._archived: list[Archived] = []
         self._snapshot_bytes = len(saved.snapshot)
@@ -25,7 +27,9 @@ class Writer:
 
     def archive(self, log: MatchLog, position: int) -> None:
         lineup = lineup_column(log.deal.lineup)
-        self._archived.append(Archived(log.number, position, lineup, str(log.ending), encode_log(log)))
+        encoded = encode_log(log)
+        self.archived_bytes += len(encoded)
+        self._archived.append(Archived(log.number, position, lineup, str(log.ending), encoded))
 
     def write(
         self, summary: Summary, journal: Sequence[JournalLine], whole: Callable[[], StoredTournament]

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import time
 from collections.abc import Callable, Iterable, Sequence, Set
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import inf
@@ -21,6 +22,7 @@ from parley_server.referee.requests import Request
 from parley_server.referee.saving import Write
 from parley_server.referee.tournament import Effects, Tournament
 from parley_server.runtime.clock import PlayClock
+from parley_server.runtime.loading import SetAside, with_results
 from parley_server.store import Store, StoreError
 from parley_server.telemetry.logs import log_event
 from parley_server.telemetry.metrics import Metrics
@@ -70,14 +72,16 @@ class Node:
         self._to_recheck: set[str] = set()
         self._uncounted_answers = 0
         self._adopting = asyncio.Lock()
+        self._set_aside = SetAside()
 
     async def recover(self) -> None:
         """Take up every unfinished tournament that has no owner."""
         for tournament in await self._store.unowned():
             try:
-                await self.adopt(tournament)
-            except Refusal as refusal:
-                log_event("can't go on", logging.ERROR, tournament=tournament, problem=refusal.message)
+                with suppress(Refusal):
+                    await self.adopt(tournament)
+            except StoreError as error:
+                log_event("tournament set aside", logging.ERROR, tournament=tournament, problem=error)
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -86,17 +90,21 @@ class Node:
             tasks.create_task(self._tidy_forever())
 
     async def adopt(self, tournament: str) -> bool:
+        """False if it is unknown, or another node's. Raises `Refusal` if it can't be loaded."""
         async with self._adopting:
             if tournament in self._holdings:
                 return True
             if not (saved := await self._store.acquire(tournament)):
                 return False
-            self._read_clock()
             try:
+                saved = await with_results(self._store, tournament, saved)
+                self._read_clock()
                 state = self.referee.load(saved).state
-            except Exception:
+            except BaseException as error:
                 await self._store.release(tournament)
-                raise
+                if isinstance(error, StoreError) or not isinstance(error, Exception):
+                    raise
+                raise self._set_aside.refusal(tournament, error) from None
             subscriptions = [
                 self._bus.subscribe(topics.answers(tournament), partial(self._on_answers, tournament)),
                 self._bus.serve(topics.requests(tournament), partial(self._on_request, tournament)),

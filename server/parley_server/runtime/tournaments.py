@@ -13,22 +13,23 @@ import msgspec
 from msgspec import Raw
 
 from parley_protocol.errors import Refusal
-from parley_protocol.messages import Practice
-from parley_protocol.names import HOUSE_PREFIX, house_name, is_tournament_id, parse_match_id
+from parley_protocol.names import is_tournament_id, parse_match_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
-from parley_server.referee.controls import End, Enter, NoteRestore, Start
+from parley_server.referee.controls import End, NoteRestore, Start
 from parley_server.referee.log import MatchLog
 from parley_server.referee.presence import BotPresence
 from parley_server.referee.queries import GetInfo, GetLiveMatch, GetState, GetTimeline
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.requests import Reply, Request
 from parley_server.referee.saving import Saved, StoredTournament, decode_log
+from parley_server.referee.seating import seat_house_bot
 from parley_server.referee.state import Rulebook, TournamentState, new_state
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.house import HouseBots
+from parley_server.runtime.loading import readable_summaries
 from parley_server.runtime.node import Node
 from parley_server.runtime.timelines import RedrawnTimelines
 from parley_server.store import MatchFilter, Store
@@ -58,7 +59,7 @@ class TournamentService:
     async def create(self, state: TournamentState) -> None:
         for bot in state.settings.house:
             if role := (await self._house.require(bot, state.settings.game)).role:
-                state.entrants[house_name(bot)] = role
+                seat_house_bot(state, bot, role)
         identifier, snapshot = state.settings.id, msgspec.json.encode(StoredTournament(state))
         summary = msgspec.json.encode(Tournament(Saved(snapshot), self._plugins, BotPresence()).summary)
         if not await self._store.create(identifier, summary, snapshot, listed=state.kind == "tournament"):
@@ -102,40 +103,6 @@ class TournamentService:
                 await self._store.put_documents({(BACKED_UP, tournament): None})
                 log_event(_RESTORED, logging.WARNING, tournament=tournament)
 
-    async def practice(self, name: str, session: str, wish: Practice, may_spend_key: bool) -> str:
-        """Returns the id of the practice, once it has started."""
-        settings = Settings(
-            id=f"practice-{secrets.token_hex(8)}",
-            game=wish.game,
-            matches_per_pair=wish.matches,
-            move_seconds=wish.move_seconds,
-            closed=True,
-        )
-        state = self.new_state(settings, "practice")
-        seats = Rulebook(state, self._plugins).roles
-        roles = list(seats.values())
-        if wish.seat is not None and wish.seat not in seats:
-            raise Refusal("not_found", f"{wish.game} has no seat {wish.seat!r}")
-        if wish.role is not None and wish.role not in roles:
-            raise Refusal("not_found", f"{wish.game} has no role {wish.role!r}")
-        if wish.against is not None:
-            opponent = await self._house.require(wish.against, wish.game)
-            state.fillers[opponent.role or roles[0]] = house_name(wish.against)
-        for role in roles:
-            state.entrants[state.fillers.setdefault(role, house_name("random"))] = role
-        house = [await self._house.traits(bot.removeprefix(HOUSE_PREFIX)) for bot in state.entrants]
-        if not may_spend_key and any(traits.spends_key for traits in house):
-            raise Refusal(
-                "forbidden", "that house bot calls a model on the host's key; practise against another"
-            )
-        state.guest_seat = wish.seat
-        state.entrants[name] = seats[wish.seat] if wish.seat else wish.role or roles[0]
-        self._node.referee.reserve_practice(settings.id, name, session)
-        await self.create(state)
-        await self.ask(settings.id, Enter(name))
-        await self.start(settings.id)
-        return settings.id
-
     async def ask(self, tournament: str, request: Request[Reply]) -> Reply:
         """The reply comes once all that it shows is stored."""
         question = topics.Question(type(request).__name__, Raw(msgspec.json.encode(request)))
@@ -147,7 +114,8 @@ class TournamentService:
         return reply
 
     async def summaries(self) -> list[Summary]:
-        return [msgspec.json.decode(summary, type=Summary) for summary in await self._store.summaries()]
+        """A damaged one is left out."""
+        return list(readable_summaries(await self._store.summaries()))
 
     async def recorder(self, tournament: str) -> Recorder:
         state = await self.ask(tournament, GetState())

@@ -5,14 +5,22 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from parley_server.store.base import BACKED_UP, StoreError, check_version
+from parley_server.store.checking import find_damage
 from parley_server.store.sqlite import APPLICATION_ID
 
 _MARK_UNFINISHED = """
 INSERT OR REPLACE INTO documents (collection, key, value)
 SELECT ?, id, ? FROM tournaments WHERE listed AND NOT finished
 """
+
+
+class Backup(NamedTuple):
+    tournaments: int
+    matches: int
+    damage: list[str]
 
 
 @contextmanager
@@ -31,33 +39,33 @@ def read_snapshot(path: Path) -> Iterator[sqlite3.Connection]:
         raise StoreError(f"{path}: {error}") from None
 
 
-def back_up(source: Path, target: Path) -> tuple[int, int]:
-    """The copy appears whole or not at all. Returns how many tournaments and matches it holds."""
+def back_up(source: Path, target: Path) -> Backup:
+    """The copy appears whole or not at all. One damaged tournament does not keep the others from it."""
     if target.exists():
         raise StoreError(f"{target} exists already; choose another name")
     try:
         with read_snapshot(source) as db, tempfile.TemporaryDirectory(dir=target.parent) as folder:
             draft = Path(folder, target.name)
             draft.touch(mode=0o600)
-            counts = _copy(db, draft, target)
+            backup = _copy(db, draft, target)
             draft.rename(target)
     except OSError as error:
         raise StoreError(f"can't write {target}: {error.strerror}") from None
-    return counts
+    return backup
 
 
-def _copy(db: sqlite3.Connection, draft: Path, target: Path) -> tuple[int, int]:
+def _copy(db: sqlite3.Connection, draft: Path, target: Path) -> Backup:
     try:
         with closing(sqlite3.connect(draft)) as copy:
             db.backup(copy)
             # One file, with no log beside it to forget.
             copy.execute("PRAGMA journal_mode = DELETE")
-            if (result := copy.execute("PRAGMA quick_check").fetchone()[0]) != "ok":
+            if (result := copy.execute("PRAGMA integrity_check").fetchone()[0]) != "ok":
                 raise StoreError(f"the database is damaged, so {target} was not written: {result}")
             with copy:
                 copy.execute(_MARK_UNFINISHED, (BACKED_UP, b'{"version":1}'))
             sql = "SELECT (SELECT count(*) FROM tournaments WHERE listed), (SELECT count(*) FROM matches)"
-            counts: tuple[int, int] = copy.execute(sql).fetchone()
+            tournaments, matches = copy.execute(sql).fetchone()
+            return Backup(tournaments, matches, find_damage(copy))
     except sqlite3.Error as error:
         raise StoreError(f"can't write {target}: {error}") from None
-    return counts

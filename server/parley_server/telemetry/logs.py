@@ -24,9 +24,13 @@ def start_logging(form: LogFormat, level: str) -> None:
     logging.basicConfig(level=max(logging.WARNING, logging.getLevelName(level.upper())), handlers=[handler])
     logging.getLogger("parley_server").setLevel(level.upper())
     # The client is told, and a traceback for each bad frame would let it fill the log.
-    logging.getLogger("uvicorn.error").addFilter(lambda record: "Invalid UTF-8" not in str(record.msg))
+    logging.getLogger("uvicorn.error").addFilter(_is_not_about_bad_text)
     # A full disk can take the log with it, and must not start a second flood of complaints.
     logging.raiseExceptions = False
+
+
+def _is_not_about_bad_text(record: logging.LogRecord) -> bool:
+    return not (record.exc_info and record.exc_info[0] is UnicodeDecodeError)
 
 
 class _JsonFormatter(logging.Formatter):

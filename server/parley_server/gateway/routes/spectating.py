@@ -1,9 +1,8 @@
 """What anyone may read."""
 
-import asyncio
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
 
 from parley_protocol.errors import Refusal
 from parley_protocol.names import parse_match_id
@@ -104,4 +103,4 @@ async def get_analysis(call: Call, id: str) -> Any:
     log = await call.services.tournaments.stored_log(tournament, number)
     if log is None or not recorder.reveals_scenarios:
         raise Refusal("not_found", f"there is no revealed match {id!r}")
-    return await asyncio.to_thread(lambda: recorder.rulebook.game.analyse(recorder.replay(log).state))
+    return Raw(await call.services.analyses.of(recorder, log))

@@ -1,0 +1,114 @@
+"""Practice: starting it, and deleting it again, since anyone may store some."""
+
+import asyncio
+import secrets
+import time
+from contextlib import suppress
+
+import msgspec
+from msgspec import Struct
+
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_protocol.messages import Practice
+from parley_protocol.names import HOUSE_PREFIX
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import Settings
+from parley_server.referee.controls import Enter
+from parley_server.referee.queries import GetInfo
+from parley_server.referee.referee import Referee
+from parley_server.referee.seating import seat_guest
+from parley_server.referee.state import Rulebook
+from parley_server.runtime.house import HouseBots
+from parley_server.runtime.tournaments import TournamentService
+from parley_server.store import MatchFilter, Store, StoreError
+
+_KEPT = "practices"
+_SWEEP_SECONDS = 30
+_DAY = 86_400
+
+
+class KeptPractice(Struct):
+    """A stored format. A practice from a release that had no expiry has none of these, and so stays."""
+
+    created_at: float
+    size: int | None = None
+    """The bytes of its matches, once it is over."""
+    version: int = 1
+
+
+class Practices:
+    def __init__(
+        self,
+        store: Store,
+        tournaments: TournamentService,
+        referee: Referee,
+        plugins: Plugins,
+        house: HouseBots,
+    ) -> None:
+        self._store = store
+        self._tournaments = tournaments
+        self._referee = referee
+        self._plugins = plugins
+        self._house = house
+
+    async def start(self, name: str, session: str, wish: Practice, may_spend_key: bool) -> str:
+        """Returns the id of the practice, once it has started."""
+        settings = Settings(
+            id=f"practice-{secrets.token_hex(8)}",
+            game=wish.game,
+            matches_per_pair=wish.matches,
+            move_seconds=wish.move_seconds,
+            closed=True,
+        )
+        state = self._tournaments.new_state(settings, "practice")
+        role = None if wish.against is None else (await self._house.require(wish.against, wish.game)).role
+        seat_guest(state, Rulebook(state, self._plugins).roles, name, wish, role)
+        house = [await self._house.traits(bot.removeprefix(HOUSE_PREFIX)) for bot in state.fillers.values()]
+        if not may_spend_key and any(traits.spends_key for traits in house):
+            raise Refusal(
+                "forbidden", "that house bot calls a model on the host's key; practise against another"
+            )
+        self._referee.reserve_practice(settings.id, name, session)
+        await self._keep(settings.id, KeptPractice(state.created_at))
+        await self._tournaments.create(state)
+        await self._tournaments.ask(settings.id, Enter(name))
+        await self._tournaments.start(settings.id)
+        return settings.id
+
+    async def sweep_forever(self) -> None:
+        while True:
+            await asyncio.sleep(_SWEEP_SECONDS)
+            with suppress(StoreError, Refusal):
+                await self.sweep(time.time())
+
+    async def sweep(self, now: float) -> None:
+        """Delete what has expired, and the oldest finished practices beyond the server's quota."""
+        stored = await self._store.documents(_KEPT)
+        practices = {key: msgspec.json.decode(value, type=KeptPractice) for key, value in stored.items()}
+        count = total = 0
+        for practice, kept in sorted(practices.items(), key=lambda item: -item[1].created_at):
+            is_due = now - kept.created_at >= limits.PRACTICE_DAYS * _DAY
+            if not is_due and (size := await self._size(practice, kept)) is not None:
+                count, total = count + 1, total + size
+                is_due = count > limits.PRACTICES_KEPT or total > limits.PRACTICES_KEPT_BYTES
+            if is_due:
+                with suppress(Refusal):
+                    await self._tournaments.delete(practice)
+                await self._store.put_documents({(_KEPT, practice): None})
+
+    async def _size(self, practice: str, kept: KeptPractice) -> int | None:
+        if kept.size is None and await self._is_over(practice):
+            rows = await self._store.matches(practice, None, limits.PRACTICE_MATCHES, MatchFilter())
+            kept.size = sum(len(log) for _, log in rows)
+            await self._keep(practice, kept)
+        return kept.size
+
+    async def _is_over(self, practice: str) -> bool:
+        try:
+            return (await self._tournaments.ask(practice, GetInfo())).status == "finished"
+        except Refusal as refusal:
+            return refusal.code == "set_aside"
+
+    async def _keep(self, practice: str, kept: KeptPractice) -> None:
+        await self._store.put_documents({(_KEPT, practice): msgspec.json.encode(kept)})
