@@ -6,12 +6,14 @@ from html import escape
 from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
 from parley_arena.lost_turns import let_down, not_a_result
 from parley_protocol.narration import Narrator
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import Ending, MatchRecord, Scores
 from parley_protocol.tournaments import Standing, TournamentInfo
+from parley_protocol.usage import UsageTally
 from parley_server.referee.log import MatchLog
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.saving import decode_log
@@ -119,13 +121,11 @@ class Results:
 
     def match_rows(self) -> list[Row]:
         """A row for each match, with a bot, a score and a count of faults for each seat."""
-        return [_match_row(match.record) for match in self.matches]
+        return _with_same_columns([_match_row(match.record) for match in self.matches])
 
     def move_rows(self) -> list[Row]:
-        """A row for each turn. The move's own fields come last, with dots in the names of nested ones."""
-        rows = [row for match in self.matches for row in _move_rows(match)]
-        blank: Row = {column: None for row in rows for column in row}
-        return [blank | row for row in rows]
+        """A row for each turn. The move's own fields follow ours, with dots in the names of nested ones."""
+        return _with_same_columns([row for match in self.matches for row in _move_rows(match)])
 
     def __repr__(self) -> str:
         rows = [_HEADINGS, *map(_standing_cells, self.standings)]
@@ -169,7 +169,14 @@ def _match_row(record: MatchRecord) -> Row:
         row[f"bot_{seat}"] = name
         row[f"score_{seat}"] = (record.scores or {}).get(seat)
         row[f"faults_{seat}"] = sum(turn.seat == seat and turn.fault is not None for turn in record.turns)
+        if usage := UsageTally.of(turn for turn in record.turns if turn.seat == seat).total:
+            row |= {f"usage_{seat}.{figure}": value for figure, value in asdict(usage).items()}
     return row
+
+
+def _with_same_columns(rows: list[Row]) -> list[Row]:
+    blank: Row = {column: None for row in rows for column in row}
+    return [blank | row for row in rows]
 
 
 def _move_rows(match: Match) -> Iterator[Row]:
@@ -177,6 +184,8 @@ def _move_rows(match: Match) -> Iterator[Row]:
     for number, (turn, move) in enumerate(zip(record.turns, match.moves, strict=True)):
         row: Row = {"match": record.id, "turn": number, "seat": turn.seat, "bot": record.seats[turn.seat]}
         row |= {"ms": turn.ms, "fault": turn.fault, "note": turn.note}
+        if turn.usage:
+            row |= _flattened(asdict(turn.usage), "usage.")
         fields = _flattened(move if isinstance(move, dict) else {"move": move})
         yield row | {f"move.{name}" if name in row else name: value for name, value in fields}
 

@@ -8,6 +8,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
+from parley_arena.models import MODEL_MOVE_SECONDS
+from parley_arena.workbench.saved import is_run, read_run
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
 from parley_protocol.records import MatchRecord
@@ -39,15 +41,16 @@ def read_match(path: Path, match: str) -> SavedMatch:
         with path.open("rb") as file:
             is_export = version_of(file.readline()) is not None
             file.seek(0)
-            found = (
-                _in_export(file, str(path), match)
-                if is_export
-                else _in_printed(file.read(), str(path), match)
-            )
+            if is_export:
+                found = _in_export(file, str(path), match)
+            elif is_run(text := decode_text(file.read(), str(path))):
+                found = _in_run(path, match)
+            else:
+                found = _in_printed(text, match)
     except OSError as error:
         raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
     except UNREADABLE as error:
-        kinds = "an export nor what `parley run --json` prints"
+        kinds = "an export, a saved run nor what `parley run --json` prints"
         raise Refusal("bad_file", f"{path} is neither {kinds}: {error}") from None
     except ValueError as error:
         raise Refusal("bad_file", str(error)) from None
@@ -67,8 +70,26 @@ def _in_export(file: BinaryIO, source: str, match: str) -> SavedMatch | None:
     return None
 
 
-def _in_printed(data: bytes, source: str, match: str) -> SavedMatch | None:
-    printed = msgspec.json.decode(decode_text(data, source), type=_Printed)
+def _in_run(path: Path, match: str) -> SavedMatch | None:
+    """Its games go by their numbers in `parley inspect`."""
+    run = read_run(path)
+    if run.rule_set is None:
+        raise ValueError(f"{path} does not say which rules it was played under")
+    settings = Settings(
+        id="run",
+        game=run.rule_set,
+        rules=run.rules,
+        move_seconds=run.move_seconds or MODEL_MOVE_SECONDS,
+        seed=run.seed if run.version else None,
+    )
+    for index, game in enumerate(run.games):
+        if _is_called(record := replace(game.match, id=f"run.{index}"), match):
+            return SavedMatch(settings, record, game.moves)
+    return None
+
+
+def _in_printed(text: str, match: str) -> SavedMatch | None:
+    printed = msgspec.json.decode(text, type=_Printed)
     for record in printed.matches:
         if _is_called(record, match):
             return SavedMatch(

@@ -2,20 +2,30 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 from statistics import fmean
 
 from rich import box
 from rich.table import Table
 
-from parley_arena.workbench.figures import difference, unspoiled_scores
-from parley_arena.workbench.records import to_record
-from parley_arena.workbench.saved import Run, Stats
-from parley_cli.terminal import console, number, plain
+from parley_arena.workbench.figures import difference, summarise, unspoiled_scores
+from parley_arena.workbench.runs import Run, Stats
+from parley_cli.terminal import console, number, plain, print_table
 from parley_cli.transcript import print_match
+from parley_cli.usage_report import print_usage, usage_figures
 
 
 def print_game(run: Run, index: int, reasoning: bool) -> None:
-    print_match(to_record(run.games[index], run), f"Game {index}", notes=reasoning)
+    print_match(run.games[index].match, f"Game {index}", notes=reasoning)
+
+
+def print_prompts(run: Run, index: int) -> None:
+    game = run.games[index]
+    for asked in game.prompts:
+        who = f"Game {index}, turn {asked.turn}, {game.match.seats[game.match.turns[asked.turn].seat]}"
+        for title, text in (("system instruction", asked.system), ("question", asked.question)):
+            if text is not None:
+                print(plain(f"=== {who}: {title}\n{text}\n", keep_lines=True))
 
 
 def print_summary(runs: Sequence[Run]) -> None:
@@ -23,19 +33,62 @@ def print_summary(runs: Sequence[Run]) -> None:
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
     table.add_column(plain(f"Against {runs[0].against}"))
     for run in runs:
-        table.add_column(plain(run.name), justify="right")
-    columns = [_figures(run.stats) for run in runs]
+        table.add_column(plain(run.name), justify="right", overflow="fold")
+    has_usage = any(run.stats.usage for run in runs)
+    columns = [
+        _figures(run.stats) | _by_opponent(run) | (usage_figures(run.stats.usage) if has_usage else {})
+        for run in runs
+    ]
     for label in columns[0]:
-        table.add_row(label, *(column[label] for column in columns))
+        table.add_row(label, *(column.get(label, "–") for column in columns))
     console.print(table)
     for run in runs:
         _print_caveats(run)
 
 
-def print_verdict(first: Run, second: Run) -> None:
+def print_comparison(runs: Sequence[Run]) -> None:
+    """Two runs stand side by side, and more in a leaderboard."""
+    console.print(plain(f"\n{runs[0].rule_set}, seed {runs[0].seed}"), style="bold")
+    ranked = sorted(filter(_has_rank, runs), key=lambda run: -(run.stats.mean or 0))
+    if len(runs) > 2:
+        _print_leaderboard(ranked, [run for run in runs if not _has_rank(run)])
+    else:
+        print_summary(runs)
+        ranked = [run for run in runs if not run.stats.not_a_result]
+    for first, second in pairwise(ranked):
+        _print_verdict(first, second)
+    if len(ranked) > 2:
+        console.print("Each verdict is at 95% by itself. Among many, expect a false one now and then.")
+
+
+def _has_rank(run: Run) -> bool:
+    """One that was stopped played fewer scenarios than the others."""
+    return run.stats.mean is not None and not run.stopped
+
+
+def _print_leaderboard(ranked: Sequence[Run], unranked: Sequence[Run]) -> None:
+    runs, means = [*ranked, *unranked], [run.stats.mean for run in ranked]
+    ranks = [str(means.index(mean) + 1) for mean in means] + ["–"] * len(unranked)
+    columns = [_figures(run.stats) | _by_opponent(run) for run in runs]
+    labels = ["Mean score", "95% interval", "Games", "Deal rate", *_by_opponent(runs[0])]
+    print_table(
+        ["Rank", f"Against {runs[0].against}", *labels],
+        [
+            [rank, run.name, *(figures.get(label, "–") for label in labels)]
+            for rank, run, figures in zip(ranks, runs, columns, strict=True)
+        ],
+    )
+    print_usage({run.name: run.stats.usage for run in runs})
+    for run in runs:
+        _print_caveats(run)
+
+
+def _print_verdict(first: Run, second: Run) -> None:
     gap = difference(first, second)
     if gap is None:
-        console.print("Too few scenarios were played by both to compare them.")
+        console.print(
+            plain(f"Too few scenarios were played by both {first.name} and {second.name} to compare.")
+        )
         return
     spread = f"95% interval {gap.low:+.3f} to {gap.high:+.3f}, over {gap.pairs:,} scenarios"
     console.print(plain(f"{first.name} minus {second.name}: {gap.mean:+.3f} ({spread})."))
@@ -51,7 +104,7 @@ def print_verdict(first: Run, second: Run) -> None:
 def _figures(stats: Stats) -> dict[str, str]:
     return {
         "Games": f"{stats.games_played:,}",
-        "Mean": number(stats.mean),
+        "Mean score": number(stats.mean),
         "95% interval": "–" if stats.low is None else f"{number(stats.low)} to {number(stats.high)}",
         "Median": number(stats.median),
         "Min": number(stats.min),
@@ -63,20 +116,36 @@ def _figures(stats: Stats) -> dict[str, str]:
     }
 
 
+def _by_opponent(run: Run) -> dict[str, str]:
+    opponents = dict.fromkeys(game.against for game in run.games)
+    if len(opponents) < 2 or run.stats.not_a_result:
+        return {}
+    return {
+        plain(f"v {name}"): number(summarise([game for game in run.games if game.against == name]).mean)
+        for name in opponents
+    }
+
+
 def _print_caveats(run: Run) -> None:
     lost = Counter(
-        (run.name if turn.player == game.user_role else run.against, turn.fault)
+        (game.match.seats[turn.seat], turn.fault)
         for game in run.games
-        for turn in game.turns
+        for turn in game.match.turns
         if turn.fault
     )
     caveats = [f"Turns that {name} lost ({fault}): {turns:,}." for (name, fault), turns in lost.items()]
-    if spoiled := sum(game.is_spoiled for game in run.games):
+    if run.stats.not_a_result:
+        caveats = [run.stats.not_a_result]
+    elif spoiled := sum(game.is_spoiled for game in run.games):
         rest = unspoiled_scores(run).values()
         mean = f"; without those, its mean is {fmean(rest):.3f}" if rest else ""
         caveats.append(f"The provider spoiled {spoiled:,} of the games of {run.name}{mean}.")
     if unscored := sum(game.user_score is None for game in run.games):
-        caveats.append(f"Games left out of the mean, since {run.against} forfeited them: {unscored:,}.")
+        caveats.append(
+            f"Games left out of the mean of {run.name}, as forfeited by another or void: {unscored:,}."
+        )
+    if run.stopped:
+        caveats.append(f"{run.name} was stopped before its last game.")
     for caveat in caveats:
         console.print(plain(caveat), style="yellow")
 

@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from parley_protocol.usage import MoveUsage
+
 Ending = Literal["deal", "no_deal", "forfeit", "void"]
 Scores = dict[str, float | None]
 """By seat. Null where the match is left out of that seat's mean."""
@@ -21,6 +23,8 @@ class TurnRecord(Struct, omit_defaults=True):
     fault: Fault | None = None
     note: str | None = None
     detail: str | None = None
+    usage: MoveUsage | None = None
+    """As the bot reported it. Others see it once they may see the scenario."""
 
 
 class MatchRecord(Struct, kw_only=True):

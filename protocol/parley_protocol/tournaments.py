@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from parley_protocol import limits
+from parley_protocol.usage import UsageTotal
 
 Status = Literal["open", "running", "paused", "finished"]
 Kind = Literal["tournament", "practice", "private"]
@@ -119,6 +120,8 @@ class Standing(Struct, kw_only=True):
     provisional: bool = False
     """It has too few matches to be ranked, so its `rank` only places it below those that are."""
     matches_to_rank: int = 0
+    usage: UsageTotal | None = None
+    """What its moves took of a language model, by its own account, in every stage."""
 
 
 class Summary(Struct, kw_only=True):

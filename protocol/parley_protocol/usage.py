@@ -1,7 +1,7 @@
 """What a move took of a language model. The figures are the bot's own claim: no referee can check them."""
 
 from collections.abc import Iterable
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from msgspec import Meta, Struct
 from msgspec.structs import astuple
@@ -49,6 +49,14 @@ class UsageTotal(Struct, kw_only=True):
     """Null unless every move had one, since a part would pass for the whole."""
 
 
+class _Turn(Protocol):
+    @property
+    def usage(self) -> MoveUsage | None: ...
+
+    @property
+    def fault(self) -> str | None: ...
+
+
 class UsageTally(Struct, array_like=True, frozen=True, gc=False):
     """Running sums, in integers so that their order can't change a digit. A stored format."""
 
@@ -64,12 +72,11 @@ class UsageTally(Struct, array_like=True, frozen=True, gc=False):
     cost_units: int = 0
 
     @classmethod
-    def of(cls, moves: Iterable[tuple[MoveUsage, bool]]) -> "UsageTally":
-        """Each usage comes with whether its turn was lost."""
+    def of(cls, turns: Iterable[_Turn]) -> "UsageTally":
         rows = [
             (
                 1,
-                not (lost or each.unusable),
+                not (turn.fault or each.unusable),
                 each.calls,
                 each.input_tokens,
                 each.output_tokens,
@@ -79,7 +86,8 @@ class UsageTally(Struct, array_like=True, frozen=True, gc=False):
                 each.cost is not None,
                 round((each.cost or 0) * _COST_UNITS),
             )
-            for each, lost in moves
+            for turn in turns
+            if (each := turn.usage)
         ]
         return cls(*map(sum, zip(*rows, strict=True)))
 

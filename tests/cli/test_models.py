@@ -1,5 +1,7 @@
 """Several models in one command."""
 
+import asyncio
+import csv
 import json
 from itertools import count
 from pathlib import Path
@@ -7,9 +9,11 @@ from pathlib import Path
 import pytest
 
 from parley_protocol.errors import Refusal
-from tests.support.gemini import CONTEXT_LENGTH, CREDITS_DEPLETED, KEY, StandIn, agreeable
+from tests.support.gemini import CONTEXT_LENGTH, CREDITS_DEPLETED, HANG, KEY, StandIn, agreeable
+from tests.support.live import until
 
 ROUTER_KEY = "a-key-for-the-router"
+TABLES = ("moves.csv", "matches.csv")
 
 
 @pytest.fixture
@@ -85,7 +89,7 @@ def test_a_run_that_lost_most_turns_to_a_model_is_no_result(parley, router, caps
     router.answer = lambda asked: "I would rather not."
     with pytest.raises(Refusal, match=r"not a result\. mute lost 8 of its 8 turns .* not JSON"):
         parley("run baseline@provider=openrouter,model=m,name=mute thirds linear --matches-per-pair 2")
-    printed = capsys.readouterr().out
+    printed = capsys.readouterr().out.partition("Legal at once")[0]
     assert "Not a result" in printed and "linear" in printed and "mute" not in printed
 
 
@@ -110,3 +114,62 @@ def test_a_run_carries_on_without_asking_anything_twice(parley, router):
 def test_progress_is_not_kept_among_other_files(parley):
     with pytest.raises(Refusal, match="holds other files"):
         parley("run linear thirds --resume .")
+
+
+def test_moves_standings_and_tables_say_which_model_used_what(parley, gemini, router):
+    router.script.append("Let me see.")
+    specs = "baseline@name=priced baseline@provider=openrouter,model=m2,name=free thirds"
+    flags = (
+        "--model m1 --price 1000/10000 --matches-per-pair 2 --moves-csv moves.csv --matches-csv matches.csv"
+    )
+    printed = json.loads(parley(f"run {specs} {flags} --json"))
+    usage = {row["name"]: row["usage"] for row in printed["standings"]}
+    calls = len(gemini.requests)
+    assert (usage["priced"]["input_tokens"], usage["priced"]["cost"]) == (
+        100 * calls,
+        pytest.approx(0.37 * calls),
+    )
+    assert (usage["free"]["calls"], usage["free"]["repairs"], usage["free"]["cost"]) == (
+        len(router.requests),
+        1,
+        None,
+    )
+    assert usage["thirds"] is None
+    moves, matches = (list(csv.DictReader(Path(name).read_text("utf-8-sig").splitlines())) for name in TABLES)
+    assert {(row["bot"], row["usage.model"]) for row in moves} == {
+        ("priced", "m1"),
+        ("free", "m2"),
+        ("thirds", ""),
+    }
+    in_tables = sum(int(row[f"usage_{seat}.calls"] or 0) for row in matches for seat in "AB")
+    assert in_tables == calls + len(router.requests)
+
+
+@pytest.mark.slow
+async def test_three_models_on_two_providers_in_two_games_outlive_a_kill(gemini, router, processes, tmp_path):
+    calls = count()
+    router.answer = lambda asked: HANG if next(calls) == 5 else agreeable(asked)
+    specs = [
+        "cooperative@model=m1,price=1/2",
+        "cooperative@provider=openrouter,model=m2,price=3/4",
+        "cooperative@provider=openrouter,model=m3,price=5/6",
+    ]
+    line = ["compare", *specs, "--game", "challenge", "--game", "job-offer", "-n", "2"]
+    line += ["--concurrency", "1", "--save", "out"]
+    process = processes.start(*line)
+    await until(lambda: len(router.requests) == 6)
+    process.kill()
+    await asyncio.to_thread(process.wait)
+    output = (await asyncio.to_thread(processes.run, *line)).stdout
+
+    runs = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("out/*/*.json"))]
+    assert [(run["rule_set"], run["model"], run["stats"]["games_played"]) for run in runs] == [
+        (game, model, 2) for game in ("challenge", "job-offer") for model in ("m1", "m2", "m3")
+    ]
+    assert len({run["seed"] for run in runs}) == 1
+    # Only the call that the kill cut off was made twice.
+    assert len(gemini.requests + router.requests) == sum(run["usage"]["calls"] for run in runs) + 1
+    assert "Carrying on" in output and output.count("Tokens in") == output.count("Mean score") == 2
+    for run in runs:
+        assert f"{run['stats']['low']:.3f} to {run['stats']['high']:.3f}" in output
+        assert run["stats"]["usage"]["cost"] > 0

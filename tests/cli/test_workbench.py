@@ -1,6 +1,6 @@
 import asyncio
 import json
-import logging
+import re
 import signal
 from itertools import count
 from pathlib import Path
@@ -9,15 +9,15 @@ import pytest
 
 from parley_arena.workbench.figures import Difference
 from parley_bots.classic import thirds
-from parley_cli.main import app
 from parley_protocol.errors import Refusal
-from tests.support.gemini import HANG, KEY, THOUGHT, agreeable, failure, rate_limit
+from tests.support.gemini import HANG, KEY, THOUGHT, agreeable, failure, incomplete, rate_limit
 from tests.support.live import PATIENCE, until
+
+RELEASED_RUN = Path(__file__).parents[1] / "release" / "fixtures" / "run.json"
 
 # In the harness's format, with none of our fields.
 HARNESS_RUN = {
     "prompt": "Ask for the hats.",
-    "provider": "gemini",
     "seed": None,
     "games": [
         {
@@ -54,18 +54,6 @@ HARNESS_RUN = {
     | {"std": 0, "deals_reached": 1, "games_played": 1, "deal_rate": 1.0},
     "elapsed": 1.5,
 }
-
-
-@pytest.fixture
-def parley(gemini, capsys, monkeypatch):
-    """Runs a command in this process, which spares each run the Gemini SDK's slow import."""
-    monkeypatch.setattr(logging.root, "handlers", [logging.NullHandler()])
-
-    def run(line):
-        app(line.split(), standalone_mode=False)
-        return capsys.readouterr().out
-
-    return run
 
 
 def saved(path="run.json"):
@@ -120,7 +108,7 @@ def test_a_spent_quota_stops_the_run_and_keeps_the_finished_games(parley, gemini
         parley("test aggressive --concurrency 1 --save run.json")
     assert (len(saved()["games"]), len(gemini.requests)) == (2, 6)
     with pytest.raises(Refusal, match="is spent"):
-        parley("test aggressive --save run.json")
+        parley("test cooperative --save run.json")
     assert len(saved()["games"]) == 2
 
 
@@ -167,6 +155,10 @@ def test_lost_turns_are_blamed_on_the_provider(parley, gemini):
         ("test cooperative --save .", "can't save to"),
         ("test cooperative --rules poker", "there is no game 'poker'"),
         ("compare cooperative empty.txt", "empty.txt is empty"),
+        ("test cooperative --harness --game council", "the harness plays only split games"),
+        ("test linear --show-prompt", "linear is not a prompt"),
+        ("test mediator --game council --against mediator", "no seat left for mediator"),
+        ("compare mediator delegate --game council", "mediator and party are scored apart"),
         ("inspect missing.json", "can't read missing.json"),
     ],
 )
@@ -201,7 +193,12 @@ def test_halving_an_interval_takes_four_times_the_games():
 def test_inspect_reads_the_harness_format(parley):
     Path("run.json").write_text(json.dumps(HARNESS_RUN), encoding="utf-16")
     output = " ".join(parley("inspect run.json --reasoning").split())
-    for expected in ("baseline (A) v user (B)", "They may like hats.", "Mean 0.800", "efficient deals 100%"):
+    for expected in (
+        "baseline (A) v user (B)",
+        "They may like hats.",
+        "Mean score 0.800",
+        "efficient deals 100%",
+    ):
         assert expected in output
     assert "\x1b" not in output
     with pytest.raises(Refusal, match="games 0 to 0"):
@@ -226,7 +223,7 @@ def test_a_deal_that_is_worth_nothing_counts_against_joint_welfare(parley):
     ("old", "new", "cause"),
     [
         ('"elapsed": 1.5}', "", "not a saved run"),
-        ('"elapsed"', '"version": 2, "elapsed"', "upgrade Parley"),
+        ('"elapsed"', '"version": 3, "elapsed"', "upgrade Parley"),
         ('"user_role": "B"', '"user_role": "C"', "user_role"),
         ('"my_share": {"books"', '"my_share": {"cats"', "game 0: round 1: keep names 'cats'"),
         ('"hats": 16', '"caps": 16', "game 0: 'caps' must be both"),
@@ -248,3 +245,131 @@ async def test_a_prompt_finishes_a_live_tournament(live, processes, gemini):
     assert (process.returncode, errors) == (0, "")
     assert f"Model calls: {len(gemini.requests)}," in output
     assert [(row["matches"], row["faults"]) for row in (await live.info())["standings"]] == [(4, 0)] * 2
+
+
+def test_inspect_numbers_the_harness_games_by_seed_and_knows_its_longer_rules(parley):
+    (game,) = HARNESS_RUN["games"]
+    rejects = [{"round": at // 2 + 1, "player": "AB"[at % 2], "action": "reject"} for at in range(16)]
+    lost = dict.fromkeys(["user_score", "baseline_score"], -0.5)
+    long = game | lost | {"scenario_seed": 3, "deal_reached": False, "final_round": 8, "turns": rejects}
+    Path("run.json").write_text(json.dumps(HARNESS_RUN | {"games": [game, long]}))
+    assert "No deal after" in parley("inspect run.json --game 0")
+    assert "Rules: overtime" in parley("inspect run.json")
+    Path("run.json").write_text(json.dumps(HARNESS_RUN))
+    with pytest.raises(Refusal, match="does not say which rules"):
+        parley("replay run.json --match 0 linear")
+
+
+def test_the_harness_conditions_are_one_option(parley, gemini):
+    gemini.script.append("Not a move.")
+    output = parley("test cooperative --harness -n 2 --concurrency 1 --against hardliner --save run.json")
+    run = saved()
+    assert (run["rule_set"], run["stats"]["usage"]["repairs"], run["stats"]["usage"]["calls"]) == (
+        "overtime",
+        0,
+        run["stats"]["usage"]["legal_at_once"] + 1,
+    )
+    assert {asked.body["generation_config"]["temperature"] for asked in gemini.requests} == {0.7}
+    assert not any("points" in asked.prompt for asked in gemini.requests)
+    assert "Mean score" in output and "lost" not in output
+
+
+def test_the_prompt_is_shown_and_saved_as_it_is_sent(parley, gemini):
+    shown = parley("test cooperative -s 3 --show-prompt")
+    assert gemini.requests == []
+    parley("test cooperative -s 3 -n 2 --against hardliner --save run.json")
+    prompts = [asked for game in saved()["games"] for asked in game["prompts"]]
+    assert sorted(asked["question"] for asked in prompts) == sorted(asked.prompt for asked in gemini.requests)
+    assert {asked["system"] for asked in prompts if "system" in asked} == {
+        each.system for each in gemini.requests
+    }
+    for text in (shown, parley("inspect run.json --game 0 --prompts")):
+        assert prompts[0]["system"] in text and prompts[0]["question"] in text
+    assert not list(Path().glob("*.progress"))
+
+
+def test_a_run_that_its_model_mostly_failed_has_no_figures(parley, gemini):
+    gemini.answer = lambda asked: incomplete("")
+    with pytest.raises(Refusal, match=r"not a result.*raise --max-tokens"):
+        parley("test cooperative -n 2 --against thirds --save run.json")
+    assert (saved()["stats"]["mean"], saved()["stats"]["games_played"]) == (None, 2)
+    assert "This is not a result" in parley("inspect run.json")
+
+
+def test_a_game_in_a_file_is_played_saved_inspected_and_replayed(processes, tmp_path):
+    game = f"{Path(__file__).parents[2] / 'examples/parley-bazaar/parley_bazaar/game.py'}:BAZAAR"
+    (tmp_path / "bots.py").write_text("def firm(view):\n    return {'price': 50}\n")
+    (tmp_path / "one.json").write_text('{"limits": {"seller": 20, "buyer": 90}}')
+    line = ["bots.py", "--game", game, "--scenario", "one.json", "--against", "bots.py@name=twin", "-n", 3]
+    assert "the same scenario" in processes.run("test", *line, "--save", "run.json").stdout
+    games = saved(tmp_path / "run.json")["games"]
+    assert [(game["user_role"], game["user_score"]) for game in games] == [
+        ("seller", 30),
+        ("buyer", 40),
+        ("seller", 30),
+    ]
+    assert "Scores: twin 30, bots 40" in processes.run("inspect", "run.json").stdout
+    said = processes.run("replay", "run.json", "--match", 1, "bots.py", "--game", game).stdout
+    assert "in seat buyer" in said and "No difference" in said
+
+
+def test_a_saved_run_replays_with_its_luck(parley):
+    parley("test random -n 2 -s 4 --game overtime --save run.json")
+    assert "No difference" in parley("replay run.json --match 1 random")
+    assert "first differ" in parley("replay run.json --match 1 hardliner --seat random")
+    assert "No difference" in parley(f"replay {RELEASED_RUN} --match 1 linear")
+
+
+def test_a_larger_table_is_filled_by_the_opponent_and_the_house(parley):
+    parley("test delegate --game council -n 2 -s 1 --against random --save run.json")
+    first, second = saved()["games"]
+    assert first["user_role"] != second["user_role"]
+    seated = list(second["match"]["seats"].values())
+    assert (seated.count("delegate"), set(seated)) == (1, {"delegate", "random", "house:mediator"})
+    assert "Mean score" in parley("inspect run.json")
+
+
+def test_a_sweep_meets_several_opponents_under_the_rules_of_a_file(parley):
+    Path("mine.py").write_text(
+        "class Mine:\n"
+        "    def __init__(self, a_rather_long_name_for_a_setting='', least=0):\n"
+        "        self.least = least\n"
+        "    def move(self, view):\n"
+        "        is_enough = view.offer and view.score(view.offer) >= self.least\n"
+        "        return {'action': 'accept' if is_enough else 'reject'}\n"
+    )
+    Path("run.toml").write_text("matches_per_pair = 4\nseed = 2\n[rules]\nno_deal = -1\n")
+    sweep = " ".join(
+        f"mine.py@a_rather_long_name_for_a_setting={'x' * 30},least={least}" for least in (2, 0, 0.4)
+    )
+    output = parley(f"compare {sweep} --against linear --against boulware --config run.toml --save out")
+    never, eager, _ = (saved(f"out/{name}.json") for name in "abc")
+    assert (never["stats"]["mean"], never["name"][-7:], len(never["name"])) == (-1, "least=2", 64)
+    assert [game["against"] for game in eager["games"]] == ["linear"] * 4 + ["boulware"] * 4
+    assert "v boulware" in output and "over 4 scenarios" in output
+    assert re.search(r"^ *3 .*least=2 +-1.000", output, re.MULTILINE)
+
+
+def test_meeting_an_opponent_twice_does_not_narrow_the_interval(parley):
+    parley("test linear -n 4 -s 1 --save once.json")
+    parley("test linear -n 4 -s 1 --against thirds --against thirds --save twice.json")
+    once, twice = (saved(f"{name}.json")["stats"] for name in ("once", "twice"))
+    assert (twice["games_played"], twice["low"], twice["high"]) == (8, once["low"], once["high"])
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"),
+    [
+        (lambda game: game.update(user_role="C"), "game 0: there is no seat 'C'"),
+        (lambda game: game.update(user_score=9), "game 0: user_score is not"),
+        (lambda game: game["match"].update(history=[1]), "game 0 does not hold together"),
+        (lambda game: game.pop("match"), "not a saved run"),
+    ],
+)
+def test_inspect_names_what_is_wrong_with_one_of_our_files(parley, damage, cause):
+    parley("test linear -n 1 --save run.json")
+    run = saved()
+    damage(run["games"][0])
+    Path("run.json").write_text(json.dumps(run))
+    with pytest.raises(Refusal, match=cause):
+        parley("inspect run.json")

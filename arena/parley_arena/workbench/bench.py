@@ -6,122 +6,162 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import count
+from pathlib import Path
 
-from msgspec.structs import astuple, replace
+import msgspec
+from msgspec.structs import replace
 
 from parley_arena.entries.specs import Entrant
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
-from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
+from parley_arena.models import ModelOptions
+from parley_arena.results import Match
 from parley_arena.workbench.figures import summarise
-from parley_arena.workbench.records import OPPONENT, USER, to_game
-from parley_arena.workbench.saved import VERSION, Game, Run
+from parley_arena.workbench.games import game_of, prompts_in
+from parley_arena.workbench.runs import VERSION, Game, Player, Run
+from parley_arena.workbench.seating import OPPONENT, USER, EachSeatInTurn, seats_for
+from parley_arena.workbench.trials import Trial
 from parley_bots.llm import Usage
 from parley_bots.prompted import PromptedBot
-from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
-from parley_protocol.split import SplitRules
-from parley_protocol.tournaments import Settings
 from parley_sdk import Result, StopPlaying
 
 INTERRUPTED = "The run was interrupted."
 
-CODE_MOVE_SECONDS = 10
+_FORMAT = "each_seat_in_turn"
+_GAMES_AT_ONCE = 20
 _PROGRESS_LINES = 20
-
-
-def split_rules(rule_set: str) -> SplitRules:
-    rules = Plugins().games.load(rule_set).config
-    if not isinstance(rules, SplitRules):
-        raise Refusal(
-            "bad_message", f"the workbench plays only split games; try `parley run --game {rule_set}`"
-        )
-    return rules
 
 
 @dataclass(frozen=True)
 class Bench:
-    """All that two runs must share for their scores to be comparable."""
-
-    opponent: Entrant
-    rule_set: str
-    games: int
-    seed: int
-    move_seconds: float | None
     models: ModelOptions
     say: Callable[[str], None]
+    progress: Path | None = None
+    """A folder that `keep_progress` has readied."""
 
-    async def play_each(self, subjects: Sequence[Entrant]) -> list[Run]:
-        """A run that is stopped keeps its finished games, and is the last."""
-        runs = []
-        for subject in subjects:
-            runs.append(await self._run(subject))
-            if runs[-1].stopped:
+    async def play(self, trials: Sequence[Trial]) -> list[list[Run]]:
+        """For each trial, a run for each subject. A stopped run keeps its finished games, and is last."""
+        played: list[list[Run]] = []
+        for trial in trials:
+            played.append([])
+            for place, subject in enumerate(trial.subjects):
+                played[-1].append(run := await self._run(trial, subject, f"{len(played)}-{place + 1}"))
+                if run.stopped:
+                    return played
+        return played
+
+    async def _run(self, trial: Trial, subject: Entrant, key: str) -> Run:
+        settings, began, retries = trial.settings, time.monotonic(), self._retries
+        games: list[Game] = []
+        for place, opponent in enumerate(trial.opponents, 1):
+            conditions = f"{settings.matches_per_pair:,} games of {settings.game}, seed {settings.seed}"
+            self.say(f"{subject.name} against {opponent.name}: {conditions}")
+            matches, stopped = await self._play(trial, subject, opponent, f"{key}-{place}")
+            played = (_game(match, trial, subject, opponent) for match in matches)
+            games += sorted(played, key=lambda game: game.number or 0)
+            if stopped:
                 break
-        return runs
-
-    async def _run(self, subject: Entrant) -> Run:
-        rules, began, spent = (
-            split_rules(self.rule_set),
-            time.monotonic(),
-            replace(self.models.usage or Usage()),
-        )
-        conditions = f"{self.games:,} games of {self.rule_set}, seed {self.seed}"
-        self.say(f"{subject.name} against {self.opponent.name}: {conditions}")
-        games, stopped = await self._play(subject)
+        players = {name: _player(bot) for name, bot in _prompted(subject, *trial.opponents).items()}
         run = Run(
-            prompt=subject.bot.strategy if isinstance(subject.bot, PromptedBot) else "",
-            provider="none",
-            seed=self.seed,
-            games=games,
-            stats=summarise(games, rules),
+            prompt=players[subject.name].strategy if subject.name in players else "",
+            seed=settings.seed,
             elapsed=round(time.monotonic() - began, 1),
             version=VERSION,
             name=subject.name,
-            against=self.opponent.name,
-            rule_set=self.rule_set,
-            rules=rules,
+            against=", ".join(opponent.name for opponent in trial.opponents),
+            rule_set=settings.game,
+            rules=msgspec.to_builtins(trial.rulebook.config),
+            move_seconds=settings.move_seconds,
+            players=players,
             stopped=stopped,
+            games=games,
+            stats=summarise(games),
         )
-        if usage := self.models.usage:
-            settings = self.models.models[0].settings
-            run.provider, run.model, run.thinking = settings.provider, settings.model, settings.thinking
-            run.usage = Usage(*(now - then for now, then in zip(astuple(usage), astuple(spent), strict=True)))
+        if first := next(iter(players.values()), None):
+            run.provider, run.model, run.thinking = first.provider, first.model, first.thinking
+            run.usage = _usage(games, self._retries - retries)
         return run
 
-    async def _play(self, subject: Entrant) -> tuple[list[Game], str | None]:
-        model = self.models.models[0] if self.models.usage else None
-        settings = Settings(
-            id="workbench",
-            game=self.rule_set,
-            matches_per_pair=self.games,
-            seed=self.seed,
-            move_seconds=self.move_seconds or (MODEL_MOVE_SECONDS if model else CODE_MOVE_SECONDS),
-        )
-        entrants = [
-            dataclasses.replace(subject, name=USER),
-            dataclasses.replace(self.opponent, name=OPPONENT),
-        ]
-        at_once = model.concurrency if model else self.models.concurrency or 20
-        stopped = None
-        async with throwaway_server() as server:
+    @property
+    def _retries(self) -> int:
+        return (self.models.usage or Usage()).retries
+
+    async def _play(
+        self, trial: Trial, subject: Entrant, opponent: Entrant, key: str
+    ) -> tuple[list[Match], str | None]:
+        settings, plugins = replace(trial.settings, format=_FORMAT), Plugins()
+        plugins.formats.add(_FORMAT, EachSeatInTurn())
+        entrants = [dataclasses.replace(subject, name=USER), dataclasses.replace(opponent, name=OPPONENT)]
+        slots = [bot.model.concurrency for bot in _prompted(subject, opponent).values()]
+        at_once = min(slots, default=self.models.concurrency or _GAMES_AT_ONCE)
+        db, stopped = self.progress and self.progress / f"{key}.db", None
+        async with throwaway_server(seed=settings.seed, db=db, plugins=plugins) as server:
+            done = 0
+            if await server.services.store.exists(settings.id):
+                done = (await results_of(server, settings.id)).info.played
+                self.say(f"  {done}/{settings.matches_per_pair} were played before")
             try:
-                await play_tournament(
-                    server, settings, entrants, max_matches=at_once, on_result=self._progress()
-                )
+                report = self._reporter(done, settings.matches_per_pair)
+                await play_tournament(server, settings, entrants, max_matches=at_once, on_result=report)
             except StopPlaying as stop:
                 stopped = str(stop)
             except asyncio.CancelledError:
                 stopped = INTERRUPTED
-            results = await results_of(server, settings.id)
-        return [to_game(match.record) for match in results.matches], stopped
+            return (await results_of(server, settings.id)).matches, stopped
 
-    def _progress(self) -> Callable[[str, Result], None]:
-        finished, step = count(1), max(1, self.games // _PROGRESS_LINES)
+    def _reporter(self, before: int, games: int) -> Callable[[str, Result], None]:
+        finished, step = count(before + 1), max(1, games // _PROGRESS_LINES)
 
         def report(name: str, result: Result) -> None:
-            if name == USER and ((done := next(finished)) % step == 0 or done == self.games):
+            if name == USER and ((done := next(finished)) % step == 0 or done == games):
                 score = result.scores[result.seat]
                 outcome = f"{result.ending.replace('_', ' ')}, {'–' if score is None else f'{score:.3f}'}"
-                self.say(f"  {done}/{self.games}  as {result.seat}: {outcome}")
+                self.say(f"  {done}/{games}  as {result.seat}: {outcome}")
 
         return report
+
+
+def _game(match: Match, trial: Trial, subject: Entrant, opponent: Entrant) -> Game:
+    rulebook, names = trial.rulebook, {USER: subject.name, OPPONENT: opponent.name}
+    taken = next(seat for seat, name in match.record.seats.items() if name == USER)
+    seats = seats_for(rulebook.roles[taken], rulebook.roles)
+    record = replace(
+        match.record, seats={seat: names.get(name, name) for seat, name in match.record.seats.items()}
+    )
+    game = game_of(
+        record,
+        match.moves,
+        match.analysis() if record.ending == "deal" else None,
+        seat=taken,
+        against=opponent.name,
+        number=record.repeat * len(seats) + seats.index(taken),
+    )
+    if bots := _prompted(subject, opponent):
+        game.prompts = list(prompts_in(game, rulebook.game, rulebook.config, bots))
+    return game
+
+
+def _prompted(*entrants: Entrant) -> dict[str, PromptedBot]:
+    return {entrant.name: entrant.bot for entrant in entrants if isinstance(entrant.bot, PromptedBot)}
+
+
+def _player(bot: PromptedBot) -> Player:
+    settings = bot.model.settings
+    return Player(
+        strategy=bot.strategy,
+        provider=settings.provider,
+        model=settings.model,
+        thinking=settings.thinking,
+        temperature=settings.temperature,
+        max_tokens=settings.max_tokens,
+        price=settings.price,
+        as_harness=bot.as_harness,
+    )
+
+
+def _usage(games: Sequence[Game], retries: int) -> Usage:
+    """From the moves, so that it is whole in a run that was carried on."""
+    total = Usage(retries=retries)
+    for each in (turn.usage for game in games for turn in game.match.turns if turn.usage):
+        total.add(Usage(each.calls, 0, each.input_tokens, each.output_tokens, each.thought_tokens, each.ms))
+    return total

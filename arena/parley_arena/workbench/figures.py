@@ -1,33 +1,43 @@
 """The statistics of one run, and of the difference between two."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from math import ceil
 from statistics import fmean, median, stdev, variance
 
-from parley_arena.workbench.records import final_state
-from parley_arena.workbench.saved import Game, Run, Stats
-from parley_games.split.analysis import analyse
+from parley_arena.lost_turns import let_down, not_a_result
+from parley_arena.workbench.runs import Game, Run, Stats
 from parley_protocol.helpers.stats import margin
-from parley_protocol.split import SplitRules
+from parley_protocol.usage import UsageTally
 
 
-def summarise(games: Sequence[Game], rules: SplitRules) -> Stats:
-    scores = [game.user_score for game in games if game.user_score is not None]
-    deals = [analyse(final_state(game, rules)) for game in games if game.deal_reached]
+def summarise(games: Sequence[Game]) -> Stats:
+    own_turns = (turn for game in games for turn in game.match.turns if turn.seat == game.user_role)
     stats = Stats(
         games_played=len(games),
-        deals_reached=len(deals),
-        deal_rate=_mean([game.deal_reached for game in games]),
-        pareto_efficiency=_mean([deal.pareto_optimal for deal in deals if deal.pareto_optimal is not None]),
-        welfare=_mean([(deal.welfare or 0) / deal.max_welfare for deal in deals if deal.max_welfare]),
+        deals_reached=sum(game.deal_reached for game in games),
+        usage=UsageTally.of(own_turns).total,
+        not_a_result=not_a_result(let_down(game.match for game in games)),
     )
-    if scores:
-        stats.mean, stats.median, stats.std = _mean(scores), _rounded(median(scores)), 0.0
+    if stats.not_a_result:
+        return stats
+    stats.deal_rate = _mean([game.deal_reached for game in games])
+    stats.pareto_efficiency = _mean(
+        [game.pareto_optimal for game in games if game.pareto_optimal is not None]
+    )
+    stats.welfare = _mean([game.welfare for game in games if game.welfare is not None])
+    scored = [
+        (index if game.number is None else game.number, game.user_score)
+        for index, game in enumerate(games)
+        if game.user_score is not None
+    ]
+    if scores := [score for _, score in scored]:
+        stats.mean, stats.median = _mean(scores), _rounded(median(scores))
         stats.min, stats.max = _rounded(min(scores)), _rounded(max(scores))
-    if len(scores) > 1:
-        stats.std = _rounded(stdev(scores))
-        stats.low, stats.high = map(_rounded, _interval(scores))
+        stats.std = _rounded(stdev(scores)) if len(scores) > 1 else 0.0
+    if len(samples := _by_scenario(scored)) > 1:
+        stats.low, stats.high = map(_rounded, _interval(fmean(scores), samples))
     return stats
 
 
@@ -55,20 +65,29 @@ class Difference:
 def difference(first: Run, second: Run) -> Difference | None:
     """None with fewer than two scenarios that both played unspoiled."""
     ours, theirs = unspoiled_scores(first), unspoiled_scores(second)
-    gaps = [score - theirs[number] for number, score in ours.items() if number in theirs]
-    return Difference(len(gaps), fmean(gaps), *_interval(gaps)) if len(gaps) > 1 else None
+    gaps = _by_scenario((key[0], score - theirs[key]) for key, score in ours.items() if key in theirs)
+    return Difference(len(gaps), fmean(gaps), *_interval(fmean(gaps), gaps)) if len(gaps) > 1 else None
 
 
-def unspoiled_scores(run: Run) -> dict[int | None, float]:
+def unspoiled_scores(run: Run) -> dict[tuple[int, str], float]:
+    """By each game's number and opponent."""
     return {
-        game.number: game.user_score
-        for game in run.games
+        (index if game.number is None else game.number, game.against): game.user_score
+        for index, game in enumerate(run.games)
         if game.user_score is not None and not game.is_spoiled
     }
 
 
-def _interval(samples: Sequence[float]) -> tuple[float, float]:
-    mean, half = fmean(samples), margin(variance(samples), len(samples))
+def _by_scenario(scores: Iterable[tuple[Hashable, float]]) -> list[float]:
+    """Every opponent is met in the same scenarios, so the games of one scenario make a single sample."""
+    groups = defaultdict(list)
+    for scenario, score in scores:
+        groups[scenario].append(score)
+    return [fmean(group) for group in groups.values()]
+
+
+def _interval(mean: float, samples: Sequence[float]) -> tuple[float, float]:
+    half = margin(variance(samples), len(samples))
     return mean - half, mean + half
 
 

@@ -1,27 +1,30 @@
 """`parley bot`."""
 
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from parley_arena.entrant_tables import specs_from
 from parley_arena.entries.specs import SPEC_HELP, load_entrant
 from parley_arena.http_client import Api, route
 from parley_arena.loop import run_async
 from parley_arena.models import ModelOptions
-from parley_arena.settings import rulebook_of
+from parley_arena.settings import rulebook_as_played, rulebook_of
 from parley_cli import models
 from parley_cli.options import ServerOption
 from parley_cli.terminal import console, say, show_warnings, standings_table
+from parley_cli.usage_report import print_usage
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_sdk import Client, StopPlaying
 from parley_sdk.address import DEFAULT_SERVER, http_url
-from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.referee.state import Rulebook
 
 
+@models.with_model_options
 def bot(
     spec: Annotated[str, typer.Argument(help=SPEC_HELP)],
     server: ServerOption = DEFAULT_SERVER,
@@ -37,11 +40,11 @@ def bot(
     ] = None,
     wait: Annotated[bool, typer.Option(help="If it is late, wait for the host to admit it.")] = True,
     stay: Annotated[bool, typer.Option("--stay", help="Stay after the end, to play latecomers.")] = False,
-    provider: models.Provider = None,
-    model: models.Name = None,
-    thinking: models.Thinking = None,
-    base_url: models.BaseUrl = None,
-    max_calls: models.MaxCalls = None,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A TOML file in which SPEC is an [entrants.NAME].")
+    ] = None,
+    *,
+    options: ModelOptions,
 ) -> None:
     """Connect a bot, and exit when its matches are over."""
     if (tournament is None) == (practice is None):
@@ -51,8 +54,7 @@ def bot(
     if stay and practice:
         raise typer.BadParameter("--stay goes with --tournament")
     show_warnings()
-    options = ModelOptions(provider, model, thinking, base_url, max_calls)
-    entrant = load_entrant(spec, options, _rulebook(server, tournament, practice))
+    entrant = load_entrant(specs_from(config, [spec])[0], options, _rulebook(server, tournament, practice))
     name = name or entrant.name
 
     client = Client(
@@ -73,6 +75,7 @@ def bot(
             else client.join(tournament or "", role)
         )
         console.print(standings_table(finished.standings, f"{finished.tournament} is over"))
+        print_usage({row.name: row.usage for row in finished.standings if row.name == name})
         if stay:
             say("Staying to play any latecomer; Ctrl-C leaves.")
             await client.attend()
@@ -92,8 +95,5 @@ def _rulebook(server: str, tournament: str | None, practice: str | None) -> Rule
         if practice:
             return rulebook_of(Settings(id="practice", game=practice))
         settings = Api(server).get(route("tournaments", tournament or ""), TournamentInfo).settings
-        return Rulebook(
-            TournamentState(settings=settings, kind="tournament", secret="", created_at=0, fillers={}),
-            Plugins(),
-        )
+        return rulebook_as_played(settings)
     return None

@@ -4,15 +4,15 @@ import re
 from pathlib import Path
 from typing import Annotated
 
+import msgspec
 import typer
 
-from parley_arena.workbench.figures import summarise
-from parley_arena.workbench.records import final_state
-from parley_arena.workbench.saved import Run, read_run
+from parley_arena.workbench.runs import Run
+from parley_arena.workbench.saved import read_run
 from parley_cli import dispute
 from parley_cli.models import describe_usage
 from parley_cli.options import ServerOption
-from parley_cli.run_report import print_game, print_summary
+from parley_cli.run_report import print_game, print_prompts, print_summary
 from parley_cli.terminal import plain
 from parley_protocol.errors import Refusal
 from parley_sdk.address import DEFAULT_SERVER
@@ -22,6 +22,9 @@ def inspect(
     source: Annotated[str, typer.Argument(help="A saved run, an export, or a match's id such as spring.12.")],
     game: Annotated[int | None, typer.Option(help="Show only this game of a saved run, from 0.")] = None,
     reasoning: Annotated[bool, typer.Option("--reasoning", help="Show a saved run's thinking.")] = False,
+    prompts: Annotated[
+        bool, typer.Option("--prompts", help="Show what a saved run's models were asked.")
+    ] = False,
     match: Annotated[str | None, typer.Option(help="The match to show from an export.")] = None,
     server: ServerOption = DEFAULT_SERVER,
     token: Annotated[
@@ -38,29 +41,38 @@ def inspect(
     elif match:
         raise typer.BadParameter(f"--match goes with an export, and {source} is not one; try --game N")
     else:
-        _show_run(_checked(read_run(path), source), game, reasoning)
+        _show_run(read_run(path), game, reasoning, prompts)
 
 
-def _checked(run: Run, source: str) -> Run:
-    for index, game in enumerate(run.games):
+def _show_run(run: Run, game: int | None, reasoning: bool, prompts: bool) -> None:
+    if game is not None and not 0 <= game < len(run.games):
+        known = f"games 0 to {len(run.games) - 1}" if run.games else "no games"
+        raise Refusal("not_found", f"there is no game {game}: the run has {known}")
+    if prompts and not any(each.prompts for each in run.games):
+        raise Refusal("not_found", "this run holds no prompts: no model played, or it was saved without them")
+    if game is None:
+        _print_facts(run)
+    for index in range(len(run.games)) if game is None else [game]:
+        if prompts:
+            print_prompts(run, index)
         try:
-            final_state(game, run.rules)
-        except ValueError as error:
-            raise Refusal("bad_message", f"{source}, game {index}: {error}") from None
-    return run
+            print_game(run, index, reasoning)
+        except (msgspec.ValidationError, LookupError, ValueError) as error:
+            raise Refusal("bad_file", f"game {index} does not hold together: {error}") from None
+    if game is None:
+        print_summary([run])
+        if run.usage:
+            print(describe_usage(run.usage))
 
 
-def _show_run(run: Run, game: int | None, reasoning: bool) -> None:
-    if game is not None:
-        if not 0 <= game < len(run.games):
-            known = f"games 0 to {len(run.games) - 1}" if run.games else "no games"
-            raise Refusal("not_found", f"there is no game {game}: the run has {known}")
-        print_game(run, game, reasoning)
-        return
+def _print_facts(run: Run) -> None:
+    player = run.players.get(run.name)
     facts = {
         "Strategy": run.prompt,
         "Provider": run.provider,
         "Model": run.model,
+        "Temperature": player and player.temperature,
+        "Conditions": "the harness's" if player and player.as_harness else None,
         "Rules": run.rule_set,
         "Seed": run.seed,
         "Stopped early": run.stopped,
@@ -69,10 +81,3 @@ def _show_run(run: Run, game: int | None, reasoning: bool) -> None:
         if fact not in (None, "", "none"):
             print(f"{label}: {plain(str(fact), keep_lines=True)}")
     print()
-    for index in range(len(run.games)):
-        print_game(run, index, reasoning)
-    # Computed afresh, since the harness saves no interval and no efficiency.
-    run.stats = summarise(run.games, run.rules)
-    print_summary([run])
-    if run.usage:
-        print(describe_usage(run.usage))

@@ -13,19 +13,27 @@ from parley_arena.replaying import Comparison, compare, seats_to_try
 from parley_arena.saved_matches import SavedMatch, read_match
 from parley_arena.settings import rulebook_as_played
 from parley_cli.terminal import say
+from parley_protocol.plugins import rule_set_name
 
 
 def replay(
-    file: Annotated[Path, typer.Argument(help="An export, or what `parley run --json` printed.")],
+    file: Annotated[
+        Path, typer.Argument(help="An export, a saved run, or what `parley run --json` printed.")
+    ],
     spec: Annotated[str, typer.Argument(help=SPEC_HELP)],
     match: Annotated[str, typer.Option(metavar="ID", help="The match's id, or its number.")],
     seat: Annotated[
         str | None,
         typer.Option(help="A seat or its player.  [default: the one with the bot's name; else each in turn]"),
     ] = None,
+    game: Annotated[
+        str | None, typer.Option(metavar="FILE.py:NAME", help="Where the game is, if it is not installed.")
+    ] = None,
 ) -> None:
     """Put a bot in a seat of a saved match, and say where its moves first differ. It runs in this process."""
     saved, models = read_match(file, match), ModelOptions()
+    if game and rule_set_name(game) != saved.settings.game:
+        raise typer.BadParameter(f"{file} holds matches of {saved.settings.game}, not of {game}")
     rulebook = rulebook_as_played(saved.settings)
     entrant = load_entrant(spec, models, rulebook)
 

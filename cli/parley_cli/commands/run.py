@@ -25,6 +25,7 @@ from parley_cli import models
 from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
 from parley_cli.terminal import console, show_warnings, standings_table
 from parley_cli.transcript import print_match
+from parley_cli.usage_report import print_usage
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import Cell, write_csv
 from parley_protocol.plugins import Plugins
@@ -117,6 +118,7 @@ def _print_results(results: Results, records: list[MatchRecord], one_scenario: b
     title = "Not a result. The other entrants" if results.let_down else "Standings"
     if standings := [row for row in info.standings if row.name not in results.let_down]:
         console.print(standings_table(standings, f"{title} after {played} of {info.game}"))
+    print_usage({row.name: row.usage for row in info.standings})
 
 
 async def _play(settings: Settings, entrants: list[Entrant], progress: Path | None) -> Results:

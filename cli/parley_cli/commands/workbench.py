@@ -1,139 +1,190 @@
 """`parley test` and `parley compare`."""
 
+import json
 import secrets
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
+from string import ascii_lowercase
 from typing import Annotated
 
 import typer
 
-from parley_arena.entries.specs import (
-    SPEC_HELP,
-    Entrant,
-    is_prompt,
-    load_entrant,
-    with_distinct_names,
-)
+from parley_arena.entrant_tables import specs_from
+from parley_arena.entries.specs import SPEC_HELP
 from parley_arena.loop import run_async
-from parley_arena.models import BASELINE, ModelOptions
-from parley_arena.settings import rulebook_of
-from parley_arena.workbench.bench import INTERRUPTED, Bench, split_rules
-from parley_arena.workbench.saved import Run, check_writable, write_run
+from parley_arena.models import ModelOptions
+from parley_arena.resuming import keep_progress, plan_of
+from parley_arena.workbench.bench import INTERRUPTED, Bench
+from parley_arena.workbench.runs import Run
+from parley_arena.workbench.saved import check_writable, write_run
+from parley_arena.workbench.trials import Trial, set_up
 from parley_cli import models
-from parley_cli.run_report import print_game, print_summary, print_verdict
-from parley_cli.terminal import say, show_warnings
+from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
+from parley_cli.run_report import print_comparison, print_game, print_summary
+from parley_cli.terminal import plain, say, show_warnings
 from parley_protocol.errors import Refusal
-from parley_protocol.tournaments import Settings
 
-Spec = Annotated[str, typer.Argument(help=SPEC_HELP)]
-Games = Annotated[int, typer.Option("-n", "--games", min=1, max=100_000, help="How many games to play.")]
+
+def _games(default: int) -> object:
+    return typer.Option(
+        "-n", "--games", min=1, max=100_000, help=f"Against each opponent.  [default: {default}]"
+    )
+
+
+_TEST_GAMES, _COMPARE_GAMES = 10, 20
+
 Seed = Annotated[int | None, typer.Option("-s", "--seed", help="The same seed gives the same scenarios.")]
-Rules = Annotated[str, typer.Option("--rules", "--game", help="A rule set.")]
 Against = Annotated[
-    str | None,
-    typer.Option(help="Any SPEC.  [default: for a prompt baseline, the model with no strategy; else thirds]"),
+    list[str] | None,
+    typer.Option(help="Any SPEC; repeat it for several.  [default: a prompt's baseline, or the house bot]"),
 ]
 MoveSeconds = Annotated[
     float | None,
     typer.Option(min=0.01, max=86_400, help="For each move.  [default: 300 with a model; else 10]"),
 ]
+Harness = Annotated[
+    bool, typer.Option("--harness", help="Play under the conditions of the Negotiation Challenge's harness.")
+]
 
 
+@models.with_model_options
 def test(
-    spec: Spec,
-    games: Games = 10,
+    spec: Annotated[str, typer.Argument(help=SPEC_HELP)],
+    games: Annotated[int | None, _games(_TEST_GAMES)] = None,
     seed: Seed = None,
     verbose: Annotated[bool, typer.Option("-v", "--verbose", help="Show every game, turn by turn.")] = False,
     reasoning: Annotated[
         bool, typer.Option("--reasoning", help="Show the thinking too; implies -v.")
     ] = False,
+    show_prompt: Annotated[
+        bool, typer.Option("--show-prompt", help="Print what the model would first be asked, and stop.")
+    ] = False,
     save: Annotated[Path | None, typer.Option(help="Write the whole run to this JSON file.")] = None,
-    concurrency: models.Concurrency = None,
-    rules: Rules = "challenge",
+    resume: ResumeOption = None,
+    game: Annotated[
+        str | None, typer.Option("--game", "--rules", help=f"{GAME_HELP}  [default: challenge]")
+    ] = None,
+    config: ConfigOption = None,
+    scenario: ScenarioOption = None,
     against: Against = None,
     move_seconds: MoveSeconds = None,
-    provider: models.Provider = None,
-    model: models.Name = None,
-    thinking: models.Thinking = None,
-    base_url: models.BaseUrl = None,
-    max_calls: models.MaxCalls = None,
+    harness: Harness = False,
+    *,
+    options: ModelOptions,
 ) -> None:
-    """Play a strategy prompt, or any bot, in alternating seats, and sum up its scores."""
-    options = ModelOptions(provider, model, thinking, base_url, max_calls, concurrency)
-    subjects, opponent = _load([spec], against, rules, options)
-    bench = Bench(opponent, rules, games, _or_random(seed), move_seconds, options, say)
-    (run,) = _play(bench, subjects, [save] if save else [])
+    """Play a strategy prompt, or any bot, in each seat in turn, and sum up its scores."""
+    options.harness = harness
+    flags = {"scenario": scenario, "matches_per_pair": games, "seed": seed, "move_seconds": move_seconds}
+    trial = set_up([spec], against or (), options, config, _TEST_GAMES, game=game, **flags)
+    if show_prompt:
+        system, question, schema = trial.seeded(_any_seed()).opening_prompt(trial.subjects[0])
+        parts = {"System instruction": system, "First turn": question, "Schema": json.dumps(schema)}
+        print(plain("\n\n".join(f"=== {title}\n{text}" for title, text in parts.items()), keep_lines=True))
+        return
+    ((run,),) = played = _play([trial], options, [[save]] if save else [], resume, save)
     if verbose or reasoning:
         print()
         for index in range(len(run.games)):
             print_game(run, index, reasoning)
     if run.games:
         print_summary([run])
-    _conclude(run, options, save if run.games else None)
+    _conclude(played, options, save)
 
 
+@models.with_model_options
 def compare(
-    first: Spec,
-    second: Spec,
-    games: Games = 20,
+    specs: Annotated[list[str] | None, typer.Argument(metavar="SPEC SPEC...", help=SPEC_HELP)] = None,
+    games: Annotated[int | None, _games(_COMPARE_GAMES)] = None,
     seed: Seed = None,
-    save: Annotated[Path | None, typer.Option(help="A folder for the runs, a.json and b.json.")] = None,
-    concurrency: models.Concurrency = None,
-    rules: Rules = "challenge",
+    save: Annotated[
+        Path | None, typer.Option(help="A folder for the runs: a.json, b.json and so on.")
+    ] = None,
+    resume: ResumeOption = None,
+    game: Annotated[
+        list[str] | None,
+        typer.Option("--game", "--rules", help=f"{GAME_HELP} Repeat it for several.  [default: challenge]"),
+    ] = None,
+    config: ConfigOption = None,
+    scenario: ScenarioOption = None,
     against: Against = None,
     move_seconds: MoveSeconds = None,
-    provider: models.Provider = None,
-    model: models.Name = None,
-    thinking: models.Thinking = None,
-    base_url: models.BaseUrl = None,
-    max_calls: models.MaxCalls = None,
+    harness: Harness = False,
+    *,
+    options: ModelOptions,
 ) -> None:
-    """Play two strategies on the same scenarios, and say whether the difference is more than noise."""
-    options = ModelOptions(provider, model, thinking, base_url, max_calls, concurrency)
-    subjects, opponent = _load([first, second], against, rules, options)
-    bench = Bench(opponent, rules, games, _or_random(seed), move_seconds, options, say)
-    runs = _play(bench, subjects, [save / "a.json", save / "b.json"] if save else [])
-    if runs[0].games:
-        print_summary(runs)
-    if len(runs) == 2:
-        print_verdict(*runs)
-    _conclude(runs[-1], options, save if runs[0].games else None)
+    """Play strategies or models on the same scenarios, and say which differences are more than noise."""
+    if len(specs := specs_from(config, specs)) < 2:
+        raise typer.BadParameter("it takes two SPECs or more; `parley test` tries one")
+    options.harness = harness
+    flags = {"scenario": scenario, "matches_per_pair": games, "seed": seed, "move_seconds": move_seconds}
+    trials = [
+        set_up(specs, against or (), options, config, _COMPARE_GAMES, game=each, **flags)
+        for each in list[str | None](dict.fromkeys(game or ())) or [None]
+    ]
+    played = _play(trials, options, _files_in(save, trials) if save else [], resume, save and save / "run")
+    for runs in played:
+        if runs[0].games:
+            print_comparison(runs)
+    _conclude(played, options, save)
 
 
-def _or_random(seed: int | None) -> int:
-    return secrets.randbelow(1_000_000) if seed is None else seed
+def _any_seed() -> int:
+    return secrets.randbelow(1_000_000)
 
 
-def _load(
-    specs: Sequence[str], against: str | None, rules: str, options: ModelOptions
-) -> tuple[list[Entrant], Entrant]:
-    split_rules(rules)
-    rulebook = rulebook_of(Settings(id="workbench", game=rules))
-    against = against or (BASELINE if any(map(is_prompt, specs)) else "thirds")
-    *subjects, opponent = with_distinct_names(
-        load_entrant(spec, options, rulebook) for spec in (*specs, against)
-    )
-    return subjects, opponent
+def _files_in(folder: Path, trials: Sequence[Trial]) -> list[list[Path]]:
+    """With several games, each has a folder of its own."""
+    places = range(len(trials[0].subjects))
+    names = [f"{ascii_lowercase[at] if at < len(ascii_lowercase) else at + 1}.json" for at in places]
+    folders = [folder / trial.settings.game.replace(":", "-") for trial in trials]
+    return [[each / name for name in names] for each in (folders if len(trials) > 1 else [folder])]
 
 
-def _play(bench: Bench, subjects: Sequence[Entrant], paths: Sequence[Path]) -> list[Run]:
+def _play(
+    trials: Sequence[Trial],
+    options: ModelOptions,
+    files: Sequence[Sequence[Path]],
+    resume: Path | None,
+    saved_as: Path | None,
+) -> list[list[Run]]:
+    """A run that is to be saved and calls a model keeps its progress unasked, until it is whole."""
     show_warnings()
-    for path in paths:
+    for path in (path for paths in files for path in paths):
         check_writable(path)
-    runs = run_async(bench.models.closing_after(bench.play_each(subjects)))
-    for run, path in zip(runs, paths, strict=False):
-        # A run that never got going must not replace one that did.
-        if run.games:
-            write_run(run, path)
-    return runs
+    entrants = (
+        pair for each in trials for pair in zip(each.specs, each.subjects + each.opponents, strict=True)
+    )
+    plan, progress = plan_of((trial.settings for trial in trials), entrants), resume
+    plan.drawn_seed = seed = _any_seed()
+    if saved_as and options.usage and not resume:
+        progress = saved_as.with_name(f"{saved_as.name}.{plan.digest}.progress")
+    if progress and (kept := keep_progress(progress, plan)):
+        say(f"Carrying on from {progress}.")
+        seed = kept.drawn_seed or 0
+    bench = Bench(options, say, progress)
+    played = run_async(options.closing_after(bench.play([trial.seeded(seed) for trial in trials])))
+    for runs, paths in zip(played, files, strict=False):
+        for run, path in zip(runs, paths, strict=False):
+            # A run that never got going must not replace one that did.
+            if run.games:
+                write_run(run, path)
+    if progress and played[-1][-1].stopped and played[0][0].games:
+        say(f"The same command carries on from {progress}.")
+    elif progress and not resume:
+        shutil.rmtree(progress)
+    if len(trials[0].rulebook.fixed_scenarios) == 1:
+        say("Every game had the same scenario, so the intervals say nothing of other scenarios.")
+    return played
 
 
-def _conclude(last: Run, options: ModelOptions, saved_to: Path | None) -> None:
-    if options.usage and (last.games or options.usage.input_tokens):
+def _conclude(played: Sequence[Sequence[Run]], options: ModelOptions, saved_to: Path | None) -> None:
+    runs = [run for each in played for run in each]
+    if options.usage and (runs[0].games or options.usage.input_tokens):
         print(models.describe_usage(options.usage))
-    if saved_to:
-        print(f"Saved to {saved_to}")
-    if last.stopped == INTERRUPTED:
+    if saved_to and runs[0].games:
+        say(f"Saved to {saved_to}")
+    if runs[-1].stopped == INTERRUPTED:
         raise typer.Exit(130)
-    if last.stopped:
-        raise Refusal("unavailable", last.stopped)
+    if failure := runs[-1].stopped or next(filter(None, (run.stats.not_a_result for run in runs)), None):
+        raise Refusal("unavailable", failure)

@@ -57,7 +57,7 @@ class MatchLine(MatchRecord, kw_only=True, tag_field="type", tag="match"):
 
 def checksum(line: MatchLine) -> str:
     """Covers what no replay can derive, such as timings. It exposes a careless edit, and is no signature."""
-    turns = [(turn.seat, turn.ms, turn.fault) for turn in line.turns]
+    turns = [(turn.seat, turn.ms, turn.fault, *filter(None, [turn.usage])) for turn in line.turns]
     # Adding 0.0 gives one spelling to 1 and 1.0, and to 0.0 and -0.0.
     scores = line.scores and {
         seat: None if each is None else each + 0.0 for seat, each in line.scores.items()

@@ -141,9 +141,9 @@ class LiveMatches:
             elif answer.fault == "timeout":
                 # Whoever says that their time is up has used it all, whatever this clock shows.
                 turn.starts_at = min(turn.starts_at, self._now - self._move_ms / 1000)
-                self._play(turn, self._game.default(turn.view), answer.note, "timeout")
+                self._play(turn, self._game.default(turn.view), answer, "timeout")
             else:
-                self._play(turn, self._game.default(turn.view), answer.note, answer.fault)
+                self._play(turn, self._game.default(turn.view), answer, answer.fault)
         except Exception as error:
             self._void_broken(turn.match, error)
 
@@ -240,7 +240,7 @@ class LiveMatches:
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             self._refuse(turn, answer, f"that is not a {self._game.name} move: {str(error)[:300]}")
         else:
-            self._play(turn, move, answer.note, None)
+            self._play(turn, move, answer, None)
 
     def _refuse(self, turn: OwedTurn, answer: Move, reason: str) -> None:
         turn.tries += 1
@@ -249,16 +249,24 @@ class LiveMatches:
         if turn.tries < limits.TRIES:
             self._send(turn)
         else:
-            self._play(turn, self._game.default(turn.view), answer.note, "illegal")
+            self._play(turn, self._game.default(turn.view), answer, "illegal")
 
-    def _play(self, turn: OwedTurn, move: Any, note: str | None, fault: Fault | None) -> None:
+    def _play(self, turn: OwedTurn, move: Any, answer: Answer | None, fault: Fault | None) -> None:
         match = turn.match
+        note, usage = (answer.note, answer.usage) if answer else (None, None)
         if note is not None:
             # Cut rather than refused: a wordy note must not cost a turn.
             note = note[: limits.NOTE_LENGTH]
         muted = bool(self._state.muted) and self._state.is_muted(turn.name)
         play = Play(
-            turn.seat, Raw(_encode(move)), self._elapsed_ms(turn), note, fault, turn.refused_because, muted
+            turn.seat,
+            Raw(_encode(move)),
+            self._elapsed_ms(turn),
+            note,
+            fault,
+            turn.refused_because,
+            muted,
+            usage,
         )
         match.play(play, move)
         self.journal.append((match.number, play))

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Raw, Struct
 
 from parley_protocol.records import Ending, Fault, Scores
+from parley_protocol.usage import MoveUsage
 
 Lineup = tuple[str, ...]
 
@@ -36,6 +37,7 @@ class Play(_Stored, tag="p", frozen=True):
     detail: str | None = None
     """Why the seat's last illegal try was refused."""
     muted: bool = False
+    usage: MoveUsage | None = None
 
 
 class Stop(_Stored, tag="s", frozen=True):

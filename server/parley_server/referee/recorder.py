@@ -3,8 +3,11 @@
 from collections.abc import Container
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from parley_protocol.records import MatchRecord, TurnRecord
-from parley_server.referee.log import VOIDED_BY_HOST, MatchLog
+from parley_protocol.usage import MoveUsage
+from parley_server.referee.log import VOIDED_BY_HOST, MatchLog, Play
 from parley_server.referee.match import Match
 from parley_server.referee.state import Rulebook, TournamentState
 
@@ -33,6 +36,7 @@ class Recorder:
 
     def _record(self, match: Match, notes_of: Container[str]) -> MatchRecord:
         public = self.rulebook.game.public(match.state)
+        is_revealed = match.ending is not None and self.reveals_scenarios
         record = MatchRecord(
             id=match.id,
             tournament=self.rulebook.tournament,
@@ -41,14 +45,16 @@ class Recorder:
             setup=public.setup,
             history=public.history,
             turns=[
-                TurnRecord(play.seat, play.ms, play.fault, play.note, play.detail)
+                TurnRecord(play.seat, play.ms, play.fault, play.note, play.detail, play.usage)
                 if match.seats[play.seat] in notes_of
-                else TurnRecord(play.seat, play.ms, play.fault)
+                else TurnRecord(
+                    play.seat, play.ms, play.fault, usage=play.usage and self._usage(match, play, is_revealed)
+                )
                 for play in match.plays
             ],
             ending=match.ending,
             scores=match.scores,
-            scenario=match.scenario if match.ending and self.reveals_scenarios else None,
+            scenario=match.scenario if is_revealed else None,
             stage=match.deal.stage,
             repeat=match.deal.repeat,
             dealt_at=match.deal.at,
@@ -60,6 +66,13 @@ class Recorder:
         if record.ending == "void" and match.id in self._host_reasons:
             record.reason = (self.with_reasons and self._host_reasons[match.id]) or VOIDED_BY_HOST
         return record
+
+    def _usage(self, match: Match, play: Play, is_revealed: bool) -> MoveUsage | None:
+        """A count of tokens hints at the private view, and a model's name is the bot's own words."""
+        if not (play.usage and is_revealed):
+            return None
+        is_muted = play.muted or self.state.is_muted(match.seats[play.seat])
+        return replace(play.usage, model="") if is_muted else play.usage
 
     @cached_property
     def _host_reasons(self) -> dict[str, str]:

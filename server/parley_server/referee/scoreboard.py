@@ -7,6 +7,7 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from parley_protocol.tournaments import HeadToHead, Standing
+from parley_protocol.usage import UsageTally, UsageTotal
 from parley_server.referee.log import Lineup
 from parley_server.referee.match import Match
 from parley_server.referee.pair_results import PairResults, Results
@@ -55,11 +56,14 @@ class Scoreboard:
         if key not in self.cells:
             self.cells[key] = Cell(stage, lineup, [Tally() for _ in lineup])
         at_fault = [play.seat for play in match.plays if play.fault]
+        metered = [play for play in match.plays if play.usage]
         counts = self._counts(lineup)
         for (seat, name), kept in zip(match.seats.items(), self.cells[key].tallies, strict=True):
             tally = Tally.of_match(
                 match.scores[seat], match.ending == "deal", seat in match.forfeited, at_fault.count(seat)
             )
+            if metered:
+                tally.usage = UsageTally.of(play for play in metered if play.seat == seat)
             kept.add(tally, sign)
             if counts:
                 self._by_seat[stage, name, seat].add(tally, sign)
@@ -158,4 +162,10 @@ class Scoreboard:
             by_seat={seat: value for seat, value in seat_means.items() if value is not None},
             role=role,
             correction=correction,
+            usage=self._usage(name),
         )
+
+    def _usage(self, name: str) -> UsageTotal | None:
+        both_stages = self._total(MAIN, name)
+        both_stages.add(self._total(FINAL, name))
+        return both_stages.usage.total if both_stages.usage else None

@@ -4,6 +4,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from parley_protocol.helpers.stats import margin
+from parley_protocol.usage import UsageTally
 
 _UNIT = 1 << 44
 
@@ -17,6 +18,7 @@ class Tally(Struct, array_like=True, gc=False):
     deals: int = 0
     forfeits: int = 0
     faults: int = 0
+    usage: UsageTally | None = None
 
     @classmethod
     def of_match(cls, score: float | None, deal: bool, forfeit: bool, faults: int) -> "Tally":
@@ -32,6 +34,8 @@ class Tally(Struct, array_like=True, gc=False):
         self.deals += sign * other.deals
         self.forfeits += sign * other.forfeits
         self.faults += sign * other.faults
+        if other.usage:
+            self.usage = (self.usage or UsageTally()).plus(other.usage, sign)
 
     def negated(self) -> "Tally":
         return replace(self, total=-self.total)

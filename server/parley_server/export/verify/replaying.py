@@ -68,4 +68,4 @@ def _play(recorder: Recorder, match: Match, turn: TurnRecord, raw: Raw) -> None:
         raise Mismatch("a lost turn is always the game's default move")
     if turn.fault == "timeout" and turn.ms < round(recorder.state.settings.move_seconds * 1000):
         raise Mismatch(f"it timed out after {turn.ms} ms, with time left")
-    match.play(Play(turn.seat, raw, turn.ms, fault=turn.fault), move)
+    match.play(Play(turn.seat, raw, turn.ms, fault=turn.fault, usage=turn.usage), move)

@@ -1,0 +1,56 @@
+"""From a finished match to a game of a run."""
+
+from collections.abc import Iterator, Mapping
+from statistics import fmean
+from typing import Any
+
+import msgspec
+
+from parley_arena.workbench.runs import Asked, Game
+from parley_bots.prompted import PromptedBot
+from parley_protocol.game import AnyGame
+from parley_protocol.match import MatchState
+from parley_protocol.narration import retyped
+from parley_protocol.records import MatchRecord
+
+
+def game_of(
+    record: MatchRecord, moves: list[Any], analysis: Any, *, seat: str, against: str, number: int | None
+) -> Game:
+    """Efficiency is known if the game's analysis has `pareto_optimal`, or `welfare` and `max_welfare`."""
+    scores = record.scores or {}
+    theirs = [scores.get(other) for other, name in record.seats.items() if name == against and other != seat]
+    counted = [score for score in theirs if score is not None]
+    game = Game(
+        number=number,
+        against=against,
+        user_role=seat,
+        user_score=scores.get(seat),
+        baseline_score=fmean(counted) if counted else None,
+        deal_reached=record.ending == "deal",
+        match=record,
+        moves=moves,
+    )
+    if game.deal_reached:
+        facts = msgspec.to_builtins(analysis)
+        match facts:
+            case {"pareto_optimal": bool(is_optimal)}:
+                game.pareto_optimal = is_optimal
+        match facts:
+            case {"welfare": int() | float() as welfare, "max_welfare": int() | float() as most} if most > 0:
+                game.welfare = welfare / most
+    return game
+
+
+def prompts_in(played: Game, game: AnyGame, config: Any, bots: Mapping[str, PromptedBot]) -> Iterator[Asked]:
+    """Worded again from the moves, since a prompt depends on nothing but the view. `bots` are by name."""
+    record = played.match
+    match = MatchState(game, config, record.scenario)
+    briefed: dict[str, str] = {}
+    for number, (turn, move) in enumerate(zip(record.turns, played.moves, strict=True)):
+        if bot := bots.get(record.seats[turn.seat]):
+            dialogue = bot.dialogue(game, game.view(match.state, turn.seat), turn.seat)
+            system = dialogue.system_instruction(bot.strategy)
+            yield Asked(number, dialogue.question(), None if briefed.get(turn.seat) == system else system)
+            briefed[turn.seat] = system
+        match.apply(turn.seat, retyped(move, game.move_type))
