@@ -1,5 +1,6 @@
 """Replies in the shapes that providers document, or that their users have reported."""
 
+import asyncio
 import json
 import time
 from datetime import UTC, datetime, timedelta
@@ -180,6 +181,18 @@ async def test_a_402_with_a_delay_is_waited_out(bot_on, gemini):
     began = time.monotonic()
     assert (await bot_on("openrouter").move(OFFERED, a_turn())).action == "accept"
     assert time.monotonic() - began >= 0.19
+
+
+async def test_a_slow_call_is_sent_again_only_to_a_model_elsewhere(bot_on, gemini, monkeypatch):
+    monkeypatch.setattr(model_module, "ATTEMPT_SECONDS", 0.05)
+    gemini.script.append(replies.HANG)
+    async with asyncio.timeout(PATIENCE):
+        await bot_on("openrouter").model.ask("", "", CLOSED, seconds=None)
+    gemini.answer = lambda asked: time.sleep(0.2) or ACCEPT
+    for model, seconds in ((bot_on("ollama").model, None), (bot_on("openrouter").model, PATIENCE)):
+        async with asyncio.timeout(PATIENCE):
+            await model.ask("", "", CLOSED, seconds=seconds)
+        assert model.usage.retries == 0
 
 
 async def test_a_move_is_costed_with_its_thinking_unless_tokens_went_uncounted(bot_on, gemini):

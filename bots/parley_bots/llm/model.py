@@ -72,7 +72,7 @@ class Model:
 
         try:
             async with asyncio.timeout(seconds):
-                reply = await self._persist(Question(system, prompt, schema), charge, patient=seconds is None)
+                reply = await self._persist(Question(system, prompt, schema), charge, seconds)
         except TimeoutError:
             cause = self._last_error if self._errors_in_a_row else f"{self.settings.label} was too slow"
             raise NoAnswer(f"no answer within {seconds:.3g} s: {cause}") from None
@@ -89,7 +89,8 @@ class Model:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _persist(self, question: Question, charge: _Charge, patient: bool) -> Reply:
+    async def _persist(self, question: Question, charge: _Charge, seconds: float | None) -> Reply:
+        patient = seconds is None
         paid = False
         failed_connections = 0
         backoff = FIRST_RETRY_SECONDS
@@ -100,7 +101,7 @@ class Model:
                         await self._before_call()
                     charge(Usage(calls=1))
                 try:
-                    return await self._attempt(question, charge)
+                    return await self._attempt(question, charge, self._attempt_seconds(seconds))
                 except RetryableError as error:
                     self._note(error)
                     failed_connections += isinstance(error, Unreachable)
@@ -116,10 +117,14 @@ class Model:
             backoff = min(2 * backoff, LONGEST_RETRY_SECONDS)
             charge(Usage(retries=1))
 
-    async def _attempt(self, question: Question, charge: _Charge) -> Reply:
+    def _attempt_seconds(self, in_all: float | None) -> float | None:
+        """When to give a call up as lost. A local model is only slow, and would start all over again."""
+        return None if self.settings.runs_locally else max(ATTEMPT_SECONDS, (in_all or 0) / 2)
+
+    async def _attempt(self, question: Question, charge: _Charge, seconds: float | None) -> Reply:
         began = time.monotonic()
         try:
-            async with asyncio.timeout(ATTEMPT_SECONDS):
+            async with asyncio.timeout(seconds):
                 reply = await self._provider.send(question)
         except TimeoutError:
             raise RetryableError(f"{self.settings.label} left a call unanswered", billed=True) from None
