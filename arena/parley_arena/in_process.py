@@ -93,7 +93,8 @@ class InProcessTournament:
             for runner in self._runners.values():
                 runner.close()
         self._step()
-        return Results(tournament.state, GetInfo(exact=True).apply(tournament), self._logs, self._plugins)
+        info = GetInfo(exact=True).apply(tournament)
+        return Results(tournament.state, info, self._logs, self._plugins, entrants)
 
     async def _play_async(self, house: Callable[[str], Entrant]) -> None:
         while self._is_on():

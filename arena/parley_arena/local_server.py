@@ -94,8 +94,8 @@ def _admission(entrant: AnyEntrant, role: str | None) -> Admit | AdmitProgram:
     return AdmitProgram(name, role, bot.program.sha256) if isinstance(bot, Runner) else Admit(name, role)
 
 
-async def results_of(server: Server, tournament: str) -> Results:
+async def results_of(server: Server, tournament: str, entrants: Sequence[AnyEntrant] = ()) -> Results:
     """The matches that have ended so far."""
     current = await server.services.tournaments.ask(tournament, GetStateAndInfo())
     rows = await server.services.store.matches(tournament, None, current.info.played, MatchFilter())
-    return Results(current.state, current.info, [log for _, log in rows], server.options.plugins)
+    return Results(current.state, current.info, [log for _, log in rows], server.options.plugins, entrants)

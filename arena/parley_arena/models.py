@@ -28,6 +28,8 @@ HARNESS_TEMPERATURE = 0.7
 UNNAMED_SETTINGS = ("base_url", "key_env", "price", "prompt_length")
 """Left out of a default name, since they say nothing of how the entrant plays."""
 
+_NO_MODEL = ModelSettings("openai", "none", thinking=None, base_url="http://localhost", key_name="", key="")
+
 
 class _Choice(Struct, frozen=True):
     """What a prompt's SPEC may set."""
@@ -78,6 +80,8 @@ class ModelOptions:
     prompt_length: int | None = None
     harness: bool = False
     """Prompts play under the conditions of the Negotiation Challenge's harness."""
+    only_shown: bool = False
+    """Prompts are to be shown and not played, so they need no model and no key."""
     _models: dict[ModelSettings, Model] = field(default_factory=dict, init=False)
     _limiters: dict[tuple[str, str | None], Limiter] = field(default_factory=dict, init=False)
     _key_hosts: dict[str, str | None] = field(default_factory=dict, init=False)
@@ -103,12 +107,23 @@ class ModelOptions:
             total.add(model.usage)
         return total if self._models else None
 
+    @property
+    def cost(self) -> float | None:
+        """Of all the calls so far. None unless every one of them has a price."""
+        costs = [
+            each.settings.price and each.usage.cost(each.settings.price)
+            for each in self.models
+            if each.usage.calls
+        ]
+        known = [cost for cost in costs if cost is not None]
+        return sum(known) if known and len(known) == len(costs) else None
+
     def prompted(self, source: str, settings: Mapping[str, str], config: Any) -> PromptedBot:
         """The bot for a prompt's SPEC. `config` is that of the matches to come, if it is known."""
         own = _Choice.parse(settings, source)
         limit = own.prompt_length or self.prompt_length or DEFAULT_PROMPT_LENGTH
         strategy = "" if source == BASELINE else read_strategy(source, limit)
-        chosen = self._settings_for(own)
+        chosen = _NO_MODEL if self.only_shown else self._settings_for(own)
         if not own.key_env:
             self._keep_key_to_one_host(chosen)
         return self.bot_on(chosen, strategy, config)

@@ -8,7 +8,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
+from parley_arena.entries.specs import AnyEntrant
 from parley_arena.lost_turns import let_down, not_a_result
+from parley_arena.prompt_records import Asked, player_of, prompted_bots, prompts_in
+from parley_protocol.names import clean_name
 from parley_protocol.narration import Narrator
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import Ending, MatchRecord, Scores
@@ -20,6 +23,13 @@ from parley_server.referee.saving import decode_log
 from parley_server.referee.state import Rulebook, TournamentState
 
 Row = dict[str, str | int | float | None]
+
+
+class _LocalRecorder(Recorder):
+    @property
+    def reveals_scenarios(self) -> bool:
+        """Also in a run that was stopped, since whoever ran it has the scenario's file."""
+        return True
 
 
 class Match:
@@ -80,11 +90,13 @@ class Results:
         info: TournamentInfo,
         logs: Sequence[bytes],
         plugins: Plugins | None = None,
+        entrants: Iterable[AnyEntrant] = (),
     ) -> None:
         self.info = info
         self.seed = state.settings.seed
-        self._recorder = Recorder(state, Rulebook(state, plugins or Plugins()))
+        self._recorder = _LocalRecorder(state, Rulebook(state, plugins or Plugins()))
         self._logs = logs
+        self._prompted = {clean_name(name): bot for name, bot in prompted_bots(entrants).items()}
 
     @property
     def standings(self) -> list[Standing]:
@@ -117,7 +129,15 @@ class Results:
             "not_a_result": not_a_result(self.let_down),
             "matches": _as_json([match.record for match in self.matches]),
             "moves": {match.record.id: match.moves for match in self.matches},
+            "players": _as_json({name: player_of(bot) for name, bot in self._prompted.items()}),
+            "prompts": _as_json(dict(self._prompts()) if self._prompted else {}),
         }
+
+    def _prompts(self) -> Iterator[tuple[str, list[Asked]]]:
+        game, config = self._recorder.rulebook.game, self._recorder.rulebook.config
+        for match in self.matches:
+            if asked := list(prompts_in(match.record, match.moves, game, config, self._prompted)):
+                yield match.record.id, asked
 
     def match_rows(self) -> list[Row]:
         """A row for each match, with a bot, a score and a count of faults for each seat."""

@@ -21,7 +21,7 @@ COMMANDS = {
     "watch": ("watch:watch", "Spectate in the terminal"),
     "run": ("run:run", "Play a local tournament between bots"),
     "test": ("workbench:test", "Try a strategy prompt, or any bot"),
-    "compare": ("workbench:compare", "Play two strategies on the same scenarios"),
+    "compare": ("workbench:compare", "Rank strategies or models on the same scenarios"),
     "inspect": ("inspect:inspect", "Read a saved run, an export or one match"),
     "replay": ("replay:replay", "Try new code in a seat of a saved match"),
     "rules": ("rules:rules", "Print a rule set"),

@@ -8,7 +8,6 @@ from typing import Annotated, Any
 import typer
 
 from parley_arena.models import ModelOptions
-from parley_bots.llm import Usage
 from parley_bots.llm.settings import DEFAULT_GEMINI_MODEL, DEFAULT_MAX_TOKENS
 from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 
@@ -83,10 +82,3 @@ def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
     setattr(call, "__signature__", inspect.Signature(own + added))  # noqa: B010
     call.__annotations__ = {each.name: each.annotation for each in own + added}
     return call
-
-
-def describe_usage(usage: Usage) -> str:
-    return (
-        f"Model calls: {usage.calls:,}, with {usage.retries:,} retries. Tokens: {usage.input_tokens:,} in, "
-        f"{usage.output_tokens:,} out, {usage.thought_tokens:,} thinking."
-    )

@@ -1,7 +1,7 @@
 """Runs, printed."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
 
@@ -10,9 +10,10 @@ from rich.table import Table
 
 from parley_arena.workbench.figures import difference, summarise, unspoiled_scores
 from parley_arena.workbench.runs import Run, Stats
-from parley_cli.terminal import console, number, plain, print_table
+from parley_cli.terminal import console, number, plain, print_figures
 from parley_cli.transcript import print_match
 from parley_cli.usage_report import print_usage, usage_figures
+from parley_protocol.scenario_sets import even_matches
 
 
 def print_game(run: Run, index: int, reasoning: bool) -> None:
@@ -42,13 +43,12 @@ def print_summary(runs: Sequence[Run]) -> None:
     for label in columns[0]:
         table.add_row(label, *(column.get(label, "–") for column in columns))
     console.print(table)
-    for run in runs:
-        _print_caveats(run)
+    _print_caveats(runs)
 
 
 def print_comparison(runs: Sequence[Run]) -> None:
     """Two runs stand side by side, and more in a leaderboard."""
-    console.print(plain(f"\n{runs[0].rule_set}, seed {runs[0].seed}"), style="bold")
+    console.print("\n" + plain(f"{runs[0].rule_set}, seed {runs[0].seed}"), style="bold")
     ranked = sorted(filter(_has_rank, runs), key=lambda run: -(run.stats.mean or 0))
     if len(runs) > 2:
         _print_leaderboard(ranked, [run for run in runs if not _has_rank(run)])
@@ -71,16 +71,16 @@ def _print_leaderboard(ranked: Sequence[Run], unranked: Sequence[Run]) -> None:
     ranks = [str(means.index(mean) + 1) for mean in means] + ["–"] * len(unranked)
     columns = [_figures(run.stats) | _by_opponent(run) for run in runs]
     labels = ["Mean score", "95% interval", "Games", "Deal rate", *_by_opponent(runs[0])]
-    print_table(
+    print_figures(
         ["Rank", f"Against {runs[0].against}", *labels],
         [
             [rank, run.name, *(figures.get(label, "–") for label in labels)]
             for rank, run, figures in zip(ranks, runs, columns, strict=True)
         ],
+        names=1,
     )
     print_usage({run.name: run.stats.usage for run in runs})
-    for run in runs:
-        _print_caveats(run)
+    _print_caveats(runs)
 
 
 def _print_verdict(first: Run, second: Run) -> None:
@@ -90,7 +90,8 @@ def _print_verdict(first: Run, second: Run) -> None:
             plain(f"Too few scenarios were played by both {first.name} and {second.name} to compare.")
         )
         return
-    spread = f"95% interval {gap.low:+.3f} to {gap.high:+.3f}, over {gap.pairs:,} scenarios"
+    unit = "games" if first.fixed_scenarios else "scenarios"
+    spread = f"95% interval {gap.low:+.3f} to {gap.high:+.3f}, over {gap.pairs:,} {unit}"
     console.print(plain(f"{first.name} minus {second.name}: {gap.mean:+.3f} ({spread})."))
     if not gap.is_noise:
         better = first if gap.mean > 0 else second
@@ -126,28 +127,41 @@ def _by_opponent(run: Run) -> dict[str, str]:
     }
 
 
-def _print_caveats(run: Run) -> None:
-    lost = Counter(
-        (game.match.seats[turn.seat], turn.fault)
-        for game in run.games
-        for turn in game.match.turns
-        if turn.fault
-    )
-    caveats = [f"Turns that {name} lost ({fault}): {turns:,}." for (name, fault), turns in lost.items()]
-    if run.stats.not_a_result:
-        caveats = [run.stats.not_a_result]
-    elif spoiled := sum(game.is_spoiled for game in run.games):
+def _print_caveats(runs: Sequence[Run]) -> None:
+    for caveat in (*(each for run in runs for each in _caveats(run)), *_scenario_caveats(runs[0])):
+        console.print(plain(caveat), style="yellow")
+
+
+def _caveats(run: Run) -> Iterator[str]:
+    yield from [run.stats.not_a_result] if run.stats.not_a_result else _lost_turns(run)
+    if unscored := sum(game.user_score is None for game in run.games):
+        yield f"Games left out of the mean of {run.name}, as forfeited by another or void: {unscored:,}."
+    if run.stopped:
+        yield f"{run.name} was stopped before its last game."
+
+
+def _lost_turns(run: Run) -> Iterator[str]:
+    turns = [(game.match.seats[turn.seat], turn) for game in run.games for turn in game.match.turns]
+    for (name, fault), lost in Counter((name, turn.fault) for name, turn in turns if turn.fault).items():
+        yield f"Turns that {name} lost ({fault}): {lost:,}."
+    if any(player.as_harness for player in run.players.values()):
+        unusable = (name for name, turn in turns if turn.usage and turn.usage.unusable and not turn.fault)
+        for name, answers in Counter(unusable).items():
+            yield f"Answers of {name} that were unusable, and were played as a reject: {answers:,}."
+    if spoiled := sum(game.is_spoiled for game in run.games):
         rest = unspoiled_scores(run).values()
         mean = f"; without those, its mean is {fmean(rest):.3f}" if rest else ""
-        caveats.append(f"The provider spoiled {spoiled:,} of the games of {run.name}{mean}.")
-    if unscored := sum(game.user_score is None for game in run.games):
-        caveats.append(
-            f"Games left out of the mean of {run.name}, as forfeited by another or void: {unscored:,}."
-        )
-    if run.stopped:
-        caveats.append(f"{run.name} was stopped before its last game.")
-    for caveat in caveats:
-        console.print(plain(caveat), style="yellow")
+        yield f"The provider spoiled {spoiled:,} of the games of {run.name}{mean}."
+
+
+def _scenario_caveats(run: Run) -> Iterator[str]:
+    if (count := run.fixed_scenarios) == 1:
+        yield "Every game had the same scenario, so the intervals say nothing of other scenarios."
+    elif count:
+        yield f"The games were dealt from {count:,} fixed scenarios, so the intervals say nothing of others."
+        games = len({game.number for game in run.games})
+        if games != (even := even_matches(count, games)) and len(run.games[0].match.seats) == 2:
+            yield f"They came up unevenly in {games:,} games; {even:,} would have each in both seats alike."
 
 
 def _percent(share: float | None) -> str:

@@ -5,12 +5,17 @@ import re
 from collections.abc import Iterable, Sequence
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
 from parley_protocol.tournaments import Standing
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_STANDINGS = ("Rank", "Bot", "Mean", "95% interval", "Matches", "Deals", "Faults", "Forfeits")
+
+# A name that is too long for its table has the same mark in every table of a command.
+_marks: dict[str, str] = {}
 
 console = Console(markup=False, emoji=False, highlight=False)
 if not console.is_terminal:
@@ -41,25 +46,56 @@ def number(value: float | None) -> str:
 
 def standings_table(standings: Sequence[Standing], title: str | None = None) -> Table:
     tied = any(row.tied_with_next for row in standings)
-    caption = "≈ statistically tied with the next row" if tied else None
-    table = Table(title=title and plain(title), caption=caption, box=box.SIMPLE_HEAD, pad_edge=False)
-    table.add_column("Rank", justify="right")
-    table.add_column("Bot", overflow="fold")
-    for heading in ("Mean", "95% interval", "Matches", "Deals", "Faults", "Forfeits"):
-        table.add_column(heading, justify="right", no_wrap=True)
-    for row in standings:
-        labels = [row.role] * (row.role != standings[0].role) + ["final"] * row.finalist
-        labels += ["provisional"] * row.provisional
-        table.add_row(
+    rows = [
+        [
             f"{'–' if row.provisional else row.rank}{'≈' if row.tied_with_next else ' '}",
-            plain(row.name) + "".join(f" ({label})" for label in labels),
+            plain(row.name) + "".join(f" ({label})" for label in _labels(row, standings[0].role)),
             number(row.mean),
             "–" if row.low is None else f"{number(row.low)} to {number(row.high)}",
             f"{row.matches:,}",
             "–" if row.deal_rate is None else f"{row.deal_rate:.0%}",
             f"{row.faults:,}",
             f"{row.forfeits:,}",
-        )
+        ]
+        for row in standings
+    ]
+    table = _figures(_STANDINGS, rows, 1, ["≈ statistically tied with the next row"] * tied)
+    table.title = title and plain(title)
+    return table
+
+
+def _labels(row: Standing, usual_role: str) -> list[str]:
+    return (
+        [row.role] * (row.role != usual_role) + ["final"] * row.finalist + ["provisional"] * row.provisional
+    )
+
+
+def print_figures(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 0) -> None:
+    """A table of figures, but for the column `names`."""
+    console.print(_figures(list(map(plain, headings)), [list(map(plain, row)) for row in rows], names, []))
+
+
+def _figures(headings: Sequence[str], rows: list[list[str]], names: int, notes: list[str]) -> Table:
+    """Where it is too wide, headings wrap and long names go underneath, so that no figure is broken."""
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    columns = list(zip(headings, *rows, strict=True))
+    widths = [max(map(cell_len, column)) for column in columns]
+    if sum(widths) + 3 * len(widths) > console.width:
+        table.padding, table.show_edge, table.caption_justify = (0, 0, 0, 1), False, "left"
+        widths = [max(map(cell_len, (*heading.split(), *cells))) for heading, *cells in columns]
+        room = console.width - (sum(widths) - widths[names]) - 2 * (len(widths) - 1)
+        for row in rows:
+            if cell_len(name := row[names]) > room:
+                row[names] = _marks.setdefault(name, f"[{len(_marks) + 1}]")
+                notes.append(f"{row[names]}\N{NO-BREAK SPACE}{name}")
+    for place, (heading, width) in enumerate(zip(headings, widths, strict=True)):
+        if place == names:
+            table.add_column(heading, overflow="fold")
+        else:
+            table.add_column(heading, justify="right", overflow="fold", width=width)
+    for row in rows:
+        table.add_row(*row)
+    table.caption = "\n".join(notes)
     return table
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from parley_cli.terminal import print_table
+from parley_bots.llm import Usage
+from parley_cli.terminal import print_figures
 from parley_protocol.usage import UsageTotal
 
 _HEADINGS = ("Legal at once", "Repairs", "Seconds a move", "Tokens in", "Tokens out", "Thinking", "Cost")
@@ -18,7 +19,7 @@ def usage_figures(usage: UsageTotal | None) -> dict[str, str]:
         f"{usage.input_tokens:,}",
         f"{usage.output_tokens:,}",
         f"{usage.thought_tokens:,}",
-        "–" if usage.cost is None else f"{usage.cost:,.{4 if usage.cost >= 0.001 else 6}f}",
+        "–" if usage.cost is None else _amount(usage.cost),
     )
     return dict(zip(_HEADINGS, figures, strict=True))
 
@@ -26,4 +27,15 @@ def usage_figures(usage: UsageTotal | None) -> dict[str, str]:
 def print_usage(usages: Mapping[str, UsageTotal | None]) -> None:
     """A row for each entrant that reported any."""
     if rows := [(name, *usage_figures(usage).values()) for name, usage in usages.items() if usage]:
-        print_table(("Bot", *_HEADINGS), rows)
+        print_figures(("Bot", *_HEADINGS), rows)
+
+
+def describe_usage(usage: Usage, cost: float | None = None) -> str:
+    return (
+        f"Model calls: {usage.calls:,}, with {usage.retries:,} retries. Tokens: {usage.input_tokens:,} in, "
+        f"{usage.output_tokens:,} out, {usage.thought_tokens:,} thinking."
+    ) + ("" if cost is None else f" Cost: {_amount(cost)}.")
+
+
+def _amount(cost: float) -> str:
+    return f"{cost:,.{4 if cost >= 0.001 else 6}f}"

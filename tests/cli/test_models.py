@@ -3,11 +3,14 @@
 import asyncio
 import csv
 import json
+import re
 from itertools import count
 from pathlib import Path
 
 import pytest
 
+import parley_arena as arena
+from parley_cli.terminal import console
 from parley_protocol.errors import Refusal
 from tests.support.gemini import CONTEXT_LENGTH, CREDITS_DEPLETED, HANG, KEY, StandIn, agreeable
 from tests.support.live import until
@@ -39,6 +42,28 @@ def test_each_entrant_has_its_model_and_each_key_its_provider(parley, gemini, ro
     assert sent(router) == {("a/m2:free", ROUTER_KEY, 0.5), ("m3", ROUTER_KEY, 0.2)}
     assert printed["entrants"][::2] == ["cooperative", "listed"]
     assert printed["not_a_result"] is None
+    listed = printed["players"]["listed"]
+    assert (listed["provider"], listed["model"], listed["temperature"]) == ("openrouter", "m3", 0.2)
+    questions = [asked["question"] for match in printed["prompts"].values() for asked in match]
+    assert sorted(questions) == sorted(asked.prompt for asked in gemini.requests + router.requests)
+
+
+def test_the_library_keeps_the_same_players_and_prompts(parley, router):
+    specs = ["cooperative@provider=openrouter,model=m", "thirds"]
+    printed = json.loads(parley(f"run {' '.join(specs)} --matches-per-pair 2 --seed 1 --json"))
+    played = arena.tournament(specs, matches_per_pair=2, seed=1).to_dict()
+    assert list(played["players"]) == specs[:1] and played["players"] == printed["players"]
+    assert len(played["prompts"]) == 2 and [*played["prompts"].values()] == [*printed["prompts"].values()]
+
+
+def test_long_names_break_no_figure_in_a_narrow_terminal(parley, router, monkeypatch):
+    monkeypatch.setattr(console, "width", 80)
+    names = [f"baseline@provider=openrouter,model=a-maker/a-model-{size}" for size in ("8b", "70b")]
+    output = parley(f"compare {' '.join(names)} hardliner -n 2 -s 1")
+    for name in names:
+        (mark,) = set(re.findall(rf"(\[\d+\])\s{name}", output))
+        assert re.search(rf"{re.escape(mark)} +-?\d\.\d+ +-?\d\.\d+ to -?\d\.\d+ +2 ", output)
+        assert re.search(rf"{re.escape(mark)} +100% +0 ", output)
 
 
 def test_a_file_alone_lists_the_entrants_by_paths_beside_it(parley, router):
@@ -172,4 +197,8 @@ async def test_three_models_on_two_providers_in_two_games_outlive_a_kill(gemini,
     assert "Carrying on" in output and output.count("Tokens in") == output.count("Mean score") == 2
     for run in runs:
         assert f"{run['stats']['low']:.3f} to {run['stats']['high']:.3f}" in output
-        assert run["stats"]["usage"]["cost"] > 0
+        usage, (price_in, price_out) = run["stats"]["usage"], run["players"][run["name"]]["price"]
+        written = usage["output_tokens"] + usage["thought_tokens"]
+        assert usage["input_tokens"] == 100 * usage["calls"] > 0
+        assert usage["cost"] == pytest.approx((usage["input_tokens"] * price_in + written * price_out) / 1e6)
+        assert re.search(rf"{re.escape(run['name'])} .* {usage['input_tokens']:,} .* 0\.\d+ *$", output, re.M)

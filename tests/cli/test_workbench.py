@@ -60,6 +60,11 @@ def saved(path="run.json"):
     return json.loads(Path(path).read_text())
 
 
+def scenario_with(hats):
+    values = {"A": {"books": 1, "hats": 4}, "B": {"books": 3, "hats": 1}}
+    return {"pool": {"books": 3, "hats": hats}, "values": values}
+
+
 def fields(value, path=""):
     if isinstance(value, list):
         return {field for item in value for field in fields(item, path)}
@@ -110,6 +115,33 @@ def test_a_spent_quota_stops_the_run_and_keeps_the_finished_games(parley, gemini
     with pytest.raises(Refusal, match="is spent"):
         parley("test cooperative --save run.json")
     assert len(saved()["games"]) == 2
+
+
+def test_a_run_that_stops_in_a_fixed_scenario_keeps_its_games_whole(parley, gemini):
+    Path("one.json").write_text(json.dumps(scenario_with(hats=2)))
+    with pytest.raises(Refusal, match="limit of 3 model calls"):
+        parley("test aggressive --scenario one.json --concurrency 1 --max-calls 3 --save run.json")
+    (game,) = saved()["games"]
+    assert (game["pool"]["hats"], len(game["prompts"]), saved()["usage"]["calls"]) == (2, 2, 2)
+
+
+def test_intervals_over_fixed_scenarios_say_so(parley):
+    Path("set").mkdir()
+    for hats in (2, 3):
+        Path(f"set/{hats}.json").write_text(json.dumps(scenario_with(hats)))
+    even = parley("compare linear boulware --scenario set -n 4 --save out")
+    assert "\nchallenge, seed" in even and "over 4 games" in even and "unevenly" not in even
+    assert "from 2 fixed scenarios" in even and "from 2 fixed scenarios" in parley("inspect out/a.json")
+    assert "unevenly in 2 games; 4 would" in parley("test linear --scenario set -n 2")
+    assert "the same scenario" in parley("test linear --game job-offer -n 2")
+    assert "scenario" not in parley("test linear --game bargain -n 2")
+
+
+def test_the_last_line_has_the_cost_of_both_sides(parley, gemini):
+    output = parley("test cooperative -n 2 --price 1000/10000 --save run.json")
+    assert (len(gemini.requests), saved()["stats"]["usage"]["cost"]) == (4, 0.74)
+    assert "Cost: 1.4800." in output and "Cost: 1.4800." in parley("inspect run.json")
+    assert "Cost:" not in parley("test cooperative@price=1/1 -n 2 --against baseline")
 
 
 def test_max_calls_caps_the_run(parley, gemini):
@@ -272,10 +304,13 @@ def test_the_harness_conditions_are_one_option(parley, gemini):
     assert {asked.body["generation_config"]["temperature"] for asked in gemini.requests} == {0.7}
     assert not any("points" in asked.prompt for asked in gemini.requests)
     assert "Mean score" in output and "lost" not in output
+    assert "cooperative that were unusable, and were played as a reject: 1." in output
 
 
-def test_the_prompt_is_shown_and_saved_as_it_is_sent(parley, gemini):
-    shown = parley("test cooperative -s 3 --show-prompt")
+def test_the_prompt_is_shown_and_saved_as_it_is_sent(parley, gemini, monkeypatch):
+    with monkeypatch.context() as keyless:
+        keyless.delenv("GEMINI_API_KEY")
+        shown = parley("test cooperative -s 3 --show-prompt")
     assert gemini.requests == []
     parley("test cooperative -s 3 -n 2 --against hardliner --save run.json")
     prompts = [asked for game in saved()["games"] for asked in game["prompts"]]

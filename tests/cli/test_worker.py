@@ -130,6 +130,9 @@ async def test_submit_estimate_and_play_from_the_command_line(live, processes, g
     uncapped = await parley("worker t", status=1)
     assert "Most model calls: 20" in uncapped.stdout and "--max-calls" in uncapped.stderr
     await live.control("start")
-    played = await parley(f"worker t --max-calls 20 --provider openai --base-url {gemini.url}")
+    model = f"--provider openai --base-url {gemini.url} --temperature 0.5 --max-tokens 77 --price 10000/0"
+    played = await parley(f"worker t --max-calls 20 {model}")
+    assert {(asked.body["temperature"], asked.body["max_tokens"]) for asked in gemini.requests} == {(0.5, 77)}
+    assert f"Cost: {len(gemini.requests)}.0000." in played.stdout
     assert f"Model calls: {len(gemini.requests)}," in played.stdout
     assert (await live.info())["played"] == 2

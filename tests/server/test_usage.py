@@ -1,6 +1,7 @@
 """What a bot reports of its model, from the wire to the standings and the export."""
 
 import asyncio
+import csv
 import json
 
 from parley_bots.classic import thirds
@@ -22,6 +23,12 @@ async def test_usage_is_summed_exported_and_verified(live, processes, tmp_path):
     assert moves >= 8 and usage["thirds"] is None
     totals = [usage["metered"][name] for name in ("moves", "legal_at_once", "input_tokens", "cost")]
     assert totals == [moves, 0, 100 * moves, moves / 10]
+
+    printed = await asyncio.to_thread(processes.run, "tournament", "standings", "t", "--server", live.url)
+    assert f"{100 * moves:,}" in printed.stdout.partition("Tokens in")[2]
+    sheet = (await live.http.get("/api/tournaments/t/export?format=csv", headers=HOST)).text
+    costs = {row["name"]: row["cost"] for row in csv.DictReader(sheet.lstrip("\ufeff").splitlines())}
+    assert (float(costs["metered"]), costs["thirds"]) == (moves / 10, "")
 
     export = (await live.http.get("/api/tournaments/t/export", headers=HOST)).text
     assert USAGE in [turn.get("usage") for turn in json.loads(export.splitlines()[1])["turns"]]

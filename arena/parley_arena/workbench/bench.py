@@ -14,14 +14,14 @@ from msgspec.structs import replace
 from parley_arena.entries.specs import Entrant
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
 from parley_arena.models import ModelOptions
+from parley_arena.prompt_records import player_of, prompted_bots, prompts_in
 from parley_arena.results import Match
 from parley_arena.workbench.figures import summarise
-from parley_arena.workbench.games import game_of, prompts_in
-from parley_arena.workbench.runs import VERSION, Game, Player, Run
+from parley_arena.workbench.games import game_of
+from parley_arena.workbench.runs import VERSION, Game, Run
 from parley_arena.workbench.seating import OPPONENT, USER, EachSeatInTurn, seats_for
 from parley_arena.workbench.trials import Trial
 from parley_bots.llm import Usage
-from parley_bots.prompted import PromptedBot
 from parley_protocol.plugins import Plugins
 from parley_sdk import Result, StopPlaying
 
@@ -61,7 +61,7 @@ class Bench:
             games += sorted(played, key=lambda game: game.number or 0)
             if stopped:
                 break
-        players = {name: _player(bot) for name, bot in _prompted(subject, *trial.opponents).items()}
+        players = {name: player_of(bot) for name, bot in prompted_bots([subject, *trial.opponents]).items()}
         run = Run(
             prompt=players[subject.name].strategy if subject.name in players else "",
             seed=settings.seed,
@@ -71,6 +71,7 @@ class Bench:
             against=", ".join(opponent.name for opponent in trial.opponents),
             rule_set=settings.game,
             rules=msgspec.to_builtins(trial.rulebook.config),
+            fixed_scenarios=trial.fixed_scenarios,
             move_seconds=settings.move_seconds,
             players=players,
             stopped=stopped,
@@ -92,7 +93,7 @@ class Bench:
         settings, plugins = replace(trial.settings, format=_FORMAT), Plugins()
         plugins.formats.add(_FORMAT, EachSeatInTurn())
         entrants = [dataclasses.replace(subject, name=USER), dataclasses.replace(opponent, name=OPPONENT)]
-        slots = [bot.model.concurrency for bot in _prompted(subject, opponent).values()]
+        slots = [bot.model.concurrency for bot in prompted_bots(entrants).values()]
         at_once = min(slots, default=self.models.concurrency or _GAMES_AT_ONCE)
         db, stopped = self.progress and self.progress / f"{key}.db", None
         async with throwaway_server(seed=settings.seed, db=db, plugins=plugins) as server:
@@ -136,27 +137,9 @@ def _game(match: Match, trial: Trial, subject: Entrant, opponent: Entrant) -> Ga
         against=opponent.name,
         number=record.repeat * len(seats) + seats.index(taken),
     )
-    if bots := _prompted(subject, opponent):
-        game.prompts = list(prompts_in(game, rulebook.game, rulebook.config, bots))
+    bots = prompted_bots([subject, opponent])
+    game.prompts = list(prompts_in(record, game.moves, rulebook.game, rulebook.config, bots))
     return game
-
-
-def _prompted(*entrants: Entrant) -> dict[str, PromptedBot]:
-    return {entrant.name: entrant.bot for entrant in entrants if isinstance(entrant.bot, PromptedBot)}
-
-
-def _player(bot: PromptedBot) -> Player:
-    settings = bot.model.settings
-    return Player(
-        strategy=bot.strategy,
-        provider=settings.provider,
-        model=settings.model,
-        thinking=settings.thinking,
-        temperature=settings.temperature,
-        max_tokens=settings.max_tokens,
-        price=settings.price,
-        as_harness=bot.as_harness,
-    )
 
 
 def _usage(games: Sequence[Game], retries: int) -> Usage:

@@ -1,16 +1,11 @@
 """From a finished match to a game of a run."""
 
-from collections.abc import Iterator, Mapping
 from statistics import fmean
 from typing import Any
 
 import msgspec
 
-from parley_arena.workbench.runs import Asked, Game
-from parley_bots.prompted import PromptedBot
-from parley_protocol.game import AnyGame
-from parley_protocol.match import MatchState
-from parley_protocol.narration import retyped
+from parley_arena.workbench.runs import Game
 from parley_protocol.records import MatchRecord
 
 
@@ -40,17 +35,3 @@ def game_of(
             case {"welfare": int() | float() as welfare, "max_welfare": int() | float() as most} if most > 0:
                 game.welfare = welfare / most
     return game
-
-
-def prompts_in(played: Game, game: AnyGame, config: Any, bots: Mapping[str, PromptedBot]) -> Iterator[Asked]:
-    """Worded again from the moves, since a prompt depends on nothing but the view. `bots` are by name."""
-    record = played.match
-    match = MatchState(game, config, record.scenario)
-    briefed: dict[str, str] = {}
-    for number, (turn, move) in enumerate(zip(record.turns, played.moves, strict=True)):
-        if bot := bots.get(record.seats[turn.seat]):
-            dialogue = bot.dialogue(game, game.view(match.state, turn.seat), turn.seat)
-            system = dialogue.system_instruction(bot.strategy)
-            yield Asked(number, dialogue.question(), None if briefed.get(turn.seat) == system else system)
-            briefed[turn.seat] = system
-        match.apply(turn.seat, retyped(move, game.move_type))

@@ -113,7 +113,10 @@ def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
     last_round = None if game.deal_reached or game.forfeited else game.final_round
     scenario = SplitScenario(game.pool, dict(sorted(values.items())), last_round=last_round)
     state = SPLIT.start(SPLIT.adopt(rules, scenario), scenario)
-    moves = [SplitMove(turn.action, turn.offer.my_share if turn.offer else None, turn.message) for turn in game.turns]
+    moves = [
+        SplitMove(turn.action, turn.offer.my_share if turn.offer else None, turn.message)
+        for turn in game.turns
+    ]
     for turn, move in zip(game.turns, moves, strict=True):
         if move.action == "propose":
             try:

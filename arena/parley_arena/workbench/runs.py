@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta, Struct
 
+from parley_arena.prompt_records import Asked, Player
 from parley_bots.llm import Usage
 from parley_protocol.records import MatchRecord
 from parley_protocol.usage import UsageTotal
@@ -12,15 +13,6 @@ from parley_protocol.usage import UsageTotal
 VERSION = 2
 
 Score = Annotated[float, Meta(ge=-1e18, le=1e18)]
-
-
-class Asked(Struct, omit_defaults=True):
-    """What a model was first asked on one turn."""
-
-    turn: int
-    question: str
-    system: str | None = None
-    """Left out where it is the same as on that seat's turn before."""
 
 
 class Game(Struct, kw_only=True):
@@ -69,19 +61,6 @@ class Stats(Struct, kw_only=True):
     """If this is set, it says why the figures of the scores are null."""
 
 
-class Player(Struct, kw_only=True):
-    """A prompt, and the model that played it."""
-
-    strategy: str
-    provider: str
-    model: str
-    thinking: str | None
-    temperature: float | None
-    max_tokens: int
-    price: tuple[float, float] | None
-    as_harness: bool
-
-
 class Heading(Struct, kw_only=True):
     """All of a run but its games, which is the same in every version."""
 
@@ -95,6 +74,8 @@ class Heading(Struct, kw_only=True):
     against: str = "baseline"
     rule_set: str | None = None
     rules: dict[str, Any] = {}
+    fixed_scenarios: int = 0
+    """How many scenarios the games went through; 0 if each drew its own."""
     move_seconds: float | None = None
     model: str | None = None
     thinking: str | None = None

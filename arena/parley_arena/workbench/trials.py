@@ -23,6 +23,7 @@ from parley_protocol.tournaments import Settings
 from parley_server.referee.state import Rulebook
 
 _ANY_GAME_OPPONENT = "random"
+_DRAWS_TO_TELL = 20
 
 # The rest of a tournament's file is about who enters and how they are paired, which a trial decides.
 _SETTINGS_THAT_APPLY = (
@@ -49,6 +50,15 @@ class Trial:
     opponents: list[Entrant]
     specs: list[str]
     """Of the subjects and then the opponents."""
+
+    @property
+    def fixed_scenarios(self) -> int:
+        """How many scenarios the games go through; 0 if each draws its own."""
+        if given := self.rulebook.fixed_scenarios:
+            return len(given)
+        # A rule set may bring one scenario of its own, as a case does.
+        first, *others = (self.rulebook.scenario(0, [USER], repeat) for repeat in range(_DRAWS_TO_TELL))
+        return int(all(other == first for other in others))
 
     def seeded(self, seed: int) -> "Trial":
         """With this seed, unless it was given one."""

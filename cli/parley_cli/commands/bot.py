@@ -15,7 +15,7 @@ from parley_arena.settings import rulebook_as_played, rulebook_of
 from parley_cli import models
 from parley_cli.options import ServerOption
 from parley_cli.terminal import console, say, show_warnings, standings_table
-from parley_cli.usage_report import print_usage
+from parley_cli.usage_report import describe_usage, print_usage
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Settings, TournamentInfo
@@ -86,7 +86,7 @@ def bot(
         raise Refusal("unavailable", str(stop)) from None
     finally:
         if options.usage:
-            print(models.describe_usage(options.usage))
+            print(describe_usage(options.usage, options.cost))
 
 
 def _rulebook(server: str, tournament: str | None, practice: str | None) -> Rulebook | None:

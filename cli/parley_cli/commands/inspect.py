@@ -10,11 +10,12 @@ import typer
 from parley_arena.workbench.runs import Run
 from parley_arena.workbench.saved import read_run
 from parley_cli import dispute
-from parley_cli.models import describe_usage
 from parley_cli.options import ServerOption
 from parley_cli.run_report import print_game, print_prompts, print_summary
 from parley_cli.terminal import plain
+from parley_cli.usage_report import describe_usage
 from parley_protocol.errors import Refusal
+from parley_protocol.usage import UsageTally
 from parley_sdk.address import DEFAULT_SERVER
 
 
@@ -62,7 +63,8 @@ def _show_run(run: Run, game: int | None, reasoning: bool, prompts: bool) -> Non
     if game is None:
         print_summary([run])
         if run.usage:
-            print(describe_usage(run.usage))
+            total = UsageTally.of(turn for each in run.games for turn in each.match.turns).total
+            print(describe_usage(run.usage, total.cost if total else None))
 
 
 def _print_facts(run: Run) -> None:

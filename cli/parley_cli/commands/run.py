@@ -25,7 +25,7 @@ from parley_cli import models
 from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
 from parley_cli.terminal import console, show_warnings, standings_table
 from parley_cli.transcript import print_match
-from parley_cli.usage_report import print_usage
+from parley_cli.usage_report import describe_usage, print_usage
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import Cell, write_csv
 from parley_protocol.plugins import Plugins
@@ -86,7 +86,7 @@ def run(
         results = run_async(options.closing_after(_play(settings, entrants, resume)))
     finally:
         if options.usage:
-            print(models.describe_usage(options.usage), file=sys.stderr)
+            print(describe_usage(options.usage, options.cost), file=sys.stderr)
     fixed = len(rulebook.fixed_scenarios)
     if fixed > 1:
         print(f"Warning: {describe_set(fixed, settings.matches_per_pair)}", file=sys.stderr)
@@ -132,7 +132,7 @@ async def _play(settings: Settings, entrants: list[Entrant], progress: Path | No
         finally:
             playing.cancel()
             await asyncio.gather(playing, return_exceptions=True)
-        return await results_of(server, settings.id)
+        return await results_of(server, settings.id, entrants)
 
 
 async def _show_progress(

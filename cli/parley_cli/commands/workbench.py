@@ -23,6 +23,7 @@ from parley_cli import models
 from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
 from parley_cli.run_report import print_comparison, print_game, print_summary
 from parley_cli.terminal import plain, say, show_warnings
+from parley_cli.usage_report import describe_usage
 from parley_protocol.errors import Refusal
 
 
@@ -74,7 +75,7 @@ def test(
     options: ModelOptions,
 ) -> None:
     """Play a strategy prompt, or any bot, in each seat in turn, and sum up its scores."""
-    options.harness = harness
+    options.harness, options.only_shown = harness, show_prompt
     flags = {"scenario": scenario, "matches_per_pair": games, "seed": seed, "move_seconds": move_seconds}
     trial = set_up([spec], against or (), options, config, _TEST_GAMES, game=game, **flags)
     if show_prompt:
@@ -173,15 +174,13 @@ def _play(
         say(f"The same command carries on from {progress}.")
     elif progress and not resume:
         shutil.rmtree(progress)
-    if len(trials[0].rulebook.fixed_scenarios) == 1:
-        say("Every game had the same scenario, so the intervals say nothing of other scenarios.")
     return played
 
 
 def _conclude(played: Sequence[Sequence[Run]], options: ModelOptions, saved_to: Path | None) -> None:
     runs = [run for each in played for run in each]
     if options.usage and (runs[0].games or options.usage.input_tokens):
-        print(models.describe_usage(options.usage))
+        print(describe_usage(options.usage, options.cost))
     if saved_to and runs[0].games:
         say(f"Saved to {saved_to}")
     if runs[-1].stopped == INTERRUPTED:

@@ -14,6 +14,7 @@ from parley_cli import models
 from parley_cli.entrant import NameOption, TokenOption, as_entrant
 from parley_cli.options import ServerOption
 from parley_cli.terminal import plain, show_warnings
+from parley_cli.usage_report import describe_usage
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Budget, Cap, Prompt, Submission
 from parley_sdk import StopPlaying
@@ -56,6 +57,9 @@ def worker(
     model: models.Name = None,
     thinking: models.Thinking = None,
     base_url: models.BaseUrl = None,
+    temperature: models.Temperature = None,
+    max_tokens: models.MaxTokens = None,
+    price: models.Price = None,
     concurrency: models.Concurrency = None,
 ) -> None:
     """Play a tournament's prompt-only entrants on the host's key, until it is over."""
@@ -67,7 +71,9 @@ def worker(
         return
     if budget.cap is None:
         raise Refusal("bad_message", "set a cap on model calls first, with --max-calls N")
-    settings = ModelSettings.load(provider, model, thinking, base_url)
+    settings = ModelSettings.load(
+        provider, model, thinking, base_url, temperature=temperature, max_tokens=max_tokens, price=price
+    )
     player = Worker(server, host_token(), id, settings, concurrency)
     print(f"Playing them with {settings.model} from the start of {id} until its end.", flush=True)
     try:
@@ -75,7 +81,7 @@ def worker(
     except StopPlaying as stop:
         raise Refusal("unavailable", f"{stop} Prompted matches wait until a worker runs again.") from None
     finally:
-        print(models.describe_usage(player.usage))
+        print(describe_usage(player.usage, settings.price and player.usage.cost(settings.price)))
     print(f"{id} is over.")
 
 

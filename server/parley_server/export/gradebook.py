@@ -8,6 +8,7 @@ from parley_protocol.rosters import Attendance, Attendee
 from parley_protocol.tournaments import Standing, TournamentInfo
 
 _FIGURES = ("rank", "mean", "low", "high", "matches", "deals", "deal_rate", "faults", "forfeits")
+_USAGE = ("calls", "input_tokens", "output_tokens", "thought_tokens", "repairs", "cost")
 
 
 def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]) -> Iterator[list[Cell]]:
@@ -16,7 +17,8 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
     figures += ["qualifying_mean"] * bool(info.settings.finalists)
     figures += ["correction"] * any(row.correction for row in info.standings)
     figures += ["role"] * (len({row.role for row in info.standings}) > 1)
-    ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats)]
+    usage = _USAGE if any(row.usage for row in info.standings) else ()
+    ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats), *usage]
     yield ["name", *set_apart(attendance.columns, ["name", *ours]), *ours]
 
     standings = {name_key(row.name): row for row in info.standings}
@@ -28,6 +30,7 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
             _status(attendee, row),
             *(_figure(row, figure) if row else None for figure in figures),
             *(row.by_seat.get(seat) if row else None for seat in seats),
+            *(getattr(row.usage, figure) if row and row.usage else None for figure in usage),
         ]
 
 

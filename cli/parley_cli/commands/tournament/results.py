@@ -13,6 +13,7 @@ from parley_cli.commands.tournament.files import save_download
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
 from parley_cli.options import ServerOption
 from parley_cli.terminal import console, number, print_table, say, standings_table
+from parley_cli.usage_report import print_usage
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
 from parley_protocol.tournaments import HeadToHead, OneSidedPair, OneSidedPairs, TournamentInfo
@@ -53,6 +54,7 @@ def standings(
     console.print(standings_table(info.standings, progress(info)))
     for note in info.ranking_notes:
         say(note)
+    print_usage({row.name: row.usage for row in info.standings})
     if by_seat:
         seats = sorted({seat for row in info.standings for seat in row.by_seat})
         print_table(
