@@ -4,9 +4,10 @@ import asyncio
 import secrets
 import time
 from bdb import BdbQuit
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import cast
+from typing import Any
 
 import msgspec
 
@@ -15,14 +16,14 @@ from parley_arena.models import ModelOptions
 from parley_arena.results import Results
 from parley_protocol import IllegalMove
 from parley_protocol.errors import Refusal
-from parley_protocol.messages import Answer, Error, RefereeMessage, Result, Skip
+from parley_protocol.messages import Answer, Error, Result, Skip
 from parley_protocol.messages import Turn as TurnMessage
 from parley_protocol.names import clean_name
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_sdk import Turn
 from parley_sdk.blocking import run_blocking
-from parley_sdk.turns import Attempt, IncomingTurn, TurnRunner
+from parley_sdk.turns import Attempt, TurnRunner
 from parley_server.referee.controls import Admit, Start
 from parley_server.referee.queries import GetInfo
 from parley_server.referee.referee import Referee
@@ -67,6 +68,7 @@ class InProcessTournament:
         state = new_state(settings, "tournament", plugins, secrets.token_hex(32), time.time())
         self._tournament = self._referee.load(Saved(msgspec.json.encode(StoredTournament(state))))
         self._runners: dict[str, InlineRunner] = {}
+        self._answers: defaultdict[str, list[Answer]] = defaultdict(list)
         self._logs: list[bytes] = []
         self._failure: Exception | None = None
         self._news = asyncio.Event()
@@ -125,34 +127,41 @@ class InProcessTournament:
         return state.status == "running"
 
     def _step(self) -> bool:
-        """Deliver what the referee has to say, and tell whether there was anything."""
+        """Pass on the answers, deliver what the referee has to say, and tell whether there was anything."""
+        while self._answers:
+            self._referee.answer(self._tournament.settings.id, *self._answers.popitem())
         effects = self._referee.flush()
         for each in effects:
             self._logs += [match.log for match in each.write.archived] if each.write else []
             for name, messages in each.mail.items():
-                for message in messages:
-                    self._deliver(name, message)
+                self._deliver(name, messages)
         return bool(effects)
 
-    def _deliver(self, name: str, message: RefereeMessage) -> None:
-        if self._failure:
-            return
-        if isinstance(message, TurnMessage):
-            self._runners[name].start(cast(IncomingTurn, message))
-        elif isinstance(message, Result):
-            self._runners[name].end(message.match, message.seat)
-        elif isinstance(message, Error) and message.code == "illegal_move":
-            assert message.match is not None and message.turn is not None
-            if self._raise_errors:
-                self._fail(IllegalMove(f"{name}, turn {message.turn} of {message.match}: {message.message}"))
-            else:
-                self._runners[name].refused(message.match, message.turn, message.message)
+    def _deliver(self, name: str, messages: Sequence[Any]) -> None:
+        runner = self._runners.get(name)
+        for message in messages:
+            if self._failure or not runner:
+                return
+            if isinstance(message, TurnMessage):
+                runner.start(message)
+            elif isinstance(message, Result):
+                runner.end(message.match, message.seat)
+            elif isinstance(message, Error) and message.code == "illegal_move":
+                self._refused(name, message)
+
+    def _refused(self, name: str, error: Error) -> None:
+        assert error.match is not None and error.turn is not None
+        if self._raise_errors:
+            self._fail(IllegalMove(f"{name}, turn {error.turn} of {error.match}: {error.message}"))
+        else:
+            self._runners[name].refused(error.match, error.turn, error.message)
 
     def _answer(self, name: str, answer: Answer) -> None:
         if self._raise_errors and isinstance(answer, Skip):
             self._fail(TypeError(f"{name}, turn {answer.turn} of {answer.match}: {answer.note}"))
-        self._referee.answer(self._tournament.settings.id, name, [answer])
-        self._news.set()
+        if not self._answers:
+            self._news.set()
+        self._answers[name].append(answer)
 
     def _fail(self, error: Exception) -> None:
         self._failure = self._failure or error

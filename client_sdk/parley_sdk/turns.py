@@ -5,12 +5,11 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import msgspec
-from msgspec import Raw
+from msgspec import Raw, Struct
 
 from parley_protocol import limits, messages
 from parley_protocol.messages import Answer, Move, Skip
@@ -46,8 +45,7 @@ def _luck_of_latest(seed: int, view: SeatView) -> bytes | None:
     return luck_of(seed, view.encoded())
 
 
-@dataclass(slots=True)
-class Attempt:
+class Attempt(Struct):
     """One call of the bot, and what came of it."""
 
     turn: Turn
@@ -79,7 +77,8 @@ class TurnRunner:
         self._latest: dict[tuple[str, str], Attempt] = {}
         """For each match and seat in play."""
 
-    def start(self, message: IncomingTurn) -> None:
+    def start(self, message: messages.Turn) -> None:
+        """Its view is still encoded."""
         key, deadline = (message.match, message.seat), time.monotonic() + message.time_ms / 1000
         turn = Turn(message.match, message.turn, message.game, message.seat, deadline, message.seats)
         previous = self._latest.get(key)
@@ -158,7 +157,7 @@ class TurnRunner:
         try:
             if move is None:
                 raise TypeError("the bot returned None; every path through it must return a move")
-            encoded, usage = Raw(encode_move(move)), _usage_of(turn)
+            encoded, usage = Raw(encode_move(move)), None if turn.usage is None else _usage_of(turn)
         except TypeError as error:
             self._complaints.unusable(turn, str(error))
             self._finish(attempt, Skip(turn.match, turn.number, "crash", _sendable(error)))
@@ -193,12 +192,11 @@ class TurnRunner:
 
 def _usage_of(turn: Turn) -> MoveUsage | None:
     """Checked here, since the server would turn the whole message away."""
-    if turn.usage is None:
-        return None
     try:
-        return msgspec.json.decode(encode_move(turn.usage), type=MoveUsage)
+        usage: MoveUsage | None = msgspec.json.decode(encode_move(turn.usage), type=MoveUsage | None)
     except (msgspec.ValidationError, UnicodeError) as error:
         raise TypeError(f"turn.usage is not a MoveUsage: {error}") from None
+    return usage
 
 
 def _sendable(note: object) -> str:

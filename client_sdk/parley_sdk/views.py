@@ -16,17 +16,16 @@ _decode_fields = msgspec.json.Decoder(dict[str, Raw]).decode
 _KEEP_FROM_BYTES = 1_500
 
 
-class SeatView:
+class SeatView(Struct):
     """A bot may change the view that it is given, and its next one is none the worse for it."""
 
-    def __init__(self, whole: Raw) -> None:
-        self._first = whole
-        self._fields: dict[str, Raw] = {}
-        """Empty until the first change."""
-        self._history = bytearray()
-        """Its entries, each after a comma."""
-        self._kept: _KeptHistory | None = None
-        self._can_keep = True
+    _first: Raw
+    _fields: dict[str, Raw] = {}
+    """Empty until the first change."""
+    _history: bytearray = bytearray()
+    """Its entries, each after a comma."""
+    _kept: "_KeptHistory | None" = None
+    _can_keep: bool = True
 
     def update(self, changes: Raw) -> None:
         if not self._fields:
@@ -41,8 +40,10 @@ class SeatView:
         return self._with_history_from(0) if self._fields else self._first
 
     def decoded(self, decode: Decode) -> Any:
+        if not self._fields:
+            return decode(self._first)
         if len(self._history) < _KEEP_FROM_BYTES or not self._can_keep:
-            return decode(self.encoded())
+            return decode(self._with_history_from(0))
         if self._kept is None or self._kept.changed:
             self._kept = _KeptHistory()
         view = decode(self._with_history_from(self._kept.size))
