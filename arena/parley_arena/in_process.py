@@ -14,6 +14,7 @@ import msgspec
 from parley_arena.entries.specs import Entrant, with_roles
 from parley_arena.models import ModelOptions
 from parley_arena.results import Results
+from parley_arena.settings import require_an_end
 from parley_protocol import IllegalMove
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer, Error, Result, Skip
@@ -76,10 +77,7 @@ class InProcessTournament:
     def play(self, entrants: Sequence[Entrant], house: Callable[[str], Entrant]) -> Results:
         """`house` loads a house bot that the settings enter, or that must fill a seat, by its full name."""
         tournament = self._tournament
-        if tournament.rulebook.format.endless:
-            raise Refusal(
-                "bad_setting", f"a {tournament.settings.format} never ends by itself; use parley serve"
-            )
+        require_an_end(tournament.settings, self._plugins)
         for entrant, role in with_roles(entrants, tournament.state.fillers):
             Admit(clean_name(entrant.name), role).apply(tournament)
             self._seat(clean_name(entrant.name), entrant)

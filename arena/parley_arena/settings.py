@@ -80,6 +80,13 @@ def _read(path: Path) -> bytes:
         raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
 
 
+def require_an_end(settings: Settings, plugins: Plugins) -> None:
+    """For a local run, which has no host to end it."""
+    if settings.hold_open or plugins.formats.load(settings.format).endless:
+        what = "with hold_open, a tournament" if settings.hold_open else f"a {settings.format}"
+        raise Refusal("bad_setting", f"{what} never ends by itself; host it with parley serve")
+
+
 def rulebook_of(settings: Settings, plugins: Plugins | None = None) -> Rulebook:
     """The game and the config that these settings mean. Whatever can't be played is refused."""
     plugins = plugins or Plugins()

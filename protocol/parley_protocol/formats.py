@@ -23,6 +23,10 @@ class Field(Struct, frozen=True):
     played: int = 0
     entry_order: Sequence[str] = ()
     """Everyone who entered the stage, disqualified or not, so that a place in it never changes."""
+    earlier: Sequence[tuple[str, ...]] = ()
+    """For a format in rounds, every lineup that it has seated so far."""
+    seed: int = 0
+    """For a format in rounds that draws lots. It comes from the tournament's secret."""
 
 
 class Fixture(Struct, frozen=True):
@@ -47,6 +51,8 @@ class Format(ABC):
     summary: str
     endless: bool = False
     """Fixtures repeat among whoever is connected, and entry stays open, until the host ends play."""
+    in_rounds: bool = False
+    """The host begins each round. `fixtures` then seats the entrants that it is given, for one match each."""
 
     @abstractmethod
     def fixtures(self, field: Field) -> Iterable[Fixture]:

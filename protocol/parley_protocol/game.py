@@ -11,6 +11,7 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
+from parley_protocol.debriefing import Proposal, Stakes
 from parley_protocol.encoding import Encoding
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
@@ -144,6 +145,14 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
     def analyse(self, state: State) -> Any:
         """Whatever is worth computing about a finished match. Runs on demand, on a thread."""
         return None
+
+    def debrief_stakes(self, state: State) -> Stakes | None:
+        """For a game of two seats, what could be reached in this match's scenario. Runs on a thread."""
+        return None
+
+    def debrief_proposals(self, state: State) -> Sequence[Proposal]:
+        """A match's proposals, in order. If it ended in a deal, that is the last of them."""
+        return ()
 
     def read_scenario(self, data: bytes, source: str) -> Scenario:
         """Parse a host's scenario file; raise `ValueError` with the cause."""

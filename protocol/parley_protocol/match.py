@@ -1,10 +1,14 @@
 """A match, as a fold over its moves. Everything that plays or replays one goes through here."""
 
 from collections.abc import Callable, Iterator
+from copy import copy
+from itertools import islice
 from typing import Any, Self
 
 from parley_protocol.game import AnyGame, Seat
 from parley_protocol.records import Ending, Scores
+
+_MOST_DEFAULT_MOVES = 100_000
 
 
 class MatchState:
@@ -37,6 +41,15 @@ class MatchState:
             self.game.check(view, move)
             self.apply(seat, move)
         return self
+
+    def scores_at_deadline(self) -> Scores:
+        """If every seat made only its default move from now on. This match stays as it is."""
+        rest = copy(self)
+        for seat, view in islice(rest.turns(), _MOST_DEFAULT_MOVES):
+            rest.apply(seat, self.game.default(view))
+        if rest.ending != "no_deal" or rest.scores is None:
+            raise ValueError("default moves must end a match with no deal")
+        return rest.scores
 
     def apply(self, seat: Seat, move: Any) -> None:
         """Play a legal move. If the game raises, nothing has changed."""

@@ -38,6 +38,7 @@ class MatchRecord(Struct, kw_only=True):
     turns: list[TurnRecord]
     ending: Ending | None
     scores: Scores | None
+    """While a tournament hides its scores, only those of the reader's own seats."""
     scenario: Any
     stage: int
     """0, or 1 in the final."""
@@ -46,7 +47,7 @@ class MatchRecord(Struct, kw_only=True):
     dealt_at: float
     forfeited: list[str] = []
     reason: str = ""
-    """Why the match was voided, or forfeited without play."""
+    """Why the match was cut short from outside."""
     waiting: dict[str, int | None] = {}
     """The seats that owe a move, with the milliseconds they have left; null while the clock is stopped."""
 

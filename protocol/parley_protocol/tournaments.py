@@ -2,7 +2,8 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
+from msgspec.structs import force_setattr
 
 from parley_protocol import limits
 from parley_protocol.usage import UsageTotal
@@ -39,6 +40,10 @@ AuditAction = Literal[
     "reopen",
     "restore",
     "game changed",
+    "call time",
+    "seat",
+    "replace",
+    "bring back",
 ]
 """Stored in audit logs, so only ever add to these."""
 
@@ -66,7 +71,8 @@ class Settings(Struct, frozen=True, kw_only=True):
     """The scored matches that a rank takes. Default: 30 in a ladder; after an early end, half the median."""
     house: list[str] = []
     """House bots that enter."""
-    move_seconds: Annotated[float, Meta(gt=0, le=_DAY)] = 10
+    move_seconds: Annotated[float, Meta(gt=0, le=_DAY)] = field(default_factory=float)
+    """Default: 10, or 600 with `people`."""
     bank_seconds: Annotated[float, Meta(ge=0, le=_DAY)] = 0
     """Extra time that each seat may spread over one match."""
     absent_seconds: Annotated[float, Meta(ge=0, le=7 * _DAY)] | None = None
@@ -85,6 +91,14 @@ class Settings(Struct, frozen=True, kw_only=True):
     """Entrants may upload a program for the host's worker to run."""
     seed: int | None = None
     """Makes the scenarios repeatable, and guessable: for tests, never for a contest."""
+    people: bool = False
+    """People may take seats in a browser, at `/join/{id}`."""
+    hold_open: bool = False
+    """For a format in rounds: entry stays open, and the host can pair again until they end play."""
+
+    def __post_init__(self) -> None:
+        if not self.move_seconds:
+            force_setattr(self, "move_seconds", 600 if self.people else 10)
 
     @property
     def grace_seconds(self) -> float:
@@ -176,6 +190,15 @@ class TournamentInfo(Summary, kw_only=True):
     """Sentences that say why the order is not simply that of the means."""
     admits: bool = False
     """The host can admit a new name now."""
+    seats: dict[str, str] = {}
+    """Each seat's role, in seat order."""
+    scores_hidden: bool = False
+    """People are playing a fixed scenario, which scores would give away. Only the host gets `standings`."""
+
+    @property
+    def stays_open(self) -> bool:
+        """Entry goes on after the start, and only the host ends play."""
+        return self.endless or self.settings.hold_open
 
 
 class Timeline(Struct):

@@ -150,6 +150,6 @@ def _check_entry(info: TournamentInfo, me: MyStatus | None) -> str:
         return f"{me.name} has joined {info.id}, which is {info.status}, and its bot is connected and ready"
     if info.settings.closed and not (me and me.roster == "listed"):
         raise Refusal("closed", f"{info.id} is closed: it takes a name and token from its roster")
-    if info.status != "open" and not info.endless:
+    if info.status != "open" and not info.stays_open:
         raise Refusal("closed", f"{info.id} has started without you; ask its host to admit you")
     return f"{info.id} will take you: start your bot with --tournament {info.id}"

@@ -19,7 +19,7 @@ from parley_arena.lost_turns import not_a_result
 from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
 from parley_arena.results import Results, Row
 from parley_arena.resuming import keep_progress, plan_of
-from parley_arena.settings import load_settings, rulebook_of
+from parley_arena.settings import load_settings, require_an_end, rulebook_of
 from parley_arena.workbench.saved import check_writable
 from parley_cli import models
 from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
@@ -76,8 +76,7 @@ def run(
     rulebook = rulebook_of(settings)
     options.prompt_length = options.prompt_length or settings.prompt_length
     entrants = with_distinct_names(load_entrant(spec, options, rulebook) for spec in specs)
-    if Plugins().formats.load(settings.format).endless:
-        raise Refusal("bad_message", f"a {settings.format} never ends by itself; host it with parley serve")
+    require_an_end(settings, Plugins())
     for path in filter(None, (matches_csv, moves_csv)):
         check_writable(path)
     if resume and keep_progress(resume, plan_of([settings], zip(specs, entrants, strict=True))):

@@ -8,6 +8,7 @@ from random import Random
 from msgspec.structs import replace
 
 from parley_games.bargain.analysis import BargainAnalysis, analyse
+from parley_games.bargain.debriefing import proposals, stakes
 from parley_games.bargain.drawing import draw_scenario, with_other_secrets
 from parley_games.bargain.encoding import BargainEncoding
 from parley_games.bargain.files import read_scenarios
@@ -17,7 +18,7 @@ from parley_games.bargain.prompting import BargainPrompter
 from parley_games.bargain.scenarios import check_scenario, completed
 from parley_games.bargain.state import SEATS, BargainState, History
 from parley_games.bargain.wording import describe
-from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat, limits
+from parley_protocol import PARTY, Game, IllegalMove, Outcome, Proposal, Public, Seat, Stakes, limits
 from parley_protocol.bargain import (
     BargainEntry,
     BargainMove,
@@ -145,6 +146,12 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
 
     def analyse(self, state: BargainState) -> BargainAnalysis:
         return analyse(state)
+
+    def debrief_stakes(self, state: BargainState) -> Stakes:
+        return stakes(state)
+
+    def debrief_proposals(self, state: BargainState) -> list[Proposal]:
+        return proposals(state)
 
     def read_scenarios(self, files: Mapping[str, bytes]) -> list[BargainScenario]:
         return read_scenarios(files)

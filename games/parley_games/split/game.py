@@ -7,13 +7,25 @@ from random import Random
 from msgspec.structs import replace
 
 from parley_games.split.analysis import SplitAnalysis, analyse
+from parley_games.split.debriefing import proposals, stakes
 from parley_games.split.drawing import SplitScenario, check_size, draw_last_round, draw_scenario, value_lists
 from parley_games.split.narration import SplitNarrator
 from parley_games.split.prompting import SplitPrompter
 from parley_games.split.scenario_file import LARGEST_VALUE, read_scenario
 from parley_games.split.state import SplitState
 from parley_games.split.wording import describe
-from parley_protocol import PARTY, Encoding, Game, IllegalMove, Outcome, Public, Seat, limits
+from parley_protocol import (
+    PARTY,
+    Encoding,
+    Game,
+    IllegalMove,
+    Outcome,
+    Proposal,
+    Public,
+    Seat,
+    Stakes,
+    limits,
+)
 from parley_protocol.split import (
     Bundle,
     SplitEntry,
@@ -144,6 +156,12 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
 
     def analyse(self, state: SplitState) -> SplitAnalysis:
         return analyse(state)
+
+    def debrief_stakes(self, state: SplitState) -> Stakes:
+        return stakes(state)
+
+    def debrief_proposals(self, state: SplitState) -> list[Proposal]:
+        return proposals(state)
 
     def read_scenario(self, data: bytes, source: str) -> SplitScenario:
         return read_scenario(data, source)

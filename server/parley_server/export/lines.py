@@ -41,9 +41,9 @@ class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
 
 
 class Interruption(Struct):
-    """How a match was cut short from outside: forfeited by the absent `seats`, or voided."""
+    """How a match was cut short from outside: forfeited by the absent `seats`, voided, or out of time."""
 
-    ending: Literal["forfeit", "void"]
+    ending: Literal["forfeit", "void", "no_deal"]
     reason: str
     seats: list[str]
 

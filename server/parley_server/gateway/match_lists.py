@@ -73,6 +73,8 @@ async def _by_score(
     """The cursor counts the rows on earlier pages."""
     if query.bot is None:
         raise Refusal("bad_message", "query: `sort` goes by one entrant's score, so it needs `bot`")
+    if recorder.state.hides_scores:
+        raise Refusal("conflict", "scores are hidden until the end, so matches can't be sorted by them yet")
     sign, ranking = 1 if query.sort == "lowest" else -1, list[tuple[bool, float, int]]()
     async for _, log in _scan(services, recorder, query.filter, None):
         if len(ranking) == MOST_SORTED:

@@ -45,7 +45,14 @@ class Availability:
     def anyone_here(self) -> bool:
         return any(self.is_here(name) for name in self._state.entrants if not is_house(name))
 
+    @property
+    def _seats_absentees(self) -> bool:
+        """In a round of people, whoever seems to be away has most likely only locked their phone."""
+        return self._state.settings.people and bool(self._state.rounds)
+
     def has_room(self, name: str) -> bool:
+        if self._seats_absentees:
+            return True
         if not self.is_here(name):
             return False
         bot = self._presence.bots[name]
@@ -109,6 +116,8 @@ class Availability:
         return self._presence.now - max(self._away_since.get(name, -inf), awake_since)
 
     def long_gone(self, names: Iterable[str], awake_since: float) -> list[str]:
+        if self._seats_absentees:
+            return []
         # When everyone is away at once, the fault is more likely the host's network than theirs.
         patience = self._state.settings.grace_seconds * (1 if self.anyone_here() else 10)
         return [

@@ -38,7 +38,8 @@ class Entrants:
     @property
     def is_entry_open(self) -> bool:
         status = self._state.status
-        return status == "open" or (self._rulebook.format.endless and status != "finished")
+        stays_open = self._rulebook.format.endless or self._state.settings.hold_open
+        return status == "open" or (stays_open and status != "finished")
 
     @property
     def takes_latecomers(self) -> bool:
@@ -47,6 +48,14 @@ class Entrants:
     def could_be_admitted(self, name: str, invited: bool) -> bool:
         is_listed = invited or not self._state.settings.closed
         return name not in self._state.entrants and is_listed and self.takes_latecomers
+
+    def find(self, name: str) -> str:
+        """The name as it was entered."""
+        for entrant in self._state.entrants:
+            if name_key(entrant) == name_key(name):
+                return entrant
+        hint = f"; the house bot is {house_name(name)}" if house_name(name) in self._state.entrants else ""
+        raise Refusal("not_found", f"{name!r} has not entered {self._id}{hint}")
 
     def enter(self, name: str, role: str | None, invited: bool, waits: bool = False) -> None:
         """Enter a name at its own request, unless it is in already."""
@@ -77,7 +86,7 @@ class Entrants:
 
     def disqualify(self, name: str, reason: str) -> str:
         """Use `Tournament.disqualify`, which also stops its matches. Returns the name as entered."""
-        name = self._find(name)
+        name = self.find(name)
         if name in self._state.disqualified:
             raise Refusal("conflict", f"{name} is already disqualified")
         self._state.disqualified.append(name)
@@ -85,7 +94,7 @@ class Entrants:
         return name
 
     def mute(self, name: str | None, muted: bool, reason: str) -> None:
-        subject = EVERYONE if name is None else self._find(name)
+        subject = EVERYONE if name is None else self.find(name)
         others = [each for each in self._state.muted if each != subject]
         if muted:
             self._state.muted = [*others, subject]
@@ -109,6 +118,7 @@ class Entrants:
                 by_name.pop(name, None)
             state.disqualified = [each for each in state.disqualified if each != name]
             state.muted = [each for each in state.muted if each != name]
+            state.sitting_out = [each for each in state.sitting_out if each != name]
             self._amend("remove", name, reason)
 
     def rename(self, old: str, new: str) -> None:
@@ -142,20 +152,13 @@ class Entrants:
         state = self._state
         if state.status != "finished":
             return None
-        if state.kind != "tournament" or state.started_at is None:
+        if state.kind != "tournament" or state.started_at is None or state.rounds:
             return "it is finished"
         if self._rulebook.format.endless:
             return f"it is finished, and a {state.settings.format} has no set matches to catch up on"
         if state.settings.scenario is not None:
             return "it is finished, and its fixed scenario has been published"
         return None
-
-    def _find(self, name: str) -> str:
-        for entrant in self._state.entrants:
-            if name_key(entrant) == name_key(name):
-                return entrant
-        hint = f"; the house bot is {house_name(name)}" if house_name(name) in self._state.entrants else ""
-        raise Refusal("not_found", f"{name!r} has not entered {self._id}{hint}")
 
     def _add(self, name: str, role: str | None, action: AuditAction, reason: str = "") -> None:
         state, roles = self._state, list(dict.fromkeys(self._rulebook.roles.values()))

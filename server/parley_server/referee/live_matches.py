@@ -12,7 +12,7 @@ from parley_protocol import IllegalMove, Seat, limits
 from parley_protocol.messages import Answer, Error, Move, RefereeMessage, Result, Turn
 from parley_protocol.records import Fault
 from parley_server.referee.availability import Availability
-from parley_server.referee.log import GAME_FAILED, JournalLine, Play, Stop
+from parley_server.referee.log import GAME_FAILED, TIME_CALLED, JournalLine, Play, Stop
 from parley_server.referee.match import Match
 from parley_server.referee.presence import BotPresence
 from parley_server.referee.state import Rulebook, TournamentState
@@ -106,6 +106,12 @@ class LiveMatches:
         self.journal.append((match.number, stop))
         self._close(match)
 
+    def call_time(self, match: Match) -> None:
+        try:
+            self.stop(match, Stop("no_deal", TIME_CALLED))
+        except Exception as error:
+            self._void_broken(match, error)
+
     def abandon(self) -> None:
         """Free the bots and leave the matches as they are, for whoever loads them next."""
         for match in self.live.values():
@@ -173,6 +179,10 @@ class LiveMatches:
         turns = (self._owed[match.id, number] for _, number in match.owed())
         running = self._paused_at is None
         return {turn.seat: self._time_left(turn)[0] if running and turn.sent else None for turn in turns}
+
+    def thinking(self, match: Match) -> dict[Seat, int]:
+        """The milliseconds that each seat has taken over the move that it owes."""
+        return {seat: self._elapsed_ms(self._owed[match.id, number]) for seat, number in match.owed()}
 
     def _elapsed_ms(self, turn: OwedTurn) -> int:
         elapsed = self._now - turn.starts_at
@@ -297,12 +307,13 @@ class LiveMatches:
 
     def _close(self, match: Match) -> None:
         assert match.ending and match.scores
-        if match.ending in ("forfeit", "void"):
+        if match.stopped or match.forfeited:
             seats, played = len(match.seats), len(match.plays)
             for number in range(played - seats, played + seats):
                 self._owed.pop((match.id, number), None)
         del self.live[match.number], self._answered[match.number]
         self._availability.occupy(match.deal.lineup, -1)
         for seat, name in match.seats.items():
-            self.mail[name].append(Result(match.id, seat, match.ending, match.scores))
+            scores = {seat: match.scores[seat]} if self._state.hides_scores else match.scores
+            self.mail[name].append(Result(match.id, seat, match.ending, scores))
         self._on_end(match)

@@ -13,6 +13,8 @@ GAME_FAILED = "the game raised "
 """Starts the reason of a match that a game's bug voided. Exports have no other mark of it, so it is fixed."""
 DISQUALIFIED = "an entrant was disqualified"
 """The reason of a match that a disqualification voided. It is fixed for the same cause."""
+REPLACED = "the host replaced one of its players"
+TIME_CALLED = "the host called time"
 VOIDED_BY_HOST = "voided by the host"
 
 
@@ -41,9 +43,9 @@ class Play(_Stored, tag="p", frozen=True):
 
 
 class Stop(_Stored, tag="s", frozen=True):
-    """The match was cut short from outside: forfeited by the absent `seats`, or voided."""
+    """The match was cut short from outside: forfeited by the absent `seats`, voided, or out of time."""
 
-    ending: Literal["forfeit", "void"]
+    ending: Literal["forfeit", "void", "no_deal"]
     reason: str
     seats: tuple[str, ...] = ()
 

@@ -68,7 +68,11 @@ class Match(MatchState):
             self._cut_short("forfeit", forfeit)
 
     def stop(self, stop: Stop) -> None:
-        self._cut_short(stop.ending, self._forfeit_scores(stop.seats))
+        """If the game raises, nothing has changed."""
+        if stop.ending == "no_deal":
+            self.scores, self.ending, self.phase = self.scores_at_deadline(), "no_deal", ()
+        else:
+            self._cut_short(stop.ending, self._forfeit_scores(stop.seats))
         self.stopped = stop
 
     def _is_one_fault_short(self, seat: Seat) -> bool:

@@ -18,13 +18,19 @@ from parley_server.referee.requests import Request
 from parley_server.referee.state import TournamentState, hash_secret
 from parley_server.referee.tournament import Tournament
 
+SCORES_HIDDEN = "Scores are hidden until the end, since they would give away the private values."
+
 
 class GetInfo(Request[TournamentInfo]):
     exact: bool = False
     """Bring a large ladder's corrections up to the last match."""
+    for_host: bool = False
+    """Include standings that are hidden from everyone else."""
 
     def apply(self, tournament: Tournament) -> TournamentInfo:
-        state, standings = tournament.state, tournament.scoreboard.standings(self.exact)
+        state = tournament.state
+        is_hidden = state.hides_scores and not self.for_host
+        standings = [] if is_hidden else tournament.scoreboard.standings(self.exact)
         secret, *later_secrets = _secrets(state)
         return TournamentInfo(
             **asdict(tournament.summary),
@@ -44,8 +50,10 @@ class GetInfo(Request[TournamentInfo]):
             seconds_left=_seconds_left(tournament),
             warnings=_warnings(tournament),
             later_secrets=later_secrets,
-            ranking_notes=ranking_notes(standings),
+            ranking_notes=[SCORES_HIDDEN] if is_hidden else ranking_notes(standings),
             admits=tournament.entrants.takes_latecomers,
+            seats=tournament.rulebook.roles,
+            scores_hidden=state.hides_scores,
         )
 
 
@@ -73,7 +81,9 @@ class GetStateAndInfo(Request[StateAndInfo]):
 
 class GetHeadToHead(Request[HeadToHead]):
     def apply(self, tournament: Tournament) -> HeadToHead:
-        return tournament.scoreboard.head_to_head()
+        return (
+            HeadToHead([], [], []) if tournament.state.hides_scores else tournament.scoreboard.head_to_head()
+        )
 
 
 class GetOneSidedPairs(Request[list[OneSidedPair]]):
@@ -86,6 +96,8 @@ class GetTimeline(Request[Timeline | None]):
 
     def apply(self, tournament: Tournament) -> Timeline | None:
         state = tournament.state
+        if state.hides_scores:
+            return Timeline()
         return None if state.voided or has_happened(state.audit, "disqualify") else tournament.timeline
 
 
@@ -141,9 +153,9 @@ def _secrets(state: TournamentState) -> list[Secret]:
 def _warnings(tournament: Tournament) -> list[str]:
     state, warnings = tournament.state, []
     count = len(scenarios_in(state.settings.scenario)) if state.kind == "tournament" else 0
-    if count == 1:
+    if count == 1 and not state.settings.people:
         warnings.append("Every match uses one fixed scenario, so bots can learn it as they play.")
-    elif count:
+    elif count > 1:
         warnings.append(describe_set(count, state.settings.matches_per_pair))
     if state.settings.seed is not None:
         warnings.append("The scenarios come from a seed, so whoever guesses it can work them out.")

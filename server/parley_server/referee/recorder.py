@@ -61,6 +61,9 @@ class Recorder:
             forfeited=list(match.forfeited),
             reason=match.stopped.reason if match.stopped else "",
         )
+        if match.scores and match.ending != "void" and self.state.hides_scores:
+            own = {seat: score for seat, score in match.scores.items() if match.seats[seat] in notes_of}
+            record.scores = own or None
         if match.number in self.state.voided:
             record.ending, record.scores = "void", dict.fromkeys(match.seats)
         if record.ending == "void" and match.id in self._host_reasons:

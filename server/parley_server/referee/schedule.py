@@ -60,6 +60,12 @@ class Schedule:
         self._reindex()
         return bool(added)
 
+    def add(self, stage: int, lineups: Iterable[Lineup]) -> None:
+        """Give each lineup one more match."""
+        for lineup in lineups:
+            self.slots.setdefault((stage, lineup), Slot(stage, lineup)).wanted += 1
+        self._reindex()
+
     def cancel(self, affected: Callable[[Lineup], bool]) -> None:
         for slot in self.slots.values():
             if affected(slot.lineup):

@@ -21,6 +21,7 @@ from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
 from parley_protocol.uploads import Trial
 from parley_server.referee.formats import Exhibition
+from parley_server.referee.log import Lineup
 
 EVERYONE = "*"
 RANKING_VERSION = 2
@@ -40,6 +41,12 @@ class HostedProgram(Struct):
     """Of what was handed in. Null for a file of the host's own."""
     upload: StoredUpload | None = None
     """Null for a program that the host already has."""
+
+
+class Round(Struct):
+    first_match: int
+    lineups: list[Lineup]
+    """All that were seated in it, whether or not they got to play."""
 
 
 class TournamentState(Struct, kw_only=True):
@@ -72,6 +79,10 @@ class TournamentState(Struct, kw_only=True):
     """How many were out when play last reopened."""
     ranking_version: int = 1
     """Set at the start, so that no upgrade changes standings. 1 has no minimum, and cuts ties by name."""
+    rounds: list[Round] = []
+    """Of a format that plays in rounds."""
+    sitting_out: list[str] = []
+    """Entrants that the host has left out of the rounds to come."""
 
     @property
     def secret_hash(self) -> str:
@@ -80,6 +91,11 @@ class TournamentState(Struct, kw_only=True):
     @property
     def active_entrants(self) -> dict[str, str]:
         return {name: role for name, role in self.entrants.items() if name not in self.disqualified}
+
+    @property
+    def hides_scores(self) -> bool:
+        """A deal and its scores give away values that classmates are still playing with."""
+        return self.settings.people and self.settings.scenario is not None and self.status != "finished"
 
     def is_hosted(self, name: str) -> bool:
         """The host plays for this name, so the referee never times it out."""
@@ -134,6 +150,9 @@ class Rulebook:
         purpose = ("schedule", played) if self._state.settings.blind else ("schedule",)
         return self._rng(purpose, match=inf)
 
+    def seating_seed(self, lineups_so_far: int) -> int:
+        return self._rng(("seating", lineups_so_far), match=-1).getrandbits(128)
+
     def scenario(self, stage: int, lineup: Sequence[str], repeat: int, match: int = 0) -> Any:
         """Depends on who plays, so the order of play can't change anyone's luck. `match` picks the secret."""
         rng = self._rng((stage, lineup, repeat), match)
@@ -164,6 +183,18 @@ def _adopted(game: AnyGame, config: Any, setting: Any) -> Any:
     return first
 
 
+def _check_rounds(settings: Settings, rulebook: Rulebook) -> None:
+    if not rulebook.format.in_rounds:
+        if settings.hold_open:
+            raise Refusal("bad_message", "hold_open needs a format that plays in rounds, such as pairs")
+    elif settings.finalists:
+        raise Refusal("bad_message", f"{settings.format} plays in rounds, so it has no final")
+    elif (count := len(rulebook.fixed_scenarios)) > 1:
+        raise Refusal("bad_message", f"scenario: {settings.format} plays one scenario, and these are {count}")
+    elif len(rulebook.seats) != 2:
+        raise Refusal("bad_message", f"{settings.format} needs a game with two seats")
+
+
 def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wall: float) -> TournamentState:
     """A new tournament's state. Whatever can't be played is refused here, not in mid-event."""
     if not is_tournament_id(settings.id):
@@ -191,6 +222,7 @@ def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wal
         raise Refusal("bad_message", f"rules: {error}") from None
     if settings.finalists == 1 or (settings.finalists and rulebook.format.endless):
         raise Refusal("bad_message", "a final needs two or more finalists, and a format that ends by itself")
+    _check_rounds(settings, rulebook)
     for bot in settings.house:
         plugins.bots.require(bot)
         role = next((role for role, filler in rule_set.house.items() if filler == bot), None)

@@ -23,6 +23,7 @@ from parley_server.referee.log import DISQUALIFIED, VOIDED_BY_HOST, Deal, MatchL
 from parley_server.referee.match import Match
 from parley_server.referee.presence import BotPresence, Scope
 from parley_server.referee.recovery import recover
+from parley_server.referee.rounds import Rounds
 from parley_server.referee.saving import Saved, StoredTournament, Write
 from parley_server.referee.schedule import Schedule, Slot
 from parley_server.referee.scoreboard import Scoreboard
@@ -46,7 +47,7 @@ class Effects(Struct):
 
 
 class Tournament:
-    """Others may read its parts, and change them only by its methods, `entrants` and `hosted`.
+    """Others may read its parts, and change them only by its methods, `entrants`, `hosted` and `rounds`.
 
     A method that refuses raises `Refusal` and has changed nothing.
     """
@@ -68,6 +69,7 @@ class Tournament:
         self.entrants = Entrants(state, rulebook, self.schedule, self.amend, self._pair_newcomer)
         self.hosted = HostedEntries(state, rulebook, self.schedule, self.entrants, self.amend)
         self.matches = LiveMatches(state, rulebook, presence, self.availability, self._archive)
+        self.rounds = Rounds(state, rulebook, self.schedule, self.matches, self.amend)
         self._writer = Writer(saved)
         recovered = recover(rulebook, snapshot.live, journal, saved.results)
         for deal in recovered.deals:
@@ -111,7 +113,10 @@ class Tournament:
 
     def start(self) -> None:
         self._require("start", "open")
-        self.stages.plan_main(self.played)
+        if self.rulebook.format.in_rounds:
+            self.rounds.begin()
+        else:
+            self.stages.plan_main(self.played)
         self.state.started_at, self.state.ranking_version = self.presence.wall, RANKING_VERSION
         self._run()
         self.amend("start")
@@ -143,11 +148,14 @@ class Tournament:
 
     def disqualify(self, name: str, reason: str) -> None:
         name = self.entrants.disqualify(name, reason)
+        partners = self.rounds.partners_of(name) if self.state.rounds else []
         self.schedule.cancel(lambda lineup: name in lineup)
         for match in list(self.matches.live.values()):
             if name in match.deal.lineup:
                 self.schedule.count_interruption(match.deal.stage, match.deal.lineup)
                 self.matches.stop(match, Stop("void", DISQUALIFIED))
+        for partner in partners:
+            self.rounds.seat_with_bot(partner)
         self.scoreboard.recount()
 
     def void(self, number: int, stored: MatchLog | None, reason: str) -> None:
@@ -232,7 +240,11 @@ class Tournament:
             elif has_room and (slot := self.schedule.next_playable(self.availability.has_room)):
                 if match := self._deal(slot):
                     self.matches.open(match)
-            elif self.played < self.schedule.scheduled or self.rulebook.format.endless:
+            elif (
+                self.played < self.schedule.scheduled
+                or self.rulebook.format.endless
+                or self.settings.hold_open
+            ):
                 return
             elif not (self._pair_again() or self._draw_final()) and self.state.status == "running":
                 self.finish()
@@ -315,11 +327,14 @@ class Tournament:
 
     def _pair_newcomer(self, name: str) -> None:
         self.availability.start_waiting_for(name)
-        self.stages.plan_main(self.played)
-        self.stages.plan_final(self.played)
+        if self.state.rounds:
+            self.rounds.seat_newcomer(name)
+        else:
+            self.stages.plan_main(self.played)
+            self.stages.plan_final(self.played)
 
     def _pair_again(self) -> bool:
-        added = not self.state.finalists and self._try_to_plan(self.stages.plan_main)
+        added = not (self.state.finalists or self.state.rounds) and self._try_to_plan(self.stages.plan_main)
         if added:
             self.amend("pair again")
         return added

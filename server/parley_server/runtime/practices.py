@@ -15,7 +15,7 @@ from parley_protocol.names import HOUSE_PREFIX
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_server.referee.controls import Enter
-from parley_server.referee.queries import GetInfo
+from parley_server.referee.queries import GetInfo, GetState
 from parley_server.referee.referee import Referee
 from parley_server.referee.seating import seat_guest
 from parley_server.referee.state import Rulebook
@@ -62,6 +62,8 @@ class Practices:
             closed=True,
         )
         state = self._tournaments.new_state(settings, "practice")
+        if state.settings.scenario is not None:
+            await self._require_not_in_lesson(state.settings)
         role = None if wish.against is None else (await self._house.require(wish.against, wish.game)).role
         seat_guest(state, Rulebook(state, self._plugins).roles, name, wish, role)
         house = [await self._house.traits(bot.removeprefix(HOUSE_PREFIX)) for bot in state.fillers.values()]
@@ -96,6 +98,20 @@ class Practices:
                 with suppress(Refusal):
                     await self._tournaments.delete(practice)
                 await self._store.put_documents({(_KEPT, practice): None})
+
+    async def _require_not_in_lesson(self, practice: Settings) -> None:
+        """Practice ends by revealing its scenario, which would show a student their partner's points."""
+        scenario = msgspec.json.encode(practice.scenario)
+        for summary in await self._tournaments.summaries():
+            if summary.game != practice.game or summary.status == "finished":
+                continue
+            if await self._tournaments.is_in_play(summary.id):
+                state = await self._tournaments.ask(summary.id, GetState())
+                if state.hides_scores and msgspec.json.encode(state.settings.scenario) == scenario:
+                    raise Refusal(
+                        "forbidden",
+                        f"people are playing {practice.game} in {summary.id}; practise it afterwards",
+                    )
 
     async def _size(self, practice: str, kept: KeptPractice) -> int | None:
         if kept.size is None and await self._is_over(practice):

@@ -12,12 +12,14 @@ from typing import Any, get_type_hints
 import msgspec
 from msgspec import Raw
 
+from parley_protocol.debriefing import Debrief
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_tournament_id, parse_match_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
+from parley_server.debrief.reading import Debriefs
 from parley_server.referee.controls import End, NoteRestore, Start
 from parley_server.referee.log import MatchLog
 from parley_server.referee.presence import BotPresence
@@ -52,6 +54,7 @@ class TournamentService:
         self._plugins = plugins
         self._house = house
         self._timelines = RedrawnTimelines(store)
+        self._debriefs = Debriefs(store)
 
     def new_state(self, settings: Settings, kind: Kind = "tournament") -> TournamentState:
         return new_state(settings, kind, self._plugins, secrets.token_hex(32), time.time())
@@ -145,6 +148,9 @@ class TournamentService:
     async def timeline(self, tournament: str) -> Timeline:
         kept = await self.ask(tournament, GetTimeline())
         return kept or await self._timelines.of(await self.ask(tournament, GetState()))
+
+    async def debrief(self, tournament: str, round: int | None) -> Debrief:
+        return await self._debriefs.of(await self.recorder(tournament), round)
 
     async def page(
         self,

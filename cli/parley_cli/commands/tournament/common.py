@@ -1,12 +1,12 @@
 """What the host's commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from parley_arena.host_token import host_token
-from parley_arena.http_client import Api
-from parley_protocol.tournaments import Summary
+from parley_arena.http_client import Api, route
+from parley_protocol.tournaments import Summary, TournamentInfo
 
 Id = Annotated[str, typer.Argument(help="The tournament's id.")]
 Reason = Annotated[str, typer.Option(help="For the audit log, which only the host sees.")]
@@ -14,6 +14,10 @@ Reason = Annotated[str, typer.Option(help="For the audit log, which only the hos
 
 def as_host(server: str) -> Api:
     return Api(server, host_token())
+
+
+def control(server: str, id: str, action: str, **body: Any) -> TournamentInfo:
+    return as_host(server).post(route("tournaments", id, action), TournamentInfo, body)
 
 
 def progress(summary: Summary) -> str:

@@ -1,13 +1,13 @@
 """The host's controls. Each leaves a line in the audit log."""
 
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from msgspec import Struct
 
 from parley_arena.http_client import route
-from parley_cli.commands.tournament.common import Id, Reason, as_host, progress
+from parley_cli.commands.tournament.common import Id, Reason, as_host, control, progress
 from parley_cli.options import ServerOption
 from parley_cli.terminal import print_table, say
 from parley_protocol.names import is_house, name_key
@@ -25,14 +25,10 @@ class _AuditLog(Struct):
     entries: list[AuditEntry]
 
 
-def _control(server: str, id: str, action: str, **body: Any) -> TournamentInfo:
-    return as_host(server).post(route("tournaments", id, action), TournamentInfo, body)
-
-
 @app.command()
 def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     """Close entry and start play."""
-    info = _control(server, id, "start")
+    info = control(server, id, "start")
     length = "until you end it" if info.endless else f"{info.scheduled:,}"
     say(f"{id} has started. Entrants: {len(info.standings)}. Matches: {length}.")
     say(f"Hash of the secret, for entrants to keep: {info.secret_hash}")
@@ -45,20 +41,22 @@ def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     if unready := [each.name for each in entrants if each.joined and each.obstacle]:
         say(f"Not ready (`parley tournament status {id}` says why): {', '.join(unready)}")
     if absent := [each.name for each in entrants if each.roster == "listed" and not each.joined]:
-        remedy = "they can still join" if info.endless else f"`parley tournament admit {id} NAME` lets one in"
+        remedy = (
+            "they can still join" if info.stays_open else f"`parley tournament admit {id} NAME` lets one in"
+        )
         say(f"Not joined ({remedy}): {', '.join(absent)}")
 
 
 @app.command()
 def pause(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
     """Stop the clocks, and send no new turns."""
-    say(progress(_control(server, id, "pause", reason=reason)))
+    say(progress(control(server, id, "pause", reason=reason)))
 
 
 @app.command()
 def resume(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
     """Go on after a pause."""
-    say(progress(_control(server, id, "resume", reason=reason)))
+    say(progress(control(server, id, "resume", reason=reason)))
 
 
 @app.command()
@@ -71,7 +69,7 @@ def admit(
 ) -> None:
     """Enter a name late, even after the end, or reinstate a disqualified one."""
     before = as_host(server).get(route("tournaments", id), TournamentInfo)
-    info = _control(server, id, "admit", name=name, role=role, reason=reason)
+    info = control(server, id, "admit", name=name, role=role, reason=reason)
     say(f"{name} is in. {progress(info)}")
     if len(info.later_secrets) == len(before.later_secrets):
         return
@@ -89,7 +87,7 @@ def admit(
 @app.command()
 def disqualify(id: Id, name: str, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
     """Remove an entrant. Its matches then count for nobody."""
-    info = _control(server, id, "disqualify", name=name, reason=reason)
+    info = control(server, id, "disqualify", name=name, reason=reason)
     say(f"{name} is disqualified, and its matches count for nobody. {progress(info)}")
 
 
@@ -107,14 +105,14 @@ def void(
 @app.command()
 def mute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
     """Hide messages from opponents and spectators."""
-    _control(server, id, "mute", name=name, reason=reason)
+    control(server, id, "mute", name=name, reason=reason)
     say(f"Messages from {name or 'everyone'} are hidden.")
 
 
 @app.command()
 def unmute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
     """Show messages again, except those sent while muted."""
-    if "*" in _control(server, id, "unmute", name=name, reason=reason).muted:
+    if "*" in control(server, id, "unmute", name=name, reason=reason).muted:
         say(f"Everyone is still muted; `parley tournament unmute {id}` ends that.")
     else:
         say(f"Messages from {name or 'everyone'} are shown again.")
@@ -123,7 +121,7 @@ def unmute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption
 @app.command()
 def end(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
     """End now. Matches in play are void, and the rest are never played."""
-    say(progress(_control(server, id, "end", reason=reason)))
+    say(progress(control(server, id, "end", reason=reason)))
 
 
 @app.command()

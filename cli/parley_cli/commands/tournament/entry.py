@@ -41,13 +41,17 @@ def create(
     title: str | None = None,
     game: Annotated[str | None, typer.Option(help="A rule set; challenge by default.")] = None,
     scenario: ScenarioOption = None,
-    format: Annotated[str | None, typer.Option(help="round_robin (default), gauntlet or ladder.")] = None,
+    format: Annotated[
+        str | None, typer.Option(help="round_robin (default), gauntlet, ladder or pairs.")
+    ] = None,
     matches_per_pair: Annotated[int | None, typer.Option(help="10 by default.")] = None,
     challenger: Annotated[list[str] | None, typer.Option(help="Of a gauntlet; repeat for more.")] = None,
     finalists: Annotated[int | None, typer.Option(help="Add a final among this many.")] = None,
     min_matches: Annotated[int | None, typer.Option(help="For a rank; 30 in a ladder.")] = None,
     house: Annotated[list[str] | None, typer.Option(help="A house bot to enter; repeat for more.")] = None,
-    move_seconds: Annotated[float | None, typer.Option(help="For each move; 10 by default.")] = None,
+    move_seconds: Annotated[
+        float | None, typer.Option(help="For each move; 10, or 600 with --people.")
+    ] = None,
     bank_seconds: Annotated[float | None, typer.Option(help="Spare time for each seat of a match.")] = None,
     absent_seconds: Annotated[float | None, typer.Option(help="How long a lost bot is waited for.")] = None,
     pace_seconds: Annotated[float | None, typer.Option(help="A wait before each turn.")] = None,
@@ -56,6 +60,10 @@ def create(
     blind: Annotated[bool | None, typer.Option("--blind", help="Hide names and live matches.")] = None,
     prompts: Annotated[bool | None, typer.Option("--prompts", help="Accept prompt-only entrants.")] = None,
     uploads: Annotated[bool | None, typer.Option("--uploads", help="Accept uploaded programs.")] = None,
+    people: Annotated[bool | None, typer.Option("--people", help="Let people play in a browser.")] = None,
+    hold_open: Annotated[
+        bool | None, typer.Option("--hold-open", help="For pairs: wait for latecomers and further rounds.")
+    ] = None,
     seed: Annotated[int | None, typer.Option(help="Repeatable, guessable scenarios: for tests.")] = None,
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
@@ -81,6 +89,8 @@ def create(
         blind=blind,
         prompts=prompts,
         uploads=uploads,
+        people=people,
+        hold_open=hold_open,
         seed=seed,
     )
     info = as_host(server).post(route("tournaments"), TournamentInfo, settings)
@@ -91,6 +101,8 @@ def create(
         say(f"{info.id} is open. Enter with: {command}")
     if settings.uploads:
         say(f"Uploads get their trial matches while this runs: parley worker {info.id}")
+    if settings.people:
+        say(f"People take their seats at {http_url(server)}/join/{info.id}")
     say(f"Hash of the secret, to post before the start: {info.secret_hash}")
     for warning in info.warnings:
         say(f"Warning: {warning}")

@@ -78,7 +78,7 @@ def _report_upload(api: Api, id: str, handout: Handout) -> None:
     if handout.kept:
         say(f"{len(handout.kept)} were on the roster already, and their tokens are unchanged.")
     info = api.get(route("tournaments", id), TournamentInfo)
-    if handout.issued and info.status != "open" and info.admits and not info.endless:
+    if handout.issued and info.status != "open" and info.admits and not info.stays_open:
         say(f"{id} has started, so each new name also needs `parley tournament admit {id} NAME`.")
     unlisted = [
         each.name

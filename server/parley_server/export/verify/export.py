@@ -16,10 +16,11 @@ from parley_protocol.records import MatchRecord
 from parley_server.export.lines import UNREADABLE, Header, MatchLine, checksum, decode_match, read_export
 from parley_server.export.verify import replaying
 from parley_server.export.verify.comparing import Mismatch, require_same
+from parley_server.export.verify.rounds import RoundsPlan
 from parley_server.export.verify.schedule import Numbers, Pairing, PairsByResults, Plan
 from parley_server.export.verify.standings import Recount
 from parley_server.referee.history import disqualified_after, has_happened
-from parley_server.referee.log import DISQUALIFIED, GAME_FAILED, VOIDED_BY_HOST
+from parley_server.referee.log import DISQUALIFIED, GAME_FAILED, REPLACED, VOIDED_BY_HOST
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.state import Rulebook, TournamentState, hash_secret
 
@@ -80,8 +81,9 @@ class _Verifier:
         # A running tournament keeps a fixed scenario to itself, and the moves with it.
         self._can_replay = self._is_over or not header.fixed_scenario
         self._ever_disqualified = {entry.subject for entry in header.audit if entry.action == "disqualify"}
+        self._ever_replaced = {entry.subject for entry in header.audit if entry.action == "replace"}
         self._was_ended_early = has_happened(header.audit, "end")
-        self._plan: Plan | None = None
+        self._plan: Plan | RoundsPlan | None = None
         self._say_what_is_out_of_reach()
         if self._is_whole:
             with self._checking("the schedule"):
@@ -157,6 +159,12 @@ class _Verifier:
             unchecked.append(f"the ranks and the schedule: only {self._header.entrant}'s matches are here")
 
     def _make_plan(self) -> None:
+        if self._rulebook.format.in_rounds:
+            if self._is_over:
+                self._plan = RoundsPlan(self._header, self._state, self._rulebook)
+            else:
+                self.report.unchecked.append("who was paired with whom: that comes from the secret too")
+            return
         try:
             self._plan = Plan(self._header, self._rulebook)
         except PairsByResults:
@@ -196,6 +204,8 @@ class _Verifier:
         if self._is_over:
             replaying.check_scenario(self._as_played, match)
         played = expected = self._as_played.of_match(match)
+        if match.stopped and match.ending == "no_deal":
+            self._check_time_was_called()
         if played.ending == "void":
             self._check_void_had_cause(played)
         elif line.id in self._voids:
@@ -204,11 +214,16 @@ class _Verifier:
         replaying.check_record(line, expected)
         self._recount.add(match, voided=line.id in self._voids)
 
+    def _check_time_was_called(self) -> None:
+        if self._is_whole and not has_happened(self._header.audit, "call time"):
+            raise Mismatch("it was cut short with no deal, and the audit log gives no cause")
+
     def _check_void_had_cause(self, record: MatchRecord) -> None:
         by_the_host = (
             record.id in self._voids
             or self._was_ended_early
             or not self._ever_disqualified.isdisjoint(record.seats.values())
+            or (record.reason == REPLACED and not self._ever_replaced.isdisjoint(record.seats.values()))
         )
         if self._is_whole and not by_the_host:
             if not record.reason.startswith(GAME_FAILED):

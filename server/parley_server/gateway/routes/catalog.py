@@ -32,6 +32,8 @@ class RuleSetEntry(Struct):
     description: str
     """The rules in words."""
     rules_schema: Schema
+    own_scenario: bool
+    """Every match plays one built-in scenario."""
 
 
 class GameEntry(Struct):
@@ -85,4 +87,5 @@ def _entry(name: str, rule_set: RuleSet, bots: Mapping[str, BotTraits]) -> RuleS
         seats=dict(game.seats(config)),
         description=game.describe(config),
         rules_schema=schema_of(game.config_type),
+        own_scenario=game.own_scenario(config) is not None,
     )

@@ -37,9 +37,9 @@ class AuditLog(Struct):
     entries: list[AuditEntry]
 
 
-async def _control(call: Call, tournament: str, request: Request[None]) -> TournamentInfo:
+async def control(call: Call, tournament: str, request: Request[None]) -> TournamentInfo:
     await call.services.tournaments.ask(tournament, request)
-    return await call.services.tournaments.ask(tournament, GetInfo())
+    return await call.services.tournaments.ask(tournament, GetInfo(for_host=True))
 
 
 @router.route("POST", "/api/tournaments", host_only=True, status=201)
@@ -47,32 +47,32 @@ async def create(call: Call, body: Settings) -> TournamentInfo:
     """Create a tournament, open for entrants."""
     tournaments = call.services.tournaments
     await tournaments.create(tournaments.new_state(body))
-    return await tournaments.ask(body.id, GetInfo())
+    return await tournaments.ask(body.id, GetInfo(for_host=True))
 
 
 @router.route("POST", "/api/tournaments/{id}/start", host_only=True)
 async def start(call: Call, id: str) -> TournamentInfo:
     """Close entry and start play."""
     await call.services.tournaments.start(id)
-    return await call.services.tournaments.ask(id, GetInfo())
+    return await call.services.tournaments.ask(id, GetInfo(for_host=True))
 
 
 @router.route("POST", "/api/tournaments/{id}/pause", host_only=True)
 async def pause(call: Call, id: str, body: Reasoned) -> TournamentInfo:
     """Stop the clocks. Turns already sent can be answered; no new ones go out."""
-    return await _control(call, id, controls.Pause(body.reason))
+    return await control(call, id, controls.Pause(body.reason))
 
 
 @router.route("POST", "/api/tournaments/{id}/resume", host_only=True)
 async def resume(call: Call, id: str, body: Reasoned) -> TournamentInfo:
     """Go on after a pause."""
-    return await _control(call, id, controls.Resume(body.reason))
+    return await control(call, id, controls.Resume(body.reason))
 
 
 @router.route("POST", "/api/tournaments/{id}/end", host_only=True)
 async def end(call: Call, id: str, body: Reasoned) -> TournamentInfo:
     """End now. Matches in play are void, and the standings are final."""
-    return await _control(call, id, controls.End(body.reason))
+    return await control(call, id, controls.End(body.reason))
 
 
 @router.route("POST", "/api/tournaments/{id}/admit", host_only=True)
@@ -87,25 +87,25 @@ async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
         name = known.name
     else:
         raise Refusal("not_found", f"no bot has ever connected as {name!r}, and that name is on no roster")
-    return await _control(call, id, controls.Admit(name, role, body.reason))
+    return await control(call, id, controls.Admit(name, role, body.reason))
 
 
 @router.route("POST", "/api/tournaments/{id}/disqualify", host_only=True)
 async def disqualify(call: Call, id: str, body: Named) -> TournamentInfo:
     """Remove an entrant. Its matches then count for nobody."""
-    return await _control(call, id, controls.Disqualify(body.name, body.reason))
+    return await control(call, id, controls.Disqualify(body.name, body.reason))
 
 
 @router.route("POST", "/api/tournaments/{id}/mute", host_only=True)
 async def mute(call: Call, id: str, body: Muting) -> TournamentInfo:
     """Hide an entrant's messages, or everyone's, from opponents and spectators."""
-    return await _control(call, id, controls.Mute(body.name, True, body.reason))
+    return await control(call, id, controls.Mute(body.name, True, body.reason))
 
 
 @router.route("POST", "/api/tournaments/{id}/unmute", host_only=True)
 async def unmute(call: Call, id: str, body: Muting) -> TournamentInfo:
     """Show messages again. What was said while muted stays hidden."""
-    return await _control(call, id, controls.Mute(body.name, False, body.reason))
+    return await control(call, id, controls.Mute(body.name, False, body.reason))
 
 
 @router.route("POST", "/api/matches/{id}/void", host_only=True)

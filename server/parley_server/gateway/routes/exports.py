@@ -48,17 +48,19 @@ async def _gradebook(call: Call, id: str, query: ExportQuery) -> Response:
     tournaments, roster = call.services.tournaments, call.services.roster(id)
     seats = (await tournaments.recorder(id)).rulebook.seats
     attendance = await roster.attendance()
-    rows = gradebook(await tournaments.ask(id, GetInfo()), attendance, seats)
+    rows = gradebook(await tournaments.ask(id, GetInfo(for_host=True)), attendance, seats)
     if query.separator:
         separator = ";" if query.separator == "semicolon" else ","
     else:
         separator = next((place.separator for place in (await roster.places()).values()), ",")
-    return Response(write_csv(rows, separator), headers=_download(f"{id}.csv"), media_type="text/csv")
+    return Response(write_csv(rows, separator), headers=download_headers(f"{id}.csv"), media_type="text/csv")
 
 
 def _stream(export: Export, filename: str) -> Response:
-    return StreamingResponse(export.chunks(), headers=_download(filename), media_type="application/x-ndjson")
+    return StreamingResponse(
+        export.chunks(), headers=download_headers(filename), media_type="application/x-ndjson"
+    )
 
 
-def _download(filename: str) -> dict[str, str]:
+def download_headers(filename: str) -> dict[str, str]:
     return {"content-disposition": f'attachment; filename="{filename}"', "cache-control": "no-store"}

@@ -54,7 +54,7 @@ async def list_tournaments(call: Call) -> TournamentList:
 @router.route("GET", "/api/tournaments/{id}")
 async def get_tournament(call: Call, id: str) -> TournamentInfo:
     """A tournament's status, entrants and standings."""
-    return await call.services.tournaments.ask(id, GetInfo())
+    return await call.services.tournaments.ask(id, GetInfo(for_host=call.is_host))
 
 
 @router.route("GET", "/api/tournaments/{id}/rules")

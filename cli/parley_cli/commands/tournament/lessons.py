@@ -1,0 +1,61 @@
+"""The host's controls over rounds of pairs, and the debrief."""
+
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlencode
+
+import typer
+
+from parley_arena.http_client import Api, route
+from parley_cli.commands.tournament.common import Id, Reason, control, progress
+from parley_cli.commands.tournament.files import save_download
+from parley_cli.options import ServerOption
+from parley_cli.terminal import say
+from parley_sdk.address import DEFAULT_SERVER
+
+app = typer.Typer()
+
+
+@app.command()
+def pair_again(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Call time, and begin another round of pairs with new partners."""
+    say(progress(control(server, id, "pair-again")))
+
+
+@app.command()
+def call_time(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """End the round's matches with no deal."""
+    say(progress(control(server, id, "call-time")))
+
+
+@app.command()
+def seat_latecomers(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Pair those who have had no seat in this round."""
+    say(progress(control(server, id, "seat-latecomers")))
+
+
+@app.command()
+def replace(id: Id, name: str, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Leave someone out of the rounds. Their partner starts afresh with a house bot."""
+    info = control(server, id, "replace", name=name, reason=reason)
+    say(f"{name} is left out from now on. {progress(info)}")
+
+
+@app.command()
+def bring_back(id: Id, name: str, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Pair someone who was left out again."""
+    control(server, id, "bring-back", name=name, reason=reason)
+    say(f"{name} is paired again from the next round.")
+
+
+@app.command()
+def debrief(
+    id: Id,
+    out: Annotated[Path | None, typer.Option(help="A new file; by default, standard output.")] = None,
+    round: Annotated[int | None, typer.Option(help="Only this round.")] = None,
+    names: Annotated[bool, typer.Option(help="Say who played.")] = True,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Save each match's outcome against what was possible, as CSV."""
+    query = urlencode({"round": "" if round is None else round, "names": int(names)})
+    save_download(Api(server), f"{route('tournaments', id, 'debrief.csv')}?{query}", out)

@@ -1,0 +1,1 @@
+"""The debrief of a finished tournament: its figures, and its spreadsheet."""

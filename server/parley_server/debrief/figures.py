@@ -1,0 +1,156 @@
+"""Measuring each match against what was possible in it."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import fsum
+from statistics import fmean
+from typing import Literal
+
+from parley_protocol.debriefing import (
+    BySeat,
+    Debrief,
+    DebriefedIssue,
+    DebriefedMatch,
+    DebriefedOption,
+    Stakes,
+)
+from parley_server.referee.log import TIME_CALLED, MatchLog
+from parley_server.referee.match import Match
+from parley_server.referee.recorder import Recorder
+
+# Sums closer than this share of the largest are equal, so that 0.1 + 0.2 ties with 0.3.
+_ROUNDING = 1e-9
+
+
+class _Possible:
+    """One scenario's stakes, arranged to judge many outcomes."""
+
+    def __init__(self, stakes: Stakes, seats: Sequence[str]) -> None:
+        self.stakes = stakes
+        self._first, self._second = seats
+        self.frontier = sorted(stakes.frontier, key=lambda point: point[self._first])
+        self._firsts = [point[self._first] for point in self.frontier]
+        scores = [abs(score) for point in self.frontier for score in point.values()]
+        self._near = _ROUNDING * max(scores, default=1)
+
+    def left_on_table(self, joint: float) -> float:
+        left = self.stakes.best_joint - joint
+        return 0.0 if abs(left) <= self._near else left
+
+    def is_efficient(self, scores: BySeat) -> bool | None:
+        first, second, near = scores[self._first], scores[self._second], self._near
+        no_worse = self._best_second(bisect_left(self._firsts, first - near))
+        better = self._best_second(bisect_right(self._firsts, first + near))
+        if no_worse > second + near or better >= second - near:
+            return False
+        return True if self.stakes.exact else None
+
+    def _best_second(self, start: int) -> float:
+        """Along the frontier, the second seat's score falls as the first's rises."""
+        return self.frontier[start][self._second] if start < len(self.frontier) else float("-inf")
+
+    def issues(self, deals: Iterable[Mapping[str, str]]) -> list[DebriefedIssue]:
+        chosen = Counter(term for deal in deals for term in deal.items())
+        issues = []
+        for issue, options in self.stakes.issues.items():
+            sums = {option: fsum(worth.values()) for option, worth in options.items()}
+            enough = max(sums.values()) - self._near
+            rows = [
+                DebriefedOption(option, worth, sums[option] >= enough, chosen[issue, option])
+                for option, worth in options.items()
+            ]
+            issues.append(DebriefedIssue(issue, self._kind(rows), rows))
+        return issues
+
+    def _kind(self, options: Sequence[DebriefedOption]) -> Literal["shared", "opposed", "tradable"]:
+        best = {seat: max(option.worth[seat] for option in options) for seat in (self._first, self._second)}
+        if any(option.worth == best for option in options):
+            return "shared"
+        return "opposed" if all(option.efficient for option in options) else "tradable"
+
+
+class Debriefing:
+    """Takes the logs one at a time, and keeps only a row of each."""
+
+    def __init__(self, recorder: Recorder, round: int | None) -> None:
+        self._state, self._rulebook = recorder.state, recorder.rulebook
+        self._round = round
+        self._round_starts = [each.first_match for each in self._state.rounds] or [0]
+        self._rows: dict[int, DebriefedMatch] = {}
+        self._left_out = 0
+        self._by_scenario: dict[bytes, _Possible | None] = {}
+        self._shared: _Possible | None = None
+        self._one_scenario = True
+
+    def add(self, logs: Iterable[MatchLog]) -> None:
+        state = self._state
+        for log in logs:
+            round = bisect_right(self._round_starts, log.number)
+            if self._round not in (None, round):
+                continue
+            is_void = log.ending == "void" or log.number in state.voided
+            if is_void or any(name in state.disqualified for name in log.deal.lineup):
+                self._left_out += 1
+                continue
+            match = Match.replay(self._rulebook, log)
+            possible = self._possible_in(match)
+            if not self._rows:
+                self._shared = possible
+            elif (possible and possible.stakes) != (self._shared and self._shared.stakes):
+                self._one_scenario = False
+            self._rows[log.number] = _row(match, round, possible)
+
+    def result(self) -> Debrief:
+        matches = [self._rows[number] for number in sorted(self._rows)]
+        deals = [match for match in matches if match.ending == "deal"]
+        left = [match.left_on_table for match in deals if match.left_on_table is not None]
+        shared = self._shared if self._one_scenario else None
+        roles = shared.stakes.roles if shared else {}
+        return Debrief(
+            rounds=len(self._round_starts),
+            roles={seat: roles.get(seat) or f"Seat {seat}" for seat in self._rulebook.seats},
+            matches=matches,
+            left_out=self._left_out,
+            deals=len(deals),
+            impasses=sum(match.ending == "no_deal" for match in matches),
+            mean_left_on_table=fmean(left) if left else None,
+            one_scenario=self._one_scenario,
+            best_joint=shared.stakes.best_joint if shared else None,
+            frontier=shared.frontier if shared else [],
+            frontier_is_exact=shared.stakes.exact if shared else False,
+            issues=shared.issues(match.deal for match in deals if match.deal) if shared else [],
+        )
+
+    def _possible_in(self, match: Match) -> _Possible | None:
+        scenario = bytes(match.deal.scenario)
+        if scenario in self._by_scenario:
+            return self._by_scenario[scenario]
+        stakes = match.game.debrief_stakes(match.state)
+        possible = _Possible(stakes, self._rulebook.seats) if stakes else None
+        # A drawn scenario never comes again.
+        if self._rulebook.fixed_scenarios:
+            self._by_scenario[scenario] = possible
+        return possible
+
+
+def _row(match: Match, round: int, possible: _Possible | None) -> DebriefedMatch:
+    assert match.ending and match.scores
+    proposals = match.game.debrief_proposals(match.state)
+    scores = {seat: score for seat, score in match.scores.items() if score is not None}
+    joint = None if match.ending == "forfeit" else fsum(scores.values())
+    firsts = {proposal.seat: proposal.worth for proposal in reversed(proposals)}
+    return DebriefedMatch(
+        id=match.id,
+        round=round,
+        seats=match.seats,
+        ending=match.ending,
+        time_called=match.stopped is not None and match.stopped.reason == TIME_CALLED,
+        moves=len(match.plays),
+        scores=match.scores,
+        joint=joint,
+        left_on_table=possible.left_on_table(joint) if possible and joint is not None else None,
+        efficient=possible.is_efficient(scores) if possible and joint is not None else None,
+        first_offers={seat: firsts[seat] for seat in match.seats if seat in firsts},
+        deal=dict(proposals[-1].terms) if match.ending == "deal" and proposals else None,
+    )

@@ -1,0 +1,118 @@
+"""Lessons: people's seats, and the host's controls over rounds."""
+
+import segno
+from msgspec import Struct
+from msgspec.structs import replace
+
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_protocol.lessons import CurrentRound, Invitation, MySeat, PairProgress, SeatInMatch
+from parley_protocol.names import match_id, parse_match_id
+from parley_protocol.tournaments import TournamentInfo
+from parley_server.gateway.routes.controls import Named, control
+from parley_server.gateway.routes.entrants import NameQuery
+from parley_server.gateway.routing import Call, Router
+from parley_server.referee import lessons
+from parley_server.referee.log import REPLACED, MatchLog
+from parley_server.referee.queries import GetState
+from parley_server.referee.recorder import Recorder
+from parley_server.referee.saving import decode_log
+from parley_server.store import MatchFilter
+
+router = Router()
+
+
+class NextRound(Struct):
+    round: int | None = None
+    """The number that it is to have. With it, a request that is sent twice begins one round."""
+
+
+@router.route("GET", "/api/tournaments/{id}/invitation")
+async def get_invitation(call: Call, id: str) -> Invitation:
+    """The link at which people take their seats, with its QR code."""
+    if not (await call.services.tournaments.ask(id, GetState())).settings.people:
+        raise Refusal("not_found", f"{id} is not open to people")
+    url = f"{call.services.public_url or str(call.request.base_url).rstrip('/')}/join/{id}"
+    return Invitation(url, ["".join(map(str, row)) for row in segno.make_qr(url, error="m").matrix])
+
+
+@router.route("GET", "/api/tournaments/{id}/me/seat")
+async def get_my_seat(call: Call, id: str, query: NameQuery) -> MySeat:
+    """The match of the bearer of an entrant's token, with their private view and the turn that they owe."""
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    live = await call.services.tournaments.ask(id, lessons.GetLiveSeat(caller.name))
+    recorder = await call.services.tournaments.recorder(id)
+    rows = await call.services.store.matches(id, None, 1, MatchFilter((caller.name,), newest_first=True))
+    last = decode_log(rows[0][1]) if rows else None
+    state, playing = recorder.state, live
+    if last and not live and last.deal.at >= caller.since:
+        playing = _finished_seat(recorder, last, caller.name)
+    was_cut_short = last and last.stop and last.stop.reason == REPLACED
+    lost_partner = live and last and was_cut_short and last.number >= state.rounds[-1].first_match
+    return MySeat(playing, caller.name in state.sitting_out, bool(lost_partner))
+
+
+def _finished_seat(recorder: Recorder, log: MatchLog, name: str) -> SeatInMatch:
+    seat = recorder.rulebook.seats[log.deal.lineup.index(name)]
+    # A game need not have a view of a match that is over.
+    before_end = recorder.replay(replace(log, plays=log.plays if log.stop else log.plays[:-1], stop=None))
+    view = recorder.rulebook.game.view(before_end.state, seat)
+    return SeatInMatch(recorder.of_log(log, notes_of={name}), seat, view, None)
+
+
+@router.route("GET", "/api/tournaments/{id}/round")
+async def get_round(call: Call, id: str) -> CurrentRound:
+    """How far each pair of the current round has come. In a blind tournament it needs the host token."""
+    recorder = await call.services.tournaments.recorder(id)
+    state, seats = recorder.state, recorder.rulebook.seats
+    if not recorder.rulebook.format.in_rounds:
+        raise Refusal("not_found", f"{id} is a {state.settings.format}, which has no rounds")
+    if state.settings.blind and not call.is_host:
+        raise Refusal("unauthorized", f"{id} is blind, so its pairs are shown only with the host token")
+    in_play = await call.services.tournaments.ask(id, lessons.GetRoundInPlay())
+    # A round begins with no match in play, so the matches of earlier ones were all stored before its own.
+    first = state.rounds[-1].first_match if state.rounds else 0
+    count = min(in_play.played - first, limits.PAGE_SIZE)
+    finished = [
+        PairProgress(
+            match_id(id, log.number),
+            dict(zip(seats, log.deal.lineup, strict=True)),
+            len(log.plays),
+            "void" if log.number in state.voided else log.ending,
+            waiting={},
+        )
+        for _, packed in await call.services.store.matches(id, first, count, MatchFilter())
+        for log in [decode_log(packed)]
+    ]
+    pairs = sorted(in_play.live + finished, key=lambda pair: parse_match_id(pair.match))
+    return CurrentRound(len(state.rounds), pairs, state.sitting_out, in_play.latecomers)
+
+
+@router.route("POST", "/api/tournaments/{id}/pair-again", host_only=True)
+async def pair_again(call: Call, id: str, body: NextRound) -> TournamentInfo:
+    """Call time on any match in play, and begin another round with new partners."""
+    return await control(call, id, lessons.PairAgain(body.round))
+
+
+@router.route("POST", "/api/tournaments/{id}/call-time", host_only=True)
+async def call_time(call: Call, id: str) -> TournamentInfo:
+    """End the round's matches with no deal, scored as at the deadline."""
+    return await control(call, id, lessons.CallTime())
+
+
+@router.route("POST", "/api/tournaments/{id}/seat-latecomers", host_only=True)
+async def seat_latecomers(call: Call, id: str) -> TournamentInfo:
+    """Pair those who have had no seat in this round."""
+    return await control(call, id, lessons.SeatLatecomers())
+
+
+@router.route("POST", "/api/tournaments/{id}/replace", host_only=True)
+async def replace_entrant(call: Call, id: str, body: Named) -> TournamentInfo:
+    """Leave an entrant out from now on. A partner in mid-match starts afresh with a house bot."""
+    return await control(call, id, lessons.Replace(body.name, body.reason))
+
+
+@router.route("POST", "/api/tournaments/{id}/bring-back", host_only=True)
+async def bring_back(call: Call, id: str, body: Named) -> TournamentInfo:
+    """Pair an entrant who was left out again, from the next round."""
+    return await control(call, id, lessons.BringBack(body.name, body.reason))
