@@ -1,6 +1,6 @@
 from playwright.async_api import expect
 
-from tests.web.browsing import Traffic, card, rows
+from tests.web.browsing import Traffic, button, card, rows
 
 
 async def sit_down(page, seat):
@@ -45,3 +45,22 @@ async def test_a_person_in_seat_b_learns_the_bots_values_only_by_ending_the_matc
     await page.get_by_role("button", name="Accept").click()
     await expect(page.get_by_role("heading", name="It’s a deal.")).to_be_visible()
     assert both_seats_values in await traffic.text()
+
+
+async def test_a_double_click_makes_one_move_and_never_answers_an_unseen_offer(live, page):
+    await sit_down(page, "A")
+    await expect(button(page, "Pass")).to_be_enabled()
+    await button(page, "Pass").hover()
+    await page.mouse.down()
+    await page.mouse.up()
+    await expect(page.get_by_role("button", name="Accept")).to_be_enabled()
+    # However late the second click comes, and whichever button is then under the pointer.
+    await page.get_by_role("button", name="Accept").hover()
+    await page.mouse.down(click_count=2)
+    await page.mouse.up(click_count=2)
+
+    await page.get_by_role("button", name="Propose").click()
+    await expect(card(page, "Conversation").get_by_role("listitem")).to_have_count(4)
+    (practice,) = live.server.services.node.referee.tournaments
+    history = (await live.get(f"/api/matches/{practice}.0"))["history"]
+    assert [entry["action"] for entry in history[::2]] == ["reject", "propose"]

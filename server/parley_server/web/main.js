@@ -12,6 +12,8 @@ const PAGES = [
   [/^\/tournaments\/([^/]+)$/, "tournament"],
   [/^\/tournaments\/([^/]+)\/projector$/, "projector"],
   [/^\/tournaments\/([^/]+)\/bot$/, "bot"],
+  [/^\/tournaments\/([^/]+)\/debrief$/, "debrief"],
+  [/^\/join\/([^/]+)$/, "join"],
   [/^\/matches\/([^/]+)$/, "match"],
   [/^\/play$/, "play"],
   [/^\/enter$/, "enter"],

@@ -19,6 +19,8 @@ _PAGES = (
     "/tournaments/{id}",
     "/tournaments/{id}/projector",
     "/tournaments/{id}/bot",
+    "/tournaments/{id}/debrief",
+    "/join/{id}",
     "/matches/{id}",
     "/play",
     "/enter",

@@ -42,7 +42,7 @@ export function MatchList({ tournament, bot }) {
   const [ending, sort] = [useQuery("ending"), useQuery("sort")];
   const [earlier, setEarlier] = useQuery("after");
   const whose = bot ?? entrant[0];
-  const canSort = whose !== "" && ending[0] !== "live";
+  const canSort = whose !== "" && ending[0] !== "live" && !tournament.scores_hidden;
   const filter = { bot: whose, opponent: opponent[0], ending: ending[0], sort: canSort ? sort[0] : "" };
 
   const filters = useMemo(() => {
@@ -138,7 +138,7 @@ const Lineup = ({ match: { seats, scores } }) => html`
       ([seat, name], index) => html`
         <span class="entrant">
           <${SeatMark} seat=${seat} index=${index} /><${Name} name=${name} />
-          ${scores && html`<span class="numeric muted">${score(scores[seat], 2)}</span>`}
+          ${scores?.[seat] !== undefined && html`<span class="numeric muted">${score(scores[seat], 2)}</span>`}
         </span>`,
     )}
   </div>`;

@@ -22,15 +22,16 @@ export function Seat({ match, seat }) {
   return html`
     <div class=${classes("seat", tint(index), seat in match.waiting && "to-move")}>
       <${SeatMark} seat=${seat} index=${index} />
-      <${Name} name=${name} href=${botPage(match.tournament, name)} />
+      <${Name} name=${name} href=${match.tournament ? botPage(match.tournament, name) : undefined} />
       <span class="seat-status"><${SeatStatus} match=${match} seat=${seat} /></span>
     </div>`;
 }
 
 /** @param {{match: Match, seat: string}} props */
 function SeatStatus({ match, seat }) {
-  if (match.scores) {
-    const value = match.scores[seat];
+  if (match.ending) {
+    const value = match.scores?.[seat];
+    if (value === undefined) return "Score shown at the end";
     if (value === null) return "Not scored";
     return html`${match.forfeited.includes(seat) ? "Forfeits, and scores" : "Scores"} <b>${score(value, 2)}</b>`;
   }
@@ -41,7 +42,7 @@ function SeatStatus({ match, seat }) {
 }
 
 /** @param {{deadline: number}} props On the scale of `performance.now()`. */
-function Clock({ deadline }) {
+export function Clock({ deadline }) {
   const [ticks, setTicks] = useState(0);
   const left = Math.max(0, deadline - performance.now());
   useTimeout(() => setTicks(ticks + 1), left > 0 ? left % 1000 : null, ticks);

@@ -10,8 +10,8 @@ import { Failure } from "./states.js";
 /** @import { Children } from "../lib/ui.js" */
 
 const SECTIONS = [
-  { label: "Watch", href: "/", pages: ["home", "tournament", "match", "bot"] },
-  { label: "Play", href: "/play", pages: ["play"] },
+  { label: "Watch", href: "/", pages: ["home", "tournament", "match", "bot", "debrief"] },
+  { label: "Play", href: "/play", pages: ["play", "join"] },
   { label: "Council", href: "/council", pages: ["council"] },
   { label: "Enter", href: "/enter", pages: ["enter"] },
   { label: "Host", href: "/host", pages: ["host"] },

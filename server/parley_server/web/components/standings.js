@@ -5,6 +5,7 @@ import { botPage } from "../lib/links.js";
 import { linear } from "../lib/scales.js";
 import { html } from "../lib/ui.js";
 import { Badge, Name } from "./badges.js";
+import { Empty } from "./states.js";
 import { Table } from "./table.js";
 
 /** @import { Standing, Tournament } from "../lib/types.js" */
@@ -22,6 +23,8 @@ export const rankingRule = ({ ranking_notes }) =>
  * @param {{tournament: Tournament, rows?: Standing[], pageSize?: number}} props `rows` picks some of them.
  */
 export function Standings({ tournament, rows = tournament.standings, pageSize = 15 }) {
+  if (tournament.scores_hidden)
+    return html`<${Empty} title="Scores are hidden until the end">They would give away the private values.<//>`;
   const all = tournament.standings;
   const place = linear(
     all.flatMap(({ low, mean, high }) => [low, mean, high]),

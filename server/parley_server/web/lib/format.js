@@ -9,6 +9,15 @@ const withMinus = (text) => text.replace(/^-(?=[0.]*$)/, "").replace("-", "−")
 export const score = (value, digits = 3) =>
   value == null ? NOTHING : withMinus(value.toFixed(Math.abs(value) >= 10 ? Math.min(digits, 1) : digits));
 
+/**
+ * For points that may be whole numbers or shares of 1.
+ * @param {number | null | undefined} value
+ */
+export const amount = (value) =>
+  value == null
+    ? NOTHING
+    : withMinus(value.toLocaleString("en", { maximumFractionDigits: Math.abs(value) < 10 ? 3 : 1 }));
+
 /** @param {number} value */
 export const number = (value) => withMinus(value.toLocaleString("en", { maximumFractionDigits: 2 }));
 

@@ -19,3 +19,9 @@ export const consolePage = (tournament) => withQuery("/host", { tournament });
 
 /** @param {string} id */
 export const mediationPage = (id) => withQuery("/council", { id });
+
+/** @param {string} id */
+export const joinPage = (id) => `/join/${encodeURIComponent(id)}`;
+
+/** @param {string} id */
+export const debriefPage = (id) => `${tournamentPage(id)}/debrief`;

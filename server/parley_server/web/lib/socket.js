@@ -37,6 +37,10 @@ export class Socket {
     return true;
   }
 
+  reconnect() {
+    this.#connect();
+  }
+
   close() {
     removeEventListener("online", this.#connect);
     removeEventListener("offline", this.#connect);

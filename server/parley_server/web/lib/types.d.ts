@@ -20,6 +20,8 @@ export interface Settings {
   closed: boolean;
   blind: boolean;
   prompts: boolean;
+  people: boolean;
+  hold_open: boolean;
 }
 
 export interface Standing {
@@ -77,6 +79,8 @@ export interface Tournament extends Summary {
   later_secrets: { first_match: number; secret_hash: string }[];
   ranking_notes: string[];
   admits: boolean;
+  seats: Record<string, string>;
+  scores_hidden: boolean;
 }
 
 export interface Timeline {
@@ -134,6 +138,7 @@ export interface RuleSet {
   seats: Record<string, string>;
   description: string;
   rules_schema: Schema;
+  own_scenario: boolean;
 }
 
 /** As much of JSON Schema as the forms read. */

@@ -41,7 +41,7 @@ export default function BotPage({ id }) {
     return html`
       <${PageHeader} title=${name} above=${html`<a href=${tournamentPage(id)}>${titleOf(tournament)}</a> · entrant`}
         below=${standing && tournament.status !== "finished" && presence} />
-      ${standing ? html`<${Record} tournament=${tournament} standing=${standing} />` : html`<${Notice}>${unranked}<//>`}
+      ${standing ? html`<${Record} tournament=${tournament} standing=${standing} />` : html`<${Notice}>${tournament.scores_hidden ? "Scores are hidden until the end." : unranked}<//>`}
       <${MatchList} tournament=${tournament} bot=${name} />
       <${Rules} tournament=${id} />`;
   }

@@ -9,7 +9,7 @@ import { Empty, Loaded, Loading } from "../components/states.js";
 import { TournamentTable } from "../components/tournament-table.js";
 import { titleOf } from "../lib/format.js";
 import { useThrottled } from "../lib/hooks.js";
-import { tournamentPage } from "../lib/links.js";
+import { joinPage, tournamentPage } from "../lib/links.js";
 import { useResource } from "../lib/requests.js";
 import { useSpotlight } from "../lib/spotlight.js";
 import { html } from "../lib/ui.js";
@@ -46,6 +46,7 @@ export default function Home() {
           <${Button} href="/council">Settle a group plan<//>
         </div>
         <section class="stack" aria-labelledby="connect">
+          ${joinable?.settings.people && html`<p><a href=${joinPage(joinable.id)}>Take a seat in <bdi>${titleOf(joinable)}</bdi></a> yourself.</p>`}
           <h2 id="connect">${joinable ? html`Enter your bot in <bdi>${titleOf(joinable)}</bdi>` : "Connect your bot for practice"}</h2>
           <${ConnectLine} tournament=${joinable} />
         </section>

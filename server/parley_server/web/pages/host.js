@@ -9,6 +9,7 @@ import { forgetStored, useTitle } from "../lib/hooks.js";
 import { useResource } from "../lib/requests.js";
 import { html } from "../lib/ui.js";
 import { Console } from "./host/console.js";
+import { NewLesson } from "./host/new-lesson.js";
 import { NewTournament } from "./host/new-tournament.js";
 import { Overview } from "./host/overview.js";
 
@@ -30,10 +31,12 @@ export default function Host() {
   }
   function page() {
     if (id) return html`<${Console} id=${id} token=${token} />`;
+    if (query.get("new") === "lesson") return html`<${NewLesson} token=${token} />`;
     if (query.has("new")) return html`<${NewTournament} token=${token} />`;
     return html`
       <${PageHeader} title="Your tournaments" above="Host">
         <${Button} kind="quiet" onClick=${signOut}>Sign out<//>
+        <${Button} icon="plus" href="/host?new=lesson">New lesson<//>
         <${Button} kind="primary" icon="plus" href="/host?new">New tournament<//>
       <//>
       <${Overview} />`;

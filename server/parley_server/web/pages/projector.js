@@ -11,7 +11,8 @@ import { useTimeout } from "../lib/hooks.js";
 import { tournamentPage } from "../lib/links.js";
 import { useSpotlight } from "../lib/spotlight.js";
 import { classes, html, useState } from "../lib/ui.js";
-import { NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
+import { isLesson, NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
+import { LessonStage } from "./tournament/lesson-stage.js";
 import { Lobby } from "./tournament/lobby.js";
 import { Winners } from "./tournament/winners.js";
 
@@ -32,17 +33,9 @@ export default function Projector({ id }) {
   const page = (tournament) => html`
     <${PageHeader} title=${titleOf(tournament)} below=${html`<${Particulars} tournament=${tournament} />`}>
       ${["running", "paused"].includes(tournament.status) && html`<${Progress} tournament=${tournament} />`}
-      <${Winners} tournament=${tournament} />
+      ${!isLesson(tournament) && html`<${Winners} tournament=${tournament} />`}
     <//>
-    ${
-      tournament.status === "open"
-        ? html`<div class="stack"><${Lobby} tournament=${tournament} /></div>`
-        : html`
-          <div class="stage">
-            <${Leaderboard} tournament=${tournament} paused=${spotlight.paused} />
-            <${Spotlight} spotlight=${spotlight}><${NothingOnShow} tournament=${tournament} /><//>
-          </div>`
-    }
+    <${Stage} tournament=${tournament} spotlight=${spotlight} />
     <footer class="row">
       <p class="muted">Follow along at <b>${location.host}${tournamentPage(id)}</b></p>
       <${ThemeSwitch} />
@@ -50,6 +43,20 @@ export default function Projector({ id }) {
       <${Button} kind="quiet" icon="cross" label="Leave projector mode" href=${tournamentPage(id)} />
     </footer>`;
   return html`<${WithTournament} feed=${spotlight.feed} id=${id}>${page}<//>`;
+}
+
+/** @param {{tournament: Tournament, spotlight: import("../lib/spotlight.js").Spotlight}} props */
+function Stage({ tournament, spotlight }) {
+  const { status, settings } = tournament;
+  if (status === "open")
+    return html`<div class=${settings.people ? "stage lesson" : "stack"}><${Lobby} tournament=${tournament} /></div>`;
+  // One pair's offers on the wall would steer every other pair.
+  if (isLesson(tournament)) return html`<${LessonStage} tournament=${tournament} />`;
+  return html`
+    <div class="stage">
+      <${Leaderboard} tournament=${tournament} paused=${spotlight.paused} />
+      <${Spotlight} spotlight=${spotlight}><${NothingOnShow} tournament=${tournament} /><//>
+    </div>`;
 }
 
 /**

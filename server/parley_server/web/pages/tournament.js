@@ -11,11 +11,11 @@ import { Empty, Loaded, Notice } from "../components/states.js";
 import { folded } from "../lib/editing.js";
 import { titleOf } from "../lib/format.js";
 import { useQuery } from "../lib/hooks.js";
-import { tournamentPage } from "../lib/links.js";
+import { debriefPage, joinPage, tournamentPage } from "../lib/links.js";
 import { useSpotlight } from "../lib/spotlight.js";
 import { useStatistics } from "../lib/statistics.js";
 import { html, useMemo } from "../lib/ui.js";
-import { NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
+import { hasDebrief, NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
 import { HeatMap } from "./tournament/heat-map.js";
 import { HowToEnter, Lobby } from "./tournament/lobby.js";
 import { Trend } from "./tournament/trend.js";
@@ -34,6 +34,8 @@ export default function TournamentPage({ id }) {
   const page = (tournament) => html`
     <${PageHeader} title=${titleOf(tournament)} below=${html`<${Particulars} tournament=${tournament} />`}>
       ${tournament.status !== "open" && html`<${Progress} tournament=${tournament} />`}
+      ${hasDebrief(tournament) && html`<${Button} href=${debriefPage(id)}>Debrief<//>`}
+      ${tournament.settings.people && tournament.status !== "finished" && html`<${Button} href=${joinPage(id)}>Your seat<//>`}
       <${Button} icon="screen" href=${`${tournamentPage(id)}/projector`}>Projector<//>
     <//>
     <${Winners} tournament=${tournament} />
@@ -47,7 +49,7 @@ export default function TournamentPage({ id }) {
             <${Spotlight} spotlight=${spotlight}><${NothingOnShow} tournament=${tournament} /><//>
           </div>
           ${tournament.endless && tournament.status !== "finished" && html`<${HowToEnter} tournament=${tournament} />`}
-          <${Charts} tournament=${tournament} />
+          ${!tournament.scores_hidden && html`<${Charts} tournament=${tournament} />`}
           <${MatchList} tournament=${tournament} />`
     }
     <${Rules} tournament=${tournament.id} />`;

@@ -13,12 +13,13 @@ import { titleOf } from "../../lib/format.js";
 import { tournamentPage } from "../../lib/links.js";
 import { useAction, useResource } from "../../lib/requests.js";
 import { html } from "../../lib/ui.js";
-import { Particulars, WithTournament } from "../tournament/frame.js";
+import { isLesson, Particulars, WithTournament } from "../tournament/frame.js";
 import { AttendanceCard } from "./attendance.js";
 import { BudgetCard } from "./budget.js";
 import { Confirm, ControlList } from "./confirm.js";
 import { admitByName, DELETE, END, EVERYONE, muteEveryone, start, voidMatch } from "./controls.js";
 import { useDesk } from "./desk.js";
+import { Lesson } from "./lesson.js";
 import { OneSidedCard } from "./one-sided.js";
 import { AuditLog, Downloads } from "./records.js";
 import { HandoutCard, RosterCard } from "./roster.js";
@@ -46,19 +47,22 @@ function Running({ tournament, token }) {
     ${desk.handouts.map((handout) => html`<${HandoutCard} key=${handout.csv} desk=${desk} handout=${handout} />`)}
     <div class="with-aside">
       <div class="stack cards">
+        <${Lesson} desk=${desk} />
         ${
           hasBegun &&
+          !tournament.scores_hidden &&
           html`
             <${Card} title="Standings" hint=${STANDINGS_KEY}>
               <${Progress} tournament=${tournament} /><${Standings} tournament=${tournament} pageSize=${8} />
             <//>`
         }
-        ${hasBegun && html`<${OneSidedCard} desk=${desk} />`}
+        ${hasBegun && !isLesson(tournament) && html`<${OneSidedCard} desk=${desk} />`}
         <${AttendanceCard} desk=${desk} />
         <${AuditLog} desk=${desk} />
       </div>
       <div class="stack cards">
-        ${!hasBegun && html`<${RosterCard} desk=${desk} /><${Invitation} tournament=${tournament} />`}
+        ${!hasBegun && html`<${RosterCard} desk=${desk} />`}
+        ${!hasBegun && !isLesson(tournament) && html`<${Invitation} tournament=${tournament} />`}
         ${isOver && html`<${Downloads} desk=${desk} />`}
         ${settings.prompts && html`<${BudgetCard} desk=${desk} />`}
         <${Interventions} desk=${desk} />

@@ -2,6 +2,7 @@
 
 import { plural } from "../../lib/format.js";
 import { matchPage } from "../../lib/links.js";
+import { isLesson } from "../tournament/frame.js";
 
 /** @import { Attendee } from "../../lib/entry.js" */
 /** @import { Tournament } from "../../lib/types.js" */
@@ -28,23 +29,25 @@ const REASON = {
 };
 
 /** @type {(tournament: Tournament, attendees: Attendee[]) => Control} */
-export function start({ endless, secret_hash }, attendees) {
+export function start(tournament, attendees) {
+  const staysOpen = tournament.endless || tournament.settings.hold_open;
   const eligible = attendees.filter(({ disqualified, roster }) => !disqualified && roster !== "revoked");
   const joined = eligible.filter((each) => each.joined);
   const [unready, missing] = [joined.filter(({ ready }) => !ready).length, eligible.length - joined.length];
   const effect = [
-    `Play begins with ${plural(joined.length, "entrant")}${endless ? "" : ", and entry closes"}.`,
-    unready > 0 && `${plural(unready, "of them is", "of them are")} not ready, and may forfeit.`,
+    `Play begins with ${plural(joined.length, "entrant")}${staysOpen ? "" : ", and entry closes"}.`,
+    unready > 0 &&
+      `${plural(unready, "of them is", "of them are")} ${isLesson(tournament) ? "away, and will be paired all the same" : "not ready, and may forfeit"}.`,
     missing > 0 && `${plural(missing, "name on the roster has", "names on the roster have")} not joined.`,
-    missing > 0 && !endless && "You can admit latecomers afterwards.",
+    missing > 0 && !staysOpen && "You can admit latecomers afterwards.",
     joined.some(({ prompted }) => prompted) && "Prompts are frozen from now on.",
   ];
   return {
     verb: "Start",
-    question: "Start the tournament?",
+    question: `Start the ${isLesson(tournament) ? "lesson" : "tournament"}?`,
     effect: effect.filter(Boolean).join(" "),
     route: "start",
-    hash: secret_hash,
+    hash: isLesson(tournament) ? undefined : tournament.secret_hash,
   };
 }
 

@@ -10,11 +10,12 @@ import { consolePage } from "../../lib/links.js";
 import { useAction, useResource } from "../../lib/requests.js";
 import { html, useState } from "../../lib/ui.js";
 import { Rules } from "./rules.js";
+import { ScenarioField } from "./scenario.js";
 import { BLANK, idOf, relevant, ruleSetOf, settingsOf } from "./settings.js";
 
 /** @import { Editor } from "../../lib/editing.js" */
 /** @import { Catalog } from "../../lib/types.js" */
-/** @typedef {Editor<import("./settings.js").Draft> & {catalog: Catalog}} Section */
+/** @typedef {Editor<import("./settings.js").Draft> & {catalog: Catalog, token: string}} Section */
 
 const SECONDS = { type: "number", min: 0, step: "any" };
 
@@ -27,7 +28,7 @@ export function NewTournament({ token }) {
   });
   /** @param {Catalog} catalog */
   function form(catalog) {
-    const section = { value: draft, onChange: setDraft, catalog };
+    const section = { value: draft, onChange: setDraft, catalog, token };
     return html`
       <${Form} onSubmit=${() => create.run(catalog)}>
         <div class="columns">
@@ -51,7 +52,7 @@ export function NewTournament({ token }) {
 }
 
 /** @param {Section} props */
-function Basics({ value: draft, onChange, catalog }) {
+function Basics({ value: draft, onChange, catalog, token }) {
   const bind = binder(draft, onChange);
   const ruleSet = ruleSetOf(draft, catalog);
   return html`
@@ -64,6 +65,7 @@ function Basics({ value: draft, onChange, catalog }) {
       <${Select} label="Game" hint=${sentence(ruleSet.summary)} value=${ruleSet.name}
         options=${catalog.rule_sets.map(({ name }) => [name, words(name)])}
         onChange=${(/** @type {string} */ game) => onChange({ ...draft, game, rules: {}, house: [] })} />
+      <${ScenarioField} game=${ruleSet.name} token=${token} onChange=${bind("scenario").onChange} />
     <//>`;
 }
 
@@ -107,6 +109,8 @@ function Entry({ value: draft, onChange, catalog }) {
         hint="Nobody can join without a token from you. Uploading a roster turns this on." />
       <${Checkbox} label="Accept prompts" ...${bind("prompts")}
         hint="Entrants may write a strategy in plain words. It is played on your model key, up to a cap that you set." />
+      <${Checkbox} label="Accept people" ...${bind("people")}
+        hint="They join by a link, and play in their browsers." />
       <${Checkbox} label="Blind" ...${bind("blind")}
         hint="Bots aren't told whom they face, and spectators see a match only once it is over." />
       <fieldset>
@@ -127,7 +131,7 @@ function Clocks({ value: draft, onChange }) {
   return html`
     <${Card} title="Clocks">
       <div class="fields roomy">
-        <${Input} label="Seconds for each move" ...${SECONDS} min="0.001" required ...${bind("move_seconds")}
+        <${Input} label="Seconds for each move" ...${SECONDS} min="0.001" placeholder=${draft.people ? 600 : 10} ...${bind("move_seconds")}
           hint="Two late moves in a row forfeit the match." />
         <${Input} label="Spare seconds in each match" ...${SECONDS} required ...${bind("bank_seconds")}
           hint="Absorbs lag. 30 suits a room on Wi-Fi." />

@@ -16,7 +16,7 @@ export const BLANK = {
   challengers: "",
   finalists: "0",
   house: /** @type {string[]} */ ([]),
-  move_seconds: "10",
+  move_seconds: "",
   bank_seconds: "0",
   absent_seconds: "",
   pace_seconds: "0",
@@ -24,6 +24,8 @@ export const BLANK = {
   closed: false,
   blind: false,
   prompts: false,
+  people: false,
+  scenario: /** @type {unknown} */ (null),
 };
 
 /** @typedef {typeof BLANK} Draft */
@@ -41,7 +43,7 @@ export const ruleSetOf = ({ game }, { rule_sets }) =>
  * @param {Catalog} catalog
  */
 export const relevant = (draft, catalog) => ({
-  schedule: !catalog.formats.find(({ name }) => name === draft.format)?.endless,
+  schedule: draft.format !== "pairs" && !catalog.formats.find(({ name }) => name === draft.format)?.endless,
   challengers: draft.format === "gauntlet",
 });
 
@@ -60,7 +62,7 @@ export function settingsOf(draft, catalog) {
     matches_per_pair: uses.schedule ? Number(draft.matches_per_pair) : undefined,
     finalists: uses.schedule ? Number(draft.finalists) : 0,
     challengers: uses.challengers ? itemsOf(draft.challengers, /\n/) : [],
-    move_seconds: Number(draft.move_seconds),
+    move_seconds: numberOrNull(draft.move_seconds) ?? undefined,
     bank_seconds: Number(draft.bank_seconds),
     absent_seconds: numberOrNull(draft.absent_seconds),
     pace_seconds: Number(draft.pace_seconds),

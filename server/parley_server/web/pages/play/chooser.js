@@ -7,9 +7,9 @@ import { words } from "../../lib/format.js";
 import { useStored } from "../../lib/hooks.js";
 import { html } from "../../lib/ui.js";
 
-/** @import { Sitting } from "./seat.js" */
+/** @typedef {{game: string, against: string, seat: string}} Wish */
 
-/** @param {{catalog: import("../../lib/types.js").Catalog, onChoose: (wish: Sitting["wish"]) => void}} props */
+/** @param {{catalog: import("../../lib/types.js").Catalog, onChoose: (wish: Wish) => void}} props */
 export function Chooser({ catalog, onChoose }) {
   const [last, remember] = useStored("play.wish", { game: "challenge", against: "", seat: "" });
   const ruleSets = catalog.rule_sets;

@@ -31,3 +31,10 @@ export function NothingOnShow({ tournament: { status, settings } }) {
     : "It appears here by itself.";
   return html`<${Empty} title="Waiting for a match">${why}<//>`;
 }
+
+/** @param {Tournament} tournament */
+export const isLesson = ({ format, settings }) => settings.people && format === "pairs";
+
+/** @param {Tournament} tournament */
+export const hasDebrief = ({ status, seats, played }) =>
+  status === "finished" && played > 0 && Object.keys(seats).length === 2;

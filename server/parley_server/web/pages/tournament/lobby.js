@@ -2,6 +2,7 @@
 
 import { Badge, Name } from "../../components/badges.js";
 import { ConnectLine } from "../../components/connect.js";
+import { JoinLink } from "../../components/join-link.js";
 import { Card } from "../../components/layout.js";
 import { Empty } from "../../components/states.js";
 import { number, plural } from "../../lib/format.js";
@@ -10,7 +11,13 @@ import { html } from "../../lib/ui.js";
 /** @import { Tournament } from "../../lib/types.js" */
 
 /** @param {{tournament: Tournament}} props */
-export const HowToEnter = ({ tournament }) => html`
+export const HowToEnter = ({ tournament }) =>
+  tournament.settings.people
+    ? html`<${Card} title="Take a seat"><${JoinLink} tournament=${tournament} /><//>`
+    : html`<${HowToConnect} tournament=${tournament} />`;
+
+/** @param {{tournament: Tournament}} props */
+const HowToConnect = ({ tournament }) => html`
   <${Card} title="Enter your bot" hint=${tournament.settings.closed && "Use the name and token that the host gave you."}>
     <${ConnectLine} tournament=${tournament} />
     ${tournament.settings.prompts && html`<p>No code? Submit a prompt at <a href="/enter">${location.host}/enter</a>.</p>`}
@@ -26,7 +33,7 @@ export function Lobby({ tournament }) {
     <${HowToEnter} tournament=${tournament} />
     <${Card} class="lobby" title=${plural(entrants.length, "entrant")}
       hint=${`${number(connected.size)} connected. Play begins when the host starts it.`}>
-      ${entrants.length === 0 && html`<${Empty} title="Nobody has joined yet">Run the command above to be first.<//>`}
+      ${entrants.length === 0 && html`<${Empty} title="Nobody has joined yet">Each name appears here as it joins.<//>`}
       <ul class="roll" aria-label="Entrants">
         ${newestFirst.map(
           (name) => html`

@@ -1,0 +1,104 @@
+/** The debrief: what the pairs agreed, against what they could have. */
+
+import { Button, Checkbox, Select } from "../components/forms.js";
+import { Figures, PageHeader } from "../components/layout.js";
+import { Empty, Loaded, Notice } from "../components/states.js";
+import { withQuery } from "../lib/api.js";
+import { useFeed } from "../lib/feed.js";
+import { amount, number, plural, titleOf } from "../lib/format.js";
+import { useQuery } from "../lib/hooks.js";
+import { tournamentPage } from "../lib/links.js";
+import { useResource } from "../lib/requests.js";
+import { rulings } from "../lib/statistics.js";
+import { html, useState } from "../lib/ui.js";
+import { Issues } from "./debrief/issues.js";
+import { Impasses, Outcomes } from "./debrief/outcomes.js";
+import { Deals, FirstOffers } from "./debrief/plots.js";
+import { Transcript } from "./debrief/transcript.js";
+import { WithTournament } from "./tournament/frame.js";
+
+/** @import { Debrief, DebriefedMatch } from "../lib/lessons.js" */
+/** @import { Tournament } from "../lib/types.js" */
+/** @typedef {{debrief: Debrief, showsNames: boolean, onOpen: (match: DebriefedMatch) => void}} SectionProps */
+
+export const stylesheet = ["../styles/desk.css", "debrief/debrief.css"].map(
+  (name) => new URL(name, import.meta.url),
+);
+
+/** @param {{id: string}} props */
+export default function DebriefPage({ id }) {
+  /** @param {Tournament} tournament */
+  const page = (tournament) =>
+    tournament.status === "finished"
+      ? html`<${Finished} tournament=${tournament} />`
+      : html`
+        <${PageHeader} title=${titleOf(tournament)} above="Debrief" />
+        <${Empty} title="Not yet">The debrief shows everyone’s private values, so it appears here once play is over.<//>`;
+  return html`<${WithTournament} feed=${useFeed(id)} id=${id}>${page}<//>`;
+}
+
+/** @param {{tournament: Tournament}} props */
+function Finished({ tournament }) {
+  const [names, setNames] = useQuery("names");
+  const [round, setRound] = useQuery("round");
+  const [opened, open] = useState(/** @type {DebriefedMatch | null} */ (null));
+  const path = `/api${tournamentPage(tournament.id)}/debrief`;
+  const resource = useResource(withQuery(path, { round }), { version: rulings(tournament), isPaged: true });
+  const showsNames = names !== "hidden";
+  const rounds = Array.from({ length: resource.data?.rounds ?? 0 }, (_, i) => [`${i + 1}`, `Round ${i + 1}`]);
+  const separator = (1.5).toLocaleString().includes(",") ? "semicolon" : null;
+
+  /** @param {Debrief} debrief */
+  function sections(debrief) {
+    const shared = { debrief, showsNames, onOpen: open };
+    const leftOut = `${plural(debrief.left_out, "match is", "matches are")} left out: void, or with a disqualified entrant.`;
+    if (debrief.matches.length === 0)
+      return html`<${Empty} title="No match counts">${debrief.left_out > 0 && leftOut}<//>`;
+    return html`
+      <div class="card"><${Figures} figures=${headlines(debrief)} /></div>
+      ${!debrief.one_scenario && html`<${Notice}>These matches had different scenarios, so they share no frontier and no issues.<//>`}
+      <div class="columns"><${Deals} ...${shared} /><${FirstOffers} ...${shared} /></div>
+      <${Issues} debrief=${debrief} />
+      <div class="with-aside"><${Outcomes} ...${shared} /><${Impasses} ...${shared} /></div>
+      ${debrief.left_out > 0 && html`<p class="hint">${leftOut}</p>`}
+      ${opened && html`<${Transcript} id=${opened.id} roles=${showsNames ? null : debrief.roles} onClose=${() => open(null)} />`}`;
+  }
+  return html`
+    <${PageHeader} title="Debrief" above=${html`<a href=${tournamentPage(tournament.id)}>${titleOf(tournament)}</a>`}>
+      ${rounds.length > 1 && html`<${Select} label="Round" options=${[["", "All rounds"], ...rounds]} value=${round} onChange=${setRound} />`}
+      <${Checkbox} label="Hide names" value=${!showsNames}
+        onChange=${(/** @type {boolean} */ hides) => setNames(hides ? "hidden" : "")} />
+      ${resource.data && html`<${Button} icon="download" download href=${withQuery(`${path}.csv`, { round, names: showsNames ? null : false, separator })}>CSV<//>`}
+    <//>
+    <${Loaded} resource=${resource}>${sections}<//>`;
+}
+
+/** @param {Debrief} debrief */
+function headlines({ matches, deals, impasses, best_joint, mean_left_on_table }) {
+  const agreed = matches.filter(({ ending }) => ending === "deal");
+  const forfeits = matches.length - deals - impasses;
+  const unsure = agreed.filter(({ efficient }) => efficient === null).length;
+  return [
+    { label: "Deals", value: number(deals), hint: `of ${plural(matches.length, "match", "matches")}` },
+    {
+      label: "Impasses",
+      value: number(impasses),
+      hint: forfeits > 0 && `and ${plural(forfeits, "forfeit")}`,
+    },
+    unsure < deals && {
+      label: "On the frontier",
+      value: number(agreed.filter(({ efficient }) => efficient).length),
+      hint: `of ${plural(deals, "deal")}${unsure ? `; ${unsure} more may be` : ""}`,
+    },
+    mean_left_on_table !== null && {
+      label: "Left on the table",
+      value: amount(mean_left_on_table),
+      hint: "in the average deal",
+    },
+    best_joint !== null && {
+      label: "Best joint score",
+      value: amount(best_joint),
+      hint: "both sides added up",
+    },
+  ].filter(Boolean);
+}

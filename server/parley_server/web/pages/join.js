@@ -1,0 +1,137 @@
+/** A person takes a seat in a tournament, and returns to it from the same browser whatever happens. */
+
+import { Button } from "../components/forms.js";
+import { PageHeader } from "../components/layout.js";
+import { Rules } from "../components/rules.js";
+import { HEADLINES, Seated } from "../components/seated.js";
+import { Empty, Loading, Notice, Problem } from "../components/states.js";
+import { useFeed } from "../lib/feed.js";
+import { amount, sentence, titleOf } from "../lib/format.js";
+import { useStored } from "../lib/hooks.js";
+import { debriefPage, tournamentPage } from "../lib/links.js";
+import { useSeat } from "../lib/seat.js";
+import { rulings } from "../lib/statistics.js";
+import { html, useEffect, useState } from "../lib/ui.js";
+import { SignIn } from "./join/sign-in.js";
+import { hasDebrief, WithTournament } from "./tournament/frame.js";
+
+/** @import { Person, SeatInMatch } from "../lib/lessons.js" */
+/** @import { Tournament } from "../lib/types.js" */
+/** @typedef {Person & {role?: string}} Joiner */
+
+export const stylesheet = ["seated.css", "desk.css"].map(
+  (name) => new URL(`../styles/${name}`, import.meta.url),
+);
+
+/** @param {{id: string}} props */
+export default function Join({ id }) {
+  /** @param {Tournament} tournament */
+  const page = (tournament) =>
+    tournament.settings.people
+      ? html`<${Visit} key=${tournament.created_at} tournament=${tournament} />`
+      : html`
+        <${Empty} title="This tournament is for bots">
+          Its host has not opened it to people. You can <a href=${tournamentPage(id)}>watch it</a>.
+        <//>`;
+  return html`<${WithTournament} feed=${useFeed(id)} id=${id}>${page}<//>`;
+}
+
+/** @param {{tournament: Tournament}} props */
+function Visit({ tournament }) {
+  const key = `join.${tournament.id}.${tournament.created_at}`;
+  const [person, setPerson] = useStored(key, /** @type {Joiner | null} */ (null));
+  const [refusal, setRefusal] = useState(/** @type {{name: string, error: Error} | null} */ (null));
+  /** @param {Error} [error] */
+  function leave(error) {
+    setRefusal(person && error ? { name: person.name, error } : null);
+    setPerson(null);
+  }
+  if (person) return html`<${AtTable} tournament=${tournament} person=${person} onLeave=${leave} />`;
+  if (tournament.status === "finished")
+    return html`<${PageHeader} title=${titleOf(tournament)} /><${Over} tournament=${tournament} />`;
+  return html`<${SignIn} tournament=${tournament} refusal=${refusal} onSignIn=${setPerson} />`;
+}
+
+/** @param {{tournament: Tournament, person: Joiner, onLeave: (error?: Error) => void}} props */
+function AtTable({ tournament, person: { role, ...person }, onLeave }) {
+  const { id, status, scheduled } = tournament;
+  const seat = useSeat(person, {
+    tournament: id,
+    request: { type: "join", tournament: id, role },
+    version: `${rulings(tournament)} ${scheduled}`,
+  });
+  const { name, playing, error } = seat;
+  const code = /** @type {{code?: string} | null} */ (error)?.code;
+  useEffect(() => {
+    if (error && (code === "unauthorized" || (code === "bad_message" && !name))) onLeave(error);
+  }, [error]);
+
+  if (code === "replaced") {
+    return html`
+      <${Empty} title="Your seat is open somewhere else">
+        <p>It is in use in another tab, or on another device.</p>
+        <${Button} kind="primary" onClick=${() => location.reload()}>Use it here<//>
+      <//>`;
+  }
+  if (!name || playing === undefined)
+    return error ? html`<${Problem} error=${error} />` : html`<${Loading} />`;
+  return html`
+    <${PageHeader} title=${titleOf(tournament)} below=${html`<span>You are <b><bdi>${name}</bdi></b></span>`} />
+    ${code !== "closed" && html`<${Problem} error=${error} />`}
+    ${status === "paused" && html`<${Notice} tone="warn">The host has paused play. Your clock is stopped.<//>`}
+    ${seat.sitsOut && status !== "finished" && html`<${Notice} tone="warn">The host has left you out. Ask them to bring you back.<//>`}
+    ${seat.lostPartner && html`<${Notice}>Your partner has left, so you start afresh with a house bot.<//>`}
+    ${
+      playing
+        ? html`<${Seated} seat=${seat} playing=${playing}><${Result} tournament=${tournament} playing=${playing} /><//>`
+        : html`<${NoMatch} tournament=${tournament} name=${name} error=${error} />`
+    }
+    <${Rules} tournament=${id} />
+    ${(!playing || playing.match.ending) && html`<div><${Button} kind="quiet" onClick=${() => onLeave()}>Sign out<//></div>`}`;
+}
+
+/** @param {{tournament: Tournament, name: string, error: Error | null}} props */
+function NoMatch({ tournament, name, error }) {
+  const { status, entrants, disqualified, settings } = tournament;
+  if (status === "finished") return html`<${Over} tournament=${tournament} />`;
+  /** @type {(title: string, advice: string) => unknown} */
+  const say = (title, advice) =>
+    html`<div class="card" role="status"><${Empty} title=${title}>${advice}<//></div>`;
+  if (disqualified.includes(name)) return say("You are out", "The host has disqualified you.");
+  if (entrants.includes(name)) {
+    const next = status === "open" ? "when the host starts" : "when the host gives you a partner";
+    return say(
+      "You’re in",
+      `Your match appears here ${next}. You can lock your phone, and come back to this page.`,
+    );
+  }
+  if (!error) return html`<${Loading} />`;
+  return status === "open" || settings.closed
+    ? say("You are not in yet", sentence(error.message))
+    : say("Play has begun", `Ask the host to admit you as “${name}”. Your match then appears here.`);
+}
+
+/** @param {{tournament: Tournament}} props */
+const Over = ({ tournament }) => html`
+  <div class="card">
+    <${Empty} title="It is over">
+      ${hasDebrief(tournament) && html`<${Button} kind="primary" href=${debriefPage(tournament.id)}>See the debrief<//>`}
+    <//>
+  </div>`;
+
+/** @param {{tournament: Tournament, playing: SeatInMatch}} props */
+function Result({ tournament, playing: { match, seat } }) {
+  const own = match.scores?.[seat];
+  const next = tournament.scores_hidden
+    ? "Keep your points to yourself. Everyone’s are shown at the end."
+    : "If you have another match, it appears here.";
+  return html`
+    <div class="card result">
+      <div role="status">
+        <h2>${match.ending && HEADLINES[match.ending]}</h2>
+        <p>${match.reason && `${sentence(match.reason)} `}${own != null && html`You score <b>${amount(own)}</b>.`}</p>
+        ${tournament.status !== "finished" && html`<p class="hint">${next}</p>`}
+      </div>
+      ${hasDebrief(tournament) && html`<${Button} kind="primary" href=${debriefPage(tournament.id)}>See the debrief<//>`}
+    </div>`;
+}
