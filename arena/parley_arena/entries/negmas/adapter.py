@@ -99,12 +99,9 @@ class _Relay:
         """A step of the mechanism is a round: A's move and then B's, or a wait for it."""
         entry = view.history[turn]
         outcome = self._outcomes.proposed_in(entry)
-        if entry.seat != view.seat and outcome is None and turn == len(view.history) - 1 and view.offer:
-            # A rejection leaves their earlier offer standing.
-            offers = (
-                earlier for earlier in map(self._outcomes.proposed_in, reversed(view.history)) if earlier
-            )
-            outcome = next(offers)
+        if turn == len(view.history) - 1 and view.offer is not None:
+            # Also after a rejection, which leaves their earlier offer standing.
+            outcome = self._outcomes.outcome_of(view.offer)
         # Without data, NegMAS takes a move that offers nothing as the end of the negotiation.
         response = SAOResponse(ResponseType.REJECT_OFFER, outcome, {"text": entry.message})
         if entry.seat == view.seat:

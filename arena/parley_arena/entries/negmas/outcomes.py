@@ -5,8 +5,8 @@ from typing import Any
 from negmas import ExpDiscountedUFun, LinearAdditiveUtilityFunction, make_issue, make_os
 
 from parley_protocol import bargain, split
-from parley_protocol.bargain import BargainEntry, BargainMove, BargainView
-from parley_protocol.split import SplitEntry, SplitMove, SplitView
+from parley_protocol.bargain import BargainEntry, BargainMove, BargainView, Deal
+from parley_protocol.split import Bundle, SplitEntry, SplitMove, SplitView
 
 Outcome = tuple[Any, ...]
 
@@ -32,8 +32,11 @@ class BargainOutcomes:
             outcome_space=plain.outcome_space,
         )
 
+    def outcome_of(self, deal: Deal) -> Outcome:
+        return tuple(deal[issue] for issue in self._view.issues)
+
     def proposed_in(self, entry: BargainEntry) -> Outcome | None:
-        return tuple(entry.deal[issue] for issue in self._view.issues) if entry.deal else None
+        return self.outcome_of(entry.deal) if entry.deal else None
 
     def move(self, action: bargain.Action, outcome: Outcome | None, message: str | None) -> BargainMove:
         deal = dict(zip(self._view.issues, map(str, outcome), strict=True)) if outcome else None
@@ -56,11 +59,14 @@ class SplitOutcomes:
             issues, points, view.no_deal * (view.max_worth if view.rules.scoring == "share" else 1)
         )
 
+    def outcome_of(self, mine: Bundle) -> Outcome:
+        return tuple(mine[item] for item in self._view.pool)
+
     def proposed_in(self, entry: SplitEntry) -> Outcome | None:
         if entry.keep is None:
             return None
         mine = entry.keep if entry.seat == self._view.seat else split.rest(self._view.pool, entry.keep)
-        return tuple(mine[item] for item in self._view.pool)
+        return self.outcome_of(mine)
 
     def move(self, action: bargain.Action, outcome: Outcome | None, message: str | None) -> SplitMove:
         if action == "walk_away" or action not in self._view.legal_actions:
