@@ -1,5 +1,7 @@
 """How the shared parts work in `bargain`. `parley_bots.parts` is the way in."""
 
+from itertools import islice
+
 from parley_bots.deals import mildest_deal
 from parley_bots.opponent import FrequencyModel
 from parley_bots.remarks import remark
@@ -14,7 +16,7 @@ from parley_protocol.bargain import (
     walk_away,
 )
 
-# A function of the view has no memory, so it reads this many moves at most, however long the match.
+# A function of the view has no memory, so it reads only this many moves at each end of a long match.
 _MOVES_READ = 40
 _ROUNDING = 1e-12
 
@@ -26,12 +28,10 @@ def points_for(view: BargainView, share: float) -> float:
 
 
 def their_concession(view: BargainView) -> float:
-    first = next(view.their_offers_since(0), None)
+    opening = (entry.deal for entry in view.history[:_MOVES_READ] if entry.deal and entry.seat != view.seat)
+    worths = [view.worth(deal) for deal in (*islice(opening, 1), *_their_recent_offers(view))]
     span = view.max_worth - points_for(view, 0)
-    if first is None or span <= 0:
-        return 0
-    best = max(map(view.worth, [first, *_their_recent_offers(view)]))
-    return (best - view.worth(first)) / span
+    return (max(worths) - worths[0]) / span if worths and span > 0 else 0
 
 
 def hold_out_for(view: BargainView, share: float) -> BargainMove:

@@ -1,15 +1,17 @@
 from random import Random
 
 import pytest
+from msgspec.structs import replace
 
 import parley_arena as arena
 from parley_bots.classic import boulware, conceder, hardliner, linear, thirds, tit_for_tat
 from parley_bots.deals import best_first, mildest_deal
+from parley_bots.micro import Micro
 from parley_bots.opponent import FrequencyModel
 from parley_games.bargain import BARGAIN, GAME
 from parley_protocol.bargain import propose, reject, worth
 from parley_protocol.match import MatchState
-from parley_sdk import BargainView, SplitView
+from parley_sdk import BargainView, SplitView, Turn
 from tests.bargain.support import after, every_deal, flat, scenario_of, start, view_to_move
 
 BOTS = [thirds, linear, hardliner, boulware, conceder, tit_for_tat]
@@ -117,3 +119,36 @@ def test_the_frequency_model_weighs_most_the_issue_that_never_changes():
         "pets": {"yes": 1 / 8, "no": 5 / 8},
     }
     assert model.worth({"rent": "high", "pets": "no"}) == 1
+
+
+def test_micro_makes_a_new_offer_only_for_a_new_one_and_accepts_what_it_would_offer():
+    prices = iter([0, 0, 0, 1, 2, 96])
+    bot, turn = Micro(), Turn("t.0", 0, "bargain", "A", 0, seed=b"1")
+    match = played(
+        scenario_of(price=PRICES), lambda view: bot.move(view, turn), lambda view: asking(next(prices))(view)
+    )
+    offers = [int(deal["price"]) for deal in GAME.view(match.state, "A").my_offers]
+    assert (offers[:2], offers[4:]) == ([100, 99], [98, 97])
+    assert set(offers[2:4]) <= {100, 99}
+    assert match.scores == {"A": 96, "B": 4}
+
+
+def test_micro_stops_at_its_reserve():
+    bot, turn = Micro(), Turn("t.0", 0, "bargain", "A", 0, seed=b"1")
+    scenario = scenario_of(reserve=(98, 0), price=PRICES)
+    match = played(scenario, lambda view: bot.move(view, turn), lambda view: asking(view.round)(view))
+    assert {deal["price"] for deal in GAME.view(match.state, "A").my_offers} == {"100", "99", "98"}
+    assert match.ending == "no_deal"
+
+
+class Unread:
+    """A move that fails the test if anything looks at it."""
+
+
+@pytest.mark.parametrize("reader", [*BOTS, GAME.encoding(BARGAIN.config, flat()).observe])
+def test_a_turn_reads_nothing_from_the_middle_of_a_long_match(reader):
+    view = view_to_move(
+        after(start(flat(), rounds=100), *[reject()] * 98, propose({"rent": "low", "pets": "yes"}), reject())
+    )
+    ends = replace(view, history=(*view.history[:40], *[Unread()] * 20, *view.history[60:]))
+    assert reader(ends) == reader(view)

@@ -6,6 +6,7 @@ from math import prod
 from typing import cast
 
 import numpy as np
+from msgspec.structs import replace
 
 from parley_protocol import Encoding
 from parley_protocol.bargain import BargainMove, BargainView, accept, propose, reject, walk_away
@@ -39,8 +40,8 @@ class BargainEncoding(Encoding):
             (view.offer_worth - worst) / span if view.offer else 0,
             (view.reserve - worst) / span,
         ]
-        theirs = list(view.their_offers_since(len(view.history) - _MOVES_READ))
-        offer, mine = view.offer or {}, view.my_last_offer or {}
+        recent = replace(view, history=view.history[-_MOVES_READ:])
+        offer, theirs, mine = view.offer or {}, recent.their_offers, recent.my_last_offer or {}
         for most, issue in zip(self._shape, chain(view.issues, repeat("")), strict=False):
             options, points = view.issues.get(issue, ()), view.points.get(issue, {})
             least = min(points.values(), default=0)
