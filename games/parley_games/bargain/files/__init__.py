@@ -49,6 +49,8 @@ def _read_folder(folder: str, files: Mapping[str, bytes]) -> Iterator[BargainSce
 
 
 def _read_file(source: str, data: bytes) -> BargainScenario | Profile | Domain | None:
+    if not data.strip():
+        raise ValueError(f"{source} is empty")
     suffix = PurePath(source).suffix.lower()
     if suffix == ".xml":
         return read_genius(decode_text(data, source), source)

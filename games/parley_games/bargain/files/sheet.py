@@ -67,7 +67,7 @@ class _Sheet:
         )
 
     def _point_columns(self) -> list[int]:
-        """Columns without a number, such as one of notes, are passed over."""
+        """A's and then B's. Columns without a number, such as one of notes, are passed over."""
         header = self._header
         for row in self._rows:
             if len(row.cells) > len(header.cells):
@@ -81,7 +81,8 @@ class _Sheet:
         if len(columns) != 2:
             found = ", ".join(repr(header.cells[column]) for column in columns) or "none"
             raise _problem(header, f"a point sheet has two columns of points, and this has {found}")
-        return columns
+        labels = [_plain(header.cells[column]).split()[-1:] for column in columns]
+        return columns[::-1] if labels == [["b"], ["a"]] else columns
 
     def _read_option(self, row: Row, issue: str, option: str) -> None:
         if not issue:

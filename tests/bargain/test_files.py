@@ -1,0 +1,198 @@
+import json
+
+import msgspec
+import pytest
+
+from parley_arena.scenario_files import read_scenario_setting
+from parley_games.bargain import GAME
+from parley_games.bargain.job_offer import JOB_OFFER_CASE
+from parley_protocol.scenario_sets import scenarios_in
+from parley_sdk import Refusal
+from tests.support.workbooks import workbook
+
+PROFILE = """<utility_space><objective index="0" name="trip">
+<issue index="1" name="Bed & board" type="discrete">
+  <item index="1" value="Tent&notes" evaluation="2"/><item index="2" value="B&amp;B"evaluation="8"/>
+  <similarity_function><item index="1" value="0.5"/></similarity_function>
+</issue>
+<issue index="2" name="Nights" type="integer" lowerbound="2" upperbound="5">
+  <evaluator ftype="linear" offset="-0.5" slope="0.75"/>
+</issue>
+<weight index="2" value="0.25"/><weight index="1" value="1"/>
+</objective><discount_factor value="0.5"/><reservation value="0.3"/></utility_space>"""
+
+SHEET = """Issue,Option,Buyer,Seller
+Price,"1,200",30,0
+,"1,500",0,25.5
+Delivery,Included,10,-5
+,Collect,0,0
+No deal,,12,8
+"""
+
+
+def read(**files):
+    """A key such as `one_xml` is the file `case/one.xml`."""
+    (scenario,) = GAME.read_scenarios(
+        {
+            "case/" + name.replace("_", "."): data if isinstance(data, bytes) else data.encode()
+            for name, data in files.items()
+        }
+    )
+    return scenario
+
+
+def web_profile(kind="LinearAdditiveUtilitySpace", **changes):
+    values = {"colour": {"values": ["red", "blue"]}, "size": {"range": {"low": 1, "high": 2, "step": 0.5}}}
+    line = {"lowValue": 1, "lowUtility": 1, "highValue": 2, "highUtility": 0}
+    space = {
+        "domain": {"issuesValues": values},
+        "issueWeights": {"colour": 0.75, "size": 0.25},
+        "issueUtilities": {
+            "colour": {"DiscreteValueSetUtilities": {"valueUtilities": {"red": 0.5}}},
+            "size": {"NumberValueSetUtilities": line},
+        },
+    }
+    return json.dumps({kind: space | changes})
+
+
+def test_genius_xml_is_read_as_genius_reads_it_though_it_is_not_well_formed():
+    other = PROFILE.replace('factor value="0.5"', 'factor value="0"').replace(
+        '<reservation value="0.3"/>', ""
+    )
+    scenario = read(guest_xml=PROFILE, host_xml=other, pareto_xml="0.1,0.9", notes_txt="Ours.")
+    assert scenario.points["A"] == {
+        "Bed & board": {"Tent&notes": 0.25, "B&B": 1},
+        "Nights": {"2": 0, "3": 0.0625, "4": 0.25, "5": 0.25},
+    }
+    assert (scenario.reserve, scenario.discount) == ({"A": 0.3, "B": 0}, {"A": 0.5, "B": 1})
+    assert (scenario.name, scenario.roles) == ("case", {"A": "guest", "B": "host"})
+
+
+def test_a_files_own_entities_are_not_expanded():
+    profile = '<!DOCTYPE x [<!ENTITY big "expanded">]>' + PROFILE.replace("Nights", "&big;")
+    assert list(read(a_xml=profile, b_xml=profile).issues) == ["Bed & board", "&big;"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("<utility_space>", '<utility_space type="nonlinear">', "b.xml, line 1: this profile is nonlinear"),
+        ('ftype="linear"', 'ftype="triangular"', "'Nights' is nonlinear"),
+        ('type="integer"', 'type="real"', "line 6: the issue 'Nights' is real-valued"),
+        ('upperbound="5"', 'upperbound="1e9"', "must span 1 to 5,000"),
+        ('evaluation="2"', 'evaluation="two"', "line 3: the evaluation of <item> is 'two'"),
+        ('evaluation="2"', 'evaluation="-2"', "negative evaluation"),
+        ('<weight index="1" value="1"/>', "", "'Bed & board' has no <weight>"),
+        ('<weight index="1"', '<weight index="7"', "weight 7 is of no issue"),
+        ("Tent&notes", "B&amp;B", "has the value 'B&B' too"),
+        ("Tent&notes", "Yurt", "only one of case/a.xml and case/b.xml has the option 'Tent&notes'"),
+        ('factor value="0.5"', 'factor value="2"', "the discount of b is 2"),
+        ("</utility_space>", "", "b.xml is cut short"),
+        (PROFILE, "\n", "b.xml is empty"),
+        (PROFILE, "<notes/>", "a scenario takes two profiles"),
+    ],
+    ids=lambda text: text[:24],
+)
+def test_a_genius_profile_that_cannot_be_played_is_refused_with_the_cause(old, new, reason):
+    with pytest.raises(ValueError, match=reason):
+        read(a_xml=PROFILE, b_xml=PROFILE.replace(old, new))
+
+
+def test_geniusweb_json_is_weighted_and_its_reservation_bid_is_the_reserve():
+    reserved = web_profile(reservationBid={"issuevalues": {"colour": "red", "size": 1.5}})
+    scenario = read(a_json=web_profile(), b_json=reserved, specials_json='{"size": 6}')
+    assert scenario.points["B"] == {
+        "colour": {"red": 0.375, "blue": 0},
+        "size": {"1": 0.25, "1.5": 0.125, "2": 0},
+    }
+    assert scenario.reserve == {"A": 0, "B": 0.5}
+
+
+@pytest.mark.parametrize(
+    ("profile", "reason"),
+    [
+        (web_profile("SumOfGroupsUtilitySpace"), "b.json is a SumOfGroupsUtilitySpace"),
+        (web_profile(issueWeights={"colour": 1}), "'size' must be in the domain, the issueWeights"),
+        (web_profile(reservationBid={"issuevalues": {"colour": "green"}}), "'green' for 'colour'"),
+        (web_profile()[:-1], "b.json: Input data was truncated"),
+    ],
+    ids=["kind", "weights", "bid", "cut"],
+)
+def test_a_geniusweb_profile_that_cannot_be_played_is_refused_with_the_cause(profile, reason):
+    with pytest.raises(ValueError, match=reason):
+        read(a_json=web_profile(), b_json=profile)
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        SHEET,
+        SHEET.replace("\n", "\r\n").encode("utf-16"),
+        "Selling a piano\n\n" + SHEET + "Total,,40,20.5\n",
+        SHEET.replace(',"1,500"', 'price,"1,500"').replace("No deal", "BATNA (no sale)"),
+        "Issue;Option;Buyer;Seller;Notes\nPrice;1,200;30;0;Low\n;1,500;0;25,5\n"
+        "Delivery;Included;10;(5)\n;Collect;0;0\nNo deal;;12;8\n",
+        workbook(
+            Points=[
+                ["Issue", "Option", "Buyer", "Seller"],
+                ["Price", "1,200", 30, 0],
+                [None, "1,500", 0, 25.5],
+                ["Delivery", "Included", 10, -5],
+                [None, "Collect", 0, 0],
+                ["No deal", None, 12, 8],
+            ]
+        ),
+    ],
+    ids=["clean", "unicode", "title and total", "issue repeated", "european", "workbook"],
+)
+def test_a_point_sheet_reads_the_same_however_it_was_saved(saved):
+    scenario = read(piano_csv=saved)
+    assert scenario.points == {
+        "A": {"Price": {"1,200": 30, "1,500": 0}, "Delivery": {"Included": 10, "Collect": 0}},
+        "B": {"Price": {"1,200": 0, "1,500": 25.5}, "Delivery": {"Included": -5, "Collect": 0}},
+    }
+    assert (scenario.reserve, scenario.roles) == ({"A": 12, "B": 8}, {"A": "Buyer", "B": "Seller"})
+
+
+def test_a_sheet_may_give_discounts_and_briefs():
+    scenario = read(piano_csv=SHEET + 'Discount,,0.9,1\nBrief,,"Buy it, cheaply.",Sell it.\n')
+    assert scenario.discount == {"A": 0.9, "B": 1}
+    assert scenario.briefs == {"A": "Buy it, cheaply.", "B": "Sell it."}
+
+
+def test_columns_that_name_the_seats_may_come_in_either_order():
+    assert read(piano_csv=SHEET.replace("Buyer,Seller", "Side B,Side A")).reserve == {"A": 8, "B": 12}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        (",30,0", ",,0", "line 2: the cell of Buyer with the points for '1,200' is missing"),
+        ('"1,200"', "1,200", "line 2: there are more cells than headings"),
+        ("Collect", "Included", "line 5: the issue 'Delivery' has the option 'Included' twice"),
+        ("No deal", "Bonus", "line 6: there are points but no option"),
+        ("No deal,,", ",No deal,", "line 6: put 'No deal' in the column of issues"),
+        ("Issue,Option,Buyer,Seller\n", "", "starts with a row of headings"),
+        ("Seller\n", "Seller,Agent\nFee,None,1,2,3\n", "two columns of points, and this has 'Buyer', "),
+    ],
+)
+def test_a_sheet_that_is_unclear_is_refused_with_its_line(old, new, reason):
+    with pytest.raises(ValueError, match=reason):
+        read(piano_csv=SHEET.replace(old, new))
+
+
+def test_a_revealed_scenario_is_a_scenario_file():
+    assert read(any_json=msgspec.json.encode(JOB_OFFER_CASE)) == JOB_OFFER_CASE
+
+
+def test_two_profiles_sit_by_file_name_and_of_more_the_user_names_two(tmp_path):
+    def roles(named):
+        return [each["roles"] for each in scenarios_in(read_scenario_setting(named, GAME))]
+
+    for name in ("Zed.xml", "amy.xml", "._amy.xml"):
+        (tmp_path / name).write_text(PROFILE)
+    assert roles(tmp_path) == [{"A": "amy", "B": "Zed"}]
+    (tmp_path / "bo.xml").write_text(PROFILE)
+    with pytest.raises(Refusal, match=r"3 profiles .* name the two to play"):
+        roles(tmp_path)
+    assert roles(tmp_path / "Zed.xml,bo.xml") == [{"A": "Zed", "B": "bo"}]
