@@ -12,7 +12,8 @@ from typing import Any
 import msgspec
 from msgspec import Struct
 
-from parley_arena.entries.specs import Entrant, Spec
+from parley_arena.entries.programs.runner import Runner
+from parley_arena.entries.specs import AnyEntrant, Spec
 from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Settings
@@ -34,7 +35,7 @@ class Plan(Struct):
         return _digest(msgspec.json.encode(self.facts, order="sorted"))[:8]
 
 
-def plan_of(tournaments: Iterable[Settings], entrants: Iterable[tuple[str, Entrant]]) -> Plan:
+def plan_of(tournaments: Iterable[Settings], entrants: Iterable[tuple[str, AnyEntrant]]) -> Plan:
     """Each entrant comes with its SPEC."""
     facts: dict[str, Any] = {}
     for settings in tournaments:
@@ -81,7 +82,7 @@ def _same_plan(kept: Plan, wanted: Plan, folder: Path) -> Plan:
     return kept
 
 
-def _facts_of(text: str, entrant: Entrant) -> dict[str, Any]:
+def _facts_of(text: str, entrant: AnyEntrant) -> dict[str, Any]:
     """Not a model's address or its limit on tokens, which may be what had to be put right."""
     if isinstance(bot := entrant.bot, PromptedBot):
         settings = bot.model.settings
@@ -93,11 +94,14 @@ def _facts_of(text: str, entrant: Entrant) -> dict[str, Any]:
             "price": settings.price,
             "conditions": bot.as_harness,
         }
+    if isinstance(bot, Runner) and bot.program.sha256:
+        return {"code": bot.program.sha256}
     spec = Spec.parse(text)
     path = Path(spec.source.rpartition(":")[0] if ".py:" in spec.source else spec.source)
-    files = [path] if path.is_file() else sorted(path.rglob("*"))
-    code = [_digest(file.read_bytes()) for file in files if file.is_file() and file.suffix != ".pyc"]
-    return {"code": code or spec.source, "settings": spec.settings}
+    return {
+        "code": [_digest(path.read_bytes())] if path.is_file() else spec.source,
+        "settings": spec.settings,
+    }
 
 
 def _digest(data: bytes) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -101,6 +102,10 @@ def _figures(headings: Sequence[str], rows: list[list[str]], names: int, notes: 
 
 def say(text: str) -> None:
     print(plain(text), flush=True)
+
+
+def warn(text: str) -> None:
+    print(plain(text), file=sys.stderr, flush=True)
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

@@ -5,6 +5,7 @@ import pytest
 
 from parley_arena.entries.programs.program import Limits
 from parley_arena.entries.programs.sandbox import Sandbox
+from tests.cli.conftest import parley  # noqa: F401
 from tests.entries.support import play_entry
 
 

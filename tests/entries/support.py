@@ -1,19 +1,26 @@
 """Entries for the tests, and a tournament between them."""
 
 import io
+import shutil
 import zipfile
 from textwrap import dedent
+
+import pytest
 
 from parley_arena.entries.handed_in.entry import unpack
 from parley_arena.entries.handed_in.launching import program_of
 from parley_arena.entries.programs.log import Log
 from parley_arena.entries.programs.runner import Runner
+from parley_arena.entries.programs.usage import IS_MEASURABLE
 from parley_arena.entries.running import running
 from parley_arena.entries.specs import ProgramEntrant, load_entrant
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
 from parley_arena.models import ModelOptions
 from parley_arena.settings import rulebook_of
 from parley_protocol.tournaments import Settings
+
+needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
+needs_proc = pytest.mark.skipif(not IS_MEASURABLE, reason="only Linux tells what a process uses")
 
 AGREEABLE = """
 def bot(view):

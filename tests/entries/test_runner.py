@@ -1,15 +1,10 @@
 """One entry in its process, against a house bot."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
 
-from parley_arena.entries.programs.usage import IS_MEASURABLE
-from tests.entries.support import AGREEABLE_JS, REJECTING_SH, play_entry
-
-needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
-needs_proc = pytest.mark.skipif(not IS_MEASURABLE, reason="only Linux tells what a process uses")
+from tests.entries.support import AGREEABLE_JS, REJECTING_SH, needs_node, needs_proc, play_entry
 
 
 def once(action):

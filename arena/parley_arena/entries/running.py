@@ -35,7 +35,7 @@ async def running(
                 return await _started(entrant, rulebook)
         except Refusal as refusal:
             if not entrant.bot.program.limits:
-                raise
+                raise Refusal(refusal.code, f"{entrant.name} can't play: {refusal.message}") from None
             left_out[entrant.name] = refusal.message
             await entrant.bot.stop()
             return entrant

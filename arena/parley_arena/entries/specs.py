@@ -1,14 +1,15 @@
 """Turning a SPEC, such as `mine.py:Careful@patience=3`, into an entrant."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
+from parley_arena.entries.handed_in.batch import is_container
 from parley_arena.entries.loading import load_bot
 from parley_arena.entries.negmas import adapted
+from parley_arena.entries.programs.program import JAVASCRIPT
 from parley_arena.entries.programs.runner import Runner
 from parley_arena.entries.traits import require_plays, traits_of
 from parley_arena.models import BASELINE, UNNAMED_SETTINGS, ModelOptions
@@ -21,7 +22,7 @@ from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
 from parley_server.referee.state import Rulebook
 
-SPEC_HELP = "A house bot's name, file.py[:name], module:name, or a strategy prompt's .txt file."
+SPEC_HELP = "A house bot's name, file.py[:name], file.js, module:name, or a strategy prompt's .txt file."
 
 _SETTINGS_START = re.compile(r"@(?=\w+=)")
 _NEXT_SETTING = re.compile(r",\s*(?=\w+=)")
@@ -49,11 +50,27 @@ class Spec:
         return {key: value for key, value in self.settings.items() if key != "name"}
 
     @property
+    def is_handed_in(self) -> bool:
+        """It is a folder or a zip. A house bot or an example prompt of the same name comes first."""
+        source = self.source
+        is_built_in = source in (BASELINE, *example_names(), *Plugins().bots.names())
+        return bool(source) and is_container(Path(source)) and not is_built_in
+
+    @property
+    def is_code(self) -> bool:
+        """It is a file or a module of the user's own."""
+        return (self.source.endswith((".py", *JAVASCRIPT)) or ":" in self.source) and not is_prompt(
+            self.source
+        )
+
+    @property
     def name(self) -> str:
         stem, shown = Path(self.source).stem, self.arguments
         if is_prompt(self.source):
             shown = {key: value for key, value in shown.items() if key not in UNNAMED_SETTINGS}
-        elif not self.source.endswith(".py"):
+        elif self.is_handed_in and Path(self.source).is_dir():
+            stem = Path(self.source).resolve().name
+        elif not (self.is_handed_in or self.source.endswith((".py", *JAVASCRIPT))):
             stem = self.source.rpartition(":")[2]
         return self.settings.get("name", _default_name(stem, shown))
 
@@ -76,7 +93,7 @@ class ProgramEntrant:
 
 
 AnyEntrant = Entrant | ProgramEntrant
-E = TypeVar("E", bound=AnyEntrant)
+E = TypeVar("E", Entrant, ProgramEntrant, AnyEntrant)
 
 
 def load_entrant(given: str | Bot, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
@@ -103,18 +120,24 @@ def is_prompt(spec: str) -> bool:
     return source in (BASELINE, *example_names()) and source not in Plugins().bots.names()
 
 
-def with_distinct_names(entrants: Iterable[Entrant]) -> list[Entrant]:
-    """A bot that is entered twice plays as `name` and `name-2`."""
-    seen: Counter[str] = Counter()
-    distinct = []
-    for entrant in entrants:
-        name, number = entrant.name, 1
-        while seen[name_key(name)]:
+class Names:
+    """Hands out names. One that is wanted twice becomes `name` and `name-2`."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(map(name_key, taken))
+
+    def take(self, wanted: str) -> str:
+        name, number = wanted, 1
+        while name_key(name) in self._taken:
             number += 1
-            name = _shortened(f"{entrant.name}-{number}")
-        seen[name_key(name)] += 1
-        distinct.append(replace(entrant, name=name))
-    return distinct
+            name = shortened(f"{wanted}-{number}")
+        self._taken.add(name_key(name))
+        return name
+
+
+def with_distinct_names(entrants: Iterable[E]) -> list[E]:
+    names = Names()
+    return [replace(entrant, name=names.take(entrant.name)) for entrant in entrants]
 
 
 def with_roles(entrants: Iterable[E], fillers: Mapping[str, str]) -> list[tuple[E, str | None]]:
@@ -126,15 +149,19 @@ def with_roles(entrants: Iterable[E], fillers: Mapping[str, str]) -> list[tuple[
 def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> Bot:
     if is_prompt(spec.source):
         return models.prompted(spec.source, spec.arguments, rulebook.config if rulebook else None)
+    if spec.is_handed_in or spec.source.endswith(JAVASCRIPT):
+        raise Refusal(
+            "bad_file", f"{spec.source} needs a process of its own: use parley run, test or compare"
+        )
     return load_bot(spec.source, spec.arguments)
 
 
 def _default_name(stem: str, settings: Mapping[str, str]) -> str:
     listed = ",".join(f"{key}={value}" for key, value in settings.items())
-    return _shortened(f"{stem}@{listed}" if listed else stem)
+    return shortened(f"{stem}@{listed}" if listed else stem)
 
 
-def _shortened(name: str) -> str:
+def shortened(name: str) -> str:
     """Without its middle, since the entrants of a sweep mostly differ at the end."""
     head = limits.NAME_LENGTH // 3
     tail = limits.NAME_LENGTH - head - 1

@@ -11,7 +11,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from parley_arena.entries.specs import Entrant
+from parley_arena.entries.specs import AnyEntrant
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
 from parley_arena.models import ModelOptions
 from parley_arena.prompt_records import player_of, prompted_bots, prompts_in
@@ -50,7 +50,7 @@ class Bench:
                     return played
         return played
 
-    async def _run(self, trial: Trial, subject: Entrant, key: str) -> Run:
+    async def _run(self, trial: Trial, subject: AnyEntrant, key: str) -> Run:
         settings, began, retries = trial.settings, time.monotonic(), self._retries
         games: list[Game] = []
         for place, opponent in enumerate(trial.opponents, 1):
@@ -88,7 +88,7 @@ class Bench:
         return (self.models.usage or Usage()).retries
 
     async def _play(
-        self, trial: Trial, subject: Entrant, opponent: Entrant, key: str
+        self, trial: Trial, subject: AnyEntrant, opponent: AnyEntrant, key: str
     ) -> tuple[list[Match], str | None]:
         settings, plugins = replace(trial.settings, format=_FORMAT), Plugins()
         plugins.formats.add(_FORMAT, EachSeatInTurn())
@@ -122,7 +122,7 @@ class Bench:
         return report
 
 
-def _game(match: Match, trial: Trial, subject: Entrant, opponent: Entrant) -> Game:
+def _game(match: Match, trial: Trial, subject: AnyEntrant, opponent: AnyEntrant) -> Game:
     rulebook, names = trial.rulebook, {USER: subject.name, OPPONENT: opponent.name}
     taken = next(seat for seat, name in match.record.seats.items() if name == USER)
     seats = seats_for(rulebook.roles[taken], rulebook.roles)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from parley_arena.entries.specs import Entrant
+from parley_arena.entries.specs import AnyEntrant
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
 
@@ -26,7 +26,7 @@ def seats_for(role: str, roles: Mapping[str, str]) -> list[str]:
     return [seat for seat, its_role in roles.items() if its_role == role]
 
 
-def role_of(entrant: Entrant, house: Mapping[str, str], usual: str) -> str:
+def role_of(entrant: AnyEntrant, house: Mapping[str, str], usual: str) -> str:
     """The one that it declares, or else the one that it fills as a house bot."""
     filled = (role for role, bot in house.items() if bot == entrant.name)
     return entrant.traits.role or next(filled, usual)
@@ -39,7 +39,7 @@ def opposing_role(role: str, roles: Mapping[str, str]) -> str:
 
 
 def check_seating(
-    subject: Entrant, opponent: Entrant, roles: Mapping[str, str], house: Iterable[str]
+    subject: AnyEntrant, opponent: AnyEntrant, roles: Mapping[str, str], house: Iterable[str]
 ) -> None:
     """Both have their roles set by now. `house` lists the roles that a house bot can fill."""
     mine, theirs, left = subject.traits.role, opponent.traits.role, list(roles.values())

@@ -9,7 +9,8 @@ from typing import Any
 from msgspec.structs import replace
 
 from parley_arena.entrant_tables import specs_from
-from parley_arena.entries.specs import Entrant, is_prompt, load_entrant, with_distinct_names
+from parley_arena.entries.loader import Loader
+from parley_arena.entries.specs import AnyEntrant, Entrant, is_prompt, with_distinct_names
 from parley_arena.entries.traits import traits_of
 from parley_arena.models import BASELINE, MODEL_MOVE_SECONDS, ModelOptions
 from parley_arena.settings import load_settings, rulebook_of
@@ -46,8 +47,8 @@ class Trial:
     settings: Settings
     """`matches_per_pair` is the number of games against each opponent."""
     rulebook: Rulebook
-    subjects: list[Entrant]
-    opponents: list[Entrant]
+    subjects: list[AnyEntrant]
+    opponents: list[AnyEntrant]
     specs: list[str]
     """Of the subjects and then the opponents."""
 
@@ -67,7 +68,7 @@ class Trial:
         settings = replace(self.settings, seed=seed)
         return dataclasses.replace(self, settings=settings, rulebook=rulebook_of(settings))
 
-    def opening_prompt(self, subject: Entrant) -> tuple[str, str, dict[str, Any]]:
+    def opening_prompt(self, subject: AnyEntrant) -> tuple[str, str, dict[str, Any]]:
         """The system instruction, question and schema of a first turn. Default moves lead up to it."""
         if not isinstance(bot := subject.bot, PromptedBot):
             raise Refusal("bad_setting", f"{subject.name} is not a prompt, so it has none to show")
@@ -86,12 +87,13 @@ class Trial:
 def set_up(
     specs: Sequence[str],
     against: Sequence[str],
-    models: ModelOptions,
+    loader: Loader,
     config: Path | None,
     usual_games: int,
     **flags: Any,
 ) -> Trial:
     """`flags` are those of `load_settings`. Whatever can't be played is refused here, before any call."""
+    models = loader.models
     specs, against = specs_from(config, specs), specs_from(config, against) if against else []
     defaults: dict[str, Any] = {"id": "workbench", "matches_per_pair": usual_games}
     if any(map(is_prompt, (*specs, *against))):
@@ -107,8 +109,8 @@ def set_up(
         )
     models.prompt_length = models.prompt_length or settings.prompt_length
 
-    def load(spec: str, usual_role: str) -> Entrant:
-        entrant = load_entrant(spec, models, rulebook)
+    def load(spec: str, usual_role: str) -> AnyEntrant:
+        entrant = loader.load(spec, settings)
         return _as_role(entrant, role_of(entrant, house, usual_role))
 
     subjects = [load(spec, rulebook.roles[rulebook.seats[0]]) for spec in specs]
@@ -128,7 +130,9 @@ def set_up(
     return Trial(settings, rulebook, named[: len(specs)], named[len(specs) :], [*specs, *against])
 
 
-def _baseline_for(subjects: Sequence[Entrant], models: ModelOptions, rulebook: Rulebook) -> Entrant | None:
+def _baseline_for(
+    subjects: Sequence[AnyEntrant], models: ModelOptions, rulebook: Rulebook
+) -> AnyEntrant | None:
     """The prompts' model with no strategy. If they differ in their model, none is a fair opponent."""
     used = {subject.bot.model.settings for subject in subjects if isinstance(subject.bot, PromptedBot)}
     if len(used) != 1:
@@ -137,5 +141,5 @@ def _baseline_for(subjects: Sequence[Entrant], models: ModelOptions, rulebook: R
     return Entrant(BASELINE, bot, traits_of(bot, Plugins()))
 
 
-def _as_role(entrant: Entrant, role: str) -> Entrant:
+def _as_role(entrant: AnyEntrant, role: str) -> AnyEntrant:
     return dataclasses.replace(entrant, traits=replace(entrant.traits, role=role))

@@ -2,28 +2,32 @@
 
 import asyncio
 import sys
-from contextlib import suppress
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from msgspec.structs import replace
 
 from parley_arena.entrant_tables import specs_from
-from parley_arena.entries.specs import SPEC_HELP, Entrant, is_prompt, load_entrant, with_distinct_names
+from parley_arena.entries.loader import Loader, ProcessOptions
+from parley_arena.entries.programs.program import Limits
+from parley_arena.entries.specs import SPEC_HELP, AnyEntrant
+from parley_arena.grades import GRADES, causes_of_lost_turns, write_grades, write_logs
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
-from parley_arena.loop import run_async
 from parley_arena.lost_turns import not_a_result
 from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
+from parley_arena.prompt_records import prompted_bots
 from parley_arena.results import Results, Row
 from parley_arena.resuming import keep_progress, plan_of
-from parley_arena.settings import load_settings, require_an_end, rulebook_of
+from parley_arena.settings import load_settings, read_toml, require_an_end, rulebook_of
 from parley_arena.workbench.saved import check_writable
 from parley_cli import models
 from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
-from parley_cli.terminal import console, show_warnings, standings_table
+from parley_cli.run_progress import show_progress
+from parley_cli.sandbox_options import Echo, InProcessOption, MemoryOption, PythonOption, StartOption
+from parley_cli.terminal import console, show_warnings, standings_table, warn
 from parley_cli.transcript import print_match
 from parley_cli.usage_report import describe_usage, print_usage
 from parley_protocol.errors import Refusal
@@ -31,17 +35,17 @@ from parley_protocol.helpers.spreadsheets import Cell, write_csv
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord
 from parley_protocol.scenario_sets import describe_set
-from parley_protocol.tournaments import Settings, TournamentInfo
+from parley_protocol.tournaments import Settings
 from parley_sdk import StopPlaying
-from parley_server.referee.queries import GetInfo
-from parley_server.runtime.tournaments import TournamentService
+from parley_server.assembly.serving import Server
 
-_PROGRESS_SECONDS = 0.5
+_SPECS_HELP = f"{SPEC_HELP} A folder or a zip of submissions enters each of them."
+_SEED_IS_KNOWN = "Entries know the seed, and can work out the scenarios from it. Leave it out when grading."
 
 
 @models.with_model_options
 def run(
-    specs: Annotated[list[str] | None, typer.Argument(metavar="SPEC SPEC...", help=SPEC_HELP)] = None,
+    specs: Annotated[list[str] | None, typer.Argument(metavar="SPEC SPEC...", help=_SPECS_HELP)] = None,
     game: Annotated[str | None, typer.Option(help=f"{GAME_HELP} Default: challenge.")] = None,
     scenario: ScenarioOption = None,
     config: ConfigOption = None,
@@ -54,7 +58,15 @@ def run(
         Path | None, typer.Option(metavar="FILE", help="Save a row for each match.")
     ] = None,
     moves_csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Save a row for each move.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Save grades.csv, export.jsonl and entries' logs here.")
+    ] = None,
+    watch: Annotated[bool, typer.Option("--watch", help="Serve the tournament's pages meanwhile.")] = False,
     resume: ResumeOption = None,
+    in_process: InProcessOption = False,
+    python: PythonOption = None,
+    memory_mb: MemoryOption = Limits.memory_mb,
+    start_seconds: StartOption = None,
     *,
     options: ModelOptions,
 ) -> None:
@@ -64,9 +76,7 @@ def run(
         raise typer.BadParameter("name the bots, or list them in --config as [entrants.NAME]")
     settings = load_settings(
         config,
-        {"id": "local", "move_seconds": MODEL_MOVE_SECONDS}
-        if any(map(is_prompt, specs))
-        else {"id": "local"},
+        {"id": "local"},
         game=game,
         scenario=scenario,
         matches_per_pair=matches_per_pair,
@@ -75,17 +85,18 @@ def run(
     )
     rulebook = rulebook_of(settings)
     options.prompt_length = options.prompt_length or settings.prompt_length
-    entrants = with_distinct_names(load_entrant(spec, options, rulebook) for spec in specs)
     require_an_end(settings, Plugins())
-    for path in filter(None, (matches_csv, moves_csv)):
+    for path in filter(None, (matches_csv, moves_csv, out and out / GRADES)):
         check_writable(path)
-    if resume and keep_progress(resume, plan_of([settings], zip(specs, entrants, strict=True))):
-        print(f"Carrying on from {resume}.", file=sys.stderr)
-    try:
-        results = run_async(options.closing_after(_play(settings, entrants, resume)))
-    finally:
-        if options.usage:
-            print(describe_usage(options.usage, options.cost), file=sys.stderr)
+    processes = ProcessOptions(in_process, python, memory_mb, start_seconds)
+    loader = Loader(options, processes, warn, None if out else Echo(), filter(None, (out, resume)))
+    # Whatever a bot in this process prints must stay out of the JSON.
+    with redirect_stdout(sys.stderr if as_json else sys.stdout), loader:
+        loaded = loader.load_all(specs, settings)
+        has_clock = move_seconds is not None or (config and "move_seconds" in read_toml(config))
+        if prompted_bots(entrant for _, entrant in loaded) and not has_clock:
+            settings = replace(settings, move_seconds=MODEL_MOVE_SECONDS)
+        results = _play(loader, settings, loaded, out, resume, watch)
     fixed = len(rulebook.fixed_scenarios)
     if fixed > 1:
         print(f"Warning: {describe_set(fixed, settings.matches_per_pair)}", file=sys.stderr)
@@ -96,10 +107,15 @@ def run(
     if moves_csv:
         _save_rows(results.move_rows(), moves_csv)
     if as_json:
-        sys.stdout.buffer.write(msgspec.json.encode(results.to_dict()) + b"\n")
+        left_out = {"left_out": loader.left_out} if loader.logs else {}
+        sys.stdout.buffer.write(msgspec.json.encode(results.to_dict() | left_out) + b"\n")
     else:
         records = [match.record for match in results.matches] if verbose else []
         _print_results(results, records, one_scenario=fixed == 1)
+    if results.info.status != "finished":
+        raise typer.Exit(130)
+    if out:
+        warn(f"The grades are in {out / GRADES}.")
     if warning := not_a_result(results.let_down):
         raise Refusal("unavailable", warning)
 
@@ -115,39 +131,62 @@ def _print_results(results: Results, records: list[MatchRecord], one_scenario: b
         print_match(record, f"Match {number} of {len(records)}", setup=number == 1 or not one_scenario)
     played = f"{info.played:,} match{'es' * (info.played != 1)}"
     title = "Not a result. The other entrants" if results.let_down else "Standings"
+    if info.status != "finished":
+        title, played = f"{title} so far,", f"{info.played:,} of {info.scheduled:,} matches"
     if standings := [row for row in info.standings if row.name not in results.let_down]:
         console.print(standings_table(standings, f"{title} after {played} of {info.game}"))
     print_usage({row.name: row.usage for row in info.standings})
 
 
-async def _play(settings: Settings, entrants: list[Entrant], progress: Path | None) -> Results:
-    async with throwaway_server(seed=settings.seed, db=progress and progress / "matches.db") as server:
-        playing = asyncio.create_task(play_tournament(server, settings, entrants))
-        try:
-            await _show_progress(playing, server.services.tournaments, settings.id)
-            await playing
-        except StopPlaying as error:
-            raise Refusal("unavailable", f"a bot stopped the run: {error}") from None
-        finally:
-            playing.cancel()
-            await asyncio.gather(playing, return_exceptions=True)
-        return await results_of(server, settings.id, entrants)
+def _play(
+    loader: Loader,
+    settings: Settings,
+    loaded: list[tuple[str, AnyEntrant]],
+    out: Path | None,
+    resume: Path | None,
+    watch: bool,
+) -> Results:
+    """After Ctrl-C, the results so far."""
+    for name, cause in loader.left_out.items():
+        warn(f"Left out: {name}: {cause}")
+    if loader.logs and settings.seed is not None:
+        warn(_SEED_IS_KNOWN)
+    entrants = [entrant for _, entrant in loaded]
+    if is_resumed := bool(resume and keep_progress(resume, plan_of([settings], loaded))):
+        warn(f"Carrying on from {resume}.")
+
+    async def play() -> Results:
+        async with throwaway_server(seed=settings.seed, db=resume and resume / "matches.db") as server:
+            if watch:
+                warn(f"Watch at {server.url}/tournaments/{settings.id}")
+            await _play_until_interrupted(server, settings, entrants)
+            results = await results_of(server, settings.id, entrants)
+            if out and results.info.status == "finished":
+                causes = causes_of_lost_turns(entrants) | results.let_down
+                await write_grades(out, server, settings.id, loader.left_out, causes)
+            elif out:
+                warn(f"The run was interrupted, so it wrote no {GRADES}.")
+            return results
+
+    try:
+        return loader.run(play())
+    finally:
+        if out:
+            write_logs(out, loader.logs, loader.left_out, append=is_resumed)
+        if usage := loader.models.usage:
+            warn(describe_usage(usage, loader.models.cost))
 
 
-async def _show_progress(
-    playing: asyncio.Task[TournamentInfo], tournaments: TournamentService, tournament: str
-) -> None:
-    """Only in a terminal, and only once the run has proved to be a long one."""
-    stderr = Console(stderr=True)
-    await asyncio.wait([playing], timeout=_PROGRESS_SECONDS if stderr.is_terminal else None)
-    if playing.done():
-        return
-    columns = (BarColumn(), MofNCompleteColumn(), "matches", TimeRemainingColumn())
-    with Progress(*columns, console=stderr, transient=True, redirect_stdout=False) as progress:
-        bar = progress.add_task("", total=None)
-        while not playing.done():
-            # On a busy machine the tournament may not exist yet.
-            with suppress(Refusal):
-                info = await tournaments.ask(tournament, GetInfo())
-                progress.update(bar, completed=info.played, total=info.scheduled, refresh=True)
-            await asyncio.wait([playing], timeout=_PROGRESS_SECONDS)
+async def _play_until_interrupted(server: Server, settings: Settings, entrants: list[AnyEntrant]) -> None:
+    playing = asyncio.create_task(play_tournament(server, settings, entrants))
+    try:
+        await show_progress(playing, server.services.tournaments, settings.id)
+        await playing
+    except StopPlaying as error:
+        raise Refusal("unavailable", f"a bot stopped the run: {error}") from None
+    except asyncio.CancelledError:
+        if not await server.services.store.exists(settings.id):
+            raise
+    finally:
+        playing.cancel()
+        await asyncio.gather(playing, return_exceptions=True)

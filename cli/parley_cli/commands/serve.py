@@ -5,7 +5,6 @@ import logging
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
@@ -14,6 +13,7 @@ import typer
 
 from parley_arena.host_token import host_token, host_token_file
 from parley_arena.loop import run_async
+from parley_arena.open_files import allow_many_open_files
 from parley_arena.wiring import full_server
 from parley_cli.addresses import network_addresses, public_origin
 from parley_protocol import limits
@@ -22,9 +22,6 @@ from parley_protocol.plugins import rule_set_name
 from parley_server.assembly.serving import Options, Server
 from parley_server.gateway.listening import tls_context
 from parley_server.telemetry.logs import LogFormat, log_event, start_logging
-
-_FILES_WANTED = 2 * limits.CONNECTIONS + 1_000
-_FILES_ON_MACOS = 10_240
 
 
 def serve(
@@ -118,16 +115,5 @@ def _entrances(server: Server) -> list[str]:
 
 
 def _allow_many_connections() -> None:
-    """Each connection is an open file, and the usual allowance is 256 or 1,024."""
-    if sys.platform == "win32":
-        return
-    import resource
-
-    allowed, ceiling = resource.getrlimit(resource.RLIMIT_NOFILE)
-    for wanted in (_FILES_WANTED, ceiling, _FILES_ON_MACOS):
-        if 0 <= allowed < wanted <= _FILES_WANTED:
-            with suppress(ValueError, OSError):
-                resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, ceiling))
-                allowed = wanted
-    if 0 <= allowed < 2 * limits.ENTRANTS:
+    if (allowed := allow_many_open_files()) and allowed < 2 * limits.ENTRANTS:
         log_event("the open-file limit allows few connections; see ulimit -n", logging.WARNING, limit=allowed)

@@ -11,8 +11,9 @@ from typing import Annotated
 import typer
 
 from parley_arena.entrant_tables import specs_from
+from parley_arena.entries.loader import Loader, ProcessOptions
+from parley_arena.entries.programs.program import Limits
 from parley_arena.entries.specs import SPEC_HELP
-from parley_arena.loop import run_async
 from parley_arena.models import ModelOptions
 from parley_arena.resuming import keep_progress, plan_of
 from parley_arena.workbench.bench import INTERRUPTED, Bench
@@ -22,7 +23,8 @@ from parley_arena.workbench.trials import Trial, set_up
 from parley_cli import models
 from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
 from parley_cli.run_report import print_comparison, print_game, print_summary
-from parley_cli.terminal import plain, say, show_warnings
+from parley_cli.sandbox_options import Echo, InProcessOption, MemoryOption, PythonOption, StartOption
+from parley_cli.terminal import plain, say, show_warnings, warn
 from parley_cli.usage_report import describe_usage
 from parley_protocol.errors import Refusal
 
@@ -71,19 +73,28 @@ def test(
     against: Against = None,
     move_seconds: MoveSeconds = None,
     harness: Harness = False,
+    in_process: InProcessOption = False,
+    python: PythonOption = None,
+    memory_mb: MemoryOption = Limits.memory_mb,
+    start_seconds: StartOption = None,
     *,
     options: ModelOptions,
 ) -> None:
     """Play a strategy prompt, or any bot, in each seat in turn, and sum up its scores."""
     options.harness, options.only_shown = harness, show_prompt
     flags = {"scenario": scenario, "matches_per_pair": games, "seed": seed, "move_seconds": move_seconds}
-    trial = set_up([spec], against or (), options, config, _TEST_GAMES, game=game, **flags)
-    if show_prompt:
-        system, question, schema = trial.seeded(_any_seed()).opening_prompt(trial.subjects[0])
-        parts = {"System instruction": system, "First turn": question, "Schema": json.dumps(schema)}
-        print(plain("\n\n".join(f"=== {title}\n{text}" for title, text in parts.items()), keep_lines=True))
-        return
-    ((run,),) = played = _play([trial], options, [[save]] if save else [], resume, save)
+    with Loader(
+        options, ProcessOptions(in_process, python, memory_mb, start_seconds), warn, Echo()
+    ) as loader:
+        trial = set_up([spec], against or (), loader, config, _TEST_GAMES, game=game, **flags)
+        if show_prompt:
+            system, question, schema = trial.seeded(_any_seed()).opening_prompt(trial.subjects[0])
+            parts = {"System instruction": system, "First turn": question, "Schema": json.dumps(schema)}
+            print(
+                plain("\n\n".join(f"=== {title}\n{text}" for title, text in parts.items()), keep_lines=True)
+            )
+            return
+        ((run,),) = played = _play([trial], loader, [[save]] if save else [], resume, save)
     if verbose or reasoning:
         print()
         for index in range(len(run.games)):
@@ -111,6 +122,10 @@ def compare(
     against: Against = None,
     move_seconds: MoveSeconds = None,
     harness: Harness = False,
+    in_process: InProcessOption = False,
+    python: PythonOption = None,
+    memory_mb: MemoryOption = Limits.memory_mb,
+    start_seconds: StartOption = None,
     *,
     options: ModelOptions,
 ) -> None:
@@ -119,11 +134,14 @@ def compare(
         raise typer.BadParameter("it takes two SPECs or more; `parley test` tries one")
     options.harness = harness
     flags = {"scenario": scenario, "matches_per_pair": games, "seed": seed, "move_seconds": move_seconds}
-    trials = [
-        set_up(specs, against or (), options, config, _COMPARE_GAMES, game=each, **flags)
-        for each in list[str | None](dict.fromkeys(game or ())) or [None]
-    ]
-    played = _play(trials, options, _files_in(save, trials) if save else [], resume, save and save / "run")
+    with Loader(
+        options, ProcessOptions(in_process, python, memory_mb, start_seconds), warn, Echo()
+    ) as loader:
+        trials = [
+            set_up(specs, against or (), loader, config, _COMPARE_GAMES, game=each, **flags)
+            for each in list[str | None](dict.fromkeys(game or ())) or [None]
+        ]
+        played = _play(trials, loader, _files_in(save, trials) if save else [], resume, save and save / "run")
     for runs in played:
         if runs[0].games:
             print_comparison(runs)
@@ -144,7 +162,7 @@ def _files_in(folder: Path, trials: Sequence[Trial]) -> list[list[Path]]:
 
 def _play(
     trials: Sequence[Trial],
-    options: ModelOptions,
+    loader: Loader,
     files: Sequence[Sequence[Path]],
     resume: Path | None,
     saved_as: Path | None,
@@ -158,13 +176,13 @@ def _play(
     )
     plan, progress = plan_of((trial.settings for trial in trials), entrants), resume
     plan.drawn_seed = seed = _any_seed()
-    if saved_as and options.usage and not resume:
+    if saved_as and loader.models.usage and not resume:
         progress = saved_as.with_name(f"{saved_as.name}.{plan.digest}.progress")
     if progress and (kept := keep_progress(progress, plan)):
         say(f"Carrying on from {progress}.")
         seed = kept.drawn_seed or 0
-    bench = Bench(options, say, progress)
-    played = run_async(options.closing_after(bench.play([trial.seeded(seed) for trial in trials])))
+    bench = Bench(loader.models, say, progress)
+    played = loader.run(bench.play([trial.seeded(seed) for trial in trials]))
     for runs, paths in zip(played, files, strict=False):
         for run, path in zip(runs, paths, strict=False):
             # A run that never got going must not replace one that did.

@@ -27,6 +27,7 @@ class Entry:
     """The name of the bot's file, in the folder."""
     sha256: str
     """Of a single file, as sha256sum gives it. Of several, that of sha256sum's lines for them, by path."""
+    size: int
 
     @property
     def kind(self) -> Literal["python", "javascript", "executable", "prompt"]:
@@ -55,7 +56,8 @@ def unpack_files(handed_in: Iterable[File], into: Path) -> Entry:
         _write(file, _loadable_name(file) if file is main else str(file.path), data, into)
     listing = "".join(f"{digest}  {path}\n" for path, digest in sorted(digests.items()))
     whole = hashlib.sha256(listing.encode(errors="replace")).hexdigest()
-    entry = Entry(into, _loadable_name(main), digests[str(main.path)] if len(files) == 1 else whole)
+    sha256 = digests[str(main.path)] if len(files) == 1 else whole
+    entry = Entry(into, _loadable_name(main), sha256, sum(file.size for file in files))
     _declare_module_type(entry)
     # The sandbox may run as another user. The folder above keeps everybody else out.
     for path in (into, *into.rglob("*")):

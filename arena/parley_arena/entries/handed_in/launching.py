@@ -28,6 +28,7 @@ def program_of(
     return Program(
         name=name,
         command=sandbox.command(command, entry.folder),
+        start_seconds=sandbox.limits.start_seconds,
         folder=entry.folder,
         environment=sandbox.environment(),
         log=log,

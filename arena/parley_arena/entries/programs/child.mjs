@@ -48,6 +48,7 @@ function findBot(exported) {
 
 async function answer(bot, message) {
   const { match, turn: number, game, seat, seats = null, refused_because = null, view } = message;
+  setup.seed = message.seed ?? null;
   const deadline = performance.now() + message.time_ms;
   const turn = {
     ...{ match, number, game, seat, seats, refused_because, note: null },

@@ -79,9 +79,10 @@ class _Turns(TurnRunner):
         if isinstance(message, Result):
             self.end(message.match, message.seat)
             return
+        self._seed = message.seed
         if message.refused_because:
             self.refused(message.match, message.turn, message.refused_because)
-        elif self._setup.handed_in and (luck := luck_of(self._setup.seed, message.view)):
+        elif self._setup.handed_in and (luck := luck_of(self._seed, message.view)):
             seeding.reseed(luck)
         self.start(cast(IncomingTurn, message))
 

@@ -22,6 +22,8 @@ class Setup(Struct):
 class Turn(messages.Turn, tag="turn"):
     view: Raw
     refused_because: str | None = None
+    seed: int | None = None
+    """Here too, since a bot may be started before its tournament has one."""
 
 
 class Ready(Message):

@@ -15,7 +15,6 @@ from parley_protocol.errors import Refusal
 JAVASCRIPT = (".js", ".mjs", ".cjs")
 JAVASCRIPT_HOST = Path(__file__).with_name("child.mjs")
 PYTHON_HOST = "parley_arena.entries.programs.child"
-_OWN_START_SECONDS = 120.0
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class Limits:
 class Program:
     name: str
     command: list[str]
+    start_seconds: float
     folder: Path | None = None
     environment: Mapping[str, str] | None = None
     log: Log | None = None
@@ -42,10 +42,6 @@ class Program:
     """For a program that never says that it is ready. Its answer to this turn shows that instead."""
     sha256: str | None = None
     """Of what was handed in."""
-
-    @property
-    def start_seconds(self) -> float:
-        return self.limits.start_seconds if self.limits else _OWN_START_SECONDS
 
 
 def host_command(setup: Setup, python: str = sys.executable) -> list[str]:

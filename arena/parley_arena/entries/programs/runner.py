@@ -82,6 +82,7 @@ class Runner:
         self._has_work = asyncio.Event()
         self._send: Callable[[Answer], None] = lambda answer: None
         self._move_seconds = self._bank_seconds = self._silent_seconds = 0.0
+        self._seed: int | None = None
         self._record = _Record()
         self._stopped_by: StopPlaying | None = None
         self._given_up: str | None = None
@@ -116,6 +117,7 @@ class Runner:
             settings.move_seconds,
             settings.bank_seconds,
         )
+        self._seed = None if self.program.warm_up else settings.seed
         while True:
             if self._process:
                 await self._watch(self._process)
@@ -164,6 +166,7 @@ class Runner:
             time_ms=round(max(0, left) * 1000),
             bank_ms=round(max(0, seat.bank + min(0, left)) * 1000),
             refused_because=seat.refused_because,
+            seed=self._seed,
         )
         self._process.write(_encode(turn))
 

@@ -22,12 +22,14 @@ class Usage:
     resident_bytes: dict[int, int] = field(default_factory=dict)
     """By process."""
 
+    @property
+    def memory_bytes(self) -> int:
+        """Pages that processes share count once."""
+        return sum(_share_of_memory(pid) or size for pid, size in self.resident_bytes.items())
+
     def exceeds(self, memory_bytes: int) -> bool:
-        """Pages that forked workers share count once. That is slow to learn, so it is asked last."""
-        resident = self.resident_bytes
-        return sum(resident.values()) > memory_bytes and (
-            sum(_share_of_memory(pid) or size for pid, size in resident.items()) > memory_bytes
-        )
+        # The exact figure is slow to learn, so it is asked last.
+        return sum(self.resident_bytes.values()) > memory_bytes and self.memory_bytes > memory_bytes
 
 
 def measure(root: int) -> Usage:

@@ -1,0 +1,63 @@
+"""Files that are named to `run`, `test` and `compare`."""
+
+import json
+
+import pytest
+
+from tests.entries.support import AGREEABLE, AGREEABLE_JS, needs_node, write
+
+TELLING = """
+import os, helpers
+print("loaded")
+def bot(view):
+    return {"action": "reject", "message": f"{helpers.OWNER} {os.getpid()}"}
+"""
+
+
+@pytest.mark.parametrize(
+    ("flags", "owners", "pids"), [((), {"ada", "bo"}, 2), (("--in-process",), {"ada"}, 1)]
+)
+def test_each_file_has_its_own_process_and_its_prints_stay_out_of_the_json(
+    processes, tmp_path, flags, owners, pids
+):
+    for owner in ("ada", "bo"):
+        write(tmp_path / owner, {"bot.py": TELLING, "helpers.py": f"OWNER = {owner!r}"})
+    done = processes.run("run", "ada/bot.py", "bo/bot.py", "--json", *flags)
+    said = {
+        tuple(move["message"].split())
+        for moves in json.loads(done.stdout)["moves"].values()
+        for move in moves
+    }
+    assert {owner for owner, _ in said} == owners
+    assert len({pid for _, pid in said}) == pids
+    assert done.stderr.count("loaded") == 2
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("import sys\nsys.exit(0)", "mine.py could not be loaded: SystemExit"),
+        ("import os\nos._exit(0)", "mine can't play: it exited with status 0"),
+        ("while True: pass", "still loading after 2 s"),
+    ],
+)
+def test_a_file_that_cannot_start_stops_the_command_with_its_cause(processes, tmp_path, code, cause):
+    write(tmp_path, {"mine.py": code})
+    assert cause in processes.run("test", "mine.py", "--start-seconds", 2, status=1).stderr
+
+
+@needs_node
+def test_compare_takes_any_form_of_entry(processes, tmp_path):
+    write(tmp_path, {"a.py": AGREEABLE, "b.mjs": AGREEABLE_JS, "c/bot.py": AGREEABLE})
+    processes.run("compare", "a.py", "b.mjs", "c", "-n", 6, "--save", "runs")
+    runs = [json.loads(path.read_text()) for path in sorted((tmp_path / "runs").glob("*.json"))]
+    assert [run["name"] for run in runs] == ["a", "b", "c"]
+    assert runs[0]["stats"]["games_played"] == 6
+    assert runs[0]["stats"] == runs[1]["stats"] == runs[2]["stats"]
+
+
+def test_a_file_can_save_what_it_learnt_as_it_exits(processes, tmp_path):
+    saving = f"import atexit, pathlib\natexit.register(pathlib.Path('learnt').touch)\n{AGREEABLE}"
+    write(tmp_path, {"mine.py": saving})
+    processes.run("run", "mine.py", "thirds")
+    assert (tmp_path / "learnt").exists()
