@@ -27,6 +27,8 @@ class Field(Struct, frozen=True):
     """For a format in rounds, every lineup that it has seated so far."""
     seed: int = 0
     """For a format in rounds that draws lots. It comes from the tournament's secret."""
+    newcomer: str | None = None
+    """Who has just come in. Fixtures that were given before may then be left out, which saves time."""
 
 
 class Fixture(Struct, frozen=True):

@@ -1,7 +1,5 @@
 """Streaming an export out of the store."""
 
-import asyncio
-import time
 from collections.abc import AsyncIterator, Container, Iterable
 from itertools import dropwhile
 from typing import get_args
@@ -27,11 +25,10 @@ from parley_server.referee.queries import StateAndInfo
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.saving import decode_log
 from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import MatchFilter, Store
 
 _MATCHES_PER_READ = 200
-# Replaying is pure Python, so a thread would hold the GIL and stall the event loop all the same.
-_SECONDS_BETWEEN_PAUSES = 0.003
 _ACTIONS = get_args(AuditAction)
 _ACTIONS_SINCE_VERSION_1 = _ACTIONS[_ACTIONS.index("cap model calls") + 1 :]
 
@@ -76,12 +73,13 @@ class Export:
     async def chunks(self) -> AsyncIterator[bytes]:
         yield msgspec.json.encode(self._header) + b"\n"
         async for logs in self._pages():
-            lines, paused_at = [], time.monotonic()
+            lines, time_slice = [], TimeSlice()
             for log in logs:
                 lines.append(msgspec.json.encode(self._line(decode_log(log))) + b"\n")
-                if time.monotonic() - paused_at > _SECONDS_BETWEEN_PAUSES:
-                    await asyncio.sleep(0)
-                    paused_at = time.monotonic()
+                if not time_slice.has_time():
+                    yield b"".join(lines)
+                    lines.clear()
+                    await time_slice.give_way_if_due()
             yield b"".join(lines)
 
     async def _pages(self) -> AsyncIterator[list[bytes]]:

@@ -1,6 +1,5 @@
 """Pages of finished matches, even where they depend on what the store can't see: scores and later voids."""
 
-import asyncio
 from collections.abc import AsyncIterator, Container
 from typing import Annotated, Literal
 
@@ -14,10 +13,10 @@ from parley_server.gateway.services import Services
 from parley_server.referee.log import MatchLog
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.saving import decode_log
+from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import MatchFilter
 
 _MATCHES_PER_READ = 200
-_RECORDS_BETWEEN_PAUSES = 20
 MOST_SORTED = 50_000
 
 
@@ -45,11 +44,10 @@ async def finished_page(
         if query.sort or recorder.state.voided:
             find = _by_score if query.sort else _in_order
             logs, cursor = await find(services, recorder, query, limit)
-            records = []
+            records, time_slice = [], TimeSlice()
             for log in logs:
                 records.append(recorder.of_log(log, notes_of))
-                if len(records) % _RECORDS_BETWEEN_PAUSES == 0:
-                    await asyncio.sleep(0)
+                await time_slice.give_way_if_due()
             return MatchPage(records, None if cursor is None else str(cursor))
     return await services.tournaments.page(tournament, query.after, limit, query.filter, notes_of)
 
@@ -94,6 +92,7 @@ async def _scan(
     services: Services, recorder: Recorder, where: MatchFilter, after: int | None
 ) -> AsyncIterator[tuple[int, MatchLog]]:
     """The store has each match under the ending that it was played to, whatever the host ruled later."""
+    time_slice = TimeSlice()
     stored = replace(where, ending=None) if where.ending == "void" else where
     while rows := await services.store.matches(
         recorder.rulebook.tournament, after, _MATCHES_PER_READ, stored
@@ -102,4 +101,4 @@ async def _scan(
             log = decode_log(packed)
             if where.ending in (None, "void" if log.number in recorder.state.voided else log.ending):
                 yield after, log
-        await asyncio.sleep(0)
+            await time_slice.give_way_if_due()

@@ -33,6 +33,7 @@ from parley_server.gateway.origins import is_outsider
 from parley_server.gateway.services import Services
 from parley_server.referee.controls import Enter, RemindOfEnd
 from parley_server.referee.presence import ANYWHERE, Scope
+from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import StoreError
 from parley_server.telemetry.logs import log_event
 
@@ -40,6 +41,7 @@ _decoder = FrameDecoder[BotMessage](BotMessage)
 _encode = msgspec.json.Encoder().encode
 
 _PENDING_JOINS = 16
+_MESSAGES_AT_ONCE = 256
 _RETRY_SECONDS = 0.5
 
 
@@ -135,7 +137,12 @@ class BotSession:
         impatience = asyncio.get_running_loop().call_later(limits.HELLO_SECONDS, self._require_hello)
         try:
             async for frame in self.connection.frames():
-                await self._handle(_decoder.decode(frame))
+                messages, time_slice = _decoder.decode(frame), TimeSlice()
+                for start in range(0, len(messages), _MESSAGES_AT_ONCE):
+                    await time_slice.give_way_if_due()
+                    if self.is_closing:
+                        break
+                    await self._handle(messages[start : start + _MESSAGES_AT_ONCE])
         finally:
             impatience.cancel()
             self._sign_out()

@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar, get_type_hints
 
 import msgspec
+from msgspec.structs import asdict
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from parley_protocol import frames, limits
 from parley_protocol.errors import Refusal
+from parley_protocol.records import MatchPage, MyMatchPage
 from parley_server.gateway.origins import is_foreign_page, is_outsider
 from parley_server.gateway.services import Services
+from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import StoreError
 
 logger = logging.getLogger(__name__)
@@ -101,6 +104,8 @@ class Endpoint:
             return error_response(
                 Refusal("unavailable", "the server hit a bug; its log has the details"), 500
             )
+        if isinstance(reply, MatchPage | MyMatchPage):
+            reply = await _encoded_match_by_match(reply)
         return reply if isinstance(reply, Response) else json_response(reply, self.status)
 
     def _guard(self, call: Call) -> None:
@@ -144,6 +149,14 @@ class Router:
             return handler
 
         return register
+
+
+async def _encoded_match_by_match(page: MatchPage | MyMatchPage) -> dict[str, Any]:
+    matches, time_slice = [], TimeSlice()
+    for match in page.matches:
+        matches.append(msgspec.Raw(msgspec.json.encode(match)))
+        await time_slice.give_way_if_due()
+    return asdict(page) | {"matches": matches}
 
 
 def json_response(value: Any, status: int = 200) -> Response:

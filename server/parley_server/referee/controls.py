@@ -1,9 +1,14 @@
 """Requests that change a tournament."""
 
+from contextlib import suppress
+
+from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import AuditAction
 from parley_server.referee.log import MatchLog
-from parley_server.referee.requests import Request
+from parley_server.referee.requests import InThread, Request
 from parley_server.referee.tournament import Tournament
+
+_SMALL_FIELD = 50
 
 
 class Enter(Request[None]):
@@ -41,6 +46,14 @@ class Admit(Request[None]):
 class Start(Request[None]):
     def apply(self, tournament: Tournament) -> None:
         tournament.start()
+
+    async def answer(self, tournament: Tournament, in_thread: InThread) -> None:
+        is_large = len(tournament.state.entrants) > _SMALL_FIELD and not tournament.rulebook.format.in_rounds
+        if is_large and tournament.state.status == "open":
+            # The start itself gives any refusal.
+            with suppress(Refusal):
+                tournament.stages.offer(await in_thread(tournament.stages.drafting()))
+        self.apply(tournament)
 
 
 class Pause(Request[None]):

@@ -1,6 +1,6 @@
 """The built-in tournament formats."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 
@@ -16,7 +16,7 @@ class RoundRobin(Format):
             return _rotations(field)
         if len(field.entrants) < 2:
             raise ValueError(f"it takes two entrants to play, and there are {len(field.entrants)}")
-        return _both_seats(combinations(field.entrants, 2), field)
+        return _both_seats(_pairs(field), field)
 
 
 class Gauntlet(Format):
@@ -45,27 +45,13 @@ class Ladder(Format):
     def fixtures(self, field: Field) -> Iterable[Fixture]:
         if not _is_two_party(field):
             raise ValueError("a ladder needs a two-party game")
-        pairs = combinations(field.entrants, 2)
-        return (Fixture(lineup, 1) for pair in pairs for lineup in (pair, pair[::-1]))
+        return (Fixture(lineup, 1) for pair in _pairs(field) for lineup in (pair, pair[::-1]))
 
     def corrections(self, meetings: Iterable[Meeting]) -> Mapping[str, float]:
-        """Fit score = skill(me) + generosity(opponent), then take each schedule's generosity out."""
-        met: defaultdict[str, list[tuple[str, int, float]]] = defaultdict(list)
-        faced: defaultdict[str, list[tuple[str, int, float]]] = defaultdict(list)
-        for meeting in sorted(meetings, key=lambda meeting: (meeting.name, meeting.opponent)):
-            met[meeting.name].append((meeting.opponent, meeting.matches, meeting.mean))
-            faced[meeting.opponent].append((meeting.name, meeting.matches, meeting.mean))
-        generosity = dict.fromkeys(faced, 0.0)
-        raw = skill = _mean_residuals(met, generosity)
-        for _ in range(50):
-            # One imagined average match keeps an opponent met once from swinging a rating.
-            previous, generosity = generosity, _mean_residuals(faced, skill, prior_matches=1)
-            centre = sum(generosity.values()) / max(len(generosity), 1)
-            generosity = {name: value - centre for name, value in generosity.items()}
-            skill = _mean_residuals(met, generosity)
-            if all(abs(generosity[name] - previous[name]) < 1e-5 for name in generosity):
-                break
-        return {name: skill[name] - raw[name] for name in skill}
+        # Here, so that only a ladder waits for numpy to load.
+        from parley_server.referee.ladder_fit import corrections
+
+        return corrections(meetings)
 
 
 class Exhibition(Format):
@@ -90,6 +76,12 @@ class Exhibition(Format):
 
 def _is_two_party(field: Field) -> bool:
     return len(field.seats) == 2 and len(set(field.seats.values())) == 1
+
+
+def _pairs(field: Field) -> Iterable[tuple[str, str]]:
+    if field.newcomer is None:
+        return combinations(field.entrants, 2)
+    return ((name, field.newcomer) for name in field.entrants if name != field.newcomer)
 
 
 def _both_seats(pairs: Iterable[Sequence[str]], field: Field) -> Iterator[Fixture]:
@@ -120,16 +112,6 @@ def _rotations(field: Field) -> Iterator[Fixture]:
         queues = dict(zip(seat_counts, map(iter, windows), strict=True))
         lineup = tuple(next(queues[role]) for role in field.seats.values())
         yield Fixture(lineup, field.settings.matches_per_pair)
-
-
-def _mean_residuals(
-    rows: Mapping[str, Sequence[tuple[str, int, float]]], effects: Mapping[str, float], prior_matches: int = 0
-) -> dict[str, float]:
-    return {
-        name: sum([matches * (mean - effects[other]) for other, matches, mean in row])
-        / (prior_matches + sum([matches for _, matches, _ in row]))
-        for name, row in rows.items()
-    }
 
 
 ROUND_ROBIN = RoundRobin()

@@ -21,7 +21,9 @@ def one_sided_pairs(cells: Iterable[Cell]) -> list[OneSidedPair]:
     for cell in cells:
         if cell.lead.matches:
             first, second = cell.lineup
-            for name, other, lead in ((first, second, cell.lead), (second, first, cell.lead.negated())):
+            # Read once, since a match may end meanwhile.
+            behind = cell.lead.negated()
+            for name, other, lead in ((first, second, behind.negated()), (second, first, behind)):
                 leads[cell.stage, name, other].add(lead)
                 overall[name].add(lead)
             for tally in cell.tallies:

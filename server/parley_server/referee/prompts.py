@@ -1,13 +1,14 @@
 """Requests about prompt-only entrants. The referee knows who they are, but never sees a prompt."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from parley_protocol import Field, Fixture
+from parley_protocol import Field, Fixture, Format
 from parley_protocol.prompts import CALLS_PER_TURN
 from parley_protocol.tournaments import Status
-from parley_server.referee.requests import Request
+from parley_server.referee.requests import InThread, Request
+from parley_server.referee.schedule import Slot
 from parley_server.referee.scoreboard import MAIN
 from parley_server.referee.submissions import require_taken
 from parley_server.referee.tournament import Tournament
@@ -47,30 +48,35 @@ class SetPrompt(Request[list[str]]):
 
 class GetMostCalls(Request[int | None]):
     def apply(self, tournament: Tournament) -> int | None:
-        turns = tournament.rulebook.game.most_turns(tournament.rulebook.config)
-        if turns is None or tournament.rulebook.format.endless:
+        return _counting_calls(tournament)()
+
+    async def answer(self, tournament: Tournament, in_thread: InThread) -> int | None:
+        return await in_thread(_counting_calls(tournament))
+
+
+def _counting_calls(tournament: Tournament) -> Callable[[], int | None]:
+    state, settings, rulebook = tournament.state, tournament.settings, tournament.rulebook
+    turns, active = rulebook.game.most_turns(rulebook.config), state.active_entrants
+    prompted, finalists = state.prompted.keys() & active.keys(), min(settings.finalists, len(active))
+    field = Field(settings, rulebook.roles, active, state.fillers)
+    slots = None if state.status == "open" else list(tournament.schedule.slots.values())
+
+    def count() -> int | None:
+        if turns is None or rulebook.format.endless:
             return None
-        state, settings = tournament.state, tournament.settings
-        prompted = state.prompted.keys() & state.active_entrants.keys()
-        seats = sum(
-            fixture.matches
-            for fixture in _main_stage(tournament)
-            for name in fixture.lineup
-            if name in prompted
-        )
-        finalists = min(settings.finalists, len(state.active_entrants))
+        fixtures = _main_stage(rulebook.format, field, slots)
+        seats = sum(fixture.matches for fixture in fixtures for name in fixture.lineup if name in prompted)
         seats += min(finalists, len(prompted)) * (finalists - 1) * settings.matches_per_pair
         return seats * turns * CALLS_PER_TURN
 
+    return count
 
-def _main_stage(tournament: Tournament) -> Iterable[Fixture]:
-    state, rulebook = tournament.state, tournament.rulebook
-    if state.status != "open":
-        slots = tournament.schedule.slots.values()
+
+def _main_stage(pairer: Format, field: Field, slots: Iterable[Slot] | None) -> Iterable[Fixture]:
+    if slots is not None:
         return (Fixture(slot.lineup, slot.wanted) for slot in slots if slot.stage == MAIN)
-    field = Field(tournament.settings, rulebook.roles, state.active_entrants, state.fillers)
     try:
-        return list(rulebook.format.fixtures(field))
+        return list(pairer.fixtures(field))
     except ValueError:
         # Too few have entered to pair anyone.
         return ()

@@ -1,5 +1,6 @@
 """Requests that only read a tournament."""
 
+from functools import partial
 from itertools import islice
 
 from msgspec import Struct
@@ -14,7 +15,7 @@ from parley_server.referee.match import Match
 from parley_server.referee.one_sided import one_sided_pairs
 from parley_server.referee.ranking import ranking_notes
 from parley_server.referee.recorder import Recorder
-from parley_server.referee.requests import Request
+from parley_server.referee.requests import InThread, Request
 from parley_server.referee.state import TournamentState, hash_secret
 from parley_server.referee.tournament import Tournament
 
@@ -89,6 +90,9 @@ class GetHeadToHead(Request[HeadToHead]):
 class GetOneSidedPairs(Request[list[OneSidedPair]]):
     def apply(self, tournament: Tournament) -> list[OneSidedPair]:
         return one_sided_pairs(tournament.scoreboard.counted_cells())
+
+    async def answer(self, tournament: Tournament, in_thread: InThread) -> list[OneSidedPair]:
+        return await in_thread(partial(one_sided_pairs, tournament.scoreboard.counted_cells()))
 
 
 class GetTimeline(Request[Timeline | None]):

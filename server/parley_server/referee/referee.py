@@ -9,7 +9,7 @@ from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
 from parley_server.referee.presence import ANYWHERE, BotPresence, Scope
 from parley_server.referee.saving import Saved
-from parley_server.referee.tournament import Effects, Tournament
+from parley_server.referee.tournament import Effects, HasTime, Tournament, always
 
 _ABANDONED_PRACTICE_SECONDS = 30
 
@@ -26,7 +26,17 @@ class Referee:
         self.presence.now, self.presence.wall = now, wall
 
     def load(self, saved: Saved) -> Tournament:
+        return self.take_up(self.read(saved))
+
+    def read(self, saved: Saved) -> Tournament:
+        """The slow half of `load`. It changes nothing here, so a thread may do it."""
         tournament = Tournament(saved, self._plugins, self.presence)
+        # The scoreboard keeps them, and a format whose corrections fail does so here.
+        tournament.scoreboard.standings()
+        return tournament
+
+    def take_up(self, tournament: Tournament) -> Tournament:
+        tournament.take_up()
         self.tournaments[tournament.settings.id] = tournament
         return tournament
 
@@ -52,16 +62,16 @@ class Referee:
     ) -> None:
         self.tournaments[identifier].answer(name, answers, run_by_host)
 
-    def tick(self) -> None:
+    def tick(self, has_time: HasTime = always) -> None:
         for tournament in self.tournaments.values():
-            tournament.tick()
+            tournament.tick(has_time)
         for practice in self._practices():
             patience = max(_ABANDONED_PRACTICE_SECONDS, practice.settings.move_seconds)
             away = [practice.availability.seconds_away(name, practice.awake[0]) for name in _guests(practice)]
             if away and all(seconds is not None and seconds >= patience for seconds in away):
                 practice.finish("abandoned")
 
-    def flush(self) -> list[Effects]:
+    def flush(self, has_time: HasTime = always) -> list[Effects]:
         """Deal, then hand over all that must be stored and said since the last flush."""
         tournaments = list(self.tournaments.values())
         freed, self.presence.freed = self.presence.freed, {}
@@ -78,7 +88,7 @@ class Referee:
         # Practice gets only the room that they leave.
         for tournament in sorted(in_turn, key=lambda each: each.state.kind != "tournament"):
             tournament.schedule.wake(freed)
-            tournament.advance()
+            tournament.advance(has_time)
         return earlier + [effects for tournament in tournaments if (effects := tournament.flush())]
 
     def reserve_practice(self, identifier: str, name: str, session: str) -> None:

@@ -4,12 +4,11 @@ import zlib
 from collections.abc import Sequence
 
 import msgspec
-from msgspec import Struct
+from msgspec import Raw, Struct
 
 from parley_protocol.tournaments import Timeline
 from parley_server.referee.log import JournalLine, MatchLog
 from parley_server.referee.schedule import Slot
-from parley_server.referee.scoreboard import Cell
 from parley_server.referee.state import TournamentState
 
 
@@ -18,7 +17,8 @@ class StoredTournament(Struct):
 
     state: TournamentState = msgspec.field(name="charter")
     slots: list[Slot] = []
-    cells: list[Cell] = []
+    cells: list[Raw] = []
+    """Each is a `Cell`."""
     live: list[MatchLog] = []
     timeline: Timeline = msgspec.field(default_factory=Timeline)
     played: int = 0

@@ -27,6 +27,7 @@ class Schedule:
         self._endless = endless
         self._blind = blind
         self.rng = rng
+        self._wanted = 0
         self._full: set[str] = set()
         """Who was found to have no room, and has not been woken since."""
         self._queues: defaultdict[str, deque[Slot]] = defaultdict(deque)
@@ -55,9 +56,17 @@ class Schedule:
         total = self._wanted + sum(added.values())
         if total > limits.SCHEDULED_MATCHES and not self._endless:
             raise ValueError(f"that makes {total:,} matches, and the limit is {limits.SCHEDULED_MATCHES:,}")
+        known = [self.slots[key] for key in added if key in self.slots]
+        if any(slot.dealt >= slot.wanted for slot in known):
+            self._drop_exhausted()
+        due = []
         for key, extra in added.items():
-            self.slots.setdefault(key, Slot(*key)).wanted += extra
-        self._reindex()
+            slot = self.slots.setdefault(key, Slot(*key))
+            if slot.dealt >= slot.wanted:
+                due.append(slot)
+            slot.wanted += extra
+        self._wanted = 0 if self._endless else total
+        self._enqueue(due)
         return bool(added)
 
     def add(self, stage: int, lineups: Iterable[Lineup]) -> None:
@@ -66,11 +75,16 @@ class Schedule:
             self.slots.setdefault((stage, lineup), Slot(stage, lineup)).wanted += 1
         self._reindex()
 
+    def take_over(self, other: "Schedule") -> None:
+        """Become a schedule that was planned apart from this one."""
+        vars(self).update(vars(other))
+
     def cancel(self, affected: Callable[[Lineup], bool]) -> None:
         for slot in self.slots.values():
             if affected(slot.lineup):
+                self._wanted -= 0 if self._endless else slot.wanted - slot.dealt
                 slot.wanted = slot.dealt
-        self._reindex()
+        self._drop_exhausted()
 
     def count_deal(self, stage: int, lineup: Lineup) -> None:
         self.slots[stage, lineup].dealt += 1
@@ -119,9 +133,19 @@ class Schedule:
         slots = self.slots.values()
         self.dealt = sum(slot.dealt for slot in slots)
         self._wanted = 0 if self._endless else sum(slot.wanted for slot in slots)
-        pending = [slot for slot in slots if slot.dealt < slot.wanted]
-        self.rng.shuffle(pending)
         self._queues.clear()
+        self._enqueue([slot for slot in slots if slot.dealt < slot.wanted])
+
+    def _drop_exhausted(self) -> None:
+        for name, queue in list(self._queues.items()):
+            if pending := [slot for slot in queue if slot.dealt < slot.wanted]:
+                self._queues[name] = deque(pending)
+            else:
+                del self._queues[name]
+        self._seeking = dict.fromkeys(self._queues)
+
+    def _enqueue(self, pending: list[Slot]) -> None:
+        self.rng.shuffle(pending)
         for slot in pending:
             for name in dict.fromkeys(slot.lineup):
                 self._queues[name].append(slot)

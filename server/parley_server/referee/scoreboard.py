@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from msgspec import Struct, field
+from msgspec import Raw, Struct, field, json
 from msgspec.structs import replace
 
 from parley_protocol.tournaments import HeadToHead, Standing
 from parley_protocol.usage import UsageTally, UsageTotal
 from parley_server.referee.log import Lineup
 from parley_server.referee.match import Match
-from parley_server.referee.pair_results import PairResults, Results
+from parley_server.referee.pair_results import PairResults
 from parley_server.referee.ranking import matches_to_rank, ranked
 from parley_server.referee.state import Rulebook, TournamentState
 from parley_server.referee.tally import Tally
@@ -29,47 +29,67 @@ class Cell(Struct, array_like=True, gc=False):
     """In the deals of two parties, the first seat's score less the second's."""
 
 
+_Key = tuple[int, Lineup]
+_encode = json.Encoder().encode
+decode_cell = json.Decoder(Cell).decode
+
+
 class Scoreboard:
-    def __init__(self, state: TournamentState, rulebook: Rulebook, cells: Iterable[Cell] = ()) -> None:
-        self.cells = {(cell.stage, cell.lineup): cell for cell in cells}
+    def __init__(self, state: TournamentState, rulebook: Rulebook, stored_cells: Iterable[Raw] = ()) -> None:
+        self.cells: dict[_Key, Cell] = {}
         self._state = state
         self._rulebook = rulebook
-        self.recount()
+        self._disqualified = frozenset(state.disqualified)
+        self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
+        self._pairs = PairResults(rulebook.format)
+        self._encoded: dict[_Key, Raw] = {}
+        self._changed: dict[_Key, Cell] = {}
+        for stored in stored_cells:
+            cell = decode_cell(stored)
+            self.cells[cell.stage, cell.lineup], self._encoded[cell.stage, cell.lineup] = cell, stored.copy()
+            if self._counts(cell.lineup):
+                self._count(cell, cell.tallies, 1)
+        self._pairs.refresh()
+
+    def stored_cells(self) -> list[Raw]:
+        """A large field has too many to encode them all for every snapshot."""
+        self._encoded |= {key: Raw(_encode(cell)) for key, cell in self._changed.items()}
+        self._changed = {}
+        return list(self._encoded.values())
 
     def recount(self) -> None:
-        """Rebuild the totals. Matches with a disqualified entrant count for nobody."""
-        self._latest_pair_results: PairResults | None = None
-        self._matches_since = 0
-        self._disqualified = frozenset(self._state.disqualified)
-        self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
-        for cell in self.cells.values():
-            if self._counts(cell.lineup):
-                for seat, name, tally in zip(self._rulebook.seats, cell.lineup, cell.tallies, strict=True):
-                    self._by_seat[cell.stage, name, seat].add(tally)
+        """Call when the entrants change. Matches with a disqualified entrant count for nobody."""
+        before, self._disqualified = self._disqualified, frozenset(self._state.disqualified)
+        if ruled_on := before ^ self._disqualified:
+            for cell in [cell for cell in self.cells.values() if not ruled_on.isdisjoint(cell.lineup)]:
+                if sign := self._counts(cell.lineup) - before.isdisjoint(cell.lineup):
+                    self._count(cell, cell.tallies, sign)
+            self._pairs.refresh()
 
     def add(self, match: Match, sign: int = 1) -> None:
         """Count a finished match, or take it out again with a sign of -1."""
         if match.scores is None or match.ending == "void":
             return
-        self._matches_since += 1
         key = stage, lineup = match.deal.stage, match.deal.lineup
         if key not in self.cells:
             self.cells[key] = Cell(stage, lineup, [Tally() for _ in lineup])
         at_fault = [play.seat for play in match.plays if play.fault]
         metered = [play for play in match.plays if play.usage]
-        counts = self._counts(lineup)
-        for (seat, name), kept in zip(match.seats.items(), self.cells[key].tallies, strict=True):
+        cell = self._changed[key] = self.cells[key]
+        tallies = []
+        for seat, kept in zip(match.seats, cell.tallies, strict=True):
             tally = Tally.of_match(
                 match.scores[seat], match.ending == "deal", seat in match.forfeited, at_fault.count(seat)
             )
             if metered:
                 tally.usage = UsageTally.of(play for play in metered if play.seat == seat)
             kept.add(tally, sign)
-            if counts:
-                self._by_seat[stage, name, seat].add(tally, sign)
+            tallies.append(tally)
+        if self._counts(lineup):
+            self._count(cell, tallies, sign)
         if match.ending == "deal" and len(lineup) == 2 and self._state.ranking_version > 1:
             first, second = (match.scores[seat] or 0 for seat in match.seats)
-            self.cells[key].lead.add(Tally.of_match(first - second, True, False, 0), sign)
+            cell.lead.add(Tally.of_match(first - second, True, False, 0), sign)
 
     def standings(self, exact: bool = True) -> list[Standing]:
         return [
@@ -91,7 +111,9 @@ class Scoreboard:
         ]
 
     def counted_cells(self) -> Iterator[Cell]:
-        return (cell for cell in self.cells.values() if self._counts(cell.lineup))
+        """A thread may go through these while play goes on."""
+        cells, disqualified = list(self.cells.values()), self._disqualified
+        return (cell for cell in cells if disqualified.isdisjoint(cell.lineup))
 
     def head_to_head(self) -> HeadToHead:
         names = [row.name for row in self.standings(exact=False)]
@@ -122,6 +144,12 @@ class Scoreboard:
     def _counts(self, lineup: Lineup) -> bool:
         return self._disqualified.isdisjoint(lineup)
 
+    def _count(self, cell: Cell, tallies: Iterable[Tally], sign: int) -> None:
+        for seat, name, tally in zip(self._rulebook.seats, cell.lineup, tallies, strict=True):
+            self._by_seat[cell.stage, name, seat].add(tally, sign)
+            if cell.stage == MAIN:
+                self._pairs.add(cell.lineup, name, tally, sign)
+
     def _total(self, stage: int, name: str) -> Tally:
         total = Tally()
         for seat in self._rulebook.seats:
@@ -131,17 +159,9 @@ class Scoreboard:
     def _pair_results(self, exact: bool) -> PairResults:
         """Going over every pair of a large field is slow, so while it plays that may lag a little."""
         may_lag = not exact and self._state.status == "running" and len(self.cells) > _CELLS_ALWAYS_FRESH
-        if self._latest_pair_results is None or self._matches_since > (
-            len(self.cells) // 4 if may_lag else 0
-        ):
-            self._latest_pair_results, self._matches_since = (
-                PairResults(self._results, self._rulebook.format),
-                0,
-            )
-        return self._latest_pair_results
-
-    def _results(self) -> Results:
-        return ((cell.lineup, cell.tallies) for cell in self.counted_cells() if cell.stage == MAIN)
+        if self._pairs.changes > (len(self.cells) // 2 if may_lag else 0):
+            self._pairs.refresh()
+        return self._pairs
 
     def _row(self, stage: int, name: str, role: str, correction: float) -> Standing:
         total = self._total(stage, name)

@@ -1,6 +1,9 @@
 """Which matches are due in the main stage and in the final, and who plays the final."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
@@ -11,6 +14,11 @@ from parley_server.referee.scoreboard import FINAL, MAIN, Scoreboard
 from parley_server.referee.state import Rulebook, TournamentState
 
 
+class Draft(NamedTuple):
+    field: Field
+    schedule: Schedule
+
+
 class Stages:
     def __init__(
         self, state: TournamentState, rulebook: Rulebook, schedule: Schedule, scoreboard: Scoreboard
@@ -19,6 +27,7 @@ class Stages:
         self._rulebook = rulebook
         self._schedule = schedule
         self._scoreboard = scoreboard
+        self._draft: Draft | None = None
 
     @property
     def final_is_due(self) -> bool:
@@ -28,16 +37,36 @@ class Stages:
             return False
         return admitted_since(state.audit, "final") != set()
 
-    def plan_main(self, played: int) -> bool:
+    def plan_main(self, played: int, newcomer: str | None = None) -> bool:
         """Ask the format for fixtures, and say whether it added any. Raises `Refusal`."""
-        state = self._state
-        return self._plan(MAIN, self._rulebook.format, state.active_entrants, list(state.entrants), played)
+        field, draft, self._draft = self._main_field(played, newcomer), self._draft, None
+        if draft and draft.field == field and not self._schedule.slots:
+            self._schedule.take_over(draft.schedule)
+            return bool(self._schedule.scheduled)
+        return self._plan(self._schedule, MAIN, self._rulebook.format, field)
+
+    def drafting(self) -> Callable[[], Draft]:
+        """Work for a thread: the opening schedule, which takes most of a second for the largest field."""
+        field, pairer = self._main_field(0, None), self._rulebook.format
+        schedule = Schedule((), pairer.endless, field.settings.blind, self._rulebook.order_rng(0))
+
+        def draft() -> Draft:
+            self._plan(schedule, MAIN, pairer, field)
+            return Draft(field, schedule)
+
+        return draft
+
+    def offer(self, draft: Draft) -> None:
+        """The start uses it, unless the field has changed since."""
+        self._draft = draft
 
     def plan_final(self, played: int) -> bool:
         state, active = self._state, self._state.active_entrants
         finalists = {name: active[name] for name in state.finalists if name in active}
         try:
-            return bool(finalists) and self._plan(FINAL, ROUND_ROBIN, finalists, state.finalists, played)
+            return bool(finalists) and self._plan(
+                self._schedule, FINAL, ROUND_ROBIN, self._field(finalists, state.finalists, played)
+            )
         except Refusal:
             # Disqualifications have left too few to pair.
             return False
@@ -51,10 +80,12 @@ class Stages:
             self._state.finalists = before
         return added
 
-    def _plan(
-        self, stage: int, pairer: Format, entrants: Mapping[str, str], order: Sequence[str], played: int
-    ) -> bool:
-        field = Field(
+    def _main_field(self, played: int, newcomer: str | None) -> Field:
+        field = self._field(self._state.active_entrants, list(self._state.entrants), played)
+        return replace(field, newcomer=newcomer)
+
+    def _field(self, entrants: Mapping[str, str], order: Sequence[str], played: int) -> Field:
+        return Field(
             settings=self._state.settings,
             seats=self._rulebook.roles,
             entrants=entrants,
@@ -63,9 +94,11 @@ class Stages:
             played=played,
             entry_order=order,
         )
+
+    def _plan(self, schedule: Schedule, stage: int, pairer: Format, field: Field) -> bool:
         latecomers = admitted_since(self._state.audit, "end")
         try:
-            return self._schedule.plan(stage, still_due(pairer.fixtures(field), latecomers))
+            return schedule.plan(stage, still_due(pairer.fixtures(field), latecomers))
         except ValueError as error:
             raise Refusal("conflict", f"can't pair {self._state.settings.id}: {error}") from None
 

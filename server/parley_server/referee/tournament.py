@@ -37,6 +37,13 @@ _encode = msgspec.json.Encoder().encode
 
 _WALKOVERS_PER_TICK = 500
 
+HasTime = Callable[[], bool]
+"""Asked after each deal, since one can be slow. Once it says no, the rest wait for the next call."""
+
+
+def always() -> bool:
+    return True
+
 
 class Effects(Struct):
     """Mail may go out only once every write of the same flush is stored."""
@@ -78,12 +85,18 @@ class Tournament:
             self._count(match)
         self.scored_otherwise = recovered.scored_otherwise
         """The latest match found whose stored result is not what the game now makes of it."""
-        if self.scored_otherwise and state.status != "finished":
-            self._note_changed_game(self.scored_otherwise)
-        for match in recovered.live:
-            self.matches.reopen(match)
+        self._recovered_live = recovered.live
         self.awake = presence.now, self.played
         """When play last began or came back to life, and how many matches were over by then."""
+
+    def take_up(self) -> None:
+        """Go on with the matches that were in play. Before this, it has changed nothing that others share."""
+        if self.scored_otherwise and self.state.status != "finished":
+            self._note_changed_game(self.scored_otherwise)
+        for match in self._recovered_live:
+            self.matches.reopen(match)
+        self._recovered_live = []
+        self._wake()
 
     @property
     def settings(self) -> Settings:
@@ -219,7 +232,7 @@ class Tournament:
 
     # What the referee does
 
-    def tick(self) -> None:
+    def tick(self, has_time: HasTime) -> None:
         self.matches.tick()
         # Absentees forfeit only when nothing else is left to play, which gives them longest to return.
         if self.state.status == "running" and not self.matches.live and not self.rulebook.format.endless:
@@ -230,8 +243,10 @@ class Tournament:
                 self.matches.walk_over(
                     match, tuple(seat for seat in match.seats if match.seats[seat] in absent)
                 )
+                if not has_time():
+                    break
 
-    def advance(self) -> None:
+    def advance(self, has_time: HasTime) -> None:
         """Deal what can be dealt, and move on if the stage is over."""
         while self.state.status == "running":
             has_room = len(self.matches.live) < self.settings.concurrency
@@ -240,6 +255,8 @@ class Tournament:
             elif has_room and (slot := self.schedule.next_playable(self.availability.has_room)):
                 if match := self._deal(slot):
                     self.matches.open(match)
+                if not has_time():
+                    return
             elif (
                 self.played < self.schedule.scheduled
                 or self.rulebook.format.endless
@@ -330,7 +347,7 @@ class Tournament:
         if self.state.rounds:
             self.rounds.seat_newcomer(name)
         else:
-            self.stages.plan_main(self.played)
+            self.stages.plan_main(self.played, newcomer=name)
             self.stages.plan_final(self.played)
 
     def _pair_again(self) -> bool:
@@ -406,7 +423,7 @@ class Tournament:
         return StoredTournament(
             self.state,
             slots=list(self.schedule.slots.values()),
-            cells=list(self.scoreboard.cells.values()),
+            cells=self.scoreboard.stored_cells(),
             live=[match.log for match in self.matches.live.values()],
             timeline=self.timeline,
             played=self.played,

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import inf
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
@@ -23,15 +23,19 @@ from parley_server.referee.saving import Write
 from parley_server.referee.tournament import Effects, Tournament
 from parley_server.runtime.clock import PlayClock
 from parley_server.runtime.loading import SetAside, with_results
+from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import Store, StoreError
 from parley_server.telemetry.logs import log_event
 from parley_server.telemetry.metrics import Metrics
 from parley_server.telemetry.reporter import PlayReporter
 
+T = TypeVar("T")
+
 _encode = msgspec.json.Encoder().encode
 _decode_answers = msgspec.json.Decoder(topics.Answers).decode
 
 _TICK_SECONDS = 0.05
+_DEALING_SECONDS = 0.03
 _SLOW_COMMIT_SECONDS = 0.1
 _RETRY_SECONDS = 1.0
 _CHORES_SECONDS = 1.0
@@ -98,8 +102,9 @@ class Node:
                 return False
             try:
                 saved = await with_results(self._store, tournament, saved)
+                loaded = await asyncio.to_thread(self.referee.read, saved)
                 self._read_clock()
-                state = self.referee.load(saved).state
+                state = self.referee.take_up(loaded).state
             except BaseException as error:
                 await self._store.release(tournament)
                 if isinstance(error, StoreError) or not isinstance(error, Exception):
@@ -157,7 +162,7 @@ class Node:
             if self.trouble:
                 raise Refusal("unavailable", self.trouble)
             try:
-                reply = self._apply(tournament, payload)
+                reply = await self._apply(tournament, payload)
             finally:
                 # Even a read or a refusal waits: it may show what is not yet stored, or no longer ours.
                 stored = asyncio.get_running_loop().create_future()
@@ -168,19 +173,31 @@ class Node:
             return _encode(topics.RequestResult(Raw(b"null"), (refusal.code, refusal.message)))
         return _encode(topics.RequestResult(reply))
 
-    def _apply(self, tournament: str, payload: bytes) -> Raw:
+    async def _apply(self, tournament: str, payload: bytes) -> Raw:
         question = msgspec.json.decode(payload, type=topics.Question)
         request: Request[Any] = msgspec.json.decode(question.request, type=Request.kinds[question.kind])
         self._read_clock()
         self._holdings[tournament].last_asked = self.referee.presence.now
-        return Raw(_encode(request.apply(self.referee.tournaments[tournament])))
+        asked = self.referee.tournaments[tournament]
+
+        async def in_thread(work: Callable[[], T]) -> T:
+            result = await asyncio.to_thread(work)
+            if self.referee.tournaments.get(tournament) is not asked:
+                raise NoResponder(tournament)
+            self._read_clock()
+            return result
+
+        return Raw(_encode(await request.answer(asked, in_thread)))
 
     async def _commit_forever(self) -> None:
         while True:
             await self._work.wait()
             self._work.clear()
             self._read_clock()
-            effects = self.referee.flush()
+            dealing = TimeSlice(_DEALING_SECONDS)
+            effects = self.referee.flush(dealing.has_time)
+            if not dealing.has_time():
+                self._work.set()
             waiting, self._waiting = self._waiting, []
             lost = (
                 await self._commit(effects, waiting)
@@ -189,7 +206,7 @@ class Node:
             )
             for each in effects:
                 if each.tournament not in lost:
-                    self._announce(each)
+                    await self._announce(each)
             for tournament in lost & self._holdings.keys():
                 log_event("tournament deleted, or taken over by another node", tournament=tournament)
                 self._drop(tournament)
@@ -236,9 +253,11 @@ class Node:
             self.trouble = None
         return lost
 
-    def _announce(self, effects: Effects) -> None:
+    async def _announce(self, effects: Effects) -> None:
+        time_slice = TimeSlice()
         for name, messages in effects.mail.items():
             self._bus.publish(topics.to_bot(name), topics.pack_delivery(messages))
+            await time_slice.give_way_if_due()
         if effects.write and (holding := self._holdings.get(effects.tournament)):
             holding.reporter.after_commit(effects.write)
 
@@ -250,7 +269,7 @@ class Node:
             self._metrics.answers.inc(self._uncounted_answers)
             self._uncounted_answers = 0
             self._read_clock()
-            self.referee.tick()
+            self.referee.tick(TimeSlice(_DEALING_SECONDS).has_time)
             self._work.set()
 
     async def _tidy_forever(self) -> None:

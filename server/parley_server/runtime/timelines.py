@@ -6,6 +6,7 @@ from parley_protocol.tournaments import Timeline
 from parley_server.referee.saving import decode_log
 from parley_server.referee.state import TournamentState
 from parley_server.referee.timeline import RedrawnTimeline
+from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import MatchFilter, Store
 
 _MATCHES_PER_READ = 200
@@ -29,11 +30,13 @@ class RedrawnTimelines:
             self._kept[key] = redrawn
             if len(self._kept) > _TOURNAMENTS_KEPT:
                 del self._kept[next(iter(self._kept))]
+            time_slice = TimeSlice()
             while rows := await self._store.matches(
                 tournament, redrawn.played, _MATCHES_PER_READ, MatchFilter()
             ):
                 for _, log in rows:
                     redrawn.add(decode_log(log))
+                    await time_slice.give_way_if_due()
                 if len(rows) < _MATCHES_PER_READ:
                     break
             return redrawn.timeline

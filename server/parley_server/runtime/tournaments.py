@@ -33,12 +33,12 @@ from parley_server.referee.tournament import Tournament
 from parley_server.runtime.house import HouseBots
 from parley_server.runtime.loading import readable_summaries
 from parley_server.runtime.node import Node
+from parley_server.runtime.pacing import TimeSlice
 from parley_server.runtime.timelines import RedrawnTimelines
 from parley_server.store import MatchFilter, Store
 from parley_server.store.base import BACKED_UP
 from parley_server.telemetry.logs import log_event
 
-_RECORDS_BETWEEN_PAUSES = 20
 _TAKEOVER_SECONDS = 10.0
 _RETRY_SECONDS = 0.2
 _RESTORED = "restored from a backup, so entrants may have seen the scenarios of the matches in play"
@@ -162,11 +162,10 @@ class TournamentService:
     ) -> MatchPage:
         recorder = await self.recorder(tournament)
         rows = await self._store.matches(tournament, after, limit + 1, where)
-        records = []
+        records, time_slice = [], TimeSlice()
         for _, log in rows[:limit]:
             records.append(recorder.of_log(decode_log(log), notes_of))
-            if len(records) % _RECORDS_BETWEEN_PAUSES == 0:
-                await asyncio.sleep(0)
+            await time_slice.give_way_if_due()
         return MatchPage(records, str(rows[limit - 1][0]) if len(rows) > limit else None)
 
     async def _reach_owner(self, tournament: str, question: bytes) -> bytes:

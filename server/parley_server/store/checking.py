@@ -10,12 +10,13 @@ import msgspec
 from parley_protocol.tournaments import Summary
 from parley_server.referee.log import JournalLine
 from parley_server.referee.saving import StoredTournament, decode_log
+from parley_server.referee.scoreboard import decode_cell
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, zlib.error, TypeError)
 _PARTS: dict[str, tuple[str, Callable[[bytes], object]]] = {
     "snapshot": (
         "SELECT id, snapshot FROM tournaments LEFT JOIN snapshots ON tournament = id",
-        partial(msgspec.json.decode, type=StoredTournament),
+        lambda stored: list(map(decode_cell, msgspec.json.decode(stored, type=StoredTournament).cells)),
     ),
     "journal": ("SELECT tournament, page FROM journal", partial(msgspec.json.decode, type=list[JournalLine])),
     "log of a match": ("SELECT tournament, log FROM matches", decode_log),

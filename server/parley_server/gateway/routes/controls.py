@@ -1,5 +1,6 @@
 """The host's controls."""
 
+import asyncio
 from typing import Annotated
 
 from msgspec import Meta, Struct
@@ -46,7 +47,8 @@ async def control(call: Call, tournament: str, request: Request[None]) -> Tourna
 async def create(call: Call, body: Settings) -> TournamentInfo:
     """Create a tournament, open for entrants."""
     tournaments = call.services.tournaments
-    await tournaments.create(tournaments.new_state(body))
+    # It draws a scenario to try the rules, which can take a second.
+    await tournaments.create(await asyncio.to_thread(tournaments.new_state, body))
     return await tournaments.ask(body.id, GetInfo(for_host=True))
 
 
