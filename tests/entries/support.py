@@ -63,8 +63,8 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
 class Outcome:
     """Of one entry, called `mine`, against the house bot `thirds`."""
 
-    def __init__(self, log, cause=None, results=None):
-        self.log, self.cause, self.results = log.text, cause, results
+    def __init__(self, log, cause=None, results=None, losses=None):
+        self.log, self.cause, self.results, self.losses = log.text, cause, results, losses
 
     @property
     def turns(self):
@@ -87,4 +87,4 @@ async def play_entry(folder, sandbox, files, **settings):
             return Outcome(log, left_out["mine"])
         await play_tournament(server, settings, entrants)
         results = await results_of(server, settings.id)
-    return Outcome(log, results=results)
+    return Outcome(log, results=results, losses=mine.bot.losses)

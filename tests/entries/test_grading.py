@@ -211,3 +211,4 @@ def test_nobody_is_charged_for_waiting_for_a_cpu(processes, tmp_path):
     write(tmp_path / "class", entries | {"spins.py": "def bot(view):\n    while True: pass"})
     processes.run("run", "class", "--matches-per-pair", 1, "--move-seconds", 0.1, "--out", "out")
     assert [name for name, row in grades(tmp_path / "out").items() if row["faults"] != "0"] == ["spins"]
+    processes.run("verify", "out/export.jsonl")

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+from parley_arena.entries.programs.program import Limits
 from tests.entries.support import AGREEABLE_JS, REJECTING_SH, needs_node, needs_proc, play_entry
 
 
@@ -46,7 +47,7 @@ async def test_an_executable_warms_up_in_any_game(play, game):
         ({"bot.py": "name = input()"}, "EOFError", "input()"),
         ({"bot.py": "import os\nos.abort()"}, "SIGABRT", ""),
         ({"bot.py": "from parley_sdk import plays\nbot = plays('council')(lambda view: 1)"}, "not split", ""),
-        ({"run": "#!/bin/sh\necho oops >&2; exit 3"}, "exited with status 3", "oops"),
+        ({"run": "#!/bin/sh\necho oops >&2; exit 3"}, "status 3, after printing: oops", "oops"),
         pytest.param({"bot.js": "export default ("}, "SyntaxError", "SyntaxError", marks=needs_node),
     ],
 )
@@ -76,6 +77,23 @@ async def test_a_failure_costs_one_turn_and_the_entry_plays_on(play, action, fau
     assert outcome.faults == [fault]
     assert len(outcome.turns) > 2
     assert logged in outcome.log
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [("return 'yes'", "its moves were illegal"), ("return 1 / 0", "it crashed: ZeroDivisionError")],
+)
+async def test_every_lost_turn_has_its_cause(play, body, cause):
+    outcome = await play({"bot.py": f"def bot(view):\n    {body}"})
+    assert outcome.losses == {cause: len(outcome.faults)}
+
+
+async def test_an_entry_that_never_answers_is_not_started_for_ever(play):
+    outcome = await play(
+        {"bot.py": "import os\nprint('up')\nbot = lambda view: os._exit(1)"}, matches_per_pair=40
+    )
+    assert len(outcome.faults) == 80
+    assert 6 <= outcome.log.count("up\n") <= 24
 
 
 async def test_prints_are_capped_and_cannot_pass_for_moves(play):
@@ -134,3 +152,12 @@ def bot(view, turn):
     first, again, other = ([turn.note for turn in outcome.turns] for outcome in outcomes)
     assert first == again and len(set(first)) == len(first)
     assert set(first).isdisjoint(other)
+
+
+@pytest.mark.slow
+async def test_a_negmas_negotiator_is_an_entry(play, sandbox):
+    pytest.importorskip("negmas")
+    sandbox.limits = Limits()
+    agent = "from negmas.sao import AspirationNegotiator\nclass Mine(AspirationNegotiator): pass"
+    outcome = await play({"agent.py": agent, "plot.py": "print(1)"}, game="bargain")
+    assert outcome.turns and not outcome.faults, outcome.log

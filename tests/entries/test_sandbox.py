@@ -83,7 +83,7 @@ async def test_the_hosts_environment_stays_outside(play, sandbox, monkeypatch, p
 @pytest.mark.usefixtures("needs_bubblewrap")
 async def test_a_private_folder_is_hidden_even_within_the_runtime(tmp_path, monkeypatch):
     library = write(tmp_path / "library", {"course.py": "NAME = 'Games 101'", "class/ada.py": AGREEABLE})
-    monkeypatch.setenv("PYTHONPATH", str(library))
+    monkeypatch.setenv("PYTHONPATH", str(library), prepend=os.pathsep)
     looking = f"import course, os\nprint(course.NAME, os.listdir({str(library / 'class')!r}))\n{AGREEABLE}"
     outcome = await play_entry(tmp_path, Sandbox(private=[library / "class"]), {"bot.py": looking})
     assert outcome.log == "Games 101 []\n"

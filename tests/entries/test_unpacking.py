@@ -1,9 +1,12 @@
 import hashlib
+import os
 import stat
+import sys
 import zipfile
 
 import pytest
 
+from parley_arena.entries.handed_in.batch import names_of, submissions_in
 from parley_arena.entries.handed_in.entry import ENTRY_FILES, ENTRY_MB, unpack
 from parley_protocol.errors import Refusal
 from tests.entries.support import AGREEABLE, AGREEABLE_JS, write, zipped
@@ -93,3 +96,21 @@ def test_the_hash_is_of_the_files_however_they_are_packed(tmp_path):
     assert loose.sha256 != unpacked(tmp_path / "b", "b.zip", zipped(files | {"helpers.py": ""})).sha256
     assert sorted(path.name for path in loose.folder.iterdir()) == ["bot.py", "helpers.py"]
     assert unpacked(tmp_path, "c.py", AGREEABLE).sha256 == hashlib.sha256(AGREEABLE.encode()).hexdigest()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems keep names in Unicode")
+def test_a_name_that_is_not_unicode_is_made_so(tmp_path):
+    assert unpacked(tmp_path, os.fsdecode(b"Jos\xe9.py"), AGREEABLE).main == "Jos\ufffd.py"
+
+
+def test_a_class_is_divided_by_name_and_nothing_is_dropped(tmp_path):
+    files = {
+        "ada.py": "",
+        "ada.zip": "",
+        "j.smith/bot.py": "",
+        "Bo.js": "",
+        "out/grades.csv": "",
+        ".git/x": "",
+    }
+    folder = write(tmp_path / "downloads/class", files)
+    assert names_of(submissions_in(folder.parent, [folder / "out"])) == ["ada.py", "ada.zip", "Bo", "j.smith"]

@@ -110,7 +110,8 @@ def _find_bot(module: ModuleType, spec: str) -> Any:
         )
     if len(candidates) > 1:
         raise Refusal(
-            "bad_file", f"{spec} holds {', '.join(candidates)}; pick one, as {spec}:{candidates[0]}"
+            "bad_file",
+            f"{spec} holds {', '.join(candidates)}; pick one, as {spec}:{candidates[0]}, or call it bot",
         )
     return own[candidates[0]]
 

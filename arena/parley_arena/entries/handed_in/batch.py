@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
 
-from parley_arena.entries.handed_in.files import File, files_at, files_in_zip, is_clutter, unwrapped
+from parley_arena.entries.handed_in.files import File, as_text, files_at, files_in_zip, is_clutter, unwrapped
 from parley_arena.entries.handed_in.main_file import USUAL_NAMES
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.text import composed
 from parley_protocol.names import name_key
 
 
@@ -56,7 +55,7 @@ def _in_folder(folder: Path, without: Collection[Path]) -> list[Submission]:
         inner = submissions_in(paths[0], without)
         if not are_one_entry(inner):
             return inner
-    return [Submission(composed(path.name), path.is_dir(), files_at(path)) for path in paths]
+    return [Submission(as_text(path.name), path.is_dir(), files_at(path)) for path in paths]
 
 
 def _in_zip(path: Path) -> list[Submission]:

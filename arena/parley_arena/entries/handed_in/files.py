@@ -40,9 +40,14 @@ def is_clutter(name: str) -> bool:
     return name.startswith(".") or name.lower() in _CLUTTER
 
 
+def as_text(filename: str) -> str:
+    """A name on disk may not be UTF-8, and macOS keeps its accents apart from their letters."""
+    return composed(os.fsencode(filename).decode(errors="replace"))
+
+
 def files_at(path: Path) -> Iterator[File]:
     """The file itself, or all within the folder. Each path begins with this one's name."""
-    return _walk(path, PurePosixPath(composed(path.name)))
+    return _walk(path, PurePosixPath(as_text(path.name)))
 
 
 def files_in_zip(source: Path | bytes, name: str) -> list[File]:
@@ -99,14 +104,14 @@ def _walk(path: Path, shown: PurePosixPath) -> Iterator[File]:
     elif _VIRTUAL_ENVIRONMENT not in names or not shown.parts[1:]:
         for name in names:
             if not is_clutter(name):
-                yield from _walk(path / name, shown / composed(name))
+                yield from _walk(path / name, shown / as_text(name))
 
 
 def _read(path: Path) -> bytes:
     try:
         return path.read_bytes()
     except OSError as error:
-        raise Refusal("bad_file", f"can't read {path.name}: {error.strerror}") from None
+        raise Refusal("bad_file", f"can't read {as_text(path.name)}: {error.strerror}") from None
 
 
 def _inner_path(info: zipfile.ZipInfo, archive: str) -> PurePosixPath:

@@ -39,6 +39,7 @@ class _Pipes:
         """Ends with an empty one."""
         self.closed = threading.Event()
         """Set once the main thread has seen the end."""
+        self.is_busy: Callable[[], bool] = lambda: True
         self._input = os.fdopen(os.dup(0), "rb")
         self._output = os.fdopen(os.dup(1), "wb")
         os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
@@ -60,10 +61,11 @@ class _Pipes:
         for line in self._input:
             self.lines.put(line)
         self.lines.put(b"")
-        # The runner has given up on this process, or has itself been killed.
-        if not self.closed.wait(_LAST_MOVE_SECONDS):
-            _print_place_of(threading.main_thread())
-            os._exit(1)
+        while not self.closed.wait(_LAST_MOVE_SECONDS):
+            if self.is_busy():
+                # The runner has given up on this process, or has itself been killed.
+                _print_place_of(threading.main_thread())
+                os._exit(1)
 
 
 class _Turns(TurnRunner):
@@ -73,6 +75,9 @@ class _Turns(TurnRunner):
         """It needs neither threads nor an event loop."""
         self._setup = setup
         self._pipes = pipes
+
+    def is_busy(self) -> bool:
+        return not all(attempt.answered for attempt in list(self._latest.values()))
 
     def receive(self, line: bytes) -> None:
         message = _decode(line)
@@ -123,6 +128,7 @@ def main() -> None:
     except TypeError as error:
         pipes.fail(Failed(f"{setup.source}: {error}"))
     turns = _Turns(bot, setup, pipes, ready.max_matches)
+    pipes.is_busy = turns.is_busy
     pipes.send(ready)
     if turns.is_inline:
         while line := pipes.lines.get():

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -100,7 +101,7 @@ class Process:
     def lap(self) -> float:
         """The seconds that it is charged for since the last call. This also holds it to its limits.
 
-        While it wants a CPU, only the time that it gets one counts. While it sleeps, all time does.
+        Computing counts, and so does sleeping. Waiting for a CPU does not.
         """
         now, before, self._usage = time.monotonic(), self._usage, measure(self._child.pid)
         elapsed, self.lap_began = now - self.lap_began, now
@@ -109,10 +110,20 @@ class Process:
                 self.fail(f"it used more than its {allowed.memory_mb:,} MB of memory")
             elif self._usage.threads > 2 * allowed.threads:
                 self.fail(f"it started more than {allowed.threads} processes and threads")
-        if self._usage.wants_cpu:
-            # Never more than has passed, so that using two CPUs costs no more than using one.
-            return min(max(0, self._usage.cpu_seconds - before.cpu_seconds), elapsed + _CPU_TIME_STEP)
-        return min(elapsed, _LONGEST_LAP_SECONDS)
+        # Never more than has passed, so that using two CPUs costs no more than using one.
+        computed = min(max(0, self._usage.cpu_seconds - before.cpu_seconds), elapsed + _CPU_TIME_STEP)
+        if self._usage.wants_cpu or self._has_unread_output():
+            return computed
+        queued = max(0, self._usage.queued_seconds - before.queued_seconds)
+        return max(computed, min(elapsed - queued, _LONGEST_LAP_SECONDS))
+
+    def _has_unread_output(self) -> bool:
+        """It may then be waiting for this process, which is short of CPU itself."""
+        if sys.platform == "win32" or not self._child.stdout or self._child.stdout.closed:
+            return False
+        output = select.poll()
+        output.register(self._child.stdout, select.POLLIN)
+        return bool(output.poll(0))
 
     async def stop(self, patience: float) -> str:
         """Close its input, and kill what is left of it after `patience` seconds. Says how it ended."""

@@ -36,6 +36,7 @@ _FAILED_STARTS_TO_GIVE_UP = 3
 _SILENT_TURNS_TO_GIVE_UP = 6
 _SILENT_TURNS_IN_ONE_SEAT_TO_GIVE_UP = 24
 _CAUSE_LENGTH = 500
+_CAUSES_KEPT = 100
 
 
 @dataclass(slots=True)
@@ -49,6 +50,7 @@ class _Seat:
     """The seconds that this turn has been charged."""
     sent_at: float = 0
     refused_because: str | None = None
+    refusals: int = 0
 
 
 @dataclass
@@ -101,9 +103,11 @@ class Runner:
             await self._wait_until_loaded(process)
         finally:
             cause = "" if self._ready else await self._end_process(_HUNG_EXIT_SECONDS)
-        if not self._ready:
-            raise Refusal("bad_file", cause)
-        return self._ready
+        if self._ready:
+            return self._ready
+        if not process.failure and self.program.log and (printed := self.program.log.text.strip()):
+            cause += f", after printing: {printed.splitlines()[-1][:_CAUSE_LENGTH]}"
+        raise Refusal("bad_file", cause)
 
     async def stop(self) -> None:
         is_busy = any(seat.owed for seat in self._seats.values())
@@ -134,7 +138,7 @@ class Runner:
             seat = self._seats[turn.match, turn.seat] = _Seat(self._bank_seconds, turn)
         elif seat.turn.turn != turn.turn:
             seat.bank = max(0, seat.bank - max(0, seat.used - self._move_seconds))
-            seat.used, seat.refused_because = 0, None
+            seat.used, seat.refused_because, seat.refusals = 0, None, 0
         elif seat.owed:
             # Sent again after a reconnect, while the program is still thinking.
             return
@@ -144,7 +148,9 @@ class Runner:
     def refused(self, match: str, number: int, reason: str) -> None:
         for seat in self._seats.values():
             if (seat.turn.match, seat.turn.turn) == (match, number):
-                seat.refused_because = reason
+                seat.refused_because, seat.refusals = reason, seat.refusals + 1
+                if seat.refusals == limits.TRIES:
+                    self._count_loss("its moves were illegal")
                 if self.program.warm_up:
                     self._note("illegal", f"turn {number} of {match}: illegal move: {reason}")
 
@@ -245,9 +251,13 @@ class Runner:
     def _lose(self, seat: _Seat, fault: Literal["crash", "timeout"], cause: str) -> None:
         turn, seat.owed = seat.turn, False
         self._record.silent_turns[turn.seat] += 1
-        self.losses[cause] += 1
+        self._count_loss(cause)
         self._note(cause, f"turn {turn.turn} of {turn.match} is lost: {cause}")
         self._send(Skip(turn.match, turn.turn, fault, cause))
+
+    def _count_loss(self, cause: str) -> None:
+        # A program words some causes itself, and could make each a new one.
+        self.losses[cause if cause in self.losses or len(self.losses) < _CAUSES_KEPT else "other causes"] += 1
 
     def _on_line(self, line: bytes) -> None:
         assert self._process
@@ -284,7 +294,7 @@ class Runner:
             if seat.owed and (seat.turn.match, seat.turn.turn) == (answer.match, answer.turn):
                 seat.owed, self._record.has_answered = False, True
                 if isinstance(answer, Skip):
-                    self.losses[f"it crashed: {(answer.note or 'no cause given')[:_CAUSE_LENGTH]}"] += 1
+                    self._count_loss(f"it crashed: {(answer.note or 'no cause given')[:_CAUSE_LENGTH]}")
                 self._send(_without_claims(answer) if self._is_handed_in else answer)
                 return
 

@@ -16,6 +16,8 @@ _STATE, _CPU_TIMES, _RESIDENT_PAGES = 0, slice(11, 15), 21
 @dataclass
 class Usage:
     cpu_seconds: float = 0
+    queued_seconds: float = 0
+    """Spent waiting for a CPU, by the threads that are still there."""
     wants_cpu: bool = False
     """Some thread is running, or waiting for a CPU."""
     threads: int = 0
@@ -46,6 +48,7 @@ def measure(root: int) -> Usage:
                     usage.threads += 1
                     pids += map(int, _read(f"{thread}/children").split())
                     usage.wants_cpu = usage.wants_cpu or _stat(thread)[_STATE] == b"R"
+                    usage.queued_seconds += int(_read(f"{thread}/schedstat").split()[1]) / 1e9
     return usage
 
 
