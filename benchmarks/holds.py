@@ -83,6 +83,16 @@ def _serve(prepare: Callable[[Path], object] = lambda db: None) -> Iterator[Prob
             yield Probe(harness.read_line(process, "serving at "), stack)
 
 
+def _large_mediation() -> dict[str, Any]:
+    options = [{"name": f"option {number}", "cost": 100 * number} for number in range(10)]
+    wishes = "Budget max 3000, no camping. Must have AC. A pool would be nice. " * 15
+    return {
+        "context": "A trip",
+        "stakeholders": [{"name": f"Person {number}", "constraints": wishes} for number in range(6)],
+        "issues": [{"name": f"issue {number}", "options": options} for number in range(6)],
+    }
+
+
 def large_inputs() -> None:
     with _serve() as probe:
         probe.create()
@@ -102,6 +112,8 @@ def large_inputs() -> None:
             probe.call("POST", f"{_T}/roster", f"name\n{names}".encode())
         with probe.row("A practice of 1,000 matches"):
             probe.send({"type": "practice", "matches": 1_000}, "turn", probe.sign_in("bob"))
+        with probe.row("A mediation among 6 people, over a million plans"):
+            probe.call("POST", "/api/negotiate", _large_mediation())
         with probe.row("The catalog, the reference and the metrics"):
             for path in ("/api/catalog", "/openapi.json", "/docs", "/metrics"):
                 probe.call("GET", path)
@@ -111,6 +123,12 @@ def large_rules() -> None:
     items = [f"item {number}" for number in range(limits.ITEMS)]
     with _serve() as probe, probe.row("Creating with a `total_value` that no pool fits"):
         probe.call("POST", "/api/tournaments", {"id": "x", "rules": {"total_value": 10_000}}, 400)
+    with _serve() as probe, probe.row("A set of scenarios of 2 MB: creating, and reading its rules"):
+        values = {seat: dict.fromkeys("abc", 10) for seat in "AB"}
+        probe.create(
+            scenario={"scenario_set": [{"pool": dict.fromkeys("abc", 2), "values": values}] * 17_000}
+        )
+        probe.call("GET", f"{_T}/rules")
     for label, matches, rules in (
         ("100 items, `total_value = 10000`", 50, {"items": items[:100], "total_value": 10_000}),
         ("1,000 items", 200, {"items": items, "total_value": None}),

@@ -63,3 +63,10 @@ async def test_past_the_servers_quota_the_oldest_finished_practice_goes(live, mo
     monkeypatch.setattr(limits, limit, 1 if limit == "PRACTICES_KEPT" else size)
     await live.server.services.practices.sweep(time.time())
     assert await are_kept(live, running, old, new) == [True, False, True]
+
+
+async def test_a_damaged_note_of_a_practice_does_not_stop_the_sweep(live):
+    damaged, whole, services = await practise(live), await practise(live), live.server.services
+    await services.store.put_documents({("practices", damaged): b"\xff"})
+    await services.practices.sweep(time.time())
+    assert await are_kept(live, damaged, whole) == [False, True]

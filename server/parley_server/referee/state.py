@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import secrets
 from collections.abc import Sequence
+from functools import cached_property
 from math import inf
 from random import Random
 from typing import Any
@@ -141,9 +142,13 @@ class Rulebook:
         self.move_decoder = msgspec.json.Decoder(self.game.move_type)
         self.scenario_decoder = msgspec.json.Decoder(self.game.scenario_type)
         self._state = state
-        self.fixed_scenarios = _fixed_scenarios(self.game, settings.scenario)
+
+    @cached_property
+    def fixed_scenarios(self) -> list[Any]:
         """In the order in which every lineup plays them. Empty where each match draws its own."""
-        self._rng(("order of scenarios",), match=-1).shuffle(self.fixed_scenarios)
+        scenarios = _fixed_scenarios(self.game, self._state.settings.scenario)
+        self._rng(("order of scenarios",), match=-1).shuffle(scenarios)
+        return scenarios
 
     def order_rng(self, played: int) -> Random:
         """For the order of play. In a blind tournament it must not repeat itself after a restart."""

@@ -87,7 +87,7 @@ class Practices:
     async def sweep(self, now: float) -> None:
         """Delete what has expired, and the oldest finished practices beyond the server's quota."""
         stored = await self._store.documents(_KEPT)
-        practices = {key: msgspec.json.decode(value, type=KeptPractice) for key, value in stored.items()}
+        practices = {key: _decode(value) for key, value in stored.items()}
         count = total = 0
         for practice, kept in sorted(practices.items(), key=lambda item: -item[1].created_at):
             is_due = now - kept.created_at >= limits.PRACTICE_DAYS * _DAY
@@ -128,3 +128,11 @@ class Practices:
 
     async def _keep(self, practice: str, kept: KeptPractice) -> None:
         await self._store.put_documents({(_KEPT, practice): msgspec.json.encode(kept)})
+
+
+def _decode(stored: bytes) -> KeptPractice:
+    try:
+        return msgspec.json.decode(stored, type=KeptPractice)
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        # Damaged, so it counts as expired.
+        return KeptPractice(created_at=0)

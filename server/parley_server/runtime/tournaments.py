@@ -64,7 +64,8 @@ class TournamentService:
             if role := (await self._house.require(bot, state.settings.game)).role:
                 seat_house_bot(state, bot, role)
         identifier, snapshot = state.settings.id, msgspec.json.encode(StoredTournament(state))
-        summary = msgspec.json.encode(Tournament(Saved(snapshot), self._plugins, BotPresence()).summary)
+        unstarted = await asyncio.to_thread(Tournament, Saved(snapshot), self._plugins, BotPresence())
+        summary = msgspec.json.encode(unstarted.summary)
         if not await self._store.create(identifier, summary, snapshot, listed=state.kind == "tournament"):
             raise Refusal("conflict", f"there is already a tournament {identifier!r}; choose another id")
         if state.kind == "tournament":
