@@ -38,7 +38,7 @@ def _listed(config: Path) -> dict[str, Spec]:
 
 
 def _spec_in(table: dict[str, Any], name: str, config: Path) -> Spec:
-    if not isinstance(table.get("spec"), str):
+    if not (isinstance(table.get("spec"), str) and table["spec"].strip()):
         raise Refusal(
             "bad_file", f'{config}: [{ENTRANTS}.{name}] needs a spec, such as spec = "strategy.txt"'
         )

@@ -79,7 +79,9 @@ def _refuse_repeated_options(command: Any, ctx: Any, args: list[str]) -> None:
     *_, given = command.make_parser(lenient).parse_args(list(args))
     for option, times in Counter(given).items():
         if times > 1 and not (option.multiple or option.is_flag):
-            ctx.fail(f"{max(option.opts, key=len)} was given {times} times, but it takes one value")
+            flag = max(option.opts, key=len)
+            advice = "; SPEC@model=NAME gives each prompt its own" if flag == "--model" else ""
+            ctx.fail(f"{flag} was given {times} times, but it takes one value{advice}")
 
 
 app = typer.Typer(

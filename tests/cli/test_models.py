@@ -97,6 +97,17 @@ def test_a_bad_choice_of_model_is_refused_before_any_call(parley, gemini, specs,
     assert gemini.requests == []
 
 
+def test_several_model_options_are_refused_with_the_way_to_give_each_its_own(processes):
+    refused = processes.run("run", "cooperative", "aggressive", "--model", "m1", "--model", "m2", status=2)
+    assert "SPEC@model=NAME" in refused.stderr
+
+
+def test_a_listed_entrant_needs_a_spec(parley):
+    Path("run.toml").write_text('[entrants.a]\nspec = ""')
+    with pytest.raises(Refusal, match=r"\[entrants.a\] needs a spec"):
+        parley("run --config run.toml")
+
+
 def test_the_cap_on_calls_is_for_all_the_models_together(parley, gemini, router):
     with pytest.raises(Refusal, match="limit of 5 model calls"):
         parley("run baseline@provider=openrouter,model=a baseline@provider=openrouter,model=b --max-calls 5")

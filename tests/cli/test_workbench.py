@@ -255,7 +255,7 @@ def test_a_deal_that_is_worth_nothing_counts_against_joint_welfare(parley):
     ("old", "new", "cause"),
     [
         ('"elapsed": 1.5}', "", "not a saved run"),
-        ('"elapsed"', '"version": 3, "elapsed"', "upgrade Parley"),
+        ('"elapsed"', '"version": 3.0, "elapsed"', "upgrade Parley"),
         ('"user_role": "B"', '"user_role": "C"', "user_role"),
         ('"my_share": {"books"', '"my_share": {"cats"', "game 0: round 1: keep names 'cats'"),
         ('"hats": 16', '"caps": 16', "game 0: 'caps' must be both"),

@@ -19,9 +19,12 @@ class _Outline(Struct):
     games: msgspec.Raw = msgspec.Raw()
 
 
+_outline = msgspec.json.Decoder(_Outline, strict=False).decode
+
+
 def is_run(text: str) -> bool:
     """Raises `msgspec.DecodeError` if it is not even a JSON object."""
-    return bool(msgspec.json.decode(text, type=_Outline).games)
+    return bool(_outline(text).games)
 
 
 def read_run(path: Path) -> Run:
@@ -33,7 +36,7 @@ def read_run(path: Path) -> Run:
     except ValueError as error:
         raise Refusal("bad_message", str(error)) from None
     try:
-        if (version := msgspec.json.decode(text, type=_Outline).version) > VERSION:
+        if (version := _outline(text).version) > VERSION:
             raise Refusal("bad_message", f"{path} has format version {version}; upgrade Parley to read it")
         run = (
             harness.read(text) if version < 2 else _checked(msgspec.json.decode(text, type=Run, strict=False))
