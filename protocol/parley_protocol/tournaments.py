@@ -192,6 +192,8 @@ class TournamentInfo(Summary, kw_only=True):
     """The host can admit a new name now."""
     seats: dict[str, str] = {}
     """Each seat's role, in seat order."""
+    voided: int = 0
+    """How many matches the host voided after they had ended."""
     scores_hidden: bool = False
     """People are playing a fixed scenario, which scores would give away. Only the host gets `standings`."""
 

@@ -7,10 +7,11 @@ import pytest
 from playwright.async_api import expect
 
 from parley_bots.classic import hardliner, linear, thirds
-from tests.support.live import Remote
+from tests.support.live import Remote, token_of
 from tests.support.processes import Processes
 from tests.web.browsing import button, card, rows
 from tests.web.duel import POOL, SCENARIO, Duel
+from tests.web.test_enter import sign_in
 
 LONG_NAMES = [f"Maria Fernanda de los Ángeles Rodríguez-Villalobos {last}" for last in ("García", "Gómez")]
 IS_CUT = """element => {
@@ -164,3 +165,32 @@ async def test_a_mistyped_address_gets_a_page_and_a_trailing_slash_is_forgiven(l
     assert response.status == 404
     elsewhere = await live.http.get(f"{live.url}//example.test/", headers={"accept": "text/html"})
     assert (elsewhere.status_code, elsewhere.headers.get("location")) == (404, None)
+
+
+async def test_open_pages_follow_a_void(live, visitors):
+    await live.play_out({"ada": linear, "bob": thirds}, matches_per_pair=2, seed=1)
+    listing, match = await visitors.new_page(), await visitors.new_page()
+    await listing.goto("/tournaments/t")
+    await match.goto("/matches/t.0")
+    await expect(rows(listing, "Matches")).to_have_count(2)
+    await expect(match.get_by_text("Scores").first).to_be_visible()
+
+    await live.host("/api/matches/t.0/void")
+    await expect(rows(listing, "Matches").filter(has_text="#0")).to_contain_text("Void")
+    await expect(match.get_by_text("Voided by the host.")).to_be_visible()
+
+
+async def test_an_entrant_sorts_their_own_matches_and_keeps_their_place(live, page):
+    await live.play_out({"ada": linear, "bob": thirds}, matches_per_pair=12, seed=1)
+    best_first = (await live.get("/api/tournaments/t/matches", bot="ada", sort="highest"))["matches"]
+    numbers = [f"#{match['id'].partition('.')[2]}" for match in best_first]
+    await sign_in(page, token_of("ada"))
+    listed = card(page, "Your matches").locator("li button > .hint")
+
+    await page.get_by_label("Order").select_option("Highest score first")
+    await expect(listed).to_have_text(numbers[:10])
+    await button(card(page, "Your matches"), "Next page").click()
+    await expect(listed).to_have_text(numbers[10:])
+    await expect(page).to_have_url(re.compile("sort=highest.*after=10"))
+    await page.reload()
+    await expect(listed).to_have_text(numbers[10:])

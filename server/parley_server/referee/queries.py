@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchRecord
 from parley_protocol.scenario_sets import describe_set, scenarios_in
-from parley_protocol.tournaments import HeadToHead, OneSidedPair, Secret, Timeline, TournamentInfo
+from parley_protocol.tournaments import HeadToHead, OneSidedPair, Secret, Standing, Timeline, TournamentInfo
 from parley_server.referee.history import has_happened
 from parley_server.referee.match import Match
 from parley_server.referee.one_sided import one_sided_pairs
@@ -19,7 +19,8 @@ from parley_server.referee.requests import InThread, Request
 from parley_server.referee.state import TournamentState, hash_secret
 from parley_server.referee.tournament import Tournament
 
-SCORES_HIDDEN = "Scores are hidden until the end, since they would give away the private values."
+_SCORES_HIDDEN = "Scores are hidden until the end, since they would give away the private values."
+_ONE_SEAT_EACH = "Everyone keeps one seat, and the seats' scores may not be comparable."
 
 
 class GetInfo(Request[TournamentInfo]):
@@ -51,9 +52,10 @@ class GetInfo(Request[TournamentInfo]):
             seconds_left=_seconds_left(tournament),
             warnings=_warnings(tournament),
             later_secrets=later_secrets,
-            ranking_notes=[SCORES_HIDDEN] if is_hidden else ranking_notes(standings),
+            ranking_notes=[_SCORES_HIDDEN] if is_hidden else _ranking_notes(state, standings),
             admits=tournament.entrants.takes_latecomers,
             seats=tournament.rulebook.roles,
+            voided=len(state.voided),
             scores_hidden=state.hides_scores,
         )
 
@@ -127,6 +129,10 @@ class GetMatchesOnShow(Request[list[MatchRecord]]):
         return [_record(tournament, match) for match in (*live, *finished)]
 
 
+def _ranking_notes(state: TournamentState, standings: list[Standing]) -> list[str]:
+    return ranking_notes(standings) + [_ONE_SEAT_EACH] * bool(state.rounds)
+
+
 def _record(tournament: Tournament, match: Match) -> MatchRecord:
     record = Recorder(tournament.state, tournament.rulebook).of_match(match)
     record.waiting = tournament.matches.waiting(match)
@@ -136,7 +142,9 @@ def _record(tournament: Tournament, match: Match) -> MatchRecord:
 def _seconds_left(tournament: Tournament) -> float | None:
     since, played_before = tournament.awake
     played = tournament.played - played_before
-    if tournament.state.status != "running" or tournament.rulebook.format.endless or not played:
+    state = tournament.state
+    # A round's matches are all played at once, so those that have ended say nothing of the rest.
+    if state.status != "running" or tournament.rulebook.format.endless or state.rounds or not played:
         return None
     return round(
         (tournament.schedule.scheduled - tournament.played) * (tournament.presence.now - since) / played

@@ -3,12 +3,11 @@
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from parley_protocol import limits
 from parley_protocol.names import parse_match_id
 from parley_protocol.records import MatchRecord, MyMatch, MyMatchPage, TurnRecord
 from parley_protocol.rosters import Me, MyStatus
 from parley_server.accounts.identities import Caller
-from parley_server.gateway.routes.spectating import PageQuery
+from parley_server.gateway.match_lists import PageQuery, finished_page
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.attendance import GetAttendees
 from parley_server.referee.queries import GetInfo
@@ -50,8 +49,7 @@ async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
 async def list_my_matches(call: Call, id: str, query: MyPageQuery) -> MyMatchPage:
     """The finished matches of the bearer of an entrant's token, with their notes and which don't count."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    where, limit = replace(query, bot=caller.name).filter, min(query.limit, limits.PAGE_SIZE)
-    page = await call.services.tournaments.page(id, query.after, limit, where, notes_of={caller.name})
+    page = await finished_page(call.services, id, replace(query, bot=caller.name), notes_of={caller.name})
     info = await call.services.tournaments.ask(id, GetInfo())
     mine = [
         MyMatch(**asdict(_as_read_by(caller, record)), left_out=why_left_out(record, caller.name, info))

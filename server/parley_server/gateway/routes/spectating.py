@@ -8,8 +8,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.names import parse_match_id
 from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import HeadToHead, Summary, Timeline, TournamentInfo
-from parley_server.gateway.match_lists import PageQuery as PageQuery
-from parley_server.gateway.match_lists import finished_page
+from parley_server.gateway.match_lists import PageQuery, finished_page
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.live_pages import GetLivePage
 from parley_server.referee.queries import GetHeadToHead, GetInfo

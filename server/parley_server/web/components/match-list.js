@@ -27,7 +27,7 @@ const ENDINGS = [
   ["void", "Void"],
   ["live", "Still in play"],
 ];
-const ORDERS = [
+export const ORDERS = [
   ["", "Newest first"],
   ["lowest", "Lowest score first"],
   ["highest", "Highest score first"],

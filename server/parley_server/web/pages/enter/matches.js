@@ -1,13 +1,17 @@
 /** An entrant's finished matches, with the notes that only they and the host can read. */
 
 import { EndingBadge, FaultBadge, Name } from "../../components/badges.js";
+import { Select } from "../../components/forms.js";
 import { Card } from "../../components/layout.js";
+import { ORDERS } from "../../components/match-list.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { Pager } from "../../components/table.js";
+import { itemsOf } from "../../lib/editing.js";
 import { score, sentence } from "../../lib/format.js";
-import { useThrottled } from "../../lib/hooks.js";
+import { useQuery, useThrottled } from "../../lib/hooks.js";
 import { matchPage } from "../../lib/links.js";
 import { useResource } from "../../lib/requests.js";
+import { rulings } from "../../lib/statistics.js";
 import { classes, html, useRef, useState } from "../../lib/ui.js";
 
 /** @import { MyMatch as Match } from "../../lib/entry.js" */
@@ -18,22 +22,32 @@ const REFRESH_MS = 3_000;
 
 /** @param {{mine: (route: string, query: object) => string, me: import("../enter.js").Entrant, tournament: Tournament, standing: Standing | null}} props */
 export function MyMatches({ mine, me, tournament, standing }) {
-  const [cursors, setCursors] = useState(/** @type {string[]} */ ([]));
+  const [sort, setSort] = useQuery("sort");
+  const [earlier, setEarlier] = useQuery("after");
+  const cursors = itemsOf(earlier);
   const [opened, setOpened] = useState("");
-  // A ruling changes which matches count, and leaves the number played as it was.
-  const progress = JSON.stringify([tournament.played, tournament.disqualified, standing?.matches]);
-  const latest = useThrottled(progress, REFRESH_MS);
+  const latest = useThrottled(tournament.played, REFRESH_MS);
   // A match that is being read must not be pushed off the page.
   const version = useRef(latest);
   if (!opened) version.current = latest;
-  const path = mine("me/matches", { newest_first: true, limit: PAGE_SIZE, after: cursors.at(-1) });
-  const resource = useResource(path, { token: me.token, version: version.current });
+  const path = mine("me/matches", { newest_first: true, sort, limit: PAGE_SIZE, after: cursors.at(-1) });
+  const resource = useResource(path, {
+    token: me.token,
+    version: version.current + rulings(tournament),
+    isPaged: true,
+  });
 
   /** @param {string[]} to */
   const turnTo = (to) => () => {
+    if (resource.isStale) return;
     setOpened("");
-    setCursors(to);
+    setEarlier(to.join());
   };
+  /** @param {string} order */
+  function reorder(order) {
+    setSort(order);
+    setEarlier("");
+  }
   /** @param {{matches: Match[], next: string | null}} page */
   function list({ matches, next }) {
     if (matches.length === 0) return html`<${Empty} title="No matches yet">Each appears here as it ends.<//>`;
@@ -54,6 +68,7 @@ export function MyMatches({ mine, me, tournament, standing }) {
   return html`
     <${Card} title="Your matches"
       hint=${`Your mean is the average of those that count${correction}. Open one to read your private notes on each move.`}>
+      ${standing?.mean != null && html`<div class="fields"><${Select} label="Order" options=${ORDERS} value=${sort} onChange=${reorder} /></div>`}
       <${Loaded} resource=${resource}>${list}<//>
     <//>`;
 }
