@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from parley_games.conformance import check_game
 from parley_games.split import CHALLENGE, OVERTIME
 from parley_games.split.game import Split
-from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public
+from parley_protocol import PARTY, Game, IllegalMove, Outcome, Proposal, Public, Stakes
 from parley_protocol.plugins import Plugins
 
 BIDDERS = ("north", "south")
@@ -152,6 +152,14 @@ CALLS = count()
         ({"deal": lambda *_: {seat: next(CALLS) for seat in BIDDERS}}, "dealing again with the same rng"),
         ({"step": append_in_place}, "was later changed in place"),
         ({"public": lambda *_: Public(random.random(), [])}, "the public view of phase 1"),
+        ({"debrief_stakes": lambda *_: Stakes(frontier=[], best_joint=-1e9)}, "a match's scores add up to"),
+        (
+            {
+                "debrief_stakes": lambda *_: Stakes(frontier=[], best_joint=1e9),
+                "debrief_proposals": lambda *_: [Proposal("north", {}, {"price": "9"})],
+            },
+            "'9' for 'price', which debrief_stakes does not list",
+        ),
     ],
 )
 def test_each_broken_promise_is_named(overrides, problem):

@@ -157,3 +157,19 @@ async def test_an_upload_is_read_as_a_file_is_and_a_fault_is_named(live):
     assert (
         "plays one scenario" in (await live.http.post("/api/tournaments", json=settings, headers=HOST)).text
     )
+
+
+async def test_a_game_with_only_rules_has_lessons_and_a_debrief_of_its_scores(bazaar, live):
+    await live.create(game=bazaar, format="pairs", people=True)
+    await live.raw_bot("ann")
+    await live.control("start")
+    await live.control("call-time")
+    debrief = await live.get(DEBRIEF)
+    (match,) = debrief["matches"]
+    assert match["seats"] == {"seller": "ann", "buyer": "house:random"}
+    assert (match["ending"], match["joint"], match["efficient"], debrief["frontier"]) == (
+        "no_deal",
+        0,
+        None,
+        [],
+    )

@@ -1,5 +1,7 @@
 """A lesson's course: seats, clocks, and the host's controls."""
 
+from random import Random
+
 import pytest
 
 from tests.hosting.events import export, refused, verified, verify, when
@@ -117,24 +119,30 @@ async def test_latecomers_wait_until_the_host_seats_them(live):
     await verified(live)
 
 
-@pytest.mark.parametrize("hold_open", [True, False])
-async def test_an_export_verifies_after_every_control_even_while_paused(live, hold_open):
-    await open_lesson(live, [*FOUR, "ed", "flo"], hold_open=hold_open, house=["boulware"], concurrency=2)
-    await live.control("replace", name="flo")
+@pytest.mark.parametrize("seed", range(4))
+async def test_an_export_verifies_after_any_run_of_controls(live, seed):
+    rng, names = Random(seed), [*FOUR, "ed", "flo", "gus"]
+    settings = {
+        "hold_open": seed % 4 > 0,
+        "house": ["linear"] * (seed % 3 == 0),
+        "concurrency": 2 + seed % 2 * 9,
+    }
+    await open_lesson(live, names[:5], **settings)
+    for name in names[5:]:
+        await live.raw_bot(name, join=None)
+    await live.control("replace", name="ed")
     await live.control("start")
-    await live.control("disqualify", name="ann")
-    await live.raw_bot("late", join=None)
-    await live.control("admit", name="late")
-    await live.control("pause")
-    await live.control("pair-again")
-    await live.control("replace", name="bob")
-    await live.control("admit", name="ann")
-    await live.control("resume")
-    await live.control("bring-back", name="flo")
-    await live.control("seat-latecomers")
+    controls = ["pair-again", "call-time", "seat-latecomers", "pause", "resume", "resume"]
+    controls += ["replace", "bring-back", "disqualify", "admit", "admit"]
+    for control in rng.choices(controls, k=60):
+        reply = await live.http.post(
+            f"/api/tournaments/t/{control}", json={"name": rng.choice(names)}, headers=HOST
+        )
+        assert reply.status_code in (200, 404, 409), reply.text
+        seated = [name for pair in await pairs_in_play(live) for name in pair if name != BOT]
+        assert len(seated) == len(set(seated))
     assert verify(await export(live)).problems == []
-    await live.control("pair-again")
-    await live.control("end")
+    await live.http.post("/api/tournaments/t/end", headers=HOST)
     await verified(live)
 
 
@@ -180,3 +188,11 @@ async def test_the_invitation_names_the_public_address(tmp_path):
         invitation = await live.get("/api/tournaments/t/invitation")
     assert invitation["url"] == "https://class.example/join/t"
     assert [row[:7] for row in invitation["qr"][:3]] == ["1111111", "1000001", "1011101"]
+
+
+async def test_a_person_is_paired_with_a_bot_that_entered(live):
+    people = await open_lesson(live, ["ann"], hold_open=False)
+    bot = await live.sdk_bot("agreeable", lambda view: {"action": "accept" if view["offer"] else "reject"})
+    await live.control("start")
+    await play(live, people, "ann", "propose", FAIR)
+    assert sorted(row.mean for row in (await bot).standings) == [35, 55]

@@ -7,7 +7,8 @@ from playwright.async_api import expect
 
 from tests.hosting.events import enrol, verified, when
 from tests.lessons.support import SHEET, open_lesson, pairs_in_play, play, terms
-from tests.web.browsing import PHONE, Traffic, button, card, overflows_sideways, rows
+from tests.support.live import live_server
+from tests.web.browsing import PHONE, Traffic, Visitors, button, card, overflows_sideways, rows
 from tests.web.test_host import confirm, sign_in
 
 NAMES = ["Zoë Åberg", "<b>Bob</b>", "Cy", "Di", "Ed"]
@@ -47,8 +48,13 @@ async def test_five_phones_play_a_lesson_through_to_its_debrief(live, visitors):
     sheet = {"name": "lease.csv", "mimeType": "text/csv", "buffer": SHEET}
     await teacher.get_by_label("Your own scenario").set_input_files(sheet)
     await expect(teacher.get_by_text("Read 1 scenario.")).to_be_visible()
+    await teacher.get_by_text("Check what was read").click()
+    await expect(rows(teacher, "Term")).to_have_text(["Short100", "Long030"])
     await button(teacher, "Create the lesson").click()
     await expect(teacher.get_by_role("img", name=f"QR code of {live.url}/join/t")).to_be_visible()
+
+    settings = (await live.info())["settings"]
+    assert (settings["game"], settings["rules"]["rounds"], settings["move_seconds"]) == ("bargain", 10, 600)
 
     phones = {name: await join(visitors, name) for name in NAMES}
     for phone in phones.values():
@@ -152,3 +158,40 @@ async def test_a_new_round_and_a_lost_connection_find_the_phone_in_its_seat(live
     await button(phone, "Yes, walk away").click()
     await expect(phone.get_by_role("heading", name="No deal.")).to_be_visible()
     assert (await live.get("/api/matches/t.1"))["history"][-1]["action"] == "walk_away"
+
+
+@pytest.mark.slow
+async def test_a_move_made_into_a_dead_connection_is_played_once_it_is_replaced(live, visitors):
+    await open_lesson(live, [])
+    phone, swallowed = await visitors.new_page(viewport=PHONE), []
+
+    def lose_first_move(socket):
+        server = socket.connect_to_server()
+        socket.on_message(
+            lambda text: swallowed.append(text) if '"move"' in text and not swallowed else server.send(text)
+        )
+
+    await phone.route_web_socket("**/play", lose_first_move)
+    await phone.goto("/join/t")
+    await phone.get_by_label("Your name").fill("ann")
+    await button(phone, "Join").click()
+    await expect(phone.get_by_text("You’re in")).to_be_visible()
+    await live.control("start")
+    await propose(phone, terms("Low", "Short", "Yes"), 65, "Only once.")
+    await expect(button(phone, "Accept their offer")).to_be_visible()
+    history = (await live.get("/api/matches/t.0"))["history"]
+    assert len(swallowed) == 1 and [entry["message"] for entry in history[::2]] == ["Only once."]
+
+
+@pytest.mark.slow
+async def test_a_restarted_server_finds_the_phone_in_its_seat_with_what_was_typed(browser, tmp_path):
+    async with live_server(tmp_path / "parley.db") as live:
+        await open_lesson(live, [])
+        phone = await join(Visitors(browser, live.url), "ann")
+        await expect(phone.get_by_text("You’re in")).to_be_visible()
+        await live.control("start")
+        await phone.get_by_label("Message").fill("Still here.")
+    async with live_server(tmp_path / "parley.db", port=int(live.url.rpartition(":")[2])) as live:
+        await when(live, lambda info: info["connected"] == ["ann"])
+        await button(phone, "Propose").click()
+        await expect(card(phone, "Conversation")).to_contain_text("Still here.")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from math import isfinite
+from math import fsum, isclose, isfinite
 from typing import Any
 
 import msgspec
@@ -24,6 +24,7 @@ def hooks_work(playthroughs: Sequence[Playthrough]) -> None:
         _check_narrator(play)
         _check_prompter(play)
         _check_encoding(play)
+        _check_debrief(play)
 
 
 def _check_most_turns(play: Playthrough) -> None:
@@ -80,6 +81,24 @@ def _check_prompter(play: Playthrough) -> None:
             raise BrokenPromise(f"in phase {number}, the prompter tells {seat} nothing")
         if prompter.schema(view).get("type") != "object":
             raise BrokenPromise(f"in phase {number}, the prompter's schema is not that of an object")
+
+
+def _check_debrief(play: Playthrough) -> None:
+    stakes, proposals = (
+        play.game.debrief_stakes(play.final_state),
+        play.game.debrief_proposals(play.final_state),
+    )
+    if stakes is None:
+        return
+    encode((stakes, proposals))
+    joint = fsum(play.outcome.scores.values())
+    if joint > stakes.best_joint and not isclose(joint, stakes.best_joint):
+        raise BrokenPromise(f"best_joint is {stakes.best_joint}, but a match's scores add up to {joint}")
+    for issue, option in (term for proposal in proposals for term in proposal.terms.items()):
+        if option not in stakes.issues.get(issue, ()):
+            raise BrokenPromise(
+                f"a proposal has {option!r} for {issue!r}, which debrief_stakes does not list"
+            )
 
 
 def _check_encoding(play: Playthrough) -> None:

@@ -1,6 +1,7 @@
 /** What `bargain` gives the pages. */
 
 export { MoveForm } from "./move-form.js";
+export { ScenarioView } from "./reveal.js";
 export { default, stylesheet } from "./view.js";
 
 export const ruleHints = {

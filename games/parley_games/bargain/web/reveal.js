@@ -3,7 +3,7 @@
 import { Card, classes, html, Legend, Marker, Plot, tint } from "/static/kit.js";
 import { figure, inWords, roleOf, SEATS } from "./rules.js";
 
-/** @import { BargainMatch, Deal, Pair, Scenario, Seat } from "./rules.js" */
+/** @import { BargainMatch, Deal, Pair, Scenario, Seat, Setup } from "./rules.js" */
 /** @import { Scale } from "/static/components/chart.js" */
 
 /**
@@ -22,11 +22,15 @@ const KALAI = html`<path class="bargain-kalai" d="M0-7 7 0 0 7-7 0z" />`;
 export const Reveal = ({ match, scenario, analysis }) => html`
   <div class="stack bargain-reveal">
     ${analysis && html`<${Frontier} match=${match} analysis=${analysis} />`}
-    <${PointSheet} match=${match} scenario=${scenario} agreed=${match.ending ? analysis?.deal?.deal : undefined} />
+    <${PointSheet} setup=${match.setup} scenario=${scenario} agreed=${match.ending ? analysis?.deal?.deal : undefined} />
   </div>`;
 
-/** @param {{match: BargainMatch, scenario: Scenario, agreed?: Deal}} props */
-function PointSheet({ match: { setup }, scenario, agreed }) {
+/** @param {{scenario: Scenario & {issues: Setup["issues"], roles?: Setup["roles"]}}} props */
+export const ScenarioView = ({ scenario }) =>
+  html`<${PointSheet} setup=${{ roles: {}, ...scenario }} scenario=${scenario} />`;
+
+/** @param {{setup: Setup, scenario: Scenario, agreed?: Deal}} props */
+function PointSheet({ setup, scenario, agreed }) {
   const { points, reserve, discount, briefs } = scenario;
   /** @param {(seat: Seat) => number} value */
   const pair = (value) =>

@@ -10,6 +10,8 @@ import { figure, inPoints, roleOf } from "./rules.js";
 
 export const stylesheet = ["view.css", "move-form.css"].map((name) => new URL(name, import.meta.url));
 
+const IS_WIDE = matchMedia("(width >= 62rem)").matches;
+
 /**
  * @param {object} props
  * @param {BargainMatch} props.match
@@ -35,9 +37,12 @@ export default function BargainView({ match, analysis, compact, own, children })
     </div>`;
 }
 
-/** @param {{view: View}} props */
+/**
+ * On a phone it folds away after the first move, or every offer would arrive below it.
+ * @param {{view: View}} props
+ */
 const Brief = ({ view }) => html`
-  <details class="card bargain-brief" open>
+  <details class="card bargain-brief" open=${IS_WIDE || !view.history.some(({ seat }) => seat === view.seat)}>
     <summary>Your private brief${view.roles[view.seat] && html`: <bdi>${view.roles[view.seat]}</bdi>`}</summary>
     ${view.brief.split(/\n+/).map((paragraph) => paragraph && html`<p dir="auto">${paragraph}</p>`)}
     <p class="hint">

@@ -25,6 +25,8 @@ class ScenarioReading(Struct):
     """For a tournament's `scenario` setting."""
     count: int
     first: Any
+    game: str
+    """The rule set's game."""
 
 
 @router.route("POST", "/api/scenarios", host_only=True)
@@ -35,4 +37,4 @@ async def read_scenarios(call: Call, body: ScenarioFiles) -> ScenarioReading:
         scenarios = msgspec.to_builtins(await asyncio.to_thread(game.read_scenarios, body.files))
     except ValueError as error:
         raise Refusal("bad_file", str(error)) from None
-    return ScenarioReading(as_setting(scenarios), len(scenarios), scenarios[0])
+    return ScenarioReading(as_setting(scenarios), len(scenarios), scenarios[0], game.name)

@@ -2,7 +2,7 @@
 
 import { useGame } from "../games/modules.js";
 import { MatchView, useAnalysis } from "../games/view.js";
-import { classes, html, useRef } from "../lib/ui.js";
+import { classes, html, useEffect, useRef } from "../lib/ui.js";
 import { Name } from "./badges.js";
 import { Clock } from "./seats.js";
 import { Loading } from "./states.js";
@@ -27,6 +27,8 @@ export function Seated({ seat: { isTurn, isOwed, play }, playing, children }) {
   const game = useGame(match.game);
   const analysis = useAnalysis(match);
   const guard = useRepeatGuard(`${match.id} ${turn} ${isOwed} ${match.ending}`);
+  // The move form is far down a phone's page, and a result or a new brief is at its top.
+  useEffect(() => void scrollTo({ top: 0 }), [match.id, match.ending]);
   if (!game) return html`<${Loading} />`;
   return html`
     <div class="stack seated" ...${guard}>

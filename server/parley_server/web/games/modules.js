@@ -3,7 +3,7 @@
 import { get } from "../lib/api.js";
 import { loadModule } from "../lib/modules.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../lib/ui.js";
-import GenericView from "./generic.js";
+import GenericView, { Value } from "./generic.js";
 import { GenericMoveForm } from "./generic-move.js";
 
 /** @import { FunctionComponent } from "preact" */
@@ -25,6 +25,7 @@ import { GenericMoveForm } from "./generic-move.js";
  * @property {string} name
  * @property {FunctionComponent<ViewProps>} View
  * @property {FunctionComponent<MoveFormProps>} MoveForm
+ * @property {FunctionComponent<{scenario: any}>} ScenarioView For a host who checks what was read from a file.
  * @property {Record<string, string | null>} ruleHints A null keeps the rule out of the host's form.
  * @property {unknown} [error] Why the game's own renderer is not in use.
  */
@@ -51,15 +52,23 @@ async function load(name) {
     name,
     View: GenericView,
     MoveForm: (props) => html`<${GenericMoveForm} schema=${schema} ...${props} />`,
+    ScenarioView: ({ scenario }) => html`<${Value} value=${scenario} />`,
     ruleHints: {},
   };
   try {
     const { renderer, move_schema } = await get(`/api/games/${encodeURIComponent(name)}`);
     schema = move_schema;
     if (!renderer) return generic;
-    const { default: View, draw, MoveForm = generic.MoveForm, ruleHints = {} } = await loadModule(renderer);
+    const { default: View, draw, ...parts } = await loadModule(renderer);
+    const { MoveForm, ScenarioView, ruleHints } = { ...generic, ...parts };
     if (!View && typeof draw !== "function") throw new TypeError("it exports no function `draw`");
-    return { name, View: typeof draw === "function" ? drawnBy(draw) : View, MoveForm, ruleHints };
+    return {
+      name,
+      View: typeof draw === "function" ? drawnBy(draw) : View,
+      MoveForm,
+      ScenarioView,
+      ruleHints,
+    };
   } catch (error) {
     return { ...generic, error };
   }

@@ -35,6 +35,7 @@ export function useSeat(person, options) {
   const [isOver, setOver] = useState(false);
   const [error, setError] = useState(/** @type {ApiError | null} */ (null));
   const socket = useRef(/** @type {Socket | null} */ (null));
+  const lastMove = useRef(/** @type {object | null} */ (null));
   const latest = useRef(options);
   latest.current = options;
 
@@ -47,6 +48,8 @@ export function useSeat(person, options) {
         setName(message.name);
         setError(null);
         if (request) link.send(request);
+        // It may have gone into a dead connection, and a move that is sent twice is played once.
+        if (lastMove.current) link.send(lastMove.current);
       } else if (message.type === "joined") onJoined?.(message.tournament);
       else if (message.type === "finished" && message.tournament === tournament) setOver(true);
       else if (message.type === "turn" && message.match.startsWith(`${tournament}.`)) {
@@ -54,6 +57,7 @@ export function useSeat(person, options) {
         // The referee asks again after a move that was refused, or lost on the way.
         setAnswered((turn) => (turn === `${message.match} ${message.turn}` ? "" : turn));
       } else if (message.type === "error" && message.code !== "stale_turn") {
+        lastMove.current = null;
         setError(new ApiError(message.code, message.message));
         if (["replaced", "unauthorized"].includes(message.code)) link.close();
       }
@@ -97,10 +101,12 @@ export function useSeat(person, options) {
    */
   function play(move) {
     if (!isOwed || !playing) return false;
-    if (!socket.current?.send({ type: "move", match: playing.match.id, turn: playing.turn, move })) {
+    const message = { type: "move", match: playing.match.id, turn: playing.turn, move };
+    if (!socket.current?.send(message)) {
       setError(new ApiError("offline", "your move was not sent; make it again once you are back online"));
       return false;
     }
+    lastMove.current = message;
     setAnswered(turn);
     setError(null);
     return true;

@@ -68,7 +68,7 @@ function Ranking({ tournament }) {
       <${Standings} tournament=${tournament} rows=${rows} pageSize=${ROWS} />
       ${sought && rows.length === 0 && html`<${Empty} title="No entrant has that name">Try a part of it.<//>`}
       <p class="hint footnote">
-        ${rankingRule(tournament)} ${STANDINGS_KEY}
+        ${!tournament.scores_hidden && `${rankingRule(tournament)} ${STANDINGS_KEY}`}
         ${tournament.disqualified.length > 0 && html` Disqualified: <bdi>${tournament.disqualified.join(", ")}</bdi>.`}
       </p>
     <//>`;

@@ -99,8 +99,7 @@ export function FirstOffers({ debrief: { roles, matches }, showsNames, onOpen })
   );
   const all = series.flat();
   if (all.length === 0) return null;
-  const values = all.flatMap(({ x, y }) => [x, y]);
-  const [low, high] = [Math.min, Math.max].map((pick) => values.reduce((a, b) => pick(a, b)));
+  const [low, high] = [Math.min, Math.max].map((pick) => all.reduce((end, { x }) => pick(end, x), all[0].x));
 
   /** @type {(x: Scale, y: Scale) => unknown} */
   const draw = (x, y) => html`
@@ -126,7 +125,7 @@ export function FirstOffers({ debrief: { roles, matches }, showsNames, onOpen })
   return html`
     <${Card} title="First offers and outcomes" hint="What each side first asked for, and what it got.">
       <${Plot} label="Each side's first offer against its score" x=${{ label: "Own first offer", values: [low, high] }}
-        y=${{ label: "Own score", values: [low, high] }}>${draw}<//>
+        y=${{ label: "Own score", values: [low, high, ...all.map(({ y }) => y)] }}>${draw}<//>
       <${Legend} entries=${legend} />
     <//>`;
 }

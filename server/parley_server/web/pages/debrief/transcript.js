@@ -1,8 +1,9 @@
 /** One pair's match, over the debrief. */
 
 import { Dialog } from "../../components/dialog.js";
-import { Loaded } from "../../components/states.js";
+import { Loaded, Notice } from "../../components/states.js";
 import { MatchView, useAnalysis } from "../../games/view.js";
+import { sentence } from "../../lib/format.js";
 import { matchPage } from "../../lib/links.js";
 import { useResource } from "../../lib/requests.js";
 import { html } from "../../lib/ui.js";
@@ -13,7 +14,9 @@ export function Transcript({ id, roles, onClose }) {
   const analysis = useAnalysis(record.data);
   /** @param {import("../../lib/types.js").Match} match */
   const view = (match) =>
-    html`<${MatchView} match=${roles ? { ...match, seats: roles, tournament: "" } : match} analysis=${analysis} />`;
+    html`
+    ${match.reason && html`<${Notice} tone="warn">${sentence(match.reason)}<//>`}
+    <${MatchView} match=${roles ? { ...match, seats: roles, tournament: "" } : match} analysis=${analysis} />`;
   return html`
     <${Dialog} title=${`Match #${id.split(".")[1]}`} onClose=${onClose}>
       <div class="stack"><${Loaded} resource=${record}>${view}<//></div>

@@ -65,11 +65,11 @@ function CurrentRound({ desk }) {
   /** @param {Round} current */
   const pairs = (current) => html`<${Pairs} desk=${desk} round=${current} />`;
   return html`
+    ${round && html`<${Latecomers} desk=${desk} round=${round} />`}
     <${Card} title=${`Round ${round?.number ?? ""}`} actions=${actions}
       hint=${live ? `${plural(live, "pair is", "pairs are")} still negotiating.` : "Every pair has finished."}>
       <${Loaded} resource=${resource}>${pairs}<//>
     <//>
-    ${round && html`<${Latecomers} desk=${desk} round=${round} />`}
     ${round && html`<${Absentees} desk=${desk} round=${round} />`}`;
 }
 
@@ -83,9 +83,12 @@ function Pairs({ desk: { tournament, confirm }, round }) {
     const mayReplace = !name.startsWith("house:") && !round.sitting_out.includes(name);
     return html`
       <span class="entrant">
-        <${SeatMark} seat=${seat} index=${index} /><${Name} name=${name} />
-        ${seat in waiting && html`<${Badge} tone=${seconds >= STUCK_SECONDS ? "bad" : "info"}>${seconds >= STUCK_SECONDS ? "stuck" : "to move"} · ${duration(seconds)}<//>`}
-        ${mayReplace && !connected.has(name) && html`<${Badge} tone="warn">away<//>`}
+        <${SeatMark} seat=${seat} index=${index} />
+        <span class="who">
+          <${Name} name=${name} />
+          ${seat in waiting && html`<${Badge} tone=${seconds >= STUCK_SECONDS ? "bad" : "info"}>${seconds >= STUCK_SECONDS ? "stuck" : "to move"} · ${duration(seconds)}<//>`}
+          ${mayReplace && !connected.has(name) && html`<${Badge} tone="warn">away<//>`}
+        </span>
         ${mayReplace && html`<${Button} kind="quiet" aria-label=${`${ending ? "Leave out" : "Replace"} ${name}`} onClick=${() => confirm(ending ? leaveOut(name) : replace(name))}>${ending ? "Leave out" : "Replace"}<//>`}
       </span>`;
   }
@@ -94,6 +97,7 @@ function Pairs({ desk: { tournament, confirm }, round }) {
     {
       heading: "Match",
       class: "match-id",
+      minor: true,
       cell: ({ match }) => html`<a href=${matchPage(match)}>#${match.split(".")[1]}</a>`,
     },
     {

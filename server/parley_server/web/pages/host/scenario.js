@@ -2,13 +2,13 @@
 
 import { Button, Field } from "../../components/forms.js";
 import { Loading, Notice, Problem } from "../../components/states.js";
-import { Value } from "../../games/generic.js";
+import { useGame } from "../../games/modules.js";
 import { post } from "../../lib/api.js";
 import { plural } from "../../lib/format.js";
 import { useAction } from "../../lib/requests.js";
 import { html, useEffect, useRef, useState } from "../../lib/ui.js";
 
-/** @typedef {{scenario: unknown, count: number, first: unknown}} Reading */
+/** @typedef {{scenario: unknown, count: number, first: unknown, game: string}} Reading */
 
 /**
  * Until the chosen files have been read, the form round it can't be sent.
@@ -58,10 +58,16 @@ export function ScenarioField({ game, token, onChange }) {
         <${Notice} tone="good">Read ${plural(reading.count, "scenario")}.<//>
         <details class="more">
           <summary>Check what was read${reading.count > 1 && " in the first"} (shows both sides’ secrets)</summary>
-          <${Value} value=${reading.first} />
+          <${Preview} reading=${reading} />
         </details>`
     }
     ${(reading || read.error) && html`<div><${Button} onClick=${remove}>Remove the file<//></div>`}`;
+}
+
+/** @param {{reading: Reading}} props */
+function Preview({ reading }) {
+  const game = useGame(reading.game);
+  return game && html`<${game.ScenarioView} scenario=${reading.first} />`;
 }
 
 /** @type {(file: File) => Promise<string>} */
