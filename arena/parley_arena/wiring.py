@@ -5,6 +5,7 @@ from contextlib import aclosing, asynccontextmanager
 from dataclasses import replace
 
 from parley_arena.entries.house import House
+from parley_arena.mediation.retention import Retention
 from parley_arena.mediation.routes import mediation_router
 from parley_arena.mediation.service import Mediations
 from parley_bots.advisor import make_advisor
@@ -14,11 +15,14 @@ from parley_server.store import StoreError
 
 
 @asynccontextmanager
-async def full_server(options: Options, seed: int | None = None) -> AsyncIterator[Server]:
+async def full_server(
+    options: Options, seed: int | None = None, retention: Retention | None = None
+) -> AsyncIterator[Server]:
     """`seed` is for the house bots' `turn.rng`."""
+    retention = retention or Retention()
     try:
         async with aclosing(make_advisor()) as advisor:
-            routers = (*options.routers, mediation_router(Mediations(advisor)))
+            routers = (*options.routers, mediation_router(Mediations(advisor, retention)))
             with House(options.host_token, seed) as house:
                 options = replace(
                     options,
@@ -26,7 +30,7 @@ async def full_server(options: Options, seed: int | None = None) -> AsyncIterato
                     describe_house_bot=house.describe,
                     routers=routers,
                 )
-                async with serve(options) as server:
+                async with serve(options) as server, retention.sweeping(server.services):
                     yield server
     except StoreError as error:
         raise Refusal("unavailable", str(error)) from None

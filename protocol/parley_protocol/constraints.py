@@ -5,7 +5,16 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Flexibility = Literal["rigid", "moderate", "flexible"]
-Amount = Annotated[float, Meta(ge=0, le=1e15)]
+MOST_AMOUNT = 1e15
+Amount = Annotated[float, Meta(ge=0, le=MOST_AMOUNT)]
+
+
+class Guess(Struct, frozen=True):
+    """What an unparsed clause probably asks. It steers the mediator, and never counts as checked."""
+
+    clause: str
+    constraint: Literal["must_have", "reject"]
+    term: str
 
 
 class Constraints(Struct, frozen=True, kw_only=True):
@@ -22,3 +31,11 @@ class Constraints(Struct, frozen=True, kw_only=True):
     preferences: tuple[str, ...] = ()
     unparsed: tuple[str, ...] = ()
     """The clauses that were not understood, as they were written. They bind no plan."""
+    guesses: tuple[Guess, ...] = ()
+    """One counts only while its clause is in `unparsed`."""
+    allergies: tuple[str, ...] = ()
+    """The terms of `reject` that are a matter of health, which no fix asks anyone to put up with."""
+    budget_min_is_soft: bool = False
+    """It is the low end of a range, as in "20-30 quid", and a cheaper plan will do."""
+    corrections: dict[str, dict[str, bool]] = {}
+    """By issue and option, the person's word on whether it suits them. It overrules all but the budget."""

@@ -1,8 +1,8 @@
 """The game `council` on the wire: its rules, its scenario, a seat's view and a move."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Final, Literal
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 
 from parley_protocol import limits
 from parley_protocol.constraints import Amount, Constraints
@@ -15,6 +15,7 @@ MOST_ISSUES = 100
 MOST_OPTIONS = 500
 MOST_PLANS = 2_000_000
 MOST_CHANGES = 3
+RULES_VERSION: Final = 2
 
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Prose = Annotated[str, Meta(max_length=4_000)]
@@ -83,6 +84,8 @@ class Agenda(Struct, frozen=True, kw_only=True):
     aliases: Aliases = {}
     brief: bool = False
     """The issues were made from the parties' own words, for want of real options."""
+    version: Literal[2] | UnsetType = UNSET
+    """Of the rules that judge constraints. Left out, it is 1, so that what was stored keeps its result."""
 
 
 class CouncilScenario(Struct, frozen=True, kw_only=True):

@@ -24,7 +24,8 @@ from parley_protocol.records import Fault
 
 Extractor = Literal["rules", "gemini"]
 OptionsSource = Literal["request", "estimated", "brief"]
-Verdict = Literal["met", "violated", "unknown"]
+CheckResult = Literal["met", "violated", "unknown"]
+Status = Literal["agreed", "needs_checking", "no_agreement"]
 Requirement = Literal["budget_min", "budget_max", "must_have", "reject", "threshold"]
 
 
@@ -48,7 +49,9 @@ class Advisor(Protocol):
     @property
     def has_model(self) -> bool: ...
 
-    async def understand(self, text: str) -> Understanding: ...
+    async def understand(
+        self, text: str, issues: Sequence[Issue] = (), aliases: Aliases | None = None
+    ) -> Understanding: ...
 
     async def suggest(self, context: str, parties: Sequence[Party]) -> Suggestion: ...
 
@@ -57,6 +60,8 @@ class Stakeholder(Struct, frozen=True, kw_only=True):
     name: Label
     description: Prose = ""
     constraints: Prose | Constraints | None = None
+    words: Prose = ""
+    """The text that structured constraints came from. It is kept to be shown, and never read."""
     scores: dict[str, dict[str, Points]] | None = None
     threshold: Points | None = None
     veto: bool = False
@@ -93,11 +98,23 @@ class Check(Struct, frozen=True):
     stakeholder: str
     constraint: Requirement
     value: str | float
-    verdict: Verdict
+    verdict: CheckResult
     reason: str
 
 
-class Demand(Struct, frozen=True):
+class Cell(Struct, frozen=True):
+    """Whether one option, taken alone, suits one person."""
+
+    stakeholder: str
+    issue: str
+    option: str
+    verdict: CheckResult
+    reason: str
+    can_correct: bool
+    """False if the option alone is over their budget, which only another budget changes."""
+
+
+class Need(Struct, frozen=True):
     stakeholder: str
     constraint: Requirement
     value: str | float
@@ -107,7 +124,7 @@ class Demand(Struct, frozen=True):
 class Conflict(Struct, frozen=True):
     """No plan passes these demands together, and without any one of them some plan does."""
 
-    constraints: list[Demand]
+    constraints: list[Need]
     smallest: bool
     """False if the search for a smaller set was cut short."""
     summary: str
@@ -138,6 +155,8 @@ class FinalPlan(Struct, frozen=True, kw_only=True):
     summary: str
     explanation: str
     """The mediator's own words."""
+    brief: dict[str, list[str]] | None = None
+    """In a group brief, its things under `must have`, `must avoid` and `would like`."""
 
 
 class Swap(Struct, frozen=True):
@@ -216,6 +235,13 @@ class MediationReply(Struct, kw_only=True):
     """If it is not valid, the plan that came nearest."""
     harmony_score: float
     is_valid: bool
+    """The plan passed the vote."""
+    status: Status
+    """`agreed` only if it passed, every hard need of everyone is met, and nothing went unread."""
+    to_check: list[str]
+    """What keeps a plan that passed from being `agreed`."""
+    expires_at: float | None = None
+    """When the mediation will be deleted, in Unix time. Null if never."""
     violations: list[Check]
     unknowns: list[Check]
     """What could not be checked, and someone should."""
@@ -234,7 +260,7 @@ class MediationReply(Struct, kw_only=True):
 
 class Difference(Struct, frozen=True):
     what: str
-    """`is_valid`, `harmony_score`, `cost`, `choice`, `utility`, `threshold` or a field of the constraints."""
+    """`is_valid`, `status`, `harmony_score`, `cost`, `choice`, `utility`, `threshold` or a constraint."""
     of: str | None
     """The issue or the stakeholder."""
     before: Any

@@ -53,7 +53,7 @@ async def test_gemini_reads_the_text_and_its_terms_are_tidied(advisor, gemini):
     expected = Constraints(budget_max=300, currency="EUR", must_have=("hot water",))
     assert understanding == Understanding(expected, "gemini")
     assert json.loads(gemini.requests[0].prompt) == {"text": "höchstens 300 Euro, Warmwasser"}
-    assert set(gemini.requests[0].schema["required"]) == set(Constraints.__struct_fields__)
+    assert set(gemini.requests[0].schema["required"]) < set(Constraints.__struct_fields__)
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from parley_bots.council import delegate, mediator
 from parley_games.council.game import Council
 from parley_protocol.constraints import Constraints
-from parley_protocol.council import Agenda, CouncilScenario, Issue, Option, Party
+from parley_protocol.council import RULES_VERSION, Agenda, CouncilScenario, Issue, Option, Party
 from parley_protocol.match import MatchState
 from parley_sdk import Turn
 
@@ -17,11 +17,26 @@ STAY = Issue(
     ),
 )
 TRAVEL = Issue("travel", (Option("bus", 1000), Option("train", 1500)))
-TRIP = Agenda(issues=(STAY, TRAVEL), currency="INR")
+TRIP = Agenda(issues=(STAY, TRAVEL), currency="INR", version=RULES_VERSION)
 
 
 def person(name="Rahul", **constraints):
     return Party(name=name, constraints=Constraints(**constraints))
+
+
+def agenda_of(issues):
+    """From {issue: {option: "tag; tag"}}, or a list of options with no tags."""
+    tagged = {
+        name: each if isinstance(each, dict) else dict.fromkeys(each, "") for name, each in issues.items()
+    }
+    built = (
+        Issue(
+            issue,
+            tuple(Option(name, tags=tuple(filter(None, tags.split("; ")))) for name, tags in each.items()),
+        )
+        for issue, each in tagged.items()
+    )
+    return Agenda(issues=tuple(built), version=RULES_VERSION)
 
 
 def council(*parties, agenda=TRIP, quorum=None):

@@ -54,8 +54,9 @@ def test_a_plan_needs_a_quorum_of_satisfied_ayes_and_every_veto(parties, quorum,
 
 
 def test_parties_score_their_utility_and_the_mediator_the_harmony():
-    scores = GAME.outcome(play(FULL, council(PRIYA, ARJUN), hotel_is_tabled())).scores
-    priya = 0.5 + 0.25 * (1 + 4376 / 9876)
+    half_pleased = person("Priya", preferences=("pool", "beach"))
+    scores = GAME.outcome(play(FULL, council(half_pleased, ARJUN), hotel_is_tabled())).scores
+    priya = 0.75
     assert scores == pytest.approx({"P1": priya, "P2": 1, "M": 2 / (1 / priya + 1)})
 
 

@@ -4,15 +4,17 @@ from pathlib import Path
 from random import Random
 
 import msgspec
+from msgspec.structs import replace
 
 from parley_protocol.council import CouncilRules
-from tests.council.samples import GAME, council, person, play
+from tests.council.samples import GAME, TRIP, council, person, play
 
 GOLDEN = Path(__file__).with_name("golden.txt")
 DRAWN = CouncilRules(parties=3, issues=2, options=3, rounds=1, quorum=2)
 WORDED = council(
     person("Rahul", budget_max=6000, must_have=("ac",), preferences=("pool",)),
     person("Priya", reject=("bus",), preferences=("beach", "train")),
+    agenda=replace(TRIP, version=msgspec.UNSET),
 )
 
 

@@ -1,7 +1,9 @@
 """The Gemini delegate and mediator, one move at a time, through the real SDK."""
 
 import json
+import re
 import time
+from random import Random
 
 import pytest
 from msgspec.structs import replace
@@ -11,6 +13,7 @@ from parley_protocol.constraints import Constraints
 from parley_protocol.council import CouncilRules, Critique, Party
 from parley_sdk import StopPlaying, Turn
 from tests.council.samples import GAME, council, house_move, person, play
+from tests.support.councillor import councillor
 from tests.support.gemini import HANG, failure
 
 RAHUL = Party(name="Rahul", description="A thrifty student", constraints=Constraints(budget_max=5750))
@@ -29,8 +32,8 @@ async def ask(bot, view):
     try:
         move = await bot.move(view, turn)
     finally:
-        if "consultant" in vars(bot):
-            await bot.consultant.close()
+        if "client" in vars(bot):
+            await bot.client.close()
     GAME.check(view, move)
     return move, turn.note
 
@@ -145,3 +148,14 @@ async def test_without_a_key_a_bot_stops_and_says_so(gemini, monkeypatch):
 
     with pytest.raises(StopPlaying, match="no Gemini key"):
         await ask(PromptedDelegate(), view_at("proposal"))
+
+
+async def test_schemas_stay_small_in_the_largest_council(gemini):
+    rules = CouncilRules(parties=12, issues=6, options=5)
+    gemini.answer = councillor
+    for phase in ("proposal", "critique"):
+        view = GAME.view(play(rules, GAME.deal(rules, Random(0)), until=phase), "P1")
+        await ask(PromptedDelegate(), replace(view, round=2) if phase == "critique" else view)
+
+    enums = [re.findall(r'"enum": (\[.*?\])', json.dumps(asked.schema)) for asked in gemini.requests]
+    assert [sum(len(json.loads(each)) for each in found) for found in enums] == [30, 33]

@@ -114,7 +114,7 @@ def test_the_conflict_and_the_fixes_are_the_smallest(scenario):
 def test_the_gentlest_fix_comes_first_and_the_others_differ():
     survey = Survey(council(person("Rahul", budget_max=5000), person("Priya", must_have=("AC",))))
     assert [fix.summary for fix in find_fixes(survey)] == [
-        "Rahul: 500 more (a budget of ₹5,500)",
+        "Rahul: ₹500 more (a budget of ₹5,500)",
         "Priya: do without AC",
     ]
     assert find_conflict(survey).summary == (
@@ -171,7 +171,7 @@ def test_budgets_in_one_currency_clash_whatever_others_there_are():
     rupees = Constraints(budget_max=5000, currency="INR"), Constraints(budget_min=6000, currency="INR")
     survey = Survey(brief(*rupees, Constraints(budget_max=90, currency="USD")))
     assert [each.value for each in find_conflict(survey).constraints] == [5000, 6000]
-    assert next(find_fixes(survey)).summary == "person 1: 1,000 less (a minimum of ₹5,000)"
+    assert next(find_fixes(survey)).summary == "person 1: ₹1,000 less (a minimum of ₹5,000)"
 
 
 def test_budgets_that_clash_are_debated_only_across_the_gap():

@@ -43,7 +43,7 @@ async def test_each_demo_is_a_real_compromise_with_its_whole_trace(live):
     assert len(demos) == 3
     for demo in demos:
         reply = await post(live, "negotiate", demo["request"])
-        assert (reply["is_valid"], reply["unknowns"], reply["warnings"]) == (True, [], [])
+        assert (reply["status"], reply["to_check"], reply["warnings"]) == ("agreed", [], [])
         messages, people = reply["messages"], len(reply["agents"])
         assert reply["final_plan"]["choices"] not in [each["content"]["plan"] for each in messages[:people]]
         assert [each["headers"]["sequence"] for each in messages] == list(range(1, 7 * people + 2))
@@ -51,10 +51,11 @@ async def test_each_demo_is_a_real_compromise_with_its_whole_trace(live):
         assert times == sorted(times)
         assert all(each["reasoning_trace"] for each in messages)
         assert len(reply["metrics"]["round_seconds"]) == 2
+        assert sum(each["concession"] > 0 for each in reply["concessions"].values()) >= 2
         for agent in reply["agents"]:
             conceded = reply["concessions"][agent["name"]]
             assert conceded["concession"] == pytest.approx(conceded["best_utility"] - agent["utility"])
-            assert conceded["concession"] > 0 and conceded["gave_up"]
+            assert (conceded["concession"] > 0) == bool(conceded["gave_up"])
             assert [step["round"] for step in conceded["rounds"]] == [1, 2]
 
 
@@ -65,7 +66,7 @@ async def test_an_impossible_request_names_its_conflict_and_each_fix_works(live)
         ("Rahul", "budget_max"),
         ("Priya", "must_have"),
     ]
-    assert reply["fixes"][0]["summary"].startswith("Rahul: 500 more")
+    assert reply["fixes"][0]["summary"].startswith("Rahul: ₹500 more")
     assert [each["reason"] for each in reply["violations"]] == ["₹5,500 is over the limit of ₹5,000"]
     for fix, stay in zip(reply["fixes"], ("hotel", "hostel"), strict=True):
         tried = await post(live, "simulate", trip(changes=fix["changes"]))
@@ -75,16 +76,16 @@ async def test_an_impossible_request_names_its_conflict_and_each_fix_works(live)
 
 
 async def test_what_could_not_be_checked_or_understood_is_said(live):
-    reply = await post(
-        live, "negotiate", trip("Max $40. Ask my cousin about it", "Max ₹3000", currency="inr")
-    )
+    reply = await post(live, "negotiate", trip("Max $40. Ask my cousin in Goa", "Max ₹3000", currency="inr"))
     assert reply["final_plan"]["choices"] == {"stay": "hostel"}
     assert [(each["stakeholder"], each["constraint"]) for each in reply["unknowns"]] == [
         ("Rahul", "budget_max")
     ]
     mixed, unparsed = reply["warnings"]
     assert "Mixed currencies: INR and USD" in mixed and "my cousin" in unparsed
-    assert reply["final_plan"]["summary"].endswith("Not all that Rahul said was understood.")
+    assert (reply["is_valid"], reply["status"]) == (True, "needs_checking")
+    headline = reply["final_plan"]["summary"]
+    assert headline.startswith("Needs checking: Rahul spends at most $40") and "my cousin" in headline
     unlabelled = await post(live, "negotiate", trip("Max $40", "Max ₹3000"))
     assert "Set `currency`" in unlabelled["warnings"][-1]
 
@@ -118,7 +119,7 @@ async def test_a_stakeholder_called_mediator_is_told_from_the_real_one(live):
 
 async def test_a_need_that_no_option_lists_is_not_waved_through(live):
     reply = await post(live, "negotiate", trip(priya="Wheelchair access is essential"))
-    assert (reply["is_valid"], len(reply["conflict"]["constraints"])) == (False, 1)
+    assert (reply["status"], reply["unknowns"][0]["value"]) == ("needs_checking", "wheelchair access")
     assert "If one has it, add the tag" in reply["warnings"][0]
 
 
@@ -185,7 +186,7 @@ async def test_a_tournament_rotates_entrants_fills_seats_and_ranks_the_roles_apa
 def test_parley_mediate(processes, tmp_path):
     (tmp_path / "trip.json").write_text(json.dumps(trip(qorum=1)), encoding="utf-8-sig")
     printed = processes.run("mediate", "trip.json", "-v").stdout
-    assert "Round 2: critique" in printed and "Rahul: 500 more" in printed
+    assert "Round 2: critique" in printed and "Rahul: ₹500 more" in printed
     assert "`qorum` is not a field" in printed
 
     (tmp_path / "trip.json").write_text(json.dumps(trip(changes={"Rahul": "Budget max ₹5500"})))

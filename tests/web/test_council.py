@@ -76,7 +76,7 @@ async def test_a_correction_binds_the_plan_and_its_conflict_is_fixed_in_one_clic
     await describe(page, "A night away", {"<b>Al</b>": "At most $50.", "Bo": "Zorbing glows oddly."})
     await button(page, "Add a choice").click()
     await page.get_by_label("Choice", exact=True).fill("stay")
-    for number, values in enumerate([("tent", "20", ""), ("inn", "80", "wifi, bath")], 1):
+    for number, values in enumerate([("tent", "20", "field"), ("inn", "80", "wifi, bath")], 1):
         for field, value in zip(
             await group(page, f"Option {number}").locator("input").all(), values, strict=True
         ):

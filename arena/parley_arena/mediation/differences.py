@@ -15,6 +15,7 @@ def differences(before: MediationReply, after: MediationReply) -> list[Differenc
 
 def _facts(reply: MediationReply) -> Iterator[tuple[tuple[str, str | None], Any]]:
     yield ("is_valid", None), reply.is_valid
+    yield ("status", None), reply.status
     yield ("harmony_score", None), reply.harmony_score
     yield ("cost", None), reply.final_plan.cost
     for issue, option in reply.final_plan.choices.items():

@@ -4,19 +4,20 @@ from collections.abc import Iterator
 from itertools import islice
 
 import msgspec
+from msgspec.structs import replace
 
-from parley_arena.mediation.cases import Case
+from parley_arena.mediation.preparing import PreparedRequest
 from parley_arena.mediation.trace import Trace
-from parley_games.council.brief import EXCLUDE, INCLUDE, is_open, shared_windows
+from parley_games.council.brief import EXCLUDE, INCLUDE, is_open, shared_windows, stated
 from parley_games.council.conflicts import find_conflict
 from parley_games.council.fixes import find_fixes
 from parley_games.council.interests import Interests, harmony_of
+from parley_games.council.matching.words import alternatives
 from parley_games.council.plans import Plans
 from parley_games.council.scenarios import budget_currencies
 from parley_games.council.survey import Survey
-from parley_games.council.validator import MustHave
-from parley_games.council.wording import listed, money, spelled
-from parley_protocol.council import CouncilEntry, CouncilScenario, Plan, party_seats
+from parley_games.council.wording import listed, money, shown, spelled
+from parley_protocol.council import RULES_VERSION, CouncilEntry, CouncilScenario, Plan, party_seats
 from parley_protocol.mediation import (
     Agent,
     Concession,
@@ -30,16 +31,17 @@ from parley_protocol.mediation import (
 from parley_protocol.records import MatchRecord
 
 _MOST_FIXES = 3
+_MOST_IN_HEADLINE = 3
 _MODEL_FAILURE = "Gemini failed"
 
 
-def report(case: Case, record: MatchRecord) -> MediationReply:
-    return _Report(case, record).reply()
+def report(prepared: PreparedRequest, record: MatchRecord, expires_at: float | None) -> MediationReply:
+    return _Report(prepared, record).reply(expires_at)
 
 
 class _Report:
-    def __init__(self, case: Case, record: MatchRecord) -> None:
-        self._case, self._record = case, record
+    def __init__(self, prepared: PreparedRequest, record: MatchRecord) -> None:
+        self._prepared, self._record = prepared, record
         self._scenario = msgspec.convert(msgspec.to_builtins(record.scenario), CouncilScenario)
         self._agenda = self._scenario.agenda
         self._history = msgspec.convert(msgspec.to_builtins(record.history), list[CouncilEntry])
@@ -49,32 +51,40 @@ class _Report:
         self._plan = self._synthesis.plan or {}
         self._is_valid = record.ending == "deal"
         self._is_possible = bool(self._survey.passing.any())
+        self._fixes = [] if self._is_possible else list(islice(find_fixes(self._survey), _MOST_FIXES))
         self._is_estimated = any(issue.estimated for issue in self._agenda.issues)
         self._agents = [self._agent(seat, interests) for seat, interests in self._seats.items()]
         self._trace = Trace(record, self._history, {agent.seat: agent.name for agent in self._agents})
 
-    def reply(self) -> MediationReply:
+    def reply(self, expires_at: float | None) -> MediationReply:
         checks = [check for agent in self._agents for check in agent.checks]
         bests = zip(self._agents, self._survey.best_utilities, strict=True)
         source: OptionsSource = "estimated" if self._is_estimated else "request"
+        to_check = list(self._to_check()) if self._is_valid else []
+        final_plan = self._final_plan(to_check)
+        if self._is_valid and not to_check and self._survey.plans.catalog.is_version_1:
+            to_check = self._to_check_by_current_rules()
         return MediationReply(
             id=self._record.tournament,
-            final_plan=self._final_plan(),
+            final_plan=final_plan,
             harmony_score=_tidy(harmony_of(each.utility(self._plan) for each in self._seats.values())),
             is_valid=self._is_valid,
+            status="no_agreement" if not self._is_valid else "needs_checking" if to_check else "agreed",
+            to_check=to_check,
+            expires_at=expires_at,
             violations=[check for check in checks if check.verdict == "violated"],
             unknowns=[check for check in checks if check.verdict == "unknown"],
             warnings=list(dict.fromkeys(self._warnings())),
             conflict=None if self._is_possible else find_conflict(self._survey),
-            fixes=[] if self._is_possible else list(islice(find_fixes(self._survey), _MOST_FIXES)),
+            fixes=self._fixes,
             concessions={agent.name: self._concession(agent.seat, best) for agent, best in bests},
             agents=self._agents,
             options_source="brief" if self._agenda.brief else source,
             issues=self._agenda.issues,
-            request=self._case.request,
+            request=self._prepared.request,
             messages=self._trace.messages,
             metrics=Metrics(
-                rounds=self._case.request.rounds,
+                rounds=self._prepared.request.rounds,
                 round_seconds=self._trace.round_seconds,
                 total_seconds=self._trace.total_seconds,
                 messages=len(self._trace.messages),
@@ -92,7 +102,7 @@ class _Report:
             seat=seat,
             bot=self._record.seats[seat],
             constraints=interests.constraints,
-            extractor=self._case.extractors.get(party.name),
+            extractor=self._prepared.extractors.get(party.name),
             utility=_tidy(interests.utility(self._plan)),
             score=interests.score(self._plan),
             threshold=party.threshold,
@@ -116,16 +126,19 @@ class _Report:
             )
             held = plan
         final = interests.utility(self._plan)
+        is_worse = final < best
         return Concession(
             best_utility=_tidy(best),
             final_utility=_tidy(final),
             concession=_tidy(best - final),
-            gave_up=_losses(interests, opening, self._plan),
+            gave_up=_losses(interests, opening, self._plan)
+            if is_worse or interests.catalog.is_version_1
+            else [],
             rounds=steps,
         )
 
-    def _final_plan(self) -> FinalPlan:
-        plans = Plans.of(self._survey.plans.menu, self._plan)
+    def _final_plan(self, to_check: list[str]) -> FinalPlan:
+        plans = Plans.of(self._survey.plans.catalog, self._plan)
         cost = float(plans.cost[0]) if plans.priced[0] and not self._agenda.brief else None
         windows = shared_windows((agent.constraints for agent in self._agents), self._agenda.currency)
         return FinalPlan(
@@ -133,31 +146,67 @@ class _Report:
             cost=cost,
             currency=self._agenda.currency,
             budget=list(filter(is_open, windows)),
-            summary=" ".join(self._summary(cost)),
+            summary=" ".join(self._summary(cost, to_check)),
             explanation=self._synthesis.message,
+            brief=self._brief_lists() if self._agenda.brief else None,
         )
 
-    def _summary(self, cost: float | None) -> Iterator[str]:
+    def _to_check(self) -> Iterator[str]:
+        for interests in self._seats.values():
+            yield from interests.to_check(self._plan)
+        if self._is_estimated and any(agent.checks for agent in self._agents):
+            yield "the options' prices and tags are a model's estimates"
+        if self._prepared.has_ignored_fields:
+            yield "the request has a field that was ignored"
+
+    def _to_check_by_current_rules(self) -> list[str]:
+        """An old mediation keeps its result, but is not `agreed` on a need that version 1 only assumed."""
+        agenda = replace(self._agenda, version=RULES_VERSION)
+        everyone = (Interests(agenda, party) for party in self._scenario.parties)
+        return [item for each in everyone for item in each.to_check(self._plan)]
+
+    def _summary(self, cost: float | None, to_check: list[str]) -> Iterator[str]:
         if not self._is_valid:
             yield f"No agreement. {'The mediator tried' if self._is_possible else 'This came nearest'}:"
-        elif self._agenda.brief:
-            yield "A brief to search with:"
         else:
-            yield "Agreed:"
-        yield f"{_brief(self._plan) if self._agenda.brief else spelled(self._plan)}."
+            if to_check:
+                more = len(to_check) - _MOST_IN_HEADLINE
+                items = [*to_check[:_MOST_IN_HEADLINE], *[f"and {more} more"] * (more > 0)]
+                yield f"Needs checking: {'; '.join(items)}."
+            yield "A brief to search with:" if self._agenda.brief else "The plan:" if to_check else "Agreed:"
+        yield f"{self._brief() if self._agenda.brief else spelled(self._plan)}."
         if cost is not None:
             amount = money(cost, self._agenda.currency)
             yield f"It costs {'an estimated ' * self._is_estimated}{amount} each."
         if unhappy := [agent.name for agent in self._agents if not agent.satisfied]:
             yield f"It does not suit {listed(unhappy)}."
-        unsure = [agent.name for agent in self._agents if any(c.verdict == "unknown" for c in agent.checks)]
-        if unsure:
-            yield f"Not all that {listed(unsure)} asked for could be checked."
-        if unheard := [agent.name for agent in self._agents if agent.constraints.unparsed]:
-            yield f"Not all that {listed(unheard)} said was understood."
+
+    def _brief(self) -> str:
+        budgets = [
+            f"{issue} {option}" for issue, option in self._plan.items() if option not in (INCLUDE, EXCLUDE)
+        ]
+        lists = [f"{heading} {listed(things)}" for heading, things in self._brief_lists().items()]
+        return "; ".join([*budgets, *lists]) or "nobody set a budget or asked for anything"
+
+    def _brief_lists(self) -> dict[str, list[str]]:
+        """Needs apart from wishes."""
+        lists: dict[str, list[str]] = {"must have": [], "must avoid": [], "would like": []}
+        catalog = self._survey.plans.catalog
+        needs = [term for agent in self._agents for term in agent.constraints.must_have]
+        needed = {
+            n for term in needs for side in alternatives(term) for n in stated(catalog.index, side, "has")
+        }
+        for thing, decision in self._plan.items():
+            if decision in (INCLUDE, EXCLUDE):
+                number = catalog.numbers[thing][decision]
+                heading = (
+                    "must avoid" if decision == EXCLUDE else "must have" if number in needed else "would like"
+                )
+                lists[heading].append(shown(thing))
+        return {heading: things for heading, things in lists.items() if things}
 
     def _warnings(self) -> Iterator[str]:
-        yield from self._case.notices
+        yield from self._prepared.notices
         if self._agenda.brief:
             yield "No options were given, so this is a brief. For a plan, add some with prices and tags."
         if self._is_estimated:
@@ -171,10 +220,12 @@ class _Report:
             if self._agenda.currency is None and not self._agenda.brief:
                 yield "The prices have no currency either. Set `currency`, and the budgets in it are checked."
         for agent in self._agents:
-            for clause in agent.constraints.unparsed:
-                yield f'{agent.name}: "{clause}" was not understood, so the plan does not allow for it.'
+            for clause in self._seats[agent.seat].unread_in(self._plan):
+                yield f'{agent.name}: "{clause}" was not understood, so the plan may not allow for it.'
             yield from _unlisted_needs(self._seats[agent.seat], self._plan)
-        if self._is_possible and not self._is_valid and self._case.request.disclosure == "debate":
+        if not (self._is_possible or self._fixes):
+            yield "No fix is offered: each would cost somebody their health, diet or access. Add options."
+        if self._is_possible and not self._is_valid and self._prepared.request.disclosure == "debate":
             yield "Some plan can pass, but the debate did not find it. Try more rounds, or full disclosure."
         for message in self._trace.messages:
             if message.fault:
@@ -186,7 +237,7 @@ class _Report:
 def _unlisted_needs(interests: Interests, plan: Plan) -> Iterator[str]:
     """Most often a tag was forgotten, and nobody need give anything up."""
     for rule in interests.rules:
-        if isinstance(rule, MustHave) and not rule.is_offered and rule.judge(plan)[0] == "violated":
+        if rule.is_unlisted and rule.judge(plan)[0] != "met":
             yield f"{interests.party.name} {rule.text}, which no option lists. If one has it, add the tag."
 
 
@@ -202,16 +253,6 @@ def _losses(interests: Interests, before: Plan, after: Plan) -> list[Swap]:
             or interests.utility(after | {issue: before[issue]}) > now
         )
     ]
-
-
-def _brief(plan: Plan) -> str:
-    budgets = [f"{issue} {option}" for issue, option in plan.items() if option not in (INCLUDE, EXCLUDE)]
-    decisions = [
-        f"{decision} {listed(things)}"
-        for decision in (INCLUDE, EXCLUDE)
-        if (things := [issue for issue, option in plan.items() if option == decision])
-    ]
-    return "; ".join([*budgets, *decisions]) or "nobody set a budget or asked for anything"
 
 
 def _tidy(value: float) -> float:

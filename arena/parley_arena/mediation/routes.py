@@ -1,16 +1,22 @@
 """The mediation service over HTTP."""
 
+import asyncio
+
 from msgspec import Struct
 from msgspec.structs import asdict
 
 from parley_arena.mediation.demos import Demo, demos
+from parley_arena.mediation.preparing import playable
 from parley_arena.mediation.service import Mediations
 from parley_arena.mediation.unknown_fields import unknown_field_notices
-from parley_games.council.aliases import ALIASES, KINDS
+from parley_games.council.grid import grid
+from parley_games.council.matching.vocabulary import table
+from parley_games.council.scenarios import check_options
 from parley_protocol.constraints import Constraints
-from parley_protocol.council import Prose
+from parley_protocol.council import Aliases, Issue, Prose
 from parley_protocol.errors import Refusal
 from parley_protocol.mediation import (
+    Cell,
     Extractor,
     MediationReply,
     MediationRequest,
@@ -23,6 +29,13 @@ from parley_server.gateway.routing import Call, Router
 
 class Statement(Struct):
     text: Prose
+    issues: tuple[Issue, ...] = ()
+    """The options that the words are about. With them, much more is understood."""
+    aliases: Aliases = {}
+
+
+class Grid(Struct):
+    cells: list[Cell]
 
 
 class Extraction(Constraints, frozen=True, kw_only=True):
@@ -36,11 +49,17 @@ class Started(Struct):
     match: str
 
 
+class Deleted(Struct):
+    id: str
+
+
 class CouncilInfo(Struct):
     has_model: bool
     """Gemini reads the texts, suggests options and argues."""
     needs_token: bool
     """Whether this caller must show the host token to start a mediation."""
+    days_kept: float
+    """How long a new mediation is kept. 0 is until the host deletes it."""
     demos: list[Demo]
     aliases: dict[str, tuple[str, ...]]
     kinds: dict[str, tuple[str, ...]]
@@ -62,8 +81,18 @@ def mediation_router(mediations: Mediations) -> Router:
     async def understand(call: Call, body: Statement) -> Extraction:
         """Turn one person's words into constraints."""
         _guard(call)
-        reading = await mediations.advisor.understand(body.text)
+        try:
+            check_options(body.issues, body.aliases)
+        except ValueError as error:
+            raise Refusal("bad_message", str(error)) from None
+        reading = await mediations.advisor.understand(body.text, body.issues, body.aliases)
         return Extraction(**asdict(reading.constraints), extractor=reading.extractor, notice=reading.notice)
+
+    @router.route("POST", "/api/grid")
+    async def get_grid(call: Call, body: MediationRequest) -> Grid:
+        """Whether each option suits each person, and why. The constraints must be structured."""
+        _guard(call)
+        return Grid(await asyncio.to_thread(lambda: list(grid(playable(body)))))
 
     @router.route("POST", "/api/negotiate")
     async def negotiate(call: Call, body: MediationRequest) -> MediationReply:
@@ -89,9 +118,23 @@ def mediation_router(mediations: Mediations) -> Router:
         """A mediation's reply. Waits if the debate is still on."""
         return await mediations.reply(call.services, id)
 
+    @router.route("DELETE", "/api/mediations/{id}", host_only=True)
+    async def delete_mediation(call: Call, id: str) -> Deleted:
+        """Remove a mediation and its debate for good."""
+        await mediations.retention.delete(call.services, id)
+        return Deleted(id)
+
     @router.route("GET", "/api/council")
     async def get_council(call: Call) -> CouncilInfo:
         """The demo requests, the validator's vocabulary, and what this server can do."""
-        return CouncilInfo(mediations.advisor.has_model, not call.may_spend_key, demos(), ALIASES, KINDS)
+        aliases = {thing: names for thing, names in table("names").items() if names}
+        return CouncilInfo(
+            mediations.advisor.has_model,
+            not call.may_spend_key,
+            mediations.retention.days,
+            demos(),
+            aliases,
+            table("kinds"),
+        )
 
     return router

@@ -7,9 +7,10 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from parley_arena.mediation.cases import Case, Notices, amend, check_names, open_case, playable
 from parley_arena.mediation.differences import differences
+from parley_arena.mediation.preparing import Notices, PreparedRequest, amend, check_names, playable, prepare
 from parley_arena.mediation.report import report
+from parley_arena.mediation.retention import Retention
 from parley_protocol import PARTY
 from parley_protocol.council import MEDIATOR
 from parley_protocol.errors import Refusal
@@ -20,12 +21,11 @@ from parley_protocol.mediation import (
     SimulationReply,
     SimulationRequest,
 )
-from parley_protocol.names import house_name, is_tournament_id, match_id
+from parley_protocol.names import house_name, match_id
 from parley_protocol.tournaments import Settings
 from parley_server.gateway.services import Services
 from parley_server.referee.queries import GetInfo
 
-_CASES = "mediations"
 _MODEL_BOTS = {PARTY: house_name("gemini-delegate"), MEDIATOR: house_name("gemini-mediator")}
 _MOVE_SECONDS = 60
 _LOOK_SECONDS = 0.05
@@ -33,14 +33,15 @@ _REPORTS_AT_ONCE = 2
 
 
 class Mediations:
-    def __init__(self, advisor: Advisor) -> None:
+    def __init__(self, advisor: Advisor, retention: Retention) -> None:
+        self.retention = retention
         self.advisor = advisor
         # A report on two million plans takes a few hundred megabytes for a moment.
         self._reporting = asyncio.Semaphore(_REPORTS_AT_ONCE)
 
     async def begin(self, services: Services, request: MediationRequest, notices: Notices = ()) -> str:
         """The new mediation's id, as soon as its debate has started."""
-        return await self._convene(services, await open_case(self.advisor, request, notices))
+        return await self._start_debate(services, await prepare(self.advisor, request, notices))
 
     async def negotiate(
         self, services: Services, request: MediationRequest, notices: Notices = ()
@@ -53,19 +54,16 @@ class Mediations:
         check_names(request, request.changes)
         fields: dict[str, Any] = asdict(request)
         changes = fields.pop("changes")
-        as_it_is = await open_case(self.advisor, MediationRequest(**fields), notices)
+        as_it_is = await prepare(self.advisor, MediationRequest(**fields), notices)
         what_if = await amend(self.advisor, as_it_is, changes)
-        # The changed case goes first, so that a bad change is refused before anything is played.
-        started = [await self._convene(services, case) for case in (what_if, as_it_is)]
+        # The changed request goes first, so that a bad change is refused before anything is played.
+        started = [await self._start_debate(services, prepared) for prepared in (what_if, as_it_is)]
         after, before = [await self.reply(services, each) for each in started]
         return SimulationReply(**asdict(after), baseline=before, differences=differences(before, after))
 
     async def reply(self, services: Services, mediation: str) -> MediationReply:
         """Waits for the debate to end."""
-        stored = await services.store.document(_CASES, mediation) if is_tournament_id(mediation) else None
-        if stored is None:
-            raise Refusal("not_found", f"there is no mediation {mediation[:80]!r}")
-        case = msgspec.json.decode(stored, type=Case)
+        prepared, expires_at = await self.retention.load(services, mediation)
         while (info := await services.tournaments.ask(mediation, GetInfo())).status != "finished":
             if info.status != "running":
                 raise Refusal("unavailable", f"the mediation {mediation} is {info.status}, not running")
@@ -75,14 +73,14 @@ class Mediations:
             cause = record.reason or f"{', '.join(record.forfeited)} stopped answering"
             raise Refusal("unavailable", f"the debate broke off ({cause}); the server's log may say why")
         async with self._reporting:
-            return await asyncio.to_thread(report, case, record)
+            return await asyncio.to_thread(report, prepared, record, expires_at)
 
-    async def _convene(self, services: Services, case: Case) -> str:
+    async def _start_debate(self, services: Services, prepared: PreparedRequest) -> str:
         settings = Settings(
             id=f"mediation-{secrets.token_hex(16)}",
             game="council",
-            rules={"rounds": case.request.rounds, "disclosure": case.request.disclosure},
-            scenario=msgspec.to_builtins(await asyncio.to_thread(playable, case.request)),
+            rules={"rounds": prepared.request.rounds, "disclosure": prepared.request.disclosure},
+            scenario=msgspec.to_builtins(await asyncio.to_thread(playable, prepared.request)),
             matches_per_pair=1,
             move_seconds=_MOVE_SECONDS,
             absent_seconds=1,
@@ -92,7 +90,7 @@ class Mediations:
         if self.advisor.has_model:
             state.fillers = dict(_MODEL_BOTS)
         state.entrants = {bot: role for role, bot in state.fillers.items()}
-        await services.store.add_document(_CASES, settings.id, msgspec.json.encode(case))
+        await self.retention.save(services, settings.id, prepared)
         await services.tournaments.create(state)
         await services.tournaments.start(settings.id)
         return settings.id

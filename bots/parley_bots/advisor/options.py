@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from parley_bots.advisor.consultant import TEXT, Consultant, Unanswered, array, record
+from parley_bots.advisor.questions import TEXT, ModelClient, Unanswered, array, record
 from parley_bots.advisor.understanding import currency_code
 from parley_protocol.council import Issue, Party
 from parley_protocol.mediation import Suggestion
@@ -36,7 +36,7 @@ class _Agenda(Struct):
 
 
 async def ask_for_options(
-    consultant: Consultant, context: str, parties: Sequence[Party], seconds: float
+    client: ModelClient, context: str, parties: Sequence[Party], seconds: float
 ) -> Suggestion:
     # Every party will see the options, so the model is not told whose wish is whose.
     wishes = [party.constraints for party in parties if party.constraints]
@@ -54,7 +54,7 @@ async def ask_for_options(
             "preferred": sorted({term for wish in wishes for term in wish.preferences}),
         },
     }
-    agenda = await consultant.ask(_SYSTEM, facts, _SCHEMA, _Agenda, seconds)
+    agenda = await client.ask(_SYSTEM, facts, _SCHEMA, _Agenda, seconds)
     if not agenda.issues:
         raise Unanswered("it suggested nothing")
     estimates = tuple(replace(issue, estimated=True) for issue in agenda.issues)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from parley_games.council.plans import Floats, Menu, Rows
+from parley_games.council.plans import Catalog, Floats, Rows
 from parley_protocol.council import CouncilEntry, Critique, Plan
 
 _WEIGHT_SPREAD = 2.5
@@ -19,8 +19,8 @@ _TRUST = 0.995
 
 
 class Belief:
-    def __init__(self, menu: Menu, history: Sequence[CouncilEntry], seat: str) -> None:
-        self._menu = menu
+    def __init__(self, catalog: Catalog, history: Sequence[CouncilEntry], seat: str) -> None:
+        self._catalog = catalog
         self._verdicts: dict[tuple[int, ...], bool] = {}
         self._hints: list[list[int]] = []
         """Plans that its objections point to."""
@@ -41,44 +41,44 @@ class Belief:
         """The chance that the party would ratify each plan."""
         variance = np.einsum("ij,ij->i", features @ self._covariance, features)
         chance = _sigmoid(features @ self._weights / np.sqrt(1 + np.pi * variance / 8))
-        judged = features_of(self._menu, np.array(list(self._verdicts), np.intp))
+        judged = features_of(self._catalog, np.array(list(self._verdicts), np.intp))
         same, verdict = np.nonzero(features @ judged.T > rows.shape[1])
         chance[same] = np.where(list(self._verdicts.values()), _TRUST, 1 - _TRUST)[verdict]
         return chance
 
     def utility(self, rows: Rows) -> Floats:
         """A rough one: the plan's place between the party's worst and its best."""
-        low = sum(self._weights[span].min() for span in self._menu.spans)
-        high = sum(self._weights[span].max() for span in self._menu.spans)
+        low = sum(self._weights[span].min() for span in self._catalog.spans)
+        high = sum(self._weights[span].max() for span in self._catalog.spans)
         return np.asarray((self._weights[rows].sum(axis=1) - low + 1) / (high - low + 1))
 
     def _hear_offer(self, plan: Plan, is_first: bool) -> None:
-        row = self._menu.row(plan)
+        row = self._catalog.row(plan)
         self._verdicts[tuple(row)] = True
         # An opening bid is taken to be the party's ideal.
         if is_first:
-            for chosen, span in zip(row, self._menu.spans, strict=True):
+            for chosen, span in zip(row, self._catalog.spans, strict=True):
                 self._rankings += [(chosen, other) for other in span if other != chosen]
 
     def _hear_critique(self, plan: Plan, critique: Critique) -> None:
-        self._verdicts[tuple(self._menu.row(plan))] = critique.stance != "object"
+        self._verdicts[tuple(self._catalog.row(plan))] = critique.stance != "object"
         for issue, option in critique.changes.items():
-            numbers = self._menu.numbers[issue]
+            numbers = self._catalog.numbers[issue]
             self._rankings.append((numbers[option], numbers[plan[issue]]))
         if critique.stance == "object" and critique.changes:
-            self._hints.append(self._menu.row(plan | critique.changes))
+            self._hints.append(self._catalog.row(plan | critique.changes))
 
     def _evidence(self) -> Floats:
-        plans = features_of(self._menu, np.array([*self._verdicts, *self._hints], np.intp))
+        plans = features_of(self._catalog, np.array([*self._verdicts, *self._hints], np.intp))
         plans[: len(self._verdicts)] *= np.where(list(self._verdicts.values()), 1, -1)[:, None]
         better, worse = np.array(self._rankings, np.intp).reshape(-1, 2).T
         options = np.eye(plans.shape[1])
         return np.vstack([plans, options[better] - options[worse]])
 
 
-def features_of(menu: Menu, rows: Rows) -> Floats:
+def features_of(catalog: Catalog, rows: Rows) -> Floats:
     """A 1 for each option in the plan, and a last 1 for the threshold."""
-    features = np.zeros((len(rows), len(menu.options) + 1))
+    features = np.zeros((len(rows), len(catalog.options) + 1))
     np.put_along_axis(features, rows, 1, axis=1)
     features[:, -1] = 1
     return features

@@ -2,7 +2,7 @@
 
 from typing import Any, get_args
 
-from parley_bots.advisor.consultant import TEXT, Schema, array, record
+from parley_bots.advisor.questions import TEXT, Schema, array, record
 from parley_games.council.interests import Interests
 from parley_protocol.council import (
     MOST_CHANGES,
@@ -27,7 +27,8 @@ what the others have said. Concede as their flexibility allows, and more as the 
 never on a hard constraint or a threshold: a validator checks your move, and replaces one that does.
 {_RULES}
 For a proposal or a revision, give a `plan`. For a critique, give your stance on each plan on the table \
-(support, accept if you could live with it, or object) and the changes that would improve it. \
+(support, accept if you could live with it, or object) and the changes that would improve it, each written \
+as "issue: option" with both names exactly as in `issues`. \
 `safe_move` is a sound move, which you may take or better."""
 
 MEDIATOR = f"""\
@@ -38,6 +39,8 @@ gave way on what, and what each got in return, as far as the transcript shows. C
 
 SPEECH = record(reasoning=TEXT, message=TEXT)
 _MOST_ENTRIES = 80
+# Gemini refuses a schema with many allowed values. The answer is checked against the options all the same.
+_MOST_LISTED_OPTIONS = 30
 
 
 def delegate_facts(view: CouncilView, me: Interests, safe_move: CouncilMove) -> dict[str, Any]:
@@ -58,12 +61,16 @@ def faults(me: Interests, plan: Plan) -> list[str]:
 
 
 def plan_schema(agenda: Agenda) -> Schema:
-    choices = {issue.name: _one_of([option.name for option in issue.options]) for issue in agenda.issues}
+    is_small = sum(len(issue.options) for issue in agenda.issues) <= _MOST_LISTED_OPTIONS
+    choices = {
+        issue.name: _one_of([option.name for option in issue.options]) if is_small else TEXT
+        for issue in agenda.issues
+    }
     return record(reasoning=TEXT, plan=record(**choices), message=TEXT)
 
 
-def critique_schema(agenda: Agenda, proposers: list[str]) -> Schema:
-    changes = array(_one_of(list(change_ids(agenda))), maxItems=MOST_CHANGES)
+def critique_schema(proposers: list[str]) -> Schema:
+    changes = array(TEXT, maxItems=MOST_CHANGES)
     critique = record(stance=_one_of(list(get_args(Stance))), changes=changes)
     return record(reasoning=TEXT, critiques=record(**dict.fromkeys(proposers, critique)), message=TEXT)
 

@@ -29,7 +29,7 @@ class _Delegate:
     def __init__(self, view: CouncilView) -> None:
         self._view = view
         self._me = Interests(view.setup.agenda, view.me)
-        self._menu = self._me.menu
+        self._catalog = self._me.catalog
         self._offers = [e.plan for e in view.history if e.seat == view.seat and e.plan is not None]
         self._ideal = self._offers[0] if self._offers else self._me.best_plan()
         best = self._me.utility(self._ideal)
@@ -55,8 +55,11 @@ class _Delegate:
 
     def _concede(self) -> tuple[CouncilMove, str]:
         forecast = forecast_of(self._view)
-        utility, satisfied = self._me.appraise(forecast.plans)
-        good_enough = satisfied & (utility >= self._aspiration)
+        utility, satisfied = self._me.evaluate(forecast.plans)
+        is_as_sure = self._me.unknowns(forecast.plans) <= self._me.unknowns(
+            Plans.of(self._catalog, self._ideal)
+        )
+        good_enough = satisfied & is_as_sure & (utility >= self._aspiration)
         plan, outlook = self._offers[-1], "I see no plan that would do"
         if good_enough.any():
             chance = forecast.chance_of_passing(sure_of=self._view.seat)
@@ -94,11 +97,11 @@ class _Delegate:
 
     def _improve(self, plan: Plan) -> Plan:
         """The best single change, or none."""
-        plans = Plans.around(self._menu, plan)
-        merit = self._me.appraise(plans).utility
+        plans = Plans.around(self._catalog, plan)
+        merit = self._me.evaluate(plans).utility
         for rule in self._me.rules:
-            strain = rule.strain(plans)
-            merit = merit - rule.broken(plans) * (1 + strain / (1 + strain))
+            shortfall = rule.shortfall(plans)
+            merit = merit - rule.broken(plans) * (1 + shortfall / (1 + shortfall))
         return plans[np.argmax(merit)]
 
     def _assess(self, plan: Plan) -> str:

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 
 from parley_bots.council.beliefs import Belief, features_of
-from parley_games.council.plans import Floats, Menu, Plans, Rows, menu_of
+from parley_games.council.plans import Catalog, Floats, Plans, Rows, catalog_of
 from parley_protocol.council import CouncilEntry, CouncilSetup, CouncilView
 
 _MOST_CANDIDATES = 3_000
@@ -20,11 +20,11 @@ _one_at_a_time = threading.Lock()
 class Forecast:
     def __init__(self, setup: CouncilSetup, history: Sequence[CouncilEntry]) -> None:
         self._setup = setup
-        menu = menu_of(setup.agenda)
-        rows = _candidates(menu, history)
-        features = features_of(menu, rows)
-        beliefs = {seat: Belief(menu, history, seat) for seat in setup.members}
-        self.plans = Plans(menu, rows)
+        catalog = catalog_of(setup.agenda)
+        rows = _candidates(catalog, history)
+        features = features_of(catalog, rows)
+        beliefs = {seat: Belief(catalog, history, seat) for seat in setup.members}
+        self.plans = Plans(catalog, rows)
         self.approvals = {seat: belief.approval(rows, features) for seat, belief in beliefs.items()}
         self.utilities = [belief.utility(rows) for belief in beliefs.values()]
 
@@ -53,15 +53,15 @@ def _forecast_of(public: bytes) -> Forecast:
     return Forecast(*msgspec.json.decode(public, type=tuple[CouncilSetup, list[CouncilEntry]]))
 
 
-def _candidates(menu: Menu, history: Sequence[CouncilEntry]) -> Rows:
+def _candidates(catalog: Catalog, history: Sequence[CouncilEntry]) -> Rows:
     """Every plan if they are few; else those already tabled, and blends of two of them."""
-    if menu.plan_count <= _MOST_CANDIDATES:
-        return Plans(menu).rows(np.arange(menu.plan_count))
-    tabled = np.array([menu.row(entry.plan) for entry in history if entry.plan is not None])
+    if catalog.plan_count <= _MOST_CANDIDATES:
+        return Plans(catalog).rows(np.arange(catalog.plan_count))
+    tabled = np.array([catalog.row(entry.plan) for entry in history if entry.plan is not None])
     # A fixed seed, so that the same request always gets the same debate.
     rng = np.random.default_rng(len(history))
-    shape = _MOST_CANDIDATES, len(menu.spans)
+    shape = _MOST_CANDIDATES, len(catalog.spans)
     mothers, fathers = tabled[rng.integers(len(tabled), size=(2, _MOST_CANDIDATES))]
     blends = np.where(rng.random(shape) < 0.5, mothers, fathers)
-    fresh = rng.integers([span.start for span in menu.spans], [span.stop for span in menu.spans], shape)
+    fresh = rng.integers([span.start for span in catalog.spans], [span.stop for span in catalog.spans], shape)
     return np.vstack([tabled, np.where(rng.random(shape) < _FRESH_OPTIONS / shape[1], fresh, blends)])

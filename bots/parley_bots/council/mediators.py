@@ -29,13 +29,18 @@ def _solve(view: CouncilView) -> tuple[CouncilMove, str]:
     note = f"Plans that pass: {int(survey.passing.sum()):,} of {len(survey.plans):,}."
     if (plan := survey.best_plan()) is not None:
         merit = "has the highest harmony"
+        if not survey.plans.catalog.is_version_1 and any(
+            each.unknowns(survey.plans)[survey.passing].any() for each in survey.interests
+        ):
+            merit = "leaves least to check, and then has the highest harmony"
         if not survey.harmony[survey.passing].any():
             merit = "suits the most people, though each leaves somebody with nothing"
         message = f"I checked every plan. Of those that can pass, this one {merit}."
         return CouncilMove(plan=plan, message=message), note
-    fix = next(find_fixes(survey))
     message = "I checked every plan, and none can pass. This one comes nearest."
-    return CouncilMove(plan=fix.choices, message=message), f"{note} This one would, given {fix.summary}."
+    if fix := next(find_fixes(survey), None):
+        return CouncilMove(plan=fix.choices, message=message), f"{note} This one would, given {fix.summary}."
+    return CouncilMove(plan=survey.nearest_plan(), message=message), f"{note} It takes other options."
 
 
 def _infer(view: CouncilView) -> tuple[CouncilMove, str]:

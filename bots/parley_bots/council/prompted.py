@@ -11,7 +11,7 @@ from functools import cached_property
 from msgspec import Struct
 from msgspec.structs import replace
 
-from parley_bots.advisor.consultant import Answer, Consultant, Schema, Unanswered
+from parley_bots.advisor.questions import Answer, ModelClient, Schema, Unanswered
 from parley_bots.council import briefing
 from parley_bots.council.delegates import clipped, delegate
 from parley_bots.council.mediators import mediator
@@ -59,18 +59,18 @@ class _Prompted:
         self._seconds = seconds
 
     @cached_property
-    def consultant(self) -> Consultant:
-        return Consultant(ModelSettings.load())
+    def client(self) -> ModelClient:
+        return ModelClient(ModelSettings.load())
 
     async def _ask(
         self, turn: Turn, system: str, facts: object, schema: Schema, answer: type[Answer]
     ) -> Answer:
         try:
-            consultant = self.consultant
+            client = self.client
         except Refusal as refusal:
             raise StopPlaying(str(refusal)) from None
         seconds = min(self._seconds, max(turn.seconds_left - _SECONDS_TO_REPLY, turn.seconds_left / 2))
-        return await consultant.ask(system, facts, schema, answer, seconds)
+        return await client.ask(system, facts, schema, answer, seconds)
 
 
 @plays("council", spends_key=True)
@@ -124,7 +124,7 @@ class PromptedDelegate(_Prompted):
         agenda, proposers = view.setup.agenda, list(safe_move.critiques or ())
         facts, schema = (
             briefing.delegate_facts(view, me, safe_move),
-            briefing.critique_schema(agenda, proposers),
+            briefing.critique_schema(proposers),
         )
         answer = await self._ask(turn, briefing.DELEGATE, facts, schema, _Review)
         changes, critiques = briefing.change_ids(agenda), {}
@@ -187,5 +187,5 @@ gemini_mediator = PromptedMediator()
 
 # Loading the SDK takes a second or two, which must not come out of the first round.
 with suppress(Refusal):
-    gemini_delegate.consultant.load()
-    gemini_mediator.consultant.load()
+    gemini_delegate.client.load()
+    gemini_mediator.client.load()

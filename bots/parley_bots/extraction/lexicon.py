@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import files
 
 from parley_bots.extraction.tokens import Tag, Token
@@ -12,68 +12,78 @@ Phrase = tuple[str, ...]
 _INNERMOST_CHOICE = re.compile(r"\(([^()\[\]]*)\)|\[([^()\[\]]*)\]")
 
 
-def tag_phrases(words: Sequence[Token]) -> Iterator[Token]:
-    """Words that spell a known phrase become one token. The longest phrase wins."""
-    texts = tuple(word.text for word in words)
-    at = 0
-    while at < len(words):
-        phrase = _longest_phrase(texts, at) if words[at].tag is Tag.WORD else ()
-        if phrase[:1] in (("and",), ("or",)) and _opens_comparison(words, at + len(phrase)):
-            phrase = phrase[:1]  # "500 or under", but "over 500 or under 200"
-        if phrase:
-            tag, trails = phrases()[phrase]
-            yield Token(tag, " ".join(phrase), words[at].start, words[at + len(phrase) - 1].end, trails)
-        else:
-            yield words[at]
-        at += len(phrase) or 1
+class Lexicon:
+    """The phrases of these files. A later file's phrase replaces an earlier one's."""
+
+    def __init__(self, *names: str) -> None:
+        self._names = names
+
+    @cached_property
+    def phrases(self) -> Mapping[Phrase, tuple[Tag, bool]]:
+        """Each phrase's tag, and whether it trails its thing."""
+        return {
+            phrase: (Tag(name), side == "trailing")
+            for lexicon in map(read_table, self._names)
+            for side in ("leading", "trailing")
+            for name, patterns in lexicon[side].items()
+            for pattern in re.split(r"[,\n]", patterns)
+            for phrase in _expand(_with_choices(pattern, lexicon["choices"]))
+        }
+
+    def tag(self, words: Sequence[Token]) -> Iterator[Token]:
+        """Words that spell a known phrase become one token. The longest phrase wins."""
+        texts = tuple(word.text for word in words)
+        at = 0
+        while at < len(words):
+            phrase = self._longest_phrase(texts, at) if words[at].tag is Tag.WORD else ()
+            if phrase[:1] in (("and",), ("or",)) and _opens_comparison(words, at + len(phrase)):
+                phrase = phrase[:1]  # "500 or under", but "over 500 or under 200"
+            if phrase:
+                tag, trails = self.phrases[phrase]
+                yield Token(tag, " ".join(phrase), words[at].start, words[at + len(phrase) - 1].end, trails)
+            else:
+                yield words[at]
+            at += len(phrase) or 1
+
+    @cached_property
+    def _openings(self) -> frozenset[Phrase]:
+        return frozenset(phrase[: length + 1] for phrase in self.phrases for length in range(len(phrase)))
+
+    def _longest_phrase(self, texts: Phrase, start: int) -> Phrase:
+        longest: Phrase = ()
+        for end in range(start + 1, len(texts) + 1):
+            if texts[start:end] not in self._openings:
+                break
+            if texts[start:end] in self.phrases:
+                longest = texts[start:end]
+        return longest
 
 
-@cache
-def phrases() -> Mapping[Phrase, tuple[Tag, bool]]:
-    """Each phrase's tag, and whether it trails its thing."""
-    lexicon = _table("phrases.toml")
-    return {
-        phrase: (Tag(name), side == "trailing")
-        for side in ("leading", "trailing")
-        for name, patterns in lexicon[side].items()
-        for pattern in re.split(r"[,\n]", patterns)
-        for phrase in _expand(re.sub(r"\$(\w+)", lambda use: f"({lexicon['choices'][use[1]]})", pattern))
-    }
+GRAMMAR = Lexicon("phrases.toml")
 
 
 @cache
 def vocabulary() -> frozenset[str]:
-    return frozenset(word for phrase in phrases() for word in phrase)
+    return frozenset(word for phrase in GRAMMAR.phrases for word in phrase)
 
 
 @cache
 def word_set(name: str) -> frozenset[str]:
-    return frozenset(_table("words.toml")["sets"][name].split())
+    return frozenset(read_table("words.toml")["sets"][name].split())
 
 
 @cache
 def shorthand() -> Mapping[str, Phrase]:
-    spellings = _table("words.toml")["shorthand"]
+    spellings = read_table("words.toml")["shorthand"]
     return {short: tuple(full.split()) for full, shorts in spellings.items() for short in shorts.split()}
 
 
-def _table(name: str) -> dict[str, dict[str, str]]:
+def read_table(name: str) -> dict[str, dict[str, str]]:
     return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
 
 
-@cache
-def _openings() -> frozenset[Phrase]:
-    return frozenset(phrase[: length + 1] for phrase in phrases() for length in range(len(phrase)))
-
-
-def _longest_phrase(texts: Phrase, start: int) -> Phrase:
-    longest: Phrase = ()
-    for end in range(start + 1, len(texts) + 1):
-        if texts[start:end] not in _openings():
-            break
-        if texts[start:end] in phrases():
-            longest = texts[start:end]
-    return longest
+def _with_choices(pattern: str, choices: Mapping[str, str]) -> str:
+    return re.sub(r"\$(\w+)", lambda use: f"({choices[use[1]]})", pattern)
 
 
 def _opens_comparison(words: Sequence[Token], at: int) -> bool:

@@ -7,9 +7,10 @@ from parley_bots.extraction.clauses import Clause, cut_clauses
 from parley_bots.extraction.figures import fold_figures
 from parley_bots.extraction.flexibility import read_flexibility, speaks_of_flexibility
 from parley_bots.extraction.joining import join_clauses
-from parley_bots.extraction.lexicon import tag_phrases
+from parley_bots.extraction.lexicon import GRAMMAR
 from parley_bots.extraction.lists import spread_over_lists
 from parley_bots.extraction.senses import settle_senses
+from parley_bots.extraction.shares import share_out
 from parley_bots.extraction.spelling import read_words
 from parley_bots.extraction.stance import Stance, read_stance
 from parley_bots.extraction.terms import read_term
@@ -17,10 +18,10 @@ from parley_bots.extraction.tokens import Tag, tags
 from parley_protocol.constraints import Constraints, Flexibility
 
 
-def extract(text: str) -> Constraints:
+def read_by_grammar(text: str) -> Constraints:
     """Never fails: whatever is not understood comes back in `unparsed`."""
-    words = list(fold_figures(list(read_words(text))))
-    tokens = settle_senses(list(tag_phrases(words)))
+    words = share_out(list(fold_figures(list(read_words(text)))))
+    tokens = settle_senses(list(GRAMMAR.tag(words)))
     clauses = spread_over_lists(list(join_clauses(cut_clauses(tokens))))
     reading, unread = _Reading(text), []
     for clause in clauses:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
-from parley_bots.extraction.lexicon import phrases, shorthand, vocabulary, word_set
+from parley_bots.extraction.lexicon import GRAMMAR, shorthand, vocabulary, word_set
 from parley_bots.extraction.tokens import Tag, Token
 
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])+"  # \w leaves out accents and Indic vowel signs
@@ -64,7 +64,7 @@ def _standard(typed: str, could_be_is: bool) -> tuple[str, ...]:
         stem = word.removesuffix(ending)
         if stem != word and (ending != "'s" or could_be_is or stem in word_set("takes_is")):
             return stem, verb
-    if (parts := tuple(word.split("-"))) in phrases():
+    if (parts := tuple(word.split("-"))) in GRAMMAR.phrases:
         return parts
     word = _corrected(word)
     return () if word in word_set("intensifiers") else (word,)

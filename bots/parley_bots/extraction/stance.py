@@ -46,6 +46,8 @@ def read_stance(clause: Clause) -> Stance | None:
     if not leading + trailing:
         return _plain_stance(clause)
 
+    if _is_the_only_one_acceptable(clause):
+        return Stance.NEEDS
     denial = _take_denial(leading)
     attitude = _attitude([*reversed(leading), *reversed(trailing)])
     if sum(cue in (Tag.NO, Tag.DONT) for cue in leading) > 1:
@@ -62,6 +64,12 @@ def read_stance(clause: Clause) -> Stance | None:
     if denial and (attitude is None or (attitude is Tag.USE and not leading)):
         return Stance.REJECTS if denial is not Tag.UNLESS else None
     return _STANCES[attitude][bool(denial)] if attitude in _STANCES else None
+
+
+def _is_the_only_one_acceptable(clause: Clause) -> bool:
+    """As in "only Saturday works for me"."""
+    cues = clause.leading_cues | clause.trailing_cues
+    return cues - {Tag.USE} == {Tag.NEED, Tag.ACCEPT} and any(token.text == "only" for token in clause.before)
 
 
 def _plain_stance(clause: Clause) -> Stance | None:

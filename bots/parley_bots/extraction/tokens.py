@@ -31,6 +31,8 @@ class Tag(StrEnum):
     NO_DEAL = auto()
     ACCEPT = auto()
     WAIVE = auto()
+    ALLERGY = auto()  # these two come from grounding/cues.toml
+    BUSY = auto()
     USE = auto()  # a verb with no attitude of its own
     WITH = auto()
     REMARK = auto()  # the clause is about the past, or a doubt, and asks for nothing

@@ -12,13 +12,14 @@ from rich.table import Table
 
 from parley_arena.local_server import throwaway_server
 from parley_arena.loop import run_async
-from parley_arena.mediation.cases import Notices
 from parley_arena.mediation.demos import TITLES, demo_file
+from parley_arena.mediation.preparing import Notices
+from parley_arena.mediation.retention import Retention
 from parley_arena.mediation.service import Mediations
 from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_bots.advisor import make_advisor
 from parley_cli.terminal import console, plain, show_warnings
-from parley_games.council.wording import listed
+from parley_games.council.wording import listed, shown
 from parley_protocol import frames
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
@@ -65,9 +66,10 @@ def _read_request(file: str) -> tuple[MediationRequest, Notices]:
 
 async def _mediate(request: MediationRequest, notices: Notices) -> MediationReply:
     async with aclosing(make_advisor()) as advisor, throwaway_server() as server:
+        mediations = Mediations(advisor, Retention(days=0))
         if isinstance(request, SimulationRequest):
-            return await Mediations(advisor).simulate(server.services, request, notices)
-        return await Mediations(advisor).negotiate(server.services, request, notices)
+            return await mediations.simulate(server.services, request, notices)
+        return await mediations.negotiate(server.services, request, notices)
 
 
 def _print_debate(reply: MediationReply) -> None:
@@ -91,8 +93,13 @@ def _print_reply(reply: MediationReply) -> None:
     console.print(plain(reply.final_plan.summary), style="bold")
     console.print(f"Harmony {reply.harmony_score:.3f}. {plain(reply.final_plan.explanation)}")
     console.print(_people_table(reply))
-    for title, checks in (("Not met", reply.violations), ("To check", reply.unknowns)):
-        _print_section(title, list(dict.fromkeys(f"{each.stakeholder}: {each.reason}" for each in checks)))
+    if reply.is_valid:
+        _print_section("To check", reply.to_check)
+    else:
+        for title, checks in (("Not met", reply.violations), ("To check", reply.unknowns)):
+            _print_section(
+                title, list(dict.fromkeys(f"{each.stakeholder}: {each.reason}" for each in checks))
+            )
     _print_section("Conflict", [reply.conflict.summary] if reply.conflict else [])
     _print_section("Any one of these fixes it", [fix.summary for fix in reply.fixes])
     if isinstance(reply, SimulationReply):
@@ -114,7 +121,7 @@ def _people_table(reply: MediationReply) -> Table:
             "yes" if agent.accepted else "no",
             f"{agent.utility:.2f}",
             f"{concession.best_utility:.2f}",
-            plain(listed(agent.preferences_met)),
+            plain(listed(map(shown, agent.preferences_met))),
             plain(listed(swap.issue if is_brief else swap.wanted for swap in concession.gave_up)),
         )
     return table

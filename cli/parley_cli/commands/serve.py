@@ -13,6 +13,7 @@ import typer
 
 from parley_arena.host_token import host_token, host_token_file
 from parley_arena.loop import run_async
+from parley_arena.mediation.retention import DAYS_KEPT, Retention
 from parley_arena.open_files import allow_many_open_files
 from parley_arena.wiring import full_server
 from parley_cli.addresses import network_addresses, public_origin
@@ -50,6 +51,16 @@ def serve(
         list[str] | None,
         typer.Option(metavar="FILE.py:NAME", help="Also offer this rule set; repeat for more."),
     ] = None,
+    keep_mediations: Annotated[
+        int,
+        typer.Option(
+            min=0,
+            max=36_500,
+            metavar="DAYS",
+            envvar="PARLEY_KEEP_MEDIATIONS",
+            help="Delete a council's mediation after this long; 0 keeps them.",
+        ),
+    ] = DAYS_KEPT,
     log_format: Annotated[LogFormat, typer.Option(envvar="PARLEY_LOG_FORMAT")] = "text",
     log_level: Annotated[
         Literal["info", "warning", "error"], typer.Option(envvar="PARLEY_LOG_LEVEL")
@@ -79,11 +90,11 @@ def serve(
             log_event("plugin left out", logging.WARNING, problem=problem)
     # A commit needs the GIL back after each statement, and would wait 5 ms each time for a busy loop.
     sys.setswitchinterval(0.0005)
-    run_async(_serve(options), stopped_status=0)
+    run_async(_serve(options, Retention(keep_mediations)), stopped_status=0)
 
 
-async def _serve(options: Options) -> None:
-    async with full_server(options) as server:
+async def _serve(options: Options, retention: Retention) -> None:
+    async with full_server(options, retention=retention) as server:
         log_event("server started", url=server.front_url)
         print(*_directions(server), sep="\n", flush=True)
         try:

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from parley_games.council.terms import TermIndex, alternatives
+from parley_games.council.matching.index import OptionIndex, Presence
+from parley_games.council.matching.words import alternatives
 from parley_games.council.wording import money, span
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Aliases, Issue, Option
@@ -16,16 +17,20 @@ def shared_windows(everyone: Iterable[Constraints], currency: str | None) -> lis
     """One for each currency. Where the budgets don't overlap, `min` is above `max`."""
     by_currency: dict[str | None, list[Constraints]] = {}
     for each in everyone:
-        if each.budget_min is not None or each.budget_max is not None:
+        if _floor(each) is not None or each.budget_max is not None:
             by_currency.setdefault(each.currency or currency, []).append(each)
     return [
         Window(
-            max((each.budget_min for each in budgets if each.budget_min is not None), default=None),
+            max((floor for each in budgets if (floor := _floor(each)) is not None), default=None),
             min((each.budget_max for each in budgets if each.budget_max is not None), default=None),
             unit,
         )
         for unit, budgets in by_currency.items()
     ]
+
+
+def _floor(constraints: Constraints) -> float | None:
+    return None if constraints.budget_min_is_soft else constraints.budget_min
 
 
 def is_open(window: Window) -> bool:
@@ -55,7 +60,7 @@ def _budget_issues(everyone: Sequence[Constraints], currency: str | None) -> Ite
         limits = {
             limit
             for each in everyone
-            for limit in (each.budget_min, each.budget_max)
+            for limit in (_floor(each), each.budget_max)
             if limit is not None and (each.currency or currency) == window.currency
         }
         if is_open(window):
@@ -77,14 +82,14 @@ def _decisions(everyone: Sequence[Constraints], aliases: Aliases) -> Iterator[tu
     liked = _split_if_opposed([term for each in everyone for term in each.preferences], rejected, aliases)
     wanted = [*needed, *liked]
     things = list(dict.fromkeys([*wanted, *rejected]))
-    index = TermIndex(([thing] for thing in things), aliases)
-    found = {thing: index.find(thing) for thing in things}
+    index = _index(things, aliases)
+    having = {thing: stated(index, thing, "has") for thing in things}
     opposed = set[int]().union(
-        *(found[term].having for term in rejected), *(found[term].denying for term in needed)
+        *(having[term] for term in rejected), *(stated(index, term, "lacks") for term in needed)
     )
     for number, thing in enumerate(things):
         # "AC" and "air conditioning" are one decision, under the name that came first.
-        if any(other < number and number in found[things[other]].having for other in found[thing].having):
+        if any(other < number and number in having[things[other]] for other in having[thing]):
             continue
         include, exclude = Option(INCLUDE, tags=(thing,)), Option(EXCLUDE)
         if thing not in wanted:
@@ -93,10 +98,20 @@ def _decisions(everyone: Sequence[Constraints], aliases: Aliases) -> Iterator[tu
             yield thing, (exclude, include) if number in opposed else (include,)
 
 
+def stated(index: OptionIndex, term: str, presence: Presence) -> set[int]:
+    """A brief's options are wishes, so only what they say outright counts, and a vague one hides nothing."""
+    findings = index.find_things(term).items()
+    return {number for number, each in findings if each.presence == presence and each.basis == "tag"}
+
+
+def _index(things: list[str], aliases: Aliases) -> OptionIndex:
+    return OptionIndex([Issue("", tuple(Option("", tags=(thing,)) for thing in things))], aliases)
+
+
 def _split_if_opposed(terms: list[str], rejected: list[str], aliases: Aliases) -> list[str]:
     """If somebody refuses coffee, "tea or coffee" is two decisions."""
-    index = TermIndex(([term] for term in terms), aliases)
-    opposed = {number for term in rejected for number in index.find(term).having}
+    index = _index(terms, aliases)
+    opposed = {number for term in rejected for number in stated(index, term, "has")}
     return [
         side
         for number, term in enumerate(terms)

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from parley_games.council.survey import Survey
-from parley_games.council.validator import MustHave, Rule
+from parley_games.council.validator import Rule
 from parley_games.council.wording import listed
-from parley_protocol.mediation import Conflict, Demand
+from parley_protocol.mediation import Conflict, Need
 
 _MOST_STEPS = 2_000
 
@@ -92,8 +92,7 @@ def find_conflict(survey: Survey) -> Conflict:
     demands = []
     for party, rule, _ in sorted(claims, key=lambda claim: claim.party):
         name = survey.interests[party].party.name
-        unheard_of = isinstance(rule, MustHave) and not rule.is_offered
-        text = f"{name} {rule.text}" + " (no option lists it)" * unheard_of
-        demands.append(Demand(name, rule.kind, rule.value, text))
+        text = f"{name} {rule.text}" + " (no option lists it)" * rule.is_unlisted
+        demands.append(Need(name, rule.kind, rule.value, text))
     lead = "No plan meets this" if len(demands) == 1 else "No plan meets these together"
     return Conflict(demands, smallest, f"{lead}: {listed(demand.text for demand in demands)}.")

@@ -9,16 +9,19 @@ from parley_games.council.interests import Interests, Threshold
 from parley_games.council.plans import Floats, Plans
 from parley_games.council.survey import Survey
 from parley_games.council.validator import Budget, Rule
-from parley_games.council.wording import figure, money
+from parley_games.council.wording import figure, money, shown
 from parley_protocol.council import Plan
 from parley_protocol.mediation import Change, Fix
 
-# So small that no amount of strain outweighs one more change.
-_STRAIN_WEIGHT = 1e-4
+# So small that no amount of shortfall outweighs one more change.
+_SHORTFALL_WEIGHT = 1e-4
 
 
 def find_fixes(survey: Survey) -> Iterator[Fix]:
-    """Fewest changes first, then least strain. None includes all the changes of an earlier one."""
+    """Fewest changes first, then least shortfall. None includes all the changes of an earlier one.
+
+    There may be none: no fix breaks an allergy, a diet or a need of access, even of someone outvoted.
+    """
     plans, vetoes = survey.plans, np.array(survey.vetoes)
     efforts = np.empty((len(vetoes), len(plans)))
     for party, interests in enumerate(survey.interests):
@@ -28,6 +31,8 @@ def find_fixes(survey: Survey) -> Iterator[Fix]:
     if others_needed < len(others):
         others.sort(axis=0)
     totals = efforts[vetoes].sum(axis=0) + others[:others_needed].sum(axis=0)
+    for rule in (rule for each in survey.interests for rule in each.rules if not rule.is_negotiable):
+        totals[rule.broken(plans)] = np.inf
     while np.isfinite(totals[best := int(totals.argmin())]):
         cheapest = [party for party in np.argsort(efforts[:, best], kind="stable") if not vetoes[party]]
         won_over = [
@@ -47,8 +52,8 @@ def _effort(interests: Interests, plans: Plans) -> Floats:
     effort = np.zeros(len(plans))
     for rule in interests.rules:
         if (broken := rule.broken(plans)).any():
-            strain = rule.strain(plans)
-            effort += broken * (1 + _STRAIN_WEIGHT * strain / (1 + strain))
+            shortfall = rule.shortfall(plans)
+            effort += broken * (1 + _SHORTFALL_WEIGHT * shortfall / (1 + shortfall))
     return effort
 
 
@@ -69,11 +74,11 @@ def _fix(broken: dict[Interests, list[Rule]], plan: Plan) -> Fix:
 
 
 def _give_way(interests: Interests, change: Change, rule: Rule, plan: Plan) -> tuple[Change, str]:
-    plans = Plans.of(interests.menu, plan)
+    plans = Plans.of(interests.catalog, plan)
     if isinstance(rule, Budget):
         cost = float(rule.spending(plans)[0])
-        gap = figure(abs(cost - rule.value))
-        amount = money(cost, change.currency or interests.menu.agenda.currency)
+        currency = change.currency or interests.catalog.agenda.currency
+        gap, amount = money(round(abs(cost - rule.value), 6), currency), money(cost, currency)
         if rule.kind == "budget_max":
             return replace(change, budget_max=cost), f"{gap} more (a budget of {amount})"
         return replace(change, budget_min=cost), f"{gap} less (a minimum of {amount})"
@@ -83,6 +88,6 @@ def _give_way(interests: Interests, change: Change, rule: Rule, plan: Plan) -> t
         return replace(change, threshold=reached), ask
     if rule.kind == "must_have":
         kept = tuple(term for term in change.must_have if term != rule.value)
-        return replace(change, must_have=kept), f"do without {rule.value}"
+        return replace(change, must_have=kept), f"do without {shown(str(rule.value))}"
     kept = tuple(term for term in change.reject if term != rule.value)
-    return replace(change, reject=kept), f"put up with {rule.value}"
+    return replace(change, reject=kept), f"put up with {shown(str(rule.value))}"

@@ -1,21 +1,24 @@
 """What a plan is worth to one party, and to them all. docs/council.md has the formulas."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from parley_games.council.plans import Floats, Mask, Menu, Plans, menu_of
-from parley_games.council.validator import Budget, Rule, Term, hard_rules
+from parley_games.council.needs import UnreadClause, Wish, term_rules
+from parley_games.council.plans import Catalog, Floats, Mask, Plans, catalog_of
+from parley_games.council.validator import Budget, Rule, budget_rules, share_of
+from parley_games.council.version1 import rules as version1
 from parley_games.council.wording import figure
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Agenda, Party, Plan
-from parley_protocol.mediation import Check, Verdict
+from parley_protocol.mediation import Check, CheckResult
 
-_LEAST_MERIT = 0.5
+_LEAST_UTILITY = 0.5
 
 
-class Appraisal(NamedTuple):
+class Evaluation(NamedTuple):
     utility: Floats
     satisfied: Mask
 
@@ -24,21 +27,21 @@ class Threshold(Rule):
     kind = "threshold"
     value: float
 
-    def __init__(self, menu: Menu, least: float, noun: str, measure: Callable[[Plans], Floats]) -> None:
+    def __init__(self, catalog: Catalog, least: float, noun: str, measure: Callable[[Plans], Floats]) -> None:
         self.value = least
         self.text = f"needs a {noun} of {figure(least)}"
         self.measure = measure
-        self._menu = menu
+        self._catalog = catalog
         self._noun = noun
 
     def broken(self, plans: Plans) -> Mask:
         return self.measure(plans) < self.value
 
-    def strain(self, plans: Plans) -> Floats:
-        return np.abs(self.value - self.measure(plans)) / (abs(self.value) or 1)
+    def shortfall(self, plans: Plans) -> Floats:
+        return share_of(self.value - self.measure(plans), self.value)
 
-    def judge(self, plan: Plan) -> tuple[Verdict, str]:
-        plans = Plans.of(self._menu, plan)
+    def judge(self, plan: Plan) -> tuple[CheckResult, str]:
+        plans = Plans.of(self._catalog, plan)
         reason = f"the {self._noun} is {figure(self.measure(plans)[0])}, and it takes {figure(self.value)}"
         return "violated" if self.broken(plans)[0] else "met", reason
 
@@ -46,61 +49,101 @@ class Threshold(Rule):
 class Interests:
     def __init__(self, agenda: Agenda, party: Party) -> None:
         self.party = party
-        self.menu = menu = menu_of(agenda)
+        self.catalog = catalog = catalog_of(agenda)
         self.constraints = party.constraints or Constraints()
-        self._hard = list(hard_rules(menu, self.constraints))
-        self._preferences = {text: Term(menu, text) for text in self.constraints.preferences}
+        terms = (version1.term_rules if catalog.is_version_1 else term_rules)(catalog, self.constraints)
+        self.needs = [*budget_rules(catalog, self.constraints), *terms]
+        """The hard constraints."""
+        self.unread = [
+            UnreadClause(catalog, self.constraints, clause) for clause in self.constraints.unparsed
+        ]
+        wish = version1.Term if catalog.is_version_1 else Wish
+        self._preferences = {text: wish(catalog, text) for text in self.constraints.preferences}
         given = party.scores or {}
         self._points = np.array(
-            [given.get(issue, {}).get(option, 0) for issue in menu.numbers for option in menu.numbers[issue]],
+            [
+                given.get(issue, {}).get(option, 0)
+                for issue in catalog.numbers
+                for option in catalog.numbers[issue]
+            ],
             float,
         )
-        self._most_points = sum(float(self._points[span].max()) for span in menu.spans)
-        self.rules = list(self._hard)
+        self._most_points = sum(float(self._points[span].max()) for span in catalog.spans)
+        self.rules = list(self.needs)
         """All that it takes to satisfy this party."""
         if party.threshold is not None:
-            noun, measure = ("score", self._scores) if party.scores else ("utility", self._merits)
-            self.rules.append(Threshold(menu, party.threshold, noun, measure))
+            noun, measure = ("score", self._scores) if party.scores else ("utility", self._utilities)
+            self.rules.append(Threshold(catalog, party.threshold, noun, measure))
 
     @property
     def least_utility(self) -> float:
         """No plan that satisfies this party is worth less."""
         if not self.party.scores:
-            return max(_LEAST_MERIT, self.party.threshold or 0)
+            return max(_LEAST_UTILITY, self.party.threshold or 0)
         return max(0, self.party.threshold or 0) / self._most_points if self._most_points > 0 else 0
 
-    def appraise(self, plans: Plans) -> Appraisal:
+    def evaluate(self, plans: Plans) -> Evaluation:
         allowed = np.ones(len(plans), bool)
-        for rule in self._hard:
+        for rule in self.needs:
             allowed &= ~rule.broken(plans)
-        measured = self._scores(plans) if self.party.scores else self._merits(plans)
+        measured = self._scores(plans) if self.party.scores else self._utilities(plans)
         utility = self._share(measured) if self.party.scores else measured
         satisfied = allowed if self.party.threshold is None else allowed & (measured >= self.party.threshold)
-        return Appraisal(utility * allowed, satisfied)
+        return Evaluation(utility * allowed, satisfied)
 
     def best_plan(self) -> Plan:
-        if self.party.scores and not self._hard:
-            return self.menu.plan(span[int(self._points[span].argmax())] for span in self.menu.spans)
-        plans = Plans(self.menu)
-        utility, satisfied = self.appraise(plans)
+        if self.party.scores and not self.needs:
+            return self.catalog.plan(span[int(self._points[span].argmax())] for span in self.catalog.spans)
+        plans = Plans(self.catalog)
+        utility, satisfied = self.evaluate(plans)
         if not utility.any():
-            return plans[np.argmin(sum((rule.broken(plans) for rule in self._hard), utility))]
-        return plans[np.argmax(utility + satisfied)]
+            return plans[np.argmin(sum((rule.broken(plans) for rule in self.needs), utility))]
+        unknowns = self.unknowns(plans)
+        surest = satisfied & (unknowns == unknowns.min(initial=unknowns.max(), where=satisfied))
+        return plans[np.argmax(utility + satisfied + surest)]
+
+    def unknowns(self, plans: Plans) -> NDArray[np.int16]:
+        """How much someone would have to check in each plan. Version 1 chose without regard to it."""
+        count = np.zeros(len(plans), np.int16)
+        if not self.catalog.is_version_1:
+            for rule in self.needs:
+                count += rule.unknown(plans)
+            for clause in self.unread:
+                count += clause.unknowns(plans)
+        return count
 
     def utility(self, plan: Plan) -> float:
-        return float(self.appraise(Plans.of(self.menu, plan)).utility[0])
+        return float(self.evaluate(Plans.of(self.catalog, plan)).utility[0])
 
     def is_satisfied(self, plan: Plan) -> bool:
-        return bool(self.appraise(Plans.of(self.menu, plan)).satisfied[0])
+        return bool(self.evaluate(Plans.of(self.catalog, plan)).satisfied[0])
 
     def score(self, plan: Plan) -> float | None:
-        return float(self._scores(Plans.of(self.menu, plan))[0]) if self.party.scores else None
+        return float(self._scores(Plans.of(self.catalog, plan))[0]) if self.party.scores else None
 
     def checks(self, plan: Plan) -> list[Check]:
         return [Check(self.party.name, rule.kind, rule.value, *rule.judge(plan)) for rule in self.rules]
 
+    def unread_in(self, plan: Plan) -> list[str]:
+        return [each.clause for each in self.unread if each.is_open(plan)]
+
+    def to_check(self, plan: Plan) -> Iterator[str]:
+        """Whatever keeps the plan from plainly suiting this party."""
+        for rule in self.rules:
+            verdict, reason = rule.judge(plan)
+            if verdict != "met":
+                outcome = (
+                    "which the plan does not allow for"
+                    if verdict == "violated"
+                    else "which could not be checked"
+                )
+                yield f"{self.party.name} {rule.text}, {outcome} ({reason})"
+        yield from (
+            f'{self.party.name} said "{each}", which was not understood' for each in self.unread_in(plan)
+        )
+
     def preferences_met(self, plan: Plan) -> list[str]:
-        plans = Plans.of(self.menu, plan)
+        plans = Plans.of(self.catalog, plan)
         return [text for text, term in self._preferences.items() if term.appears(plans)[0]]
 
     def _scores(self, plans: Plans) -> Floats:
@@ -111,20 +154,20 @@ class Interests:
             return np.clip(scores / self._most_points, 0, 1)
         return (scores >= round(self._most_points, 6)).astype(float)
 
-    def _merits(self, plans: Plans) -> Floats:
+    def _utilities(self, plans: Plans) -> Floats:
         parts = []
         if self._preferences:
             met = np.zeros(len(plans), np.uint8)
             for term in self._preferences.values():
                 met += term.appears(plans)
             parts.append(met / len(self._preferences))
-        for rule in self._hard:
-            if isinstance(rule, Budget) and rule.kind == "budget_max":
+        for rule in self.needs:
+            if self.catalog.is_version_1 and isinstance(rule, Budget) and rule.kind == "budget_max":
                 spent = rule.spending(plans) / rule.value if rule.value else rule.spending(plans) > 0
                 parts.append(np.clip(1 - spent, 0, 1) * rule.is_known(plans))
         if not parts:
             return np.ones(len(plans))
-        return np.round(_LEAST_MERIT + (1 - _LEAST_MERIT) * sum(parts[1:], parts[0]) / len(parts), 9)
+        return np.round(_LEAST_UTILITY + (1 - _LEAST_UTILITY) * sum(parts[1:], parts[0]) / len(parts), 9)
 
 
 def harmony(utilities: Iterable[Floats]) -> Floats:

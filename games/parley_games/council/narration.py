@@ -109,7 +109,8 @@ class CouncilNarrator(Narrator):
         yield Line(", ".join(f"{seat} is {member.name}" for seat, member in members.items()))
         yield self._options_table()
         for party in self._parties.values():
-            if party.constraints and (wishes := inline(retyped(party.constraints, dict))):
+            stated = retyped(party.constraints, dict) if party.constraints else {}
+            if wishes := inline({name: value for name, value in stated.items() if value is not False}):
                 yield Line(f"{party.name}: {wishes}")
 
     def _options_table(self) -> Table:

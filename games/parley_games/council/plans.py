@@ -10,7 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from parley_games.council.terms import TermIndex
+from parley_games.council.matching.index import OptionIndex
 from parley_games.council.wording import listed
 from parley_protocol.council import Agenda, Plan
 
@@ -23,7 +23,7 @@ Rows = NDArray[np.intp]
 _DECIMALS = 6
 
 
-class Menu:
+class Catalog:
     """An agenda with its options numbered straight through."""
 
     def __init__(self, agenda: Agenda) -> None:
@@ -37,13 +37,13 @@ class Menu:
             issue.name: {option.name: number for option, number in zip(issue.options, span, strict=True)}
             for issue, span in zip(agenda.issues, self.spans, strict=True)
         }
-        self.is_tagged = agenda.brief or any(option.tags for option in self.options)
+        self.is_version_1 = agenda.version is msgspec.UNSET
         self.costs = np.array([option.cost or 0 for option in self.options], float)
         self.unpriced = self._unpriced()
 
     @cached_property
-    def terms(self) -> TermIndex:
-        return TermIndex(((option.name, *option.tags) for option in self.options), self.agenda.aliases)
+    def index(self) -> OptionIndex:
+        return OptionIndex(self.agenda.issues, self.agenda.aliases)
 
     def mask(self, numbers: Collection[int]) -> Mask:
         mask = np.zeros(len(self.options), bool)
@@ -70,45 +70,45 @@ class Menu:
         return missing
 
 
-def menu_of(agenda: Agenda) -> Menu:
-    return _menu_of(msgspec.json.encode(agenda))
+def catalog_of(agenda: Agenda) -> Catalog:
+    return _catalog_of(msgspec.json.encode(agenda))
 
 
 @lru_cache(maxsize=64)
-def _menu_of(agenda: bytes) -> Menu:
-    return Menu(msgspec.json.decode(agenda, type=Agenda))
+def _catalog_of(agenda: bytes) -> Catalog:
+    return Catalog(msgspec.json.decode(agenda, type=Agenda))
 
 
 class Plans:
-    """The plans in `rows`; or with none, every plan on the menu, the last issue changing fastest."""
+    """The plans in `rows`; or with none, every plan in the catalog, the last issue changing fastest."""
 
-    def __init__(self, menu: Menu, rows: Rows | None = None) -> None:
-        self.menu = menu
+    def __init__(self, catalog: Catalog, rows: Rows | None = None) -> None:
+        self.catalog = catalog
         self._rows = rows
 
     @classmethod
-    def of(cls, menu: Menu, *plans: Plan) -> "Plans":
-        return cls(menu, np.array([menu.row(plan) for plan in plans], np.intp))
+    def of(cls, catalog: Catalog, *plans: Plan) -> "Plans":
+        return cls(catalog, np.array([catalog.row(plan) for plan in plans], np.intp))
 
     @classmethod
-    def around(cls, menu: Menu, plan: Plan) -> "Plans":
+    def around(cls, catalog: Catalog, plan: Plan) -> "Plans":
         """The plan itself, then each that differs from it in one issue."""
-        rows = np.tile(np.array(menu.row(plan), np.intp), (1 + len(menu.options), 1))
-        for column, span in enumerate(menu.spans):
+        rows = np.tile(np.array(catalog.row(plan), np.intp), (1 + len(catalog.options), 1))
+        for column, span in enumerate(catalog.spans):
             rows[1:][span, column] = span
-        return cls(menu, rows)
+        return cls(catalog, rows)
 
     def __len__(self) -> int:
-        return self.menu.plan_count if self._rows is None else len(self._rows)
+        return self.catalog.plan_count if self._rows is None else len(self._rows)
 
     def __getitem__(self, index: int | np.integer[Any]) -> Plan:
-        return self.menu.plan(self.rows(np.array([index]))[0])
+        return self.catalog.plan(self.rows(np.array([index]))[0])
 
     def rows(self, indices: NDArray[np.intp]) -> Rows:
         if self._rows is not None:
             return self._rows[indices]
-        rows = np.empty((len(indices), len(self.menu.spans)), np.intp)
-        for column, span in reversed(list(enumerate(self.menu.spans))):
+        rows = np.empty((len(indices), len(self.catalog.spans)), np.intp)
+        for column, span in reversed(list(enumerate(self.catalog.spans))):
             indices, place = np.divmod(indices, len(span))
             rows[:, column] = span.start + place
         return rows
@@ -124,19 +124,19 @@ class Plans:
     @cached_property
     def cost(self) -> Floats:
         """Of the options that have a price."""
-        return self.total(self.menu.costs)
+        return self.total(self.catalog.costs)
 
     @cached_property
     def priced(self) -> Mask:
-        return ~self.include(self.menu.unpriced)
+        return ~self.include(self.catalog.unpriced)
 
     def _fold(self, operation: np.ufunc, values: NDArray[Any]) -> NDArray[Any]:
         if self._rows is not None:
             return np.asarray(operation.reduce(values[self._rows], axis=1))
         # An issue with one option is in every plan, so it need not cost a pass over them all.
-        settled = [span.start for span in self.menu.spans if len(span) == 1]
+        settled = [span.start for span in self.catalog.spans if len(span) == 1]
         folded = np.atleast_1d(operation.reduce(values[settled]))
-        for span in reversed(self.menu.spans):
+        for span in reversed(self.catalog.spans):
             if len(span) > 1:
                 folded = operation.outer(values[span], folded).ravel()
         return folded

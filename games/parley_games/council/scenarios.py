@@ -4,17 +4,19 @@ from collections.abc import Iterable, Sequence
 from math import prod
 
 import msgspec
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
 from parley_games.council.brief import brief_issues
 from parley_games.council.wording import currency_code
-from parley_protocol.constraints import Constraints
+from parley_protocol.constraints import MOST_AMOUNT, Constraints
 from parley_protocol.council import (
     MOST_ISSUES,
     MOST_OPTIONS,
     MOST_PARTIES,
     MOST_PLANS,
+    RULES_VERSION,
     Agenda,
+    Aliases,
     CouncilScenario,
     Issue,
     Party,
@@ -34,7 +36,7 @@ def party_of(stakeholder: Stakeholder) -> Party:
             f"{stakeholder.name}'s constraints are text, and a scenario needs the structured form; "
             "`parley mediate --json` prints it under `request`"
         )
-    party = Party(**asdict(stakeholder))
+    party = msgspec.convert(stakeholder, Party, from_attributes=True)
     if party.constraints and party.constraints.currency:
         currency = currency_code(party.constraints.currency)
         return replace(party, constraints=replace(party.constraints, currency=currency))
@@ -50,7 +52,8 @@ def budget_currencies(parties: Iterable[Party]) -> list[str]:
 def scenario_of(request: MediationRequest) -> CouncilScenario:
     """With no issues, the agenda is a group brief. Raises `ValueError` if it can't be played."""
     parties = tuple(map(party_of, request.stakeholders))
-    _check_size(request.aliases, parties)
+    check_options(request.issues or (), request.aliases)
+    _check_terms(parties)
     currencies = budget_currencies(parties)
     currency = (
         request.currency.upper() if request.currency else currencies[0] if len(currencies) == 1 else None
@@ -62,9 +65,11 @@ def scenario_of(request: MediationRequest) -> CouncilScenario:
         currency=currency,
         aliases=request.aliases,
         brief=not request.issues,
+        version=RULES_VERSION,
     )
     scenario = CouncilScenario(agenda=agenda, parties=parties, quorum=request.quorum or len(parties))
     check_scenario(scenario)
+    _check_cost(request.issues or ())
     return scenario
 
 
@@ -75,15 +80,19 @@ def check_scenario(scenario: CouncilScenario) -> None:
     if scenario.quorum > len(parties):
         raise ValueError(f"the quorum is {scenario.quorum}, but there are only {len(parties)} parties")
     _check_distinct("stakeholders", (party.name for party in parties))
-    check_issues(scenario.agenda.issues)
-    _check_size(scenario.agenda.aliases, parties)
+    check_options(scenario.agenda.issues, scenario.agenda.aliases)
+    _check_terms(parties)
     if (size := len(msgspec.json.encode(scenario))) > _MOST_BYTES:
         raise ValueError(f"the scenario takes {size:,} bytes, and the limit is {_MOST_BYTES:,}")
     for party in parties:
         _check_party(party, scenario.agenda)
 
 
-def check_issues(issues: Sequence[Issue]) -> None:
+def check_options(issues: Sequence[Issue], aliases: Aliases) -> None:
+    if sum(1 + len(others) for others in aliases.values()) > _MOST_ALIASES:
+        raise ValueError(f"the aliases may hold {_MOST_ALIASES} names at most")
+    if (size := len(msgspec.json.encode(issues))) > _MOST_BYTES:
+        raise ValueError(f"the options take {size:,} bytes, and the limit is {_MOST_BYTES:,}")
     sizes = [len(issue.options) for issue in issues]
     for noun, count, limit in (("issues", len(sizes), MOST_ISSUES), ("options", sum(sizes), MOST_OPTIONS)):
         if count > limit:
@@ -98,6 +107,12 @@ def check_issues(issues: Sequence[Issue]) -> None:
         _check_distinct(f"options for {issue.name!r}", (option.name for option in issue.options))
 
 
+def _check_cost(issues: Sequence[Issue]) -> None:
+    dearest = sum(max(option.cost or 0 for option in issue.options) for issue in issues)
+    if dearest > MOST_AMOUNT:
+        raise ValueError(f"the dearest plan costs {dearest:,.0f}, and the limit is {MOST_AMOUNT:,.0f}")
+
+
 def _check_distinct(plural: str, names: Iterable[str]) -> None:
     seen = set()
     for name in names:
@@ -108,12 +123,10 @@ def _check_distinct(plural: str, names: Iterable[str]) -> None:
         seen.add(name_key(name))
 
 
-def _check_size(aliases: dict[str, tuple[str, ...]], parties: Iterable[Party]) -> None:
-    if sum(1 + len(others) for others in aliases.values()) > _MOST_ALIASES:
-        raise ValueError(f"the aliases may hold {_MOST_ALIASES} names at most")
+def _check_terms(parties: Iterable[Party]) -> None:
     for party in parties:
         given = party.constraints or Constraints()
-        terms = (*given.must_have, *given.reject, *given.preferences)
+        terms = (*given.must_have, *given.reject, *given.preferences, *(each.term for each in given.guesses))
         if len(terms) > _MOST_TERMS:
             raise ValueError(f"{party.name} names {len(terms)} things, and the limit is {_MOST_TERMS}")
         if not all(0 < len(term.strip()) <= _MOST_TERM_LENGTH for term in terms):
@@ -124,11 +137,16 @@ def _check_party(party: Party, agenda: Agenda) -> None:
     options = {issue.name: [option.name for option in issue.options] for issue in agenda.issues}
     if party.scores and agenda.brief:
         raise ValueError(f"{party.name} has scores, so the request needs the `issues` that they score")
-    for issue, scores in (party.scores or {}).items():
-        if issue not in options:
-            raise ValueError(f"{party.name} scores the issue {issue!r}; the issues are {', '.join(options)}")
-        for option in scores:
-            if option not in options[issue]:
-                raise ValueError(f"{party.name} scores {option!r}; {issue!r} has {', '.join(options[issue])}")
+    corrections = party.constraints.corrections if party.constraints else {}
+    for verb, given in (("scores", party.scores or {}), ("corrects", corrections)):
+        for issue, named in given.items():
+            if issue not in options:
+                raise ValueError(
+                    f"{party.name} {verb} the issue {issue!r}; the issues are {', '.join(options)}"
+                )
+            if unknown := next((option for option in named if option not in options[issue]), None):
+                raise ValueError(
+                    f"{party.name} {verb} {unknown!r}; {issue!r} has {', '.join(options[issue])}"
+                )
     if not party.scores and not 0 <= (party.threshold or 0) <= 1:
         raise ValueError(f"{party.name} has no scores, so the threshold is a utility, from 0 to 1")

@@ -1,11 +1,18 @@
 """Figures and lists as people read them."""
 
+import re
 from collections.abc import Iterable
 
 from parley_protocol.council import Plan
 from parley_protocol.mediation import Window
 
 _SIGNS = {"INR": "₹", "USD": "$", "EUR": "€", "GBP": "£"}
+_CAPITALS = {"ac", "a/c", "tv", "gf", "df", "bbq", "dj", "ev", "usb", "hdmi", "ram", "ssd", "gb", "4k", "b&b"}
+
+
+def shown(term: str) -> str:
+    """A term is kept in lower case, and "ac" is read as "AC"."""
+    return re.sub(r"[\w/&]+", lambda word: word[0].upper() if word[0] in _CAPITALS else word[0], term)
 
 
 def currency_code(name: str) -> str:

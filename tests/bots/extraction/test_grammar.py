@@ -72,7 +72,7 @@ def test_budgets(text, low, high, currency):
         ("I'm not allergic to nuts or bees", [], [], []),
         ("it doesn't have to be fancy, and no parking needed", [], [], []),
         ("Avoid:\n- carpet\n- damp\n\nNeed:\n1. a desk", ["desk"], ["carpet", "damp"], []),
-        ("alergic to penuts, preffer thai", [], ["penuts"], ["thai"]),
+        ("alergic to penuts, preffer thai", [], ["peanuts"], ["thai"]),
         ("need a firm mattress and budget airlines", ["firm mattress", "budget airlines"], [], []),
     ],
 )

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from parley_bots.extraction import extract
-from parley_bots.extraction.lexicon import phrases
+from parley_bots.extraction.lexicon import GRAMMAR
 from parley_bots.extraction.spelling import read_words
 from parley_bots.extraction.tokens import Tag
 from parley_protocol.constraints import Constraints
@@ -14,7 +14,7 @@ from parley_protocol.constraints import Constraints
 def spelled(*tags, trailing=None):
     return [
         " ".join(phrase)
-        for phrase, (tag, trails) in sorted(phrases().items())
+        for phrase, (tag, trails) in sorted(GRAMMAR.phrases.items())
         if tag in tags and trailing in (None, trails)
     ]
 
@@ -99,4 +99,4 @@ def test_spelling_leaves_every_phrase_within_reach():
     def as_read(words):
         return tuple(word.text for word in read_words(" ".join(("a", *words))))[1:]
 
-    assert [words for words in phrases() if as_read(words) != words] == []
+    assert [words for words in GRAMMAR.phrases if as_read(words) != words] == []

@@ -20,7 +20,9 @@ def require_same(stated: Any, recomputed: Any, path: str = "") -> None:
 def _compare(stated: Any, recomputed: Any, path: str) -> None:
     if isinstance(stated, dict) and isinstance(recomputed, dict):
         for key in recomputed | stated:
-            _compare(stated.get(key), recomputed.get(key), f"{path}.{key}" if path else key)
+            # A field that a game gained after the file was written is missing there, and empty here.
+            if key in stated or not (recomputed[key] is False or recomputed[key] in ([], {})):
+                _compare(stated.get(key), recomputed.get(key), f"{path}.{key}" if path else key)
     elif isinstance(stated, list) and isinstance(recomputed, list):
         if len(stated) != len(recomputed):
             raise Mismatch(f"{path} has {len(stated)} entries but should have {len(recomputed)}")

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from parley_games.council.aliases import ALIASES, KINDS
+from parley_games.council.version1.aliases import ALIASES, KINDS
 
 _CLAUSE_END = re.compile(r"[,;:()|!?\n]|\.\s|\s[-–—]\s|\b(?:with|but|except)\b")
 # Anything but a separator, since \w would cut Indic words at their vowel signs.
@@ -64,11 +64,6 @@ def _fold(text: str) -> str:
 
 def _words(text: str) -> Words:
     return tuple(map(_stem, _WORD.findall(_fold(text))))
-
-
-def alternatives(term: str) -> list[str]:
-    """The sides of a term such as "tea or coffee", which is there if either is."""
-    return re.split(r"\s+or\s+", term, flags=re.IGNORECASE)
 
 
 class Vocabulary:

@@ -1,4 +1,4 @@
-"""From a request in people's words to a case that can be played."""
+"""From a request in people's words to one that can be played."""
 
 import asyncio
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ Notices = tuple[str, ...]
 """The first of a reply's warnings."""
 
 
-class Case(Struct, frozen=True, kw_only=True):
+class PreparedRequest(Struct, frozen=True, kw_only=True):
     """A stored format."""
 
     version: int = 1
@@ -25,6 +25,8 @@ class Case(Struct, frozen=True, kw_only=True):
     extractors: dict[str, Extractor] = {}
     """By stakeholder."""
     notices: Notices = ()
+    has_ignored_fields: bool = False
+    """One of them may have been a misspelt constraint."""
 
 
 def playable(request: MediationRequest) -> CouncilScenario:
@@ -34,12 +36,14 @@ def playable(request: MediationRequest) -> CouncilScenario:
         raise Refusal("bad_message", str(error)) from None
 
 
-async def open_case(advisor: Advisor, request: MediationRequest, notices: Notices) -> Case:
+async def prepare(advisor: Advisor, request: MediationRequest, notices: Notices) -> PreparedRequest:
     # Whatever is wrong besides the texts is refused before a model is paid to read them.
     wordless = tuple(replace(each, constraints=None) for each in request.stakeholders)
     await asyncio.to_thread(playable, replace(request, stakeholders=wordless))
-    case = await _understand(advisor, Case(request=request, notices=notices))
-    request, notices = case.request, case.notices
+    prepared = await _understand(
+        advisor, PreparedRequest(request=request, notices=notices, has_ignored_fields=bool(notices))
+    )
+    request, notices = prepared.request, prepared.notices
     if not request.issues:
         suggestion = await advisor.suggest(request.context, [party_of(each) for each in request.stakeholders])
         notices += (suggestion.notice,) if suggestion.notice else ()
@@ -49,7 +53,7 @@ async def open_case(advisor: Advisor, request: MediationRequest, notices: Notice
     if request.issues:
         # Fixed now, so that changing a budget later can't change what the prices mean.
         request = replace(request, currency=playable(request).agenda.currency)
-    return replace(case, request=request, notices=notices)
+    return replace(prepared, request=request, notices=notices)
 
 
 def check_names(request: MediationRequest, changes: Mapping[str, object]) -> None:
@@ -59,15 +63,17 @@ def check_names(request: MediationRequest, changes: Mapping[str, object]) -> Non
             raise Refusal("bad_message", f"changes: there is no {name[:200]!r}; there are {', '.join(names)}")
 
 
-async def amend(advisor: Advisor, case: Case, changes: Mapping[str, str | Change]) -> Case:
+async def amend(
+    advisor: Advisor, prepared: PreparedRequest, changes: Mapping[str, str | Change]
+) -> PreparedRequest:
     """The options stay as they were, so that the changes alone make the difference."""
     stakeholders = tuple(
         _changed(each, changes[each.name]) if each.name in changes else each
-        for each in case.request.stakeholders
+        for each in prepared.request.stakeholders
     )
-    extractors = {name: extractor for name, extractor in case.extractors.items() if name not in changes}
-    request = replace(case.request, stakeholders=stakeholders)
-    return await _understand(advisor, replace(case, request=request, extractors=extractors))
+    extractors = {name: extractor for name, extractor in prepared.extractors.items() if name not in changes}
+    request = replace(prepared.request, stakeholders=stakeholders)
+    return await _understand(advisor, replace(prepared, request=request, extractors=extractors))
 
 
 def _changed(stakeholder: Stakeholder, change: str | Change) -> Stakeholder:
@@ -78,23 +84,29 @@ def _changed(stakeholder: Stakeholder, change: str | Change) -> Stakeholder:
     return replace(
         stakeholder,
         constraints=Constraints(**fields),
+        words="",
         threshold=stakeholder.threshold if threshold is None else threshold,
     )
 
 
-async def _understand(advisor: Advisor, case: Case) -> Case:
-    stakeholders = case.request.stakeholders
+async def _understand(advisor: Advisor, prepared: PreparedRequest) -> PreparedRequest:
+    stakeholders = prepared.request.stakeholders
     texts = {each.name: each.constraints for each in stakeholders if isinstance(each.constraints, str)}
-    readings = dict(zip(texts, await asyncio.gather(*map(advisor.understand, texts.values())), strict=True))
+    issues, aliases = prepared.request.issues or (), prepared.request.aliases
+    found = await asyncio.gather(*(advisor.understand(text, issues, aliases) for text in texts.values()))
+    readings = dict(zip(texts, found, strict=True))
     understood = tuple(
-        replace(each, constraints=readings[each.name].constraints) if each.name in readings else each
+        replace(each, constraints=readings[each.name].constraints, words=texts[each.name])
+        if each.name in readings
+        else each
         for each in stakeholders
     )
-    return Case(
-        request=replace(case.request, stakeholders=understood),
-        extractors=case.extractors | {name: reading.extractor for name, reading in readings.items()},
+    return replace(
+        prepared,
+        request=replace(prepared.request, stakeholders=understood),
+        extractors=prepared.extractors | {name: reading.extractor for name, reading in readings.items()},
         notices=(
-            *case.notices,
+            *prepared.notices,
             *(f"{name}: {each.notice}" for name, each in readings.items() if each.notice),
         ),
     )

@@ -16,7 +16,7 @@ class Unanswered(Exception):
     """The message gives the cause, and is safe to show."""
 
 
-class Consultant:
+class ModelClient:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self._model: Model | None = None

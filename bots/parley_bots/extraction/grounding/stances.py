@@ -1,0 +1,208 @@
+"""What the words around one mention ask of it, and whether that is beyond doubt."""
+
+import re
+from collections.abc import Sequence
+from enum import Enum, auto
+from itertools import pairwise
+from typing import NamedTuple
+
+from parley_bots.extraction.grounding.leftovers import is_all_read
+from parley_bots.extraction.grounding.mentions import Mention
+from parley_bots.extraction.grounding.passages import NEGATIVE, Cue, Tokens, cue_of, cues_in, unknown_words
+from parley_bots.extraction.grounding.word_lists import word_list
+from parley_bots.extraction.stance import Stance
+from parley_bots.extraction.tokens import Tag, Token, tags
+
+# "I'm in Leeds on the 9th". Whoever is "in town" may well be free.
+_ELSEWHERE = re.compile(r"\b(?:am|are|will be) (?:in|at) (?!town|for\b|on\b|home|a loose|the area|your)\w")
+# "I'm skiing", "my brother's thing". But "I could swing it" may be an offer, and "going to Spain" may last.
+_OWN_PLANS = re.compile(r"\b(?:i|we|my|our|got|having)\b")
+_UNSETTLED = re.compile(r"\b(?:can|could|would|might|should|(?:go|going|off|heading|head) to)\b")
+_PAST = ("used to", "was", "were", "former", "ex")
+_BETWEEN_A_VERB_AND_ITS_NOT = frozenset({Tag.FILLER, Tag.ARTICLE, Tag.USE, Tag.AUX, Tag.TOO})
+
+
+class Reading(NamedTuple):
+    stance: Stance | None
+    is_sure: bool
+
+
+class _Side(Enum):
+    """What the cues on one side of a mention add up to."""
+
+    NOTHING = auto()
+    FOR = auto()
+    AGAINST = auto()
+    INSISTS = auto()  # can't go without
+    SHRUGS = auto()  # not allergic to
+    UNCLEAR = auto()
+
+
+def read_stance(before: Tokens, mention: Mention, after: Tokens) -> Reading:
+    # "Wifi for work": here the word is a reason, and says nothing against the wifi.
+    before, after = (
+        tuple(each for each in side if each.text not in mention.reasons) for side in (before, after)
+    )
+    if mention.implies:
+        stance, is_sure = _of_condition(before, mention.implies, after)
+    elif _is_counterfactual(after):
+        stance, is_sure = Stance.REJECTS, False
+    elif _supposes_its_absence(before, mention):
+        stance, is_sure = Stance.NEEDS, False
+    else:
+        stance, is_sure = _of_thing(before, mention, after)
+    words = before + after
+    cues, is_harmful = set(cues_in(words)), _names_a_harm(words)
+    is_firm = stance is Stance.REJECTS or mention.implies is not None
+    is_hedged = Cue.HEDGE in cues and not (is_firm and (Cue.ALLERGY in cues or is_harmful or mention.implies))
+    is_past = any(each.text in _PAST for each in before) and mention.implies is not None
+    is_hedged |= any(each.text == "need not" for each in before)  # it may be two words run together
+    # "Working" and "allergic" say nothing of a restaurant and of a Friday, so they are about something else.
+    is_stray = (Cue.ALLERGY if mention.is_date else Cue.BUSY) in cues and not mention.implies
+    if is_sure and not (is_hedged or is_past or is_stray) and is_all_read(before, mention, after, is_firm):
+        return Reading(stance, True)
+    return Reading(stance if mention.implies else _safest(stance, mention, words), False)
+
+
+def _safest(stance: Stance | None, mention: Mention, words: Tokens) -> Stance | None:
+    """The guess for a reading that is in doubt. To leave a thing out seldom does harm."""
+    if mention.is_date:  # "I have to be in Leeds on Friday"
+        is_obliged = Cue.NEED in cues_in(words) and not any(each.text == "only" for each in words)
+        return Stance.REJECTS if is_obliged and not NEGATIVE & set(cues_in(words)) else stance
+    return Stance.REJECTS if _names_a_harm(words) or mention.kind in ("allergens", "diets") else stance
+
+
+def _names_a_harm(tokens: Tokens) -> bool:
+    return any(each.text in word_list("harms") for each in tokens)
+
+
+def _is_counterfactual(after: Tokens) -> bool:
+    """As in "Friday would be great if I weren't working"."""
+    return any(each.text == "if" for each in after) and Cue.NOT in cues_in(after)
+
+
+def _supposes_its_absence(before: Tokens, mention: Mention) -> bool:
+    """ "The kids will riot if there's no pool" asks for one, whatever "riot" may mean."""
+    cued = [each for each in before if cue_of(each)]
+    if mention.kind != "features" or [each.tag for each in cued] != [Tag.WITHOUT]:
+        return False
+    return cued[0].text.startswith("if") or bool(unknown_words(before))
+
+
+def _of_condition(before: Tokens, implied: Stance, after: Tokens) -> Reading:
+    """A reason for it, such as an allergy, is no refusal of it."""
+    sides = {
+        _side([each for each in side if cue_of(each) not in (Cue.ALLERGY, Cue.BUSY)])
+        for side in (before, after)
+    }
+    if sides & {_Side.AGAINST, _Side.SHRUGS, _Side.UNCLEAR}:
+        return Reading(None if _Side.SHRUGS in sides else implied, False)
+    cues = set(cues_in(before + after))
+    if implied is Stance.NEEDS and Cue.LIKE in cues and not cues & {Cue.NEED, Cue.ALLERGY}:
+        # "I'd love to come as a vegan" is still a need, so only a wish for the thing itself is soft.
+        is_wish = not any(token.text in ("am", "are", "is", "being") for token in before)
+        return Reading(Stance.PREFERS if is_wish else implied, True)
+    return Reading(implied, True)
+
+
+def _of_thing(before: Tokens, mention: Mention, after: Tokens) -> Reading:
+    leading, trailing = (
+        _side([each for each in side if mention.is_date or cue_of(each) is not Cue.BUSY])
+        for side in (before, after)
+    )
+    sides, cues = {leading, trailing} - {_Side.NOTHING}, set(cues_in(before + after))
+    if not sides:
+        return _of_bare(before, mention, after)
+    if sides == {_Side.FOR}:
+        if Cue.LIKE in cues and not any(token.text == "only" for token in before + after):
+            return Reading(Stance.PREFERS, True)
+        if Cue.NEED in cues or (mention.is_date and Cue.ACCEPT in cues):
+            # "I need to keep Friday free"
+            is_kept_free = Cue.ACCEPT in cues_in(after) and any(
+                cue_of(token) is Cue.NEED and token.text != "only" for token in before
+            )
+            return Reading(Stance.NEEDS, not (mention.is_date and is_kept_free))
+        return Reading(Stance.INDIFFERENT, True)
+    if sides <= {_Side.INSISTS, _Side.FOR}:
+        return Reading(Stance.NEEDS, True)
+    if sides <= {_Side.SHRUGS, _Side.FOR}:
+        return (
+            Reading(Stance.NEEDS, Cue.BUSY not in cues)
+            if mention.is_date
+            else Reading(Stance.INDIFFERENT, True)
+        )
+    if sides == {_Side.AGAINST} and leading is trailing:
+        if Tag.UNLESS in tags(before) or any(each.text.startswith(("if", "lack")) for each in before):
+            return Reading(Stance.NEEDS, False)  # "unless it's a Sunday I can't"
+        # "No wifi is a dealbreaker" asks for wifi, and "no nuts, allergic" does not ask for nuts.
+        is_reason = bool({Cue.ALLERGY, Cue.BUSY} & cues)
+        if is_reason or mention.is_date or mention.kind == "allergens":
+            return Reading(Stance.REJECTS, is_reason or not mention.is_date)
+        return Reading(
+            Stance.NEEDS if Tag.NO in tags(before) and mention.kind == "features" else Stance.REJECTS, False
+        )
+    if sides == {_Side.AGAINST}:
+        is_only = any(token.text == "only" for token in before + after)
+        return Reading(Stance.REJECTS, not (is_only and Cue.BUSY in cues))
+    # "Anything but Friday works" and "no nuts would be great" refuse. "No wifi is fine" may not.
+    is_plain = Cue.WITHOUT in cues_in(before) or any(token.text == "neither" for token in before)
+    is_plain |= not mention.is_date and Cue.ACCEPT not in cues and Cue.WAIVE not in cues
+    return Reading(Stance.REJECTS, (leading, trailing) == (_Side.AGAINST, _Side.FOR) and is_plain)
+
+
+def _of_bare(before: Tokens, mention: Mention, after: Tokens) -> Reading:
+    """With no cue to go by. What people bring up unasked is more often a trouble than a wish."""
+    words = before + after
+    is_asked_for = any(token.text == "please" or token.tag is Tag.VAGUE for token in words)
+    if mention.is_date:
+        return _of_bare_date(words, is_asked_for)
+    if _names_a_harm(words):
+        return Reading(Stance.REJECTS, True)
+    if mention.kind == "allergens" or mention.term.startswith(("stair", "step")):
+        return Reading(Stance.REJECTS, False)
+    if (is_asked_for or Tag.WITH in tags(before)) and not unknown_words(words):
+        return Reading(Stance.NEEDS, True)
+    return Reading(Stance.REJECTS if unknown_words(words) else None, False)
+
+
+def _of_bare_date(words: Tokens, is_asked_for: bool) -> Reading:
+    said = " ".join(token.text for token in words)
+    if _ELSEWHERE.search(said):
+        return Reading(Stance.REJECTS, True)
+    if unknown_words(words) and not is_asked_for:
+        return Reading(Stance.REJECTS, bool(_OWN_PLANS.search(said)) and not _UNSETTLED.search(said))
+    if Tag.PERSON in tags(words) and not is_asked_for:
+        return Reading(Stance.REJECTS, False)
+    return Reading(Stance.NEEDS, True) if is_asked_for or said == "any" else Reading(None, False)
+
+
+def _side(tokens: Sequence[Token]) -> _Side:
+    cued = [(at, cue) for at, token in enumerate(tokens) if (cue := cue_of(token)) and cue is not Cue.HEDGE]
+    negatives = [cue for _, cue in cued if cue in NEGATIVE]
+    if not negatives:
+        return _Side.FOR if cued else _Side.NOTHING
+    if Cue.WITHOUT in negatives[1:]:
+        return (
+            _Side.INSISTS
+            if len(negatives) == 2 and negatives[0] not in (Cue.ALLERGY, Cue.WITHOUT)
+            else _Side.UNCLEAR
+        )
+    if negatives.count(Cue.NOT) > 1 or (negatives[0] is Cue.WITHOUT and len(negatives) > 1):
+        return _Side.UNCLEAR
+    for (at, cue), (next_at, next_cue) in pairwise(cued):
+        is_denied = cue is Cue.NOT and tags(tokens[at + 1 : next_at]) <= _BETWEEN_A_VERB_AND_ITS_NOT
+        if is_denied and (next_cue in NEGATIVE or tokens[next_at].tag is Tag.NEED):
+            is_plain = tokens[at].tag is Tag.DONT and not tokens[at].text.startswith("can")
+            is_plain |= tokens[at].text == "not" or tokens[next_at].text == "need"
+            return (
+                _Side.SHRUGS if is_plain and len(negatives) == 1 + (next_cue in NEGATIVE) else _Side.UNCLEAR
+            )
+        if cue in (Cue.WAIVE, Cue.ACCEPT) and next_cue is Cue.REFUSE:  # "happy to skip"
+            return _Side.UNCLEAR
+        if (
+            cue is Cue.ACCEPT and next_cue is Cue.WITHOUT and tokens[next_at].tag is Tag.WITHOUT
+        ):  # "fine without"
+            return _Side.UNCLEAR
+        if cue is Cue.REFUSE and next_cue is Cue.NOT:  # "dealbreakers: no pets"
+            return _Side.UNCLEAR
+    return _Side.AGAINST

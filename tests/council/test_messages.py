@@ -1,0 +1,87 @@
+"""From chat messages to a plan, by the rules. The sets are model-labelled."""
+
+import random
+from pathlib import Path
+
+import pytest
+from msgspec.structs import replace
+
+from benchmarks.council_messages import mediate, read_messages
+from parley_bots.extraction import extract
+from tests.council.samples import agenda_of
+
+SETS = sorted(Path(__file__).with_name("messages").glob("*.jsonl"))
+NOISE = """really bad honestly unfortunately lol sorry pls tbh um like severe sadly guys 🙈 x please ok yes
+love fine need want actually zorp blarg mate thanks just so well the a my i it is , . ! ? - : and but"""
+DINNER = agenda_of(
+    {
+        "restaurant": {"Thai Orchid": "peanuts; upstairs", "Luigi's": "nut-free; step-free; halal"},
+        "date": ["Fri 8 Jan", "Sat 9 Jan"],
+    }
+).issues
+
+
+@pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
+async def test_no_message_breaks_a_need_in_silence_and_nine_in_ten_get_a_right_plan(path):
+    outcomes = {message.text: await mediate(message) for message in read_messages(path)}
+    assert [text for text, each in outcomes.items() if each.is_agreed and not each.is_right] == []
+    assert sum(each.is_right for each in outcomes.values()) >= 0.9 * len(outcomes)
+    least_agreed = 0.5 if path.stem == "misleading" else 0.7
+    assert sum(each.is_agreed for each in outcomes.values()) >= least_agreed * len(outcomes)
+
+
+@pytest.mark.parametrize("seed", range(4))
+async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed(seed):
+    rng = random.Random(seed)
+    message = read_messages(SETS[0])[0]
+    refusals = {
+        DINNER[0]: [
+            "no peanuts",
+            "allergic to peanuts",
+            "peanut allergy",
+            "can't eat nuts",
+            "can't do stairs",
+        ],
+        DINNER[1]: ["can't do Friday", "not the 8th", "Friday is out", "I'm working Friday", "busy on Fri"],
+    }
+    for _ in range(250):
+        issue = rng.choice(DINNER)
+        before, after = (rng.choices(NOISE.split(), k=rng.randint(0, 4)) for _ in range(2))
+        text = " ".join([*before, rng.choice(refusals[issue]), *after])
+        outcome = await mediate(replace(message, text=text, issue=issue, never=[issue.options[0].name]))
+        assert outcome.is_right or not outcome.is_agreed, text
+
+
+@pytest.mark.parametrize(
+    ("text", "needs", "refusals", "unread"),
+    [
+        ("no peanuts im allergic", [], ["peanuts"], []),
+        ("only Saturday works for me", ["saturday"], [], []),
+        ("sat or sun works, max £30", ["sat or sun"], [], []),
+        ("I'm working Friday and I use a wheelchair", ["wheelchair access"], ["friday"], []),
+        ("no stairs, my knee is in a brace", [], ["stairs"], []),
+        ("no peanuts, my knee is in a brace", [], ["peanuts"], ["my knee is in a brace"]),
+        ("no nuts, no drinks", [], ["nuts"], ["no drinks"]),
+        ("no nuts or kiwi", [], ["nuts"], ["kiwi"]),
+        ("I have to be careful with peanuts", [], [], ["I have to be careful with peanuts"]),
+        ("cant do firday", [], ["friday"], []),
+    ],
+)
+def test_each_clause_is_read_or_reported(text, needs, refusals, unread):
+    found = extract(text, DINNER)
+    assert (list(found.must_have), list(found.reject), list(found.unparsed)) == (needs, refusals, unread)
+
+
+@pytest.mark.parametrize(
+    ("text", "each"),
+    [
+        ("£100 for the 4 of us", 25),
+        ("max $90 between three of us", 30),
+        ("£60 for both of us", 30),
+        ("£25 each for the 4 of us", 25),
+        ("£100 for all of us", None),
+    ],
+)
+def test_a_shared_budget_is_divided_or_else_reported(text, each):
+    found = extract(text, DINNER)
+    assert (found.budget_max, bool(found.unparsed)) == (each, each is None)
