@@ -17,6 +17,7 @@ COMMANDS = {
     "demo": ("demo:demo", "Watch the house bots play a tournament"),
     "serve": ("serve:serve", "Run the referee"),
     "tournament": ("tournament:app", "Create, control and export tournaments"),
+    "new": ("new:new", "Write a working bot to start from"),
     "bot": ("bot:bot", "Connect a bot to a server"),
     "watch": ("watch:watch", "Spectate in the terminal"),
     "run": ("run:run", "Play a local tournament between bots"),

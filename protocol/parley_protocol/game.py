@@ -58,6 +58,8 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
     move_type: type[Move]
     renderer: Path | None = None
     """The ES module for the pages. If its folder is named `web`, the whole folder is served."""
+    starter: Path | None = None
+    """The folder of the bots that `parley new` copies: `python/*.in` and `javascript/*.in`."""
     narrator: type[Narrator] = Narrator
     prompter: type[Prompter] = Prompter
 

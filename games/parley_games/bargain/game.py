@@ -45,6 +45,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     narrator = BargainNarrator
     prompter = BargainPrompter
     renderer = Path(__file__).parent / "web" / "index.js"
+    starter = Path(__file__).parent / "starter"
 
     def seats(self, config: BargainRules) -> Mapping[Seat, str]:
         return dict.fromkeys(SEATS, PARTY)

@@ -17,6 +17,8 @@ def hooks_work(playthroughs: Sequence[Playthrough]) -> None:
     game = playthroughs[0].game
     if game.renderer and not game.renderer.is_file():
         raise BrokenPromise(f"the renderer {game.renderer} is missing")
+    if game.starter and not any(game.starter.glob("*/*.in")):
+        raise BrokenPromise(f"the starter {game.starter} has no files like python/bot.py.in")
     for play in playthroughs:
         _check_most_turns(play)
         _check_changes(play)

@@ -48,6 +48,7 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
     narrator = SplitNarrator
     prompter = SplitPrompter
     renderer = Path(__file__).parent / "web" / "index.js"
+    starter = Path(__file__).parent / "starter"
 
     def seats(self, config: SplitRules) -> Mapping[Seat, str]:
         return {"A": PARTY, "B": PARTY}

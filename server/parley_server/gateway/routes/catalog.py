@@ -9,6 +9,7 @@ from parley_protocol import RuleSet
 from parley_protocol.bots import BotTraits
 from parley_protocol.errors import Refusal
 from parley_protocol.prompter import Schema, schema_of
+from parley_server.gateway.routes.installing import wheel_path
 from parley_server.gateway.routes.pages import renderer_path
 from parley_server.gateway.routing import Call, Router
 
@@ -34,6 +35,8 @@ class RuleSetEntry(Struct):
     rules_schema: Schema
     own_scenario: bool
     """Every match plays one built-in scenario."""
+    has_starter: bool
+    """`parley new` can write a bot for it."""
 
 
 class GameEntry(Struct):
@@ -52,6 +55,8 @@ class FormatEntry(Struct):
 class Catalog(Struct):
     rule_sets: list[RuleSetEntry]
     formats: list[FormatEntry]
+    wheel: str
+    """The path of this server's Parley, for `pip install`."""
 
 
 @router.route("GET", "/api/catalog")
@@ -62,6 +67,7 @@ async def get_catalog(call: Call) -> Catalog:
     return Catalog(
         [_entry(name, each, bots) for name, each in plugins.games.working().items()],
         [FormatEntry(name, each.summary, each.endless) for name, each in plugins.formats.working().items()],
+        wheel=wheel_path(),
     )
 
 
@@ -88,4 +94,5 @@ def _entry(name: str, rule_set: RuleSet, bots: Mapping[str, BotTraits]) -> RuleS
         description=game.describe(config),
         rules_schema=schema_of(game.config_type),
         own_scenario=game.own_scenario(config) is not None,
+        has_starter=game.starter is not None,
     )

@@ -1,0 +1,57 @@
+"""The installed Parley as a wheel, so that entrants can install the very version that their host runs."""
+
+import base64
+import csv
+import hashlib
+import zipfile
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import distribution
+from importlib.util import find_spec
+from io import BytesIO, StringIO
+from pathlib import Path
+
+_DISTRIBUTION = "parley-arena"
+_PACKAGES = ("arena", "bots", "cli", "games", "protocol", "sdk", "server")
+_WHEEL = "Wheel-Version: 1.0\nGenerator: parley\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+@cache
+def _stem() -> str:
+    return f"parley_arena-{distribution(_DISTRIBUTION).version}"
+
+
+def wheel_name() -> str:
+    return f"{_stem()}-py3-none-any.whl"
+
+
+@cache
+def wheel() -> bytes:
+    installed, info = distribution(_DISTRIBUTION), f"{_stem()}.dist-info"
+    files = dict(_package_files()) | {f"{info}/WHEEL": _WHEEL.encode()}
+    for name in ("METADATA", "entry_points.txt"):
+        files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()
+    record = StringIO()
+    csv.writer(record).writerows((name, _digest(data), len(data)) for name, data in files.items())
+    files[f"{info}/RECORD"] = f"{record.getvalue()}{info}/RECORD,,\r\n".encode()
+    packed = BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, data in files.items():
+            archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
+
+
+def _package_files() -> Iterator[tuple[str, bytes]]:
+    """Not from the installer's own list, which has none of them after `pip install -e`."""
+    for package in _PACKAGES:
+        spec = find_spec(f"parley_{package}")
+        assert spec and spec.origin
+        folder = Path(spec.origin).parent
+        for file in sorted(folder.rglob("*")):
+            path = file.relative_to(folder.parent)
+            if file.is_file() and not any(part.startswith((".", "__pycache__")) for part in path.parts):
+                yield path.as_posix(), file.read_bytes()
+
+
+def _digest(data: bytes) -> str:
+    return "sha256=" + base64.urlsafe_b64encode(hashlib.sha256(data).digest()).decode().rstrip("=")
