@@ -15,7 +15,7 @@ from parley_server.export.writing import Export
 from parley_server.referee.queries import GetStateAndInfo
 
 GRADES, EXPORT, LOGS = "grades.csv", "export.jsonl", "logs"
-_NOT_IN_A_FILENAME = re.compile(r'[<>:"/\\|?*%]')
+_NOT_IN_A_FILENAME = re.compile(r'[<>:"/\\|?*%]|^\.')
 _FILENAME_BYTES = 240
 
 
@@ -56,13 +56,14 @@ def write_logs(folder: Path, logs: Mapping[str, Log], left_out: Mapping[str, str
     try:
         (folder / LOGS).mkdir(exist_ok=True)
         for name, log in logs.items():
-            with (folder / LOGS / f"{_filename(name)}.log").open("ab" if append else "wb") as file:
+            with (folder / LOGS / f"{filename_for(name)}.log").open("ab" if append else "wb") as file:
                 file.write(log.text.encode())
     except OSError as error:
         raise _cannot_save(error) from None
 
 
-def _filename(name: str) -> str:
+def filename_for(name: str) -> str:
+    """It is neither hidden nor a path."""
     escaped = _NOT_IN_A_FILENAME.sub(lambda found: f"%{ord(found[0]):02X}", name)
     return escaped.encode()[:_FILENAME_BYTES].decode(errors="ignore")
 

@@ -47,6 +47,10 @@ class Api:
             except msgspec.DecodeError:
                 raise Refusal("unavailable", f"{self.url} does not answer like a Parley server") from None
 
+    def download(self, path: str) -> bytes:
+        with self.open("GET", path) as response:
+            return response.read()
+
     @contextmanager
     def open(self, method: str, path: str, body: Any = None) -> Iterator[httpx2.Response]:
         """The response, still unread. A body of bytes goes as it is, and anything else as JSON."""

@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from parley_protocol.tournaments import Standing, Status
+from parley_protocol.uploads import Upload
 
 Listing = Literal["listed", "revoked", "unlisted"]
 Obstacle = Literal[
@@ -68,6 +69,7 @@ class Attendee(Struct, kw_only=True):
     """The host's worker plays it, so `connected` is the worker's."""
     uploaded: bool = False
     """The host's worker runs its program, which is ready once it has passed its trial match."""
+    upload: Upload | None = None
     disqualified: bool
     playing: int
     """Its matches in play, in any tournament."""

@@ -42,6 +42,9 @@ class Trial(Struct):
     verdict: Verdict
     cause: Annotated[str, Meta(max_length=CAUSE_LENGTH)] = ""
 
+    def describe(self, filename: str) -> str:
+        return f"{filename} {self.verdict}" + (self.cause and f": {self.cause}")
+
 
 class Upload(Struct, kw_only=True):
     name: str
@@ -54,7 +57,7 @@ class Upload(Struct, kw_only=True):
     trial: Trial | None = None
     """Null until a worker has tried it."""
     in_play: bool = False
-    """Its author is in a tournament that has started."""
+    """Its author is in a tournament that has started, and is not disqualified."""
 
 
 class Uploads(Struct):

@@ -2,8 +2,11 @@
 
 import io
 import zipfile
+from functools import cache
 
-from tests.support.live import HOST, token_of
+from parley_arena.entries.programs.sandbox import Sandbox
+from parley_arena.worker import Worker
+from tests.support.live import HOST, HOST_TOKEN, token_of, until
 
 ROOT = "/api/tournaments/t"
 AGREEABLE = """
@@ -49,3 +52,22 @@ async def report_trial(live, name, verdict="works", cause="", log="", role=None)
     key = (await uploads(live))[name]["key"]
     reply = await live.http.put(f"{ROOT}/uploads/{key}/trial", json=body, headers=HOST)
     assert reply.is_success, reply.text
+
+
+@cache
+def sandbox():
+    """Bubblewrap where it is permitted, and plain processes elsewhere."""
+    return Sandbox()
+
+
+def start_worker(live, model=None):
+    return live.spawn(Worker(live.url, HOST_TOKEN, "t", model, sandbox=sandbox()).run())
+
+
+async def trial_of(live, name, worker):
+    async def tried():
+        if worker.done():
+            worker.result()
+        return (await uploads(live))[name]["trial"]
+
+    return await until(tried)

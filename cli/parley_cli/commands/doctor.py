@@ -132,8 +132,8 @@ def _check_entry(info: TournamentInfo, me: MyStatus | None) -> str:
     if me and me.prompted:
         return f"{me.name} has a prompt in {info.id}, which the host plays"
     if me and me.uploaded:
-        if me.obstacle in ("loses turns", "cannot start"):
-            raise Refusal("bad_file", f"the upload of {me.name} {me.obstacle}; /enter has its log")
+        if me.upload and me.upload.trial and me.upload.trial.verdict != "works":
+            raise Refusal("bad_file", f"{me.upload.trial.describe(me.upload.filename)}; /enter has its log")
         return f"{me.name} has an upload in {info.id}, which the host runs"
     if me and me.joined:
         if me.obstacle == "held elsewhere":

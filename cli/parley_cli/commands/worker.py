@@ -1,50 +1,31 @@
-"""`parley submit` and `parley worker`: the entrant's and the host's side of a prompt-only entry."""
+"""`parley worker`."""
 
+import logging
 from typing import Annotated
 
 import typer
 
+from parley_arena.entries.programs.program import Limits
+from parley_arena.entries.programs.sandbox import UNCONFINED, Sandbox
 from parley_arena.host_token import host_token
 from parley_arena.http_client import Api, route
 from parley_arena.loop import run_async
 from parley_arena.worker import Worker
 from parley_bots.llm import ModelSettings
-from parley_bots.prompted import read_strategy
 from parley_cli import models
-from parley_cli.entrant import NameOption, TokenOption, as_entrant
 from parley_cli.options import ServerOption
-from parley_cli.terminal import plain, show_warnings
+from parley_cli.sandbox_options import MemoryOption, PythonOption, StartOption
+from parley_cli.terminal import say, show_warnings
 from parley_cli.usage_report import describe_usage
 from parley_protocol.errors import Refusal
-from parley_protocol.prompts import Budget, Cap, Prompt, Submission
+from parley_protocol.prompts import Budget, Cap
+from parley_protocol.tournaments import TournamentInfo
 from parley_sdk import StopPlaying
 from parley_sdk.address import DEFAULT_SERVER
 
 
-def submit(
-    prompt: Annotated[str, typer.Argument(help="A strategy prompt's file.")],
-    tournament: Annotated[str, typer.Option(help="The tournament to enter.")],
-    server: ServerOption = DEFAULT_SERVER,
-    name: NameOption = None,
-    token: TokenOption = None,
-) -> None:
-    """Enter a strategy prompt, for the host to play on the host's key. Submit again to replace it."""
-    submission = Submission(read_strategy(prompt, limit=None), name)
-    path = route("tournaments", tournament, "prompt")
-    entry = as_entrant(server, name, token).call("PUT", path, Prompt, submission)
-    if not entry.admitted:
-        print(
-            plain(
-                f"{tournament} has started. The prompt is kept, and plays once the host admits {entry.name}."
-            )
-        )
-    else:
-        fate = "is final" if entry.frozen else "can be replaced until the start"
-        print(plain(f"{entry.name} has entered {tournament}. The prompt {fate}."))
-
-
 def worker(
-    id: Annotated[str, typer.Argument(help="A tournament that allows prompts.")],
+    id: Annotated[str, typer.Argument(help="A tournament that allows prompts or uploads.")],
     server: ServerOption = DEFAULT_SERVER,
     max_calls: Annotated[
         int | None,
@@ -61,28 +42,62 @@ def worker(
     max_tokens: models.MaxTokens = None,
     price: models.Price = None,
     concurrency: models.Concurrency = None,
+    python: PythonOption = None,
+    memory_mb: MemoryOption = Limits.memory_mb,
+    start_seconds: StartOption = None,
+    allow_unsandboxed: Annotated[
+        bool, typer.Option("--allow-unsandboxed", help="Run uploads even where there is no sandbox.")
+    ] = False,
 ) -> None:
-    """Play a tournament's prompt-only entrants on the host's key, until it is over."""
+    """Play a tournament's prompts on the host's key, and run its uploads, until it is over."""
     show_warnings()
-    api, path = Api(server, host_token()), route("tournaments", id, "budget")
-    budget = api.get(path, Budget) if max_calls is None else api.call("PUT", path, Budget, Cap(max_calls))
-    print(_describe(id, budget), flush=True)
-    if estimate:
-        return
-    if budget.cap is None:
-        raise Refusal("bad_message", "set a cap on model calls first, with --max-calls N")
-    settings = ModelSettings.load(
-        provider, model, thinking, base_url, temperature=temperature, max_tokens=max_tokens, price=price
-    )
-    player = Worker(server, host_token(), id, settings, concurrency)
-    print(f"Playing them with {settings.model} from the start of {id} until its end.", flush=True)
+    logging.getLogger(Worker.__module__).setLevel(logging.INFO)
+    api = Api(server, host_token())
+    takes = api.get(route("tournaments", id), TournamentInfo).settings
+    settings = sandbox = None
+    if takes.prompts or estimate or max_calls is not None:
+        budget = _budget(api, id, max_calls)
+        print(_describe(id, budget), flush=True)
+        if estimate:
+            return
+        if budget.cap is None:
+            raise Refusal("bad_message", "set a cap on model calls first, with --max-calls N")
+        settings = ModelSettings.load(
+            provider, model, thinking, base_url, temperature=temperature, max_tokens=max_tokens, price=price
+        )
+        say(f"Playing them with {settings.model} from the start of {id} until its end.")
+    if takes.uploads:
+        limits = Limits(memory_mb, start_seconds=start_seconds or Limits.start_seconds)
+        sandbox = _sandbox(python, limits, allow_unsandboxed)
+        say(f"Each upload gets its trial at once, and plays from the start of {id} until its end.")
+    player = Worker(server, host_token(), id, settings, concurrency, sandbox)
     try:
         run_async(player.run())
     except StopPlaying as stop:
-        raise Refusal("unavailable", f"{stop} Prompted matches wait until a worker runs again.") from None
+        waiting = "Prompts and uploads" if sandbox else "Prompted matches"
+        raise Refusal("unavailable", f"{stop} {waiting} wait until a worker runs again.") from None
     finally:
-        print(describe_usage(player.usage, settings.price and player.usage.cost(settings.price)))
+        if settings:
+            print(describe_usage(player.usage, settings.price and player.usage.cost(settings.price)))
     print(f"{id} is over.")
+
+
+def _budget(api: Api, tournament: str, cap: int | None) -> Budget:
+    path = route("tournaments", tournament, "budget")
+    return api.get(path, Budget) if cap is None else api.call("PUT", path, Budget, Cap(cap))
+
+
+def _sandbox(python: str | None, limits: Limits, allow_unsandboxed: bool) -> Sandbox:
+    sandbox = Sandbox(python, limits)
+    if sandbox.problem and not allow_unsandboxed:
+        raise Refusal(
+            "forbidden",
+            f"uploads need a sandbox, and {sandbox.problem}. Without one they {UNCONFINED}. Run the worker "
+            "on Linux with bubblewrap, or pass --allow-unsandboxed if you trust everyone who can upload",
+        )
+    if sandbox.problem:
+        say(f"Warning: uploads run with no sandbox, since {sandbox.problem}. They {UNCONFINED}.")
+    return sandbox
 
 
 def _describe(tournament: str, budget: Budget) -> str:

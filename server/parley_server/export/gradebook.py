@@ -19,6 +19,8 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
     figures += ["role"] * (len({row.role for row in info.standings}) > 1)
     usage = _USAGE if any(row.usage for row in info.standings) else ()
     ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats), *usage]
+    has_uploads = any(attendee.upload for attendee in attendance.entrants)
+    ours += ["cause"] * has_uploads
     yield ["name", *set_apart(attendance.columns, ["name", *ours]), *ours]
 
     standings = {name_key(row.name): row for row in info.standings}
@@ -31,6 +33,7 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
             *(_figure(row, figure) if row else None for figure in figures),
             *(row.by_seat.get(seat) if row else None for seat in seats),
             *(getattr(row.usage, figure) if row and row.usage else None for figure in usage),
+            *[_cause(attendee)] * has_uploads,
         ]
 
 
@@ -42,6 +45,11 @@ def _figure(row: Standing, name: str) -> Cell:
     return figure
 
 
+def _cause(attendee: Attendee) -> Cell:
+    """Of a failed trial."""
+    return attendee.upload.trial.cause if attendee.upload and attendee.upload.trial else None
+
+
 def _status(attendee: Attendee, row: Standing | None) -> str:
     if attendee.disqualified:
         return "disqualified"
@@ -49,6 +57,8 @@ def _status(attendee: Attendee, row: Standing | None) -> str:
         return "never joined"
     if is_house(attendee.name):
         return "house bot"
+    if attendee.obstacle == "cannot start":
+        return "could not start"
     if row.finalist:
         return "finalist"
     if row.matches == row.forfeits:

@@ -61,6 +61,7 @@ def _attendee(tournament: Tournament, name: str) -> Attendee:
         obstacle=obstacle,
         prompted=name in state.prompted,
         uploaded=name in state.programs,
+        upload=tournament.hosted.upload_of(name),
         disqualified=disqualified,
         playing=presence.bots[name].playing,
     )

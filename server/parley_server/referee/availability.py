@@ -96,18 +96,21 @@ class Availability:
         """What keeps the name from playing here, other than its own bot."""
         bot, has_started = self._presence.bots[name], self._state.status != "open"
         is_prompted, upload = name in self._state.prompted, self._state.upload_of(name)
-        if upload and upload.trial and upload.trial.verdict != "works":
-            return upload.trial.verdict
+        verdict = upload.trial.verdict if upload and upload.trial else None
+        if verdict == "cannot start":
+            return verdict
         if (is_prompted or upload) and self._presence.now - self._worker_heard_at > _WORKER_SILENCE_SECONDS:
             return "no worker"
         if is_prompted and self._worker_obstacle:
             return self._worker_obstacle
-        if upload and not upload.trial:
+        if upload and not verdict:
             return "on trial"
         if bot.session and bot.scope.only not in (None, self._id):
             return "held elsewhere"
         if self._state.is_hosted(name):
-            return "no worker" if has_started and not (self.is_here(name) and bot.scope.run_by_host) else None
+            if has_started and not (self.is_here(name) and bot.scope.run_by_host):
+                return "no worker"
+            return "loses turns" if verdict == "loses turns" else None
         return "old token" if bot.session and self._id in bot.scope.barred else None
 
     def seconds_away(self, name: str, awake_since: float) -> float | None:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import asdict
+
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
 from parley_protocol.tournaments import AuditAction
@@ -35,21 +37,15 @@ class HostedEntries:
     def is_in_play(self, name: str) -> bool:
         return self._state.status != "open" and name in self._state.entrants
 
+    def upload_of(self, name: str) -> Upload | None:
+        program = self._state.programs.get(name)
+        if not (program and program.upload and program.sha256):
+            return None
+        in_play = self.is_in_play(name) and name not in self._state.disqualified
+        return Upload(name=name, sha256=program.sha256, in_play=in_play, **asdict(program.upload))
+
     def uploads(self) -> list[Upload]:
-        return [
-            Upload(
-                name=name,
-                key=upload.key,
-                filename=upload.filename,
-                size=upload.size,
-                sha256=program.sha256,
-                submitted_at=upload.submitted_at,
-                trial=upload.trial,
-                in_play=self.is_in_play(name),
-            )
-            for name, program in self._state.programs.items()
-            if (upload := program.upload) and program.sha256
-        ]
+        return list(filter(None, map(self.upload_of, self._state.programs)))
 
     def may_submit(self, name: str, invited: bool) -> bool:
         """What was handed in is frozen once its author is in a tournament that has started."""

@@ -172,7 +172,7 @@ class LiveMatches:
             elif turn.name in self._state.prompted:
                 # The host's worker plays this seat, so a delay is never the entrant's fault.
                 turn.starts_at = self._now
-            elif turn.name not in self._state.programs:
+            elif not self._state.is_awaited(turn.name):
                 self._time_out(turn)
 
     def waiting(self, match: Match) -> dict[Seat, int | None]:

@@ -36,10 +36,12 @@ async def get_me(call: Call, query: NameQuery) -> Me:
 @router.route("GET", "/api/tournaments/{id}/me")
 async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
     """Where the bearer of an entrant's token stands in a tournament."""
-    name = (await call.services.identities.identify_in(id, call.token, query.name)).name
-    info = await call.services.tournaments.ask(id, GetInfo())
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    name, info = caller.name, await call.services.tournaments.ask(id, GetInfo())
     me, *_ = await call.services.tournaments.ask(id, GetAttendees([name]))
     me.roster = await call.services.identities.listing(id, name)
+    if me.upload and me.upload.submitted_at < caller.since:
+        me.upload = None
     standing = next((row for row in info.standings if row.name == name), None)
     may_submit = await call.services.tournaments.ask(id, MaySubmit(name, me.roster == "listed"))
     return MyStatus(**asdict(me), tournament=id, status=info.status, standing=standing, may_submit=may_submit)

@@ -1,0 +1,102 @@
+"""`parley submit`."""
+
+import time
+from pathlib import Path
+from typing import Annotated
+from urllib.parse import urlencode
+
+import typer
+
+from parley_arena.entries.handed_in.main_file import EXECUTABLE
+from parley_arena.entries.handed_in.packing import Packed, pack
+from parley_arena.http_client import Api, route
+from parley_bots.prompted import example_names, read_strategy
+from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
+from parley_cli.options import ServerOption
+from parley_cli.terminal import plain, say
+from parley_protocol.errors import Refusal
+from parley_protocol.helpers.text import decode_text
+from parley_protocol.prompts import Prompt, Submission
+from parley_protocol.rosters import MyStatus
+from parley_protocol.uploads import SUFFIXES, Upload, UploadLogs
+from parley_sdk.address import DEFAULT_SERVER
+
+POLL_SECONDS = 0.5
+
+
+def submit(
+    entry: Annotated[str, typer.Argument(help="A strategy prompt's file, or a bot's file, folder or zip.")],
+    tournament: Annotated[str, typer.Option(help="The tournament to enter.")],
+    server: ServerOption = DEFAULT_SERVER,
+    name: NameOption = None,
+    token: TokenOption = None,
+    wait: Annotated[bool, typer.Option(help="Wait for a program's trial, and fail if it does.")] = True,
+) -> None:
+    """Hand in a prompt or a program, for the host to play. Submit again to replace it."""
+    packed = pack(Path(entry)) if _may_be_a_program(entry) else None
+    if packed is None or packed.is_prompt:
+        prompt = _text_of(packed) if packed else read_strategy(entry, limit=None)
+        _submit_prompt(as_entrant(server, name, token), tournament, Submission(prompt, name))
+        return
+    api = as_entrant(server, name, token)
+    upload = _submit_program(api, tournament, packed, name)
+    if wait:
+        _show_trial(api, tournament, upload)
+
+
+def _may_be_a_program(entry: str) -> bool:
+    path = Path(entry)
+    if path.is_dir():
+        return entry not in example_names()
+    return path.suffix.lower() in SUFFIXES or path.name == EXECUTABLE
+
+
+def _text_of(packed: Packed) -> str:
+    try:
+        return decode_text(packed.content, packed.filename)
+    except ValueError as error:
+        raise Refusal("bad_file", str(error)) from None
+
+
+def _submit_prompt(api: Api, tournament: str, submission: Submission) -> None:
+    entry = api.call("PUT", route("tournaments", tournament, "prompt"), Prompt, submission)
+    if entry.admitted:
+        fate = "is final" if entry.frozen else "can be replaced until the start"
+        say(f"{entry.name} has entered {tournament}. The prompt {fate}.")
+    else:
+        say(f"{tournament} has started. The prompt is kept, and plays once the host admits {entry.name}.")
+
+
+def _submit_program(api: Api, tournament: str, packed: Packed, name: str | None) -> Upload:
+    query = urlencode({"filename": packed.filename, "name": name or ""})
+    upload = api.call("PUT", f"{route('tournaments', tournament, 'upload')}?{query}", Upload, packed.content)
+    if _status(api, tournament, upload).joined:
+        fate = "is final, unless it cannot start" if upload.in_play else "can be replaced until the start"
+        say(f"{upload.name} has entered {tournament}. The upload {fate}.")
+    else:
+        say(f"{tournament} has started. The upload is kept, and plays once the host admits {upload.name}.")
+    say(f"{upload.filename}: {upload.size:,} bytes, SHA-256 {upload.sha256}")
+    return upload
+
+
+def _show_trial(api: Api, tournament: str, upload: Upload) -> None:
+    say("Waiting for its trial…")
+    while True:
+        status = _status(api, tournament, upload)
+        if status.upload is None or status.upload.key != upload.key:
+            raise Refusal("conflict", f"{upload.filename} was replaced or withdrawn before its trial ended")
+        if trial := status.upload.trial:
+            break
+        if status.obstacle == "no worker":
+            say(f"It has had no trial: the host's worker is not running. Look at {api.url}/enter later.")
+            return
+        time.sleep(POLL_SECONDS)
+    if trial.verdict != "works":
+        path = naming(route("tournaments", tournament, "uploads", upload.key, "logs"), upload.name)
+        print(plain(api.get(path, UploadLogs).trial.expandtabs().replace("\r\n", "\n"), keep_lines=True))
+        raise Refusal("bad_file", trial.describe(upload.filename))
+    say(f"{upload.filename} works: it played its trial and lost no turn.")
+
+
+def _status(api: Api, tournament: str, upload: Upload) -> MyStatus:
+    return api.get(naming(route("tournaments", tournament, "me"), upload.name), MyStatus)
