@@ -16,6 +16,9 @@ const STATES = {
   "model failing": { ...WARNING, children: "The model is failing" },
   "held elsewhere": { ...WARNING, children: "Held by another tournament" },
   "old token": { ...WARNING, children: "Using an old token" },
+  "on trial": { tone: "info", icon: "clock", children: "In its trial" },
+  "loses turns": { ...WARNING, children: "Loses turns" },
+  "cannot start": { tone: "bad", icon: "cross", children: "Can't start" },
   unadmitted: { ...WARNING, children: "Waiting to be admitted" },
   silent: { ...WARNING, children: "Not answering" },
   away: { ...WARNING, children: "Disconnected" },
@@ -24,10 +27,12 @@ const STATES = {
 };
 
 /** @type {(attendee: Attendee, isOver: boolean) => keyof typeof STATES} */
-export function readinessOf({ disqualified, roster, ready, obstacle, prompted, joined, connected }, isOver) {
+export function readinessOf(attendee, isOver) {
+  const { disqualified, roster, ready, obstacle, prompted, uploaded, joined, connected } = attendee;
   if (disqualified) return "disqualified";
   if (roster === "revoked") return "revoked";
-  if (prompted && !joined) return "unadmitted";
+  if ((prompted || uploaded) && !joined) return "unadmitted";
+  if (obstacle === "cannot start") return obstacle;
   if (isOver) return joined ? "over" : "absent";
   if (ready) return "ready";
   if (obstacle) return obstacle;

@@ -8,8 +8,19 @@ export interface Attendee {
   joined: boolean;
   connected: boolean;
   ready: boolean;
-  obstacle: "no worker" | "no calls left" | "model failing" | "held elsewhere" | "old token" | null;
+  obstacle:
+    | "no worker"
+    | "no calls left"
+    | "model failing"
+    | "held elsewhere"
+    | "old token"
+    | "on trial"
+    | "loses turns"
+    | "cannot start"
+    | null;
   prompted: boolean;
+  uploaded: boolean;
+  upload: Upload | null;
   disqualified: boolean;
   playing: number;
   columns: Record<string, string>;
@@ -65,6 +76,22 @@ export interface Prompt {
   prompt: string;
   submitted_at: number;
   frozen: boolean;
+}
+
+export interface Trial {
+  verdict: "works" | "loses turns" | "cannot start";
+  cause: string;
+}
+
+export interface Upload {
+  name: string;
+  key: string;
+  filename: string;
+  size: number;
+  sha256: string;
+  submitted_at: number;
+  trial: Trial | null;
+  in_play: boolean;
 }
 
 export interface AuditEntry {

@@ -22,6 +22,7 @@ export interface Settings {
   prompts: boolean;
   people: boolean;
   hold_open: boolean;
+  uploads: boolean;
 }
 
 export interface Standing {
@@ -139,6 +140,7 @@ export interface RuleSet {
   description: string;
   rules_schema: Schema;
   own_scenario: boolean;
+  has_starter: boolean;
 }
 
 /** As much of JSON Schema as the forms read. */
@@ -153,6 +155,7 @@ export interface Schema {
 }
 
 export interface Catalog {
+  wheel: string;
   rule_sets: RuleSet[];
   formats: { name: string; summary: string; endless: boolean }[];
 }

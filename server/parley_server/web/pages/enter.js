@@ -1,4 +1,4 @@
-/** Enter: an entrant's own status, prompt and matches. */
+/** Enter: an entrant's own status, program, prompt and matches. */
 
 import { Select } from "../components/forms.js";
 import { Empty, Loaded } from "../components/states.js";

@@ -10,13 +10,15 @@ import { SecretHashes } from "../../components/secret-hash.js";
 import { Failure, Loaded } from "../../components/states.js";
 import { ApiError, withQuery } from "../../lib/api.js";
 import { useFeed } from "../../lib/feed.js";
-import { number, percent, score, titleOf } from "../../lib/format.js";
+import { number, percent, score, sentence, titleOf } from "../../lib/format.js";
 import { tournamentPage } from "../../lib/links.js";
 import { useResource } from "../../lib/requests.js";
 import { html } from "../../lib/ui.js";
 import { Particulars, WithTournament } from "../tournament/frame.js";
 import { MyMatches } from "./matches.js";
 import { PromptCard } from "./prompt.js";
+import { StepsCard } from "./steps.js";
+import { UploadCard } from "./upload.js";
 
 /** @import { MyStatus } from "../../lib/entry.js" */
 /** @import { Tournament } from "../../lib/types.js" */
@@ -39,8 +41,9 @@ export const MyHeader = ({ me, onSignOut, children }) => html`
 /** @param {{id: string, me: Entrant}} props */
 export function MyEntry({ id, me }) {
   const feed = useFeed(id);
+  const root = `/api${tournamentPage(id)}`;
   /** @type {(route: string, query?: object) => string} */
-  const mine = (route, query) => withQuery(`/api${tournamentPage(id)}/${route}`, { name: me.name, ...query });
+  const mine = (route, query) => withQuery(`${root}/${route}`, { name: me.name, ...query });
   const live = feed.tournaments.get(id);
   const version = `${live?.status} ${live?.entrant_count}`;
   const resource = useResource(mine("me"), { token: me.token, version, everyMs: 3_000 });
@@ -51,23 +54,32 @@ export function MyEntry({ id, me }) {
   /** @param {Tournament} tournament */
   const page = (tournament) => (/** @type {MyStatus} */ status) => {
     const isOpen = tournament.status === "open";
-    const hasPrompt = status.prompted || status.may_submit;
-    const prompt = html`<${PromptCard} path=${mine("prompt")} me=${me} hasPrompt=${status.prompted} isFrozen=${!status.may_submit} isLate=${!isOpen} />`;
-    const bot =
+    const { prompts, uploads } = tournament.settings;
+    const program =
+      (status.upload || (uploads && status.may_submit)) &&
+      html`<${UploadCard} root=${root} me=${me} status=${status} onChange=${resource.reload} />`;
+    // The key makes it forget a prompt that an upload has replaced.
+    const prompt =
+      (status.prompted || (prompts && status.may_submit)) &&
+      html`<${PromptCard} key=${status.upload?.key} path=${mine("prompt")} me=${me} hasPrompt=${status.prompted}
+        hasUpload=${status.uploaded} isFrozen=${!status.may_submit} isLate=${!isOpen} />`;
+    const steps =
       !status.prompted &&
+      (status.may_submit || !status.uploaded) &&
       (tournament.status !== "finished" || (tournament.admits && !status.joined)) &&
       mayJoin(tournament, status) &&
-      html`<${BotCard} id=${id} me=${me} isAlternative=${hasPrompt} />`;
+      html`<${StepsCard} tournament=${tournament} me=${me} />`;
     const hasPlayed = !isOpen && status.joined;
+    const matches =
+      hasPlayed &&
+      html`<${MyMatches} mine=${mine} me=${me} tournament=${tournament} standing=${status.standing} />`;
+    const file = hasPlayed && html`<${MyFile} id=${id} path=${mine("me/export")} token=${me.token} />`;
+    const hasMain = matches || program || prompt;
     return html`
       <${StatusCard} tournament=${tournament} status=${status} />
-      <div class=${hasPlayed || (hasPrompt && bot) ? "with-aside" : "stack"}>
-        ${hasPlayed ? html`<${MyMatches} mine=${mine} me=${me} tournament=${tournament} standing=${status.standing} />` : hasPrompt && prompt}
-        <div class="stack cards">
-          ${hasPlayed && hasPrompt && prompt}
-          ${bot}
-          ${hasPlayed && html`<${MyFile} id=${id} path=${mine("me/export")} token=${me.token} />`}
-        </div>
+      <div class=${hasMain && (steps || file) ? "with-aside" : "stack"}>
+        ${hasMain && html`<div class="stack cards">${matches}${program}${prompt}</div>`}
+        ${(steps || file) && html`<div class="stack cards">${steps}${file}</div>`}
       </div>`;
   };
   return html`
@@ -125,7 +137,10 @@ function advice(tournament, status) {
       return `It ${isOver ? "was played" : "has started"} without you. Ask the host to admit you.`;
     }
   }
-  const player = status.prompted ? "prompt" : "bot";
+  const player = status.prompted ? "prompt" : status.uploaded ? "program" : "bot";
+  const { prompts, uploads } = tournament.settings;
+  const ways = [uploads && "upload a program", prompts && "submit a prompt"].filter(Boolean).join(", ");
+  const mend = status.may_submit ? " Read why below, mend it and upload it again." : " Its log says why.";
   return {
     disqualified: "Your matches don't count. The host can tell you why.",
     revoked: "Ask the host for a new token.",
@@ -133,7 +148,10 @@ function advice(tournament, status) {
     ready: isOpen
       ? `Your ${player} is in. Play begins when the host starts it.`
       : `Your ${player} is taking part.`,
-    unadmitted: "Your prompt is handed in. Ask the host to admit you.",
+    unadmitted: `Your ${player} is handed in. Ask the host to admit you.`,
+    "on trial": "Your program is in, and is playing its trial.",
+    "loses turns": `Your program is in, but it lost turns in its trial.${mend}`,
+    "cannot start": `Your program can't start, so it forfeits its matches.${mend}`,
     "no worker": `Your entry is in, but the host is not yet running the worker that plays it. ${WAITING}`,
     "no calls left": `Your prompt is in, but the host has to allow more model calls. ${WAITING}`,
     "model failing": `Your prompt is in, but the host's model is not answering. ${WAITING}`,
@@ -142,22 +160,11 @@ function advice(tournament, status) {
     "old token": "Your bot is connected with a token that no longer works here. Restart it with the newest.",
     silent: "Your bot is connected but has stopped answering. Restart it.",
     away: status.may_submit
-      ? "You are entered. Submit a prompt or connect a bot."
+      ? `You are entered. ${sentence(`${ways} or connect a bot`)}`
       : "You are entered, but no bot of yours is connected.",
     outside: "Your bot is connected, but not to this tournament. Start it with the command below.",
-    absent: status.may_submit ? "Submit a prompt or connect a bot to enter." : "Connect your bot to enter.",
+    absent: status.may_submit ? sentence(`${ways} or connect a bot to enter`) : "Connect your bot to enter.",
   }[state];
-}
-
-/** @param {{id: string, me: Entrant, isAlternative: boolean}} props */
-function BotCard({ id, me, isAlternative }) {
-  const name = /^[\p{L}\p{N}_.-]+$/u.test(me.name) ? me.name : `"${me.name.replace(/["$`\\]/g, "\\$&")}"`;
-  const command = `parley bot my_bot.py --server ${location.origin} --tournament ${id} --name ${name} --token`;
-  return html`
-    <${Card} title=${isAlternative ? "Or connect a bot" : "Connect your bot"}
-      hint="Put your own file in place of my_bot.py. The copy has your token in it.">
-      <${CopyLine} text=${`${command} ${me.token}`} shown=${`${command} ••••••••`} />
-    <//>`;
 }
 
 /** @param {{id: string, path: string, token: string}} props */

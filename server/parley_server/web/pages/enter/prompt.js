@@ -18,8 +18,8 @@ const PROMPT_LENGTH = 2_000;
 const EXAMPLE =
   "For example: Open by asking for most of what I value. Find out what the other side wants, and give it to them where it costs me little. Never let the last round pass without a deal.";
 
-/** @param {{path: string, me: import("../enter.js").Entrant, hasPrompt: boolean, isFrozen: boolean, isLate: boolean}} props */
-export function PromptCard({ path, me: { name, token }, hasPrompt, isFrozen, isLate }) {
+/** @param {{path: string, me: import("../enter.js").Entrant, hasPrompt: boolean, hasUpload: boolean, isFrozen: boolean, isLate: boolean}} props */
+export function PromptCard({ path, me: { name, token }, hasPrompt, hasUpload, isFrozen, isLate }) {
   // What this page last sent, which is newer than what it has read.
   const [sent, setSent] = useState(/** @type {Prompt | null | undefined} */ (undefined));
   const stored = useResource(hasPrompt && sent === undefined ? path : null, { token });
@@ -45,7 +45,7 @@ export function PromptCard({ path, me: { name, token }, hasPrompt, isFrozen, isL
     </span>`;
   return html`
     <${Card} title="Your prompt" actions=${state}
-      hint=${isFrozen ? "It was frozen when your play began." : `Only you and the host can read it. ${deadline}`}>
+      hint=${isFrozen ? "It was frozen when your play began." : `Only you and the host can read it. ${deadline}${hasUpload ? " It replaces your program." : ""}`}>
       ${hasPrompt && sent === undefined ? html`<${Loaded} resource=${stored}>${form}<//>` : form()}
     <//>`;
 }

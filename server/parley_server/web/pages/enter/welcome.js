@@ -7,8 +7,10 @@ import { get, request, withQuery } from "../../lib/api.js";
 import { titleOf } from "../../lib/format.js";
 import { tournamentPage } from "../../lib/links.js";
 import { useResource } from "../../lib/requests.js";
-import { classes, html, useState } from "../../lib/ui.js";
+import { html, useRef, useState } from "../../lib/ui.js";
 import { PromptForm } from "./prompt.js";
+import { StepsCard } from "./steps.js";
+import { sendUpload, UploadPicker } from "./upload.js";
 
 /** @import { Tournament } from "../../lib/types.js" */
 /** @typedef {(entrant: import("../enter.js").Entrant) => void} OnSignIn */
@@ -17,17 +19,19 @@ import { PromptForm } from "./prompt.js";
 export function Welcome({ id, chooser, onSignIn }) {
   /** @type {Tournament | undefined} */
   const tournament = useResource(id ? `/api${tournamentPage(id)}` : null).data;
-  const takesAnyone =
-    tournament?.status === "open" && tournament.settings.prompts && !tournament.settings.closed;
+  const { prompts, uploads, closed } = tournament?.settings ?? {};
+  const isOpen = tournament?.status === "open" || (tournament?.endless && tournament.status !== "finished");
+  const takesAnyone = isOpen && (prompts || uploads) && !closed;
   return html`
-    <div class=${classes("stack cards", !takesAnyone && "narrow")}>
-      <${PageHeader} title="Enter a tournament" below="See where you stand, hand in a prompt and read your matches.">
-        ${chooser}
-      <//>
-      <div class="columns tops">
+    <${PageHeader} title="Enter a tournament" below="Hand in your entry, see where you stand and read your matches.">
+      ${chooser}
+    <//>
+    <div class="columns tops">
+      <div class="stack cards">
         <${WithToken} onSignIn=${onSignIn} />
         ${takesAnyone && html`<${WithoutToken} tournament=${tournament} onSignIn=${onSignIn} />`}
       </div>
+      <${StepsCard} tournament=${tournament} />
     </div>`;
 }
 
@@ -55,20 +59,32 @@ function WithToken({ onSignIn }) {
 function WithoutToken({ tournament, onSignIn }) {
   const [name, setName] = useState("");
   const [token] = useState(newToken);
-  /** @param {string} prompt */
-  async function submit(prompt) {
-    const path = `/api${tournamentPage(tournament.id)}/prompt`;
-    const response = await request("PUT", path, { token, body: { name, prompt } }).catch((error) => {
+  const nameField = useRef(/** @type {HTMLElement | null} */ (null));
+  const { prompts, uploads } = tournament.settings;
+  const root = `/api${tournamentPage(tournament.id)}`;
+  /** @param {Promise<{name: string}>} sending */
+  async function enter(sending) {
+    const entry = await sending.catch((error) => {
       throw error.code === "unauthorized" ? new Error(`the name “${name}” is taken; choose another`) : error;
     });
-    onSignIn({ name: (await response.json()).name, token, tournament: tournament.id, isTokenNew: true });
+    onSignIn({ name: entry.name, token, tournament: tournament.id, isTokenNew: true });
   }
+  /** @param {string} prompt */
+  const submit = (prompt) =>
+    enter(request("PUT", `${root}/prompt`, { token, body: { name, prompt } }).then((reply) => reply.json()));
+  const fields = html`
+    <div ref=${nameField}>
+      <${Input} label="Choose a name" hint="Everyone sees it in the standings." maxlength="64" required
+        value=${name} onChange=${setName} />
+    </div>
+    ${
+      uploads &&
+      html`<${UploadPicker} verb="Enter with" mayChoose=${() => nameField.current?.querySelector("input")?.reportValidity()}
+        send=${(/** @type {File} */ file) => enter(sendUpload(root, { name, token }, file))} />`
+    }`;
   return html`
-    <${Card} title="I'm new here" hint=${`${titleOf(tournament)} is open to anyone, and you need no code.`}>
-      <${PromptForm} draftName=${tournament.id} verb="Enter with this prompt" submit=${submit}>
-        <${Input} label="Choose a name" hint="Everyone sees it in the standings." maxlength="64" required
-          value=${name} onChange=${setName} />
-      <//>
+    <${Card} title="I'm new here" hint=${`${titleOf(tournament)} is open to anyone${prompts ? ", and you need no code" : ""}.`}>
+      ${prompts ? html`<${PromptForm} draftName=${tournament.id} verb="Enter with this prompt" submit=${submit}>${fields}<//>` : fields}
     <//>`;
 }
 

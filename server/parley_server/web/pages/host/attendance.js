@@ -7,6 +7,7 @@ import { Card } from "../../components/layout.js";
 import { Readiness } from "../../components/readiness.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { Table } from "../../components/table.js";
+import { UploadDetails } from "../../components/upload.js";
 import { folded } from "../../lib/editing.js";
 import { number } from "../../lib/format.js";
 import { botPage } from "../../lib/links.js";
@@ -49,10 +50,11 @@ function Attendees({ desk, attendees }) {
       [name, ...Object.values(columns)].some((text) => folded(text).includes(folded(sought.trim()))),
   );
   /** @param {Attendee} attendee */
-  const who = ({ name, columns, prompted, roster }) => html`
+  const who = ({ name, columns, prompted, uploaded, roster }) => html`
     <span class="entrant">
       <${Name} name=${name} />
       ${prompted && html`<${Badge} tone="info">prompt<//>`}
+      ${uploaded && html`<${Badge} tone="info">upload<//>`}
       ${tournament.muted.includes(name) && html`<${Badge}>muted<//>`}
     </span>
     <p class="hint one-line">
@@ -96,7 +98,7 @@ function Attendees({ desk, attendees }) {
 }
 
 /** @param {{desk: Desk, attendee: Attendee, onClose: () => void}} props */
-function Manage({ desk: { tournament, confirm }, attendee, onClose }) {
+function Manage({ desk: { tournament, confirm, root, token }, attendee, onClose }) {
   /** @param {import("./controls.js").Control} control */
   function choose(control) {
     onClose();
@@ -115,6 +117,7 @@ function Manage({ desk: { tournament, confirm }, attendee, onClose }) {
           ${Object.entries(attendee.columns).map(([heading, text]) => html`<dt>${heading}</dt><dd>${text}</dd>`)}
         </dl>`
       }
+      ${attendee.upload && html`<${UploadDetails} root=${root} upload=${attendee.upload} token=${token} />`}
       <${ControlList} controls=${controlsOver(tournament, attendee)} onChoose=${choose} />
     <//>`;
 }

@@ -23,6 +23,7 @@ import { Lesson } from "./lesson.js";
 import { OneSidedCard } from "./one-sided.js";
 import { AuditLog, Downloads } from "./records.js";
 import { HandoutCard, RosterCard } from "./roster.js";
+import { UploadsCard } from "./uploads.js";
 
 /** @import { Catalog, Tournament } from "../../lib/types.js" */
 /** @import { Desk } from "./desk.js" */
@@ -61,6 +62,7 @@ function Running({ tournament, token }) {
         <${AuditLog} desk=${desk} />
       </div>
       <div class="stack cards">
+        ${settings.uploads && html`<${UploadsCard} desk=${desk} />`}
         ${!hasBegun && html`<${RosterCard} desk=${desk} />`}
         ${!hasBegun && !isLesson(tournament) && html`<${Invitation} tournament=${tournament} />`}
         ${isOver && html`<${Downloads} desk=${desk} />`}
@@ -105,11 +107,12 @@ function Header({ desk: { tournament, attendance, confirm, perform } }) {
 /** @param {{tournament: Tournament}} props */
 function Invitation({ tournament }) {
   const page = withQuery("/enter", { tournament: tournament.id });
+  const { prompts, uploads } = tournament.settings;
   const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
   return html`
     <${Card} title="Tell your entrants">
       <p>
-        ${"They check their entry"}${tournament.settings.prompts && " and submit prompts"}${" at "}
+        ${"They check their entry"}${(prompts || uploads) && " and hand it in"}${" at "}
         <a href=${page}>${location.host + page}</a>, and connect a bot with:
       </p>
       <${ConnectLine} tournament=${tournament} />

@@ -41,6 +41,7 @@ export function start(tournament, attendees) {
     missing > 0 && `${plural(missing, "name on the roster has", "names on the roster have")} not joined.`,
     missing > 0 && !staysOpen && "You can admit latecomers afterwards.",
     joined.some(({ prompted }) => prompted) && "Prompts are frozen from now on.",
+    joined.some(({ uploaded }) => uploaded) && "Uploads are frozen from now on.",
   ];
   return {
     verb: "Start",

@@ -111,6 +111,8 @@ function Entry({ value: draft, onChange, catalog }) {
         hint="Entrants may write a strategy in plain words. It is played on your model key, up to a cap that you set." />
       <${Checkbox} label="Accept people" ...${bind("people")}
         hint="They join by a link, and play in their browsers." />
+      <${Checkbox} label="Accept uploads" ...${bind("uploads")}
+        hint="Entrants may hand in a program. Your worker runs each in a sandbox, so they keep nothing connected." />
       <${Checkbox} label="Blind" ...${bind("blind")}
         hint="Bots aren't told whom they face, and spectators see a match only once it is over." />
       <fieldset>

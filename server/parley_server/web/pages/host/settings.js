@@ -26,6 +26,7 @@ export const BLANK = {
   prompts: false,
   people: false,
   scenario: /** @type {unknown} */ (null),
+  uploads: false,
 };
 
 /** @typedef {typeof BLANK} Draft */

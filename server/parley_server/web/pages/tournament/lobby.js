@@ -20,6 +20,7 @@ export const HowToEnter = ({ tournament }) =>
 const HowToConnect = ({ tournament }) => html`
   <${Card} title="Enter your bot" hint=${tournament.settings.closed && "Use the name and token that the host gave you."}>
     <${ConnectLine} tournament=${tournament} />
+    ${tournament.settings.uploads && html`<p>Or upload your bot at <a href="/enter">${location.host}/enter</a>.</p>`}
     ${tournament.settings.prompts && html`<p>No code? Submit a prompt at <a href="/enter">${location.host}/enter</a>.</p>`}
   <//>`;
 
