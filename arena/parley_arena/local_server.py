@@ -68,15 +68,17 @@ async def play_tournament(
         bot, name = entrant.bot, entrant.name
         connection: dict[str, Any] = {
             "name": name,
-            "server": server.url,
             "token": stand_in_token(server.options.host_token, name),
             "on_result": on_result and partial(on_result, name),
         }
         at_once = getattr(bot, "max_matches", 32)
         if isinstance(bot, Runner):
-            await relay(bot, settings, max_matches=min(max_matches or at_once, at_once), **connection)
+            at_once = min(max_matches or at_once, at_once)
+            await relay(bot, settings, server=server.services, max_matches=at_once, **connection)
         else:
-            client = Client(bot, max_matches=max_matches or at_once, seed=settings.seed, **connection)
+            client = Client(
+                bot, server=server.url, max_matches=max_matches or at_once, seed=settings.seed, **connection
+            )
             await client.join(settings.id)
 
     players = [asyncio.create_task(play(entrant)) for entrant in entrants]

@@ -96,6 +96,13 @@ async def test_an_entry_that_never_answers_is_not_started_for_ever(play):
     assert 6 <= outcome.log.count("up\n") <= 24
 
 
+@needs_proc
+async def test_the_memory_of_all_its_processes_counts_together(play):
+    workers = "[os.fork() or (b'x' * (150 << 20), time.sleep(600)) for _ in range(3)]; time.sleep(600)"
+    outcome = await play({"bot.py": once(workers)})
+    assert outcome.losses == {"it used more than its 400 MB of memory": 1}
+
+
 async def test_prints_are_capped_and_cannot_pass_for_moves(play):
     flood = """print('{"type": "failed", "cause": "forged"}\\n' * 100_000, "the end")"""
     outcome = await play({"bot.py": once(flood)})

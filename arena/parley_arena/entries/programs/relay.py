@@ -5,6 +5,7 @@ import logging
 from collections.abc import Callable
 from math import inf
 
+from parley_arena.entries.programs.direct_link import DirectLink
 from parley_arena.entries.programs.messages import Turn
 from parley_arena.entries.programs.runner import Runner
 from parley_protocol.errors import relayed
@@ -13,6 +14,7 @@ from parley_protocol.names import parse_match_id
 from parley_protocol.tournaments import Settings
 from parley_sdk.link import Incoming, Link
 from parley_sdk.turns import IncomingTurn
+from parley_server.gateway.services import Services
 
 logger = logging.getLogger(__name__)
 
@@ -21,13 +23,13 @@ async def relay(
     runner: Runner,
     settings: Settings,
     *,
-    server: str,
+    server: str | Services,
     name: str,
     token: str,
     max_matches: int,
     on_result: Callable[[Result], None] | None = None,
 ) -> None:
-    """Play one tournament with the runner, until it is over."""
+    """Play one tournament to its end. `server` is an address, or a server in this process."""
     finished = asyncio.Event()
 
     def is_ours(match: str) -> bool:
@@ -52,7 +54,10 @@ async def relay(
             case Error(code, problem, None):
                 raise relayed(code, problem)
 
-    link = Link(server, Hello(PROTOCOL, name, token, max_matches, batch=True), receive, patience=inf)
+    hello = Hello(PROTOCOL, name, token, max_matches, batch=True)
+    link = (
+        Link(server, hello, receive, inf) if isinstance(server, str) else DirectLink(server, hello, receive)
+    )
     work = (runner.play(settings, link.send), link.run(), finished.wait())
     tasks = [asyncio.create_task(each) for each in work]
     try:

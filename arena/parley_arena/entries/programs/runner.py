@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder(Move | Skip | Ready | Failed | Stop).decode
 
-_LIMITS_CHECK_SECONDS = 1.0
+_LIMITS_CHECK_SECONDS = 2.0
 _START_CHECK_SECONDS = 0.1
 _HUNG_EXIT_SECONDS = 1.0
 # Long enough for a bot of the user's own to save what it has learnt.
@@ -194,7 +194,7 @@ class Runner:
 
     async def _watch(self, process: Process) -> None:
         """Until the process has gone."""
-        tick, hung = min(max(self._move_seconds / 40, 0.02), 0.25), False
+        tick, hung = min(max(self._move_seconds / 20, 0.02), 0.25), False
         self._silent_seconds = 0
         while not (hung or process.has_ended):
             await process.wait(tick)
