@@ -61,3 +61,10 @@ def test_a_file_can_save_what_it_learnt_as_it_exits(processes, tmp_path):
     write(tmp_path, {"mine.py": saving})
     processes.run("run", "mine.py", "thirds")
     assert (tmp_path / "learnt").exists()
+
+
+def test_a_broken_file_among_many_points_to_the_folder(processes, tmp_path):
+    files = {"subs/a.py": AGREEABLE, "subs/b.py": "def bot(", "subs/c.py": AGREEABLE}
+    write(tmp_path, files)
+    complaint = processes.run("run", *files, status=1).stderr
+    assert "b.py could not be loaded: SyntaxError" in complaint and "parley run subs\n" in complaint

@@ -1,10 +1,13 @@
 """One entry in its process, against a house bot."""
 
+import errno
 from dataclasses import replace
 
 import pytest
 
+from parley_arena.entries.programs import process
 from parley_arena.entries.programs.program import Limits
+from parley_protocol.errors import Refusal
 from tests.entries.support import AGREEABLE_JS, REJECTING_SH, needs_node, needs_proc, play_entry
 
 
@@ -168,3 +171,19 @@ async def test_a_negmas_negotiator_is_an_entry(play, sandbox):
     agent = "from negmas.sao import AspirationNegotiator\nclass Mine(AspirationNegotiator): pass"
     outcome = await play({"agent.py": agent, "plot.py": "print(1)"}, game="bargain")
     assert outcome.turns and not outcome.faults, outcome.log
+
+
+@pytest.mark.parametrize("starts_that_work", [0, 1])
+async def test_a_machine_that_runs_short_stops_the_run_and_blames_no_entry(
+    play, monkeypatch, starts_that_work
+):
+    starts = [process.Popen] * starts_that_work
+
+    def start(*arguments, **options):
+        if not starts:
+            raise OSError(errno.EMFILE, "Too many open files")
+        return starts.pop()(*arguments, **options)
+
+    monkeypatch.setattr(process, "Popen", start)
+    with pytest.raises(Refusal, match="this machine can't start another process: Too many"):
+        await play({"bot.py": once("os._exit(1)")})

@@ -32,8 +32,9 @@ from parley_server.referee.state import Rulebook
 
 T = TypeVar("T")
 
-OWN_START_SECONDS = 120
+_OWN_START_SECONDS = 120
 _UNPACKED_GB = 4
+_NOT_THE_ENTRYS_FAULT = ("bad_setting", "unavailable")
 
 
 @dataclass(frozen=True)
@@ -113,7 +114,7 @@ class Loader:
                 try:
                     loaded.append((text, self._unpack(files, name, settings, rulebook)))
                 except Refusal as refusal:
-                    if refusal.code == "bad_setting":
+                    if refusal.code in _NOT_THE_ENTRYS_FAULT:
                         raise
                     self.left_out[name] = refusal.message
         started = {each.name: each for each in self._start([each for _, each in loaded], rulebook)}
@@ -124,7 +125,10 @@ class Loader:
         if not spec.is_code or (self._options.in_process and not spec.source.endswith(JAVASCRIPT)):
             return replace(load_entrant(text, self.models, rulebook), name=name)
         setup = Setup(spec.source, spec.arguments, name, seed=None, handed_in=False)
-        command, seconds = host_command(setup, self._python), self._options.start_seconds or OWN_START_SECONDS
+        command, seconds = (
+            host_command(setup, self._python),
+            self._options.start_seconds or _OWN_START_SECONDS,
+        )
         return ProgramEntrant(name, Runner(Program(name=name, command=command, start_seconds=seconds)))
 
     def _unpack(self, files: Iterable[File], name: str, settings: Settings, rulebook: Rulebook) -> AnyEntrant:

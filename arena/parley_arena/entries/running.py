@@ -34,6 +34,8 @@ async def running(
             async with room:
                 return await _started(entrant, rulebook)
         except Refusal as refusal:
+            if refusal.code == "unavailable":
+                raise
             if not entrant.bot.program.limits:
                 raise Refusal(refusal.code, f"{entrant.name} can't play: {refusal.message}") from None
             left_out[entrant.name] = refusal.message

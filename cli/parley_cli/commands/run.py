@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from contextlib import redirect_stdout
+from os.path import isfile
 from pathlib import Path
 from typing import Annotated
 
@@ -92,7 +93,7 @@ def run(
     loader = Loader(options, processes, warn, None if out else Echo(), filter(None, (out, resume)))
     # Whatever a bot in this process prints must stay out of the JSON.
     with redirect_stdout(sys.stderr if as_json else sys.stdout), loader:
-        loaded = loader.load_all(specs, settings)
+        loaded = _load(loader, specs, settings)
         has_clock = move_seconds is not None or (config and "move_seconds" in read_toml(config))
         if prompted_bots(entrant for _, entrant in loaded) and not has_clock:
             settings = replace(settings, move_seconds=MODEL_MOVE_SECONDS)
@@ -136,6 +137,16 @@ def _print_results(results: Results, records: list[MatchRecord], one_scenario: b
     if standings := [row for row in info.standings if row.name not in results.let_down]:
         console.print(standings_table(standings, f"{title} after {played} of {info.game}"))
     print_usage({row.name: row.usage for row in info.standings})
+
+
+def _load(loader: Loader, specs: list[str], settings: Settings) -> list[tuple[str, AnyEntrant]]:
+    try:
+        return loader.load_all(specs, settings)
+    except Refusal as refusal:
+        folder, *others = {Path(spec).parent for spec in specs}
+        if refusal.code == "bad_file" and len(specs) > 2 and not others and all(map(isfile, specs)):
+            warn(f"To leave out the files that can't play, give their folder instead: parley run {folder}")
+        raise
 
 
 def _play(

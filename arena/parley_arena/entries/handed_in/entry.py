@@ -1,5 +1,6 @@
 """One entry: a private copy of its files, and which of them is its bot."""
 
+import errno
 import hashlib
 import re
 import stat
@@ -12,7 +13,7 @@ from typing import Literal
 from parley_arena.entries.handed_in.files import File, files_at, files_in_zip, require_plain, unwrapped
 from parley_arena.entries.handed_in.main_file import EXECUTABLE, PROMPT, main_file
 from parley_arena.entries.programs.program import JAVASCRIPT
-from parley_protocol.errors import Refusal
+from parley_protocol.errors import ErrorCode, Refusal
 
 ENTRY_MB = 50
 ENTRY_FILES = 2_000
@@ -97,7 +98,8 @@ def _write(file: File, name: str, data: bytes, into: Path) -> None:
     except (FileExistsError, NotADirectoryError):
         raise Refusal("bad_file", f"it holds {name} twice") from None
     except OSError as error:
-        raise Refusal("bad_file", f"{name} can't be unpacked: {error.strerror}") from None
+        code: ErrorCode = "unavailable" if error.errno in (errno.ENOSPC, errno.EDQUOT) else "bad_file"
+        raise Refusal(code, f"{name} can't be unpacked: {error.strerror}") from None
 
 
 def _declare_module_type(entry: Entry) -> None:

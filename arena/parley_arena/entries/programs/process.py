@@ -1,6 +1,7 @@
 """One process of a program: its pipes, the time that it is charged for, and its end."""
 
 import asyncio
+import errno
 import os
 import select
 import signal
@@ -24,6 +25,8 @@ else:
 LINE_BYTES = limits.FRAME_BYTES // 2
 _UNREAD_BYTES = limits.BOT_BACKLOG_BYTES
 _EXIT_POLL_SECONDS = 0.01
+# These are not the fault of the program, so they must never be graded as if they were.
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
 _CPU_TIME_STEP = 0.01
 # A longer gap between two looks means that this process stood still, which is not the program's fault.
 _LONGEST_LAP_SECONDS = 0.5
@@ -68,6 +71,10 @@ class Process:
                 start_new_session=True,
             )
         except OSError as error:
+            if error.errno in _SHORTAGES:
+                raise Refusal(
+                    "unavailable", f"this machine can't start another process: {error.strerror}"
+                ) from None
             raise Refusal("bad_file", f"it could not be started: {error.strerror}") from None
 
     async def connect(self) -> Self:

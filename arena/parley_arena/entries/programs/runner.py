@@ -236,6 +236,8 @@ class Runner:
                 await self.start()
                 self._record.failed_starts = 0
             except Refusal as refusal:
+                if refusal.code == "unavailable":
+                    raise
                 self._record.failed_starts += 1
                 cause = f"it could not start again: {refusal.message}"
         for seat in self._owed():
