@@ -110,6 +110,7 @@ class Cell(Struct, frozen=True):
     option: str
     verdict: CheckResult
     reason: str
+    is_corrected: bool
     can_correct: bool
     """False if the option alone is over their budget, which only another budget changes."""
 
@@ -156,7 +157,7 @@ class FinalPlan(Struct, frozen=True, kw_only=True):
     explanation: str
     """The mediator's own words."""
     brief: dict[str, list[str]] | None = None
-    """In a group brief, its things under `must have`, `must avoid` and `would like`."""
+    """In a group brief, its limits and things under `budget`, `must have`, `must avoid` and `would like`."""
 
 
 class Swap(Struct, frozen=True):
@@ -198,6 +199,8 @@ class Agent(Struct, frozen=True, kw_only=True):
     accepted: bool
     checks: list[Check]
     preferences_met: list[str]
+    unread: list[str]
+    """Their unparsed clauses, unless they confirmed each option of the plan."""
 
 
 class Headers(Struct, frozen=True):

@@ -48,7 +48,7 @@ async def test_a_plan_that_outvotes_a_need_is_not_agreed(live):
     request = dinner(Ana="only Friday works", Ben="can't do Friday", Cy="not Friday") | {"quorum": 2}
     reply = await post(live, "negotiate", request)
     assert (reply["is_valid"], reply["status"]) == (True, "needs_checking")
-    assert reply["to_check"][0].startswith("Ana must have friday")
+    assert reply["to_check"][0].startswith("Ana must have Friday")
 
 
 async def test_the_grid_judges_each_option_for_each_person(live):
@@ -62,6 +62,14 @@ async def test_the_grid_judges_each_option_for_each_person(live):
         ("Sat 9 Jan", "met", True),
     ]
     assert cells[1]["reason"] == "£23 is over the limit of £20"
+
+    corrected = understood | {"corrections": {"date": {"Fri 8 Jan": True}, "restaurant": {"Luigi's": True}}}
+    cells = (await post(live, "grid", dinner(Cy=corrected)))["cells"]
+    assert [(cell["verdict"], cell["is_corrected"]) for cell in cells[1:3]] == [
+        ("violated", False),
+        ("met", True),
+    ]
+    assert cells[2]["reason"] == "corrected from no: Fri 8 Jan matches Friday"
 
     stale = await post(live, "grid", dinner(Cy={"corrections": {"date": {"Sun": True}}}), status=400)
     assert "Cy corrects 'Sun'" in json.dumps(stale)

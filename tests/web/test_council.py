@@ -35,13 +35,19 @@ async def describe(page, context, people):
         await group(page, f"Person {number}").get_by_label("What they want").fill(words)
 
 
+async def add_choice(page, name, *options):
+    await button(page, "Add a choice").click()
+    await page.get_by_label("Choice", exact=True).fill(name)
+    for number, values in enumerate(options, 1):
+        fields = await group(page, f"Option {number}").locator("input").all()
+        for field, value in zip(fields, values, strict=True):
+            await field.fill(value)
+
+
 async def test_a_demo_is_mediated_and_a_what_if_survives_a_reload(live, visitors, page):
     await page.goto("/council")
     await expect(group(page, "Examples").get_by_role("button")).to_have_count(3)
     await button(page, "A weekend trip").click()
-    await button(page, NEXT).click()
-    await expect(card(page, "P1 Rahul").get_by_label("Spends at most")).to_have_value("6500")
-    await button(page, "Start the debate").click()
     await expect(card(page, "The debate")).to_contain_text("I propose")
     # On a slow machine the debate may have played itself out.
     await (
@@ -64,23 +70,29 @@ async def test_a_demo_is_mediated_and_a_what_if_survives_a_reload(live, visitors
     assert cheaper["cost"] <= 5000 < reply["final_plan"]["cost"]
 
     friend = await visitors.new_page(viewport=PHONE, color_scheme="dark")
-    await friend.goto(page.url)
+    await page.evaluate(
+        "addEventListener('copy', (e) => (window.copied = e.clipboardData.getData('text/plain')))"
+    )
+    await button(page, "Copy link").click()
+    await friend.goto(await page.evaluate("window.copied"))
     for each in (page, friend):
         costs = [f"₹{plan['cost']:,.0f}" for plan in (reply["final_plan"], cheaper)]
         await expect(compared(each, "Cost each").get_by_role("cell")).to_have_text(costs)
         await expect(compared(each, "Priya asks")).to_contain_text("At most ₹5,000")
     assert not await overflows_sideways(friend)
 
+    await friend.get_by_role("link", name="Back to the form").click()
+    rahul = reply["request"]["stakeholders"][0]
+    await expect(group(friend, "Person 1").get_by_label("What they want")).to_have_value(rahul["words"])
+    await button(friend, NEXT).click()
+    await expect(card(friend, "P1 Rahul").get_by_label("Spends at most")).to_have_value("6500")
+    await expect(rows(friend, reply["issues"][0]["name"])).to_have_count(len(reply["issues"][0]["options"]))
+    assert not await overflows_sideways(friend)
+
 
 async def test_a_correction_binds_the_plan_and_its_conflict_is_fixed_in_one_click(live, page):
     await describe(page, "A night away", {"<b>Al</b>": "At most $50.", "Bo": "Zorbing glows oddly."})
-    await button(page, "Add a choice").click()
-    await page.get_by_label("Choice", exact=True).fill("stay")
-    for number, values in enumerate([("tent", "20", "field"), ("inn", "80", "wifi, bath")], 1):
-        for field, value in zip(
-            await group(page, f"Option {number}").locator("input").all(), values, strict=True
-        ):
-            await field.fill(value)
+    await add_choice(page, "stay", ("tent", "20", "field"), ("inn", "80", "wifi, bath"))
     await page.reload()
     await button(page, NEXT).click()
 
@@ -102,11 +114,87 @@ async def test_a_correction_binds_the_plan_and_its_conflict_is_fixed_in_one_clic
     await expect(card(page, "The plan").locator("dt + dd")).to_have_text("inn")
 
 
-async def test_an_example_does_not_lose_what_was_typed(page):
+async def test_the_grid_is_corrected_by_a_tap_and_corrections_outlive_an_edit(page):
+    await describe(page, "Dinner", {"Ana": "no peanuts im allergic, need ac", "Cy": "I use a wheelchair"})
+    await add_choice(
+        page,
+        "restaurant",
+        ("Thai Orchid", "15", "peanuts, AC, wheelchair accessible"),
+        ("Luigi's", "23", "nut-free, AC, limited wheelchair access"),
+    )
+    await button(page, NEXT).click()
+    answers = rows(page, "restaurant").get_by_role("button")
+    await expect(answers).to_contain_text(['NoThai Orchid lists "peanuts"', "Yes", "Yes", "Can't tell"])
+    await expect(card(page, "P1 Ana").get_by_label("Must have")).to_have_value("AC")
+    await button(page, "Start the debate").click()
+    await expect(card(page, "The plan")).to_contain_text(
+        re.compile("Needs checking.*Cy must have wheelchair")
+    )
+    await button(page, "See what changes").click()
+    await expect(compared(page, "Result").get_by_role("cell")).to_have_text(["Needs checking"] * 2)
+    await expect(compared(page, "To check")).to_contain_text("limited wheelchair access")
+
+    await page.go_back()
+    for corrected in (
+        "YesCorrected from can't tell",
+        "NoCorrected from can't tell",
+        "Can't tellLuigi's",
+        "Yes",
+    ):
+        await answers.last.click()
+        await expect(answers.last).to_contain_text(corrected)
+    await card(page, "P1 Ana").get_by_label("Must have").fill("")
+    await card(page, "P1 Ana").get_by_label("Would like").fill("terrace")
+    await page.go_back()
+    await (
+        group(page, "Person 1")
+        .get_by_label("What they want")
+        .fill("no peanuts im allergic, need ac. £30 max")
+    )
+    await group(page, "Person 2").get_by_label("What they want").fill("Wheelchair user here")
+    await page.go_forward()
+    await button(page, NEXT).click()
+    for label, value in {"Spends at most": "30", "Must have": "", "Would like": "terrace"}.items():
+        await expect(card(page, "P1 Ana").get_by_label(label)).to_have_value(value)
+    await expect(answers.last).to_contain_text("YesCorrected")
+    await button(page, "Start the debate").click()
+    await expect(card(page, "The plan")).to_contain_text("Agreed: Luigi's (restaurant). It costs £23 each.")
+
+
+async def test_a_name_that_is_taken_is_refused_where_it_is_typed(page):
+    await describe(page, "Lunch", {"Al": "", " al": ""})
+    name = group(page, "Person 2").get_by_label("Name", exact=True)
+    await expect(name).to_have_accessible_description("“al” is already taken.")
+    await button(page, NEXT).click()
+    await expect(name).to_be_focused()
+    await group(page, "Person 1").get_by_label("Name", exact=True).fill("Bo")
+    await button(page, NEXT).click()
+    await expect(button(page, "Start the debate")).to_be_visible()
+
+
+async def test_a_brief_tells_needs_from_wishes_and_the_host_deletes_it(live, page):
+    people = [{"name": "Al", "constraints": "Max $50, need ac, no dorms, a pool would be nice"}]
+    reply = await live.host("/api/negotiate", context="A night away", stakeholders=people)
+    await page.goto(f"/council?id={reply['id']}")
+    await expect(card(page, "Your brief").locator("dl > div")).to_have_text(
+        ["budgetup to $50", "must haveAC", "must avoiddorms", "would likepool"]
+    )
+    await expect(group(page, "Al")).to_contain_text("Suits them100%")
+
+    await button(page, "Delete").click()
+    await page.get_by_label("Host token").fill(HOST_TOKEN)
+    await page.keyboard.press("Enter")
+    await button(page, "Delete for good").click()
+    await expect(page.get_by_role("heading", name="Deleted")).to_be_visible()
+    assert (await live.http.get(f"/api/mediations/{reply['id']}")).status_code == 404
+
+
+async def test_a_shared_request_does_not_lose_what_was_typed(live, page):
+    reply = await live.host("/api/negotiate", context="Theirs", stakeholders=[{"name": "Al"}])
     await describe(page, "Our own question", {})
-    await button(page, "A weekend trip").click()
-    await button(page, "A family vacation").click()
-    await expect(page.get_by_label("What are you deciding?")).to_have_value(re.compile("vacation"))
+    await expect(page.get_by_text("keeps what you write for 30 days")).not_to_contain_text("Google")
+    await page.goto(f"/council?from={reply['id']}")
+    await expect(page.get_by_label("What are you deciding?")).to_have_value("Theirs")
     await button(page, "Bring back what I had").click()
     await expect(page.get_by_label("What are you deciding?")).to_have_value("Our own question")
 
@@ -154,6 +242,9 @@ async def test_a_debate_between_models_is_shown_while_it_goes_on(slow_mediator, 
     await expect(card(page, "The debate")).to_contain_text("Round 2 · Revisions")
     slow_mediator.set()
     await expect(card(page, "The plan")).to_contain_text("each, estimated")
+    await page.get_by_role("link", name="Back to the form").click()
+    await expect(page.get_by_text("is sent to Google")).to_be_visible()
+    await expect(group(page, "Choice 1")).to_contain_text("A model estimated these prices")
 
 
 async def test_a_council_match_keeps_its_secrets_until_the_end(live, page):

@@ -111,6 +111,7 @@ class _Report:
             accepted=any(entry.accept for entry in self._history if entry.seat == seat),
             checks=interests.checks(self._plan),
             preferences_met=interests.preferences_met(self._plan),
+            unread=interests.unread_in(self._plan),
         )
 
     def _concession(self, seat: str, best: float) -> Concession:
@@ -182,15 +183,12 @@ class _Report:
             yield f"It does not suit {listed(unhappy)}."
 
     def _brief(self) -> str:
-        budgets = [
-            f"{issue} {option}" for issue, option in self._plan.items() if option not in (INCLUDE, EXCLUDE)
-        ]
         lists = [f"{heading} {listed(things)}" for heading, things in self._brief_lists().items()]
-        return "; ".join([*budgets, *lists]) or "nobody set a budget or asked for anything"
+        return "; ".join(lists) or "nobody set a budget or asked for anything"
 
     def _brief_lists(self) -> dict[str, list[str]]:
         """Needs apart from wishes."""
-        lists: dict[str, list[str]] = {"must have": [], "must avoid": [], "would like": []}
+        lists: dict[str, list[str]] = {"budget": [], "must have": [], "must avoid": [], "would like": []}
         catalog = self._survey.plans.catalog
         needs = [term for agent in self._agents for term in agent.constraints.must_have]
         needed = {
@@ -203,6 +201,8 @@ class _Report:
                     "must avoid" if decision == EXCLUDE else "must have" if number in needed else "would like"
                 )
                 lists[heading].append(shown(thing))
+            else:
+                lists["budget"].append(decision)
         return {heading: things for heading, things in lists.items() if things}
 
     def _warnings(self) -> Iterator[str]:
@@ -220,7 +220,7 @@ class _Report:
             if self._agenda.currency is None and not self._agenda.brief:
                 yield "The prices have no currency either. Set `currency`, and the budgets in it are checked."
         for agent in self._agents:
-            for clause in self._seats[agent.seat].unread_in(self._plan):
+            for clause in agent.unread:
                 yield f'{agent.name}: "{clause}" was not understood, so the plan may not allow for it.'
             yield from _unlisted_needs(self._seats[agent.seat], self._plan)
         if not (self._is_possible or self._fixes):

@@ -1,32 +1,47 @@
 """People against options: whether each option, taken alone, suits each person."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+from msgspec.structs import replace
 
 from parley_games.council.interests import Interests
 from parley_games.council.needs import Judgement, OptionRule
 from parley_games.council.validator import Budget
 from parley_games.council.wording import money
+from parley_protocol.constraints import Constraints
 from parley_protocol.council import CouncilScenario
 from parley_protocol.mediation import Cell, CheckResult
 
-_WORST_FIRST: tuple[CheckResult, ...] = ("violated", "unknown", "met")
+_ANSWERS: dict[CheckResult, str] = {"violated": "no", "unknown": "can't tell", "met": "yes"}
+"""Worst first."""
 
 
 def grid(scenario: CouncilScenario) -> Iterator[Cell]:
     """Empty for a brief, which has no real options."""
     for party in () if scenario.agenda.brief else scenario.parties:
-        interests = Interests(scenario.agenda, party)
-        for issue, numbers in interests.catalog.numbers.items():
+        constraints = party.constraints or Constraints()
+        as_read = Interests(scenario.agenda, replace(party, constraints=replace(constraints, corrections={})))
+        for issue, numbers in as_read.catalog.numbers.items():
             for option, number in numbers.items():
-                cost = list(_judge_cost(interests, number))
-                judgements = [*cost, *_judge_needs(interests, number)]
-                if interests.constraints.corrections.get(issue, {}).get(option):
-                    judgements = [*cost, Judgement("met", f"they confirmed {option} themselves")]
-                verdicts = {each.verdict for each in judgements}
-                verdict = next((each for each in _WORST_FIRST if each in verdicts), _WORST_FIRST[-1])
-                reasons = dict.fromkeys(each.reason for each in judgements if each.verdict == verdict)
-                reason = "; ".join(reasons) or "nothing that they need bears on it"
-                yield Cell(party.name, issue, option, verdict, reason, all(c[0] != "violated" for c in cost))
+                cost = list(_judge_cost(as_read, number))
+                judgement = _worst([*cost, *_judge_needs(as_read, number)])
+                can_correct = _worst(cost).verdict != "violated"
+                suits = constraints.corrections.get(issue, {}).get(option) if can_correct else None
+                if suits is not None:
+                    # The words may have changed since, so what the correction overrules stays in sight.
+                    reason = f"corrected from {_ANSWERS[judgement.verdict]}: {judgement.reason}"
+                    doubts = (each for each in cost if each.verdict == "unknown")
+                    judgement = _worst([Judgement("met" if suits else "violated", reason), *doubts])
+                yield Cell(party.name, issue, option, *judgement, suits is not None, can_correct)
+
+
+def _worst(judgements: Sequence[Judgement]) -> Judgement:
+    verdicts = {each.verdict for each in judgements}
+    for verdict in _ANSWERS:
+        if verdict in verdicts:
+            reasons = dict.fromkeys(each.reason for each in judgements if each.verdict == verdict)
+            return Judgement(verdict, "; ".join(reasons))
+    return Judgement("met", "none of their needs applies")
 
 
 def _judge_needs(interests: Interests, number: int) -> Iterator[Judgement]:

@@ -12,6 +12,7 @@ _CAPITALS = {"ac", "a/c", "tv", "gf", "df", "bbq", "dj", "ev", "usb", "hdmi", "r
 
 def shown(term: str) -> str:
     """A term is kept in lower case, and "ac" is read as "AC"."""
+    term = re.sub(r"\b(?:mon|tues|wednes|thurs|fri|satur|sun)day", lambda day: day[0].title(), term)
     return re.sub(r"[\w/&]+", lambda word: word[0].upper() if word[0] in _CAPITALS else word[0], term)
 
 

@@ -19,7 +19,7 @@ export function Reveal({ match, parties, analysis }) {
             (party, index) => html`
               <li>
                 <p class="entrant"><${SeatMark} seat=${seats[index]} index=${index} /><${Name} name=${party.name} /></p>
-                <p class="hint">${secretsOf(party, tabled).join(" · ") || "Asked for nothing."}</p>
+                <p class="hint">${secretsOf(party, match.setup.agenda.currency, tabled).join(" · ") || "Asked for nothing."}</p>
               </li>`,
           )}
         </ul>
@@ -28,9 +28,9 @@ export function Reveal({ match, parties, analysis }) {
     </div>`;
 }
 
-/** @type {(party: Party, tabled?: Plan) => string[]} */
-function secretsOf({ constraints, scores, threshold }, tabled) {
-  const secrets = constraints ? wishesOf(constraints) : [];
+/** @type {(party: Party, currency: string | null, tabled?: Plan) => string[]} */
+function secretsOf({ constraints, scores, threshold }, currency, tabled) {
+  const secrets = constraints ? wishesOf(constraints, currency) : [];
   if (threshold !== null) secrets.push(`Needed ${number(threshold)}`);
   if (!scores) return secrets;
   if (tabled) {

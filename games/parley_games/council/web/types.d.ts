@@ -5,9 +5,13 @@ import type { Match } from "/static/lib/types.js";
 export type Phase = "proposal" | "critique" | "revision" | "synthesis" | "ratification";
 export type Plan = Record<string, string>;
 
+/** By issue, and then by option. */
+export type ByOption<T> = Record<string, Record<string, T>>;
+
 export interface Issue {
   name: string;
   options: { name: string; cost?: number | null; tags?: string[] }[];
+  estimated?: boolean;
 }
 
 export interface Constraints {
@@ -19,6 +23,10 @@ export interface Constraints {
   preferences: string[];
   flexibility: string | null;
   unparsed: string[];
+  guesses?: { clause: string }[];
+  allergies?: string[];
+  budget_min_is_soft?: boolean;
+  corrections?: ByOption<boolean>;
 }
 
 export interface Setup {

@@ -4,6 +4,15 @@ import { number } from "/static/kit.js";
 
 /** @import { Constraints } from "./types.js" */
 
+/** Those of wording.py. */
+const CAPITALS = new Set("ac a/c tv gf df bbq dj ev usb hdmi ram ssd gb 4k b&b".split(" "));
+
+/** @param {string} term It is kept in lower case, and "ac" is read as "AC". */
+export const shown = (term) =>
+  term
+    .replace(/\b(?=(?:mon|tues|wednes|thurs|fri|satur|sun)day)./g, (initial) => initial.toUpperCase())
+    .replace(/[\p{L}\d/&]+/gu, (word) => (CAPITALS.has(word) ? word.toUpperCase() : word));
+
 /** @type {(amount: number, currency: string | null) => string} */
 export const money = (amount, currency) =>
   currency && /^[A-Za-z]{3}$/.test(currency)
@@ -12,25 +21,24 @@ export const money = (amount, currency) =>
 
 /** @type {(kind: string, value: string | number, currency: string | null) => string} */
 export function demand(kind, value, currency) {
-  if (typeof value === "string") return `${kind === "reject" ? "Rules out" : "Must have"} ${value}`;
+  if (typeof value === "string") return `${kind === "reject" ? "Rules out" : "Must have"} ${shown(value)}`;
   if (kind === "threshold") return `A score of at least ${number(value)}`;
   return `${kind === "budget_max" ? "At most" : "At least"} ${money(value, currency)}`;
 }
 
-/** @type {(constraints: Constraints) => string[]} */
-export const wishesOf = ({
-  budget_min,
-  budget_max,
-  currency,
-  must_have,
-  reject,
-  preferences,
-  flexibility,
-}) => [
-  ...(budget_min === null ? [] : [demand("budget_min", budget_min, currency)]),
-  ...(budget_max === null ? [] : [demand("budget_max", budget_max, currency)]),
-  ...must_have.map((term) => demand("must_have", term, currency)),
-  ...reject.map((term) => demand("reject", term, currency)),
-  ...preferences.map((term) => `Would like ${term}`),
-  ...(flexibility ? [`Is ${flexibility}`] : []),
-];
+/** @type {(constraints: Constraints, costsCurrency?: string | null) => string[]} */
+export function wishesOf(constraints, costsCurrency = null) {
+  const { budget_min, budget_max, must_have, reject, preferences, flexibility } = constraints;
+  const currency = constraints.currency ?? costsCurrency;
+  const hasFloor = budget_min !== null && !constraints.budget_min_is_soft;
+  const corrections = Object.values(constraints.corrections ?? {}).flatMap(Object.entries);
+  return [
+    ...(hasFloor ? [demand("budget_min", budget_min, currency)] : []),
+    ...(budget_max === null ? [] : [demand("budget_max", budget_max, currency)]),
+    ...must_have.map((term) => demand("must_have", term, currency)),
+    ...reject.map((term) => demand("reject", term, currency)),
+    ...corrections.map(([option, suits]) => `${suits ? "Is fine with" : "Rules out"} ${option}`),
+    ...preferences.map((term) => `Would like ${shown(term)}`),
+    ...(flexibility ? [`Is ${flexibility}`] : []),
+  ];
+}

@@ -33,7 +33,7 @@ export function Concessions({ reply: { agents, concessions, metrics } }) {
     <${Card} title="Concessions" hint="How well each person's own offer suited them, from their ideal to the final plan.">
       <div class="with-aside">
         <div class="stack">
-          <${LineChart} label="Concessions by round" series=${series} x=${{ whole: true, format: stage }} y=${{ format: percent }} />
+          <${LineChart} label="Concessions by round" series=${series} x=${{ whole: true, format: stage }} y=${{ values: [0.5, 1], format: percent }} />
         </div>
         <dl class="facts given-up">${agents.map(givenUp)}</dl>
       </div>

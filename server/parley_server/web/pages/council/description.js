@@ -1,11 +1,14 @@
 /** The form's fields: the question, the people and the options. */
 
+import { wishesOf } from "/static/games/council/wording.js";
 import { SeatMark } from "../../components/badges.js";
 import { Button, Checkbox, Input, Select, TextArea } from "../../components/forms.js";
 import { Card } from "../../components/layout.js";
+import { Notice } from "../../components/states.js";
 import { binder, editable } from "../../lib/editing.js";
-import { html } from "../../lib/ui.js";
+import { html, useLayoutEffect } from "../../lib/ui.js";
 import { NEW_ISSUE, NEW_OPTION, NEW_PERSON } from "./draft.js";
+import { constraintsFrom } from "./reading.js";
 import { CURRENCY } from "./wishes.js";
 
 /** @import { Editor, ItemEditor } from "../../lib/editing.js" */
@@ -25,6 +28,11 @@ export function Description({ value: draft, onChange, hasModel }) {
   const without = hasModel
     ? "With none, a model suggests some, at estimated prices."
     : "With none, you get a brief to search with instead of a plan.";
+  // The browser then refuses the form, and points at the field.
+  useLayoutEffect(() => {
+    for (const input of document.querySelectorAll("input"))
+      input.setCustomValidity(input.dataset.fault ?? "");
+  });
   return html`
     <${Card} title="The question">
       <${Input} label="What are you deciding?" placeholder="Where to go for the long weekend" maxlength="4000"
@@ -43,7 +51,7 @@ export function Description({ value: draft, onChange, hasModel }) {
       <div class="people">
         ${editable(draft.people, people).map(
           (props) =>
-            html`<${PersonFields} ...${props} onRemove=${draft.people.length > 1 && props.onRemove} />`,
+            html`<${PersonFields} ...${props} all=${draft.people} onRemove=${draft.people.length > 1 && props.onRemove} />`,
         )}
       </div>
       <div>
@@ -52,7 +60,7 @@ export function Description({ value: draft, onChange, hasModel }) {
       </div>
     <//>
     <${Card} title="The options" hint=${`The plan picks one option for each choice, such as where to stay. ${without}`}>
-      ${draft.issues.length > 0 && html`<div class="issues">${editable(draft.issues, issues).map((props) => html`<${IssueFields} ...${props} />`)}</div>`}
+      ${draft.issues.length > 0 && html`<div class="issues">${editable(draft.issues, issues).map((props) => html`<${IssueFields} ...${props} all=${draft.issues} />`)}</div>`}
       <div class="issues-foot">
         <${Button} icon="plus" onClick=${() => issues([...draft.issues, NEW_ISSUE])}>Add a choice<//>
         ${draft.issues.length > 0 && html`<${Input} label="Currency of the costs" ...${CURRENCY} placeholder="As the budgets" ...${bind("currency")} />`}
@@ -66,51 +74,75 @@ export function Description({ value: draft, onChange, hasModel }) {
  */
 const unfold = (event) => event.currentTarget.toggleAttribute("open", true);
 
-/** @param {ItemEditor<Person>} props */
-function PersonFields({ value: person, index, onChange, onRemove }) {
+/**
+ * The props that mark a name as taken, if an earlier item has it.
+ * @type {(all: {name: string}[], index: number) => object}
+ */
+function distinct(all, index) {
+  const keys = all.map(({ name }) => name.normalize("NFKC").toLowerCase().trim().replace(/\s+/g, " "));
+  if (!keys[index] || keys.indexOf(keys[index]) === index) return {};
+  const fault = `“${all[index].name.trim()}” is already taken.`;
+  return { hint: fault, "data-fault": fault, "aria-invalid": true };
+}
+
+/** @param {ItemEditor<Person> & {all: Person[]}} props */
+function PersonFields({ value: person, index, all, onChange, onRemove }) {
   const bind = binder(person, onChange);
+  // A request that came as fields has no words to show.
+  const given =
+    person.reading?.words === "" && person.reading.options
+      ? wishesOf(constraintsFrom(person.reading.wishes))
+      : [];
   const who = person.name || `person ${index + 1}`;
   return html`
     <div class="panel stack" role="group" aria-label=${`Person ${index + 1}`}>
       <div class="panel-head">
         <${SeatMark} seat=${`P${index + 1}`} index=${index} />
-        <${Input} label="Name" maxlength="200" required ...${bind("name")} />
+        <${Input} label="Name" maxlength="200" required ...${bind("name")} ...${distinct(all, index)} />
         <${Input} label="About them (optional)" maxlength="4000" ...${bind("description")} />
         ${onRemove && html`<${Button} kind="quiet" icon="cross" label=${`Remove ${who}`} onClick=${onRemove} />`}
       </div>
       <${TextArea} label="What they want" rows="3" maxlength="4000" dir="auto" ...${bind("words")}
+        hint=${given.length > 0 && `Already set: ${given.join("; ")}.`}
         placeholder="No more than $300. Must have wifi. No camping. A pool would be nice." />
       <${Checkbox} label="Has a veto" hint="No plan passes without their vote." ...${bind("veto")} />
     </div>`;
 }
 
-/** @param {ItemEditor<Issue>} props */
-function IssueFields({ value: issue, index, onChange, onRemove }) {
+/** @param {ItemEditor<Issue> & {all: Issue[]}} props */
+function IssueFields({ value: issue, index, all, onChange, onRemove }) {
   const bind = binder(issue, onChange);
   const options = bind("options").onChange;
   return html`
     <div class="panel stack" role="group" aria-label=${`Choice ${index + 1}`}>
       <div class="panel-head">
-        <${Input} label="Choice" placeholder="Where to stay" maxlength="200" required ...${bind("name")} />
+        <${Input} label="Choice" placeholder="Where to stay" maxlength="200" required ...${bind("name")} ...${distinct(all, index)} />
         <${Button} kind="quiet" icon="cross" label=${`Remove ${issue.name || `choice ${index + 1}`}`} onClick=${onRemove} />
       </div>
       <div class="options">
         ${editable(issue.options, options).map(
           (props) =>
-            html`<${OptionFields} ...${props} onRemove=${issue.options.length > 1 && props.onRemove} />`,
+            html`<${OptionFields} ...${props} all=${issue.options} onRemove=${issue.options.length > 1 && props.onRemove} />`,
         )}
       </div>
       <div><${Button} kind="quiet" icon="plus" onClick=${() => options([...issue.options, NEW_OPTION])}>Add an option<//></div>
+      ${
+        issue.estimated &&
+        html`<${Notice} tone="warn">
+          <p>A model estimated these prices and features.</p>
+          <${Button} onClick=${() => bind("estimated").onChange(false)}>I have checked them<//>
+        <//>`
+      }
     </div>`;
 }
 
-/** @param {ItemEditor<Option>} props */
-function OptionFields({ value: option, index, onChange, onRemove }) {
+/** @param {ItemEditor<Option> & {all: Option[]}} props */
+function OptionFields({ value: option, index, all, onChange, onRemove }) {
   const bind = binder(option, onChange);
   const isUsed = index === 0 || Boolean(option.cost || option.tags);
   return html`
     <div class="option" role="group" aria-label=${`Option ${index + 1}`}>
-      <${Input} label="Option" placeholder="Name" maxlength="200" required=${isUsed} ...${bind("name")} />
+      <${Input} label="Option" placeholder="Name" maxlength="200" required=${isUsed} ...${bind("name")} ...${distinct(all, index)} />
       <${Input} label="Cost each" placeholder="Cost" type="number" min="0" step="any" ...${bind("cost")} />
       <${Input} label="What it has" placeholder="Features, with commas" ...${bind("tags")} />
       ${onRemove && html`<${Button} kind="quiet" icon="minus" label=${`Remove ${option.name || `option ${index + 1}`}`} onClick=${onRemove} />`}

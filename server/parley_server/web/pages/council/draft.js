@@ -1,13 +1,24 @@
 /** A mediation's request as the form holds it: every value as it was typed. */
 
 import { itemsOf, numberOrNull } from "../../lib/editing.js";
+import { constraintsFrom, wishesFrom } from "./reading.js";
 
-/** @import { Constraints } from "/static/games/council/types.js" */
+/** @import { ByOption } from "/static/games/council/types.js" */
+/** @import { Reading } from "./reading.js" */
 /** @import { Request } from "./types.js" */
 
-/** @typedef {ReturnType<typeof wishesFrom>} Wishes */
-/** @typedef {{words: string, wishes: Wishes, byModel: boolean, notice: string | null}} Reading */
-/** @typedef {{name: string, description: string, words: string, veto: boolean, reading: Reading | null}} Person */
+/**
+ * The optional fields are missing from a draft that an earlier version stored.
+ * @typedef {object} Person
+ * @property {string} name
+ * @property {string} description
+ * @property {string} words
+ * @property {boolean} veto
+ * @property {Reading | null} reading
+ * @property {ByOption<boolean>} [corrections] From the grid.
+ * @property {ByOption<number> | null} [scores] The form has no field for these, and only carries them along.
+ * @property {number | null} [threshold]
+ */
 /** @typedef {typeof NEW_OPTION} Option */
 /** @typedef {typeof NEW_ISSUE} Issue */
 /** @typedef {typeof BLANK} Draft */
@@ -15,7 +26,7 @@ import { itemsOf, numberOrNull } from "../../lib/editing.js";
 /** @type {Person} */
 export const NEW_PERSON = { name: "", description: "", words: "", veto: false, reading: null };
 export const NEW_OPTION = { name: "", cost: "", tags: "" };
-export const NEW_ISSUE = { name: "", options: [NEW_OPTION, NEW_OPTION] };
+export const NEW_ISSUE = { name: "", options: [NEW_OPTION, NEW_OPTION], estimated: false };
 export const BLANK = {
   context: "",
   people: [NEW_PERSON, NEW_PERSON],
@@ -25,80 +36,83 @@ export const BLANK = {
   quorum: "",
   rounds: "2",
   disclosure: "full",
+  /** The mediation that it last began, or was opened from. */
+  mediation: "",
 };
 
-/** @type {(request: Request) => Draft} */
-export const draftFrom = ({
-  context,
-  stakeholders,
-  issues,
-  currency,
-  aliases,
-  quorum,
-  rounds,
-  disclosure,
-}) => ({
-  context,
-  people: stakeholders.map(({ name, description, constraints, veto }) => {
-    return { name, description, veto, words: String(constraints ?? ""), reading: null };
-  }),
-  issues: (issues ?? []).map(({ name, options }) => ({
-    name,
-    options: options.map(({ name, cost, tags = [] }) => ({
+/** @type {(request: Request, mediation: string) => Draft} */
+export function draftFrom({ stakeholders, issues, currency, quorum, rounds, ...request }, mediation) {
+  const draft = {
+    ...BLANK,
+    ...request,
+    issues: (issues ?? []).map(({ name, options, estimated = false }) => ({
       name,
-      cost: String(cost ?? ""),
-      tags: tags.join(", "),
+      estimated,
+      options: options.map(({ name, cost, tags = [] }) => {
+        return { name, cost: String(cost ?? ""), tags: tags.join(", ") };
+      }),
     })),
-  })),
-  currency: currency ?? "",
-  aliases,
-  quorum: String(quorum ?? ""),
-  rounds: String(rounds),
-  disclosure,
-});
+    currency: currency ?? "",
+    quorum: String(quorum ?? ""),
+    rounds: String(rounds),
+    mediation,
+  };
+  const options = optionsOf(draft);
+  const people = stakeholders.map(({ constraints, ...person }) => {
+    if (typeof constraints === "string" || !constraints) return { ...person, reading: null };
+    const reading = { words: person.words, options, wishes: wishesFrom(constraints) };
+    return { ...person, reading, corrections: constraints.corrections };
+  });
+  return { ...draft, people };
+}
 
-/** @type {(draft: Draft) => Request} */
-export const requestFrom = ({ people, issues, ...draft }) => ({
-  ...draft,
-  stakeholders: people.map(({ name, description, veto, words, reading }) => {
-    return {
-      name: name.trim(),
-      description,
-      veto,
-      constraints: reading ? constraintsFrom(reading.wishes) : words,
-    };
-  }),
-  issues: issues.map(({ name, options }) => ({
+/** @param {Draft} draft */
+export const issuesFrom = ({ issues }) =>
+  issues.map(({ name, options, estimated }) => ({
     name: name.trim(),
+    estimated,
     options: options
       .filter((option) => option.name.trim())
       .map(({ name, cost, tags }) => ({ name: name.trim(), cost: numberOrNull(cost), tags: itemsOf(tags) })),
-  })),
-  currency: draft.currency.trim() || null,
-  quorum: numberOrNull(draft.quorum),
-  rounds: Number(draft.rounds),
-});
+  }));
 
-/** @param {Constraints} constraints */
-export const wishesFrom = (constraints) => ({
-  budget_min: String(constraints.budget_min ?? ""),
-  budget_max: String(constraints.budget_max ?? ""),
-  currency: constraints.currency ?? "",
-  must_have: constraints.must_have.join(", "),
-  reject: constraints.reject.join(", "),
-  preferences: constraints.preferences.join(", "),
-  flexibility: constraints.flexibility ?? "",
-  unparsed: constraints.unparsed,
-});
+/**
+ * All that the reading of a person's words depends on, as text that can be compared.
+ * @param {Draft} draft
+ */
+export const optionsOf = (draft) =>
+  JSON.stringify(
+    issuesFrom(draft).map(({ name, options }) => [name, options.map((each) => [each.name, each.tags])]),
+  );
 
-/** @type {(wishes: Wishes) => Constraints} */
-export const constraintsFrom = (wishes) => ({
-  budget_min: numberOrNull(wishes.budget_min),
-  budget_max: numberOrNull(wishes.budget_max),
-  currency: wishes.currency.trim().toUpperCase() || null,
-  must_have: itemsOf(wishes.must_have),
-  reject: itemsOf(wishes.reject),
-  preferences: itemsOf(wishes.preferences),
-  flexibility: wishes.flexibility || null,
-  unparsed: wishes.unparsed,
-});
+/** @type {(draft: Draft) => Request} */
+export function requestFrom(draft) {
+  const issues = issuesFrom(draft);
+  /** @type {<T>(given?: ByOption<T>) => ByOption<T>} What is given for an option that is gone is left out. */
+  const current = (given = {}) =>
+    Object.fromEntries(
+      issues
+        .map(({ name, options }) => {
+          const kept = Object.entries(given[name] ?? {}).filter(([key]) =>
+            options.some((each) => each.name === key),
+          );
+          return [name, Object.fromEntries(kept)];
+        })
+        .filter(([, kept]) => Object.keys(kept).length > 0),
+    );
+  return {
+    context: draft.context,
+    stakeholders: draft.people.map(({ name, reading, corrections, scores, ...person }) => ({
+      ...person,
+      name: name.trim(),
+      scores: scores && current(scores),
+      constraints: reading ? constraintsFrom(reading.wishes, current(corrections)) : person.words,
+    })),
+    issues,
+    currency: draft.currency.trim() || null,
+    aliases: draft.aliases,
+    quorum: numberOrNull(draft.quorum),
+    rounds: Number(draft.rounds),
+    disclosure: draft.disclosure,
+  };
+}

@@ -5,15 +5,17 @@ import { Positions, Stage } from "/static/games/council/positions.js";
 import { CopyButton } from "../../components/copy.js";
 import { Button } from "../../components/forms.js";
 import { Card, PageHeader } from "../../components/layout.js";
-import { Failure, Loading } from "../../components/states.js";
+import { Empty, Failure, Loading } from "../../components/states.js";
+import { withQuery } from "../../lib/api.js";
 import { useFeed } from "../../lib/feed.js";
+import { moment } from "../../lib/format.js";
 import { useStored, useTimeout } from "../../lib/hooks.js";
-import { mediationPage } from "../../lib/links.js";
 import { matchAt } from "../../lib/replay.js";
-import { useResource } from "../../lib/requests.js";
 import { html, useEffect, useState } from "../../lib/ui.js";
 import { Concessions, Metrics } from "./concessions.js";
+import { Deletion } from "./deletion.js";
 import { Conflict, Outcome, Verdicts } from "./outcome.js";
+import { useReply } from "./service.js";
 import { Steps } from "./steps.js";
 import { useSimulation, WhatIf } from "./what-if.js";
 
@@ -32,8 +34,7 @@ export const useUnwatched = () =>
 export function Mediation({ id, service }) {
   const matchId = `${id}.0`;
   const match = /** @type {CouncilMatch | undefined} */ (useFeed(id, matchId).matches.get(matchId));
-  /** @type {import("../../lib/requests.js").Resource<Reply>} */
-  const { data: reply, error, reload } = useResource(`/api/mediations/${encodeURIComponent(id)}`);
+  const { data: reply, error, reload } = useReply(id);
   const [unwatched, setUnwatched] = useUnwatched();
   const [shown, setShown] = useState(0);
 
@@ -63,12 +64,26 @@ export function Mediation({ id, service }) {
 function Result({ reply, match, service }) {
   const simulation = useSimulation(reply, service);
   const reasons = reply.messages.map(({ reasoning_trace }) => reasoning_trace);
+  const [deletion, setDeletion] = useState(/** @type {"asked" | "done" | null} */ (null));
+  if (deletion === "done") {
+    return html`<${Empty} title="Deleted">Its link no longer works. <a href="/council">Go to the form</a><//>`;
+  }
+  const ids = { id: reply.id, ...simulation.ids };
+  const kept = reply.expires_at
+    ? `until it is deleted on ${moment(reply.expires_at)}`
+    : "until the host deletes it";
   return html`
     <${PageHeader} title=${reply.request.context || "The plan"} above=${html`<a href="/council">Council</a>`}
-      below="Anyone with this link can read the plan and what everyone asked for.">
-      <${Button} href="/council">Back to the form<//>
-      <${CopyButton} text=${location.origin + mediationPage(reply.id)}>Copy link<//>
+      below=${`Anyone with this link can read the plan and what everyone asked for, ${kept}.`}>
+      <${Button} href=${withQuery("/council", { from: reply.id })}>Back to the form<//>
+      <${CopyButton} text=${location.origin + withQuery("/council", ids)}>Copy link<//>
+      <${Button} kind="quiet" onClick=${() => setDeletion("asked")}>Delete<//>
     <//>
+    ${
+      deletion &&
+      html`<${Deletion} ids=${Object.values(ids).filter(Boolean).toReversed()} onDeleted=${() => setDeletion("done")}
+        onClose=${() => setDeletion(null)} />`
+    }
     <${Conflict} reply=${reply} simulation=${simulation} />
     <${Outcome} reply=${reply} />
     <${Verdicts} reply=${reply} />

@@ -1,6 +1,6 @@
 /** The plan, each constraint's verdict on it, and the ways out of a conflict. */
 
-import { demand, money } from "/static/games/council/wording.js";
+import { demand, money, shown } from "/static/games/council/wording.js";
 import { Badge, Name, SeatMark, tint } from "../../components/badges.js";
 import { Button } from "../../components/forms.js";
 import { Icon } from "../../components/icons.js";
@@ -18,32 +18,56 @@ const VERDICTS = {
   missed: { tone: "muted", icon: "minus", word: "Not met" },
 };
 
-/** @param {{reply: Reply}} props */
-export const Agreement = ({ reply }) =>
-  reply.is_valid
-    ? html`<${Badge} tone="good" icon="check">Agreed<//>`
-    : html`<${Badge} tone="bad" icon="cross">No agreement<//>`;
+const STATUSES = {
+  agreed: { tone: "good", icon: "check", children: "Agreed" },
+  needs_checking: { tone: "warn", icon: "alert", children: "Needs checking" },
+  no_agreement: { tone: "bad", icon: "cross", children: "No agreement" },
+};
 
 /** @param {{reply: Reply}} props */
-export function Outcome({ reply }) {
-  const { choices, cost, currency, summary, explanation } = reply.final_plan;
-  const isBrief = reply.options_source === "brief";
-  const title = reply.is_valid ? (isBrief ? "Your brief" : "The plan") : "The plan that came nearest";
-  const decisions = reply.issues.map(({ name, options }) => {
+export const Agreement = ({ reply }) => html`<${Badge} ...${STATUSES[reply.status]} />`;
+
+/** @param {{reply: Reply}} props */
+function Choices({
+  reply: {
+    issues,
+    final_plan: { choices, currency },
+  },
+}) {
+  return issues.map(({ name, options }) => {
     const option = options.find((each) => each.name === choices[name]);
     const notes = [option?.cost != null && money(option.cost, currency), ...(option?.tags ?? [])];
     return html`
       <div>
         <dt><bdi>${name}</bdi></dt>
         <dd><bdi>${choices[name]}</bdi></dd>
-        ${!isBrief && html`<dd class="hint">${notes.filter(Boolean).join(", ")}</dd>`}
+        <dd class="hint">${notes.filter(Boolean).join(", ")}</dd>
       </div>`;
   });
+}
+
+/** @param {{brief: Record<string, string[]>}} props */
+const Brief = ({ brief }) =>
+  Object.entries(brief).map(
+    ([heading, things]) => html`<div><dt>${heading}</dt><dd><bdi>${things.join(", ")}</bdi></dd></div>`,
+  );
+
+/** @param {{items: string[]}} props */
+const ToCheck = ({ items }) => html`
+  <${Notice} tone="warn">
+    <b>Check ${items.length > 1 ? "these" : "this"} before you rely on the plan</b>
+    <ul class="to-check">${items.map((item) => html`<li dir="auto">${item}.</li>`)}</ul>
+  <//>`;
+
+/** @param {{reply: Reply}} props */
+export function Outcome({ reply }) {
+  const { brief, cost, currency, summary, explanation } = reply.final_plan;
+  const title = reply.is_valid ? (brief ? "Your brief" : "The plan") : "The plan that came nearest";
   return html`
     <${Card} class="outcome" title=${title} actions=${html`<${Agreement} reply=${reply} />`}>
-      <p class="muted">${summary}</p>
+      ${reply.to_check.length > 0 ? html`<${ToCheck} items=${reply.to_check} />` : html`<p class="muted">${summary}</p>`}
       <div class="outcome-body">
-        <dl class="decisions">${decisions}</dl>
+        <dl class="decisions">${brief ? html`<${Brief} brief=${brief} />` : html`<${Choices} reply=${reply} />`}</dl>
         <div class="headlines">
           <${Harmony} reply=${reply} />
           ${
@@ -54,13 +78,13 @@ export function Outcome({ reply }) {
         </div>
       </div>
       ${explanation && html`<p class="hint" dir="auto">The mediator: <q>${explanation}</q></p>`}
-      ${reply.warnings.map((warning) => html`<${Notice} tone="warn">${sentence(warning)}<//>`)}
+      ${reply.warnings.map((warning) => html`<${Notice} tone=${reply.to_check.length > 0 ? "info" : "warn"}>${sentence(warning)}<//>`)}
     <//>`;
 }
 
 /** @param {{reply: Reply}} props */
-const Harmony = ({ reply: { harmony_score, is_valid } }) => html`
-  <p class=${`harmony ${is_valid ? "good" : "bad"}`} style=${{ "--share": harmony_score }}>
+const Harmony = ({ reply: { harmony_score, status } }) => html`
+  <p class=${`harmony ${STATUSES[status].tone}`} style=${{ "--share": harmony_score }}>
     <b class="figure">${percent(harmony_score)}</b><span class="hint">harmony</span>
   </p>`;
 
@@ -75,7 +99,7 @@ export const Verdicts = ({ reply }) => html`
 
 /** @param {{agent: Agent, index: number, currency: string | null}} props */
 function Person({ agent, index, currency }) {
-  const { name, seat, constraints, utility, checks, preferences_met } = agent;
+  const { name, seat, constraints, utility, checks, preferences_met, unread } = agent;
   const lines = [
     ...checks.map(({ constraint, value, verdict, reason }) => {
       return {
@@ -87,16 +111,17 @@ function Person({ agent, index, currency }) {
     ...constraints.preferences.map((wish) => {
       return {
         ...VERDICTS[preferences_met.includes(wish) ? "met" : "missed"],
-        text: `Would like ${wish}`,
+        text: `Would like ${shown(wish)}`,
         reason: "",
       };
     }),
-    ...constraints.unparsed.map((clause) => ({
+    ...unread.map((clause) => ({
       ...VERDICTS.unknown,
       text: `“${clause}”`,
       reason: "not understood",
     })),
   ];
+  const isInDoubt = unread.length > 0 || checks.some(({ verdict }) => verdict === "unknown");
   return html`
     <div class=${`panel stack ${tint(index)}`} role="group" aria-label=${name}>
       <p class="entrant">
@@ -105,7 +130,7 @@ function Person({ agent, index, currency }) {
         ${agent.accepted ? html`<${Badge} tone="good">Voted yes<//>` : html`<${Badge} tone="bad">Voted no<//>`}
       </p>
       <div class="progress">
-        <p><span>Suits them</span><b>${percent(utility)}</b></p>
+        <p><span>Suits them${isInDoubt && ", if it checks out"}</span><b>${percent(utility)}</b></p>
         <progress aria-label=${`How well the plan suits ${name}`} value=${utility} />
       </div>
       <ul class="checks">

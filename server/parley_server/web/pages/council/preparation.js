@@ -2,48 +2,61 @@
 
 import { Button, Form } from "../../components/forms.js";
 import { PageHeader } from "../../components/layout.js";
-import { Loaded, Problem } from "../../components/states.js";
+import { Loaded, Notice, Problem } from "../../components/states.js";
+import { plural } from "../../lib/format.js";
 import { useStored } from "../../lib/hooks.js";
 import { mediationPage } from "../../lib/links.js";
 import { useAction } from "../../lib/requests.js";
-import { html, useEffect, useRef, useState } from "../../lib/ui.js";
+import { html, useEffect, useRef } from "../../lib/ui.js";
 import { Description } from "./description.js";
-import { BLANK, draftFrom, requestFrom, wishesFrom } from "./draft.js";
+import { BLANK, issuesFrom, optionsOf, requestFrom } from "./draft.js";
 import { useUnwatched } from "./mediation.js";
+import { isRead, readAgain } from "./reading.js";
 import { Review } from "./review.js";
-import { Steps } from "./steps.js";
+import { Starters } from "./starters.js";
+import { Steps, useStep } from "./steps.js";
 
-/** @import { Draft, Person } from "./draft.js" */
-/** @import { CouncilInfo, Extraction } from "./types.js" */
+/** @import { CouncilInfo, Request } from "./types.js" */
 
 /** @param {{service: import("./service.js").Service}} props */
 export function Preparation({ service }) {
   const [draft, setDraft] = useStored("council.draft", BLANK);
-  const [isReviewing, setReviewing] = useState(false);
+  const [step, goToStep] = useStep();
   const [, setUnwatched] = useUnwatched();
   // Signing in reads the service's particulars again, and the form must stay meanwhile.
   const known = useRef(service.info.data);
   known.current = service.info.data ?? known.current;
+  const options = optionsOf(draft);
+  // The browser's Forward can lead here after an edit, which has to be read first.
+  const isReviewing = step === 1 && draft.people.every((person) => isRead(person, options));
 
   const read = useAction(async () => {
     const post = await service.open();
-    setDraft({
-      ...draft,
-      people: await Promise.all(draft.people.map((person) => withReading(person, post))),
-    });
-    setReviewing(true);
+    const understand = (/** @type {string} */ text) =>
+      post("/api/constraints", { text, issues: issuesFrom(draft), aliases: draft.aliases });
+    const people = draft.people.map(async (person) =>
+      isRead(person, options) ? person : { ...person, reading: await readAgain(person, options, understand) },
+    );
+    setDraft({ ...draft, people: await Promise.all(people) });
+    goToStep(1);
   });
-  const begin = useAction(async () => {
+  /** @type {(request: Request, onBegun?: (id: string) => void) => Promise<void>} */
+  async function mediate(request, onBegun) {
     const post = await service.open();
-    const { id } = await post("/api/mediations", requestFrom(draft));
+    const { id } = await post("/api/mediations", request);
+    onBegun?.(id);
     setUnwatched(id);
     location.assign(mediationPage(id));
-  });
+  }
+  const begin = useAction(() =>
+    mediate(requestFrom(draft), (mediation) => setDraft({ ...draft, mediation })),
+  );
   useEffect(() => scrollTo(0, 0), [isReviewing]);
 
   /** @param {CouncilInfo} info */
   const describing = (info) => html`
-    <${Examples} demos=${info.demos} draft=${draft} onChange=${setDraft} />
+    <${Starters} demos=${info.demos} onDemo=${mediate} value=${draft} onChange=${setDraft} />
+    <${Privacy} info=${info} />
     <${Form} onSubmit=${read.run}>
       <fieldset class="stack cards" disabled=${read.busy}>
         <${Description} value=${draft} onChange=${setDraft} hasModel=${info.has_model} />
@@ -56,17 +69,17 @@ export function Preparation({ service }) {
   // Keyed, or Back would turn into the other form's submit button in mid-click.
   const reviewing = () => html`
     <${Form} key="review" onSubmit=${begin.run}>
-      <${Review} value=${draft} onChange=${setDraft} />
+      <${Review} value=${draft} onChange=${setDraft} service=${service} />
       <div class="form-actions pinned">
         <${Problem} error=${begin.error} />
-        <${Button} onClick=${() => setReviewing(false)}>Back<//>
+        <${Button} onClick=${() => history.back()}>Back<//>
         <${Button} kind="primary" type="submit" busy=${begin.busy}>Start the debate<//>
       </div>
     <//>`;
   const heading = isReviewing
     ? {
         title: "Is this what everyone meant?",
-        below: "The plan is checked against these fields, so correct any that are wrong.",
+        below: "The plan is checked against what you see here, so correct anything that is wrong.",
       }
     : {
         title: "Settle a group plan",
@@ -78,38 +91,10 @@ export function Preparation({ service }) {
     <${Loaded} resource=${{ ...service.info, data: known.current }}>${isReviewing ? reviewing : describing}<//>`;
 }
 
-/**
- * Words that have not changed are not read again, so corrections to them stand.
- * @type {(person: Person, post: (path: string, body: unknown) => Promise<Extraction>) => Promise<Person>}
- */
-async function withReading(person, post) {
-  const { words, reading } = person;
-  if (reading?.words === words) return person;
-  const { extractor, notice, ...constraints } = await post("/api/constraints", { text: words });
-  return {
-    ...person,
-    reading: { words, wishes: wishesFrom(constraints), byModel: extractor !== "rules", notice },
-  };
-}
-
-/** @param {{demos: CouncilInfo["demos"], draft: Draft, onChange: (draft: Draft) => void}} props */
-function Examples({ demos, draft, onChange }) {
-  const [replaced, setReplaced] = useState(/** @type {{before: Draft, after: Draft} | null} */ (null));
-  const isUntouched = replaced?.after === draft;
-  /** @param {Draft} after */
-  function replace(after) {
-    setReplaced({ before: isUntouched ? replaced.before : draft, after });
-    onChange(after);
-  }
-  return html`
-    <div class="row examples" role="group" aria-label="Examples">
-      <span class="muted">Try an example:</span>
-      ${demos.map(({ title, request }) => html`<${Button} onClick=${() => replace(draftFrom(request))}>${title}<//>`)}
-      ${draft !== BLANK && html`<${Button} kind="quiet" onClick=${() => replace(BLANK)}>Clear the form<//>`}
-      ${
-        isUntouched &&
-        replaced.before !== BLANK &&
-        html`<${Button} kind="quiet" onClick=${() => onChange(replaced.before)}>Bring back what I had<//>`
-      }
-    </div>`;
-}
+/** @param {{info: CouncilInfo}} props */
+const Privacy = ({ info: { has_model, days_kept } }) => html`
+  <${Notice} tone=${has_model ? "warn" : "info"}>
+    ${has_model && html`<b>What you write here is sent to Google, whose Gemini model reads it. </b>`}
+    This server keeps what you write ${days_kept ? `for ${plural(days_kept, "day")}` : "until the host deletes it"}, and anyone
+    ${" "}with the plan's link can read it.
+  <//>`;

@@ -6,18 +6,20 @@ import { Notice } from "../../components/states.js";
 import { binder, editable } from "../../lib/editing.js";
 import { plural, sentence } from "../../lib/format.js";
 import { html } from "../../lib/ui.js";
+import { Grid } from "./grid.js";
 import { WishFields } from "./wishes.js";
 
 /** @import { Editor, ItemEditor } from "../../lib/editing.js" */
 /** @import { Draft, Person } from "./draft.js" */
 
-/** @param {Editor<Draft>} props */
-export function Review({ value: draft, onChange }) {
+/** @param {Editor<Draft> & {service: import("./service.js").Service}} props */
+export function Review({ value: draft, onChange, service }) {
   const unparsed = draft.people.flatMap(({ reading }) => reading?.wishes.unparsed ?? []).length;
   return html`
+    ${draft.issues.length > 0 && html`<${Grid} value=${draft} onChange=${onChange} service=${service} />`}
     <${Notice} tone=${unparsed ? "warn" : "info"}>
       ${unparsed > 0 && html`<b>${plural(unparsed, "thing was", "things were")} not understood. </b>`}
-      Budgets, “must have” and “rules out” are firm; “would like” is a wish. Put commas between things.
+      “Would like” is a wish, and the rest is firm. Put commas between things.
     <//>
     <div class="people cards">
       ${editable(draft.people, binder(draft, onChange)("people").onChange).map((props) => html`<${Understood} ...${props} />`)}
@@ -31,8 +33,8 @@ function Understood({ value: person, index, onChange }) {
   const title = html`<span class="entrant"><${SeatMark} seat=${`P${index + 1}`} index=${index} /><bdi>${name}</bdi></span>`;
   return html`
     <${Card} title=${title} class=${reading.wishes.unparsed.length > 0 && "needs-attention warn"}
-      actions=${words && html`<${Badge}>${reading.byModel ? "Read by Gemini" : "Read by rules"}<//>`}>
-      <blockquote dir="auto">${words || "Said nothing, so any plan will do."}</blockquote>
+      actions=${words && reading.asRead && html`<${Badge}>${reading.byModel ? "Read by Gemini" : "Read by rules"}<//>`}>
+      <blockquote dir="auto">${words || "Wrote nothing."}</blockquote>
       ${reading.notice && html`<${Notice}>${sentence(reading.notice)}<//>`}
       <${WishFields} ...${binder(reading, (corrected) => onChange({ ...person, reading: corrected }))("wishes")} />
     <//>`;

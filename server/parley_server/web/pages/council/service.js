@@ -8,6 +8,12 @@ import { html, useState } from "../../lib/ui.js";
 
 /** @typedef {ReturnType<typeof useService>} Service */
 
+/** @param {string} id */
+export const replyPath = (id) => `/api/mediations/${encodeURIComponent(id)}`;
+
+/** @type {(id: string) => import("../../lib/requests.js").Resource<import("./types.js").Reply>} */
+export const useReply = (id) => useResource(id ? replyPath(id) : null);
+
 export function useService() {
   const [token, setToken] = useHostToken();
   /** @type {import("../../lib/requests.js").Resource<import("./types.js").CouncilInfo>} */

@@ -1,10 +1,17 @@
 /** A mediation, as far as the page reads it. `parley_protocol.mediation` has the whole of each type. */
 
-import type { Constraints, Issue, Plan } from "/static/games/council/types.js";
+import type { ByOption, Constraints, Issue, Plan } from "/static/games/council/types.js";
 
 export interface Request {
   context: string;
-  stakeholders: { name: string; description: string; constraints: unknown; veto: boolean }[];
+  stakeholders: {
+    name: string;
+    description: string;
+    constraints: string | Constraints | null;
+    words: string;
+    scores?: ByOption<number> | null;
+    veto: boolean;
+  }[];
   issues: Issue[] | null;
   currency: string | null;
   aliases: Record<string, string[]>;
@@ -16,6 +23,7 @@ export interface Request {
 export interface CouncilInfo {
   has_model: boolean;
   needs_token: boolean;
+  days_kept: number;
   demos: { name: string; title: string; request: Request }[];
 }
 
@@ -31,6 +39,16 @@ export interface Check {
   reason: string;
 }
 
+export interface Cell {
+  stakeholder: string;
+  issue: string;
+  option: string;
+  verdict: Check["verdict"];
+  reason: string;
+  is_corrected: boolean;
+  can_correct: boolean;
+}
+
 export interface Agent {
   name: string;
   seat: string;
@@ -41,6 +59,7 @@ export interface Agent {
   accepted: boolean;
   checks: Check[];
   preferences_met: string[];
+  unread: string[];
 }
 
 export interface Concession {
@@ -57,6 +76,9 @@ export type Changes = Record<string, Constraints>;
 export interface Reply {
   id: string;
   is_valid: boolean;
+  status: "agreed" | "needs_checking" | "no_agreement";
+  to_check: string[];
+  expires_at: number | null;
   harmony_score: number;
   final_plan: {
     choices: Plan;
@@ -64,6 +86,7 @@ export interface Reply {
     currency: string | null;
     summary: string;
     explanation: string;
+    brief: Record<string, string[]> | null;
   };
   warnings: string[];
   conflict: { summary: string; constraints: { stakeholder: string; text: string }[] } | null;

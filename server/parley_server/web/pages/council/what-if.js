@@ -4,13 +4,14 @@ import { money, wishesOf } from "/static/games/council/wording.js";
 import { Button, Form, Select } from "../../components/forms.js";
 import { Card } from "../../components/layout.js";
 import { Loaded, Loading, Problem } from "../../components/states.js";
-import { NOTHING, percent } from "../../lib/format.js";
+import { NOTHING, percent, sentence } from "../../lib/format.js";
 import { useQuery } from "../../lib/hooks.js";
 import { mediationPage } from "../../lib/links.js";
-import { useAction, useResource } from "../../lib/requests.js";
+import { useAction } from "../../lib/requests.js";
 import { html, useEffect, useRef, useState } from "../../lib/ui.js";
-import { constraintsFrom, wishesFrom } from "./draft.js";
 import { Agreement } from "./outcome.js";
+import { constraintsFrom, wishesFrom } from "./reading.js";
+import { useReply } from "./service.js";
 import { WishFields } from "./wishes.js";
 
 /** @import { Children } from "../../lib/ui.js" */
@@ -31,18 +32,15 @@ export function useSimulation(reply, service) {
     setBefore(baseline.id);
     setAfter(id);
   });
-  return { ...action, before: useReply(before), after: useReply(after), exists: Boolean(before && after) };
+  return { ...action, ids: { before, after }, before: useReply(before), after: useReply(after) };
 }
-
-/** @type {(id: string) => import("../../lib/requests.js").Resource<Reply>} */
-const useReply = (id) => useResource(id ? `/api/mediations/${encodeURIComponent(id)}` : null);
 
 /** @param {{reply: Reply, simulation: Simulation}} props */
 export function WhatIf({ reply: { agents }, simulation }) {
   const [name, setName] = useState(agents[0].name);
   const agent = agents.find((each) => each.name === name) ?? agents[0];
   const pane = useRef(/** @type {HTMLElement | null} */ (null));
-  const { busy, error, exists, before, after } = simulation;
+  const { busy, error, ids, before, after } = simulation;
   const hasRun = useRef(false);
   hasRun.current ||= busy;
   // A conflict's fix is tried from further up the page.
@@ -54,7 +52,7 @@ export function WhatIf({ reply: { agents }, simulation }) {
     html`<${Loaded} resource=${before}>${() => html`<${Comparison} before=${before.data} after=${after.data} />`}<//>`;
   function result() {
     if (busy) return html`<${Loading}>Debating it again…<//>`;
-    if (exists) return html`<${Loaded} resource=${after}>${comparison}<//>`;
+    if (ids.before && ids.after) return html`<${Loaded} resource=${after}>${comparison}<//>`;
     return html`<p class="state">The two results appear here, side by side.</p>`;
   }
   return html`
@@ -73,7 +71,7 @@ export function WhatIf({ reply: { agents }, simulation }) {
 function Amendment({ agent: { name, constraints }, simulation }) {
   const [wishes, setWishes] = useState(() => wishesFrom(constraints));
   return html`
-    <${Form} onSubmit=${() => simulation.run({ [name]: constraintsFrom(wishes) })}>
+    <${Form} onSubmit=${() => simulation.run({ [name]: constraintsFrom(wishes, constraints.corrections) })}>
       <${WishFields} value=${wishes} onChange=${setWishes} />
       <div><${Button} kind="primary" type="submit" busy=${simulation.busy}>See what changes<//></div>
     <//>`;
@@ -93,14 +91,16 @@ function Comparison({ before, after }) {
   }
   /** @param {Reply} reply */
   const cost = ({ final_plan: { cost, currency } }) => (cost === null ? undefined : money(cost, currency));
+  /** @param {Reply} reply */
+  const toCheck = ({ to_check }) => to_check.map(sentence).join(" ") || undefined;
   const issues = new Set([...before.issues, ...after.issues].map(({ name }) => name));
   return html`
     <table aria-label="The two results">
       <thead><tr><td /><th scope="col">As it is</th><th scope="col">What if</th></tr></thead>
       <tbody>
         ${before.agents.map(({ name }, i) => {
-          const [was, now] = [before, after].map(({ agents }) =>
-            agents[i] ? wishesOf(agents[i].constraints) : [],
+          const [was, now] = [before, after].map(({ agents, final_plan }) =>
+            agents[i] ? wishesOf(agents[i].constraints, final_plan.currency) : [],
           );
           const only = (/** @type {string[]} */ these, /** @type {string[]} */ others) =>
             these.filter((wish) => !others.includes(wish)).join("; ") || undefined;
@@ -113,6 +113,7 @@ function Comparison({ before, after }) {
           <th scope="row">Result</th>
           ${[before, after].map((reply) => html`<td><${Agreement} reply=${reply} /></td>`)}
         </tr>
+        ${(toCheck(before) || toCheck(after)) && row("To check", toCheck)}
         ${[...issues].map((issue) => row(issue, ({ final_plan }) => final_plan.choices[issue]))}
         ${(cost(before) || cost(after)) && row("Cost each", cost)}
         ${row("Harmony", ({ harmony_score }) => percent(harmony_score))}

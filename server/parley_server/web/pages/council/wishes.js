@@ -1,19 +1,20 @@
 /** One person's constraints, as fields that can be corrected. */
 
-import { Button, Input, Select } from "../../components/forms.js";
+import { Button, Checkbox, Input, Select } from "../../components/forms.js";
 import { Notice } from "../../components/states.js";
 import { binder } from "../../lib/editing.js";
 import { html, useRef } from "../../lib/ui.js";
 
 /** @import { Editor } from "../../lib/editing.js" */
-/** @import { Wishes } from "./draft.js" */
-/** @typedef {"must_have" | "reject" | "preferences"} List */
+/** @import { Wishes } from "./reading.js" */
+/** @typedef {"must_have" | "allergies" | "reject" | "preferences"} List */
 
 export const CURRENCY = { pattern: "[A-Za-z]{3}", maxlength: 3, title: "Three letters, such as USD or INR" };
 const AMOUNT = { type: "number", min: 0, step: "any", placeholder: "No limit" };
 /** @type {[List, string][]} */
 const LISTS = [
   ["must_have", "Must have"],
+  ["allergies", "Allergic to"],
   ["reject", "Rules out"],
   ["preferences", "Would like"],
 ];
@@ -43,6 +44,7 @@ export function WishFields({ value: wishes, onChange }) {
       <${Input} label="Currency" ...${CURRENCY} placeholder="Any" ...${bind("currency")} />
       <${Select} label="In debate" options=${FLEXIBILITIES} ...${bind("flexibility")} />
     </div>
+    ${wishes.budget_min && html`<${Checkbox} label="Cheaper than that is fine too" ...${bind("budget_min_is_soft")} />`}
     <div class="wish-lists" ref=${lists}>
       ${LISTS.map(([key, label]) => html`<${Input} label=${label} name=${key} placeholder="Nothing" dir="auto" ...${bind(key)} />`)}
     </div>`;
@@ -53,7 +55,7 @@ function Unparsed({ clause, settle }) {
   return html`
     <${Notice} tone="warn">
       <p><b>Not understood: <q dir="auto">${clause}</q></b></p>
-      <p class="hint">The plan will ignore it, unless you put it in a list and trim it to the thing itself.</p>
+      <p class="hint">The plan will need checking, unless you leave this out, or put it in a list and trim it to the thing itself.</p>
       <div class="row filing">
         ${LISTS.map(([key, label]) => html`<${Button} icon="plus" onClick=${() => settle(clause, key)}>${label}<//>`)}
         <${Button} kind="quiet" onClick=${() => settle(clause)}>Leave it out<//>
