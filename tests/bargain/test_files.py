@@ -129,6 +129,9 @@ def test_a_geniusweb_profile_that_cannot_be_played_is_refused_with_the_cause(pro
         SHEET,
         SHEET.replace("\n", "\r\n").encode("utf-16"),
         "Selling a piano\n\n" + SHEET + "Total,,40,20.5\n",
+        SHEET.replace("Delivery", ",Subtotal,30,25.5\nDelivery").replace("No deal", ",Max,40,25.5\nNo deal"),
+        SHEET.replace("Buyer,Seller", "Buyer's points,Seller points,Total").replace(",30,0", ",30,0,30"),
+        "Mind your BATNA in week 3\n" + SHEET,
         SHEET.replace(',"1,500"', 'price,"1,500"').replace("No deal", "BATNA (no sale)"),
         "Issue;Option;Buyer;Seller;Notes\nPrice;1,200;30;0;Low\n;1,500;0;25,5\n"
         "Delivery;Included;10;(5)\n;Collect;0;0\nNo deal;;12;8\n",
@@ -143,7 +146,17 @@ def test_a_geniusweb_profile_that_cannot_be_played_is_refused_with_the_cause(pro
             ]
         ),
     ],
-    ids=["clean", "unicode", "title and total", "issue repeated", "european", "workbook"],
+    ids=[
+        "clean",
+        "unicode",
+        "title and total",
+        "subtotals",
+        "column of totals",
+        "title",
+        "issue repeated",
+        "european",
+        "workbook",
+    ],
 )
 def test_a_point_sheet_reads_the_same_however_it_was_saved(saved):
     scenario = read(piano_csv=saved)
@@ -160,6 +173,12 @@ def test_a_sheet_may_give_discounts_and_briefs():
     assert scenario.briefs == {"A": "Buy it, cheaply.", "B": "Sell it."}
 
 
+def test_an_option_may_be_named_like_a_total_or_a_setting():
+    more = "Cover,None,0,9\n,Partial,4,5\n,Total,8,0\n,Maximum,9,-2\nFee,Full,0,5\n,Discount,5,0\n"
+    issues = read(piano_csv=SHEET + more).issues
+    assert (issues["Cover"], issues["Fee"]) == (("None", "Partial", "Total", "Maximum"), ("Full", "Discount"))
+
+
 def test_columns_that_name_the_seats_may_come_in_either_order():
     assert read(piano_csv=SHEET.replace("Buyer,Seller", "Side B,Side A")).reserve == {"A": 8, "B": 12}
 
@@ -172,6 +191,13 @@ def test_columns_that_name_the_seats_may_come_in_either_order():
         ("Collect", "Included", "line 5: the issue 'Delivery' has the option 'Included' twice"),
         ("No deal", "Bonus", "line 6: there are points but no option"),
         ("No deal,,", ",No deal,", "line 6: put 'No deal' in the column of issues"),
+        ("No deal,,12,8", ",Discount,0.9,1", "line 6: put 'Discount' in the column of issues"),
+        ("No deal,,12,8", "Discount,,10%,5%", "line 6: write a discount as the share that is left"),
+        ("No deal,,12,8", ",Total,41,21", "line 6: 'Total' looks like a total, but doesn't add up"),
+        ("No deal,,12,8", "Each side's BATNA is 12", "line 6: this seems to give the reserve"),
+        ("Issue,", "Discount: 0.9\nIssue,", "line 1: this seems to give the discount"),
+        ("Issue,", "Rounds,6\nIssue,", "line 1: a point sheet has no round limit"),
+        ("No deal", "Delivary,Post,5,1\nNo deal", "line 6: the issue 'Delivary' has only the option 'Post'"),
         ("Issue,Option,Buyer,Seller\n", "", "starts with a row of headings"),
         ("Seller\n", "Seller,Agent\nFee,None,1,2,3\n", "two columns of points, and this has 'Buyer', "),
     ],

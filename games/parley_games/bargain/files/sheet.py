@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from math import isclose
 from typing import Any
 
 from parley_games.bargain.state import SEATS
@@ -18,7 +19,14 @@ _LABELS = {
     "discount": re.compile(r"discount( factor)?"),
     "briefs": re.compile(r"briefs?"),
 }
-_TOTAL = re.compile(r"(grand )?totals?|sum|max(imum)?|min(imum)?")
+_SUM = re.compile(r"(grand |sub[ -]?|joint )?totals?( points)?|sum")
+_TOTAL = re.compile(rf"{_SUM.pattern}|(max|min)(imum)?( points)?")
+# A figure for a setting, in a row that would otherwise be passed over as a title or a note.
+_STRAY = {
+    "reserve": re.compile(rf"\b({_LABELS['reserve'].pattern})s?\b\D{{0,30}}\d"),
+    "discount": re.compile(rf"\b({_LABELS['discount'].pattern})\W*\d"),
+}
+_ROUNDS = re.compile(r"(rounds|round limit)\W*\d+|\d+( rounds)?")
 
 
 def read_sheet(data: bytes, source: str) -> BargainScenario:
@@ -33,6 +41,8 @@ class _Sheet:
     def __init__(self, rows: Sequence[Row]) -> None:
         self._header = header = _find_header(rows)
         self._rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
+        self._passed_over = [row for row in rows if row.line < header.line]
+        self._first_rows: dict[str, Row] = {}
         headings = [_plain(cell).removesuffix("s") for cell in header.cells]
         is_named = {"issue", "option"} <= set(headings)
         self._issue, self._option = (
@@ -48,8 +58,10 @@ class _Sheet:
         issue, spellings = "", dict[str, str]()
         for row in self._rows:
             named, option = _cell(row, self._issue), _cell(row, self._option)
-            if not named and _LABELS["reserve"].fullmatch(_plain(option)):
+            if not named and self._is_setting(row, option):
                 raise _problem(row, f"put {option!r} in the column of issues, and leave the option empty")
+            if not named and self._is_total(row, issue, option):
+                continue
             has_figures = any(_cell(row, column) for column in self._columns.values())
             if has_figures and not option:
                 self._read_setting(row, named)
@@ -59,10 +71,14 @@ class _Sheet:
                 issue = spellings.setdefault(_plain(named), named)
             if option:
                 self._read_option(row, issue, option)
+            else:
+                self._passed_over.append(row)
+        self._refuse_lone_options()
+        self._refuse_stray_settings()
         return BargainScenario(
             {issue: tuple(options) for issue, options in self._points["A"].items()},
             self._points,
-            roles={seat: self._header.cells[column] for seat, column in self._columns.items()},
+            roles={seat: _role(self._header.cells[column]) for seat, column in self._columns.items()},
             **self._settings,
         )
 
@@ -77,12 +93,64 @@ class _Sheet:
             for column in range(len(header.cells))
             if column not in (self._issue, self._option)
             and any(readings(_cell(row, column)) for row in self._rows)
+            and not _SUM.fullmatch(_plain(header.cells[column]))
         ]
         if len(columns) != 2:
             found = ", ".join(repr(header.cells[column]) for column in columns) or "none"
             raise _problem(header, f"a point sheet has two columns of points, and this has {found}")
         labels = [_plain(header.cells[column]).split()[-1:] for column in columns]
         return columns[::-1] if labels == [["b"], ["a"]] else columns
+
+    def _is_setting(self, row: Row, option: str) -> bool:
+        """An option may be called Discount, but it would hardly be worth a fraction to both."""
+        if _LABELS["discount"].fullmatch(_plain(option)):
+            return all(0 < number <= 1 for number in self._numbers(row, repr(option)).values())
+        return bool(_LABELS["reserve"].fullmatch(_plain(option)))
+
+    def _is_total(self, row: Row, issue: str, option: str) -> bool:
+        """Options are called Total and Maximum too, so it is the figures that tell."""
+        if not _TOTAL.fullmatch(_plain(option)) or len(self._points["A"].get(issue, ())) < 2:
+            return False
+        numbers = self._numbers(row, f"the points for {option!r}")
+        above = {seat: self._points[seat][issue].values() for seat in SEATS}
+        for pick in (sum, max, min):
+            of_issue = {seat: pick(above[seat]) for seat in SEATS}
+            of_sheet = {
+                seat: sum(pick(options.values()) for options in self._points[seat].values()) for seat in SEATS
+            }
+            for total in (of_issue, of_sheet):
+                if all(isclose(numbers[seat], total[seat], abs_tol=1e-9) for seat in SEATS):
+                    return True
+        if _SUM.fullmatch(_plain(option)) and all(numbers[seat] >= max(above[seat]) for seat in SEATS):
+            raise _problem(
+                row,
+                f"{option!r} looks like a total, but doesn't add up; "
+                f"delete the row, or if it is an option, write {issue!r} before it",
+            )
+        return False
+
+    def _refuse_lone_options(self) -> None:
+        """Such an issue is a misspelling of another, or no issue, and would add its points to every deal."""
+        for issue, options in self._points["A"].items():
+            if len(options) == 1:
+                raise _problem(
+                    self._first_rows[issue],
+                    f"the issue {issue!r} has only the option {next(iter(options))!r}; "
+                    "check its spelling, add another option, or delete the row",
+                )
+
+    def _refuse_stray_settings(self) -> None:
+        for row in self._passed_over:
+            text = _plain(" ".join(row.cells))
+            if _ROUNDS.fullmatch(text):
+                raise _problem(row, "a point sheet has no round limit; set rounds under [rules]")
+            for name, pattern in _STRAY.items():
+                if name not in self._settings and (found := pattern.search(text)):
+                    raise _problem(
+                        row,
+                        f"this seems to give the {name}; that takes a row {found[1]!r} below the headings, "
+                        "with a figure in each column of points",
+                    )
 
     def _read_option(self, row: Row, issue: str, option: str) -> None:
         if not issue:
@@ -91,6 +159,7 @@ class _Sheet:
             raise _problem(row, f"leave the option empty on the row {issue!r}")
         if option in self._points["A"].get(issue, ()):
             raise _problem(row, f"the issue {issue!r} has the option {option!r} twice")
+        self._first_rows.setdefault(issue, row)
         for seat, points in self._numbers(row, f"the points for {option!r}").items():
             self._points[seat].setdefault(issue, {})[option] = points
 
@@ -104,6 +173,8 @@ class _Sheet:
         if name in self._settings:
             raise _problem(row, f"{label!r} is given for the second time")
         texts = {seat: _cell(row, column) for seat, column in self._columns.items()}
+        if name == "discount" and any("%" in text for text in texts.values()):
+            raise _problem(row, "write a discount as the share that is left at the deadline: 0.9 loses 10%")
         self._settings[name] = texts if name == "briefs" else self._numbers(row, repr(label))
 
     def _numbers(self, row: Row, what: str) -> dict[str, int | float]:
@@ -127,6 +198,10 @@ def _find_header(rows: Sequence[Row]) -> Row:
     if any(map(readings, wide[0].cells[2:])):
         raise _problem(wide[0], f"a point sheet starts with a row of headings; {_SHAPE}")
     return wide[0]
+
+
+def _role(heading: str) -> str:
+    return re.sub(r"(?i)(?<=\w\w)(['’]s)? \(?points\)?$", "", heading)
 
 
 def _cell(row: Row, column: int) -> str:
