@@ -143,7 +143,7 @@ class InProcessTournament:
             if isinstance(message, TurnMessage):
                 runner.start(message)
             elif isinstance(message, Result):
-                runner.end(message.match, message.seat)
+                runner.end(message.match, message.seat, message)
             elif isinstance(message, Error) and message.code == "illegal_move":
                 self._refused(name, message)
 

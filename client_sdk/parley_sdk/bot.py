@@ -11,6 +11,7 @@ from typing import Any, Protocol, get_type_hints
 import msgspec
 
 from parley_protocol.bots import view_type_for
+from parley_protocol.messages import Result
 from parley_protocol.usage import MoveUsage
 from parley_sdk.views import Decode, SeatView
 
@@ -101,8 +102,11 @@ class Player:
         assert function is not None
         return function(view, turn) if self._takes_turn else function(view)
 
-    def forget(self, match: str, seat: str) -> None:
-        self._instances.pop((match, seat), None)
+    def forget(self, match: str, seat: str, result: Result | None = None) -> None:
+        instance = self._instances.pop((match, seat), None)
+        # For the adapters of other frameworks, whose agents expect to hear of the end.
+        if result and hasattr(instance, "_parley_result"):
+            instance._parley_result(result)
 
     def _add_decoder(self, game: str) -> Decode:
         self._decoders[game] = msgspec.json.Decoder(view_type_for(game, self.view_type)).decode

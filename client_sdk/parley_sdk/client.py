@@ -117,7 +117,7 @@ class Client:
         if isinstance(message, IncomingTurn):
             self._turns.start(message)
         elif isinstance(message, Result):
-            self._turns.end(message.match, message.seat)
+            self._turns.end(message.match, message.seat, message)
             if self._on_result:
                 self._on_result(message)
         elif isinstance(message, Error):

@@ -118,9 +118,9 @@ class TurnRunner:
                 attempt.refused_because = reason
                 self._complaints.illegal(attempt.turn, attempt.move, reason)
 
-    def end(self, match: str, seat: str) -> None:
+    def end(self, match: str, seat: str, result: messages.Result | None = None) -> None:
         self._latest.pop((match, seat), None)
-        self._player.forget(match, seat)
+        self._player.forget(match, seat, result)
 
     def close(self) -> None:
         for key in list(self._latest):

@@ -6,9 +6,10 @@ import msgspec
 import pytest
 
 import parley_arena as arena
+from parley_arena.entries.negmas import adapted
 from parley_games.bargain import BARGAIN, GAME
 from parley_protocol.bargain import propose, reject
-from parley_sdk import BargainView
+from parley_sdk import BargainView, Refusal, Result
 
 slow = pytest.mark.slow
 
@@ -144,3 +145,67 @@ def test_an_agents_utility_is_discounted_as_its_score_is(negmas):
         Watcher, lambda view: reject(), game="bargain", rules={"rounds": 2, "min_discount": 0.2}, seed=1
     )
     assert worths == pytest.approx([1, match.to_dict()["scenario"]["discount"]["A"] ** 0.5])
+
+
+def recorder(negmas, ends):
+    class Recorder(negmas.SAONegotiator):
+        """Offers another outcome in each round, and accepts nothing."""
+
+        def propose(self, state, dest=None):
+            return self.nmi.outcomes[-1 - state.step]
+
+        def respond(self, state, source=None):
+            return negmas.ResponseType.REJECT_OFFER
+
+        def on_negotiation_end(self, state):
+            ends.append((state.agreement, state.broken, state.timedout))
+
+    return Recorder
+
+
+@slow
+@pytest.mark.parametrize("seat", [0, 1])
+@pytest.mark.parametrize("last_move", ["accept", "walk_away", "reject"])
+def test_an_agent_hears_once_how_the_other_seat_ended_the_match(negmas, seat, last_move):
+    def other(view: BargainView):
+        return {"action": last_move} if view.round == 3 else propose(view.wanted)
+
+    ends = []
+    lineup = (recorder(negmas, ends), other)[:: -1 if seat else 1]
+    rules = {"rounds": 5, "max_issues": 3, "min_discount": 0.3}
+    deal = arena.play(*lineup, game="bargain", rules=rules, seed=1, raise_errors=True).analysis()["deal"]
+    agreement = tuple(deal["deal"].values()) if last_move == "accept" else None
+    assert ends == [(agreement, last_move == "walk_away", last_move == "reject")]
+
+
+@slow
+def test_an_agent_whose_last_offer_came_too_late_hears_of_the_one_that_was_accepted(negmas):
+    ends = []
+    bot = adapted(recorder(negmas, ends))()
+    first = bot.move(arena.view("haggle"))
+    view = arena.view("haggle", after=[first, {"action": "reject"}])
+    assert view.score(bot.move(view).keep) != view.score(first.keep)
+    bot._parley_result(Result("local.0", "A", "deal", {"A": view.score(first.keep), "B": 0}))
+    assert ends == [(tuple(first.keep.values()), False, False)]
+
+
+@slow
+def test_an_agent_in_its_own_process_hears_of_every_end_though_its_callback_fails(negmas, tmp_path):
+    callback = """
+    def on_negotiation_end(self, state):
+        with open(__file__ + ".log", "a") as log:
+            print(state.agreement is not None, file=log)
+        raise ValueError("in the callback")
+"""
+    (file := tmp_path / "mine.py").write_text(AGENT + callback)
+    command = [sys.executable, "-m", "parley_cli", "run", file, "conceder", "--game", "job-offer", "--json"]
+    done = subprocess.run([*command, "--matches-per-pair", "4"], capture_output=True, text=True, check=True)
+    deals = [str(match["ending"] == "deal") for match in msgspec.json.decode(done.stdout)["matches"]]
+    assert sorted((tmp_path / "mine.py.log").read_text().split()) == sorted(deals)
+    assert "on_negotiation_end failed in local.0: in the callback" in done.stderr
+
+
+@slow
+def test_a_mistyped_setting_is_refused_before_play(negmas):
+    with pytest.raises(Refusal, match="can't be made with aspiraton_type"):
+        arena.play("negmas.sao:AspirationNegotiator@aspiraton_type=linear", "micro", game="bargain")

@@ -124,10 +124,20 @@ def _with_arguments(bot: Bot, settings: dict[str, str], source: str) -> Bot:
         )
     parent: Any = bot
     arguments = {key: _literal(value) for key, value in settings.items()}
+    signature = inspect.signature(parent)
     try:
-        inspect.signature(parent).bind(**arguments)
+        signature.bind(**arguments)
     except TypeError as error:
-        raise Refusal("bad_setting", f"{source} takes {inspect.signature(parent)}: {error}") from None
+        raise Refusal("bad_setting", f"{source} takes {signature}: {error}") from None
+    if any(each.kind is each.VAR_KEYWORD for each in signature.parameters.values()):
+        # Any name fits its signature, so only the constructor can tell a mistyped one.
+        try:
+            parent(**arguments)
+        except Exception as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise Refusal(
+                "bad_setting", f"{source} can't be made with {', '.join(settings)}: {cause}"
+            ) from None
 
     def construct(self: object) -> None:
         parent.__init__(self, **arguments)

@@ -5,7 +5,8 @@ function but the agent's.
 """
 
 import inspect
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from copy import deepcopy
 from functools import partial
 from typing import Any
@@ -15,7 +16,8 @@ from negmas.sao import ResponseType, SAOMechanism, SAONegotiator, SAOResponse
 from parley_arena.entries.negmas.outcomes import Outcome, outcomes_of
 from parley_bots.parts import Move, View
 from parley_protocol import limits
-from parley_protocol.bargain import Action
+from parley_protocol.bargain import Action, BargainView
+from parley_protocol.messages import Result
 
 
 def bot_class(negotiator: Any) -> type:
@@ -36,24 +38,33 @@ def bot_class(negotiator: Any) -> type:
 class _NegotiatorBot:
     def __init__(self, make_negotiator: Callable[[], Any]) -> None:
         self._make_negotiator = make_negotiator
+        # The first is made at once, so that bad settings show when the bot is loaded.
+        self._unused = [make_negotiator()]
         self._relay: _Relay | None = None
 
     def move(self, view: View) -> Move:
         # Taken out, since after a timeout the next turn may start while this one is still thinking.
         relay, self._relay = self._relay, None
         if relay is None or not relay.is_in_step(view):
-            relay = _Relay(self._make_negotiator(), view)
+            relay = _Relay(self._unused.pop() if self._unused else self._make_negotiator(), view)
         action, outcome, message = relay.answer(view)
         self._relay = relay
         move: Move = outcomes_of(view).move(action, outcome, message)
         return move
+
+    def _parley_result(self, result: Result) -> None:
+        if self._relay and (error := self._relay.end(result)):
+            # The match is over, so there is no turn to lose.
+            print(
+                f"{type(self).__name__}.on_negotiation_end failed in {result.match}: {error}", file=sys.stderr
+            )
 
 
 class _Relay:
     """One mechanism. Made in mid-match, as after a lost turn, it first goes through the moves so far."""
 
     def __init__(self, agent: Any, view: View) -> None:
-        self._outcomes = outcomes_of(view)
+        self._view, self._outcomes = view, outcomes_of(view)
         self._agent, self._other = agent, _OtherSeat(name="opponent")
         self._turns_played = 0
         self._proposed: Outcome | None = None
@@ -75,6 +86,7 @@ class _Relay:
         )
 
     def answer(self, view: View) -> tuple[Action, Outcome | None, str | None]:
+        self._view = view
         if not self._has_left:
             for turn in range(self._turns_played, len(view.history)):
                 self._replay(view, turn)
@@ -94,6 +106,29 @@ class _Relay:
         self._proposed = state.current_offer and tuple(state.current_offer)
         message = text[: limits.MESSAGE_LENGTH] if isinstance(text, str) else None
         return "propose" if self._proposed else "reject", self._proposed, message
+
+    def end(self, result: Result) -> str | None:
+        """Tell the agent how the other seat or the referee ended the match. Gives any error of its own."""
+        state, view = self._mechanism.state, self._view
+        if not state.running:
+            return None
+        if result.ending == "deal":
+            state.agreement = self._accepted(result.scores[view.seat] or 0)
+        elif result.ending == "no_deal" and not (isinstance(view, BargainView) and not view.is_last_turn):
+            state.timedout = True
+        else:
+            state.broken = True
+        state.running = state.waiting = False
+        self._mechanism.on_negotiation_end()
+        return (state.error_details or "an exception") if state.has_error else None
+
+    def _accepted(self, score: float) -> Outcome:
+        """The agent's last offer, or the one before if that came too late: only the score tells which."""
+        view, outcomes = self._view, outcomes_of(self._view)
+        history: Sequence[Any] = view.history
+        earlier = (outcomes.proposed_in(entry) for entry in reversed(history) if entry.seat == view.seat)
+        offers: list[Outcome] = list(filter(None, (self._proposed, next(filter(None, earlier), None))))
+        return min(offers, key=lambda offer: abs(outcomes.score_if_accepted(offer) - score))
 
     def _replay(self, view: View, turn: int) -> None:
         """A step of the mechanism is a round: A's move and then B's, or a wait for it."""

@@ -39,8 +39,15 @@ class BargainOutcomes:
         return self.outcome_of(entry.deal) if entry.deal else None
 
     def move(self, action: bargain.Action, outcome: Outcome | None, message: str | None) -> BargainMove:
-        deal = dict(zip(self._view.issues, map(str, outcome), strict=True)) if outcome else None
-        return BargainMove(action, deal, message)
+        return BargainMove(action, self._deal(outcome) if outcome else None, message)
+
+    def score_if_accepted(self, offer: Outcome) -> float:
+        """A answers B's offer in the next round."""
+        view = self._view
+        return float(view.score(self._deal(offer)) * view.discount ** ((view.seat == "B") / view.rounds))
+
+    def _deal(self, outcome: Outcome) -> Deal:
+        return dict(zip(self._view.issues, map(str, outcome), strict=True))
 
 
 class SplitOutcomes:
@@ -73,6 +80,9 @@ class SplitOutcomes:
             return split.reject(message)
         keep = dict(zip(self._view.pool, outcome, strict=True)) if outcome else None
         return SplitMove(action, keep, message)
+
+    def score_if_accepted(self, offer: Outcome) -> float:
+        return self._view.score(dict(zip(self._view.pool, offer, strict=True)))
 
 
 def outcomes_of(view: SplitView | BargainView) -> Any:

@@ -82,7 +82,7 @@ class _Turns(TurnRunner):
     def receive(self, line: bytes) -> None:
         message = _decode(line)
         if isinstance(message, Result):
-            self.end(message.match, message.seat)
+            self.end(message.match, message.seat, message)
             return
         self._seed = message.seed
         if message.refused_because:
