@@ -30,8 +30,11 @@ class _OneMatch(Format):
     def fixtures(self, field: Field) -> Iterable[Fixture]:
         names, seats = list(field.entrants), list(field.seats.items())
         empty = [field.fillers.get(role, "") for _, role in seats[len(names) :]]
-        if len(names) > len(seats) or not all(empty):
+        if len(names) > len(seats):
             raise ValueError(f"the seats are {', '.join(field.seats)}, and {len(names)} bots were given")
+        if not all(empty):
+            seat, _ = seats[len(names) + empty.index("")]
+            raise ValueError(f"the rule set has no house bot for {seat}; give a bot for it, such as 'random'")
         return [Fixture((*names, *empty), 1)]
 
 

@@ -17,7 +17,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.records import Ending, MatchRecord, Scores
 from parley_protocol.tournaments import Standing, TournamentInfo
 from parley_protocol.usage import UsageTally
-from parley_server.referee.log import MatchLog
+from parley_server.referee.log import GAME_FAILED, MatchLog
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.saving import decode_log
 from parley_server.referee.state import Rulebook, TournamentState
@@ -122,11 +122,25 @@ class Results:
         has_faults = any(row.faults for row in self.standings)
         return let_down(match.record for match in self.matches) if has_faults else {}
 
+    @cached_property
+    def not_a_result(self) -> str | None:
+        """Why the standings can't be trusted, if models or a bug in the game spoilt them."""
+        failures, played = dict(self.let_down), self.info.played
+        is_all_counted = sum(row.matches for row in self.standings) == played * len(
+            self._recorder.rulebook.seats
+        )
+        voids = [] if is_all_counted else [match.record for match in self.matches if match.ending == "void"]
+        if reasons := [record.reason for record in voids if record.reason.startswith(GAME_FAILED)]:
+            failures[GAME_FAILED] = (
+                f"{len(reasons):,} of {played:,} matches count for nobody, since {reasons[0]}"
+            )
+        return not_a_result(failures)
+
     def to_dict(self) -> dict[str, Any]:
         """As `parley run --json`."""
         return dict(_as_json(self.info)) | {
             "seed": self.seed,
-            "not_a_result": not_a_result(self.let_down),
+            "not_a_result": self.not_a_result,
             "matches": _as_json([match.record for match in self.matches]),
             "moves": {match.record.id: match.moves for match in self.matches},
             "players": _as_json({name: player_of(bot) for name, bot in self._prompted.items()}),
@@ -158,7 +172,7 @@ class Results:
     @property
     def _caption(self) -> str:
         played = f"{self.info.played:,} matches of {self.info.game}, seed {self.seed}"
-        return f"{warning} {played}" if (warning := not_a_result(self.let_down)) else played
+        return f"{self.not_a_result} {played}" if self.not_a_result else played
 
 
 _HEADINGS = ("Rank", "Bot", "Mean", "95% interval", "Matches", "Deals", "Faults", "Forfeits")

@@ -43,7 +43,10 @@ class Registry(Generic[T]):
     def require(self, name: str) -> None:
         """Check that a plugin is installed, without running its code."""
         if name not in self.entry_points and name not in self._loaded:
-            raise Refusal("not_found", f"there is no {self.noun} {name!r}; try {', '.join(self.names())}")
+            advice = f"try {', '.join(self.names())}"
+            if self.noun == "game" and ".py:" in name:
+                advice = f"to use a game in a file here, set {GAME_FILES} to its path and name, as in {name}"
+            raise Refusal("not_found", f"there is no {self.noun} {name!r}; {advice}")
 
     def load(self, name: str) -> T:
         self.require(name)
@@ -73,9 +76,13 @@ class Registry(Generic[T]):
         return found
 
 
+def _installed_games() -> Registry[RuleSet]:
+    return Registry("game", "a RuleSet", lambda plugin: isinstance(plugin, RuleSet))
+
+
 class Plugins:
     def __init__(self) -> None:
-        self.games = Registry[RuleSet]("game", "a RuleSet", lambda plugin: isinstance(plugin, RuleSet))
+        self.games = _installed_games()
         self.formats = Registry[Format]("format", "a Format", lambda plugin: isinstance(plugin, Format))
         self.bots = Registry[Any]("bot", "a bot", lambda plugin: callable(plugin) or hasattr(plugin, "move"))
         for spec in filter(None, os.environ.get(GAME_FILES, "").split(",")):
@@ -98,6 +105,7 @@ def rule_set_name(game: str | RuleSet) -> str:
     pass it what came over the network.
     """
     if isinstance(game, RuleSet):
+        _require_usable(game.game)
         name = f"{game.game.name} (not installed)"
         _added_games[name] = game
         return name
@@ -124,16 +132,37 @@ def _add_game_file(spec: str) -> str:
 @cache
 def _rule_set_in(path: Path, attribute: str) -> RuleSet:
     try:
-        rule_set = getattr(import_file(path), attribute, None)
+        module = import_file(path)
     except Refusal:
         raise
     except (Exception, SystemExit) as error:
         raise Refusal("bad_file", f"{path} could not be loaded: {type(error).__name__}: {error}") from error
+    rule_set = getattr(module, attribute, None)
     if not isinstance(rule_set, RuleSet):
-        raise Refusal("not_found", f"{path} has no RuleSet called {attribute!r}")
+        found = ", ".join(name for name, value in vars(module).items() if isinstance(value, RuleSet))
+        advice = f"it has {found}" if found else "add a line such as MINE = RuleSet(MyGame(), Rules(), ...)"
+        raise Refusal("not_found", f"{path} has no RuleSet called {attribute!r}; {advice}")
+    _require_usable(rule_set.game)
     # Its own house bots are entry points of a package that may not be installed.
     installed = entry_points(group="parley.bots").names
     return replace(rule_set, house={role: bot for role, bot in rule_set.house.items() if bot in installed})
+
+
+def _require_usable(game: AnyGame) -> None:
+    if isinstance(game, type):
+        raise Refusal("bad_setting", f"a RuleSet takes an instance of its game: write {game.__name__}()")
+    # Bots decode a view by its game's name, so a variant may share one only if it keeps the view's fields.
+    for other in _installed_games().working().values():
+        if other.game.name == game.name and not _view_fields(other.game) <= _view_fields(game):
+            raise Refusal(
+                "bad_setting",
+                f"an installed game with other views is called {game.name!r}; "
+                f"give {type(game).__name__} another name",
+            )
+
+
+def _view_fields(game: AnyGame) -> set[str]:
+    return set(getattr(game.view_type, "__struct_fields__", ()))
 
 
 def game_called(name: str) -> AnyGame | None:

@@ -174,3 +174,14 @@ def test_a_result_that_replay_does_not_repeat_is_found():
     assert problems(Auction, {}, outcome=outcome)[0].startswith(
         "replay changes the outcome at $.scores.north"
     )
+
+
+def test_seats_without_roles_are_reported():
+    (problem,) = problems(Auction, {}, seats=lambda self, config: [*BIDDERS, "clerk"])
+    assert "return a dict of each seat's role" in problem
+
+
+@pytest.mark.parametrize("returned", [False, "too low", IllegalMove("too low")])
+def test_a_check_that_returns_its_objection_is_reported(returned):
+    found = problems(Auction, {}, check=lambda self, view, move: returned if move == 0 else None)
+    assert "which refuses nothing; raise IllegalMove" in found[0]

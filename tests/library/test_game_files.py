@@ -7,6 +7,7 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 import parley_arena as arena
+from parley_protocol.plugins import Plugins
 from parley_sdk import Refusal
 from tests.support.bazaar import BAZAAR_FILE
 
@@ -48,3 +49,44 @@ def test_a_file_that_holds_no_such_rule_set_is_refused(tmp_path):
     ):
         with pytest.raises(Refusal, match=cause):
             arena.play("random", "random", game=str(tmp_path / name))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ('name = "bazaar"', 'name = "bargain"', "installed game with other views is called 'bargain'"),
+        ("RuleSet(Bazaar(),", "RuleSet(Bazaar,", r"an instance of its game: write Bazaar\(\)"),
+        ("BAZAAR =", "RUG =", "no RuleSet called 'BAZAAR'; it has RUG"),
+    ],
+)
+def test_a_slip_in_the_file_is_refused_before_play(tmp_path, old, new, reason):
+    (file := tmp_path / "rug.py").write_text(
+        Path(BAZAAR_FILE.rpartition(":")[0]).read_text().replace(old, new)
+    )
+    with pytest.raises(Refusal, match=reason):
+        arena.play("random", "random", game=f"{file}:BAZAAR")
+
+
+def test_a_seat_that_no_house_bot_fills_is_named(bazaar):
+    with pytest.raises(Refusal, match="no house bot for buyer"):
+        arena.play("random", game=BAZAAR_FILE)
+
+
+def test_a_command_that_meets_a_game_from_a_file_says_how_to_give_it():
+    with pytest.raises(Refusal, match="set PARLEY_GAMES"):
+        Plugins().games.load("unheard.py:GAME")
+
+
+def test_standings_that_leave_out_the_matches_in_which_the_game_crashed_are_not_a_result(processes, tmp_path):
+    bug = """
+    def step(self, state, moves):
+        assert len(state.prices) < 2
+        return super().step(state, moves)
+"""
+    source = Path(BAZAAR_FILE.rpartition(":")[0]).read_text()
+    (tmp_path / "rug.py").write_text(f"{source}\nclass Rug(Bazaar):{bug}\nRUG = RuleSet(Rug(), Rules(), '')")
+    done = processes.run("run", "random", "random", "--game", "rug.py:RUG", "--seed", "1", "--json", status=1)
+    printed = json.loads(done.stdout)
+    voids = sum(match["ending"] == "void" for match in printed["matches"])
+    assert 0 < voids < 10
+    assert f"{voids} of 10 matches count for nobody, since the game raised Assert" in printed["not_a_result"]

@@ -17,7 +17,6 @@ from parley_arena.entries.programs.program import Limits
 from parley_arena.entries.specs import SPEC_HELP, AnyEntrant
 from parley_arena.grades import GRADES, causes_of_lost_turns, write_grades, write_logs
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
-from parley_arena.lost_turns import not_a_result
 from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
 from parley_arena.prompt_records import prompted_bots
 from parley_arena.results import Results, Row
@@ -117,8 +116,8 @@ def run(
         raise typer.Exit(130)
     if out:
         warn(f"The grades are in {out / GRADES}.")
-    if warning := not_a_result(results.let_down):
-        raise Refusal("unavailable", warning)
+    if results.not_a_result:
+        raise Refusal("unavailable", results.not_a_result)
 
 
 def _save_rows(rows: list[Row], path: Path) -> None:
@@ -131,7 +130,9 @@ def _print_results(results: Results, records: list[MatchRecord], one_scenario: b
     for number, record in enumerate(records, 1):
         print_match(record, f"Match {number} of {len(records)}", setup=number == 1 or not one_scenario)
     played = f"{info.played:,} match{'es' * (info.played != 1)}"
-    title = "Not a result. The other entrants" if results.let_down else "Standings"
+    title = "The other entrants" if results.let_down else "Standings"
+    if results.not_a_result:
+        title = f"Not a result. {title}"
     if info.status != "finished":
         title, played = f"{title} so far,", f"{info.played:,} of {info.scheduled:,} matches"
     if standings := [row for row in info.standings if row.name not in results.let_down]:

@@ -1,6 +1,6 @@
 """One match of random moves, recorded so that the checks can go over it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 from math import isfinite
@@ -35,7 +35,9 @@ class Phase:
 class Playthrough:
     def __init__(self, game: AnyGame, config: Any, seed: str) -> None:
         self.game, self.config, self.seed = game, config, seed
-        self.seats = tuple(game.seats(config))
+        if not isinstance(roles := game.seats(config), Mapping):
+            raise BrokenPromise(f"seats gave {roles!r}; return a dict of each seat's role, such as PARTY")
+        self.seats = tuple(roles)
         self.scenario = game.deal(config, self.rng("deal"))
         self.stored_scenario = _sendable(self.scenario, "the scenario")
         self.phases: list[Phase] = []
@@ -58,10 +60,13 @@ class Playthrough:
                 yield number, seat, self.game.view(phase.state, seat), move
 
     def objection(self, view: Any, move: Any) -> str | None:
+        check: Callable[[Any, Any], object] = self.game.check
         try:
-            self.game.check(view, move)
+            returned = check(view, move)
         except IllegalMove as error:
             return str(error) or "no reason given"
+        if returned is False or isinstance(returned, str | IllegalMove):
+            raise BrokenPromise(f"check returned {returned!r}, which refuses nothing; raise IllegalMove")
         return None
 
     def _play(self) -> Outcome:
