@@ -27,7 +27,7 @@ def load_settings(
 ) -> Settings:
     """Flags that aren't None beat the file, which beats `defaults`. A `scenario` flag is a `Path`."""
     in_file = _read_config(config) if config else {}
-    given = {name: value for name, value in flags.items() if value is not None}
+    given = {name: _without_numpy(value) for name, value in flags.items() if value is not None}
     fields = {**(defaults or {}), **in_file, **given}
     if "id" not in fields:
         raise Refusal("bad_message", 'a tournament needs an id: give one, or put id = "spring" in its file')
@@ -42,11 +42,24 @@ def load_settings(
         raise Refusal("bad_setting", f"{place}: {cause}") from None
     if isinstance(settings.scenario, Path):
         game = Plugins().games.load(settings.game).game
-        settings = replace(settings, scenario=read_scenario_setting(settings.scenario, game))
+        try:
+            settings = replace(settings, scenario=read_scenario_setting(settings.scenario, game))
+        except Refusal as refusal:
+            if "game" in fields or refusal.code != "bad_file":
+                raise
+            advice = f"no game was named, so it was read for {settings.game}"
+            raise Refusal(refusal.code, f"{refusal.message} ({advice})") from None
         count = len(scenarios_in(settings.scenario))
         if count > 1 and "matches_per_pair" not in in_file | given:
             return replace(settings, matches_per_pair=even_matches(count, settings.matches_per_pair))
     return settings
+
+
+def _without_numpy(value: Any) -> Any:
+    """A sweep over `numpy.arange` gives numbers that msgspec doesn't know."""
+    if isinstance(value, Mapping):
+        return {key: _without_numpy(each) for key, each in value.items()}
+    return value.tolist() if hasattr(value, "tolist") else value
 
 
 def read_toml(path: Path) -> dict[str, Any]:

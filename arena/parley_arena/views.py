@@ -25,7 +25,8 @@ def view(
 ) -> Any:
     """The view of the seat that is to move `after` these moves, with any of its `fields` replaced.
 
-    An illegal move raises `IllegalMove`. Replaced fields are checked for their type only.
+    With `seat`, it is that seat's view. An illegal move raises `IllegalMove`. Replaced fields are checked
+    for their type only.
     """
     given = {"game": game, "rules": rules, "scenario": Path(scenario) if scenario else None, "seed": seed}
     rulebook = rulebook_of(load_settings(None, {"id": "local"}, **given))
@@ -36,7 +37,13 @@ def view(
         move = retyped(given_move, played.move_type)
         played.check(seen, move)
         match.apply(seat, move)
-    shown = msgspec.to_builtins(_next_turn(match)[1])
+    seat, seen = _next_turn(match)
+    if (wanted := fields.get("seat", seat)) != seat:
+        # Replacing the field alone would put one seat's name on another's private values.
+        if wanted not in rulebook.seats:
+            raise Refusal("bad_setting", f"there is no seat {wanted!r}, only {', '.join(rulebook.seats)}")
+        seen = played.view(match.state, wanted)
+    shown = msgspec.to_builtins(seen)
     if unknown := fields.keys() - shown.keys():
         raise Refusal("bad_setting", f"the view has no field {min(unknown)!r}, only {', '.join(shown)}")
     return retyped(shown | fields, played.view_type)

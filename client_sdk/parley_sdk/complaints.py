@@ -42,7 +42,11 @@ class Complaints:
             frames = frames.tb_next
         lines = [line for _, line in traceback.walk_tb(frames)]
         kind = f"{type(error).__name__} at {lines}"
-        self._tell(turn, kind, "the bot crashed, and loses the turn", error.with_traceback(frames))
+        text = "the bot crashed, and loses the turn"
+        is_of_a_dict = isinstance(error, AttributeError) and type(error.obj) is dict
+        if is_of_a_dict and turn.game not in DEFAULT_VIEWS:
+            text += f". A view of {turn.game} is a dict, unless you annotate `view` with the game's view type"
+        self._tell(turn, kind, text, error.with_traceback(frames))
 
     def let_down(self, turn: Turn, error: BaseException) -> None:
         self._tell(turn, re.sub(r"\d+", "", str(error)), f"the turn was lost to the provider: {error}")

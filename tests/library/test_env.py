@@ -1,6 +1,7 @@
 import runpy
 from pathlib import Path
 
+import numpy as np
 import pytest
 from pettingzoo.test import api_test, seed_test
 
@@ -54,3 +55,12 @@ def test_the_example_trains_a_policy_that_beats_random():
     ).standings
     assert (first.name, first.faults) == ("trained", 0)
     assert first.low > second.high
+
+
+def test_a_numpy_number_is_the_same_seed_as_a_plain_one():
+    def first_view(seed):
+        env = arena.env("haggle", seed=seed)
+        env.reset(seed=seed)
+        return env.view("A")
+
+    assert first_view(np.int64(3)) == first_view(3)

@@ -5,6 +5,7 @@ import csv
 import json
 import threading
 
+import numpy as np
 import pytest
 
 import parley_arena as arena
@@ -164,3 +165,28 @@ def test_a_repeated_flag_is_refused(processes):
     for command in (["run", "thirds", "linear"], ["tournament", "create", "t"]):
         said = processes.run(*command, "--game", "haggle", "--game=items", status=2).stderr
         assert "--game was given 2 times" in said
+
+
+def test_the_view_of_a_named_seat_has_that_seats_own_values():
+    assert arena.view(seat="B").values == arena.view(after=[reject()]).values != arena.view().values
+    with pytest.raises(Refusal, match="no seat 'b', only A, B"):
+        arena.view(seat="b")
+
+
+def test_numpy_numbers_are_taken_as_arguments():
+    def rows(number):
+        arguments = {"seed": number(1), "matches_per_pair": number(2), "rules": {"rounds": number(3)}}
+        return arena.tournament(["linear", "thirds"], **arguments).match_rows()
+
+    assert rows(np.int64) == rows(int)
+
+
+def test_a_scenario_that_is_refused_by_the_default_game_names_that_game(tmp_path):
+    (sheet := tmp_path / "case.csv").write_text("Issue,Option,Buyer,Seller\nPrice,Low,1,0\n,High,0,1\n")
+    with pytest.raises(Refusal, match="no game was named, so it was read for challenge"):
+        arena.play("linear", scenario=sheet)
+
+
+def test_a_bot_that_takes_a_dict_for_a_typed_view_is_told_to_annotate_it(caplog):
+    arena.play(lambda view: view.offer, "micro", game="bargain")
+    assert "A view of bargain is a dict, unless you annotate `view`" in caplog.text

@@ -45,7 +45,7 @@ class NegotiationEnv(AECEnv):
         self._rulebook = rulebook
         self._opponent = opponent
         self._learner_seats = [seat] if seat else rulebook.seats
-        self._rng = Random(seed)
+        self._rng = Random(None if seed is None else int(seed))
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -55,7 +55,7 @@ class NegotiationEnv(AECEnv):
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
         if seed is not None:
-            self._rng = Random(seed)
+            self._rng = Random(int(seed))
         self._deal()
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
