@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from parley_games.council.drawing import draw_plan, draw_scenario, draw_scores
 from parley_games.council.interests import Interests, harmony_of, passes
 from parley_games.council.narration import CouncilNarrator
+from parley_games.council.prompting import CouncilPrompter
 from parley_games.council.scenarios import check_scenario, scenario_of
 from parley_games.council.survey import Survey
 from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat
@@ -67,6 +68,7 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
     view_type = CouncilView
     move_type = CouncilMove
     narrator = CouncilNarrator
+    prompter = CouncilPrompter
     renderer = Path(__file__).parent / "web" / "index.js"
 
     def seats(self, config: CouncilRules) -> Mapping[Seat, str]:
