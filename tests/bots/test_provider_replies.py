@@ -91,6 +91,7 @@ async def test_an_answer_that_is_cut_off_names_the_limit(bot_on, gemini, provide
         (f'<think>Or {{"action": "reject"}}?</think>\n{ACCEPT}', 'Or {"action": "reject"}?'),
         (f"The template opened the tag.</think>{ACCEPT}", "The template opened the tag."),
         (f"<thinking>Hm.</thinking> So:\n```json\n{ACCEPT}\n```\nDone.", "Hm.\nSo:\nDone."),
+        (f"{ACCEPT} I get {{books: 3}}.", "I get {books: 3}."),
         (f"That is fair, so I accept. {ACCEPT}", "That is fair, so I accept."),
         (f'I get {{"books": 3}}. {ACCEPT} Not {{"hats": 4}}', 'I get {"books": 3}.\nNot {"hats": 4}'),
     ],
@@ -113,10 +114,11 @@ async def test_a_thinking_tag_inside_a_message_is_only_text(bot_on, gemini):
     [
         (f'{ACCEPT} or rather {{"action": "reject"}}', "more than one move"),
         (f'{ACCEPT} or rather {{"action": "rej', "more than one move"),
+        (f"{ACCEPT} or rather {{action: reject}}", "more than one move"),
         (f"<think>Perhaps {ACCEPT}", "only thinking"),
         ('{"a":' * 5_000, "not JSON"),
     ],
-    ids=["two", "a broken second", "a draft", "deep"],
+    ids=["two", "a broken second", "an unquoted second", "a draft", "deep"],
 )
 async def test_a_move_that_is_in_doubt_is_not_guessed(bot_on, gemini, text, reason):
     gemini.script += [text, {"action": "reject"}]
@@ -262,3 +264,61 @@ async def test_vertex_takes_a_project_with_its_credentials(vertex, gemini, monke
         await ask(model)
     (asked,) = gemini.requests
     assert (asked.path, asked.key) == ("/v1beta1/projects/p/locations/europe-west4/interactions", KEY)
+
+
+def completion(message, **usage):
+    return Http(200, {"choices": [{"message": message}], "usage": {"prompt_tokens": 100} | usage})
+
+
+@pytest.mark.parametrize(
+    ("completion_tokens", "reasoning_tokens"),
+    [(27, 7), (20, 7), (20, None)],
+    ids=["among the completion", "beside it", "only in the total"],
+)
+async def test_thinking_is_costed_wherever_it_is_counted(bot_on, gemini, completion_tokens, reasoning_tokens):
+    usage = {"completion_tokens": completion_tokens, "total_tokens": 127}
+    usage["completion_tokens_details"] = {"reasoning_tokens": reasoning_tokens}
+    gemini.script.append(completion({"content": ACCEPT}, **usage))
+    turn = a_turn()
+    await bot_on("openai", price="1000/10000").move(OFFERED, turn)
+    assert (turn.usage.output_tokens, turn.usage.thought_tokens, turn.usage.cost) == (20, 7, 0.37)
+
+
+async def test_an_answer_that_is_withheld_is_still_costed(bot_on, gemini):
+    gemini.script += [completion({"refusal": "No."}, completion_tokens=5)] * 2
+    turn = a_turn()
+    with pytest.raises(LostTurn, match="filtered its answer"):
+        await bot_on("openai", price="1000/10000").move(OFFERED, turn)
+    assert (turn.usage.input_tokens, turn.usage.output_tokens, turn.usage.cost) == (200, 10, 0.3)
+
+
+async def test_content_may_come_in_parts(bot_on, gemini):
+    thinking = {"type": "thinking", "thinking": [{"type": "text", "text": 'Or {"action": "reject"}?'}]}
+    gemini.script.append(completion({"content": [thinking, {"type": "text", "text": ACCEPT}]}))
+    turn = a_turn()
+    assert await bot_on("openai").move(OFFERED, turn) == accept()
+    assert (len(gemini.requests), turn.note) == (1, 'Or {"action": "reject"}?')
+
+
+async def test_an_address_that_is_no_provider_stops_the_run(bot_on, gemini):
+    gemini.answer = lambda asked: Http(200, "<html>Sign in</html>")
+    with pytest.raises(ModelUnusable, match=r"unreadable.*check the address"):
+        await ask(bot_on("openai").model)
+    assert len(gemini.requests) == 5
+
+
+async def test_a_server_that_takes_no_schema_is_shown_it(bot_on, gemini, caplog):
+    gemini.script += [failure(400, "invalid_request_error", "This response_format type is unavailable now")]
+    gemini.answer = lambda asked: "{}"
+    model = bot_on("openai").model
+    await ask(model)
+    await ask(model)
+    formats = [asked.body["response_format"]["type"] for asked in gemini.requests]
+    assert formats == ["json_schema", "json_object", "json_object"]
+    assert json.dumps(CLOSED) in gemini.requests[-1].system
+    assert caplog.messages == ["m can't be held to a schema, so it is only shown one"]
+
+
+async def test_a_message_may_break_its_line(bot_on, gemini):
+    gemini.script.append('{\n\t"action": "reject",\n\t"message": "Dear \\"B\\",\nno."\n}')
+    assert await bot_on("ollama").move(OFFERED, a_turn()) == reject('Dear "B",\nno.')

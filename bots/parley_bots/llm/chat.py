@@ -1,5 +1,6 @@
 """The OpenAI-compatible chat route, as OpenAI, OpenRouter, Ollama and llama.cpp serve it."""
 
+import logging
 import re
 from typing import Annotated, Any
 
@@ -8,11 +9,16 @@ import msgspec
 from msgspec import Meta, Struct
 
 from parley_bots.llm.exchange import Question, Reply
-from parley_bots.llm.failures import Blocked, Rejected, RetryableError, Unreachable
+from parley_bots.llm.failures import Rejected, RetryableError, Unreachable, Unreadable
 from parley_bots.llm.settings import ModelSettings
+from parley_protocol.prompter import quoted
+
+logger = logging.getLogger(__name__)
 
 _Tokens = Annotated[int, Meta(ge=0, le=10**8)] | None
 _REFUSES_STRICT = re.compile(r"\bstrict\b|invalid schema", re.IGNORECASE)
+_ABOUT_THE_FORMAT = re.compile(r"response[_ ]format|json_schema", re.IGNORECASE)
+_NOT_OFFERED = re.compile(r"unavailable|unsupported|not support|unknown variant", re.IGNORECASE)
 
 
 class _Failure(Struct):
@@ -20,11 +26,21 @@ class _Failure(Struct):
     message: str | None = None
 
 
+class _Part(Struct):
+    text: str = ""
+    thinking: "str | list[_Part] | None" = None
+
+
 class _Message(Struct, frozen=True):
-    content: str | None = None
+    content: str | list[_Part] | None = None
     refusal: str | None = None
     reasoning: str | None = None
     reasoning_content: str | None = None
+
+    @property
+    def thoughts(self) -> str:
+        parts = self.content if isinstance(self.content, list) else []
+        return self.reasoning or self.reasoning_content or "".join(_text(part.thinking) for part in parts)
 
 
 class _Choice(Struct):
@@ -41,6 +57,17 @@ class _Usage(Struct, frozen=True):
     prompt_tokens: _Tokens = None
     completion_tokens: _Tokens = None
     completion_tokens_details: _OutputDetails | None = None
+    total_tokens: _Tokens = None
+
+    @property
+    def output_and_thinking(self) -> tuple[int, int]:
+        """Providers count thinking among the completion's tokens, beside them, or only in the total."""
+        completion = self.completion_tokens or 0
+        thought = (self.completion_tokens_details or _OutputDetails()).reasoning_tokens or 0
+        beyond = (self.total_tokens or 0) - self.prompt_tokens - completion if self.prompt_tokens else 0
+        if beyond > 0 or thought > completion:
+            return completion, max(thought, beyond)
+        return completion - thought, thought
 
 
 class _Completion(Struct):
@@ -60,9 +87,10 @@ class Chat:
             timeout=None,
             trust_env=not settings.runs_locally,
         )
-        # Servers differ on these two, and say so only by turning a request down.
+        # Servers differ on these, and say so only by turning a request down.
         self._limit_field = "max_tokens"
         self._takes_strict = True
+        self._takes_schema = True
 
     async def send(self, question: Question) -> Reply:
         body = self._body(question)
@@ -87,20 +115,28 @@ class Chat:
             self._limit_field = "max_completion_tokens"
         if _REFUSES_STRICT.search(complaint):
             self._takes_strict = False
+        elif self._takes_schema and _ABOUT_THE_FORMAT.search(complaint) and _NOT_OFFERED.search(complaint):
+            self._takes_schema = False
+            logger.warning("%s can't be held to a schema, so it is only shown one", self._settings.model)
 
     def _body(self, question: Question) -> dict[str, Any]:
         settings = self._settings
         strict = {"strict": True} if self._takes_strict and _is_closed(question.schema) else {}
+        system = question.system
+        response_format: dict[str, Any] = {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "schema": question.schema, **strict},
+        }
+        if not self._takes_schema:
+            system = f"Your answer must fit this JSON Schema: {quoted(question.schema)}\n\n{system}"
+            response_format = {"type": "json_object"}
         body = {
             "model": settings.model,
             "messages": [
-                {"role": "system", "content": question.system},
+                {"role": "system", "content": system},
                 {"role": "user", "content": question.prompt},
             ],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "answer", "schema": question.schema, **strict},
-            },
+            "response_format": response_format,
             self._limit_field: settings.max_tokens,
             "reasoning_effort": settings.thinking,
             "temperature": settings.temperature,
@@ -108,28 +144,24 @@ class Chat:
         return {name: value for name, value in body.items() if value is not None}
 
     def _read(self, response: httpx2.Response) -> Reply:
-        who = self._settings.label
         try:
             completion = msgspec.json.decode(response.text, type=_Completion)
         except (msgspec.DecodeError, RecursionError) as error:
-            raise RetryableError(f"the reply of {who} was unreadable ({error})", billed=True) from None
+            raise Unreadable(self._settings.label, error) from None
         choice = (completion.choices or [_Choice()])[0]
         failure = completion.error or choice.error
         if failure or choice.finish_reason == "error" or not completion.choices:
             raise self._meaning_of(failure, response)
         message, usage = choice.message or _Message(), completion.usage or _Usage()
-        if choice.finish_reason == "content_filter" or message.refusal:
-            raise Blocked(f"{who} filtered its answer")
-        written = usage.completion_tokens or 0
-        thought = (usage.completion_tokens_details or _OutputDetails()).reasoning_tokens or 0
+        output, thought = usage.output_and_thinking
         return Reply(
-            text=message.content or "",
-            thoughts=message.reasoning or message.reasoning_content or "",
+            text=_text(message.content),
+            thoughts=message.thoughts,
             input_tokens=usage.prompt_tokens or 0,
-            # Thinking is counted among the completion's tokens, unless it plainly can't have been.
-            output_tokens=written - thought if thought <= written else written,
+            output_tokens=output,
             thought_tokens=thought,
             is_cut_off=choice.finish_reason == "length",
+            is_filtered=choice.finish_reason == "content_filter" or bool(message.refusal),
         )
 
     def _meaning_of(self, failure: _Failure | str | None, response: httpx2.Response) -> Exception:
@@ -140,6 +172,10 @@ class Chat:
             return Rejected(failure.code, response.headers, msgspec.json.encode({"error": failure}).decode())
         cause = failure.message or "it gave no cause"
         return RetryableError(f"{self._settings.label} failed to answer: {cause}", billed=True)
+
+
+def _text(content: str | list[_Part] | None) -> str:
+    return content if isinstance(content, str) else "".join(part.text for part in content or ())
 
 
 def _is_closed(schema: Any) -> bool:

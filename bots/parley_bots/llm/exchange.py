@@ -25,6 +25,8 @@ class Reply:
     thought_tokens: int = 0
     is_cut_off: bool = False
     """It reached the limit on tokens."""
+    is_filtered: bool = False
+    """The provider withheld the text, and may bill for it all the same."""
 
 
 class Usage(Struct):

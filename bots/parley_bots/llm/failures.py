@@ -65,6 +65,13 @@ class Unreachable(RetryableError):
     """The connection failed."""
 
 
+class Unreadable(RetryableError):
+    """Something answered, but not as a provider does."""
+
+    def __init__(self, who: str, flaw: object) -> None:
+        super().__init__(f"the reply of {who} was unreadable ({flaw})", billed=True)
+
+
 class Rejected(Exception):
     """The provider answered with an HTTP error."""
 

@@ -6,7 +6,7 @@ from google import genai
 from google.auth.exceptions import GoogleAuthError, TransportError
 
 from parley_bots.llm.exchange import Question, Reply
-from parley_bots.llm.failures import ModelUnusable, Rejected, RetryableError, Unreachable
+from parley_bots.llm.failures import ModelUnusable, Rejected, RetryableError, Unreachable, Unreadable
 from parley_bots.llm.settings import ModelSettings
 
 _CUT_OFF = ("incomplete", "budget_exceeded", "requires_continuation")
@@ -69,7 +69,7 @@ class Gemini:
             return Rejected(response.status_code, response.headers, response.text)
         if isinstance(error, TransportError) or (response is None and hasattr(error, "request")):
             return Unreachable(f"can't reach {who}: {error}")
-        return RetryableError(f"{who}'s reply was unreadable ({type(error).__name__})", billed=True)
+        return Unreadable(who, type(error).__name__)
 
 
 def _failure(interaction: Any) -> str | None:

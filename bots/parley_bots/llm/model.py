@@ -9,12 +9,14 @@ from typing import Any, Self
 
 from parley_bots.llm.exchange import Provider, Question, Reply, Usage
 from parley_bots.llm.failures import (
+    Blocked,
     CutOff,
     ModelUnusable,
     NoAnswer,
     Rejected,
     RetryableError,
     Unreachable,
+    Unreadable,
     one_line,
 )
 from parley_bots.llm.limiter import Limiter
@@ -76,6 +78,8 @@ class Model:
         except TimeoutError:
             cause = self._last_error if self._errors_in_a_row else f"{self.settings.label} was too slow"
             raise NoAnswer(f"no answer within {seconds:.3g} s: {cause}") from None
+        if reply.is_filtered:
+            raise Blocked(f"{self.settings.label} filtered its answer")
         if reply.is_cut_off:
             raise CutOff(self.settings.max_tokens)
         return reply
@@ -92,7 +96,7 @@ class Model:
     async def _persist(self, question: Question, charge: _Charge, seconds: float | None) -> Reply:
         patient = seconds is None
         paid = False
-        failed_connections = 0
+        failed_contacts = 0
         backoff = FIRST_RETRY_SECONDS
         while True:
             async with self._limiter.slot():
@@ -104,8 +108,8 @@ class Model:
                     return await self._attempt(question, charge, self._attempt_seconds(seconds))
                 except RetryableError as error:
                     self._note(error)
-                    failed_connections += isinstance(error, Unreachable)
-                    if failed_connections == _ATTEMPTS_AT_FIRST_CONTACT and not (patient or self._has_worked):
+                    failed_contacts += isinstance(error, Unreachable | Unreadable)
+                    if failed_contacts == _ATTEMPTS_AT_FIRST_CONTACT and not (patient or self._has_worked):
                         raise ModelUnusable(
                             f"{self._last_error}; check the address and the network."
                         ) from None

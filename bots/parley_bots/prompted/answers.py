@@ -2,15 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 
 _THINKING_STARTS = re.compile(r"<think(?:ing)?>")
 _THINKING_ENDS = re.compile(r"</think(?:ing)?>")
 _OBJECT_STARTS = re.compile(r'\{\s*["}]')
 _CODE_FENCE = re.compile(r"```(?:json)?")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_ESCAPES = {ord("\n"): r"\n", ord("\r"): r"\r", ord("\t"): r"\t"}
 _MOST_OBJECTS = 100
-_decode_object = json.JSONDecoder(parse_int=str).raw_decode
+_decode_object = json.JSONDecoder(parse_int=str, strict=False).raw_decode
 
 
 def split_thinking(text: str) -> tuple[str, str]:
@@ -28,6 +30,17 @@ def split_thinking(text: str) -> tuple[str, str]:
 def object_spans(text: str) -> list[tuple[int, int]]:
     """Where each outermost JSON object starts and ends."""
     return [span for span in islice(_scan(text), _MOST_OBJECTS) if span]
+
+
+def with_breaks_escaped(found: str) -> str:
+    """For an object that `object_spans` found. A model that is held to no schema breaks lines in strings."""
+    return _STRING.sub(lambda string: string[0].translate(_ESCAPES), found)
+
+
+def may_hold_a_move(talk: str, fields: Iterable[str]) -> bool:
+    """Whether a brace in it is left open, or is followed by the name of one of a move's fields."""
+    _, brace, rest = talk.partition("{")
+    return bool(brace) and (talk.rfind("{") > talk.rfind("}") or any(field in rest for field in fields))
 
 
 def talk_around(text: str, start: int, end: int) -> str:

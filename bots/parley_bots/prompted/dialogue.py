@@ -5,7 +5,13 @@ from typing import Any
 
 import msgspec
 
-from parley_bots.prompted.answers import object_spans, split_thinking, talk_around
+from parley_bots.prompted.answers import (
+    may_hold_a_move,
+    object_spans,
+    split_thinking,
+    talk_around,
+    with_breaks_escaped,
+)
 from parley_protocol import IllegalMove
 from parley_protocol.game import AnyGame
 from parley_protocol.narration import retyped
@@ -46,18 +52,20 @@ class Dialogue:
             raise IllegalMove(
                 "the answer had only thinking, and no move" if thinking else "the answer was empty"
             )
-        spans = object_spans(answer) or [(0, len(answer))]
+        found = {(start, end): with_breaks_escaped(answer[start:end]) for start, end in object_spans(answer)}
+        candidates = found or {(0, len(answer)): answer}
         moves, flaw = [], ""
-        for start, end in spans:
+        for (start, end), candidate in candidates.items():
             try:
-                moves.append((self._prompter.read(answer[start:end], self._view), start, end))
+                moves.append((self._prompter.read(candidate, self._view), start, end))
             except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
                 flaw = str(error)[:200]
         if not moves:
             raise IllegalMove(f"the answer is not JSON of the required shape: {flaw}")
         move, start, end = moves[-1]
         # A later object that is broken may be the model's change of mind.
-        if any(other != move for other, _, _ in moves) or "{" in answer[spans[-1][1] :]:
+        after, fields = answer[max(candidates)[1] :], self.schema.get("properties", ())
+        if any(other != move for other, _, _ in moves) or may_hold_a_move(after, fields):
             raise IllegalMove("the answer may hold more than one move; give one JSON object and nothing else")
         self._game.check(self._view, move)
         return move, "\n".join(filter(None, (thinking, talk_around(answer, start, end))))
