@@ -1,5 +1,6 @@
 """The models that a command's prompts play on: the command's own choice, and each entrant's changes to it."""
 
+import logging
 from collections.abc import Awaitable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, TypeVar
@@ -15,6 +16,8 @@ from parley_bots.llm.settings import default_provider
 from parley_bots.prompted import PromptedBot, read_strategy
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
+
+logger = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
@@ -126,6 +129,10 @@ class ModelOptions:
         chosen = _NO_MODEL if self.only_shown else self._settings_for(own)
         if not own.key_env:
             self._keep_key_to_one_host(chosen)
+        if self.price and not (chosen.price or self.only_shown or chosen in self._models):
+            logger.warning(
+                "--price is not for %s, which its SPEC chose; give that SPEC price=IN/OUT", chosen.model
+            )
         return self.bot_on(chosen, strategy, config)
 
     def bot_on(self, settings: ModelSettings, strategy: str, config: Any) -> PromptedBot:

@@ -1,6 +1,6 @@
 """Runs, printed."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from statistics import fmean
@@ -43,6 +43,7 @@ def print_summary(runs: Sequence[Run]) -> None:
     for label in columns[0]:
         table.add_row(label, *(column.get(label, "–") for column in columns))
     console.print(table)
+    _print_models(runs)
     _print_caveats(runs)
 
 
@@ -80,6 +81,7 @@ def _print_leaderboard(ranked: Sequence[Run], unranked: Sequence[Run]) -> None:
         names=1,
     )
     print_usage({run.name: run.stats.usage for run in runs})
+    _print_models(runs)
     _print_caveats(runs)
 
 
@@ -125,6 +127,14 @@ def _by_opponent(run: Run) -> dict[str, str]:
         plain(f"v {name}"): number(summarise([game for game in run.games if game.against == name]).mean)
         for name in opponents
     }
+
+
+def _print_models(runs: Sequence[Run]) -> None:
+    names = defaultdict(list)
+    for name, player in {name: player for run in runs for name, player in run.players.items()}.items():
+        names[f"{player.model} ({player.provider})"].append(name)
+    for model, played in names.items():
+        console.print(plain(f"Played by {model}: {', '.join(played)}."))
 
 
 def _print_caveats(runs: Sequence[Run]) -> None:

@@ -12,13 +12,12 @@ _HEADINGS = ("Legal at once", "Repairs", "Seconds a move", "Tokens in", "Tokens 
 def usage_figures(usage: UsageTotal | None) -> dict[str, str]:
     if usage is None:
         return dict.fromkeys(_HEADINGS, "–")
+    tokens = (usage.input_tokens, usage.output_tokens, usage.thought_tokens)
     figures = (
         f"{usage.legal_at_once / usage.moves:.0%}",
         f"{usage.repairs:,}",
         f"{usage.ms / usage.moves / 1000:.2f}",
-        f"{usage.input_tokens:,}",
-        f"{usage.output_tokens:,}",
-        f"{usage.thought_tokens:,}",
+        *(f"{count:,}" if any(tokens) else "–" for count in tokens),
         "–" if usage.cost is None else _amount(usage.cost),
     )
     return dict(zip(_HEADINGS, figures, strict=True))

@@ -12,7 +12,7 @@ import pytest
 import parley_arena as arena
 from parley_cli.terminal import console
 from parley_protocol.errors import Refusal
-from tests.support.gemini import CONTEXT_LENGTH, CREDITS_DEPLETED, HANG, KEY, StandIn, agreeable
+from tests.support.gemini import CONTEXT_LENGTH, CREDITS_DEPLETED, HANG, KEY, Http, StandIn, agreeable
 from tests.support.live import until
 
 ROUTER_KEY = "a-key-for-the-router"
@@ -213,3 +213,21 @@ async def test_three_models_on_two_providers_in_two_games_outlive_a_kill(gemini,
         assert usage["input_tokens"] == 100 * usage["calls"] > 0
         assert usage["cost"] == pytest.approx((usage["input_tokens"] * price_in + written * price_out) / 1e6)
         assert re.search(rf"{re.escape(run['name'])} .* {usage['input_tokens']:,} .* 0\.\d+ *$", output, re.M)
+
+
+def test_the_baseline_that_is_named_plays_on_the_model_of_the_prompt(parley, gemini, router):
+    output = parley("test cooperative@provider=openrouter,model=m,name=mine --against baseline -n 1")
+    assert not gemini.requests
+    assert {"ADDITIONAL STRATEGY" in asked.system for asked in router.requests} == {True, False}
+    assert "Played by m (openrouter): mine, baseline." in output
+
+
+def test_a_price_that_does_not_apply_gets_a_warning(parley, gemini, caplog):
+    parley("compare cooperative cooperative@model=other --price 1/2 -n 1")
+    assert caplog.messages == ["--price is not for other, which its SPEC chose; give that SPEC price=IN/OUT"]
+
+
+def test_tokens_that_nobody_counted_are_not_shown_as_none_used(parley, router):
+    router.answer = lambda asked: Http(200, {"choices": [{"message": {"content": '{"action": "reject"}'}}]})
+    output = parley("test cooperative --provider openrouter --model m --against thirds -n 1")
+    assert "Tokens in – Tokens out –" in " ".join(output.split())

@@ -141,7 +141,7 @@ def test_the_last_line_has_the_cost_of_both_sides(parley, gemini):
     output = parley("test cooperative -n 2 --price 1000/10000 --save run.json")
     assert (len(gemini.requests), saved()["stats"]["usage"]["cost"]) == (4, 0.74)
     assert "Cost: 1.4800." in output and "Cost: 1.4800." in parley("inspect run.json")
-    assert "Cost:" not in parley("test cooperative@price=1/1 -n 2 --against baseline")
+    assert "Cost:" not in parley("test cooperative@price=1/1 -n 2 --against aggressive")
 
 
 def test_max_calls_caps_the_run(parley, gemini):
@@ -240,10 +240,14 @@ def test_inspect_reads_the_harness_format(parley):
 def test_a_deal_that_is_worth_nothing_counts_against_joint_welfare(parley):
     (game,) = HARNESS_RUN["games"]
     wasted = game | {
+        "user_score": 0,
+        "baseline_score": 0,
         "valuations_user": {"books": 50, "hats": 0},
         "valuations_baseline": {"books": 0, "hats": 20},
     }
     ideal = game | {
+        "user_score": 1,
+        "baseline_score": 1,
         "valuations_user": {"books": 0, "hats": 20},
         "valuations_baseline": {"books": 50, "hats": 0},
     }
@@ -259,6 +263,10 @@ def test_a_deal_that_is_worth_nothing_counts_against_joint_welfare(parley):
         ('"user_role": "B"', '"user_role": "C"', "user_role"),
         ('"my_share": {"books"', '"my_share": {"cats"', "game 0: round 1: keep names 'cats'"),
         ('"hats": 16', '"caps": 16', "game 0: 'caps' must be both"),
+        ('"user_score": 0.8', '"user_score": 0.81', "game 0: user_score is 0.81, but its moves give 0.8"),
+        ('"baseline_score": ', '"baseline_score": -', "game 0: baseline_score is -"),
+        ('"deal_reached": true', '"deal_reached": false', "its moves end in a deal"),
+        ('"accept"', '"reject"', "deal_reached is true, but its moves end in no deal"),
     ],
 )
 def test_inspect_names_what_is_wrong_with_a_file(parley, old, new, cause):
@@ -408,3 +416,16 @@ def test_inspect_names_what_is_wrong_with_one_of_our_files(parley, damage, cause
     Path("run.json").write_text(json.dumps(run))
     with pytest.raises(Refusal, match=cause):
         parley("inspect run.json")
+
+
+def test_inspect_points_into_the_folder_of_a_comparison(parley):
+    parley("compare thirds linear -n 1 --save runs")
+    with pytest.raises(Refusal, match=r"runs is a folder; name one saved run, such as runs.a\.json"):
+        parley("inspect runs")
+
+
+def test_a_prompt_plays_a_council_without_a_repair(parley, gemini):
+    parley("test cooperative --game council -n 1 --save run.json")
+    (game,) = saved()["games"]
+    assert game["match"]["ending"] == "no_deal"
+    assert len(gemini.requests) == 4 * 7

@@ -10,6 +10,7 @@ from parley_arena.workbench.games import game_of
 from parley_arena.workbench.runs import Game, Heading, Run, Score
 from parley_games.split import CHALLENGE, OVERTIME, SPLIT
 from parley_games.split.drawing import SplitScenario
+from parley_games.split.state import SplitState
 from parley_protocol import IllegalMove
 from parley_protocol.records import Ending, Fault, MatchRecord, TurnRecord
 from parley_protocol.split import Action, Bundle, SplitMove, SplitRules, rest
@@ -20,6 +21,8 @@ RULE_SET = "overtime"
 
 _Seat = Literal["A", "B"]
 _OTHER_SEAT = {"A": "B", "B": "A"}
+_ROUNDING = 0.000_501
+"""A score may be saved to as few as three places."""
 
 
 class _Shares(Struct):
@@ -124,6 +127,8 @@ def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
             except IllegalMove as error:
                 raise ValueError(f"round {turn.round}: {error}") from None
         state = SPLIT.step(state, {turn.player: move})
+    if game.ending in (None, "deal", "no_deal"):
+        _check_result(game, state)
     public = SPLIT.public(state)
     record = MatchRecord(
         id=str(index),
@@ -148,3 +153,19 @@ def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
     )
     analysis = SPLIT.analyse(state) if game.deal_reached else None
     return game_of(record, moves, analysis, seat=mine, against=file.against, number=game.number)
+
+
+def _check_result(game: _Game, state: SplitState) -> None:
+    deal = state.deal if state.history and state.history[-1].seat != state.proposer else None
+    if game.deal_reached != bool(deal):
+        claim, fact = ("true", "no deal") if game.deal_reached else ("false", "a deal")
+        raise ValueError(f"deal_reached is {claim}, but its moves end in {fact}")
+    for field, seat, saved in (
+        ("user_score", game.user_role, game.user_score),
+        ("baseline_score", _OTHER_SEAT[game.user_role], game.baseline_score),
+    ):
+        earned = state.score(seat, deal[seat]) if deal else state.no_deal
+        if saved is None or abs(saved - earned) > _ROUNDING:
+            raise ValueError(
+                f"{field} is {'null' if saved is None else saved}, but its moves give {earned:.4g}"
+            )

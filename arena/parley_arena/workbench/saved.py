@@ -29,6 +29,10 @@ def is_run(text: str) -> bool:
 
 def read_run(path: Path) -> Run:
     """Of any version, or the harness's. Its figures are computed afresh, since older files lack some."""
+    if path.is_dir():
+        example = min(path.glob("a.json"), default=None) or min(path.glob("*/a.json"), default=None)
+        such_as = f", such as {example}" if example else ""
+        raise Refusal("bad_message", f"{path} is a folder; name one saved run{such_as}")
     try:
         text = decode_text(path.read_bytes(), str(path))
     except OSError as error:

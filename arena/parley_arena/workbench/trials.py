@@ -117,10 +117,13 @@ def set_up(
     if len(roles := {str(subject.traits.role) for subject in subjects}) > 1:
         raise Refusal("bad_setting", f"the roles {' and '.join(sorted(roles))} are scored apart; compare one")
     role = opposing_role(roles.pop(), rulebook.roles)
-    if against:
-        opponents = [load(spec, role) for spec in against]
-    elif baseline := _baseline_for(subjects, models, rulebook):
-        against, opponents = [BASELINE], [_as_role(baseline, role)]
+    baseline = _baseline_for(subjects, models, rulebook)
+    if against or baseline:
+        against = against or [BASELINE]
+        opponents = [
+            _as_role(baseline, role) if baseline and spec == BASELINE else load(spec, role)
+            for spec in against
+        ]
     else:
         against = [house.get(role, _ANY_GAME_OPPONENT)]
         opponents = [_as_role(load(against[0], role), role)]
