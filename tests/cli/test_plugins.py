@@ -126,7 +126,7 @@ def test_the_example_is_played_by_a_prompt_and_in_the_workbench(processes, gemin
     (tmp_path / "firm.txt").write_text("Ask for 50.")
     gemini.answer = lambda asked: {"price": 50}
     report = processes.run(
-        "test", "firm.txt", "--game", "bazaar", "--against", "trader", "-n", 2, "-v"
+        "test", "firm.txt", "--game", "bazaar", "--against", "trader", "-n", 2, "-v", "--seed", 1
     ).stdout
     assert report.count("Deal in turn") == 2
     asked = gemini.requests[0]
