@@ -51,6 +51,8 @@ def standings(
     """Print the standings."""
     api = Api(server)
     info = api.get(route("tournaments", id), TournamentInfo)
+    if info.scores_hidden:
+        raise Refusal("conflict", f"{id} hides its scores until the end; its host can export the gradebook")
     console.print(standings_table(info.standings, progress(info)))
     for note in info.ranking_notes:
         say(note)

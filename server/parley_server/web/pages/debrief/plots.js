@@ -13,6 +13,7 @@ import { labelOf } from "./outcomes.js";
 /** @typedef {{match: DebriefedMatch, x: number, y: number}} Point */
 
 const MOST_NAMED = 8;
+const MOST_COUNTED = 90;
 
 /**
  * Points that would hide each other are drawn once, with their count.
@@ -21,6 +22,15 @@ const MOST_NAMED = 8;
 const stacked = (points) => [
   ...Map.groupBy(points, ({ x, y }) => `${x.toPrecision(9)} ${y.toPrecision(9)}`).values(),
 ];
+
+/**
+ * A stack's count stands beside it. In a crowd those would hide the points, so there its size tells instead.
+ * @param {{stack: Point[], crowd: number, below?: boolean, children: unknown}} props
+ */
+const Counted = ({ stack: { length }, crowd, below, children }) =>
+  crowd > MOST_COUNTED
+    ? html`<g class="crowded" transform=${`scale(${0.45 * length ** 0.25})`}>${children}</g>`
+    : html`${children}${length > 1 && html`<text x="0.8em" y=${below ? "1.3em" : "-0.6em"}>×${length}</text>`}`;
 
 /** @type {(stack: Point[], showsNames: boolean) => string} */
 const described = (stack, showsNames) =>
@@ -49,8 +59,7 @@ export function Deals({ debrief: { roles, matches, frontier, frontier_is_exact }
         <g class=${classes("outcome", kindOf(stack[0].match))} transform=${`translate(${x(stack[0].x)} ${y(stack[0].y)})`}
           onClick=${() => onOpen(stack[0].match)}>
           <title>${amount(stack[0].x)} and ${amount(stack[0].y)}${"\n"}${described(stack, showsNames)}</title>
-          ${SHAPES[kindOf(stack[0].match)]}
-          ${stack.length > 1 && html`<text x="0.9em" y="-0.6em">×${stack.length}</text>`}
+          <${Counted} stack=${stack} crowd=${matches.length}>${SHAPES[kindOf(stack[0].match)]}<//>
         </g>`,
     )}`;
   const kinds = new Set([...deals, ...impasses].map(({ match }) => kindOf(match)));
@@ -72,6 +81,7 @@ export function Deals({ debrief: { roles, matches, frontier, frontier_is_exact }
         x=${{ label: `${roles[first]}’s score`, values: [0, ...everything.map(({ x }) => x)] }}
         y=${{ label: `${roles[second]}’s score`, values: [0, ...everything.map(({ y }) => y)] }}>${draw}<//>
       <${Legend} entries=${legend.filter(Boolean)} />
+      ${matches.length > MOST_COUNTED && html`<p class="hint">A larger mark stands for more matches.</p>`}
     <//>`;
 }
 
@@ -112,8 +122,9 @@ export function FirstOffers({ debrief: { roles, matches }, showsNames, onOpen })
           <g class=${classes("opening", tint(index), stack[0].match.ending !== "deal" && "hollow")}
             transform=${`translate(${x(stack[0].x)} ${y(stack[0].y)})`} onClick=${() => onOpen(stack[0].match)}>
             <title>Asked for ${amount(stack[0].x)}, got ${amount(stack[0].y)}${"\n"}${described(stack, showsNames)}</title>
-            <g transform=${`scale(${index ? 1.7 : 2.3})`}><${Marker} index=${index} /></g>
-            ${stack.length > 1 && html`<text x="0.9em" y=${index ? "1.3em" : "-0.6em"}>×${stack.length}</text>`}
+            <${Counted} stack=${stack} crowd=${matches.length} below=${index > 0}>
+              <g transform=${`scale(${index ? 1.7 : 2.3})`}><${Marker} index=${index} /></g>
+            <//>
           </g>`,
         ),
     )}`;
