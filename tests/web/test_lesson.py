@@ -155,6 +155,7 @@ async def test_a_new_round_and_a_lost_connection_find_the_phone_in_its_seat(live
         await play(live, people, "ann", "reject")
     await phone.context.set_offline(False)
     await button(phone, "Walk away").click()
+    await expect(phone.get_by_text("With no deal you get")).to_be_visible()
     await button(phone, "Yes, walk away").click()
     await expect(phone.get_by_role("heading", name="No deal.")).to_be_visible()
     assert (await live.get("/api/matches/t.1"))["history"][-1]["action"] == "walk_away"
@@ -179,6 +180,7 @@ async def test_a_move_made_into_a_dead_connection_is_played_once_it_is_replaced(
     await live.control("start")
     await propose(phone, terms("Low", "Short", "Yes"), 65, "Only once.")
     await expect(button(phone, "Accept their offer")).to_be_visible()
+    await expect(phone.get_by_text("Biscuit")).to_be_hidden()
     history = (await live.get("/api/matches/t.0"))["history"]
     assert len(swallowed) == 1 and [entry["message"] for entry in history[::2]] == ["Only once."]
 
