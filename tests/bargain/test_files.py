@@ -87,6 +87,8 @@ def test_a_files_own_entities_are_not_expanded():
         ("Tent&notes", "B&amp;B", "has the value 'B&B' too"),
         ("Tent&notes", "Yurt", "only one of case/a.xml and case/b.xml has the option 'Tent&notes'"),
         ('factor value="0.5"', 'factor value="2"', "the discount of b is 2"),
+        ("<discount_factor", "<discount", "<discount> would be ignored; write <discount_factor>"),
+        ("<reservation", "<reserved_value", "<reserved_value> would be ignored; write <reservation>"),
         ("</utility_space>", "", "b.xml is cut short"),
         (PROFILE, "\n", "b.xml is empty"),
         (PROFILE, "<notes/>", "a scenario takes two profiles"),

@@ -93,6 +93,9 @@ def _require_linear(document: _Document) -> None:
 
 
 def _setting(document: _Document, name: str) -> float:
+    alike = [found[0] for tag, found in document.tags.items() if found and tag[:6] == name[:6]]
+    if alike and not document.tags[name]:
+        raise alike[0].problem(f"<{alike[0].name}> would be ignored; write <{name}>")
     first, *others = document.tags[name] or [_Tag(name, 0, {"value": "0"})]
     for other in others:
         if other.number("value") != first.number("value"):
