@@ -1,9 +1,10 @@
-"""Telling a run that measured its models from one that only measured their failures."""
+"""Telling a run that measured its players from one that measured only a failing model or game."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 from parley_protocol.records import MatchRecord
+from parley_server.referee.log import GAME_FAILED
 
 
 def let_down(records: Iterable[MatchRecord]) -> dict[str, str]:
@@ -29,5 +30,9 @@ def let_down(records: Iterable[MatchRecord]) -> dict[str, str]:
     }
 
 
-def not_a_result(failures: Mapping[str, str]) -> str | None:
-    return f"This is not a result. {'. '.join(failures.values())}." if failures else None
+def not_a_result(failures: Mapping[str, str], records: Sequence[MatchRecord]) -> str | None:
+    """`failures` are from `let_down`. The records are searched for matches that a bug in the game voided."""
+    causes = list(failures.values())
+    if reasons := [record.reason for record in records if record.reason.startswith(GAME_FAILED)]:
+        causes.append(f"{len(reasons):,} of {len(records):,} matches count for nobody, since {reasons[0]}")
+    return f"This is not a result. {'. '.join(causes)}." if causes else None

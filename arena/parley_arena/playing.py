@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +20,8 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_sdk import Bot
 
-Bots = Iterable[Bot | str] | Mapping[str, Bot | str]
 File = str | PathLike[str]
+Bots = Iterable[Bot | File] | Mapping[str, Bot | File]
 
 
 class _OneMatch(Format):
@@ -39,7 +39,7 @@ class _OneMatch(Format):
 
 
 def play(
-    *bots: Bot | str,
+    *bots: Bot | File,
     game: str | RuleSet | None = None,
     rules: Mapping[str, Any] | None = None,
     scenario: File | None = None,
@@ -93,11 +93,11 @@ def tournament(
 
 
 def _settings(
-    bots: Iterable[Bot | str], config: File | None, scenario: File | None, **given: Any
+    bots: Iterable[Bot | File], config: File | None, scenario: File | None, **given: Any
 ) -> Settings:
     # Always seeded, so that any result can be played again.
     defaults: dict[str, Any] = {"id": "local", "seed": secrets.randbits(48)}
-    if any(isinstance(bot, str) and is_prompt(bot) for bot in bots):
+    if any(isinstance(bot, str | PathLike) and is_prompt(fspath(bot)) for bot in bots):
         defaults["move_seconds"] = MODEL_MOVE_SECONDS
     path = Path(config) if config else None
     return load_settings(
@@ -108,8 +108,8 @@ def _settings(
 def _play(bots: Bots, settings: Settings, plugins: Plugins, raise_errors: bool) -> Results:
     models, rulebook = ModelOptions(prompt_length=settings.prompt_length), rulebook_of(settings, plugins)
 
-    def load(bot: Bot | str) -> Entrant:
-        return load_entrant(bot, models, rulebook)
+    def load(bot: Bot | File) -> Entrant:
+        return load_entrant(fspath(bot) if isinstance(bot, PathLike) else bot, models, rulebook)
 
     if isinstance(bots, Mapping):
         entrants = [replace(load(bot), name=name) for name, bot in bots.items()]

@@ -17,7 +17,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.records import Ending, MatchRecord, Scores
 from parley_protocol.tournaments import Standing, TournamentInfo
 from parley_protocol.usage import UsageTally
-from parley_server.referee.log import GAME_FAILED, MatchLog
+from parley_server.referee.log import MatchLog
 from parley_server.referee.recorder import Recorder
 from parley_server.referee.saving import decode_log
 from parley_server.referee.state import Rulebook, TournamentState
@@ -125,16 +125,9 @@ class Results:
     @cached_property
     def not_a_result(self) -> str | None:
         """Why the standings can't be trusted, if models or a bug in the game spoilt them."""
-        failures, played = dict(self.let_down), self.info.played
-        is_all_counted = sum(row.matches for row in self.standings) == played * len(
-            self._recorder.rulebook.seats
-        )
-        voids = [] if is_all_counted else [match.record for match in self.matches if match.ending == "void"]
-        if reasons := [record.reason for record in voids if record.reason.startswith(GAME_FAILED)]:
-            failures[GAME_FAILED] = (
-                f"{len(reasons):,} of {played:,} matches count for nobody, since {reasons[0]}"
-            )
-        return not_a_result(failures)
+        seats_played = self.info.played * len(self._recorder.rulebook.seats)
+        is_all_counted = sum(row.matches for row in self.standings) == seats_played
+        return not_a_result(self.let_down, [] if is_all_counted else [match.record for match in self.matches])
 
     def to_dict(self) -> dict[str, Any]:
         """As `parley run --json`."""

@@ -102,8 +102,9 @@ async def test_disqualifying_in_mid_play_leaves_the_others_an_even_schedule(live
 
 async def test_a_reinstated_entrant_gets_every_match_even_those_cut_short(live):
     play_on = await held_up(live, ["ada", "bob", "cy"], matches_per_pair=4)
-    await live.control("disqualify", name="bob")
-    await live.control("admit", name="bob")
+    in_play = (await live.get("/api/matches/t.0"))["seats"]["A"]
+    await live.control("disqualify", name=in_play)
+    await live.control("admit", name=in_play)
     info = await play_on()
     assert {name: row["matches"] for name, row in rows(info).items()} == {"ada": 8, "bob": 8, "cy": 8}
     cut_short = [record for record in await live.matches() if record["ending"] == "void"]

@@ -64,3 +64,8 @@ def test_a_numpy_number_is_the_same_seed_as_a_plain_one():
         return env.view("A")
 
     assert first_view(np.int64(3)) == first_view(3)
+
+
+def test_a_step_before_the_first_reset_says_so():
+    with pytest.raises(RuntimeError, match="call reset"):
+        arena.env("challenge").step(0)

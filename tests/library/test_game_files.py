@@ -90,3 +90,5 @@ def test_standings_that_leave_out_the_matches_in_which_the_game_crashed_are_not_
     voids = sum(match["ending"] == "void" for match in printed["matches"])
     assert 0 < voids < 10
     assert f"{voids} of 10 matches count for nobody, since the game raised Assert" in printed["not_a_result"]
+    tried = processes.run("test", "random", "--against", "random", "--game", "rug.py:RUG", "-s", 1, status=1)
+    assert "matches count for nobody" in " ".join(tried.stderr.split())

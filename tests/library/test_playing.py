@@ -190,3 +190,8 @@ def test_a_scenario_that_is_refused_by_the_default_game_names_that_game(tmp_path
 def test_a_bot_that_takes_a_dict_for_a_typed_view_is_told_to_annotate_it(caplog):
     arena.play(lambda view: view.offer, "micro", game="bargain")
     assert "A view of bargain is a dict, unless you annotate `view`" in caplog.text
+
+
+def test_a_path_names_a_bot_as_a_string_does(tmp_path):
+    (tmp_path / "timid.py").write_text("def timid(view): return {'action': 'reject'}")
+    assert arena.play(tmp_path / "timid.py", greedy).record.seats["A"] == "timid"

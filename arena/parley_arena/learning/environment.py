@@ -79,6 +79,8 @@ class NegotiationEnv(AECEnv):
 
     def step(self, action: int | None) -> None:
         """An action that the mask rules out raises `IllegalMove`, and changes nothing."""
+        if not hasattr(self, "agent_selection"):
+            raise RuntimeError("call reset() before step()")
         agent = self.agent_selection
         if self.terminations[agent]:
             self._was_dead_step(action)

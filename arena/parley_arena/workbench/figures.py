@@ -13,12 +13,13 @@ from parley_protocol.usage import UsageTally
 
 
 def summarise(games: Sequence[Game]) -> Stats:
+    records = [game.match for game in games]
     own_turns = (turn for game in games for turn in game.match.turns if turn.seat == game.user_role)
     stats = Stats(
         games_played=len(games),
         deals_reached=sum(game.deal_reached for game in games),
         usage=UsageTally.of(own_turns).total,
-        not_a_result=not_a_result(let_down(game.match for game in games)),
+        not_a_result=not_a_result(let_down(records), records),
     )
     if stats.not_a_result:
         return stats
