@@ -40,7 +40,6 @@ def test_only_the_referee_changes_a_tournament():
         for package in ("server", "arena", "cli")
         for path in (ROOT / package).rglob("*.py")
         # `verify` works on a state of its own, which it builds from an export.
-        # A mediation still seats its bots itself, in a state that no tournament has yet.
-        if path.parent.name not in ("referee", "verify", "mediation")
+        if path.parent.name not in ("referee", "verify")
         for line in changes_in(path.read_text("utf-8"))
     ] == []

@@ -25,6 +25,7 @@ from parley_protocol.names import house_name, match_id
 from parley_protocol.tournaments import Settings
 from parley_server.gateway.services import Services
 from parley_server.referee.queries import GetInfo
+from parley_server.referee.seating import seat_fillers
 
 _MODEL_BOTS = {PARTY: house_name("gemini-delegate"), MEDIATOR: house_name("gemini-mediator")}
 _MOVE_SECONDS = 60
@@ -87,9 +88,7 @@ class Mediations:
             closed=True,
         )
         state = services.tournaments.new_state(settings, "private")
-        if self.advisor.has_model:
-            state.fillers = dict(_MODEL_BOTS)
-        state.entrants = {bot: role for role, bot in state.fillers.items()}
+        seat_fillers(state, _MODEL_BOTS if self.advisor.has_model else {})
         await self.retention.save(services, settings.id, prepared)
         await services.tournaments.create(state)
         await services.tournaments.start(settings.id)
