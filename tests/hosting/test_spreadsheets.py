@@ -73,6 +73,21 @@ def test_columns_can_be_joined_in_any_order():
     assert file.rows["Reed Ana"]["Last Name"] == "Reed"
 
 
+@pytest.mark.parametrize("text", ["Name,Surname\nAna,Reed\nBo,Li", "Name;Vorname\nReed;Ana\nLi;Bo"])
+def test_half_names_come_with_the_flag_that_makes_them_whole(text):
+    (notice,) = read_roster(text.encode()).notices
+    whole = read_roster(text.encode(), notice.split('"')[1])
+    assert (list(whole.rows), whole.notices) == (["Ana Reed", "Bo Li"], [])
+
+
+def test_whole_names_beside_a_first_name_need_no_notice():
+    assert read_roster(b"Name,First name\nAna Reed,Ana\nRobert Li,Bob\nCy Wu").notices == []
+
+
+def test_a_column_may_be_headed_last_first():
+    assert read_roster(b'"Last, First",id\n"Reed, Ana",1').rows == {"Reed, Ana": {"id": "1"}}
+
+
 def test_a_file_that_is_not_unicode_shows_its_accented_names_and_the_cure():
     data = "name;id\nŁukasz Żak;1\nAna Reed;2".encode("cp1250")
     guessed = read_roster(data)
@@ -152,6 +167,14 @@ async def test_the_gradebook_has_every_student_and_the_rosters_columns(live):
     assert float(book[0]["mean"]) == pytest.approx(mean, abs=1e-6)
     as_the_roster_was = await gradebook(live, delimiter=";")
     assert as_the_roster_was[0]["mean"] == book[0]["mean"].replace(".", ",")
+
+
+async def test_last_weeks_gradebook_as_the_roster_leaves_no_old_figure_under_our_heading(live):
+    await live.create()
+    await upload(live, "name,mean,qualifying_mean\nada,0.5,0.6")
+    (row,) = await gradebook(live)
+    assert (row["mean"], row["qualifying_mean (roster)"]) == ("", "0.6")
+    assert "qualifying_mean" not in row
 
 
 def test_a_negative_number_stays_a_number():

@@ -12,7 +12,7 @@ from parley_protocol.helpers.tables import Row, read_table
 from parley_protocol.helpers.text import detect_encoding, is_code_page
 from parley_protocol.helpers.workbooks import is_workbook
 from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
-from parley_server.accounts.roster_layouts import find_header, heading_key, is_not_a_person
+from parley_server.accounts.roster_layouts import both_halves, find_header, heading_key, is_not_a_person
 
 _SOURCE = "the roster"
 # A host may upload the file of tokens again, and no token may be stored or reach the gradebook.
@@ -51,6 +51,10 @@ def read_roster(
     used = [header.cells[at] for at in name_at]
     if name_column is None and heading_key(used[0]) != "name":
         file.notices.append(f"The names are taken from {' and '.join(map(repr, used))}.")
+    elif name_column is None and (halves := both_halves(header, name_at[0], people)):
+        file.notices.append(
+            f'The names are taken from {used[0]!r} alone. For whole names, give --name-column "{halves}".'
+        )
     for row in left_out:
         label = next(filter(None, row.cells))[: limits.NAME_LENGTH]
         file.notices.append(f"Line {row.line} ({label}) is not a student, and was left out.")

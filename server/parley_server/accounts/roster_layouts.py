@@ -7,7 +7,12 @@ from parley_protocol.helpers.tables import Row
 _GIVEN = {"firstname", "first", "givenname", "forename", "vorname", "prénom", "nombre"}
 _FAMILY = {"lastname", "last", "familyname", "surname", "nachname", "nom", "apellidos", "apellido(s)"}
 # In order of preference. A name is the cells under one heading of each set, joined.
-_NAME_HEADINGS = ([{"name"}], [{"fullname", "studentname", "names"}], [_GIVEN, _FAMILY], [{"student"}])
+_NAME_HEADINGS = (
+    [{"name"}],
+    [{"fullname", "studentname", "names"}],
+    [_GIVEN, _FAMILY],
+    [{"student", "last,first", "lastname,firstname"}],
+)
 _CANVAS_TEST_STUDENT = {"Student, Test", "Test Student"}
 _CLASSROOM_HEADINGS = {"lastname", "firstname", "emailaddress"}
 _CLASSROOM_LABELS = {"date", "points", "classaverage"}
@@ -36,6 +41,19 @@ def find_header(table: Sequence[Row], name_column: str | None) -> tuple[Row, lis
         f"the roster has no column headed {(name_column or 'name')[:80]!r}: line {likely.line} has {found}. "
         "Add that heading, or choose the column with --name-column (name_column in the API)."
     )
+
+
+def both_halves(header: Row, name_at: int, people: Sequence[Row]) -> str | None:
+    """The columns to join, if `Name` holds half of each name, as it may beside `Surname` or `Vorname`."""
+    for at, heading in enumerate(header.cells):
+        key = heading_key(heading)
+        if key not in _GIVEN | _FAMILY:
+            continue
+        pairs = [(row.cells[at], row.cells[name_at]) for row in people if len(row.cells) > at]
+        if 2 * sum(half.casefold() not in name.casefold() for half, name in pairs) > len(people):
+            name = header.cells[name_at]
+            return f"{heading}+{name}" if key in _GIVEN else f"{name}+{heading}"
+    return None
 
 
 def is_not_a_person(header: Row, row: Row) -> bool:

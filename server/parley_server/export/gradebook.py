@@ -21,7 +21,8 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
     ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats), *usage]
     has_uploads = any(attendee.upload for attendee in attendance.entrants)
     ours += ["cause"] * has_uploads
-    yield ["name", *set_apart(attendance.columns, ["name", *ours]), *ours]
+    # An earlier gradebook may be the roster, and its column to grade on must not pass for this one's.
+    yield ["name", *set_apart(attendance.columns, ["name", "qualifying_mean", *ours]), *ours]
 
     standings = {name_key(row.name): row for row in info.standings}
     for attendee in attendance.entrants:
