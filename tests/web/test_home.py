@@ -1,5 +1,6 @@
 from playwright.async_api import expect
 
+from tests.hosting.events import enrol
 from tests.web.browsing import card, rows
 from tests.web.duel import Duel
 
@@ -30,3 +31,15 @@ async def test_the_theme_follows_the_system_until_it_is_switched(visitors):
     await page.get_by_role("button", name="Switch between light and dark").press("Enter")
     await page.reload()
     await expect(page.locator("html")).to_have_css("background-color", "rgb(246, 245, 241)")
+
+
+async def test_two_weeks_of_a_course_can_be_told_apart(live, page):
+    for id in ("week1", "week2"):
+        await live.create(id, title="Negotiation 101")
+    await enrol(live, "Reed, Ana", id="week2")
+    await page.goto("/")
+    await expect(page.get_by_role("link", name="Negotiation 101 (week1)")).to_be_visible()
+    await page.goto("/enter")
+    await expect(page.get_by_role("option", name="Negotiation 101 (week2)")).to_be_attached()
+    await page.goto("/tournaments/week2")
+    await expect(page.get_by_text('week2 --name "NAME" --token TOKEN --stay')).to_be_visible()

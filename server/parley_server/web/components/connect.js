@@ -9,6 +9,7 @@ import { CopyLine } from "./copy.js";
  */
 export function ConnectLine({ tournament }) {
   const target = tournament ? `--tournament ${tournament.id}` : "--practice challenge";
-  const identity = tournament?.settings.closed ? " --name NAME --token TOKEN" : "";
+  // A roster's names hold spaces, and a latecomer can play only the bots that have stayed.
+  const identity = tournament?.settings.closed ? ' --name "NAME" --token TOKEN --stay' : "";
   return html`<${CopyLine} text=${`parley bot my_bot.py --server ${location.origin} ${target}${identity}`} />`;
 }

@@ -1,6 +1,6 @@
 /** A list of tournaments. */
 
-import { number, titleOf, words } from "../lib/format.js";
+import { number, titleAmong, words } from "../lib/format.js";
 import { html } from "../lib/ui.js";
 import { StatusBadge } from "./badges.js";
 import { Table } from "./table.js";
@@ -15,7 +15,7 @@ export function TournamentTable({ tournaments, pageOf, pageSize }) {
       heading: "Tournament",
       class: "wide",
       cell: (each) => html`
-        <a class="name" href=${pageOf(each.id)}><bdi>${titleOf(each)}</bdi></a>
+        <a class="name" href=${pageOf(each.id)}><bdi>${titleAmong(each, tournaments)}</bdi></a>
         <p class="hint">${words(each.game)} · ${words(each.format).toLowerCase()}</p>`,
     },
     { heading: "Entrants", numeric: true, minor: true, cell: ({ entrant_count }) => number(entrant_count) },

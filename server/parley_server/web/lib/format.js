@@ -56,3 +56,13 @@ const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 
 /** @param {import("./types.js").Summary} tournament */
 export const titleOf = ({ id, title, kind }) => title || (kind === "practice" ? "Practice" : id);
+
+/**
+ * With the id where another in the list has the same title, as the weeks of a course may.
+ * @type {(tournament: import("./types.js").Summary, all: import("./types.js").Summary[]) => string}
+ */
+export const titleAmong = (tournament, all) => {
+  const { id, title } = tournament;
+  const isShared = title && all.some((other) => other.title === title && other.id !== id);
+  return isShared ? `${title} (${id})` : titleOf(tournament);
+};

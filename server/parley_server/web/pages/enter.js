@@ -2,7 +2,7 @@
 
 import { Select } from "../components/forms.js";
 import { Empty, Loaded } from "../components/states.js";
-import { titleOf } from "../lib/format.js";
+import { titleAmong } from "../lib/format.js";
 import { forgetStored, useQuery, useStored } from "../lib/hooks.js";
 import { useResource } from "../lib/requests.js";
 import { html } from "../lib/ui.js";
@@ -41,7 +41,7 @@ export default function Enter() {
     const chooser =
       tournaments.some((each) => each.id !== id) &&
       html`<${Select} label="Tournament" value=${id} onChange=${ask}
-        options=${tournaments.map((each) => [each.id, titleOf(each)])} />`;
+        options=${tournaments.map((each) => [each.id, titleAmong(each, tournaments)])} />`;
     /** @param {Entrant} entrant */
     const signIn = (entrant) => setMe({ ...entrant, tournament: entrant.tournament ?? id });
     if (!me) return html`<${Welcome} id=${id} chooser=${chooser} onSignIn=${signIn} />`;
