@@ -60,5 +60,5 @@ def match_id(tournament: str, number: int) -> str:
 def parse_match_id(match: str) -> tuple[str, int]:
     tournament, _, number = match.rpartition(".")
     if not (is_tournament_id(tournament) and number.isascii() and number.isdigit() and len(number) < 10):
-        raise Refusal("not_found", f"there is no match {match[:80]!r}")
+        raise Refusal("not_found", f"there is no match {match[:80]!r}; an id looks like spring.12")
     return tournament, int(number)

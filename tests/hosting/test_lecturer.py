@@ -77,7 +77,7 @@ async def test_a_mistaken_disqualification_and_a_latecomer_leave_the_gradebook_r
     await bob
     late = start_bot(LUCJA, 4)
     assert "can still admit" in await asyncio.to_thread(late.stdout.readline)
-    assert f"connect again: {BOB}" in await parley("tournament", "admit", "spring", BOB)
+    assert f"{BOB} is not ready, and forfeits" in await parley("tournament", "admit", "spring", BOB)
     await parley("tournament", "admit", "spring", LUCJA)
     await (await live.sdk_bot(BOB, keeping(6), "spring", token=tokens[BOB]))
     assert (await asyncio.to_thread(late.wait), ada.poll()) == (0, None)

@@ -190,7 +190,7 @@ async def test_a_token_says_who_i_am_and_claims_nothing(live):
     await live.raw_bot("bob", join=None)
     assert (await read(live, "/api/me", own)).json() == {"name": "bob", "roster": None}
     await live.raw_bot("bob2", join=None, token=token_of("bob"))
-    assert "bob, bob2" in (await live.http.get("/api/me", headers=own)).json()["message"]
+    assert "bob; bob2" in (await live.http.get("/api/me", headers=own)).json()["message"]
     assert (await read(live, "/api/me", own, name="BOB2")).json()["name"] == "bob2"
 
 

@@ -186,7 +186,7 @@ class Identities:
         if not holders:
             raise Refusal("unauthorized", "this token belongs to no name: it is mistyped, revoked or unused")
         if len(holders) > 1:
-            names = ", ".join(holder.name for holder in holders)
+            names = "; ".join(holder.name for holder in holders)
             raise Refusal("bad_message", f"several names use this token, so give the name too: {names}")
         return holders[0]
 

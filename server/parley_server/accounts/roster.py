@@ -34,6 +34,7 @@ from parley_server.bus import Bus
 from parley_server.referee.attendance import CloseToRoster, GetAttendees, Remove, Rename
 from parley_server.referee.controls import Note
 from parley_server.referee.queries import GetInfo
+from parley_server.referee.similar_names import suggestion
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Store
 
@@ -187,7 +188,7 @@ class Roster:
             for place in places:
                 edit.revoke(place, "replaced this token with a new one")
                 edit.issue(place)
-            subject = ", ".join(place.name for place in places)
+            subject = "; ".join(place.name for place in places)
             await self._tournaments.ask(self._tournament, Note("reissue", subject, reason))
             await self._apply(edit)
         return edit.handout()
@@ -213,7 +214,8 @@ class Roster:
         places = await self.places()
         for name in names:
             if name_key(name) not in places:
-                raise Refusal("not_found", f"{name[:80]!r} is not on the roster of {self._tournament}")
+                hint = suggestion(name, (place.name for place in places.values()))
+                raise Refusal("not_found", f"{name[:80]!r} is not on the roster of {self._tournament}{hint}")
         return [places[key] for key in dict.fromkeys(map(name_key, names))]
 
     async def _apply(self, edit: _Edit) -> None:

@@ -11,6 +11,7 @@ from parley_protocol.errors import ErrorCode, Refusal
 from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
 from parley_server.referee.schedule import Schedule
+from parley_server.referee.similar_names import suggestion
 from parley_server.referee.state import EVERYONE, HostedProgram, Rulebook, TournamentState
 
 
@@ -54,7 +55,10 @@ class Entrants:
         for entrant in self._state.entrants:
             if name_key(entrant) == name_key(name):
                 return entrant
-        hint = f"; the house bot is {house_name(name)}" if house_name(name) in self._state.entrants else ""
+        if house_name(name) in self._state.entrants:
+            hint = f"; the house bot is {house_name(name)}"
+        else:
+            hint = suggestion(name, self._state.entrants)
         raise Refusal("not_found", f"{name!r} has not entered {self._id}{hint}")
 
     def enter(self, name: str, role: str | None, invited: bool, waits: bool = False) -> None:

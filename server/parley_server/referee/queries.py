@@ -21,6 +21,8 @@ from parley_server.referee.tournament import Tournament
 
 _SCORES_HIDDEN = "Scores are hidden until the end, since they would give away the private values."
 _ONE_SEAT_EACH = "Everyone keeps one seat, and the seats' scores may not be comparable."
+_ENDED_EARLY = "The host ended play early, so the means may be against different opponents."
+_FINAL_IS_CLOSED = "After an early end, nobody is added to the final."
 
 
 class GetInfo(Request[TournamentInfo]):
@@ -52,7 +54,7 @@ class GetInfo(Request[TournamentInfo]):
             seconds_left=_seconds_left(tournament),
             warnings=_warnings(tournament),
             later_secrets=later_secrets,
-            ranking_notes=[_SCORES_HIDDEN] if is_hidden else _ranking_notes(state, standings),
+            ranking_notes=[_SCORES_HIDDEN] if is_hidden else _ranking_notes(tournament, standings),
             admits=tournament.entrants.takes_latecomers,
             seats=tournament.rulebook.roles,
             voided=len(state.voided),
@@ -129,8 +131,14 @@ class GetMatchesOnShow(Request[list[MatchRecord]]):
         return [_record(tournament, match) for match in (*live, *finished)]
 
 
-def _ranking_notes(state: TournamentState, standings: list[Standing]) -> list[str]:
-    return ranking_notes(standings) + [_ONE_SEAT_EACH] * bool(state.rounds)
+def _ranking_notes(tournament: Tournament, standings: list[Standing]) -> list[str]:
+    state, notes = tournament.state, ranking_notes(standings)
+    if state.rounds:
+        return [*notes, _ONE_SEAT_EACH]
+    # A ladder has no other way to end.
+    if tournament.played and has_happened(state.audit, "end") and not tournament.rulebook.format.endless:
+        notes += [_ENDED_EARLY] + [_FINAL_IS_CLOSED] * bool(state.settings.finalists)
+    return notes
 
 
 def _record(tournament: Tournament, match: Match) -> MatchRecord:

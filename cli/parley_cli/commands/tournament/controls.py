@@ -12,7 +12,7 @@ from parley_cli.options import ServerOption
 from parley_cli.terminal import print_table, say
 from parley_protocol.names import is_house, name_key
 from parley_protocol.records import MatchRecord
-from parley_protocol.rosters import Attendance
+from parley_protocol.rosters import Attendance, Attendee
 from parley_protocol.tournaments import AuditEntry, TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER
 
@@ -36,15 +36,15 @@ def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
         say(f"It was restored from a backup, so it plays from a new secret, with hash {later.secret_hash}")
     entered = set(map(name_key, info.entrants))
     if missing := [name for name in info.settings.challengers if name_key(name) not in entered]:
-        say(f"Warning: named as a challenger, but not entered: {', '.join(missing)}")
+        say(f"Warning: named as a challenger, but not entered: {'; '.join(missing)}")
     entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
     if unready := [each.name for each in entrants if each.joined and each.obstacle]:
-        say(f"Not ready (`parley tournament status {id}` says why): {', '.join(unready)}")
+        say(f"Not ready (`parley tournament status {id}` says why): {'; '.join(unready)}")
     if absent := [each.name for each in entrants if each.roster == "listed" and not each.joined]:
         remedy = (
             "they can still join" if info.stays_open else f"`parley tournament admit {id} NAME` lets one in"
         )
-        say(f"Not joined ({remedy}): {', '.join(absent)}")
+        say(f"Not joined ({remedy}): {'; '.join(absent)}")
 
 
 @app.command()
@@ -70,18 +70,37 @@ def admit(
     """Enter a name late, even after the end, or reinstate a disqualified one."""
     before = as_host(server).get(route("tournaments", id), TournamentInfo)
     info = control(server, id, "admit", name=name, role=role, reason=reason)
+    if name_key(name) in set(map(name_key, before.entrants)) - set(map(name_key, before.disqualified)):
+        say(f"{name} was in already, so nothing has changed. Forfeited matches are not played again.")
+        return
     say(f"{name} is in. {progress(info)}")
-    if len(info.later_secrets) == len(before.later_secrets):
-        return
-    say(f"Play has reopened for the new matches. Hash of their secret: {info.later_secrets[-1].secret_hash}")
-    if info.status == "finished":
-        return
+    has_reopened = len(info.later_secrets) > len(before.later_secrets)
+    if has_reopened:
+        secret_hash = info.later_secrets[-1].secret_hash
+        say(f"Play has reopened for the new matches. Hash of their secret: {secret_hash}")
     entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
+    listed = {name_key(each.name) for each in entrants if each.roster != "unlisted"}
+    if listed and name_key(name) not in listed and not is_house(name):
+        say(f"Warning: {name} is not on the roster of {id}. If you meant someone else, disqualify this name.")
+    if info.status in ("running", "paused"):
+        _say_who_is_awaited(info, entrants, name, has_reopened)
+
+
+def _say_who_is_awaited(
+    info: TournamentInfo, entrants: list[Attendee], admitted: str, has_reopened: bool
+) -> None:
     away = [each for each in entrants if each.joined and not (each.ready or each.disqualified)]
-    if bots := [each.name for each in away if not (each.prompted or each.uploaded or is_house(each.name))]:
-        say(f"Their matches wait until these connect again: {', '.join(bots)}")
-    if any(each.prompted or each.uploaded for each in away):
-        say(f"The prompts and uploads wait for `parley worker {id}`.")
+    bots = [each.name for each in away if not (each.prompted or each.uploaded or is_house(each.name))]
+    others = [name for name in bots if name_key(name) != name_key(admitted)]
+    if others != bots and not (info.stays_open or info.settings.people):
+        say(
+            f"Warning: the bot of {admitted} is not ready, and forfeits once it has been away for "
+            f"{info.settings.grace_seconds:g} s of play. `parley tournament pause {info.id}` gives it time."
+        )
+    if has_reopened and others:
+        say(f"Their matches wait until these connect again: {'; '.join(others)}")
+    if has_reopened and any(each.prompted or each.uploaded for each in away):
+        say(f"The prompts and uploads wait for `parley worker {info.id}`.")
 
 
 @app.command()
@@ -121,7 +140,13 @@ def unmute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption
 @app.command()
 def end(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
     """End now. Matches in play are void, and the rest are never played."""
-    say(progress(control(server, id, "end", reason=reason)))
+    before = as_host(server).get(route("tournaments", id), TournamentInfo)
+    info = control(server, id, "end", reason=reason)
+    say(progress(info))
+    if not info.endless and before.scheduled > info.scheduled:
+        say(f"Matches that will never be played: {before.scheduled - info.scheduled:,}.")
+    for note in info.ranking_notes:
+        say(note)
 
 
 @app.command()

@@ -163,7 +163,7 @@ def status(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     states = Counter(map(_state, entrants))
     say("; ".join(f"{number} {state}" for state, number in states.most_common()) or "Nobody has joined.")
     if info.muted:
-        say(f"Muted: {'everyone' if '*' in info.muted else ', '.join(info.muted)}")
+        say(f"Muted: {'everyone' if '*' in info.muted else '; '.join(info.muted)}")
     say(f"Hash of the secret: {info.secret_hash}")
     if info.secret:
         say(f"Secret: {info.secret}")

@@ -13,6 +13,7 @@ from parley_server.gateway.routing import Call, Router
 from parley_server.referee import controls
 from parley_server.referee.queries import GetInfo, GetOneSidedPairs, GetState
 from parley_server.referee.requests import Request
+from parley_server.referee.similar_names import suggestion
 
 router = Router()
 
@@ -88,7 +89,11 @@ async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
     elif known := await call.services.identities.find(name):
         name = known.name
     else:
-        raise Refusal("not_found", f"no bot has ever connected as {name!r}, and that name is on no roster")
+        attendance = await call.services.roster(id).attendance()
+        hint = suggestion(name, (each.name for each in attendance.entrants))
+        raise Refusal(
+            "not_found", f"no bot has ever connected as {name!r}, and that name is on no roster{hint}"
+        )
     return await control(call, id, controls.Admit(name, role, body.reason))
 
 

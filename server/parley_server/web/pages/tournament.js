@@ -69,7 +69,7 @@ function Ranking({ tournament }) {
       ${sought && rows.length === 0 && html`<${Empty} title="No entrant has that name">Try a part of it.<//>`}
       <p class="hint footnote">
         ${!tournament.scores_hidden && `${rankingRule(tournament)} ${STANDINGS_KEY}`}
-        ${tournament.disqualified.length > 0 && html` Disqualified: <bdi>${tournament.disqualified.join(", ")}</bdi>.`}
+        ${tournament.disqualified.length > 0 && html` Disqualified: <bdi>${tournament.disqualified.join("; ")}</bdi>.`}
       </p>
     <//>`;
 }

@@ -138,7 +138,9 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
   const { muted, admits, status } = tournament;
   const isEditable = status === "open" && roster !== "unlisted";
   const reopening = status === "finished" ? ` ${REOPENING}` : "";
-  const replay = admits ? ` Any that they missed or that were cut short are played.${reopening}` : "";
+  const replay = admits
+    ? ` Any that they missed or that were cut short are played. Their bot must connect, or it forfeits those.${reopening}`
+    : "";
   return [
     admits &&
       !joined &&
