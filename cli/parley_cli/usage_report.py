@@ -30,10 +30,11 @@ def print_usage(usages: Mapping[str, UsageTotal | None]) -> None:
 
 
 def describe_usage(usage: Usage, cost: float | None = None) -> str:
-    return (
-        f"Model calls: {usage.calls:,}, with {usage.retries:,} retries. Tokens: {usage.input_tokens:,} in, "
-        f"{usage.output_tokens:,} out, {usage.thought_tokens:,} thinking."
-    ) + ("" if cost is None else f" Cost: {_amount(cost)}.")
+    tokens = f"{usage.input_tokens:,} in, {usage.output_tokens:,} out, {usage.thought_tokens:,} thinking"
+    if usage.unmetered:
+        tokens += f", besides those of {usage.unmetered:,} of the replies, which came with no count"
+    calls = f"Model calls: {usage.calls:,}, with {usage.retries:,} retries."
+    return f"{calls} Tokens: {tokens}." + ("" if cost is None else f" Cost: {_amount(cost)}.")
 
 
 def _amount(cost: float) -> str:

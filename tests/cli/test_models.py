@@ -121,6 +121,13 @@ def test_a_context_that_is_too_small_stops_the_run(parley, router):
         parley("run baseline@provider=openrouter,model=m thirds")
 
 
+def test_tokens_that_a_provider_did_not_count_are_not_shown_as_none_used(parley, router):
+    router.answer = lambda asked: Http(200, {"choices": [{"message": {"content": '{"action": "reject"}'}}]})
+    printed = parley("test baseline@provider=openrouter,model=m,price=1/1 --against thirds -n 1")
+    assert f"besides those of {len(router.requests)} of the replies, which came with no count" in printed
+    assert "1 game of challenge" in printed and "Cost:" not in printed
+
+
 def test_a_run_that_lost_most_turns_to_a_model_is_no_result(parley, router, capsys):
     router.answer = lambda asked: "I would rather not."
     with pytest.raises(Refusal, match=r"not a result\. mute lost 8 of its 8 turns .* not JSON"):

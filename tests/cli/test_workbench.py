@@ -287,6 +287,13 @@ async def test_a_prompt_finishes_a_live_tournament(live, processes, gemini):
     assert [(row["matches"], row["faults"]) for row in (await live.info())["standings"]] == [(4, 0)] * 2
 
 
+async def test_a_prompt_whose_model_lost_most_turns_exits_with_an_error(live, processes, gemini):
+    gemini.answer = lambda asked: "I would rather not."
+    arguments = "cooperative.txt", "--practice", "challenge", "--matches", "2", "--server", live.url
+    ended = await asyncio.to_thread(processes.run, "bot", *arguments, status=1)
+    assert "This is not a result. cooperative lost 4 turns, of the 4" in ended.stderr
+
+
 def test_inspect_numbers_the_harness_games_by_seed_and_knows_its_longer_rules(parley):
     (game,) = HARNESS_RUN["games"]
     rejects = [{"round": at // 2 + 1, "player": "AB"[at % 2], "action": "reject"} for at in range(16)]

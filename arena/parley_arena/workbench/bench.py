@@ -52,10 +52,12 @@ class Bench:
 
     async def _run(self, trial: Trial, subject: AnyEntrant, key: str) -> Run:
         settings, began, retries = trial.settings, time.monotonic(), self._retries
+        length = "1 game" if settings.matches_per_pair == 1 else f"{settings.matches_per_pair:,} games"
         games: list[Game] = []
         for place, opponent in enumerate(trial.opponents, 1):
-            conditions = f"{settings.matches_per_pair:,} games of {settings.game}, seed {settings.seed}"
-            self.say(f"{subject.name} against {opponent.name}: {conditions}")
+            self.say(
+                f"{subject.name} against {opponent.name}: {length} of {settings.game}, seed {settings.seed}"
+            )
             matches, stopped = await self._play(trial, subject, opponent, f"{key}-{place}")
             played = (_game(match, trial, subject, opponent) for match in matches)
             games += sorted(played, key=lambda game: game.number or 0)

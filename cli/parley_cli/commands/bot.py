@@ -18,7 +18,7 @@ from parley_cli.terminal import console, say, show_warnings, standings_table
 from parley_cli.usage_report import describe_usage, print_usage
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.tournaments import Settings, TournamentInfo
+from parley_protocol.tournaments import Settings, Standing, TournamentInfo
 from parley_sdk import Client, StopPlaying
 from parley_sdk.address import DEFAULT_SERVER, http_url
 from parley_server.referee.state import Rulebook
@@ -75,7 +75,10 @@ def bot(
             else client.join(tournament or "", role)
         )
         console.print(standings_table(finished.standings, f"{finished.tournament} is over"))
-        print_usage({row.name: row.usage for row in finished.standings if row.name == name})
+        for row in finished.standings:
+            if row.name == name:
+                print_usage({name: row.usage})
+                _refuse_if_let_down(row)
         if stay:
             say("Staying to play any latecomer; Ctrl-C leaves.")
             await client.attend()
@@ -87,6 +90,12 @@ def bot(
     finally:
         if options.usage:
             print(describe_usage(options.usage, options.cost))
+
+
+def _refuse_if_let_down(row: Standing) -> None:
+    if row.usage and 2 * row.faults > row.usage.moves:
+        lost = f"{row.name} lost {row.faults:,} turns, of the {row.usage.moves:,} that it put to its model"
+        raise Refusal("unavailable", f"This is not a result. {lost}; the warnings above say why.")
 
 
 def _rulebook(server: str, tournament: str | None, practice: str | None) -> Rulebook | None:
