@@ -3,8 +3,9 @@
 import asyncio
 import signal
 
+import pytest
+
 from parley_bots.classic import linear, thirds
-from parley_sdk import link
 from tests.support.balancer import balancer
 from tests.support.live import HOST, Remote, until
 from tests.support.metrics import scrape
@@ -27,11 +28,10 @@ async def owner_among(nodes):
     return None
 
 
+@pytest.mark.slow
 async def test_a_kill_a_freeze_and_two_restarts_lose_nothing_and_cost_nobody(
-    processes, postgres, database, nats, tmp_path, monkeypatch
+    processes, postgres, database, nats, tmp_path
 ):
-    # So that a bot gives up on a frozen node in 6 s rather than 20.
-    monkeypatch.setattr(link, "_PING_SECONDS", 3)
     starting = (asyncio.to_thread(processes.serve, "--db", database, "--bus", nats.url) for _ in range(3))
     nodes = list(await asyncio.gather(*starting))
     in_rotation = [node.port for node in nodes]

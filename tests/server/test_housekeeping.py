@@ -90,7 +90,7 @@ async def test_a_practice_ends_once_its_guest_has_been_gone_for_a_while(live):
     await bot.send(type="practice", matches=1_000, move_seconds=60)
     practice = (await bot.skip_to("joined"))["tournament"]
     await bot.socket.close()
-    await until(lambda: "ada" not in live.server.services.bots.by_name)
+    await until(lambda: not live.server.services.node.referee.presence.is_connected("ada"))
 
     live.clock.advance(59)
     assert (await live.info(practice))["status"] == "running"
