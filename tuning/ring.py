@@ -1,9 +1,10 @@
 """Matches played straight on the rules, with no referee, so that thousands take seconds."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from random import Random
+from typing import Any
 
 from parley_games.split import SPLIT
 from parley_games.split.state import SplitState
@@ -25,12 +26,17 @@ class Bout:
     score: float
 
 
-def play(rules: SplitRules, bots: dict[str, Bot], seed: str) -> SplitState:
-    def choose(view: SplitView, seat: str) -> SplitMove:
+def play_out(match: MatchState, bots: Mapping[str, Callable[[Any, Turn], Any]], seed: str) -> MatchState:
+    def choose(view: Any, seat: str) -> Any:
         number = len(view.history)
-        return bots[seat](view, Turn(seed, number, SPLIT.name, seat, inf, seed=f"{seed} {number}".encode()))
+        turn = Turn(seed, number, match.game.name, seat, inf, seed=f"{seed} {number}".encode())
+        return bots[seat](view, turn)
 
-    state: SplitState = MatchState(SPLIT, rules, SPLIT.deal(rules, Random(seed))).play_out(choose).state
+    return match.play_out(choose)
+
+
+def play(rules: SplitRules, bots: dict[str, Bot], seed: str) -> SplitState:
+    state: SplitState = play_out(MatchState(SPLIT, rules, SPLIT.deal(rules, Random(seed))), bots, seed).state
     return state
 
 

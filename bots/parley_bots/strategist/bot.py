@@ -1,31 +1,46 @@
 """The bot itself: believe, plan, and say why."""
 
 from dataclasses import dataclass
+from typing import overload
 
+from parley_bots.strategist.bargain.bot import Bargainer
+from parley_bots.strategist.bargain.settings import Settings
 from parley_bots.strategist.belief import Belief
 from parley_bots.strategist.board import Board
 from parley_bots.strategist.planner import Outlook, Planner
+from parley_bots.strategist.styles import Styles
+from parley_protocol.bargain import BargainMove, BargainView
+from parley_protocol.narration import retyped
 from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
 
 _ITEMS_IN_A_NOTE = 6
 
 
-def strategist(view: SplitView, turn: Turn) -> SplitMove:
+@overload
+def strategist(view: SplitView, turn: Turn) -> SplitMove: ...
+@overload
+def strategist(view: BargainView, turn: Turn) -> BargainMove: ...
+def strategist(view: SplitView | BargainView, turn: Turn) -> SplitMove | BargainMove:
     """Infers its opponent's values and style, and looks ahead to the deadline."""
+    # A bot that hands its turn on gets `bargain` as a plain dict, unless it annotates its view.
+    view = retyped(view, BargainView) if isinstance(view, dict) else view
+    if isinstance(view, BargainView):
+        return Bargainer(Settings())(view, turn)
     return Strategist(Outlook())(view, turn)
 
 
 @dataclass(frozen=True)
 class Strategist:
-    """The same bot with its settings open, for tuning."""
+    """How it plays `split`, with its settings open for tuning."""
 
     outlook: Outlook
+    styles: Styles | None = None
 
     def __call__(self, view: SplitView, turn: Turn) -> SplitMove:
         if not view.can_be_answered:
             move, turn.note = _last_decision(view)
             return move
-        belief = Belief(Board(view, turn.rng))
+        belief = Belief(Board(view, turn.rng), self.styles)
         move, reason = self._decide(view, belief)
         turn.note = f"{_describe(belief)} {reason}"
         return move

@@ -1,0 +1,1 @@
+"""How the strategist plays `bargain`. docs/strategist.md explains it."""
