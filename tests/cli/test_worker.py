@@ -1,9 +1,6 @@
 import asyncio
-import threading
-from contextlib import suppress
 
 import pytest
-from websockets import ConnectionClosed
 
 from parley_arena import worker as worker_module
 from parley_arena.worker import Worker
@@ -12,7 +9,7 @@ from parley_bots.llm import ModelSettings, ModelUnusable
 from parley_bots.llm import model as model_module
 from parley_protocol.errors import Refusal
 from tests.support.gemini import HANG, agreeable, failure
-from tests.support.live import HOST, HOST_TOKEN, PATIENCE, token_of, until
+from tests.support.live import HOST, HOST_TOKEN, token_of, until
 
 BUDGET = "/api/tournaments/t/budget"
 
@@ -105,17 +102,11 @@ async def test_a_new_worker_takes_over_from_the_old(live, event, gemini):
 
 
 async def test_the_author_cannot_play_in_place_of_the_frozen_prompt(live, event, gemini):
-    release = threading.Event()
-    gemini.answer = lambda asked: release.wait(PATIENCE) and agreeable(asked)
-    working = start_worker(live)
-    await until(lambda: len(gemini.requests) == 4)
     author = await live.raw_bot("ada", join=None)
-    turn = await author.skip_to("turn")
-    # The worker may have taken the name back already.
-    with suppress(ConnectionClosed):
-        await author.move(turn, action="reject", message="By hand.")
-    release.set()
-    await working
+    await live.raw_bot("bob", join=None)
+    await author.move(await author.skip_to("turn"), action="reject", message="By hand.")
+    assert "the host plays your entry" in (await author.skip_to("error"))["message"]
+    await start_worker(live)
     await assert_nobody_lost_anything(live)
     assert "By hand." not in str(await live.matches())
 

@@ -6,7 +6,8 @@ import pytest
 
 from parley_bots.classic import linear, thirds
 from parley_protocol import limits
-from tests.support.live import HOST, live_server, until
+from parley_server.accounts.identities import stand_in_token
+from tests.support.live import HOST, HOST_TOKEN, live_server, token_of, until
 from tests.support.uploads import (
     AGREEABLE,
     ROOT,
@@ -203,3 +204,20 @@ async def test_a_newcomer_to_a_ladder_may_replace_only_an_upload_that_cannot_sta
     assert (await upload(live, "late")).is_success
     await report_trial(live, "late")
     assert (await upload(live, "late")).status_code == 409
+
+
+async def test_an_authors_own_bot_cannot_take_the_name_from_the_worker(live):
+    await live.create(uploads=True, matches_per_pair=2, concurrency=1)
+    await upload(live, "ada")
+    early, _ = await live.raw_bot("ada"), await live.raw_bot("bob")
+    worker = await live.raw_bot("ada", token=stand_in_token(HOST_TOKEN, "ada", "t"))
+    assert "holds the name until t is over" in (await early.expect("error"))["message"]
+    late = await live.wire()
+    await late.send(type="hello", protocol=1, name="ada", token=token_of("ada"))
+    refused = await late.expect("error")
+    assert refused["code"] == "unauthorized" and "holds the name until t is over" in refused["message"]
+    await live.control("start")
+    await worker.expect("turn")
+    await worker.socket.close()
+    await until(lambda: "ada" not in live.server.services.bots.by_name)
+    await live.raw_bot("ada", join=None)

@@ -42,12 +42,15 @@ class Directory:
     def _review(self, name: str) -> None:
         connections = [bots[name] for bots in self._by_node.values() if name in bots]
         if connections:
-            # A token that was revoked somewhere never takes the name from one that wasn't.
-            newest = max(
-                connections, key=lambda each: (-len(each.scope.barred), each.opened_at, each.session)
-            )
+            newest = max(connections, key=_precedence)
             if newest != self._newest.get(name):
                 self._newest[name] = newest
                 self._on_change(newest)
         elif ended := self._newest.pop(name, None):
             self._on_change(Presence(name, ended.session))
+
+
+def _precedence(connection: Presence) -> tuple[bool, int, float, str]:
+    """No entrant takes the name from the host's worker, and no revoked token from one that wasn't."""
+    scope = connection.scope
+    return scope.run_by_host, -len(scope.barred), connection.opened_at, connection.session

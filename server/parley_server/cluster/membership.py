@@ -135,7 +135,7 @@ class ClusterMembership:
     def _enforce_newest(self, name: str) -> None:
         here, newest = self._bots.by_name.get(name), self._directory.newest(name)
         if here and newest and here.id != newest.session:
-            self._bots.replace(name)
+            self._bots.replace(newest)
 
     def _on_death(self, node: str, bots: list[str]) -> None:
         log_event("a node has gone", logging.WARNING, node=node, bots=len(bots))
