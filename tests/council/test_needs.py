@@ -42,9 +42,33 @@ def test_met_takes_evidence(constraints, expected):
     assert verdicts(PLACES, **constraints) == expected
 
 
+@pytest.mark.parametrize(
+    ("constraint", "term", "tag"),
+    [
+        ("reject", "peanuts", "not suitable for nut allergies"),
+        ("reject", "peanuts", "not peanut safe"),
+        ("reject", "peanuts", "no allergen info"),
+        ("reject", "peanuts", "nut-free desserts"),
+        ("must_have", "gluten-free", "gluten-free beer"),
+        ("must_have", "gluten-free", "GF (shared fryer)"),
+        ("must_have", "vegan", "nothing vegan"),
+        ("must_have", "halal", "halal chicken only"),
+        ("must_have", "wheelchair access", "accessible by stairs only"),
+        ("must_have", "wifi", "wifi in lobby only"),
+    ],
+)
+def test_a_tag_that_only_looks_like_a_yes_is_none(constraint, term, tag):
+    assert verdicts({"A": tag, "B": term}, **{constraint: (term,)}).split()[0] != "met"
+
+
 def test_beside_an_option_marked_safe_a_silent_one_is_not():
     options = {"A": "nuts", "B": "nut-free", "C": "cosy"}
     assert verdicts(options, reject=("nuts",)) == "violated met unknown"
+
+
+def test_a_dish_that_is_not_known_clears_nothing():
+    options = {"A": "cheese", "B": "khachapuri; cosy", "C": "chicken kiev", "D": "salads; cosy"}
+    assert verdicts(options, reject=("dairy",)) == "violated unknown unknown met"
 
 
 def test_a_need_bears_only_on_the_issues_that_it_is_about():

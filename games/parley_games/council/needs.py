@@ -82,6 +82,10 @@ class _TermRule(OptionRule):
         # A "maybe" is the worst of unknowns for a refusal, and the best for a need.
         return doubted if self._wanted == "lacks" else self.unknown(plans) & ~doubted
 
+    def is_assumed(self, plans: Plans) -> Mask:
+        stated = {number for number, each in self._findings.items() if each.basis != "inference"}
+        return plans.include(self._catalog.mask(self.judgements.keys() - stated))
+
     @abstractmethod
     def _judge_silent(self, number: int, others: list[Finding]) -> Judgement | None:
         """For an option that says nothing of the term, given what the others of its issue say."""
@@ -148,9 +152,6 @@ class Reject(_TermRule):
         self.text = f"rejects {self._term}"
         self.is_negotiable &= not is_allergy
 
-    def is_assumed(self, plans: Plans) -> Mask:
-        return plans.include(self._catalog.mask(self.judgements.keys() - self._findings.keys()))
-
     def _judge_silent(self, number: int, others: list[Finding]) -> Judgement:
         name = self._catalog.options[number].name
         # Where some options are marked as safe, one without the mark is not.
@@ -159,6 +160,8 @@ class Reject(_TermRule):
             for each in others
         ):
             return Judgement("unknown", f"{name} says nothing of {self._term}, where another option does")
+        if self._topic in ("allergens", "diets") and (dish := self._catalog.index.unfamiliar.get(number)):
+            return Judgement("unknown", f'{name} lists "{dish}", which may or may not have {self._term}')
         return Judgement("met", f"{name} does not list {self._term}")
 
 

@@ -41,7 +41,7 @@ class Rule(ABC):
         return False
 
     def is_assumed(self, plans: Plans) -> Mask | bool:
-        """Whether each plan meets it only in that its tags are silent."""
+        """Whether each plan meets it with no tag that says so outright."""
         return False
 
     def at_risk(self, plans: Plans) -> Mask | bool:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
-from parley_games.council.matching.labels import Claim, is_harmless, read_label
+from parley_games.council.matching.labels import Claim, is_harmless, is_unfamiliar, read_label, read_term
 from parley_games.council.matching.periods import as_phrase
 from parley_games.council.matching.schedule import Answer, Schedule
 from parley_games.council.matching.vocabulary import Relation, Topic, table, vocabulary_with
@@ -19,7 +19,7 @@ Basis = Literal["name", "tag", "date", "inference", "hint"]
 _OPPOSITE: dict[Presence, Presence] = {"has": "lacks", "lacks": "has", "maybe": "maybe"}
 _PRESENCE: dict[Answer, Presence] = {True: "has", False: "lacks", None: "maybe"}
 _FOOD: set[Topic] = {"allergens", "diets"}
-_read_term = lru_cache(maxsize=4096)(read_label)
+_read_term = lru_cache(maxsize=4096)(read_term)
 
 
 class Finding(NamedTuple):
@@ -52,12 +52,17 @@ class OptionIndex:
         self._by_name: defaultdict[str, list[int]] = defaultdict(list)
         self._issue_of = [number for number, issue in enumerate(issues) for _ in issue.options]
         self._places: defaultdict[str, list[_Place]] = defaultdict(list)
+        self.unfamiliar: dict[int, str] = {}
+        """By option number, a tag that may be a dish of which nothing is known."""
         self._find_once = lru_cache(maxsize=1_000)(self._find)
         for number, option in enumerate(self._options):
             if not option.name.rpartition(" ")[2].islower():
                 self._by_name[key_of(option.name).removeprefix("the ")].append(number)
             for place, label in enumerate((option.name, *option.tags)):
-                for claim in read_label(label, self.vocabulary):
+                claims = read_label(label, self.vocabulary)
+                if place and claims and is_unfamiliar(claims[0], self.vocabulary):
+                    self.unfamiliar.setdefault(number, label)
+                for claim in claims:
                     for at, thing in enumerate(claim.things):
                         self._places[thing].append(_Place(number, label, place == 0, claim, at))
 
@@ -199,6 +204,7 @@ class OptionIndex:
             hints += self._saying(
                 {k for each in vocabulary.parents(thing) for k in vocabulary.with_kinds(each)}, "has"
             )
+            hints += self._saying({"allergen"}, "lacks", "maybe")  # "no allergen information"
         findings = {number: Finding("maybe", "hint", each.label) for number, each in hints}
         findings |= {number: Finding("maybe", "inference", each.label) for number, each in broader}
         # "Vegan options" beside "cheese" clears nothing of dairy, and neither does it beside a hint of it.

@@ -24,6 +24,29 @@ class Claim(NamedTuple):
 
 
 def read_label(label: str, vocabulary: Vocabulary) -> list[Claim]:
+    parts = _parts(label)
+    plain = [_without("doubts", part) for part in parts]
+    return _claims(plain, vocabulary, is_doubtful=plain != parts)
+
+
+def read_term(term: str, vocabulary: Vocabulary) -> list[Claim]:
+    """A term keeps its words of doubt: to refuse "slow wifi" is not to refuse wifi."""
+    return _claims(_parts(term.replace("?", "")), vocabulary, is_doubtful=False)
+
+
+def is_harmless(thing: str) -> bool:
+    return thing in _phrases("harmless")
+
+
+def is_unfamiliar(claim: Claim, vocabulary: Vocabulary) -> bool:
+    """It says that something is there, and nothing is known of what."""
+    known = [each in vocabulary or is_harmless(each) or each in _phrases("familiar") for each in claim.things]
+    # "Chicken kiev" is a dish, and its last word says which.
+    is_a_dish = any(map(vocabulary.parents, claim.things)) and not known[-1]
+    return (is_a_dish or not any(known)) and not any(claim.denied)
+
+
+def _parts(label: str) -> list[list[Word]]:
     parts: list[list[Word]] = []
     for part in filter(None, map(split_words, _PART_END.split(label))):
         key = " ".join(word.stem for word in part)
@@ -32,18 +55,16 @@ def read_label(label: str, vocabulary: Vocabulary) -> list[Claim]:
             parts[-1] += [Word("unavailable", 0, 0)]
         else:
             parts.append(part)
-    plain = [_without("doubts", part) for part in parts]
-    is_doubtful = plain != parts
+    return parts
+
+
+def _claims(parts: list[list[Word]], vocabulary: Vocabulary, is_doubtful: bool) -> list[Claim]:
     claims = []
-    for at, part in enumerate(plain):
-        goes_on = any(_limits(later, vocabulary) for later in plain[at + 1 : at + 2])
+    for at, part in enumerate(parts):
+        goes_on = any(_limits(later, vocabulary) for later in parts[at + 1 : at + 2])
         if (claim := _read_part(part, vocabulary, goes_on, is_doubtful)).things:
             claims.append(claim)
     return claims
-
-
-def is_harmless(thing: str) -> bool:
-    return thing in _phrases("harmless")
 
 
 def _limits(part: list[Word], vocabulary: Vocabulary) -> bool:
@@ -51,7 +72,7 @@ def _limits(part: list[Word], vocabulary: Vocabulary) -> bool:
     names = list(vocabulary.names(_without("harmless", part)))
     if not names or part[0].stem == "with":
         return False
-    is_list_item = any(name.thing in vocabulary for name in names)
+    is_list_item = all(name.thing in vocabulary for name in names)
     return part[0].stem in _OPENERS or part[-1].stem == "only" or not is_list_item
 
 
@@ -65,7 +86,9 @@ def _read_part(words: list[Word], vocabulary: Vocabulary, goes_on: bool, is_doub
             is_limited = goes_on
         else:
             qualified.append(is_limited)
-            is_listed = vocabulary.topic(name.thing) != "features"
+            # "Vegan gluten-free" lists two things, where "vegan wine" narrows one.
+            is_food = bool(vocabulary.parents(name.thing)) and not name.is_absent
+            is_listed = vocabulary.topic(name.thing) != "features" and not is_food
             is_limited |= not (is_harmless(name.thing) or is_listed or name.thing in ("to", "floor", "site"))
     return Claim(
         tuple(name.thing for name in things),
@@ -90,6 +113,7 @@ def _signed(words: list[Word], vocabulary: Vocabulary, denying: bool) -> Iterato
             shares = after == _AND and vocabulary.topic(name.thing) == "allergens" and next_but_one
             rest = stems[at + 4 : at + 6] if shares else [after, next_but_one]
             is_free = rest[0] == "free" and rest[1] not in _phrases("free_of_charge")
+            is_free |= after == "safe" and vocabulary.topic(name.thing) == "allergens"
             is_denied = denying or before == "non"
             yield name._replace(is_absent=is_denied ^ (name.is_absent or is_free))
 

@@ -182,8 +182,9 @@ def find_phrases(text: str) -> Iterator[Phrase]:
 
 def as_phrase(text: str) -> Phrase | None:
     """The period, if the text is one and nothing else."""
-    text = re.sub(r"^(?:on|in|at) (?!the week\b)|^the (?=[a-z])", "", " ".join(text.lower().split()))
-    return next((phrase for phrase in find_phrases(text) if phrase.text == text), None)
+    whole = " ".join(text.lower().split())
+    forms = whole, re.sub(r"^(?:(?:on|in|at) )?(?:the (?=[a-z]))?", "", whole)
+    return next((phrase for form in forms for phrase in find_phrases(form) if phrase.text == form), None)
 
 
 def _opens(bound: str) -> bool:

@@ -80,6 +80,7 @@ class Vocabulary:
             for thing in table("names", (topic,))
             for kind in self.with_kinds(self._thing(thing))
         }
+        self._add_named_ingredients()
 
     def __contains__(self, thing: str) -> bool:
         return thing in self._things
@@ -126,6 +127,15 @@ class Vocabulary:
         for each in found:
             found += [parent for parent in self.parents(each) if parent not in found]
         return set(found)
+
+    def _add_named_ingredients(self) -> None:
+        """The longest name wins, so "prawn toast" would hide its prawns unless it were a sign of them."""
+        roots = [self._thing(thing) for thing in table("names", ("allergens", "diets"))]
+        foods = set[str]().union(*(self.with_kinds(root) | self.signs_of(root) for root in roots))
+        rows = (*table("signs").values(), *table("hints").values())
+        for dish in sorted({self._thing(name) for row in rows for name in row}):
+            for part in {self._things.get(word) for word in dish.split()} & foods - {dish}:
+                self._related.setdefault(("signs", str(part)), []).append((dish, False))
 
     def _thing(self, name: str) -> str:
         key = _key_without_no(name)
