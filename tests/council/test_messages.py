@@ -64,6 +64,8 @@ async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed(seed):
         ("no nuts, no drinks", [], ["nuts"], ["no drinks"]),
         ("no nuts or kiwi", [], ["nuts"], ["kiwi"]),
         ("I have to be careful with peanuts", [], [], ["I have to be careful with peanuts"]),
+        ("no stairs or 🥜", [], ["stairs", "🥜"], []),
+        ("no nuts or my usual things", [], ["nuts"], ["my usual things"]),
         ("cant do firday", [], ["friday"], []),
     ],
 )

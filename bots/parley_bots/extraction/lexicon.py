@@ -30,6 +30,10 @@ class Lexicon:
             for phrase in _expand(_with_choices(pattern, lexicon["choices"]))
         }
 
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(word for phrase in self.phrases for word in phrase)
+
     def tag(self, words: Sequence[Token]) -> Iterator[Token]:
         """Words that spell a known phrase become one token. The longest phrase wins."""
         texts = tuple(word.text for word in words)
@@ -60,11 +64,6 @@ class Lexicon:
 
 
 GRAMMAR = Lexicon("phrases.toml")
-
-
-@cache
-def vocabulary() -> frozenset[str]:
-    return frozenset(word for phrase in GRAMMAR.phrases for word in phrase)
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import lru_cache
 
-from parley_bots.extraction.lexicon import GRAMMAR, shorthand, vocabulary, word_set
+from parley_bots.extraction.lexicon import GRAMMAR, shorthand, word_set
 from parley_bots.extraction.tokens import Tag, Token
 
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0dff])+"  # \w leaves out accents and Indic vowel signs
@@ -49,7 +49,7 @@ def read_words(text: str) -> Iterator[Token]:
             words = _standard(typed, bool(following and following[1].lower() in word_set("follows_is")))
             yield from (Token(Tag.WORD, word, *piece.span()) for word in words)
         elif piece.lastgroup == "symbol":
-            is_known = typed in vocabulary() or typed in "$£€₹¥₩₽₺₱฿₦₫%"
+            is_known = typed in GRAMMAR.words or typed in "$£€₹¥₩₽₺₱฿₦₫%"
             yield Token(Tag.WORD if is_known else Tag.FILLER, typed, *piece.span())
         else:
             yield Token(Tag(str(piece.lastgroup)), typed, *piece.span())
@@ -71,7 +71,7 @@ def _standard(typed: str, could_be_is: bool) -> tuple[str, ...]:
 
 
 def _corrected(word: str) -> str:
-    if not 4 <= len(word) <= 14 or word in vocabulary() or word in word_set("not_typos"):
+    if not 4 <= len(word) <= 14 or word in GRAMMAR.words or word in word_set("not_typos"):
         return word
     alike = [
         known

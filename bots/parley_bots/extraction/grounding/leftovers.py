@@ -11,6 +11,7 @@ from parley_bots.extraction.tokens import Tag, Token, tags
 _VERBS = ("has", "have", "needs", "hates", "uses", "gets")
 _LONGEST_SUBJECT = 3
 _NARROWING = frozenset({Tag.PREPOSITION, Tag.WITH, Tag.TO, Tag.AUX, Tag.ARTICLE})
+_OTHERS = ("everyone", "everybody", "you", "them", "some")
 _ALSO = ("too", "also", "either", "both")
 
 
@@ -46,10 +47,12 @@ def _is_plain(before: Tokens, mention: Mention, after: Tokens) -> bool:
 
     "I have to be careful with peanuts" has no word that is unknown.
     """
-    first_cue = next((at for at, token in enumerate(before) if cue_of(token)), len(before))
+    first_cue = next((at for at, token in enumerate(before) if cue_of(token)), 0)
     is_hazard = not mention.is_date and mention.kind != "features"
     words = (*before[first_cue:], *(after if is_hazard else ()))
-    if is_hazard and Tag.TO in tags(words):
+    is_for_others = any(each.text in _OTHERS and lead.text == "for" for lead, each in pairwise(after))
+    has_a_proviso = len(cues_in(after)) > 2
+    if is_for_others or has_a_proviso or (is_hazard and Tag.TO in tags(words)):
         return False
     return all(token.tag is not Tag.WORD or token.text in word_list("plain") for token in words)
 
@@ -62,7 +65,7 @@ def _is_an_engagement(side: Tokens) -> bool:
 def _subject(before: Tokens) -> Tokens:
     """Whose need it is: "my niece Ava is allergic to"."""
     for at, token in enumerate(before):
-        if token.tag in (Tag.AUX, Tag.DONT) or token.text in _VERBS:
+        if token.tag in (Tag.AUX, Tag.DONT) or token.text in _VERBS or token.text.endswith("not do"):
             return before[:at] if len(unknown_words(before[:at])) <= _LONGEST_SUBJECT else ()
         if cue_of(token):
             break

@@ -7,6 +7,7 @@ from parley_bots.extraction.grounding.passages import NEGATIVE, Cue, Passage, cu
 from parley_bots.extraction.tokens import PAUSES, Tag, tags
 
 _JOINS = frozenset({Tag.AND, Tag.OR, Tag.RUN_ON})
+_EVERY = {"every", "all", "any", "everything", "anything", "anywhere"}
 _LONGEST_LIST = 20
 _MOST_TOKENS = 40
 
@@ -43,6 +44,8 @@ def in_its_list(passages: Sequence[Passage], at: int) -> Passage:
     item = passages[at]
     if not item.mention:
         return item
+    if _is_an_exception(passages[max(at - 1, 0) : at], item):
+        return replace(item, before=(replace(item.link, tag=Tag.EXCEPT), *item.before))
     left, right = _list_opener(passages, at), _list_closer(passages, at)
     if item.cues:
         # "I don't like X or want Y", "neither Friday nor Saturday works"
@@ -66,6 +69,18 @@ def in_its_list(passages: Sequence[Passage], at: int) -> Passage:
     lead = tuple(token for token in cued.before if cues_in([token]))
     trail = tuple(token for token in cued.after if cues_in([token]))
     return replace(item, before=lead + item.before, after=item.after + (() if lead else trail))
+
+
+def _is_an_exception(earlier: Sequence[Passage], item: Passage) -> bool:
+    """As in "every day is fine but Thursday"."""
+    said = {word for each in earlier for token in each.words for word in token.text.split()}
+    is_for_all = bool(said & _EVERY) and not any(each.mention or each.cues & NEGATIVE for each in earlier)
+    return (
+        is_for_all
+        and item.link.text == "but"
+        and not item.cues
+        and not (item.mention and item.mention.implies)
+    )
 
 
 def _list_opener(passages: Sequence[Passage], at: int) -> int | None:

@@ -64,6 +64,11 @@ def unknown_words(tokens: Sequence[Token]) -> list[Token]:
     return [token for token in nouns if token.text not in word_list("neutral") and token.text[-1:].isalnum()]
 
 
+def names_a_harm(tokens: Sequence[Token]) -> bool:
+    """Even inside a phrase: to the grammar, "be sick" is praise."""
+    return any(word in word_list("harms") for token in tokens for word in token.text.split())
+
+
 @dataclass(frozen=True, slots=True)
 class Passage:
     """One with no mention has all its words in `before`."""
@@ -133,6 +138,8 @@ def _without_padding(words: Sequence[Token]) -> Iterator[Token]:
             yield replace(word, tag=Tag.WORD, text=_MARKS[word.text])
         elif word.text.endswith("'s") and following != "orders":  # "Milly's allergic", "my mum's 70th"
             yield from (replace(word, text=word.text.removesuffix("'s")), replace(word, text="is"))
+        elif word.text == "so" and following in word_list("harms"):  # "make me so sick" is one clause
+            continue
         elif is_age or (is_adverb and (word.text,) not in CUES.phrases):
             yield replace(word, tag=Tag.FILLER, figure=None)
         elif word.figure and following in ("th", "st", "nd", "rd") and word.figure.value > 31:

@@ -8,8 +8,15 @@ from typing import NamedTuple
 
 from parley_bots.extraction.grounding.leftovers import is_all_read
 from parley_bots.extraction.grounding.mentions import Mention
-from parley_bots.extraction.grounding.passages import NEGATIVE, Cue, Tokens, cue_of, cues_in, unknown_words
-from parley_bots.extraction.grounding.word_lists import word_list
+from parley_bots.extraction.grounding.passages import (
+    NEGATIVE,
+    Cue,
+    Tokens,
+    cue_of,
+    cues_in,
+    names_a_harm,
+    unknown_words,
+)
 from parley_bots.extraction.stance import Stance
 from parley_bots.extraction.tokens import Tag, Token, tags
 
@@ -52,11 +59,12 @@ def read_stance(before: Tokens, mention: Mention, after: Tokens) -> Reading:
     else:
         stance, is_sure = _of_thing(before, mention, after)
     words = before + after
-    cues, is_harmful = set(cues_in(words)), _names_a_harm(words)
+    cues, is_harmful = set(cues_in(words)), names_a_harm(words)
     is_firm = stance is Stance.REJECTS or mention.implies is not None
     is_hedged = Cue.HEDGE in cues and not (is_firm and (Cue.ALLERGY in cues or is_harmful or mention.implies))
     is_past = any(each.text in _PAST for each in before) and mention.implies is not None
     is_hedged |= any(each.text == "need not" for each in before)  # it may be two words run together
+    is_hedged |= is_harmful and stance is Stance.PREFERS  # "on a boat I'd be sick"
     # "Working" and "allergic" say nothing of a restaurant and of a Friday, so they are about something else.
     is_stray = (Cue.ALLERGY if mention.is_date else Cue.BUSY) in cues and not mention.implies
     if is_sure and not (is_hedged or is_past or is_stray) and is_all_read(before, mention, after, is_firm):
@@ -68,12 +76,13 @@ def _safest(stance: Stance | None, mention: Mention, words: Tokens) -> Stance | 
     """The guess for a reading that is in doubt. To leave a thing out seldom does harm."""
     if mention.is_date:  # "I have to be in Leeds on Friday"
         is_obliged = Cue.NEED in cues_in(words) and not any(each.text == "only" for each in words)
+        is_obliged &= not mention.term.startswith(("by ", "before "))
         return Stance.REJECTS if is_obliged and not NEGATIVE & set(cues_in(words)) else stance
-    return Stance.REJECTS if _names_a_harm(words) or mention.kind in ("allergens", "diets") else stance
+    return Stance.REJECTS if names_a_harm(words) or _is_a_hazard(mention) else stance
 
 
-def _names_a_harm(tokens: Tokens) -> bool:
-    return any(each.text in word_list("harms") for each in tokens)
+def _is_a_hazard(mention: Mention) -> bool:
+    return mention.kind in ("allergens", "diets") or mention.term.startswith(("stair", "step", "strobe"))
 
 
 def _is_counterfactual(after: Tokens) -> bool:
@@ -138,9 +147,8 @@ def _of_thing(before: Tokens, mention: Mention, after: Tokens) -> Reading:
         is_reason = bool({Cue.ALLERGY, Cue.BUSY} & cues)
         if is_reason or mention.is_date or mention.kind == "allergens":
             return Reading(Stance.REJECTS, is_reason or not mention.is_date)
-        return Reading(
-            Stance.NEEDS if Tag.NO in tags(before) and mention.kind == "features" else Stance.REJECTS, False
-        )
+        is_wanted = Tag.NO in tags(before) and not _is_a_hazard(mention)
+        return Reading(Stance.NEEDS if is_wanted else Stance.REJECTS, False)
     if sides == {_Side.AGAINST}:
         is_only = any(token.text == "only" for token in before + after)
         return Reading(Stance.REJECTS, not (is_only and Cue.BUSY in cues))
@@ -156,13 +164,14 @@ def _of_bare(before: Tokens, mention: Mention, after: Tokens) -> Reading:
     is_asked_for = any(token.text == "please" or token.tag is Tag.VAGUE for token in words)
     if mention.is_date:
         return _of_bare_date(words, is_asked_for)
-    if _names_a_harm(words):
+    if names_a_harm(words):
         return Reading(Stance.REJECTS, True)
-    if mention.kind == "allergens" or mention.term.startswith(("stair", "step")):
+    if _is_a_hazard(mention):
         return Reading(Stance.REJECTS, False)
-    if (is_asked_for or Tag.WITH in tags(before)) and not unknown_words(words):
+    is_asked_for |= (Tag.TOPIC, Tag.WITH) in pairwise(token.tag for token in before)  # "a place with"
+    if is_asked_for and not unknown_words(words):
         return Reading(Stance.NEEDS, True)
-    return Reading(Stance.REJECTS if unknown_words(words) else None, False)
+    return Reading(Stance.REJECTS if Tag.WORD in tags(words) else None, False)
 
 
 def _of_bare_date(words: Tokens, is_asked_for: bool) -> Reading:
@@ -171,7 +180,7 @@ def _of_bare_date(words: Tokens, is_asked_for: bool) -> Reading:
         return Reading(Stance.REJECTS, True)
     if unknown_words(words) and not is_asked_for:
         return Reading(Stance.REJECTS, bool(_OWN_PLANS.search(said)) and not _UNSETTLED.search(said))
-    if Tag.PERSON in tags(words) and not is_asked_for:
+    if tags(words) & {Tag.PERSON, Tag.AUX} and not is_asked_for:
         return Reading(Stance.REJECTS, False)
     return Reading(Stance.NEEDS, True) if is_asked_for or said == "any" else Reading(None, False)
 

@@ -14,6 +14,7 @@ from parley_bots.extraction.grounding.passages import (
     Passage,
     cues_in,
     cut_passages,
+    names_a_harm,
     unknown_words,
 )
 from parley_bots.extraction.grounding.stances import read_stance
@@ -69,20 +70,24 @@ def read_statements(text: str, index: OptionIndex) -> Statements:
             read |= {each: replace(read[each], cues=read[each].cues | passage.cues) for each in explained}
             continue
         others.append(passage)
-        refers_back = (
-            not unknown_words(passage.words)
-            or passage.link.tag is Tag.BUT
-            or any(each.text in ("it", "they", "them", "that") for each in passage.words)
-        )
-        if passage.cues & NEGATIVE and not passage.is_for_the_grammar and refers_back:
-            # "I love prawns, but they make me ill"
-            wishes = (each for each in near if each < at and read[each].stance is not Stance.REJECTS)
-            read |= {
-                each: replace(read[each], stance=Stance.REJECTS, is_sure=False)
-                for each in wishes
-                if not read[each].mention.implies
-            }
+        for each in near:
+            if each < at and _takes_back(passage, read[each]):
+                read[each] = replace(read[each], stance=Stance.REJECTS, is_sure=False)
     return Statements(list(_with_guessed_stances(read.values())), others)
+
+
+def _takes_back(passage: Passage, earlier: Statement) -> bool:
+    """As the second half of "I love prawns, but they make me ill" does."""
+    if earlier.stance is Stance.REJECTS or earlier.mention.implies or passage.is_for_the_grammar:
+        return False
+    objections = NEGATIVE if earlier.mention.is_date else NEGATIVE - {Cue.BUSY}
+    refers_back = (
+        not unknown_words(passage.words)
+        or passage.link.tag is Tag.BUT
+        or any(each.text in ("it", "they", "them", "that") for each in passage.words)
+    )
+    is_objection = bool(passage.cues & objections) or names_a_harm(passage.words)
+    return is_objection and refers_back and not has_relative_time(passage.words)
 
 
 def _with_guessed_stances(statements: Iterable[Statement]) -> Iterator[Statement]:
@@ -149,6 +154,7 @@ def _is_a_condition(passage: Passage, following: Sequence[Passage]) -> bool:
 
 def _is_small_talk(passage: Passage) -> bool:
     asks_nothing = passage.cues <= {Cue.LIKE, Cue.ACCEPT, Cue.WAIVE, Cue.HEDGE}
+    asks_nothing &= not names_a_harm(passage.words)
     return asks_nothing and not (
         passage.is_for_the_grammar or _points_elsewhere(passage) or unknown_words(passage.words)
     )
@@ -178,8 +184,11 @@ def _explains(passage: Passage, statement: Statement) -> bool:
         return not unknown or (is_engagement and passage.link.tag is not Tag.AND)
     if Cue.BUSY in cues or any(each.text in suggestions() for each in unknown):
         return False
-    if passage.link.tag is Tag.AND or any(each.text in ("also", "too", "as well") for each in words):
-        return not unknown
+    adds = any(each.text in ("also", "too", "as well", "else") for each in words)
+    if adds or passage.link.tag is Tag.AND:
+        return not (unknown or (adds and cues & NEGATIVE))
+    if names_a_harm(words) and not is_firm:
+        return False
     gives_its_reason = len(words) < len(passage.words) and not cues
     return gives_its_reason or not unexplained(words, mention, is_firm)
 
@@ -217,4 +226,6 @@ def _is_its_cause(
 
 
 def _points_elsewhere(passage: Passage) -> bool:
-    return any(token.text in ("one", "ones") for token in passage.words)
+    """To something that it does not name: "not that one", "or the usual"."""
+    is_listed = passage.link.tag is Tag.OR and Tag.WORD in tags(passage.words)
+    return is_listed or any(token.text in ("one", "ones", "same") for token in passage.words)
