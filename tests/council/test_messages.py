@@ -7,6 +7,7 @@ import pytest
 from msgspec.structs import replace
 
 from benchmarks.council_messages import mediate, read_messages
+from parley_bots.advisor.advising import HouseAdvisor
 from parley_bots.extraction import extract
 from tests.council.samples import agenda_of
 
@@ -72,6 +73,26 @@ async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed(seed):
 def test_each_clause_is_read_or_reported(text, needs, refusals, unread):
     found = extract(text, DINNER)
     assert (list(found.must_have), list(found.reject), list(found.unparsed)) == (needs, refusals, unread)
+
+
+@pytest.mark.parametrize(
+    ("text", "unread"),
+    [
+        ("check the menu for me", True),
+        ("as usual", True),
+        ("no nuts, check the menu", False),
+        ("no dietary requirements", False),
+        ("anything is fine", False),
+    ],
+)
+async def test_small_talk_that_hints_at_a_need_is_reported(text, unread):
+    understood = await HouseAdvisor().understand(text, DINNER)
+    assert bool(understood.constraints.unparsed) == unread
+
+
+def test_my_gf_is_a_person():
+    found = extract("my gf is allergic to peanuts", DINNER)
+    assert (found.must_have, found.reject) == ((), ("peanuts",))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from parley_bots.extraction.figures import fold_figures
 from parley_bots.extraction.grounding.guesses import suggested
+from parley_bots.extraction.grounding.hints import unanswered_hints
 from parley_bots.extraction.grounding.passages import Cue
 from parley_bots.extraction.grounding.reading import constraints_of, unique
 from parley_bots.extraction.grounding.review import Review
@@ -54,9 +55,10 @@ def second_look(text: str, found: Constraints, issues: Sequence[Issue], aliases:
 
 
 def annotate(text: str, found: Constraints, issues: Sequence[Issue], aliases: Aliases) -> Constraints:
-    """Adds which refusals are allergies, what unread words suggest, and whether a budget is a range."""
+    """Adds unanswered hints, allergies, what unread words suggest, and whether a budget is a range."""
     index = OptionIndex(issues, aliases)
     text = respell(text, index)
+    found = replace(found, unparsed=unique(*found.unparsed, *unanswered_hints(text, found, issues, index)))
     beside = Review(text, read_statements(text, index).statements, found, index).allergies()
     sentences = [each for each in re.split(r"[.!?;\n]", text.lower()) if _OF_ALLERGY.search(each)]
     unknown_to_options = (

@@ -19,6 +19,8 @@ _LONGEST_DAY_LIST = 60
 _NUMBERS_BEFORE = re.compile(r"(?<![\w£$€₹.:-])(?:(?:3[01]|[12]?\d)(?:, | and | or | & ))+$")
 # These are more often the occasion or an amount than a time.
 _NO_TIME = re.compile(r"(?:dinner|lunch|breakfast|brunch|night)s?|(?:up to|from|by) \d+")
+# Anywhere else "gf" is gluten-free. Before a word for food it still is: "my gf diet".
+_GIRLFRIEND = re.compile(r"\b(?:my|his|her|your|ur|the) (gf)\b(?! (?:diet|food|menu|opt|bread))", re.I)
 # Only a longer phrase explains these, as "up to" does "up".
 _FRAGMENTS = {
     "up",
@@ -59,9 +61,10 @@ def find_mentions(text: str, index: OptionIndex) -> list[Mention]:
     names = list(index.vocabulary.names(words))
     candidates = [*_options(text, words, index), *_dates(text, index), *_conditions(words, index)]
     candidates += _things(text, names, index)
+    people = {each.start(1) for each in _GIRLFRIEND.finditer(text)}
     mentions: list[Mention] = []
     for mention in sorted(candidates, key=lambda each: (each.start, -each.end)):
-        if not mentions or mention.start >= mentions[-1].end:
+        if (not mentions or mention.start >= mentions[-1].end) and mention.start not in people:
             mentions.append(mention)
     reasons = {term: _reasons_for(term, index) for term in {each.term for each in mentions}}
     return [replace(each, reasons=reasons[each.term]) for each in mentions]
