@@ -224,15 +224,26 @@ async def test_submit_keeps_the_last_upload_when_it_can_tell_that_the_next_is_no
         {"a.py": AGREEABLE, "two/a.py": AGREEABLE, "two/b.py": AGREEABLE, "words/plan.txt": "Be fair."},
     )
     await command("submit a.py --tournament t --name ada")
-    for entry, cause in (("two", "could be a.py, b.py"), ("b.py", "there is no file b.py")):
+    write(tmp_path, {"a.py.txt": AGREEABLE})
+    causes = {"two": "could be a.py, b.py", "b.py": "there is no file b.py", "a.py.txt": "rename it a.py"}
+    for entry, cause in causes.items():
         with pytest.raises(Refusal, match=cause):
             await command(f"submit {entry} --tournament t --name ada")
     assert (await uploads(live))["ada"]["sha256"] == hashlib.sha256(AGREEABLE.encode()).hexdigest()
     assert "The prompt can be replaced" in await command("submit words --tournament t --name ada")
 
 
+async def test_submit_says_why_it_took_a_file_for_a_prompt(live, command, tmp_path):
+    await live.create(uploads=True)
+    write(tmp_path, {"bot.ipynb": "{}"})
+    with pytest.raises(Refusal, match=r"takes no prompts.*bot\.ipynb was read as a prompt; a program is"):
+        await command("submit bot.ipynb --tournament t --name ada")
+
+
 @pytest.mark.slow
-async def test_the_host_saves_the_uploads_and_grades_them_again(live, command, parley, capsys, monkeypatch):
+async def test_the_host_saves_the_uploads_and_grades_them_again(
+    live, command, parley, capsys, monkeypatch, tmp_path
+):
     monkeypatch.setenv("PARLEY_HOST_TOKEN", HOST_TOKEN)
     await live.create(uploads=True)
     await upload(live, "ada", zipped({"bot.py": AGREEABLE}), "mine.zip")
@@ -242,8 +253,10 @@ async def test_the_host_saves_the_uploads_and_grades_them_again(live, command, p
     with pytest.raises(Refusal, match="not empty"):
         await command("tournament uploads t --out saved")
     capsys.readouterr()
-    graded = json.loads(await asyncio.to_thread(parley, "run saved --matches-per-pair 2 --json"))
+    graded = json.loads(await asyncio.to_thread(parley, "run saved --matches-per-pair 2 --json --out out"))
     assert {row["name"]: row["matches"] for row in graded["standings"]} == {"ada": 2, "%2E.%2Fbob": 2}
+    header = json.loads((tmp_path / "out/export.jsonl").read_text().partition("\n")[0])
+    assert header["programs"]["ada"] == (await uploads(live))["ada"]["sha256"]
 
 
 @pytest.mark.slow

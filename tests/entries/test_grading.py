@@ -153,6 +153,17 @@ def test_a_prompt_in_the_folder_plays_on_the_hosts_model(parley, tmp_path):
     assert "empty.txt" in played["left_out"]["empty"]
 
 
+@pytest.mark.slow
+def test_it_says_when_it_renames_an_entry_or_takes_a_folder_for_one(processes, tmp_path):
+    write(tmp_path / "class", dict.fromkeys(["thirds.py", "thirds-2.py"], AGREEABLE))
+    write(tmp_path / "drive", dict.fromkeys(["bot.py", "bot(1).py"], AGREEABLE))
+    write(tmp_path / "ada", dict.fromkeys(["bot.py", "test_bot.py", "README.md"], AGREEABLE))
+    done = processes.run("run", "thirds", "class", "drive", "ada", "--matches-per-pair", 1, "--json")
+    assert json.loads(done.stdout)["entrants"] == ["thirds", "thirds-3", "thirds-2", "drive", "ada"]
+    assert "thirds, of class, plays as thirds-3" in done.stderr
+    assert "drive plays as one entry" in done.stderr and "ada plays" not in done.stderr
+
+
 def _running_with(word):
     found = []
     for path in Path("/proc").glob("[0-9]*/cmdline"):

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from parley_arena.entries.handed_in.batch import names_of, submissions_in
-from parley_arena.entries.handed_in.entry import ENTRY_FILES, ENTRY_MB, unpack
+from parley_arena.entries.handed_in.entry import ENTRY_FILES, ENTRY_MB, unpack, unpack_files
 from parley_protocol.errors import Refusal
 from tests.entries.support import AGREEABLE, AGREEABLE_JS, write, zipped
 
@@ -40,6 +40,8 @@ def link(name):
         ({"inner.zip": zipped({"w/bot.js": AGREEABLE_JS})}, "bot.js", "javascript"),
         ({"run": "#!/bin/sh", "bot.py": AGREEABLE}, "run", "executable"),
         ({"w\\bot.py": AGREEABLE, "w\\env\\pyvenv.cfg": "", link("w/env/python"): "x"}, "bot.py", "python"),
+        ({"code.zip": zipped({"bot.py": AGREEABLE}), "report.pdf": "x"}, "bot.py", "python"),
+        ({"src/bot.py": AGREEABLE, "README.txt": "See src.", "LICENSE": ""}, "bot.py", "python"),
         ({"firm.txt": "Be firm."}, "firm.txt", "prompt"),
     ],
 )
@@ -66,6 +68,8 @@ def test_the_bot_is_found(tmp_path, files, main, kind):
         (lambda: zipped({"bot.py": "", "a": "", "a/b": ""}), "holds a/b twice"),
         (lambda: zipped({"one.py": AGREEABLE, "two.py": AGREEABLE}), "could be one.py, two.py"),
         (lambda: zipped({"essay.pdf": "", "notes.txt": ""}), "holds essay.pdf, notes.txt, and no bot"),
+        (lambda: zipped({"src/bot.py": AGREEABLE, "weights.txt": "1"}), "not in a subfolder: src/bot.py"),
+        (lambda: zipped({"bot.py.txt": AGREEABLE}), "as a strategy prompt; rename it bot.py"),
         (lambda: zipped({}), "holds nothing"),
     ],
 )
@@ -89,11 +93,13 @@ def test_accents_survive_a_zip_that_does_not_name_its_encoding(tmp_path, stored)
     assert unpacked(tmp_path, "entry.zip", archive).main == "café.py"
 
 
-def test_the_hash_is_of_the_files_however_they_are_packed(tmp_path):
+def test_the_hash_is_of_what_was_handed_in(tmp_path):
     files = {"bot.py": AGREEABLE, "helpers.py": HELPER}
     loose = unpack(write(tmp_path / "ada", files | {".env": "KEY=1"}), tmp_path / "loose")
-    assert loose.sha256 == unpacked(tmp_path / "a", "a.zip", zipped(files)).sha256
-    assert loose.sha256 != unpacked(tmp_path / "b", "b.zip", zipped(files | {"helpers.py": ""})).sha256
+    lines = "".join(f"{hashlib.sha256(text.encode()).hexdigest()}  {name}\n" for name, text in files.items())
+    assert loose.sha256 == hashlib.sha256(lines.encode()).hexdigest()
+    archive = zipped(files)
+    assert unpacked(tmp_path / "a", "a.zip", archive).sha256 == hashlib.sha256(archive).hexdigest()
     assert sorted(path.name for path in loose.folder.iterdir()) == ["bot.py", "helpers.py"]
     assert unpacked(tmp_path, "c.py", AGREEABLE).sha256 == hashlib.sha256(AGREEABLE.encode()).hexdigest()
 
@@ -114,3 +120,36 @@ def test_a_class_is_divided_by_name_and_nothing_is_dropped(tmp_path):
     }
     folder = write(tmp_path / "downloads/class", files)
     assert names_of(submissions_in(folder.parent, [folder / "out"])) == ["ada.py", "ada.zip", "Bo", "j.smith"]
+
+
+@pytest.mark.parametrize(
+    ("filenames", "expected"),
+    [
+        (
+            ["li_12_801_bot-1.py", "li_12_802_util-2.py", "li_12_803_README.txt", "ng_LATE_13_804_bot.py"],
+            {"li_12": ["README.txt", "bot.py", "util.py"], "ng_LATE_13_804_bot": ["ng_LATE_13_804_bot.py"]},
+        ),
+        (
+            ["Bo Li_7_assignsubmission_file_bot.py", "Bo Li_7_assignsubmission_file_my_util.py", "mine.py"],
+            {"Bo Li_7": ["bot.py", "my_util.py"], "mine": ["mine.py"]},
+        ),
+        (
+            ["HW_li_attempt_2026-10-01-09-00-00.txt", "HW_li_attempt_2026-10-01-09-00-00_plan.txt"],
+            {"HW_li_attempt_2026-10-01-09-00-00": ["plan.txt"]},
+        ),
+        (
+            ["v_1_1_a.py", "v_1_2_b.py", "c.py", "d.py"],
+            {"c": ["c.py"], "d": ["d.py"], "v_1_1_a": ["v_1_1_a.py"], "v_1_2_b": ["v_1_2_b.py"]},
+        ),
+    ],
+    ids=["Canvas", "Moodle", "Blackboard", "no platform"],
+)
+@pytest.mark.parametrize("source", ["class", "class.zip"])
+def test_an_authors_files_in_a_flat_download_are_one_entry(tmp_path, source, filenames, expected):
+    write(tmp_path / "class", files := dict.fromkeys(filenames, AGREEABLE))
+    submissions = submissions_in(write(tmp_path, {"class.zip": zipped(files)}) / source)
+    found = {
+        name: sorted(os.listdir(unpack_files(each.files, tmp_path / name).folder))  # noqa: PTH208
+        for name, each in zip(names_of(submissions), submissions, strict=True)
+    }
+    assert found == expected

@@ -9,7 +9,7 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from parley_arena.entries.handed_in.batch import are_one_entry, names_of, submissions_in
+from parley_arena.entries.handed_in.batch import may_be_a_class, names_of, submissions_in, usual_bot
 from parley_arena.entries.handed_in.entry import unpack_files
 from parley_arena.entries.handed_in.files import File, files_at
 from parley_arena.entries.handed_in.launching import program_of
@@ -109,8 +109,11 @@ class Loader:
             if not (spec := specs[text]).is_handed_in:
                 loaded.append((text, self._own(text, names.take(spec.name), rulebook)))
                 continue
-            for wanted, files in _entries(spec, own_folders, is_alone=len(texts) == 1):
-                name = names.take(_showable(wanted))
+            entries = self._entries(spec, own_folders, is_alone=len(texts) == 1)
+            names.reserve(wanted for wanted, _ in entries)
+            for wanted, files in entries:
+                if (name := names.take(wanted)) != wanted:
+                    self._warn(f"{wanted}, of {spec.source}, plays as {name}, since its name is taken.")
                 try:
                     loaded.append((text, self._unpack(files, name, settings, rulebook)))
                 except Refusal as refusal:
@@ -119,6 +122,22 @@ class Loader:
                     self.left_out[name] = refusal.message
         started = {each.name: each for each in self._start([each for _, each in loaded], rulebook)}
         return [(text, started[each.name]) for text, each in loaded if each.name in started]
+
+    def _entries(self, spec: Spec, without: list[Path], is_alone: bool) -> list[tuple[str, Iterable[File]]]:
+        submissions = submissions_in(Path(spec.source), without)
+        bot = None if spec.settings or is_alone else usual_bot(submissions)
+        if bot and may_be_a_class(submissions):
+            self._warn(
+                f"{spec.source} plays as one entry, since it has a {bot}. If it is a class, rename that."
+            )
+        if bot or spec.settings:
+            return [(_showable(spec.name), _whole(spec))]
+        if gathered := sum(each.is_gathered for each in submissions):
+            self._warn(f"Put together by the author in their filenames: {gathered} of the entries.")
+        return [
+            (_showable(name), each.files)
+            for name, each in zip(names_of(submissions), submissions, strict=True)
+        ]
 
     def _own(self, text: str, name: str, rulebook: Rulebook) -> AnyEntrant:
         spec = Spec.parse(text)
@@ -168,13 +187,6 @@ class Loader:
         if sandbox.problem:
             self._warn(f"Entries run with no sandbox, since {sandbox.problem}. They {UNCONFINED}.")
         return sandbox
-
-
-def _entries(spec: Spec, without: list[Path], is_alone: bool) -> Iterable[tuple[str, Iterable[File]]]:
-    submissions = submissions_in(Path(spec.source), without)
-    if spec.settings or (are_one_entry(submissions) and not is_alone):
-        return [(spec.name, _whole(spec))]
-    return zip(names_of(submissions), (each.files for each in submissions), strict=True)
 
 
 def _whole(spec: Spec) -> Iterable[File]:

@@ -125,10 +125,15 @@ class Names:
 
     def __init__(self, taken: Iterable[str] = ()) -> None:
         self._taken = set(map(name_key, taken))
+        self._reserved: set[str] = set()
+
+    def reserve(self, names: Iterable[str]) -> None:
+        """These will be wanted, so a second `ada` must not become the `ada-2` that is someone else."""
+        self._reserved.update(map(name_key, names))
 
     def take(self, wanted: str) -> str:
         name, number = wanted, 1
-        while name_key(name) in self._taken:
+        while name_key(name) in self._taken or (number > 1 and name_key(name) in self._reserved):
             number += 1
             name = shortened(f"{wanted}-{number}")
         self._taken.add(name_key(name))

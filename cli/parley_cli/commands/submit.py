@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from parley_arena.entries.handed_in.main_file import EXECUTABLE
+from parley_arena.entries.handed_in.main_file import EXECUTABLE, is_code_saved_as_text
 from parley_arena.entries.handed_in.packing import Packed, pack
 from parley_arena.http_client import Api, route
 from parley_bots.prompted import example_names, read_strategy
@@ -36,7 +36,13 @@ def submit(
     packed = pack(Path(entry)) if _may_be_a_program(entry) else None
     if packed is None or packed.is_prompt:
         prompt = _text_of(packed) if packed else read_strategy(entry, limit=None)
-        _submit_prompt(as_entrant(server, name, token), tournament, Submission(prompt, name))
+        try:
+            _submit_prompt(as_entrant(server, name, token), tournament, Submission(prompt, name))
+        except Refusal as refusal:
+            if refusal.code != "forbidden":
+                raise
+            advice = f"{entry} was read as a prompt; a program is a .py or .js file, a folder or a zip"
+            raise Refusal(refusal.code, f"{refusal.message}. {advice}") from None
         return
     api = as_entrant(server, name, token)
     upload = _submit_program(api, tournament, packed, name)
@@ -48,7 +54,7 @@ def _may_be_a_program(entry: str) -> bool:
     path = Path(entry)
     if path.is_dir():
         return entry not in example_names()
-    return path.suffix.lower() in SUFFIXES or path.name == EXECUTABLE
+    return path.suffix.lower() in SUFFIXES or path.name == EXECUTABLE or is_code_saved_as_text(path)
 
 
 def _text_of(packed: Packed) -> str:

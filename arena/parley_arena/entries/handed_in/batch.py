@@ -1,12 +1,13 @@
 """Dividing a folder of submissions, or a learning platform's download, into its entries."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
-from pathlib import Path, PurePath
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath, PurePosixPath
 
 from parley_arena.entries.handed_in.files import File, as_text, files_at, files_in_zip, is_clutter, unwrapped
-from parley_arena.entries.handed_in.main_file import USUAL_NAMES
+from parley_arena.entries.handed_in.main_file import USUAL_NAMES, is_extra
+from parley_arena.entries.handed_in.platforms import origins_of
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
@@ -18,6 +19,8 @@ class Submission:
     is_folder: bool
     files: Iterable[File]
     """To be read once."""
+    is_gathered: bool = False
+    """It is the files of one author, which a learning platform had laid among the others'."""
 
     @property
     def stem(self) -> str:
@@ -26,7 +29,7 @@ class Submission:
 
 def submissions_in(source: Path, without: Collection[Path] = ()) -> list[Submission]:
     """Each file, folder and zip in a folder or a zip. A folder or zip around them all is looked into."""
-    found = _in_folder(source, without) if source.is_dir() else _in_zip(source)
+    found = _by_author(_in_folder(source, without) if source.is_dir() else _in_zip(source))
     if not found:
         raise Refusal("not_found", f"{source} holds no entries")
     if len(found) > limits.ENTRANTS:
@@ -34,9 +37,15 @@ def submissions_in(source: Path, without: Collection[Path] = ()) -> list[Submiss
     return sorted(found, key=lambda each: (name_key(each.stem), each.filename))
 
 
-def are_one_entry(submissions: Iterable[Submission]) -> bool:
-    """Whether they look like the files of one bot, and not like a class's."""
-    return any(each.filename in USUAL_NAMES and not each.is_folder for each in submissions)
+def usual_bot(submissions: Iterable[Submission]) -> str | None:
+    """The `bot.py` or the like that makes them look like the files of one bot, and not like a class's."""
+    return next(
+        (each.filename for each in submissions if each.filename in USUAL_NAMES and not each.is_folder), None
+    )
+
+
+def may_be_a_class(submissions: Iterable[Submission]) -> bool:
+    return sum(not is_extra(PurePath(each.filename)) for each in submissions) > 1
 
 
 def names_of(submissions: Collection[Submission]) -> list[str]:
@@ -53,7 +62,7 @@ def _in_folder(folder: Path, without: Collection[Path]) -> list[Submission]:
     paths = [path for path in paths if path.resolve() not in without]
     if len(paths) == 1 and is_container(paths[0]) and not paths[0].is_symlink():
         inner = submissions_in(paths[0], without)
-        if not are_one_entry(inner):
+        if not usual_bot(inner):
             return inner
     return [Submission(as_text(path.name), path.is_dir(), files_at(path)) for path in paths]
 
@@ -63,6 +72,28 @@ def _in_zip(path: Path) -> list[Submission]:
     for file in unwrapped(files_in_zip(path, path.name)):
         grouped[file.path.parts[0], len(file.path.parts) > 1].append(file)
     return [Submission(name, is_folder, files) for (name, is_folder), files in grouped.items()]
+
+
+def _by_author(submissions: list[Submission]) -> list[Submission]:
+    origins = origins_of([each.filename for each in submissions if not each.is_folder])
+    others, by_author = [], defaultdict[str, list[tuple[Submission, str | None]]](list)
+    for each in submissions:
+        if not each.is_folder and (origin := origins.get(each.filename)):
+            by_author[origin.author].append((each, origin.filename))
+        else:
+            others.append(each)
+    for author, own in by_author.items():
+        (first, filename), *more = own
+        is_whole = filename and not more
+        others.append(first if is_whole else Submission(author, True, _renamed(own), is_gathered=True))
+    return others
+
+
+def _renamed(submissions: list[tuple[Submission, str | None]]) -> Iterator[File]:
+    for submission, filename in submissions:
+        if filename:
+            for file in submission.files:
+                yield replace(file, path=PurePosixPath(filename))
 
 
 def is_container(path: Path) -> bool:

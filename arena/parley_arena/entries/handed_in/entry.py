@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import Literal
 
 from parley_arena.entries.handed_in.files import File, files_at, files_in_zip, require_plain, unwrapped
-from parley_arena.entries.handed_in.main_file import EXECUTABLE, PROMPT, main_file
+from parley_arena.entries.handed_in.main_file import EXECUTABLE, PROMPT, is_document, main_file
 from parley_arena.entries.programs.program import JAVASCRIPT
 from parley_protocol.errors import ErrorCode, Refusal
 
 ENTRY_MB = 50
 ENTRY_FILES = 2_000
-_NESTED_ZIPS = 3
+_WRAPPINGS = 4
 _JAVASCRIPT_MODULE = re.compile(rb"^(\xef\xbb\xbf)?[ \t]*(export|import)\s", re.MULTILINE)
 
 
@@ -27,7 +27,7 @@ class Entry:
     main: str
     """The name of the bot's file, in the folder."""
     sha256: str
-    """Of a single file, as sha256sum gives it. Of several, that of sha256sum's lines for them, by path."""
+    """Of what was handed in, before any zip was opened."""
     size: int
 
     @property
@@ -45,25 +45,37 @@ def unpack(source: Path, into: Path) -> Entry:
 
 
 def unpack_files(handed_in: Iterable[File], into: Path) -> Entry:
-    files = unwrapped(_within_limits(handed_in))
-    for _ in range(_NESTED_ZIPS):
-        if len(files) == 1 and files[0].is_zip:
-            files = unwrapped(_within_limits(files_in_zip(files[0].read(), files[0].path.name)))
+    outermost = unwrapped(_within_limits(handed_in))
+    files = _innermost(outermost)
     main = main_file(files)
-    digests = {}
     for file in files:
-        data = file.read()
-        digests[str(file.path)] = hashlib.sha256(data).hexdigest()
-        _write(file, _loadable_name(file) if file is main else str(file.path), data, into)
-    listing = "".join(f"{digest}  {path}\n" for path, digest in sorted(digests.items()))
-    whole = hashlib.sha256(listing.encode(errors="replace")).hexdigest()
-    sha256 = digests[str(main.path)] if len(files) == 1 else whole
-    entry = Entry(into, _loadable_name(main), sha256, sum(file.size for file in files))
+        _write(file, _loadable_name(file) if file is main else str(file.path), file.read(), into)
+    entry = Entry(into, _loadable_name(main), _sha256(outermost), sum(file.size for file in files))
     _declare_module_type(entry)
     # The sandbox may run as another user. The folder above keeps everybody else out.
     for path in (into, *into.rglob("*")):
         path.chmod(0o755 if path.stat().st_mode & stat.S_IXUSR else 0o644)
     return entry
+
+
+def _innermost(files: list[File]) -> list[File]:
+    """Looks into a zip or a folder that has only documents beside it."""
+    for _ in range(_WRAPPINGS):
+        rest = [file for file in files if file.path.parts[1:] or not is_document(file.path)]
+        if len(rest) == 1 and rest[0].is_zip:
+            files = unwrapped(_within_limits(files_in_zip(rest[0].read(), rest[0].path.name)))
+        elif (inner := unwrapped(rest)) != rest:
+            files = inner
+        else:
+            break
+    return files
+
+
+def _sha256(files: list[File]) -> str:
+    """Of one file, as sha256sum and an upload give it. Of several, that of sha256sum's lines, by path."""
+    digests = sorted((str(file.path), hashlib.sha256(file.read()).hexdigest()) for file in files)
+    listing = "".join(f"{digest}  {path}\n" for path, digest in digests)
+    return digests[0][1] if len(files) == 1 else hashlib.sha256(listing.encode(errors="replace")).hexdigest()
 
 
 def _within_limits(files: Iterable[File]) -> list[File]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from parley_arena.entries.handed_in.files import File
 from parley_arena.entries.programs.program import JAVASCRIPT
@@ -18,6 +19,7 @@ _DEFINES_A_BOT = re.compile(
     rb"|\bexport\b|\bmodule\.exports\b",
     re.MULTILINE,
 )
+_DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".md", ".html")
 _NAMED_AT_MOST = 5
 
 
@@ -34,11 +36,30 @@ def main_file(files: Sequence[File]) -> File:
         or (_without_extras(prompts) if len(prompts) == len(files) else [])
     )
     if len(candidates) == 1:
+        if is_code_saved_as_text(path := candidates[0].path):
+            raise Refusal("bad_file", f"{path} would be played as a strategy prompt; rename it {path.stem}")
         return candidates[0]
     if candidates:
         raise Refusal("bad_file", f"its bot could be {_listed(candidates)}; name just one of them bot")
+    if buried := [file for file in files if file.path.name in USUAL_NAMES]:
+        raise Refusal("bad_file", f"its bot must be at its top, not in a subfolder: {_listed(buried)}")
     wanted = "a .py, .js or .txt file, or a folder with bot.py, bot.js or an executable called run"
     raise Refusal("bad_file", f"it holds {_listed(files) or 'nothing'}, and no bot: hand in {wanted}")
+
+
+def is_code_saved_as_text(path: PurePath) -> bool:
+    """Notepad adds .txt to a name, and Windows then hides it."""
+    return path.name.lower().endswith(tuple(suffix + PROMPT for suffix in _SCRIPTS))
+
+
+def is_document(path: PurePath) -> bool:
+    """A report or a read-me, which is handed in with a bot and is no part of it."""
+    suffix = path.suffix.lower()
+    return suffix in _DOCUMENTS or (suffix in (PROMPT, "") and bool(_NOT_A_BOT.fullmatch(path.stem)))
+
+
+def is_extra(path: PurePath) -> bool:
+    return is_document(path) or path.name == "package.json" or bool(_NOT_A_BOT.fullmatch(path.stem))
 
 
 def _likely_bots(scripts: list[File]) -> list[File]:
