@@ -64,6 +64,10 @@ class Spec:
         )
 
     @property
+    def needs_a_process(self) -> bool:
+        return self.is_handed_in or self.source.endswith(JAVASCRIPT)
+
+    @property
     def name(self) -> str:
         stem, shown = Path(self.source).stem, self.arguments
         if is_prompt(self.source):
@@ -154,9 +158,9 @@ def with_roles(entrants: Iterable[E], fillers: Mapping[str, str]) -> list[tuple[
 def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> Bot:
     if is_prompt(spec.source):
         return models.prompted(spec.source, spec.arguments, rulebook.config if rulebook else None)
-    if spec.is_handed_in or spec.source.endswith(JAVASCRIPT):
+    if spec.needs_a_process:
         raise Refusal(
-            "bad_file", f"{spec.source} needs a process of its own: use parley run, test or compare"
+            "bad_file", f"{spec.source} needs a process of its own: use parley run, test, compare or bot"
         )
     return load_bot(spec.source, spec.arguments)
 

@@ -1,5 +1,6 @@
 """`parley bot`."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -7,21 +8,29 @@ from typing import Annotated
 import typer
 
 from parley_arena.entrant_tables import specs_from
-from parley_arena.entries.specs import SPEC_HELP, load_entrant
+from parley_arena.entries.loader import Loader, ProcessOptions
+from parley_arena.entries.programs.connected import ConnectedProgram
+from parley_arena.entries.specs import SPEC_HELP, AnyEntrant, ProgramEntrant, Spec, load_entrant
 from parley_arena.http_client import Api, route
 from parley_arena.loop import run_async
 from parley_arena.models import ModelOptions
 from parley_arena.settings import rulebook_as_played, rulebook_of
+from parley_arena.worker.jobs import Work, until_first_ends
 from parley_cli import models
 from parley_cli.options import ServerOption
-from parley_cli.terminal import console, say, show_warnings, standings_table
+from parley_cli.sandbox_options import Echo
+from parley_cli.terminal import console, say, show_warnings, standings_table, warn
 from parley_cli.usage_report import describe_usage, print_usage
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
+from parley_protocol.messages import Practice, Result
 from parley_protocol.tournaments import Settings, Standing, TournamentInfo
-from parley_sdk import Client, StopPlaying
+from parley_sdk import Bot, Client, StopPlaying
 from parley_sdk.address import DEFAULT_SERVER, http_url
 from parley_server.referee.state import Rulebook
+
+_OnResult = Callable[[Result], None] | None
+_Play = Callable[[AnyEntrant, Bot, _OnResult], Work]
 
 
 @models.with_model_options
@@ -54,42 +63,70 @@ def bot(
     if stay and practice:
         raise typer.BadParameter("--stay goes with --tournament")
     show_warnings()
-    entrant = load_entrant(specs_from(config, [spec])[0], options, _rulebook(server, tournament, practice))
-    name = name or entrant.name
+    (spec,) = specs_from(config, [spec])
 
-    client = Client(
-        entrant.bot,
-        server=server,
-        name=name,
-        token=token,
-        max_matches=max_matches or getattr(entrant.bot, "max_matches", 32),
-        on_joined=lambda id: say(f"{name} has joined {id}. Watch at {http_url(server)}/tournaments/{id}"),
-        on_waiting=(lambda why: say(f"{why}. Waiting for that; Ctrl-C gives up.")) if wait else None,
-    )
-    role = role or entrant.traits.role
-
-    async def play() -> None:
+    async def play(entrant: AnyEntrant, bot: Bot, on_result: _OnResult) -> None:
+        own_name, own_role = name or entrant.name, role or entrant.traits.role
+        client = Client(
+            bot,
+            server=server,
+            name=own_name,
+            token=token,
+            max_matches=max_matches or getattr(bot, "max_matches", 32),
+            on_joined=lambda id: say(
+                f"{own_name} has joined {id}. Watch at {http_url(server)}/tournaments/{id}"
+            ),
+            on_result=on_result,
+            on_waiting=(lambda why: say(f"{why}. Waiting for that; Ctrl-C gives up.")) if wait else None,
+        )
         finished = await (
-            client.practice(practice, against, matches, role)
+            client.practice(practice, against, matches, own_role)
             if practice
-            else client.join(tournament or "", role)
+            else client.join(tournament or "", own_role)
         )
         console.print(standings_table(finished.standings, f"{finished.tournament} is over"))
         for row in finished.standings:
-            if row.name == name:
-                print_usage({name: row.usage})
+            if row.name == own_name:
+                print_usage({own_name: row.usage})
                 _refuse_if_let_down(row)
         if stay:
             say("Staying to play any latecomer; Ctrl-C leaves.")
             await client.attend()
 
     try:
-        run_async(options.closing_after(play()))
+        if Spec.parse(spec).needs_a_process:
+            _play_in_a_process(spec, options, _game_and_clock(server, tournament, practice), play)
+        else:
+            entrant = load_entrant(spec, options, _rulebook(server, tournament, practice))
+            run_async(options.closing_after(play(entrant, entrant.bot, None)))
     except StopPlaying as stop:
         raise Refusal("unavailable", str(stop)) from None
     finally:
         if options.usage:
             print(describe_usage(options.usage, options.cost))
+
+
+def _play_in_a_process(spec: str, options: ModelOptions, settings: Settings, play: _Play) -> None:
+    with Loader(options, ProcessOptions(), warn, Echo()) as loader:
+        entrant = loader.load(spec, settings)
+        if isinstance(entrant, ProgramEntrant):
+            program = ConnectedProgram(entrant.bot)
+            loader.run(until_first_ends(program.play(settings), play(entrant, program, program.on_result)))
+        else:
+            loader.run(play(entrant, entrant.bot, None))
+
+
+def _game_and_clock(server: str, tournament: str | None, practice: str | None) -> Settings:
+    if practice:
+        return Settings(id="practice", game=practice, move_seconds=Practice().move_seconds)
+    hosted = _hosted(server, tournament)
+    return Settings(
+        id=hosted.id, game=hosted.game, move_seconds=hosted.move_seconds, bank_seconds=hosted.bank_seconds
+    )
+
+
+def _hosted(server: str, tournament: str | None) -> Settings:
+    return Api(server).get(route("tournaments", tournament or ""), TournamentInfo).settings
 
 
 def _refuse_if_let_down(row: Standing) -> None:
@@ -103,6 +140,5 @@ def _rulebook(server: str, tournament: str | None, practice: str | None) -> Rule
     with suppress(Refusal):
         if practice:
             return rulebook_of(Settings(id="practice", game=practice))
-        settings = Api(server).get(route("tournaments", tournament or ""), TournamentInfo).settings
-        return rulebook_as_played(settings)
+        return rulebook_as_played(_hosted(server, tournament))
     return None

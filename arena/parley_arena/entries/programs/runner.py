@@ -224,8 +224,9 @@ class Runner:
                 self._lose(seat, "timeout", f"it ran out of its {self._move_seconds:g} s for a move")
                 is_late = True
         # The user's own bot has other matches in memory, so it is kept for as long as it answers any.
-        is_silent = self._silent_seconds >= 2 * (self._move_seconds + self._bank_seconds)
-        return is_late and (self._is_handed_in or is_silent)
+        silent_moves = self._silent_seconds / (self._move_seconds + self._bank_seconds)
+        # On a server's clock each turn is taken away just before it would be late here.
+        return (is_late and (self._is_handed_in or silent_moves >= 2)) or silent_moves >= 3
 
     async def _restart(self) -> None:
         if self._is_handed_in and self._record.is_hopeless and not self._given_up:

@@ -40,7 +40,7 @@ export function StepsCard({ tournament, me }) {
             ruleSet?.has_starter === false
               ? html`<p>Read the rules, and write a function from a view to a move in <code>${bot}</code>.</p>
                   <${CopyLine} text=${`parley rules ${game}`} />`
-              : html`<p>Start from a bot that works.${uploads && html` To upload JavaScript, add <code>--js</code> and use <code>bot.js</code>.`}</p>
+              : html`<p>Start from a bot that works. For JavaScript, add <code>--js</code> and use <code>bot.js</code>.</p>
                   <${CopyLine} text=${`parley new my_bot${option}`} />`
           }
         </li>
