@@ -5,6 +5,7 @@ import zipfile
 
 import pytest
 
+from parley_games.council.game import Council
 from parley_protocol.errors import Refusal
 
 
@@ -17,7 +18,7 @@ def run(*command, cwd=None):
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize("game", ["challenge", "items", "bargain", "job-offer"])
+@pytest.mark.parametrize("game", ["challenge", "items", "bargain", "job-offer", "council"])
 def test_a_new_python_bot_passes_its_own_tests(parley, game):
     assert "cd 'my bot'" in parley(f"new 'my bot' --game {game}")
     tested = run(sys.executable, "-m", "unittest", cwd="my bot")
@@ -25,14 +26,17 @@ def test_a_new_python_bot_passes_its_own_tests(parley, game):
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
-@pytest.mark.parametrize("game", ["challenge", "bargain"])
+@pytest.mark.parametrize("game", ["challenge", "bargain", "council"])
 def test_a_new_javascript_bot_passes_its_own_tests(parley, game):
     parley(f"new mine --js --game {game}")
     tested = run("node", "--test", "--test-reporter=tap", cwd="mine")
     assert tested.returncode == 0 and "# pass 2" in tested.stdout, tested.stdout
 
 
-def test_nothing_is_overwritten_and_a_game_without_a_starter_names_those_with_one(parley, tmp_path):
+def test_nothing_is_overwritten_and_a_game_without_a_starter_names_those_with_one(
+    parley, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(Council, "starter", None)
     (tmp_path / "test_bot.py").write_text("mine")
     with pytest.raises(Refusal, match=r"already has test_bot\.py"):
         parley("new .")

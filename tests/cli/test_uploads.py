@@ -260,7 +260,7 @@ async def test_the_host_saves_the_uploads_and_grades_them_again(
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["challenge", "job-offer"])
+@pytest.mark.parametrize("game", ["challenge", "job-offer", "council"])
 async def test_what_parley_new_writes_passes_its_trial(live, parley, command, game):
     await live.create(uploads=True, game=game)
     worker, options = start_worker(live), {"py": ""} | ({"js": "--js"} if shutil.which("node") else {})

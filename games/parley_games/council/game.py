@@ -70,6 +70,7 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
     narrator = CouncilNarrator
     prompter = CouncilPrompter
     renderer = Path(__file__).parent / "web" / "index.js"
+    starter = Path(__file__).parent / "starter"
 
     def seats(self, config: CouncilRules) -> Mapping[Seat, str]:
         return dict.fromkeys(party_seats(config.parties), PARTY) | {MEDIATOR_SEAT: MEDIATOR}
