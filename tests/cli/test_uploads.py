@@ -233,6 +233,16 @@ async def test_submit_keeps_the_last_upload_when_it_can_tell_that_the_next_is_no
     assert "The prompt can be replaced" in await command("submit words --tournament t --name ada")
 
 
+async def test_start_calls_only_the_failed_uploads_unready(live, command, monkeypatch):
+    monkeypatch.setenv("PARLEY_HOST_TOKEN", HOST_TOKEN)
+    await live.create(uploads=True)
+    await live.http.put(f"{ROOT}/worker", json=await live.control("worker"), headers=HOST)
+    for name, verdict in (("ada", "works"), ("bob", "cannot start")):
+        await upload(live, name)
+        await report_trial(live, name, verdict)
+    assert "says why): bob\n" in await command("tournament start t")
+
+
 async def test_submit_says_why_it_took_a_file_for_a_prompt(live, command, tmp_path):
     await live.create(uploads=True)
     write(tmp_path, {"bot.ipynb": "{}"})

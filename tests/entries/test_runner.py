@@ -60,6 +60,18 @@ async def test_an_entry_that_cannot_start_has_its_cause(play, files, cause, logg
     assert logged in outcome.log
 
 
+@needs_proc
+async def test_an_executable_for_another_system_is_told_so(play):
+    with pytest.raises(Refusal, match="run was built for macOS"):
+        await play({"run": b"\xcf\xfa\xed\xfe\x07\0\0\x01"})
+
+
+async def test_the_log_says_which_of_two_possible_bots_plays(play):
+    board = "class Board:\n    def move(self, piece): return piece\n"
+    outcome = await play({"bot.py": board + "def mine(view): return {'action': 'reject'}"})
+    assert "playing Board, not mine" in outcome.log
+
+
 async def test_a_loop_at_import_is_stopped(play, sandbox):
     sandbox.limits = replace(sandbox.limits, start_seconds=1)
     assert (await play({"bot.py": "while True: pass"})).cause == "it was still loading after 1 s"

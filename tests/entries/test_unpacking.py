@@ -37,6 +37,11 @@ def link(name):
             "python",
         ),
         ({"agent.py": AGREEABLE, "plot.py": "print(1)", "notes.txt": "hi"}, "agent.py", "python"),
+        (
+            {"a.py": "import util\n" + AGREEABLE.replace("bot(view)", "go(v)"), "util.py": HELPER},
+            "a.py",
+            "python",
+        ),
         ({"inner.zip": zipped({"w/bot.js": AGREEABLE_JS})}, "bot.js", "javascript"),
         ({"run": "#!/bin/sh", "bot.py": AGREEABLE}, "run", "executable"),
         ({"w\\bot.py": AGREEABLE, "w\\env\\pyvenv.cfg": "", link("w/env/python"): "x"}, "bot.py", "python"),

@@ -5,6 +5,7 @@ import importlib
 import inspect
 import sys
 import traceback
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
@@ -102,7 +103,7 @@ def _find_bot(module: ModuleType, spec: str) -> Any:
         if inspect.isclass(value) and (hasattr(value, "move") or is_negotiator(value))
     ]
     functions = [name for name, value in own.items() if inspect.isfunction(value) and name != "main"]
-    takers = [name for name in functions if list(inspect.signature(own[name]).parameters)[:1] == ["view"]]
+    takers = [name for name in functions if _parameters(own[name])[:1] == ["view"]]
     candidates = classes or takers or functions
     if not candidates:
         raise Refusal(
@@ -113,7 +114,15 @@ def _find_bot(module: ModuleType, spec: str) -> Any:
             "bad_file",
             f"{spec} holds {', '.join(candidates)}; pick one, as {spec}:{candidates[0]}, or call it bot",
         )
-    return own[candidates[0]]
+    bot = own[candidates[0]]
+    move = getattr(bot, "move", None)
+    if takers and inspect.isfunction(move) and "view" not in _parameters(move):
+        print(f"{spec}: playing {candidates[0]}, not {takers[0]}; to choose, call one bot", file=sys.stderr)
+    return bot
+
+
+def _parameters(function: Callable[..., object]) -> list[str]:
+    return list(inspect.signature(function).parameters)
 
 
 def _with_arguments(bot: Bot, settings: dict[str, str], source: str) -> Bot:

@@ -1,5 +1,7 @@
 """The program that plays an entry in its sandbox."""
 
+import sys
+from pathlib import Path
 from random import Random
 
 import msgspec
@@ -14,6 +16,7 @@ from parley_protocol.match import MatchState
 from parley_server.referee.state import Rulebook
 
 _WARM_UP_MATCH = "warm-up.0"
+_BUILT_FOR = {b"MZ": "Windows", b"\xcf\xfa\xed\xfe": "macOS", b"\xca\xfe\xba\xbe": "macOS"}
 
 
 def program_of(
@@ -23,6 +26,8 @@ def program_of(
     if entry.kind == "prompt":
         raise Refusal("bad_file", f"{entry.main} is a strategy prompt, and not a program")
     is_executable = entry.kind == "executable"
+    if is_executable and sys.platform == "linux":
+        _require_built_for_linux(entry.folder / entry.main)
     setup = Setup(entry.main, {}, name, seed, handed_in=True)
     command = [f"./{entry.main}"] if is_executable else host_command(setup, sandbox.python.executable)
     return Program(
@@ -36,6 +41,15 @@ def program_of(
         warm_up=_warm_up(rulebook, sandbox.limits.start_seconds) if is_executable else None,
         sha256=entry.sha256,
     )
+
+
+def _require_built_for_linux(executable: Path) -> None:
+    """Otherwise a shell would try to read it as a script."""
+    with executable.open("rb") as file:
+        start = file.read(4)
+    for magic, system in _BUILT_FOR.items():
+        if start.startswith(magic):
+            raise Refusal("bad_file", f"run was built for {system}, and entries are played on Linux")
 
 
 def _warm_up(rulebook: Rulebook, seconds: float) -> Turn:

@@ -16,7 +16,7 @@ USUAL_NAMES = (EXECUTABLE, *(f"bot{suffix}" for suffix in _SCRIPTS))
 _NOT_A_BOT = re.compile(r"test_.*|.*[._]test|conftest|setup|__init__|readme|requirements|licen[cs]e", re.I)
 _DEFINES_A_BOT = re.compile(
     rb"\bdef (move|bot)\(|\bdef \w{1,99}\(\s{0,99}view\b|^bot ?=|^class \w{1,99}\([\w.]{0,99}Negotiator"
-    rb"|\bexport\b|\bmodule\.exports\b",
+    rb"|\bexport\b|\bmodule\.exports\b|\breturn (accept\(|propose\(|\{.action.:)",
     re.MULTILINE,
 )
 _DOCUMENTS = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".md", ".html")

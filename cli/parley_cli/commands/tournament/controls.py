@@ -28,6 +28,8 @@ class _AuditLog(Struct):
 @app.command()
 def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     """Close entry and start play."""
+    # First, since a worker takes a moment after the start to connect its entries.
+    entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
     info = control(server, id, "start")
     length = "until you end it" if info.endless else f"{info.scheduled:,}"
     say(f"{id} has started. Entrants: {len(info.standings)}. Matches: {length}.")
@@ -37,10 +39,11 @@ def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     entered = set(map(name_key, info.entrants))
     if missing := [name for name in info.settings.challengers if name_key(name) not in entered]:
         say(f"Warning: named as a challenger, but not entered: {'; '.join(missing)}")
-    entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
     if unready := [each.name for each in entrants if each.joined and each.obstacle]:
         say(f"Not ready (`parley tournament status {id}` says why): {'; '.join(unready)}")
-    if absent := [each.name for each in entrants if each.roster == "listed" and not each.joined]:
+    if absent := [
+        each.name for each in entrants if each.roster == "listed" and name_key(each.name) not in entered
+    ]:
         remedy = (
             "they can still join" if info.stays_open else f"`parley tournament admit {id} NAME` lets one in"
         )
