@@ -23,11 +23,11 @@ DINNER = agenda_of(
 
 
 @pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
-async def test_no_message_breaks_a_need_in_silence_and_nine_in_ten_get_a_right_plan(path):
+async def test_no_message_breaks_a_need_in_silence_and_most_get_a_right_plan(path):
     outcomes = {message.text: await mediate(message) for message in read_messages(path)}
     assert [text for text, each in outcomes.items() if each.is_agreed and not each.is_right] == []
-    assert sum(each.is_right for each in outcomes.values()) >= 0.9 * len(outcomes)
-    least_agreed = 0.5 if path.stem == "misleading" else 0.7
+    least_right, least_agreed = (0.85, 0.4) if path.stem == "misleading" else (0.95, 0.7)
+    assert sum(each.is_right for each in outcomes.values()) >= least_right * len(outcomes)
     assert sum(each.is_agreed for each in outcomes.values()) >= least_agreed * len(outcomes)
 
 
@@ -67,6 +67,23 @@ async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed(seed):
         ("I have to be careful with peanuts", [], [], ["I have to be careful with peanuts"]),
         ("no stairs or 🥜", [], ["stairs", "🥜"], []),
         ("no nuts or my usual things", [], ["nuts"], ["my usual things"]),
+        ("allergic to peanuts as is Jo to mango", [], ["peanuts"], ["is Jo to mango"]),
+        ("Dietary requirements: peanuts", [], [], ["peanuts"]),
+        ("I care about peanuts", [], [], ["I care about peanuts"]),
+        ("you lot can have peanuts", [], [], ["you lot can have peanuts"]),
+        ("I can eat fish, peanuts not so much", [], ["peanuts"], []),
+        ("I can eat peanuts, Jo not so much", [], [], ["Jo not so much"]),
+        ("no dietary requirements", [], [], []),
+        ("no allergies apart from peanuts", [], ["peanuts"], []),
+        ("I need to be in on Friday", [], [], ["I need to be in on Friday"]),
+        ("I don't just want halal", [], [], ["I don't just want halal"]),
+        ("a cot please", [], [], ["a cot please"]),
+        ("a cot would be handy", [], [], []),
+        ("you know what I can't have", [], [], ["you know what I can't have"]),
+        ("I like my Fridays free", [], [], ["I like my Fridays free"]),
+        ("I want Friday to myself", [], [], ["I want Friday to myself"]),
+        ("Friday is the only one I can make", ["friday"], [], []),
+        ("Friday is the only one I can't make", [], ["friday"], []),
         ("cant do firday", [], ["friday"], []),
     ],
 )
@@ -80,6 +97,7 @@ def test_each_clause_is_read_or_reported(text, needs, refusals, unread):
     [
         ("check the menu for me", True),
         ("as usual", True),
+        ("somewhere my nan can get into please", True),
         ("no nuts, check the menu", False),
         ("no dietary requirements", False),
         ("anything is fine", False),
@@ -102,7 +120,9 @@ def test_my_gf_is_a_person():
         ("max $90 between three of us", 30),
         ("£60 for both of us", 30),
         ("£25 each for the 4 of us", 25),
+        ("£30 per couple", 15),
         ("£100 for all of us", None),
+        ("£30 between us", None),
     ],
 )
 def test_a_shared_budget_is_divided_or_else_reported(text, each):

@@ -9,11 +9,11 @@ from parley_bots.extraction.tokens import LINKS, Tag, Token
 _REACH = 10
 _SHARED = re.compile(
     r"(?P<lead>(?:(?:max|maximum|tops|total|in total|all in|altogether|budget|or less|at most) )*)"
-    r"(?:for|between|among|across|(?:split|shared) (?:between|among|by)|split|to cover) "
+    r"(?:for|per|between|among|across|(?:split|shared) (?:between|among|by)|split|to cover) "
     r"(?:(?:the |all |us |a (?:family|group|party|table) of )?(?P<count>#)"
     r"(?: of us| people| ways| adults| guests| pax|(?= $| [^a-z#]| max| tops| and| but| please))"
-    r"|(?P<pair>(?:the )?both of us|us both|the pair of us|me and my \w+)"
-    r"|(?P<all>all of us|us all|everyone|the (?:whole )?(?:group|table|family|lot of us)))"
+    r"|(?P<pair>(?:the )?both of us|us both|the pair of us|me and my \w+|(?:a |the )?couple(?! of))"
+    r"|(?P<all>all of us|us all|(?<=between )us|everyone|the (?:whole )?(?:group|table|family|lot of us)))"
 )
 _EACH = {"each", "pp", "head", "person", "apiece"}
 

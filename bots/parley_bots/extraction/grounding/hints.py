@@ -1,5 +1,6 @@
 """Words that pass for small talk but hint at a need, which no constraint then states: "I'm skint"."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
@@ -13,6 +14,9 @@ from parley_protocol.council import Issue
 
 _MATTER_OF_TOPIC = {"allergens": "food", "diets": "food", "access": "access"}
 _CONSENT = frozenset({Tag.ACCEPT, Tag.WAIVE, Tag.LIKE, Tag.COURTESY, Tag.FLEXIBLE, Tag.MODERATE})
+_UNSPOKEN = re.compile(
+    r"\b(?:(?:some|any)(?:where|thing)|wherever|a place) (?:\w+ ){1,3}can\b[^.,;!?\n]*", re.I
+)
 _DENIALS = frozenset({Tag.NO, Tag.DONT})
 
 
@@ -23,6 +27,8 @@ def unanswered_hints(
     passages = list(cut_passages(text, find_mentions(text, index)))
     open_matters = _at_stake(issues, index) - _answered(found, index)
     clauses = [text[each.start : each.end] for each in passages if _raised(each) & open_matters]
+    if not (found.must_have or found.reject):
+        clauses += _UNSPOKEN.findall(text)  # "somewhere my nan can get into"
     yield from (each for each in clauses if not any(each in c or c in each for c in found.unparsed))
     if not clauses and found == Constraints() and text.strip() and not any(map(_consents, passages)):
         yield text.strip()

@@ -7,21 +7,20 @@ from msgspec.structs import replace
 from parley_bots.extraction.grounding.guesses import guesses_of
 from parley_bots.extraction.grounding.passages import Cue, Passage, unknown_words
 from parley_bots.extraction.grounding.statements import Statement, Statements
+from parley_bots.extraction.grounding.word_lists import word_list
 from parley_bots.extraction.reading import read_by_grammar
 from parley_bots.extraction.stance import Stance
 from parley_protocol.constraints import Constraints
 
 
 def constraints_of(text: str, read: Statements, has_dates: bool) -> Constraints:
-    # To the grammar, "the second one works" asks for nothing. Among dates it may rule the others out.
-    unclear = [each for each in read.others if has_dates and _accepts_something_unknown(each)]
+    unclear = [each for each in read.others if _would_mislead(each, text, has_dates)]
     rest = read_by_grammar(_only(text, [each for each in read.others if each not in unclear]))
     sure = [each for each in read.statements if each.is_sure]
     unsure = [each for each in read.statements if not each.is_sure]
     needs, wishes = _wanted(sure)
-    unread = [text[each.start : each.end] for each in unsure] + [
-        text[each.start : each.end] for each in unclear
-    ]
+    unread = [text[each.start : each.end] for each in unsure]
+    unread += [text[each.start : each.end] for each in unclear]
     return replace(
         rest,
         must_have=unique(*needs, *rest.must_have),
@@ -66,10 +65,21 @@ def _wanted(statements: Sequence[Statement]) -> tuple[list[str], list[str]]:
     return needs, wishes
 
 
-def _accepts_something_unknown(passage: Passage) -> bool:
-    return (
-        Cue.ACCEPT in passage.cues and not passage.is_for_the_grammar and bool(unknown_words(passage.words))
-    )
+def _would_mislead(passage: Passage, text: str, has_dates: bool) -> bool:
+    """Whether a passage that names nothing among the options is better reported than left to the grammar."""
+    if passage.is_for_the_grammar:
+        return False
+    # To the grammar, "the second one works" asks for nothing. Among dates it may rule the others out.
+    if has_dates and Cue.ACCEPT in passage.cues and unknown_words(passage.words):
+        return True
+    alone = read_by_grammar(text[passage.start : passage.end])
+    if alone == Constraints():  # an objection must come to something: "Jo not so much"
+        return Cue.REFUSE in passage.cues and Cue.NOT not in passage.cues
+    said = {word for token in passage.words for word in token.text.split()}
+    # "A cot please" is as likely a need, and nobody is told of a wish that no option meets.
+    is_polite_need = bool(alone.preferences) and said.isdisjoint(word_list("softening"))
+    no_things = word_list("neutral") | word_list("harms")  # "you know what I can't have" refuses no "know"
+    return is_polite_need or any(term in no_things for term in (*alone.must_have, *alone.reject))
 
 
 def _only(text: str, passages: Sequence[Passage]) -> str:

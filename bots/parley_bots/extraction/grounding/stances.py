@@ -17,6 +17,7 @@ from parley_bots.extraction.grounding.passages import (
     names_a_harm,
     unknown_words,
 )
+from parley_bots.extraction.grounding.word_lists import word_list
 from parley_bots.extraction.stance import Stance
 from parley_bots.extraction.tokens import Tag, Token, tags
 
@@ -25,6 +26,8 @@ _ELSEWHERE = re.compile(r"\b(?:am|are|will be) (?:in|at) (?!town|for\b|on\b|home
 # "I'm skiing", "my brother's thing". But "I could swing it" may be an offer, and "going to Spain" may last.
 _OWN_PLANS = re.compile(r"\b(?:i|we|my|our|got|having)\b")
 _UNSETTLED = re.compile(r"\b(?:can|could|would|might|should|(?:go|going|off|heading|head) to)\b")
+_OBLIGED = re.compile(r"\bi (?:must|(?:need|have|got|have got) to)\b|\b(?:must|to) (?:stay|be) (?:in|home)\b")
+_LEFT_TO_OTHERS = re.compile(r"(?:you|enjoy)\b")
 _PAST = ("used to", "was", "were", "former", "ex")
 _BETWEEN_A_VERB_AND_ITS_NOT = frozenset({Tag.FILLER, Tag.ARTICLE, Tag.USE, Tag.AUX, Tag.TOO})
 
@@ -62,8 +65,12 @@ def read_stance(before: Tokens, mention: Mention, after: Tokens) -> Reading:
     cues, is_harmful = set(cues_in(words)), names_a_harm(words)
     is_firm = stance is Stance.REJECTS or mention.implies is not None
     is_hedged = Cue.HEDGE in cues and not (is_firm and (Cue.ALLERGY in cues or is_harmful or mention.implies))
-    is_past = any(each.text in _PAST for each in before) and mention.implies is not None
-    is_hedged |= any(each.text == "need not" for each in before)  # it may be two words run together
+    said = {each.text for each in before}
+    is_past = mention.implies is not None and not said.isdisjoint(_PAST) and "diagnosed" not in said
+    is_hedged |= "need not" in said  # it may be two words run together
+    is_hedged |= mention.kind == "features" and any(
+        each.text == "not so much" for each in after
+    )  # or a shrug
     is_hedged |= is_harmful and stance is Stance.PREFERS  # "on a boat I'd be sick"
     # "Working" and "allergic" say nothing of a restaurant and of a Friday, so they are about something else.
     is_stray = (Cue.ALLERGY if mention.is_date else Cue.BUSY) in cues and not mention.implies
@@ -75,6 +82,8 @@ def read_stance(before: Tokens, mention: Mention, after: Tokens) -> Reading:
 def _safest(stance: Stance | None, mention: Mention, words: Tokens) -> Stance | None:
     """The guess for a reading that is in doubt. To leave a thing out seldom does harm."""
     if mention.is_date:  # "I have to be in Leeds on Friday"
+        if stance is Stance.NEEDS and any(each.text == "back" for each in words):  # "only back on the 16th"
+            return Stance.REJECTS
         is_obliged = Cue.NEED in cues_in(words) and not any(each.text == "only" for each in words)
         is_obliged &= not mention.term.startswith(("by ", "before "))
         return Stance.REJECTS if is_obliged and not NEGATIVE & set(cues_in(words)) else stance
@@ -123,14 +132,12 @@ def _of_thing(before: Tokens, mention: Mention, after: Tokens) -> Reading:
     if not sides:
         return _of_bare(before, mention, after)
     if sides == {_Side.FOR}:
+        if _only_seems_wanted(before, mention, after):
+            return Reading(Stance.REJECTS, False)
         if Cue.LIKE in cues and not any(token.text == "only" for token in before + after):
             return Reading(Stance.PREFERS, True)
         if Cue.NEED in cues or (mention.is_date and Cue.ACCEPT in cues):
-            # "I need to keep Friday free"
-            is_kept_free = Cue.ACCEPT in cues_in(after) and any(
-                cue_of(token) is Cue.NEED and token.text != "only" for token in before
-            )
-            return Reading(Stance.NEEDS, not (mention.is_date and is_kept_free))
+            return Reading(Stance.NEEDS, True)
         return Reading(Stance.INDIFFERENT, True)
     if sides <= {_Side.INSISTS, _Side.FOR}:
         return Reading(Stance.NEEDS, True)
@@ -156,6 +163,20 @@ def _of_thing(before: Tokens, mention: Mention, after: Tokens) -> Reading:
     is_plain = Cue.WITHOUT in cues_in(before) or any(token.text == "neither" for token in before)
     is_plain |= not mention.is_date and Cue.ACCEPT not in cues and Cue.WAIVE not in cues
     return Reading(Stance.REJECTS, (leading, trailing) == (_Side.AGAINST, _Side.FOR) and is_plain)
+
+
+def _only_seems_wanted(before: Tokens, mention: Mention, after: Tokens) -> bool:
+    """As in "dietary requirements: nuts", "I have to be in on Friday" and "I like my Fridays free"."""
+    lead, trail = (" ".join(each.text for each in side) for side in (before, after))
+    if _LEFT_TO_OTHERS.match(lead):
+        return True
+    if not mention.is_date:
+        is_asked_for = not {Cue.NEED, Cue.LIKE}.isdisjoint(cues_in(before + after))
+        has_appetite = not word_list("appetite").isdisjoint(f"{lead} {trail}".split())
+        return _is_a_hazard(mention) and is_asked_for and not has_appetite
+    is_wanted = any(cue_of(each) in (Cue.NEED, Cue.LIKE) and each.text != "only" for each in before)
+    is_set_aside = is_wanted and not word_list("set_aside").isdisjoint(trail.split())
+    return is_set_aside or bool(_OBLIGED.search(lead))
 
 
 def _of_bare(before: Tokens, mention: Mention, after: Tokens) -> Reading:
@@ -190,6 +211,8 @@ def _side(tokens: Sequence[Token]) -> _Side:
     negatives = [cue for _, cue in cued if cue in NEGATIVE]
     if not negatives:
         return _Side.FOR if cued else _Side.NOTHING
+    if any(cue_of(one) is Cue.NOT and other.text in ("just", "only") for one, other in pairwise(tokens)):
+        return _Side.UNCLEAR  # "I don't just want it"
     if Cue.WITHOUT in negatives[1:]:
         return (
             _Side.INSISTS

@@ -219,6 +219,8 @@ def _is_its_cause(
         return False
     if not statement.mention.is_date and any(each.text in suggestions() for each in passage.words):
         return False
+    if link.text == "as" and Tag.AUX in tags(passage.words[:1]):  # "as is Jo to mango"
+        return False
     if link.text in (_CAUSE_FOLLOWS if of < at else _CAUSE_PRECEDES):
         return statement.stance is Stance.REJECTS or not statement.mention.is_date
     # Where there are only dates to choose from, a remark beside a refusal can bear on nothing else.

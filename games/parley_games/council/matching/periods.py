@@ -22,7 +22,11 @@ _DAY_PARTS = {
     "night": (17, 24),
     "dinner": (17, 24),
 }
-_DAY_GROUPS = {"weekend": (5, 6), "wknd": (5, 6), "weekday": (0, 4), "weeknight": (0, 4), "midweek": (0, 4)}
+_DAY_GROUPS = {
+    **dict.fromkeys(("weekend", "wknd"), (5, 6)),
+    **dict.fromkeys(("weekday", "weeknight", "midweek"), (0, 4)),
+    "school night": (6, 3),
+}
 # The days before and after its date that "the weekend of the 9th" may take in.
 _STRETCHES = {"weekend": (1, 2), "week": (0, 6), "w/c": (0, 6)}
 _PORTIONS = {
@@ -173,7 +177,7 @@ class Phrase:
         if "clock" in parts:
             minute = _minute(parts["clock"], convention.is_pm)
             return range(minute, _WHOLE_DAY if "later" in parts else minute + 1)
-        return range(17 * 60, _WHOLE_DAY) if parts.get("group", "").startswith("weeknight") else None
+        return range(17 * 60, _WHOLE_DAY) if "night" in parts.get("group", "") else None
 
 
 def find_phrases(text: str) -> Iterator[Phrase]:
