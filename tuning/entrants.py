@@ -1,8 +1,8 @@
-"""The held-out families as bots for `parley run`, such as `tuning.entrants:bluffer`."""
+"""Sparring families as bots for `parley run`, such as `tuning.entrants:guesser`."""
 
 from parley_sdk import SplitMove, SplitView, Turn
 from tuning.ring import Bot
-from tuning.sparring import HELD_OUT
+from tuning.sparring import HELD_OUT, TRAINING
 
 
 def _entrant(family: str) -> type:
@@ -12,12 +12,20 @@ def _entrant(family: str) -> type:
         member: Bot | None = None
 
         def move(self, view: SplitView, turn: Turn) -> SplitMove:
-            self.member = self.member or HELD_OUT[family](turn.rng)
+            self.member = self.member or (TRAINING | HELD_OUT)[family](turn.rng)
             return self.member(view, turn)
 
     return Entrant
 
 
+statistician = _entrant("statistician")
+guesser = _entrant("guesser")
+returner = _entrant("returner")
+peeler = _entrant("peeler")
+sampler = _entrant("sampler")
+matcher = _entrant("matcher")
+
+# Training families, under the names that commands already use.
 eliminator = _entrant("eliminator")
 bluffer = _entrant("bluffer")
 midpoint = _entrant("midpoint")

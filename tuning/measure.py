@@ -1,17 +1,16 @@
 """Scores the strategist and some simple bots against the sparring families on `haggle`."""
 
 import argparse
-from collections.abc import Sequence
 from random import Random
-from statistics import fmean, variance
+from statistics import fmean
 
 from parley_bots.classic import thirds
 from parley_bots.strategist import strategist
 from parley_games.split import HAGGLE
-from parley_protocol.helpers.stats import margin
 from parley_sdk import SplitMove, SplitView, Turn, accept, propose
+from tuning.report import interval, table_row
 from tuning.ring import Bot, Bout, spar
-from tuning.sparring import HELD_OUT, TRAINING
+from tuning.sparring import CALIBRATION, HELD_OUT, TRAINING
 from tuning.sparring.house import ignoring_the_turn
 
 
@@ -33,14 +32,10 @@ BOTS: dict[str, Bot] = {
 }
 
 
-def interval(samples: Sequence[float]) -> str:
-    return f"{fmean(samples):.3f} ± {margin(variance(samples), len(samples)):.3f}"
-
-
 def _row(name: str, bouts: list[Bout]) -> str:
     seats = [f"{fmean(bout.score for bout in bouts if bout.seat == seat):.3f}" for seat in "AB"]
     deals = f"{fmean(bout.state.deal is not None for bout in bouts):.1%}"
-    return f"| {' | '.join([name, interval([bout.score for bout in bouts]), *seats, deals])} |"
+    return table_row(name, interval([bout.score for bout in bouts]), *seats, deals)
 
 
 def main() -> None:
@@ -48,7 +43,7 @@ def main() -> None:
     parser.add_argument("--matches", type=int, default=2_000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    for title, families in ("Training", TRAINING), ("Held out", HELD_OUT):
+    for title, families in ("Training", TRAINING), ("Calibration", CALIBRATION), ("Held out", HELD_OUT):
         print(f"\n| {title} | Mean | As A | As B | Deals |\n|---|---|---|---|---|")
         for name, bot in BOTS.items():
             seed = f"measure {options.seed}"

@@ -1,33 +1,28 @@
-"""Compares planner settings with the current ones, on the same matches against the training families."""
+"""Compares planner settings with the current ones, on the same matches against the calibration families."""
 
 import argparse
 from operator import sub
 
-import msgspec
-
 from parley_bots.strategist.bot import Strategist
 from parley_bots.strategist.planner import Outlook
 from parley_games.split import HAGGLE
-from tuning.measure import interval
+from tuning.report import changed, interval
 from tuning.ring import spar
-from tuning.sparring import TRAINING
-
-
-def setting(text: str) -> Outlook:
-    name, _, value = text.partition("=")
-    return Outlook()._replace(**{name: msgspec.json.decode(value)})
+from tuning.sparring import CALIBRATION
 
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m tuning.sweep", description=__doc__)
-    parser.add_argument("settings", nargs="+", type=setting, help="such as shortlist=1 or doubt=0.05")
+    parser.add_argument(
+        "settings", nargs="+", type=changed(Outlook()), help="such as shortlist=1 or doubt=0.05"
+    )
     parser.add_argument("--seats", choices=("A", "B", "AB"), default="AB")
     parser.add_argument("--matches", type=int, default=2_000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
     def scores(outlook: Outlook) -> list[float]:
-        families, seed = list(TRAINING.values()), f"sweep {options.seed}"
+        families, seed = list(CALIBRATION.values()), f"sweep {options.seed}"
         bouts = spar(Strategist(outlook), families, HAGGLE.config, options.matches, seed, options.seats)
         return [bout.score for bout in bouts]
 

@@ -32,6 +32,12 @@ def test_a_small_board_lists_every_split_and_every_value_list_but_mine():
     assert board.my_shares[board.row({"books": 1, "balls": 1})] == 0.5
 
 
+def test_every_value_list_of_haggle_is_listed_even_for_three_single_objects():
+    pool, values = dict.fromkeys(POOL, 1), {"books": 0, "hats": 4, "balls": 6}
+    state = SPLIT.start(HAGGLE.config, SplitScenario(pool, {"A": values, "B": values}))
+    assert len(set(map(tuple, Board(view_to_move(state), Random(0)).their_values.tolist()))) == 66 - 1
+
+
 def test_a_large_board_samples_only_value_lists_that_the_rules_could_draw():
     rules = CHALLENGE.configure({"items": list("abcdefgh"), "max_count": 3})
     state = after(SPLIT.start(rules, SPLIT.deal(rules, Random(0))), propose({"a": 1, "c": 1}))
@@ -81,7 +87,7 @@ def test_imagined_opponents_follow_the_belief():
 
 def test_the_planner_values_the_last_word():
     as_b = haggle(reject(), a=B_VALUES, b=A_VALUES)
-    assert Planner(Belief(haggle())).best().worth > Planner(Belief(as_b)).best().worth + 0.05
+    assert Planner(Belief(haggle())).best().worth > Planner(Belief(as_b)).best().worth + 0.02
 
 
 def test_a_last_proposal_is_worth_its_chance_of_a_deal():

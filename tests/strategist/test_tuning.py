@@ -3,16 +3,17 @@ from random import Random
 import pytest
 
 from parley_bots.strategist import Belief, Board
+from parley_bots.strategist.styles import fitted_styles
 from parley_games.split import HAGGLE, SPLIT
 from parley_sdk import accept, propose
 from tests.support.split import view_to_move
-from tuning import fit, mixture
+from tuning import calibrate, fit, mixture
 from tuning.evidence import Prober, gather
 from tuning.measure import accept_half
 from tuning.ring import spar
-from tuning.sparring import HELD_OUT, TRAINING
+from tuning.sparring import CALIBRATION, HELD_OUT, TRAINING
 
-FAMILIES = TRAINING | HELD_OUT
+FAMILIES = TRAINING | CALIBRATION | HELD_OUT
 
 
 @pytest.mark.parametrize("family", FAMILIES.values(), ids=FAMILIES)
@@ -43,11 +44,24 @@ def test_the_fit_learns_a_threshold_from_play():
 
 
 @pytest.mark.parametrize("recipe", fit.RECIPES.values(), ids=fit.RECIPES)
-def test_a_seed_repeats_the_fit_and_it_meets_no_held_out_family(recipe, monkeypatch):
-    for family in HELD_OUT.values():
-        monkeypatch.setattr(family, "proposal", lambda *_: pytest.fail("the fit met a held-out family"))
+def test_a_seed_repeats_the_fit_and_it_meets_no_contest_family(recipe, monkeypatch):
+    for family in (CALIBRATION | HELD_OUT).values():
+        monkeypatch.setattr(family, "merits", lambda *_: pytest.fail("the fit met a contest family"))
 
     def fitted(seed):
         return recipe._replace(matches=40, styles=2, steps=3).fit(seed).styles.encode()
 
     assert fitted(0) == fitted(0) != fitted(1)
+
+
+def test_the_calibration_pairs_each_last_offer_with_its_answer():
+    scores, chances, taken = calibrate.figures(fitted_styles(HAGGLE.config), matches=12, seed=0)
+    assert 0 < len(chances) == len(taken) <= len(scores) == 12
+    assert taken.count(False) == scores.count(0)
+
+
+@pytest.mark.parametrize("recipe", fit.RECIPES.values(), ids=fit.RECIPES)
+def test_the_stored_styles_have_the_recipes_number_and_general_share(recipe):
+    prior = fitted_styles(recipe.rules).prior
+    assert (len(prior), prior[-1]) == (recipe.styles + 1, fit.GENERAL_SHARE)
+    assert prior.sum() == pytest.approx(1, abs=0.002)

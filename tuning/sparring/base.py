@@ -7,7 +7,7 @@ import numpy as np
 from parley_bots.strategist.board import Board, Floats
 from parley_bots.strategist.position import certain_rounds
 from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
-from tuning.sparring.reading import READERS, expectation
+from tuning.sparring.reading import READERS, expectation, their_rows
 
 ROUNDING = 1e-6
 
@@ -22,8 +22,12 @@ class Sparrer:
         self.slack = rng.choices((0, 0.1, 0.2), (6, 3, 1))[0]
         self.plenty = rng.choices((0.7, 0.8, 0.9, 1), (2, 3, 2, 3))[0]
         """An offer of this much is accepted at any time."""
-        self.reserve = rng.choices((0, 0.01, 0.2, 0.3, 0.4, 0.5, 0.6), (22, 58, 3, 4, 5, 7, 1))[0]
+        self.reserve = rng.choices((0, 0.01, 0.2, 0.3, 0.4, 0.5, 0.6), (18, 63, 5, 5, 4, 4.5, 0.5))[0]
         """The least that it takes on its last decision."""
+        self.fairness = rng.choices((0, 0.3, 0.5, 0.8), (94, 3, 2, 1))[0]
+        """On its last decision it also wants this part of what it thinks that the other seat gets."""
+        self.spite = rng.choices((None, "a worse offer", "no concession"), (94, 3, 3))[0]
+        """What makes it refuse a last offer of under a half."""
         self.counts_on = rng.choices((None, 0.01, 0.2, 0.3, 0.4, 0.5), (7, 5, 2, 2, 2, 2))[0]
         """The least that it expects an ultimatum to get away with. None if it makes none."""
         self.last_chance = rng.choices((0, 0.1, 0.2), (6, 3, 1))[0]
@@ -33,9 +37,11 @@ class Sparrer:
         self.read = rng.choice(READERS)
 
     def __call__(self, view: SplitView, turn: Turn) -> SplitMove:
-        if not view.can_be_answered:
-            return accept() if view.offer and self._beats_no_deal(view) else reject()
         board = Board(view, turn.rng)
+        if not view.can_be_answered:
+            return (
+                accept() if view.offer and self._takes_last_offer(board, board.row(view.offer)) else reject()
+            )
         if view.is_last_turn and self.counts_on is not None:
             row = self.ultimatum(board, self.counts_on)
         else:
@@ -77,8 +83,13 @@ class Sparrer:
         costs: Floats = 100 * (board.my_shares < target - ROUNDING) + 10 * misplaced.sum(axis=1)
         return -costs
 
-    def _beats_no_deal(self, view: SplitView) -> bool:
-        return view.offer_worth >= (self.reserve - ROUNDING) * view.max_worth
+    def _takes_last_offer(self, board: Board, row: int) -> bool:
+        offered, received = board.my_shares[row] + ROUNDING, board.my_shares[their_rows(board)]
+        if offered < 0.5 and self.spite == "a worse offer" and offered < received.max():
+            return False
+        if offered < 0.5 and self.spite == "no concession" and received.max() <= received[0]:
+            return False
+        return bool(offered >= max(self.reserve, self.fairness * self.appeal(board)[row]))
 
 
 def best(merits: Floats) -> int:

@@ -1,112 +1,111 @@
-"""The families that the tuning never sees. They share only a temperament's range with the others."""
+"""Contest bots for measuring only: nothing is fitted to them, and no setting is chosen by them."""
 
 from random import Random
 
 import numpy as np
 
-from parley_bots.strategist.board import Board, Floats
-from tuning.sparring.base import ROUNDING, Sparrer, best
-from tuning.sparring.reading import expectation, my_rows, their_rows
+from parley_bots.strategist.board import Floats
+from tuning.sparring.contest import Contestant, Sheet
 
 
-class Eliminator(Sparrer):
-    """Strikes out the value lists that make the other seat look foolish, and plays safe among the rest."""
+class Statistician(Contestant):
+    """Has a table of how often offers are taken, as from logs of play, and maximises its expected points."""
 
     def __init__(self, rng: Random) -> None:
         super().__init__(rng)
-        self.caution = rng.uniform(0.2, 0.8)
-        self.read = self._survivors
+        self.typical = rng.uniform(5.5, 7.5)
+        self.fallback = rng.uniform(4, 6.5)
+        self.takes_last = rng.choice((0, 1, 1, 1, 2))
 
-    def proposal(self, board: Board) -> int:
-        left = board.their_shares[self._survivors(board) > 0]
-        merits = self.caution * left.min(axis=0) + (1 - self.caution) * left.mean(axis=0)
-        return best(self.allowed(board, self.target(board)) + merits + 0.05 * board.my_shares)
+    def merits(self, sheet: Sheet) -> Floats:
+        needed = 2.0 if sheet.is_ultimatum else self.typical + 1 - 0.5 * sheet.round
+        theirs = self.candidates(sheet)
+        chances = ((theirs > 0) / (1 + np.exp(needed - theirs))).mean(axis=0) * 0.4**sheet.times_sent
+        later = 0 if sheet.is_ultimatum else self.fallback + 0.5 * (5 - sheet.round)
+        expected: Floats = later + chances * (sheet.mine - later)
+        return expected
+
+    def agrees(self, sheet: Sheet, offered: int, planned: int) -> bool:
+        return bool(sheet.mine[offered] >= self.merits(sheet)[planned])
+
+
+class Guesser(Contestant):
+    """Trusts the one value list that fits best, right or wrong, and seeks the largest product of points."""
+
+    def merits(self, sheet: Sheet) -> Floats:
+        return self.enough(sheet) + sheet.mine * (self.guess(sheet) + 1) - 5 * sheet.times_sent
+
+    def guess(self, sheet: Sheet) -> Floats:
+        if not sheet.received:
+            return super().guess(sheet)
+        guess: Floats = sheet.theirs[sheet.theirs[:, sheet.received].sum(axis=1).argmax()].astype(float)
+        return guess
+
+
+class Returner(Contestant):
+    """Comes down by its table, then hands back the best offer that it has had. It resents a worse one."""
+
+    def __init__(self, rng: Random) -> None:
+        super().__init__(rng)
+        self.least = rng.choice((3, 4, 5, 6))
+        self.resents = rng.random() < 0.3
+
+    def merits(self, sheet: Sheet) -> Floats:
+        merits = self.enough(sheet) + self.guess(sheet) - sheet.useless
+        if sheet.round >= 4 + (sheet.board.view.seat == "A"):
+            passable = [row for row in sheet.received if sheet.mine[row] >= self.least]
+            merits[passable] = 100 + sheet.mine[passable]
+        return merits
+
+    def settles(self, sheet: Sheet, offered: int) -> bool:
+        is_slight = self.resents and sheet.mine[offered] < min(5, sheet.mine[sheet.received].max())
+        return not is_slight and super().settles(sheet, offered)
+
+
+class Peeler(Contestant):
+    """Starts from the whole pool, and drops its cheapest objects for as long as its table allows."""
+
+    def __init__(self, rng: Random) -> None:
+        super().__init__(rng)
+        self.pace = rng.choice((1, 1, 2, 6))
+        self.head_start = rng.choice((0, 1))
+
+    def merits(self, sheet: Sheet) -> Floats:
+        dropped = sheet.objects.max() - sheet.objects
+        due = self.pace * (sheet.round - 1 + self.head_start)
+        merits: Floats = self.enough(sheet) - 20 * np.abs(dropped - due) + sheet.mine
+        return merits
+
+
+class Sampler(Contestant):
+    """Asks for a different item in each early round, to see what is refused, and then seeks an even deal."""
+
+    def merits(self, sheet: Sheet) -> Floats:
+        if sheet.round <= 3:
+            given = 1 - sheet.board.portions[:, (sheet.round - 1) % len(sheet.board.counts)]
+            merits: Floats = 3.0 * given + sheet.mine - 10 * (sheet.mine < 6)
+            return merits
+        return self.enough(sheet) + np.minimum(sheet.mine, self.guess(sheet) + 2) + 0.1 * sheet.mine
+
+
+class Matcher(Contestant):
+    """Gives up a point for each that it gains, and at the end refuses scraps from a seat that gave none."""
+
+    def __init__(self, rng: Random) -> None:
+        super().__init__(rng)
+        self.least = rng.choice((5, 6, 7))
+        self.grudge = rng.choice((0, 0, 3, 4))
+
+    def merits(self, sheet: Sheet) -> Floats:
+        asked = max(self.least, 10 - self._gained(sheet) - sheet.round // 2)
+        merits: Floats = self.guess(sheet) + 0.3 * sheet.mine - 100 * (sheet.mine < asked)
+        return merits
+
+    def settles(self, sheet: Sheet, offered: int) -> bool:
+        is_spurned = not self._gained(sheet) and sheet.mine[offered] < self.grudge
+        return not is_spurned and super().settles(sheet, offered)
 
     @staticmethod
-    def _survivors(board: Board) -> Floats:
-        claimed, refused = board.their_shares[:, their_rows(board)], board.their_shares[:, my_rows(board)]
-        follies = (claimed < 0.5).sum(axis=1) + (np.diff(claimed) > ROUNDING).sum(axis=1)
-        follies += (claimed[:, :1] < 0.8).sum(axis=1)
-        follies += (refused > claimed.min(axis=1, initial=1, keepdims=True)).sum(axis=1)
-        survivors = np.where(follies == follies.min(), 1.0, 0)
-        return survivors / float(survivors.sum())
-
-
-class Bluffer(Sparrer):
-    """Pretends to prize its cheapest item, so that giving it up later looks like a sacrifice."""
-
-    def __init__(self, rng: Random) -> None:
-        super().__init__(rng)
-        self.bluffs_until = rng.choice((2, 3, 3, 4))
-        self.hoards_until = self.bluffs_until
-
-    def proposal(self, board: Board) -> int:
-        merits = self.allowed(board, self.target(board)) + self.appeal(board)
-        if board.view.round <= self.bluffs_until:
-            decoy = board.my_values.argmin()
-            merits += 2 * board.splits[:, decoy] / board.counts[decoy]
-        return best(merits)
-
-
-class Midpoint(Sparrer):
-    """Moves part of the way from its last claim to the best offer so far, and falls back on that offer."""
-
-    def __init__(self, rng: Random) -> None:
-        super().__init__(rng)
-        self.stride = rng.uniform(0.1, 0.35)
-
-    def target(self, board: Board) -> float:
-        target = float(self.opening)
-        for received in np.maximum.accumulate(board.my_shares[their_rows(board)]):
-            target -= self.stride * max(0, target - max(received, 0.3))
-        return max(target, self.floor)
-
-    def proposal(self, board: Board) -> int:
-        offers, target = their_rows(board), self.target(board)
-        if offers and board.view.round >= 4 and board.my_shares[offers].max() >= self.floor - 0.1:
-            return offers[best(board.my_shares[offers])]
-        distances = np.abs(board.splits - board.splits[offers[-1]]).sum(axis=1) if offers else 0
-        return best(self.allowed(board, target) - distances / board.counts.sum() + 0.1 * board.my_shares)
-
-
-class Inductive(Sparrer):
-    """Reasons backward from the deadline, against a seat that it assumes concedes evenly."""
-
-    def __init__(self, rng: Random) -> None:
-        super().__init__(rng)
-        self.their_floor = rng.uniform(0.25, 0.55)
-        self.hope = rng.uniform(0.3, 0.6)
-        self.counts_on = None
-
-    def proposal(self, board: Board) -> int:
-        return best(self._prospects(board) + 1e-3 * self.appeal(board))
-
-    def accepts(self, board: Board, offered: float, planned: int) -> bool:
-        return offered >= float(self._prospects(board)[planned]) - self.slack / 2
-
-    def _prospects(self, board: Board) -> Floats:
-        view, belief = board.view, self.read(board)
-        later = self.hope if view.seat == "B" else board.no_deal
-        last = min(view.rounds - (view.seat == "B"), view.round + 5)
-        for number in range(last, view.round - 1, -1):
-            needed = 0.9 - (0.9 - self.their_floor) * number / last
-            chances = expectation(belief, (0.5 + 2.5 * (board.their_shares - needed)).clip(0, 0.9))
-            prospects = later + chances * (board.my_shares - later)
-            # Its tries are not independent, so it credits each with only part of its promise.
-            later += (1 if number == last else 0.5) * (prospects.max() - later)
-        return prospects
-
-
-class Trader(Sparrer):
-    """Hands over one object a turn: whichever seems to buy the most goodwill for its cost."""
-
-    def proposal(self, board: Board) -> int:
-        if not (claims := my_rows(board)):
-            return best(self.allowed(board, 1))
-        given = board.splits[claims[-1]] - board.splits
-        steps = (given >= 0).all(axis=1) & (given.sum(axis=1) <= max(1, board.counts.sum() // 6))
-        steps &= board.my_shares >= min(self.floor, self.target(board)) - ROUNDING
-        appeal = self.appeal(board)
-        costs = board.my_shares[claims[-1]] - board.my_shares
-        rates = (appeal - appeal[claims[-1]]) / (np.abs(costs) + 0.05)
-        return best(np.where(steps, rates, -np.inf)) if steps.any() else claims[-1]
+    def _gained(sheet: Sheet) -> int:
+        offers = sheet.mine[sheet.received]
+        return int(offers.max() - offers[0]) if sheet.received else 0

@@ -54,7 +54,23 @@ def by_first_impression(board: Board) -> Floats:
     return _normalised(by_appetite(board, greed=3) * 0.05 ** (surprises - surprises.min()))
 
 
-READERS = (by_appetite, by_schedule, by_votes, by_frequency, by_recent_frequency, by_first_impression)
+def by_projection(board: Board) -> Floats:
+    """A wrong guess: that they like what I like."""
+    misses = (np.abs(board.their_values - board.my_values) * board.counts).sum(axis=1)
+    return _normalised(np.exp(-4 * misses / (board.view.max_worth or 1)))
+
+
+def by_contrast(board: Board) -> Floats:
+    """A wrong guess: that they like what I don't."""
+    return _normalised(by_projection(board).max() - by_projection(board))
+
+
+def blindly(board: Board) -> Floats:
+    return _normalised(np.ones(len(board.their_values)))
+
+
+_FROM_CLAIMS = by_appetite, by_schedule, by_votes, by_frequency, by_recent_frequency, by_first_impression
+READERS = (*_FROM_CLAIMS, *_FROM_CLAIMS, by_projection, by_contrast, blindly)
 
 
 def expectation(belief: Floats, by_list: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""The families that the strategist is tuned against."""
+"""Training families that concede on a schedule, and differ in what they offer at each step."""
 
 from random import Random
 

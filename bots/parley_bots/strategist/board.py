@@ -14,7 +14,9 @@ from parley_protocol.split import Bundle, SplitView
 Floats = NDArray[np.floating]
 Indices = NDArray[np.integer]
 
-_MOST_VALUE_LISTS = 48
+_MOST_LISTED = 72
+"""Enough for every pool of `haggle`."""
+_SAMPLED_LISTS = 48
 _MOST_SPLITS = 40
 _FRONTIER_DRAWS = 160
 _FEW_ITEMS = 4
@@ -76,8 +78,8 @@ class Board:
         if self.view.rules.fixed:
             return self._favour_their_claims(self._guess_values())
         lists = value_lists(self.view.rules, tuple(self.view.pool.values()))
-        listable = lists.size <= _MOST_VALUE_LISTS
-        values = np.array(list(lists) if listable else [lists.sample(rng) for _ in range(_MOST_VALUE_LISTS)])
+        listable = lists.size <= _MOST_LISTED
+        values = np.array(list(lists) if listable else [lists.sample(rng) for _ in range(_SAMPLED_LISTS)])
         if values.size:
             # The draw never gives both seats one list, nor a seat nothing to gain.
             values = values[(values != self.my_values).any(axis=1) & (values > 0).any(axis=1)]
@@ -87,7 +89,7 @@ class Board:
 
     def _guess_values(self) -> Floats:
         """For a host's own scenario, where the only clue is the range of my values."""
-        shape = _MOST_VALUE_LISTS, len(self.counts)
+        shape = _SAMPLED_LISTS, len(self.counts)
         like_mine = self.chance.choice(self.my_values, shape)
         spread = self.chance.uniform(min(0, self.my_values.min()), np.abs(self.my_values).max() or 1, shape)
         return np.where(self.chance.random(shape) < 0.5, like_mine, spread)

@@ -20,7 +20,7 @@ _LEVELS = (0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0)
 _HAIR = 0.005
 
 CUES = (
-    *("base", "share", "anything", "junk", *(f"reaches {level}" for level in _LEVELS)),
+    *("base", "share", "anything", "junk", "objects", *(f"reaches {level}" for level in _LEVELS)),
     *("my apparent share", "apparently mean", "apparently nothing", "far from my last"),
     "beats what they refused",
     *("far from their last", "claimed before", "matches their last", "beats their last", "concession"),
@@ -58,13 +58,14 @@ class Position:
         """Before any move, with a value list for each b."""
         share = np.ascontiguousarray(board.their_shares.T[:, None], np.float32)
         junk = np.einsum("ki,li->kl", 1 - board.portions, board.their_values <= 0) / len(board.counts)
+        objects = 1 - board.splits.sum(axis=1)[:, None, None] / board.counts.sum()
         ramps = (1 + 10 * (share - np.array(_LEVELS, np.float32).reshape(-1, 1, 1, 1))).clip(0, 1)
         return cls(
             board,
             share,
             best_refused=np.zeros_like(share[0]),
             my_appetite=np.full((len(board.counts), 1, 1), 0.05, np.float32),
-            from_values=_group(np.ones_like(share), share, share > _HAIR, junk[:, None], *ramps),
+            from_values=_group(np.ones_like(share), share, share > _HAIR, junk[:, None], objects, *ramps),
             from_my_claims=np.zeros((4, len(share), 1, 1), np.float32),
             from_refusals=np.zeros((1, *share.shape), np.float32),
             from_their_claims=np.zeros((5, *share.shape), np.float32),
