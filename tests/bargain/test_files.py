@@ -209,6 +209,25 @@ def test_a_sheet_that_is_unclear_is_refused_with_its_line(old, new, reason):
         read(piano_csv=SHEET.replace(old, new))
 
 
+@pytest.mark.parametrize(
+    ("sheet", "column"),
+    [
+        ("Issue,Option,Buyer,Seller\nPrice,Low,3,\n,High,0,", "Seller"),
+        ("Issue,Option,Buyer,Seller,Weight\nPrice,Low,3,,1\n,High,0,,2", "Seller"),
+        ("No.,Issue,Option,Buyer,Seller\n1,Price,Low,,3\n2,,High,,0", "Buyer"),
+        ("Issue,Option,Buyer,Seller\nPrice,,3,0\n,,0,2", "Option"),
+    ],
+)
+def test_an_empty_column_is_named_and_no_other_takes_its_place(sheet, column):
+    with pytest.raises(ValueError, match=f"line 1: the column '{column}' is empty"):
+        read(piano_csv=sheet)
+
+
+def test_spacer_columns_and_an_unused_column_of_notes_change_nothing():
+    spaced = "Term,,Choice,,Buyer,,Seller,Teaching notes\nPrice,,Low,,3,,0,\n,,High,,0,,2,"
+    assert read(piano_csv=spaced) == read(piano_csv="Issue,Option,Buyer,Seller\nPrice,Low,3,0\n,High,0,2")
+
+
 def test_a_revealed_scenario_is_a_scenario_file():
     assert read(any_json=msgspec.json.encode(JOB_OFFER_CASE)) == JOB_OFFER_CASE
 

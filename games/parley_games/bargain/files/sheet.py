@@ -20,6 +20,7 @@ _LABELS = {
     "briefs": re.compile(r"briefs?"),
 }
 _SUM = re.compile(r"(grand |sub[ -]?|joint )?totals?( points)?|sum")
+_NOTES = re.compile(r"\b(note|comment|remark|description|explanation)s?\b")
 _TOTAL = re.compile(rf"{_SUM.pattern}|(max|min)(imum)?( points)?")
 # A figure for a setting, in a row that would otherwise be passed over as a title or a note.
 _STRAY = {
@@ -45,9 +46,11 @@ class _Sheet:
         self._first_rows: dict[str, Row] = {}
         headings = [_plain(cell).removesuffix("s") for cell in header.cells]
         is_named = {"issue", "option"} <= set(headings)
+        used = [column for column, heading in enumerate(header.cells) if heading or self._is_filled(column)]
         self._issue, self._option = (
-            (headings.index("issue"), headings.index("option")) if is_named else (0, 1)
+            (headings.index("issue"), headings.index("option")) if is_named else used[:2]
         )
+        self._refuse_empty_columns()
         self._columns = dict(zip(SEATS, self._point_columns(), strict=True))
         figures = (_cell(row, column) for row in self._rows for column in self._columns.values())
         self._numerals = Numerals(figures, header.separator)
@@ -81,6 +84,18 @@ class _Sheet:
             roles={seat: _role(self._header.cells[column]) for seat, column in self._columns.items()},
             **self._settings,
         )
+
+    def _is_filled(self, column: int) -> bool:
+        return any(_cell(row, column) for row in self._rows)
+
+    def _refuse_empty_columns(self) -> None:
+        """If a role's were passed over, a column of weights or row numbers would be taken for its points."""
+        if not self._rows:
+            raise _problem(self._header, "there are no rows below the headings")
+        for column, heading in enumerate(self._header.cells):
+            is_optional = _NOTES.search(_plain(heading)) or _SUM.fullmatch(_plain(heading))
+            if heading and not is_optional and not self._is_filled(column):
+                raise _problem(self._header, f"the column {heading!r} is empty; fill it in, or delete it")
 
     def _point_columns(self) -> list[int]:
         """A's and then B's. Columns without a number, such as one of notes, are passed over."""
