@@ -45,8 +45,10 @@ class DebriefedMatch(Struct, kw_only=True):
     """The sum of the scores. Null after a forfeit."""
     left_on_table: float | None
     """The best joint score, less `joint`."""
+    lost_to_delay: float | None
+    """The part of `left_on_table` that a discount took from the deal. Null with no deal."""
     efficient: bool | None
-    """No deal is better for one seat and as good for the other. Null where that is not known."""
+    """Before any discount, no deal is better for one seat and as good for the other. Null if not known."""
     first_offers: dict[str, BySeat]
     """By the seat that made it, what its first offer was worth to each seat."""
     deal: dict[str, str] | None

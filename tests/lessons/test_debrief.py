@@ -72,6 +72,19 @@ async def test_every_figure_is_right(live):
     ]
 
 
+async def test_delay_is_counted_apart_and_makes_no_deal_inefficient(live):
+    people = await open_lesson(live, ["ann", "bob"], SHEET + b"Discount,,0.64,1", rules={"rounds": 2})
+    await live.control("start")
+    ((a, b),) = await pairs_in_play(live)
+    for move in [(a, "reject"), (b, "propose", terms("Middle", "Long", "Yes")), (a, "accept")]:
+        await play(live, people, *move)
+    await live.control("end")
+    (match,) = (await live.get(DEBRIEF))["matches"]
+    assert match["scores"] == pytest.approx({"A": 35 * 0.8, "B": 55})
+    assert (match["left_on_table"], match["lost_to_delay"]) == pytest.approx((7, 7))
+    assert match["efficient"] is (await live.get("/api/matches/t.0/analysis"))["pareto_optimal"] is True
+
+
 async def test_rounds_are_told_apart_and_later_rulings_are_followed(live):
     await taught(live)
     await live.control("pair-again")

@@ -35,8 +35,10 @@ class _Possible:
         self._near = _ROUNDING * max(scores, default=1)
 
     def left_on_table(self, joint: float) -> float:
-        left = self.stakes.best_joint - joint
-        return 0.0 if abs(left) <= self._near else left
+        return self.shortfall(joint, self.stakes.best_joint)
+
+    def shortfall(self, joint: float, target: float) -> float:
+        return 0.0 if abs(target - joint) <= self._near else target - joint
 
     def is_efficient(self, scores: BySeat) -> bool | None:
         first, second, near = scores[self._first], scores[self._second], self._near
@@ -140,6 +142,9 @@ def _row(match: Match, round: int, possible: _Possible | None) -> DebriefedMatch
     scores = {seat: score for seat, score in match.scores.items() if score is not None}
     joint = None if match.ending == "forfeit" else fsum(scores.values())
     firsts = {proposal.seat: proposal.worth for proposal in reversed(proposals)}
+    agreed = proposals[-1] if match.ending == "deal" and proposals else None
+    # The frontier has no discount, so by its scores no deal after the first round could be on it.
+    worth = agreed.worth if agreed else scores
     return DebriefedMatch(
         id=match.id,
         round=round,
@@ -150,7 +155,10 @@ def _row(match: Match, round: int, possible: _Possible | None) -> DebriefedMatch
         scores=match.scores,
         joint=joint,
         left_on_table=possible.left_on_table(joint) if possible and joint is not None else None,
-        efficient=possible.is_efficient(scores) if possible and joint is not None else None,
+        lost_to_delay=possible.shortfall(joint, fsum(agreed.worth.values()))
+        if possible and agreed and joint is not None
+        else None,
+        efficient=possible.is_efficient(worth) if possible and joint is not None else None,
         first_offers={seat: firsts[seat] for seat in match.seats if seat in firsts},
-        deal=dict(proposals[-1].terms) if match.ending == "deal" and proposals else None,
+        deal=dict(agreed.terms) if agreed else None,
     )

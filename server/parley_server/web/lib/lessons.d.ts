@@ -47,6 +47,7 @@ export interface DebriefedMatch {
   scores: Record<string, number | null>;
   joint: number | null;
   left_on_table: number | null;
+  lost_to_delay: number | null;
   efficient: boolean | null;
   first_offers: Record<string, BySeat>;
 }

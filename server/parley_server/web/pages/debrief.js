@@ -78,6 +78,7 @@ function headlines({ matches, deals, impasses, best_joint, mean_left_on_table })
   const agreed = matches.filter(({ ending }) => ending === "deal");
   const forfeits = matches.length - deals - impasses;
   const unsure = agreed.filter(({ efficient }) => efficient === null).length;
+  const delay = agreed.reduce((sum, { lost_to_delay }) => sum + (lost_to_delay ?? 0), 0) / deals;
   return [
     { label: "Deals", value: number(deals), hint: `of ${plural(matches.length, "match", "matches")}` },
     {
@@ -86,14 +87,14 @@ function headlines({ matches, deals, impasses, best_joint, mean_left_on_table })
       hint: forfeits > 0 && `and ${plural(forfeits, "forfeit")}`,
     },
     unsure < deals && {
-      label: "On the frontier",
+      label: "Efficient deals",
       value: number(agreed.filter(({ efficient }) => efficient).length),
       hint: `of ${plural(deals, "deal")}${unsure ? `; ${unsure} more may be` : ""}`,
     },
     mean_left_on_table !== null && {
       label: "Left on the table",
       value: amount(mean_left_on_table),
-      hint: "in the average deal",
+      hint: `in the average deal${delay > 0 ? `, ${amount(delay)} of it through delay` : ""}`,
     },
     best_joint !== null && {
       label: "Best joint score",

@@ -81,11 +81,12 @@ export function Deals({ debrief: { roles, matches, frontier, frontier_is_exact }
         x=${{ label: `${roles[first]}’s score`, values: [0, ...everything.map(({ x }) => x)] }}
         y=${{ label: `${roles[second]}’s score`, values: [0, ...everything.map(({ y }) => y)] }}>${draw}<//>
       <${Legend} entries=${legend.filter(Boolean)} />
+      ${edge.length > 0 && matches.some(({ lost_to_delay }) => lost_to_delay) && html`<p class="hint">Delay shrank some scores, so an efficient deal may lie inside the frontier.</p>`}
       ${matches.length > MOST_COUNTED && html`<p class="hint">A larger mark stands for more matches.</p>`}
     <//>`;
 }
 
-const KINDS = { efficient: "Deal on it", inside: "Deal inside it", agreed: "Deal", impasse: "Impasse" };
+const KINDS = { efficient: "Efficient deal", inside: "Inefficient deal", agreed: "Deal", impasse: "Impasse" };
 const SHAPES = {
   efficient: html`<circle r="9" />`,
   inside: html`<circle r="8" />`,
