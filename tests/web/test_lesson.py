@@ -66,6 +66,7 @@ async def test_five_phones_play_a_lesson_through_to_its_debrief(live, visitors):
 
     # The first pair finds the best sum, and the landlord reloads on the way.
     await expect(phones[landlord].get_by_text(f"Waiting for {tenant}")).to_be_visible()
+    await expect(card(phones[landlord], "Your next move")).to_be_visible()
     await propose(phones[tenant], terms("Low", "Short", "Yes"), 65, "I have a cat.")
     await expect(card(phones[landlord], "Your move")).to_contain_text("I have a cat.")
     await phones[landlord].reload()
@@ -197,3 +198,25 @@ async def test_a_restarted_server_finds_the_phone_in_its_seat_with_what_was_type
         await when(live, lambda info: info["connected"] == ["ann"])
         await button(phone, "Propose").click()
         await expect(card(phone, "Conversation")).to_contain_text("Still here.")
+
+
+@pytest.mark.slow
+async def test_a_discounted_lesson_shows_its_delay_its_last_match_and_no_winner(live, page):
+    people = await open_lesson(live, list("abcdef"), SHEET + b"Discount,,0.64,1", rules={"rounds": 2})
+    await live.control("start")
+    await live.control("pair-again")
+    (a, b), _, (_, leaver) = await pairs_in_play(live)
+    await live.control("replace", name=leaver)
+    for move in [(a, "reject"), (b, "propose", terms("Middle", "Long", "Yes")), (a, "accept")]:
+        await play(live, people, *move)
+    await live.control("call-time")
+    await live.control("end")
+
+    await page.goto("/tournaments/t/debrief")
+    await expect(page.get_by_text("in the average deal, 7 of it through delay")).to_be_visible()
+    await expect(page.locator(".plot .outcome.efficient title")).to_contain_text("28 and 55")
+
+    assert (await live.get("/api/tournaments/t/timeline"))["played"] == [3, 6]
+    await page.goto("/tournaments/t")
+    await expect(card(page, "Score over time").get_by_text("7", exact=True)).to_be_visible()
+    await expect(page.locator(".winners")).to_have_count(0)

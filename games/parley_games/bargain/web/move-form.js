@@ -35,7 +35,7 @@ export function MoveForm({ view, isOwed, onMove }) {
   const off = { disabled: !isOwed };
 
   return html`
-    <${Card} class="bargain-form" title=${isOwed ? "Your move" : "Waiting for the reply"}
+    <${Card} class="bargain-form" title=${isOwed ? "Your move" : "Your next move"}
       hint=${`Round ${number(view.round)} of ${number(view.rounds)}. The small figures are your points.`}>
       ${isOwed && view.round === view.rounds && html`<${Notice} tone="warn">This is your last turn.${isLastWord && " Nobody moves after you."}<//>`}
       ${

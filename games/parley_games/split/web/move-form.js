@@ -42,7 +42,7 @@ export function MoveForm({ view, isOwed, onMove }) {
   const waiting = { "aria-disabled": !isOwed };
 
   return html`
-    <${Card} class="move-form" title=${isOwed ? "Your move" : "Waiting for the reply"} hint=${stakes(view)}>
+    <${Card} class="move-form" title=${isOwed ? "Your move" : "Your next move"} hint=${stakes(view)}>
       ${isOwed && view.round === view.rounds && html`<${Notice} tone="warn">This is your last turn.<//>`}
       <${Form} onSubmit=${() => !isLastWord && send({ action: "propose", keep })}>
         ${

@@ -35,7 +35,7 @@ export function GenericMoveForm({ schema, view, isOwed, onMove }) {
   }
 
   return html`
-    <${Card} class="move-form" title=${isOwed ? "Your move" : "Waiting for the reply"} hint="What your seat knows:">
+    <${Card} class="move-form" title=${isOwed ? "Your move" : "Your next move"} hint="What your seat knows:">
       <${Value} value=${view} />
       ${problem && html`<${Notice} tone="bad">${problem}<//>`}
       <${Form} onSubmit=${submit}>

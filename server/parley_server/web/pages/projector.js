@@ -33,7 +33,7 @@ export default function Projector({ id }) {
   const page = (tournament) => html`
     <${PageHeader} title=${titleOf(tournament)} below=${html`<${Particulars} tournament=${tournament} />`}>
       ${["running", "paused"].includes(tournament.status) && html`<${Progress} tournament=${tournament} />`}
-      ${!isLesson(tournament) && html`<${Winners} tournament=${tournament} />`}
+      <${Winners} tournament=${tournament} />
     <//>
     <${Stage} tournament=${tournament} spotlight=${spotlight} />
     <footer class="row">

@@ -78,14 +78,13 @@ function Ranking({ tournament }) {
 function Charts({ tournament }) {
   const grid = useStatistics(tournament, "head-to-head");
   const timeline = useStatistics(tournament, "timeline");
-  const ranking = tournament.standings.map(({ name }) => name);
   const tooEarly = html`<${Empty} title="No results yet">This fills in as matches end.<//>`;
   /** @param {import("../lib/types.js").HeadToHead} data */
   const heatMap = (data) =>
     data.matches.some((row) => row.some(Boolean)) ? html`<${HeatMap} grid=${data} />` : tooEarly;
   /** @param {import("../lib/types.js").Timeline} data */
   const trend = (data) =>
-    data.played.length ? html`<${Trend} timeline=${data} ranking=${ranking} />` : tooEarly;
+    data.played.length ? html`<${Trend} timeline=${data} tournament=${tournament} />` : tooEarly;
   // The feed redraws this page several times a second; the charts need it only when they have been read anew.
   return useMemo(
     () => html`

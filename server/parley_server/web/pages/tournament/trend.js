@@ -5,22 +5,38 @@ import { LineChart } from "../../components/chart.js";
 import { Select } from "../../components/forms.js";
 import { html, useState } from "../../lib/ui.js";
 
+/** @import { Timeline, Tournament } from "../../lib/types.js" */
+
 const LEADERS = 7;
 
-/** @param {{timeline: import("../../lib/types.js").Timeline, ranking: string[]}} props */
-export function Trend({ timeline, ranking }) {
+/**
+ * The server samples every few matches, so the last point comes from the standings.
+ * A finalist's mean there is of the final, which the lines leave out.
+ * @type {(name: string, timeline: Timeline, tournament: Tournament) => number[][]}
+ */
+function lineOf(name, timeline, { played, standings }) {
+  const points = timeline.means[name].flatMap((mean, i) =>
+    mean === null ? [] : [[timeline.played[i], mean]],
+  );
+  const row = standings.find((each) => each.name === name);
+  const isBehind = played > (timeline.played.at(-1) ?? 0);
+  return isBehind && row?.matches && row.mean !== null && !row.finalist
+    ? [...points, [played, row.mean]]
+    : points;
+}
+
+/** @param {{timeline: Timeline, tournament: Tournament}} props */
+export function Trend({ timeline, tournament }) {
   const [extra, setExtra] = useState("");
-  const means = new Map(Object.entries(timeline.means));
+  const ranking = tournament.standings.map(({ name }) => name);
   const crowd = ranking.length > LEADERS + 1;
   // In order of name, so that lines keep their colours when ranks change.
   const leaders = (crowd ? ranking.slice(0, LEADERS) : ranking).toSorted();
   const series = [...new Set([...leaders, extra])]
-    .filter((name) => means.has(name))
+    .filter((name) => Object.hasOwn(timeline.means, name))
     .map((name) => ({
       name: html`<${Name} name=${name} />`,
-      points: (means.get(name) ?? []).flatMap((mean, i) =>
-        mean === null ? [] : [[timeline.played[i], mean]],
-      ),
+      points: lineOf(name, timeline, tournament),
     }));
   return html`
     <${LineChart} label="Mean score by matches played" series=${series}

@@ -2,13 +2,17 @@
 
 import { score } from "../../lib/format.js";
 import { html } from "../../lib/ui.js";
+import { isLesson } from "./frame.js";
 
 /** @import { Standing, Tournament } from "../../lib/types.js" */
 
 const MOST_NAMED = 3;
 
 /** @param {{tournament: Tournament}} props */
-export function Winners({ tournament: { status, standings } }) {
+export function Winners({ tournament }) {
+  // Each student keeps one seat, so the highest score may only show which seat has more points to win.
+  if (isLesson(tournament)) return null;
+  const { status, standings } = tournament;
   const firsts = standings.filter(
     ({ rank, provisional, matches, forfeits }) => rank === 1 && !provisional && matches > forfeits,
   );
