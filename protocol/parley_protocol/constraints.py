@@ -39,3 +39,5 @@ class Constraints(Struct, frozen=True, kw_only=True):
     """It is the low end of a range, as in "20-30 quid", and a cheaper plan will do."""
     corrections: dict[str, dict[str, bool]] = {}
     """By issue and option, the person's word on whether it suits them. It overrules all but the budget."""
+    budget_is_total: bool = False
+    """As in "£100 total", which may be for several people. A plan within it still needs checking."""

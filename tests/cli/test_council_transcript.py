@@ -77,3 +77,10 @@ def test_watch_tells_a_debate_in_sentences_and_each_ending_once(processes):
     assert "The mediator proposes " in commentary and "{" not in commentary
     endings = [line.split()[0] for line in commentary.splitlines() if "Scores: " in line]
     assert endings and len(endings) == len(set(endings))
+
+
+def test_mediate_says_each_thing_to_check_once(processes, tmp_path):
+    people = [{"name": name, "constraints": "I snore"} for name in ("Ana", "Ben", "Cy", "Di")]
+    (tmp_path / "night.json").write_text(json.dumps(DINNER | {"stakeholders": people}))
+    printed = " ".join(processes.run("mediate", "night.json").stdout.split())
+    assert [printed.count(f'{each["name"]} said "I snore"') for each in people] == [1, 1, 1, 1]

@@ -128,3 +128,20 @@ def test_my_gf_is_a_person():
 def test_a_shared_budget_is_divided_or_else_reported(text, each):
     found = extract(text, DINNER)
     assert (found.budget_max, bool(found.unparsed)) == (each, each is None)
+
+
+@pytest.mark.parametrize(
+    ("text", "is_total"),
+    [
+        ("£100 total", True),
+        ("no nuts. Total budget: 100 quid", True),
+        ("we can spend £100 altogether", True),
+        ("£100 each in total", False),
+        ("my total is £100", False),
+        ("£400 total for the 4 of us", False),
+        ("total nightmare of a month, £100 max", False),
+    ],
+)
+async def test_a_total_for_nobody_in_particular_is_marked(text, is_total):
+    found = (await HouseAdvisor().understand(text, DINNER)).constraints
+    assert (found.budget_max, found.budget_is_total) == (100, is_total)

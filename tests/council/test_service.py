@@ -43,7 +43,8 @@ async def test_each_demo_is_a_real_compromise_with_its_whole_trace(live):
     assert len(demos) == 3
     for demo in demos:
         reply = await post(live, "negotiate", demo["request"])
-        assert (reply["status"], reply["to_check"], reply["warnings"]) == ("agreed", [], [])
+        assert (reply["status"], reply["to_check"]) == ("agreed", [])
+        assert [each for each in reply["warnings"] if "is assumed to have none" not in each] == []
         messages, people = reply["messages"], len(reply["agents"])
         assert reply["final_plan"]["choices"] not in [each["content"]["plan"] for each in messages[:people]]
         assert [each["headers"]["sequence"] for each in messages] == list(range(1, 7 * people + 2))

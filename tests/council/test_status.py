@@ -108,3 +108,30 @@ async def test_gemini_is_shown_the_options_and_its_reading_gets_a_second_look(
     assert reply["final_plan"]["choices"]["restaurant"] == "Luigi's"
     shown = json.loads(gemini.requests[0].prompt)["options"]
     assert shown["restaurant"]["Thai Orchid"] == ["peanuts", "wheelchair accessible"]
+
+
+async def test_a_total_binds_but_needs_checking(live):
+    reply = await post(live, "negotiate", dinner(Ana="£20 total"))
+    assert reply["status"] == "needs_checking"
+    assert "£20 was given as a total, which may be for more than one person" in reply["to_check"][0]
+    cells = (await post(live, "grid", reply["request"]))["cells"]
+    assert [cell["verdict"] for cell in cells] == ["unknown", "violated", "met", "met"]
+
+
+@pytest.mark.parametrize(
+    ("tag", "corrections", "status", "is_assumed"),
+    [
+        ("peanuts", {}, "agreed", True),
+        ("satay", {}, "needs_checking", False),
+        ("peanuts", {"place": {"The Oak": True}}, "agreed", False),
+    ],
+)
+async def test_silence_on_an_allergen_is_never_passed_over(live, tag, corrections, status, is_assumed):
+    options = [{"name": "Orchid", "tags": [tag]}, {"name": "The Oak", "tags": ["cosy"]}]
+    ana = {"reject": ["peanuts"], "allergies": ["peanuts"], "corrections": corrections}
+    reply = await post(
+        live, "negotiate", dinner(Ana=ana) | {"issues": [{"name": "place", "options": options}]}
+    )
+    assert (reply["final_plan"]["choices"], reply["status"]) == ({"place": "The Oak"}, status)
+    note = "For Ana: The Oak does not list peanuts, so it is assumed to have none. Ask, to be sure."
+    assert reply["warnings"] == [note] * is_assumed

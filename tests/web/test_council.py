@@ -161,6 +161,21 @@ async def test_the_grid_is_corrected_by_a_tap_and_corrections_outlive_an_edit(pa
     await expect(card(page, "The plan")).to_contain_text("Agreed: Luigi's (restaurant). It costs £23 each.")
 
 
+async def test_doubts_are_each_said_once_on_a_phone(visitors):
+    page = await visitors.new_page(viewport=PHONE)
+    await describe(page, "Dinner", {"Ana": "20-30 quid. I snore", "Ben": "£100 total"})
+    await add_choice(page, "restaurant", ("The Oak", "19", "cosy"), ("Grill", "38", "steak"))
+    await button(page, NEXT).click()
+    await expect(card(page, "P1 Ana").get_by_label("Range starts at")).to_have_value("20")
+    await expect(rows(page, "restaurant").first).to_contain_text("£100 was given as a total")
+    await button(page, "It is for one person").click()
+    await expect(rows(page, "restaurant").first).to_contain_text("£19 is at most £100")
+    await button(page, "Start the debate").click()
+    await expect(card(page, "The plan").get_by_text("I snore")).to_have_count(1)
+    chart = page.get_by_role("img", name="Concessions")
+    assert await chart.get_by_text("100%").evaluate("label => label.getBBox().x") >= 0
+
+
 async def test_a_name_that_is_taken_is_refused_where_it_is_typed(page):
     await describe(page, "Lunch", {"Al": "", " al": ""})
     name = group(page, "Person 2").get_by_label("Name", exact=True)

@@ -219,10 +219,12 @@ class _Report:
             )
             if self._agenda.currency is None and not self._agenda.brief:
                 yield "The prices have no currency either. Set `currency`, and the budgets in it are checked."
-        for agent in self._agents:
-            for clause in agent.unread:
-                yield f'{agent.name}: "{clause}" was not understood, so the plan may not allow for it.'
-            yield from _unlisted_needs(self._seats[agent.seat], self._plan)
+        for interests in self._seats.values():
+            yield from (f"{note}." for note in interests.unread_notes(self._plan))
+            yield from _unlisted_needs(interests, self._plan)
+            for rule in interests.needs if self._is_valid else ():
+                for assumption in rule.assumptions(self._plan):
+                    yield f"For {interests.party.name}: {assumption}. Ask, to be sure."
         if not (self._is_possible or self._fixes):
             yield "No fix is offered: each would cost somebody their health, diet or access. Add options."
         if self._is_possible and not self._is_valid and self._prepared.request.disclosure == "debate":

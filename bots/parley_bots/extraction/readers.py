@@ -14,6 +14,7 @@ from parley_bots.extraction.grounding.review import Review
 from parley_bots.extraction.grounding.statements import Statement, read_statements
 from parley_bots.extraction.grounding.typos import respell
 from parley_bots.extraction.reading import read_by_grammar
+from parley_bots.extraction.shares import is_a_total
 from parley_bots.extraction.spelling import read_words
 from parley_bots.extraction.stance import Stance
 from parley_games.council.matching.index import OptionIndex
@@ -55,7 +56,7 @@ def second_look(text: str, found: Constraints, issues: Sequence[Issue], aliases:
 
 
 def annotate(text: str, found: Constraints, issues: Sequence[Issue], aliases: Aliases) -> Constraints:
-    """Adds unanswered hints, allergies, what unread words suggest, and whether a budget is a range."""
+    """Adds unanswered hints, allergies, guesses at unread words, and whether a budget is a range or a total."""
     index = OptionIndex(issues, aliases)
     text = respell(text, index)
     found = replace(found, unparsed=unique(*found.unparsed, *unanswered_hints(text, found, issues, index)))
@@ -64,14 +65,14 @@ def annotate(text: str, found: Constraints, issues: Sequence[Issue], aliases: Al
     unknown_to_options = (
         term for term in found.reject if not index.find(term) and any(term in s for s in sentences)
     )
-    has_range = any(
-        word.figure and word.figure.low is not None for word in fold_figures(list(read_words(text)))
-    )
+    words = list(fold_figures(list(read_words(text))))
+    has_range = any(word.figure and word.figure.low is not None for word in words)
     return replace(
         found,
         guesses=tuple(dict.fromkeys((*found.guesses, *suggested(found.unparsed, index)))),
         allergies=unique(*found.allergies, *beside, *unknown_to_options),
         budget_min_is_soft=has_range and None not in (found.budget_min, found.budget_max),
+        budget_is_total=is_a_total(words, found.budget_max),
     )
 
 

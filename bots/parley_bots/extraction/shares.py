@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import groupby
 
 from parley_bots.extraction.tokens import LINKS, Tag, Token
 
@@ -16,6 +17,9 @@ _SHARED = re.compile(
     r"|(?P<all>all of us|us all|(?<=between )us|everyone|the (?:whole )?(?:group|table|family|lot of us)))"
 )
 _EACH = {"each", "pp", "head", "person", "apiece"}
+_TOTAL = {"total", "altogether", "combined"}
+_OWN = {"my", "myself"}
+_CLAUSE_ENDS = LINKS - {Tag.COLON, Tag.DASH}
 
 
 def share_out(words: Sequence[Token]) -> list[Token]:
@@ -44,3 +48,14 @@ def share_out(words: Sequence[Token]) -> list[Token]:
             shared += [Token(Tag.REMARK, "", word.start, word.start), replace(word, end=taken[-1].end)]
         at += len(taken)
     return shared
+
+
+def is_a_total(words: Sequence[Token], amount: float | None) -> bool:
+    """Whether the amount is called a total, with no word of whom it is for."""
+    for _, group in groupby(words, lambda word: word.tag in _CLAUSE_ENDS):
+        clause = list(group)
+        said = {each.text for each in clause}
+        has_amount = any(each.figure and each.figure.value == amount for each in clause)
+        if has_amount and said & _TOTAL and not said & (_EACH | _OWN):
+            return True
+    return False

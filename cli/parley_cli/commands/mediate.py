@@ -90,11 +90,12 @@ def _print_debate(reply: MediationReply) -> None:
 
 
 def _print_reply(reply: MediationReply) -> None:
-    console.print(plain(reply.final_plan.summary), style="bold")
+    summary = reply.final_plan.summary
+    console.print(plain(summary), style="bold")
     console.print(f"Harmony {reply.harmony_score:.3f}. {plain(reply.final_plan.explanation)}")
     console.print(_people_table(reply))
     if reply.is_valid:
-        _print_section("To check", reply.to_check)
+        _print_section("Also to check", [each for each in reply.to_check if each not in summary])
     else:
         for title, checks in (("Not met", reply.violations), ("To check", reply.unknowns)):
             _print_section(
@@ -108,7 +109,7 @@ def _print_reply(reply: MediationReply) -> None:
             for each in reply.differences
         ]
         _print_section("What the changes do", changed or ["Nothing."])
-    _print_section("Notes", reply.warnings)
+    _print_section("Notes", [each for each in reply.warnings if each.removesuffix(".") not in reply.to_check])
 
 
 def _people_table(reply: MediationReply) -> Table:

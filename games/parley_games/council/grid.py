@@ -65,5 +65,7 @@ def _judge_cost(interests: Interests, number: int) -> Iterator[Judgement]:
                 yield Judgement("unknown", f"its price can't be compared with {limit}")
             elif cost is not None and cost > rule.value:
                 yield Judgement("violated", f"{money(cost, rule.currency)} is over the limit of {limit}")
+            elif cost and rule.doubt:
+                yield Judgement("unknown", rule.doubt)
             elif cost is not None:
                 yield Judgement("met", f"{money(cost, rule.currency)} is at most {limit}")

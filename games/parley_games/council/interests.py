@@ -138,9 +138,10 @@ class Interests:
                     else "which could not be checked"
                 )
                 yield f"{self.party.name} {rule.text}, {outcome} ({reason})"
-        yield from (
-            f'{self.party.name} said "{each}", which was not understood' for each in self.unread_in(plan)
-        )
+        yield from self.unread_notes(plan)
+
+    def unread_notes(self, plan: Plan) -> list[str]:
+        return [f'{self.party.name} said "{each}", which was not understood' for each in self.unread_in(plan)]
 
     def preferences_met(self, plan: Plan) -> list[str]:
         plans = Plans.of(self.catalog, plan)

@@ -148,9 +148,17 @@ class Reject(_TermRule):
     def __init__(
         self, catalog: Catalog, term: str, confirmed: Iterable[int] = (), is_allergy: bool = False
     ) -> None:
+        self._is_allergy = is_allergy
+        self._assumed: dict[int, Judgement] = {}
         super().__init__(catalog, term, confirmed)
         self.text = f"rejects {self._term}"
         self.is_negotiable &= not is_allergy
+
+    def assumptions(self, plan: Plan) -> Iterator[str]:
+        for number in self._catalog.row(plan):
+            # A correction replaces the judgement.
+            if number in self._assumed and self.judgements[number] == self._assumed[number]:
+                yield self._assumed[number].reason
 
     def _judge_silent(self, number: int, others: list[Finding]) -> Judgement:
         name = self._catalog.options[number].name
@@ -162,7 +170,14 @@ class Reject(_TermRule):
             return Judgement("unknown", f"{name} says nothing of {self._term}, where another option does")
         if self._topic in ("allergens", "diets") and (dish := self._catalog.index.unfamiliar.get(number)):
             return Judgement("unknown", f'{name} lists "{dish}", which may or may not have {self._term}')
-        return Judgement("met", f"{name} does not list {self._term}")
+        silence = f"{name} does not list {self._term}"
+        if self.is_negotiable and not self._is_allergy:
+            return Judgement("met", silence)
+        # Whoever wrote "satay" was naming dishes, and may not have thought of peanuts at all.
+        if self._is_allergy and not any(each.basis in ("name", "tag") for each in others):
+            return Judgement("unknown", f"{silence}, but no option is tagged for it")
+        self._assumed[number] = Judgement("met", f"{silence}, so it is assumed to have none")
+        return self._assumed[number]
 
 
 class MustHave(_TermRule):

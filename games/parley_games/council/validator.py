@@ -4,7 +4,7 @@
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -44,6 +44,10 @@ class Rule(ABC):
         """Whether each plan meets it with no tag that says so outright."""
         return False
 
+    def assumptions(self, plan: Plan) -> Iterable[str]:
+        """Where a need of health, diet or access is met only because the tags are silent."""
+        return ()
+
     def at_risk(self, plans: Plans) -> Mask | bool:
         """Whether something in each plan suggests a breach without proving one."""
         return False
@@ -57,13 +61,20 @@ def share_of(gap: Floats, limit: float) -> Floats:
 class Budget(Rule):
     value: float
 
-    def __init__(self, catalog: Catalog, kind: Requirement, limit: float, currency: str | None) -> None:
+    def __init__(
+        self, catalog: Catalog, kind: Requirement, limit: float, currency: str | None, is_total: bool = False
+    ) -> None:
         self.kind, self.value = kind, limit
         self._catalog = catalog
         self.currency = currency or catalog.agenda.currency
         self._is_comparable = self.currency == catalog.agenda.currency
         self._is_ceiling = kind == "budget_max"
         self.text = f"spends at {'most' if self._is_ceiling else 'least'} {money(limit, self.currency)}"
+        self.doubt = (
+            f"{money(limit, self.currency)} was given as a total, which may be for more than one person"
+            if is_total
+            else None
+        )
 
     def spending(self, plans: Plans) -> Floats:
         return plans.cost
@@ -78,7 +89,10 @@ class Budget(Rule):
         return (plans.cost < self.value) & self.is_known(plans)
 
     def unknown(self, plans: Plans) -> Mask:
-        return ~self.is_known(plans) & ~self.broken(plans)
+        is_in_doubt = ~self.is_known(plans)
+        if self.doubt:
+            is_in_doubt |= self.spending(plans) > 0
+        return is_in_doubt & ~self.broken(plans)
 
     def shortfall(self, plans: Plans) -> Floats:
         return share_of(self.spending(plans) - self.value, self.value)
@@ -96,6 +110,8 @@ class Budget(Rule):
         if not plans.priced[0]:
             unpriced = self._catalog.names(plan, np.flatnonzero(self._catalog.unpriced))
             return "unknown", f"there is no price for {unpriced}"
+        if self.doubt and self.unknown(plans)[0]:
+            return "unknown", self.doubt
         return "met", f"{cost} is at {'most' if self._is_ceiling else 'least'} {limit}"
 
 
@@ -117,4 +133,6 @@ def budget_rules(catalog: Catalog, constraints: Constraints) -> Iterator[Budget]
     if constraints.budget_min is not None and not constraints.budget_min_is_soft:
         yield budget(catalog, "budget_min", constraints.budget_min, constraints.currency)
     if constraints.budget_max is not None:
-        yield budget(catalog, "budget_max", constraints.budget_max, constraints.currency)
+        yield budget(
+            catalog, "budget_max", constraints.budget_max, constraints.currency, constraints.budget_is_total
+        )

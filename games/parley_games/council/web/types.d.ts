@@ -25,6 +25,7 @@ export interface Constraints {
   unparsed: string[];
   guesses?: { clause: string }[];
   allergies?: string[];
+  budget_is_total?: boolean;
   budget_min_is_soft?: boolean;
   corrections?: ByOption<boolean>;
 }

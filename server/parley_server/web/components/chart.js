@@ -17,10 +17,11 @@ import { tint } from "./badges.js";
 export function Plot({ label, children, ...axes }) {
   const { ref, width, height } = useSize();
   const em = ref.current ? Number.parseFloat(getComputedStyle(ref.current).fontSize) : 0;
-  const [left, right] = [(axes.y.label ? 4.4 : 3.2) * em, width - 1.4 * em];
   const [top, bottom] = [em, height - (axes.x.label ? 3.4 : 2) * em];
-  const xTicks = niceTicks(axes.x.values, (right - left) / (6 * em), axes.x.whole);
   const yTicks = niceTicks(axes.y.values, (bottom - top) / (3.5 * em), axes.y.whole);
+  const longest = Math.max(3, ...yTicks.map((tick) => (axes.y.format ?? number)(tick).length));
+  const [left, right] = [((axes.y.label ? 2.2 : 1) + 0.75 * longest) * em, width - 1.4 * em];
+  const xTicks = niceTicks(axes.x.values, (right - left) / (6 * em), axes.x.whole);
   const [x, y] = [linear(xTicks, [left, right]), linear(yTicks, [bottom, top])];
   const drawing = () => html`
     <svg role="img" aria-label=${label} width=${width} height=${height}>

@@ -63,6 +63,7 @@ const ToCheck = ({ items }) => html`
 export function Outcome({ reply }) {
   const { brief, cost, currency, summary, explanation } = reply.final_plan;
   const title = reply.is_valid ? (brief ? "Your brief" : "The plan") : "The plan that came nearest";
+  const notes = reply.warnings.filter((warning) => !reply.to_check.includes(warning.slice(0, -1)));
   return html`
     <${Card} class="outcome" title=${title} actions=${html`<${Agreement} reply=${reply} />`}>
       ${reply.to_check.length > 0 ? html`<${ToCheck} items=${reply.to_check} />` : html`<p class="muted">${summary}</p>`}
@@ -78,7 +79,7 @@ export function Outcome({ reply }) {
         </div>
       </div>
       ${explanation && html`<p class="hint" dir="auto">The mediator: <q>${explanation}</q></p>`}
-      ${reply.warnings.map((warning) => html`<${Notice} tone=${reply.to_check.length > 0 ? "info" : "warn"}>${sentence(warning)}<//>`)}
+      ${notes.map((note) => html`<${Notice} tone="warn">${sentence(note)}<//>`)}
     <//>`;
 }
 

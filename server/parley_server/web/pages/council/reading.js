@@ -22,6 +22,7 @@ const VALUES = /** @type {const} */ ([
   "budget_min",
   "budget_max",
   "budget_min_is_soft",
+  "budget_is_total",
   "currency",
   "flexibility",
 ]);
@@ -34,6 +35,7 @@ export const wishesFrom = ({ allergies = [], guesses = [], ...constraints }) => 
   budget_min: String(constraints.budget_min ?? ""),
   budget_max: String(constraints.budget_max ?? ""),
   budget_min_is_soft: Boolean(constraints.budget_min_is_soft),
+  budget_is_total: Boolean(constraints.budget_is_total),
   currency: constraints.currency ?? "",
   must_have: listOf(constraints.must_have),
   allergies: listOf(allergies),
@@ -49,6 +51,7 @@ export const constraintsFrom = (wishes, corrections = {}) => ({
   budget_min: numberOrNull(wishes.budget_min),
   budget_max: numberOrNull(wishes.budget_max),
   budget_min_is_soft: wishes.budget_min_is_soft,
+  budget_is_total: wishes.budget_is_total,
   currency: wishes.currency.trim().toUpperCase() || null,
   must_have: itemsOf(wishes.must_have),
   allergies: itemsOf(wishes.allergies),

@@ -29,6 +29,8 @@ const FLEXIBILITIES = [
 export function WishFields({ value: wishes, onChange }) {
   const bind = binder(wishes, onChange);
   const lists = useRef(/** @type {HTMLElement | null} */ (null));
+  /** @param {string} most */
+  const setMost = (most) => onChange({ ...wishes, budget_max: most, budget_is_total: false });
   /** @type {(clause: string, list?: List) => void} */
   function settle(clause, list) {
     const filed = list && { [list]: [wishes[list], clause].filter(Boolean).join(", ") };
@@ -38,9 +40,16 @@ export function WishFields({ value: wishes, onChange }) {
   }
   return html`
     ${wishes.unparsed.map((clause) => html`<${Unparsed} key=${clause} clause=${clause} settle=${settle} />`)}
+    ${
+      wishes.budget_is_total &&
+      html`<${Notice} tone="warn">
+        <p><b>Is ${wishes.budget_max} for one person?</b> It was given as a total. If it is shared, type one person's part.</p>
+        <${Button} onClick=${() => setMost(wishes.budget_max)}>It is for one person<//>
+      <//>`
+    }
     <div class="wish-figures">
-      <${Input} label="Spends at most" ...${AMOUNT} ...${bind("budget_max")} />
-      <${Input} label="Spends at least" ...${AMOUNT} ...${bind("budget_min")} />
+      <${Input} label="Spends at most" ...${AMOUNT} ...${bind("budget_max")} onChange=${setMost} />
+      <${Input} label=${wishes.budget_min && wishes.budget_min_is_soft ? "Range starts at" : "Spends at least"} ...${AMOUNT} ...${bind("budget_min")} />
       <${Input} label="Currency" ...${CURRENCY} placeholder="Any" ...${bind("currency")} />
       <${Select} label="In debate" options=${FLEXIBILITIES} ...${bind("flexibility")} />
     </div>
