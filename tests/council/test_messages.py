@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from benchmarks.council_messages import mediate, read_messages
+from benchmarks.council_messages import Message, mediate, read_messages
 from parley_bots.advisor.advising import HouseAdvisor
 from parley_bots.extraction import extract
 from tests.council.samples import agenda_of
@@ -84,6 +84,10 @@ async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed(seed):
         ("I want Friday to myself", [], [], ["I want Friday to myself"]),
         ("Friday is the only one I can make", ["friday"], [], []),
         ("Friday is the only one I can't make", [], ["friday"], []),
+        ("in Spain on Friday", [], ["friday"], []),
+        ("Friday works best for me", [], [], []),
+        ("any of them work", [], [], []),
+        ("no peanuts so keep that in mind", [], ["peanuts"], []),
         ("cant do firday", [], ["friday"], []),
     ],
 )
@@ -106,6 +110,20 @@ def test_each_clause_is_read_or_reported(text, needs, refusals, unread):
 async def test_small_talk_that_hints_at_a_need_is_reported(text, unread):
     understood = await HouseAdvisor().understand(text, DINNER)
     assert bool(understood.constraints.unparsed) == unread
+
+
+@pytest.mark.parametrize(
+    ("issue", "text", "choice"),
+    [
+        ("team meeting", "I don't work Mondays", "Tue 2pm"),
+        ("team meeting", "Monday is my day off", "Tue 2pm"),
+        ("team meeting", "I work Tuesdays", "Tue 2pm"),
+        ("lunch", "I don't work Tuesdays", "Tue 2pm"),
+    ],
+)
+async def test_a_working_day_can_mean_either_so_it_is_only_a_guess(issue, text, choice):
+    outcome = await mediate(Message(text, [], agenda_of({issue: ["Mon 9am", "Tue 2pm"]}).issues[0]))
+    assert (outcome.choice, outcome.is_agreed) == (choice, False)
 
 
 def test_my_gf_is_a_person():

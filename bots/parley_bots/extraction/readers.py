@@ -56,7 +56,7 @@ def second_look(text: str, found: Constraints, issues: Sequence[Issue], aliases:
 
 
 def annotate(text: str, found: Constraints, issues: Sequence[Issue], aliases: Aliases) -> Constraints:
-    """Adds unanswered hints, allergies, guesses at unread words, and whether a budget is a range or a total."""
+    """Adds unanswered hints, allergies, what unread words suggest, and the kind of budget."""
     index = OptionIndex(issues, aliases)
     text = respell(text, index)
     found = replace(found, unparsed=unique(*found.unparsed, *unanswered_hints(text, found, issues, index)))

@@ -22,7 +22,9 @@ from parley_bots.extraction.stance import Stance
 from parley_bots.extraction.tokens import Tag, Token, tags
 
 # "I'm in Leeds on the 9th". Whoever is "in town" may well be free.
-_ELSEWHERE = re.compile(r"\b(?:am|are|will be) (?:in|at) (?!town|for\b|on\b|home|a loose|the area|your)\w")
+_ELSEWHERE = re.compile(
+    r"(?:\b(?:am|are|will be) (?:in|at)|^in(?! the\b)) (?!town|for\b|on\b|home|a loose|the area|your)\w"
+)
 # "I'm skiing", "my brother's thing". But "I could swing it" may be an offer, and "going to Spain" may last.
 _OWN_PLANS = re.compile(r"\b(?:i|we|my|our|got|having)\b")
 _UNSETTLED = re.compile(r"\b(?:can|could|would|might|should|(?:go|going|off|heading|head) to)\b")
@@ -197,7 +199,7 @@ def _of_bare(before: Tokens, mention: Mention, after: Tokens) -> Reading:
 
 def _of_bare_date(words: Tokens, is_asked_for: bool) -> Reading:
     said = " ".join(token.text for token in words)
-    if _ELSEWHERE.search(said):
+    if _ELSEWHERE.search(said) and (Tag.AUX in tags(words) or (unknown_words(words) and not is_asked_for)):
         return Reading(Stance.REJECTS, True)
     if unknown_words(words) and not is_asked_for:
         return Reading(Stance.REJECTS, bool(_OWN_PLANS.search(said)) and not _UNSETTLED.search(said))

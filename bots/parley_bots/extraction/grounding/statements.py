@@ -19,6 +19,7 @@ from parley_bots.extraction.grounding.passages import (
 )
 from parley_bots.extraction.grounding.stances import read_stance
 from parley_bots.extraction.grounding.word_lists import suggestions, word_list
+from parley_bots.extraction.grounding.working_days import guess_from_work, is_for_work
 from parley_bots.extraction.stance import Stance
 from parley_bots.extraction.tokens import NOUNS, Tag, Token, tags
 from parley_games.council.matching.index import OptionIndex
@@ -52,7 +53,10 @@ class Statements(NamedTuple):
 def read_statements(text: str, index: OptionIndex) -> Statements:
     passages = list(with_answers(list(cut_passages(text, find_mentions(text, index)))))
     listed = [in_its_list(passages, at) for at in range(len(passages))]
-    read = {at: _statement(listed, at, text) for at, passage in enumerate(listed) if passage.mention}
+    for_work = is_for_work(index.issue_names)
+    read = {
+        at: _statement(listed, at, text, for_work) for at, passage in enumerate(listed) if passage.mention
+    }
     is_all_dates = all(each.has_days or each.has_times for each in index.schedules)
     others = []
     for at, passage in enumerate(passages):
@@ -110,7 +114,7 @@ def _offered_dates(read: Mapping[int, Statement]) -> list[int]:
     return [at for at, each in read.items() if each.mention.is_date and each.stance in wanted]
 
 
-def _statement(passages: Sequence[Passage], at: int, text: str) -> Statement:
+def _statement(passages: Sequence[Passage], at: int, text: str, for_work: bool) -> Statement:
     passage = passages[at]
     assert passage.mention
     stance, is_sure = read_stance(passage.before, passage.mention, passage.after)
@@ -121,6 +125,8 @@ def _statement(passages: Sequence[Passage], at: int, text: str) -> Statement:
         stance, is_sure = Stance.NEEDS if passage.mention.is_date else None, False
     if _is_a_condition(passage, passages[at + 1 : at + 2]):
         stance, is_sure = Stance.NEEDS, False
+    if passage.mention.is_date and (guess := guess_from_work(passage, stance, for_work)):
+        stance, is_sure = guess, False
     is_question = (
         text[passage.end :].lstrip(" ")[:1] == "?"
         and stance is not Stance.REJECTS
@@ -223,8 +229,9 @@ def _is_its_cause(
         return False
     if link.text in (_CAUSE_FOLLOWS if of < at else _CAUSE_PRECEDES):
         return statement.stance is Stance.REJECTS or not statement.mention.is_date
-    # Where there are only dates to choose from, a remark beside a refusal can bear on nothing else.
-    return is_all_dates and statement.stance is Stance.REJECTS and link.tag in (Tag.COMMA, Tag.DASH)
+    # With only dates to choose from, a remark beside a refusal or an "only" is its reason.
+    is_firm = statement.stance is Stance.REJECTS or statement.is_exclusive
+    return is_all_dates and is_firm and link.tag in (Tag.COMMA, Tag.DASH)
 
 
 def _points_elsewhere(passage: Passage) -> bool:

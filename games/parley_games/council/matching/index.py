@@ -48,6 +48,7 @@ class OptionIndex:
     def __init__(self, issues: Sequence[Issue], aliases: Mapping[str, Sequence[str]]) -> None:
         self.vocabulary = vocabulary_with(aliases)
         self._issues = issues
+        self.issue_names = [issue.name for issue in issues]
         self._options = [option for issue in issues for option in issue.options]
         self._by_name: defaultdict[str, list[int]] = defaultdict(list)
         self._issue_of = [number for number, issue in enumerate(issues) for _ in issue.options]
