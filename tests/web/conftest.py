@@ -14,6 +14,11 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-sta
 expect.set_options(timeout=PATIENCE * 1000 / 2)
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture
 async def browser():
     path = next(filter(None, map(shutil.which, _BROWSERS)), None)
