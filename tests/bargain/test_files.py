@@ -223,6 +223,20 @@ def test_an_empty_column_is_named_and_no_other_takes_its_place(sheet, column):
         read(piano_csv=sheet)
 
 
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        ("Issue,Option,Weight (%),Buyer,Seller\nPrice,Low,1,3,bad\n,High,2,0,good", "is not a role's points"),
+        ("No.,Issue,Option,Buyer\n1,Price,Low,3\n2,,High,0", "'No.' is not a role's points"),
+        ("Issue,Option,,Seller\nPrice,Low,3,0\n,High,0,2", "column 3 has numbers but no heading"),
+        ("Issue,Option,Buyer\nPrice,Low,3,0\n,High,0,2", "more cells than headings; add one"),
+    ],
+)
+def test_a_column_that_names_no_role_is_not_played_as_one(sheet, cause):
+    with pytest.raises(ValueError, match=cause):
+        read(piano_csv=sheet)
+
+
 def test_spacer_columns_and_an_unused_column_of_notes_change_nothing():
     spaced = "Term,,Choice,,Buyer,,Seller,Teaching notes\nPrice,,Low,,3,,0,\n,,High,,0,,2,"
     assert read(piano_csv=spaced) == read(piano_csv="Issue,Option,Buyer,Seller\nPrice,Low,3,0\n,High,0,2")

@@ -21,6 +21,9 @@ _LABELS = {
 }
 _SUM = re.compile(r"(grand |sub[ -]?|joint )?totals?( points)?|sum")
 _NOTES = re.compile(r"\b(note|comment|remark|description|explanation)s?\b")
+_NO_ROLE = re.compile(
+    r"#|no\.?|nr\.?|id|row|line|number|order|rank|(issue )?(weight|priority|importance)s?( \W+)?"
+)
 _TOTAL = re.compile(rf"{_SUM.pattern}|(max|min)(imum)?( points)?")
 # A figure for a setting, in a row that would otherwise be passed over as a title or a note.
 _STRAY = {
@@ -102,7 +105,9 @@ class _Sheet:
         header = self._header
         for row in self._rows:
             if len(row.cells) > len(header.cells):
-                raise _problem(row, "there are more cells than headings; put a name with a comma in quotes")
+                raise _problem(
+                    row, "there are more cells than headings; add one, or put a name with a comma in quotes"
+                )
         columns = [
             column
             for column in range(len(header.cells))
@@ -110,6 +115,13 @@ class _Sheet:
             and any(readings(_cell(row, column)) for row in self._rows)
             and not _SUM.fullmatch(_plain(header.cells[column]))
         ]
+        for column in columns:
+            if not header.cells[column]:
+                raise _problem(header, f"column {column + 1} has numbers but no heading; name its role")
+            if _NO_ROLE.fullmatch(_plain(header.cells[column])):
+                raise _problem(
+                    header, f"the column {header.cells[column]!r} is not a role's points; delete it"
+                )
         if len(columns) != 2:
             found = ", ".join(repr(header.cells[column]) for column in columns) or "none"
             raise _problem(header, f"a point sheet has two columns of points, and this has {found}")
@@ -205,7 +217,7 @@ class _Sheet:
 def _find_header(rows: Sequence[Row]) -> Row:
     """The row that names the issue and option columns, or else the first with four cells."""
     wide = [row for row in rows if sum(map(bool, row.cells)) >= 4]
-    for row in wide:
+    for row in (*wide, *rows):
         if {"issue", "option"} <= {_plain(cell).removesuffix("s") for cell in row.cells}:
             return row
     if not wide:
