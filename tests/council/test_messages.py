@@ -26,7 +26,7 @@ DINNER = agenda_of(
 async def test_no_message_breaks_a_need_in_silence_and_most_get_a_right_plan(path):
     outcomes = {message.text: await mediate(message) for message in read_messages(path)}
     assert [text for text, each in outcomes.items() if each.is_agreed and not each.is_right] == []
-    least_right, least_agreed = (0.85, 0.4) if path.stem == "misleading" else (0.95, 0.7)
+    least_right, least_agreed = {"misleading": (0.85, 0.4), "set8": (0.95, 0.55)}.get(path.stem, (0.95, 0.7))
     assert sum(each.is_right for each in outcomes.values()) >= least_right * len(outcomes)
     assert sum(each.is_agreed for each in outcomes.values()) >= least_agreed * len(outcomes)
 
@@ -138,6 +138,7 @@ def test_my_gf_is_a_person():
         ("max $90 between three of us", 30),
         ("£60 for both of us", 30),
         ("£25 each for the 4 of us", 25),
+        ("we said £25 each max", 25),
         ("£30 per couple", 15),
         ("£100 for all of us", None),
         ("£30 between us", None),

@@ -66,6 +66,11 @@ def test_beside_an_option_marked_safe_a_silent_one_is_not():
     assert verdicts(options, reject=("nuts",)) == "violated met unknown"
 
 
+@pytest.mark.parametrize(("tag", "silent"), [("soy sauce", "met"), ("tofu", "unknown")])
+def test_silence_clears_an_allergy_only_where_a_tag_names_the_allergen(tag, silent):
+    assert verdicts({"A": tag, "B": "cosy"}, reject=("soy",), allergies=("soy",)) == f"violated {silent}"
+
+
 def test_a_dish_that_is_not_known_clears_nothing():
     options = {"A": "cheese", "B": "khachapuri; cosy", "C": "chicken kiev", "D": "salads; cosy"}
     assert verdicts(options, reject=("dairy",)) == "violated unknown unknown met"

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from parley_games.council.brief import stated
 from parley_games.council.matching.index import Finding, Findings, Presence
-from parley_games.council.matching.words import alternatives
+from parley_games.council.matching.words import alternatives, key_of
 from parley_games.council.plans import Catalog, Mask, Plans
 from parley_games.council.validator import Rule
 from parley_games.council.wording import shown
@@ -174,10 +174,13 @@ class Reject(_TermRule):
         if self.is_negotiable and not self._is_allergy:
             return Judgement("met", silence)
         # Whoever wrote "satay" was naming dishes, and may not have thought of peanuts at all.
-        if self._is_allergy and not any(each.basis in ("name", "tag") for each in others):
+        if self._is_allergy and not any(map(self._is_named_by, others)):
             return Judgement("unknown", f"{silence}, but no option is tagged for it")
         self._assumed[number] = Judgement("met", f"{silence}, so it is assumed to have none")
         return self._assumed[number]
+
+    def _is_named_by(self, finding: Finding) -> bool:
+        return finding.basis in ("name", "tag") or f" {key_of(self.value)} " in f" {key_of(finding.label)} "
 
 
 class MustHave(_TermRule):
