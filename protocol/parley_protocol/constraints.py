@@ -41,3 +41,5 @@ class Constraints(Struct, frozen=True, kw_only=True):
     """By issue and option, the person's word on whether it suits them. It overrules all but the budget."""
     budget_is_total: bool = False
     """As in "£100 total", which may be for several people. A plan within it still needs checking."""
+    asides: tuple[str, ...] = ()
+    """Remarks that were taken for the reason of a request. They are shown with the plan, and bind nothing."""

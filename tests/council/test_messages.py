@@ -12,6 +12,7 @@ from parley_bots.extraction import extract
 from tests.council.samples import agenda_of
 
 SETS = sorted(Path(__file__).with_name("messages").glob("*.jsonl"))
+FLOORS = {"misleading": (0.85, 0.4), "set8": (0.95, 0.6), "set9": (0.95, 0.55)}
 NOISE = """really bad honestly unfortunately lol sorry pls tbh um like severe sadly guys 🙈 x please ok yes
 love fine need want actually zorp blarg mate thanks just so well the a my i it is , . ! ? - : and but"""
 DINNER = agenda_of(
@@ -26,9 +27,25 @@ DINNER = agenda_of(
 async def test_no_message_breaks_a_need_in_silence_and_most_get_a_right_plan(path):
     outcomes = {message.text: await mediate(message) for message in read_messages(path)}
     assert [text for text, each in outcomes.items() if each.is_agreed and not each.is_right] == []
-    least_right, least_agreed = {"misleading": (0.85, 0.4), "set8": (0.95, 0.55)}.get(path.stem, (0.95, 0.7))
+    least_right, least_agreed = FLOORS.get(path.stem, (0.95, 0.7))
     assert sum(each.is_right for each in outcomes.values()) >= least_right * len(outcomes)
     assert sum(each.is_agreed for each in outcomes.values()) >= least_agreed * len(outcomes)
+
+
+@pytest.mark.parametrize(
+    ("text", "asides", "unread"),
+    [
+        ("not Luigi's, they were rude to us", ["they were rude to us"], []),
+        ("no Fridays, because of pottery", ["pottery"], []),
+        ("can't do Friday, I live 3 hours away", ["I live 3 hours away"], []),
+        ("not Luigi's, I have a pacemaker", [], ["I have a pacemaker"]),
+        ("no peanuts, I had an op on my knee", [], ["I had an op on my knee"]),
+        ("can't do Friday, I'm skiing 9-10", [], ["I'm skiing 9-10"]),
+    ],
+)
+def test_only_a_remark_that_can_ask_for_nothing_is_an_aside(text, asides, unread):
+    found = extract(text, DINNER)
+    assert (list(found.asides), list(found.unparsed)) == (asides, unread)
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -221,6 +221,8 @@ class _Report:
                 yield "The prices have no currency either. Set `currency`, and the budgets in it are checked."
         for interests in self._seats.values():
             yield from (f"{note}." for note in interests.unread_notes(self._plan))
+            for aside in interests.constraints.asides:
+                yield f'{interests.party.name} said "{aside}", which was taken as a reason and not as a need.'
             yield from _unlisted_needs(interests, self._plan)
             for rule in interests.needs if self._is_valid else ():
                 for assumption in rule.assumptions(self._plan):

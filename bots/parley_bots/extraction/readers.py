@@ -52,7 +52,10 @@ def second_look(text: str, found: Constraints, issues: Sequence[Issue], aliases:
     dropped = list(review.dropped(read.others)) if by_rules.budget_max or not found.budget_max else []
     if by_rules.budget_max is not None and by_rules.currency and found.budget_max is None:
         dropped.append(money(by_rules.budget_max, by_rules.currency))
-    return annotate(text, replace(checked, unparsed=unique(*checked.unparsed, *dropped)), issues, aliases)
+    checked = replace(
+        checked, unparsed=unique(*checked.unparsed, *dropped), asides=tuple(review.dropped(read.asides))
+    )
+    return annotate(text, checked, issues, aliases)
 
 
 def annotate(text: str, found: Constraints, issues: Sequence[Issue], aliases: Aliases) -> Constraints:
@@ -73,6 +76,7 @@ def annotate(text: str, found: Constraints, issues: Sequence[Issue], aliases: Al
         allergies=unique(*found.allergies, *beside, *unknown_to_options),
         budget_min_is_soft=has_range and None not in (found.budget_min, found.budget_max),
         budget_is_total=is_a_total(words, found.budget_max),
+        asides=tuple(each for each in found.asides if each not in found.unparsed),
     )
 
 

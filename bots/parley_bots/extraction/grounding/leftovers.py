@@ -7,11 +7,13 @@ from parley_bots.extraction.grounding.mentions import Mention
 from parley_bots.extraction.grounding.passages import Cue, Tokens, cue_of, cues_in, unknown_words
 from parley_bots.extraction.grounding.word_lists import suggestions, word_list
 from parley_bots.extraction.tokens import Tag, Token, tags
+from parley_games.council.matching.periods import as_phrase
 
 _VERBS = ("has", "have", "needs", "hates", "uses", "gets")
 _LONGEST_SUBJECT = 3
 _NARROWING = frozenset({Tag.PREPOSITION, Tag.WITH, Tag.TO, Tag.AUX, Tag.ARTICLE})
 _OTHERS = ("everyone", "everybody", "you", "them", "some")
+_LASTING = ("till", "til", "until", "for", "since")
 _ALSO = ("too", "also", "either", "both")
 
 
@@ -22,6 +24,8 @@ def is_all_read(before: Tokens, mention: Mention, after: Tokens, is_firm: bool) 
             return False
         if is_firm and all(_is_an_engagement(side) for side in (before, after)):
             return True
+    elif is_firm:
+        after = _without_its_duration(after)
     unknown = unexplained(before + after, mention, is_firm)
     said = {each.text for each in unknown}
     if not is_firm:
@@ -40,6 +44,18 @@ def unexplained(tokens: Sequence[Token], mention: Mention, is_firm: bool) -> lis
 def has_relative_time(tokens: Sequence[Token]) -> bool:
     relative = word_list("relative") | word_list("leaving") | word_list("returning")
     return any(token.text in relative or token.tag is Tag.NUMBER for token in tokens)
+
+
+def _without_its_duration(after: Tokens) -> Tokens:
+    """The need of "on crutches till March" is taken to last, which is the safe way to be wrong."""
+    for at, token in enumerate(after):
+        if token.text in _LASTING and all(map(_is_of_time, unknown_words(after[at + 1 :]))):
+            return after[:at]
+    return after
+
+
+def _is_of_time(token: Token) -> bool:
+    return token.tag is Tag.NUMBER or token.text in word_list("relative") or bool(as_phrase(token.text))
 
 
 def _is_plain(before: Tokens, mention: Mention, after: Tokens) -> bool:

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from parley_bots.extraction.grounding.passages import NEGATIVE, Cue, Passage, cues_in, unknown_words
-from parley_bots.extraction.tokens import PAUSES, Tag, tags
+from parley_bots.extraction.grounding.word_lists import word_list
+from parley_bots.extraction.tokens import PAUSES, Tag, Token, tags
 
 _JOINS = frozenset({Tag.AND, Tag.OR, Tag.RUN_ON})
 _EVERY = {"every", "all", "any", "everything", "anything", "anywhere"}
@@ -33,10 +34,16 @@ def with_answers(passages: Sequence[Passage]) -> Iterator[Passage]:
                 not (answer.mention or answer.is_for_the_grammar or is_in_list or is_heading)
                 and answer.cues
                 and is_close
+                and not (answer.cues & NEGATIVE and words_for_the_rest(answer))
             ):
                 passage = replace(passage, after=passage.after + answer.before, end=answer.end)
                 at += 1
         yield passage
+
+
+def words_for_the_rest(passage: Passage) -> list[Token]:
+    """They stand for whatever is not named: "the others"."""
+    return [each for each in passage.words if each.text.rpartition(" ")[2] in word_list("the_rest")]
 
 
 def in_its_list(passages: Sequence[Passage], at: int) -> Passage:

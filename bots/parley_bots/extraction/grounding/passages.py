@@ -16,8 +16,12 @@ Tokens = tuple[Token, ...]
 
 _MENTION = "\0"
 _MONEY = BOUNDS | {Tag.AMOUNT, Tag.BUDGET, Tag.RATE, Tag.STRETCH}
-_MARKS = {**dict.fromkeys("❌✖✗✘🚫⛔👎🙅🤢🤮☠💀⚠", "nope"), **dict.fromkeys("✅✔✓☑", "yes")}
-_MAY_LEAD = ("only", "free", "available", "i can", "we can", *_MARKS.values())
+_MARKS = {
+    **dict.fromkeys("❌✖✗✘🚫⛔👎🙅🤢🤮☠💀⚠", "nope"),
+    **dict.fromkeys("✅✔✓☑", "yes"),
+    **dict.fromkeys("😍🥰😋🤤🤩", "preferred"),
+}
+_MAY_LEAD = ("only", "free", "available", "i can", "we can", "nope", "yes")
 _PADDING = frozenset({Tag.FILLER, Tag.COURTESY})
 
 

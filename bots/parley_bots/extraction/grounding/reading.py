@@ -28,6 +28,7 @@ def constraints_of(text: str, read: Statements, has_dates: bool) -> Constraints:
         preferences=unique(*wishes, *rest.preferences),
         unparsed=tuple(sorted(unique(*unread, *rest.unparsed), key=text.find)),
         guesses=tuple(guesses_of(text, unsure)),
+        asides=unique(*(text[each.start : each.end] for each in read.asides)),
     )
 
 

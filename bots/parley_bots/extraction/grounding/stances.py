@@ -55,6 +55,8 @@ def read_stance(before: Tokens, mention: Mention, after: Tokens) -> Reading:
     before, after = (
         tuple(each for each in side if each.text not in mention.reasons) for side in (before, after)
     )
+    if not mention.implies and (demanded := _of_ultimatum(before, after)):
+        return Reading(demanded, True)
     if mention.implies:
         stance, is_sure = _of_condition(before, mention.implies, after)
     elif _is_counterfactual(after):
@@ -96,6 +98,20 @@ def _is_a_hazard(mention: Mention) -> bool:
     return mention.kind in ("allergens", "diets") or mention.term.startswith(("stair", "step", "strobe"))
 
 
+def _of_ultimatum(before: Tokens, after: Tokens) -> Stance | None:
+    """As in "if it's Friday I'm out" and "unless there's a pool I can't come", with no word more."""
+    cued = [each for each in before + after if cue_of(each)]
+    if len(cued) != 2 or cued[0] not in before or unknown_words(before + after):
+        return None
+    condition, threat = cued
+    stays_away = threat.tag is Tag.DONT and [each.text for each in after[-2:]] == [threat.text, "come"]
+    if threat not in after or not (threat.tag is Tag.NO_DEAL or stays_away):
+        return None
+    if condition.text == "if":
+        return Stance.REJECTS
+    return Stance.NEEDS if condition.text.startswith(("if ", "unless")) else None
+
+
 def _is_counterfactual(after: Tokens) -> bool:
     """As in "Friday would be great if I weren't working"."""
     return any(each.text == "if" for each in after) and Cue.NOT in cues_in(after)
@@ -113,7 +129,7 @@ def _of_condition(before: Tokens, implied: Stance, after: Tokens) -> Reading:
     """A reason for it, such as an allergy, is no refusal of it."""
     sides = {
         _side([each for each in side if cue_of(each) not in (Cue.ALLERGY, Cue.BUSY)])
-        for side in (before, after)
+        for side in ([each for each in before if each.text != "is gone"], after)  # "Tom's gone vegan"
     }
     if sides & {_Side.AGAINST, _Side.SHRUGS, _Side.UNCLEAR}:
         return Reading(None if _Side.SHRUGS in sides else implied, False)

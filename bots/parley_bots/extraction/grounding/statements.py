@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from parley_bots.extraction.grounding.asides import is_an_aside
 from parley_bots.extraction.grounding.leftovers import has_relative_time, unexplained
-from parley_bots.extraction.grounding.lists import in_its_list, with_answers
+from parley_bots.extraction.grounding.lists import in_its_list, with_answers, words_for_the_rest
 from parley_bots.extraction.grounding.mentions import Mention, find_mentions
 from parley_bots.extraction.grounding.passages import (
     NEGATIVE,
@@ -48,6 +49,8 @@ class Statements(NamedTuple):
     statements: list[Statement]
     others: list[Passage]
     """The passages that mention nothing, and are neither small talk nor a reason for a statement."""
+    asides: list[Passage]
+    """Those that pass for a reason by where they stand, although their words are unknown."""
 
 
 def read_statements(text: str, index: OptionIndex) -> Statements:
@@ -58,7 +61,7 @@ def read_statements(text: str, index: OptionIndex) -> Statements:
         at: _statement(listed, at, text, for_work) for at, passage in enumerate(listed) if passage.mention
     }
     is_all_dates = all(each.has_days or each.has_times for each in index.schedules)
-    others = []
+    others, asides = [], []
     for at, passage in enumerate(passages):
         if passage.mention or _is_small_talk(passage):
             continue
@@ -66,18 +69,33 @@ def read_statements(text: str, index: OptionIndex) -> Statements:
             read |= {each: replace(read[each], stance=Stance.NEEDS, is_exclusive=True) for each in offered}
             continue
         near = _neighbours(passages, at)
-        if explained := [
+        explained = [each for each in near if _explains(passage, read[each])]
+        caused = [
             each
             for each in near
-            if _explains(passage, read[each]) or _is_its_cause(passages, at, each, read[each], is_all_dates)
-        ]:
-            read |= {each: replace(read[each], cues=read[each].cues | passage.cues) for each in explained}
+            if _is_its_cause(passages, at, each, read[each], is_all_dates)
+            or _goes_with(passages, at, each, read[each])
+        ]
+        if explained or caused:
+            read |= {
+                each: replace(read[each], cues=read[each].cues | passage.cues) for each in explained + caused
+            }
+            asides += [] if explained else [passage]
             continue
         others.append(passage)
         for each in near:
             if each < at and _takes_back(passage, read[each]):
                 read[each] = replace(read[each], stance=Stance.REJECTS, is_sure=False)
-    return Statements(list(_with_guessed_stances(read.values())), others)
+    return Statements(list(_with_guessed_stances(read.values())), others, asides)
+
+
+def _goes_with(passages: Sequence[Passage], at: int, of: int, statement: Statement) -> bool:
+    is_firm = statement.stance is Stance.REJECTS or (
+        statement.stance is Stance.NEEDS and (statement.is_exclusive or not statement.mention.is_date)
+    )
+    if abs(at - of) > 1 or not (statement.is_sure and is_firm) or _points_elsewhere(passages[at]):
+        return False
+    return is_an_aside(passages[at], passages[max(at, of)].link, statement.mention)
 
 
 def _takes_back(passage: Passage, earlier: Statement) -> bool:
@@ -104,7 +122,7 @@ def _with_guessed_stances(statements: Iterable[Statement]) -> Iterator[Statement
 
 def _refuses_the_rest(passage: Passage) -> bool:
     """As "can't do the others" does."""
-    rest = [each for each in passage.words if each.text.rpartition(" ")[2] in word_list("the_rest")]
+    rest = words_for_the_rest(passage)
     is_negative = sum(cue in NEGATIVE for cue in cues_in(passage.words)) == 1
     return bool(rest) and is_negative and set(unknown_words(passage.words)) <= set(rest)
 

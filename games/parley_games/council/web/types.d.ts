@@ -23,6 +23,7 @@ export interface Constraints {
   preferences: string[];
   flexibility: string | null;
   unparsed: string[];
+  asides?: string[];
   guesses?: { clause: string }[];
   allergies?: string[];
   budget_is_total?: boolean;

@@ -31,7 +31,7 @@ const VALUES = /** @type {const} */ ([
 const listOf = (terms) => terms.map(shown).join(", ");
 
 /** @param {Constraints} constraints */
-export const wishesFrom = ({ allergies = [], guesses = [], ...constraints }) => ({
+export const wishesFrom = ({ allergies = [], guesses = [], asides = [], ...constraints }) => ({
   budget_min: String(constraints.budget_min ?? ""),
   budget_max: String(constraints.budget_max ?? ""),
   budget_min_is_soft: Boolean(constraints.budget_min_is_soft),
@@ -44,6 +44,7 @@ export const wishesFrom = ({ allergies = [], guesses = [], ...constraints }) => 
   flexibility: constraints.flexibility ?? "",
   unparsed: constraints.unparsed,
   guesses,
+  asides,
 });
 
 /** @type {(wishes: Wishes, corrections?: ByOption<boolean>) => Constraints} */
@@ -60,6 +61,7 @@ export const constraintsFrom = (wishes, corrections = {}) => ({
   flexibility: wishes.flexibility || null,
   unparsed: wishes.unparsed,
   guesses: wishes.guesses.filter(({ clause }) => wishes.unparsed.includes(clause)),
+  asides: wishes.asides,
   corrections,
 });
 
@@ -103,5 +105,6 @@ function withCorrections(fresh, before, { wishes: corrected, asRead }) {
     ...fresh,
     ...Object.fromEntries([...lists, ...values.map((key) => [key, corrected[key]])]),
     unparsed: merged(fresh.unparsed, before.unparsed, corrected.unparsed),
+    asides: merged(fresh.asides, before.asides ?? [], corrected.asides ?? []),
   };
 }

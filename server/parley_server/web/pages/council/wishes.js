@@ -34,12 +34,16 @@ export function WishFields({ value: wishes, onChange }) {
   /** @type {(clause: string, list?: List) => void} */
   function settle(clause, list) {
     const filed = list && { [list]: [wishes[list], clause].filter(Boolean).join(", ") };
-    onChange({ ...wishes, ...filed, unparsed: wishes.unparsed.filter((each) => each !== clause) });
+    const [unparsed, asides] = [wishes.unparsed, wishes.asides ?? []].map((all) =>
+      all.filter((each) => each !== clause),
+    );
+    onChange({ ...wishes, ...filed, unparsed, asides });
     const field = lists.current?.querySelector(list ? `[name=${list}]` : "input");
     if (field instanceof HTMLElement) field.focus();
   }
   return html`
     ${wishes.unparsed.map((clause) => html`<${Unparsed} key=${clause} clause=${clause} settle=${settle} />`)}
+    ${wishes.asides?.map((clause) => html`<${Aside} key=${clause} clause=${clause} settle=${settle} />`)}
     ${
       wishes.budget_is_total &&
       html`<${Notice} tone="warn">
@@ -59,15 +63,32 @@ export function WishFields({ value: wishes, onChange }) {
     </div>`;
 }
 
-/** @param {{clause: string, settle: (clause: string, list?: List) => void}} props */
-function Unparsed({ clause, settle }) {
+/** @typedef {{clause: string, settle: (clause: string, list?: List) => void}} Unfiled */
+
+/** @param {Unfiled} props */
+function Unparsed(props) {
   return html`
     <${Notice} tone="warn">
-      <p><b>Not understood: <q dir="auto">${clause}</q></b></p>
+      <p><b>Not understood: <q dir="auto">${props.clause}</q></b></p>
       <p class="hint">The plan will need checking, unless you leave this out, or put it in a list and trim it to the thing itself.</p>
-      <div class="row filing">
-        ${LISTS.map(([key, label]) => html`<${Button} icon="plus" onClick=${() => settle(clause, key)}>${label}<//>`)}
-        <${Button} kind="quiet" onClick=${() => settle(clause)}>Leave it out<//>
-      </div>
+      <${Filing} ...${props} />
     <//>`;
+}
+
+/** @param {Unfiled} props */
+function Aside(props) {
+  return html`
+    <${Notice} tone="info">
+      <p>Taken as a reason, and not as a need: <q dir="auto">${props.clause}</q></p>
+      <${Filing} ...${props} />
+    <//>`;
+}
+
+/** @param {Unfiled} props */
+function Filing({ clause, settle }) {
+  return html`
+    <div class="row filing">
+      ${LISTS.map(([key, label]) => html`<${Button} icon="plus" onClick=${() => settle(clause, key)}>${label}<//>`)}
+      <${Button} kind="quiet" onClick=${() => settle(clause)}>Leave it out<//>
+    </div>`;
 }
