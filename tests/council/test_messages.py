@@ -12,7 +12,7 @@ from parley_bots.extraction import extract
 from tests.council.samples import agenda_of
 
 SETS = sorted(Path(__file__).with_name("messages").glob("*.jsonl"))
-FLOORS = {"misleading": (0.85, 0.4), "set8": (0.95, 0.6), "set9": (0.95, 0.55)}
+FLOORS = {"misleading": (0.85, 0.4), "set8": (0.95, 0.6), "set9": (0.95, 0.55), "set10": (0.95, 0.45)}
 NOISE = """really bad honestly unfortunately lol sorry pls tbh um like severe sadly guys 🙈 x please ok yes
 love fine need want actually zorp blarg mate thanks just so well the a my i it is , . ! ? - : and but"""
 DINNER = agenda_of(
@@ -23,6 +23,7 @@ DINNER = agenda_of(
 ).issues
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
 async def test_no_message_breaks_a_need_in_silence_and_most_get_a_right_plan(path):
     outcomes = {message.text: await mediate(message) for message in read_messages(path)}

@@ -19,7 +19,7 @@ from parley_bots.extraction.grounding.passages import (
     unknown_words,
 )
 from parley_bots.extraction.grounding.stances import read_stance
-from parley_bots.extraction.grounding.word_lists import suggestions, word_list
+from parley_bots.extraction.grounding.word_lists import suggestions
 from parley_bots.extraction.grounding.working_days import guess_from_work, is_for_work
 from parley_bots.extraction.stance import Stance
 from parley_bots.extraction.tokens import NOUNS, Tag, Token, tags
