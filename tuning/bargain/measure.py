@@ -40,6 +40,7 @@ def main() -> None:
     parser = argparse.ArgumentParser("python -m tuning.bargain.measure", description=__doc__)
     parser.add_argument("--scenario", help="a folder of domains; by default, scenarios are drawn")
     parser.add_argument("--matches-per-pair", type=int, default=24)
+    parser.add_argument("--min-discount", type=float, help="for drawn scenarios; by default, no discount")
     parser.add_argument("--early", action="store_true", help="leave out the winners of 2016 to 2019")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -47,6 +48,7 @@ def main() -> None:
     results = arena.tournament(
         ["strategist", *(f"negmas_genius_agents:{name}" for name in winners)],
         game="bargain",
+        rules={} if options.min_discount is None else {"min_discount": options.min_discount},
         scenario=options.scenario,
         matches_per_pair=options.matches_per_pair,
         seed=options.seed,
