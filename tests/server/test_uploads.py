@@ -207,7 +207,7 @@ async def test_a_newcomer_to_a_ladder_may_replace_only_an_upload_that_cannot_sta
 
 
 async def test_an_authors_own_bot_cannot_take_the_name_from_the_worker(live):
-    await live.create(uploads=True, matches_per_pair=2, concurrency=1)
+    await live.create(uploads=True, matches_per_pair=2)
     await upload(live, "ada")
     early, _ = await live.raw_bot("ada"), await live.raw_bot("bob")
     worker = await live.raw_bot("ada", token=stand_in_token(HOST_TOKEN, "ada", "t"))
