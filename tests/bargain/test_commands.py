@@ -1,3 +1,5 @@
+import pytest
+
 import parley_arena as arena
 from tests.cli.test_run import words
 
@@ -40,6 +42,7 @@ Kalai-Smorodinsky point: a 6, b 7
 """
 
 
+@pytest.mark.slow
 def test_run_prints_the_sheet_the_offers_and_what_was_possible(processes, tmp_path):
     (tmp_path / "piano.csv").write_text(SHEET)
     for name in ("a.py", "b.py"):
@@ -48,6 +51,7 @@ def test_run_prints_the_sheet_the_offers_and_what_was_possible(processes, tmp_pa
     assert TRANSCRIPT in words(processes.run("run", "a.py", "b.py", *arguments).stdout)
 
 
+@pytest.mark.slow
 def test_a_prompt_plays_job_offer_and_is_told_only_its_own_brief(gemini, tmp_path):
     (prompt := tmp_path / "keen.txt").write_text("Take the job.")
     match = arena.play("linear", str(prompt), game="job-offer")

@@ -1,5 +1,7 @@
 import json
 
+import pytest
+
 from tests.cli.test_run import words
 
 DINNER = {
@@ -66,6 +68,7 @@ def test_run_prints_the_stakes_each_phase_and_the_vote(processes, tmp_path):
     assert f"a (P1), b (P2), m (M)\n{DEBATE}" in printed
 
 
+@pytest.mark.slow
 def test_watch_tells_a_debate_in_sentences_and_each_ending_once(processes):
     env = {"PARLEY_SERVER": processes.serve().url}
     settings = ["--game", "council", "--house", "delegate", "--matches-per-pair", 1]

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import pytest
 from typer.testing import CliRunner
 
 from parley_cli.main import COMMANDS, app
@@ -8,6 +9,7 @@ from parley_cli.terminal import plain
 PATIENT = Path(__file__).parents[2] / "client_sdk/examples/patient.py"
 
 
+@pytest.mark.slow
 def test_the_demo_plays_a_tournament_and_prints_standings(processes):
     output = processes.run("demo", "--exit")
     assert "Standings after 150 matches of challenge" in output.stdout
@@ -15,6 +17,7 @@ def test_the_demo_plays_a_tournament_and_prints_standings(processes):
     assert output.stderr == ""
 
 
+@pytest.mark.slow
 def test_a_tournament_by_hand_with_the_saved_host_token(processes):
     server = processes.serve(env={"PARLEY_HOST_TOKEN": None})
     env = {"PARLEY_HOST_TOKEN": None, "PARLEY_SERVER": server.url}

@@ -65,6 +65,7 @@ def installed(site, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
 
 
+@pytest.mark.slow
 def test_plugins_lists_what_is_installed_and_what_is_broken(processes):
     rows = [line.split(maxsplit=2) for line in processes.run("plugins").stdout.splitlines()]
     listed = {row[0]: " ".join(row[1:]).strip() for row in rows if row}
@@ -81,6 +82,7 @@ def test_check_game_passes_the_example_and_fails_a_game_that_leaks(processes):
     assert "redrawing the secrets of seller changes the view of buyer at $.limit" in report
 
 
+@pytest.mark.slow
 def test_the_examples_game_bot_and_format_play_a_tournament(processes, tmp_path):
     (tmp_path / "ring.toml").write_text('game = "bazaar"\nformat = "neighbours"\n[rules]\nturns = 12')
     arguments = ["run", "trader", "random", "trader", "--config", "ring.toml", "--seed", 1]
@@ -102,6 +104,7 @@ def test_the_examples_game_bot_and_format_play_a_tournament(processes, tmp_path)
     assert "1. seat: seller, price: 100" in transcript
 
 
+@pytest.mark.slow
 async def test_a_server_with_broken_plugins_refuses_those_and_serves_the_rest(processes):
     server = await asyncio.to_thread(processes.serve)
     async with Remote(server.url) as remote:
@@ -122,6 +125,7 @@ async def test_a_plugins_bots_are_offered_for_its_game_alone(processes):
             await remote.create(house=["second"])
 
 
+@pytest.mark.slow
 def test_the_example_is_played_by_a_prompt_and_in_the_workbench(processes, gemini, tmp_path):
     (tmp_path / "firm.txt").write_text("Ask for 50.")
     gemini.answer = lambda asked: {"price": 50}

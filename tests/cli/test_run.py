@@ -49,6 +49,7 @@ def test_verbose_prints_the_items_each_round_and_a_summary(processes, tmp_path):
     assert result.stderr == ""
 
 
+@pytest.mark.slow
 def test_json_holds_the_tournament_and_its_matches_and_a_seed_repeats_them(processes, tmp_path):
     (tmp_path / "short.toml").write_text('game = "haggle"\nmatches_per_pair = 2\n[rules]\nrounds = 3')
 
@@ -131,6 +132,7 @@ def test_rules_prints_words_and_settings_that_work_as_a_config_file(processes, t
     )
 
 
+@pytest.mark.slow
 def test_a_prompt_plays_and_its_calls_are_counted_and_capped(processes, tmp_path, gemini):
     (tmp_path / "kind.txt").write_text("Be kind.")
     arguments = ["run", "kind.txt", "thirds", "--matches-per-pair", 2, "--json"]

@@ -123,6 +123,7 @@ async def test_a_trial_gives_away_no_value_of_a_fixed_scenario(live, game, scena
     assert "history" in log and "7919" not in log
 
 
+@pytest.mark.slow
 async def test_connected_bots_prompts_and_uploads_meet_in_one_tournament(live, gemini, parley, tmp_path):
     await live.create(uploads=True, prompts=True, matches_per_pair=2, move_seconds=600)
     await live.http.put(f"{ROOT}/budget", json={"cap": 1000}, headers=HOST)
@@ -281,6 +282,7 @@ async def test_what_parley_new_writes_passes_its_trial(live, parley, command, ga
         assert await trial_of(live, name, worker) == {"verdict": "works", "cause": ""}
 
 
+@pytest.mark.slow
 async def test_without_a_sandbox_the_worker_runs_nothing_unless_the_host_says_so(live, processes, tmp_path):
     def worker(*flags, **options):
         arguments = ("worker", "t", "--server", live.url, *flags)

@@ -73,6 +73,7 @@ def fields(value, path=""):
     return {path}
 
 
+@pytest.mark.slow
 def test_a_run_survives_rate_limits_and_garbled_replies(processes, parley, gemini):
     gemini.script += [rate_limit(), '{"action": "prop', rate_limit()]
     line = "test prompts/cooperative.txt -n 4 -s 42 --reasoning --save out/run.json"
@@ -287,6 +288,7 @@ async def test_a_prompt_finishes_a_live_tournament(live, processes, gemini):
     assert [(row["matches"], row["faults"]) for row in (await live.info())["standings"]] == [(4, 0)] * 2
 
 
+@pytest.mark.slow
 async def test_a_prompt_whose_model_lost_most_turns_exits_with_an_error(live, processes, gemini):
     gemini.answer = lambda asked: "I would rather not."
     arguments = "cooperative.txt", "--practice", "challenge", "--matches", "2", "--server", live.url
@@ -346,6 +348,7 @@ def test_a_run_that_its_model_mostly_failed_has_no_figures(parley, gemini):
     assert "This is not a result" in parley("inspect run.json")
 
 
+@pytest.mark.slow
 def test_a_game_in_a_file_is_played_saved_inspected_and_replayed(processes, tmp_path):
     game = f"{Path(__file__).parents[2] / 'examples/parley-bazaar/parley_bazaar/game.py'}:BAZAAR"
     (tmp_path / "bots.py").write_text("def firm(view):\n    return {'price': 50}\n")

@@ -111,6 +111,7 @@ async def test_the_author_cannot_play_in_place_of_the_frozen_prompt(live, event,
     assert "By hand." not in str(await live.matches())
 
 
+@pytest.mark.slow
 async def test_submit_estimate_and_play_from_the_command_line(live, processes, gemini):
     def parley(line, **options):
         return asyncio.to_thread(processes.run, *line.split(), "--server", live.url, **options)

@@ -1,10 +1,13 @@
 """A lesson whose people and host use a node that does not own it."""
 
+import pytest
+
 from tests.cluster.test_nodes import held_by, pair, start_node  # noqa: F401
 from tests.hosting.events import verified
 from tests.lessons.support import open_lesson, pairs_in_play, play, terms
 
 
+@pytest.mark.slow
 async def test_a_lesson_runs_across_nodes(pair):  # noqa: F811
     people = await open_lesson(pair[0], ["ann", "bob"])
     people |= {name: await pair[1].raw_bot(name) for name in ("cy", "di")}

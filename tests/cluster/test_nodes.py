@@ -135,6 +135,7 @@ async def test_an_end_or_a_revocation_that_was_lost_is_made_up_for(pair, monkeyp
     assert (await cy.expect("error"))["code"] == "unauthorized"
 
 
+@pytest.mark.slow
 async def test_an_owner_that_lost_its_lease_answers_nothing_from_memory(pair, monkeypatch):
     owner, other = await owner_and_other(pair)
     stale, pool = held_by(owner)["t"], other.server.services.store.pool
@@ -162,6 +163,7 @@ async def test_a_node_that_stops_hands_its_tournaments_over(database, nats, star
     assert (await ada.expect("turn"))["view"] == turn["view"]
 
 
+@pytest.mark.slow
 async def test_clocks_wait_for_a_bot_that_lost_its_node_and_then_time_it_out(database, nats, start_node):
     async def beats_pass(count):
         beats = []
@@ -201,6 +203,7 @@ async def test_a_commit_whose_reply_is_lost_is_stored_once(start_node, monkeypat
     assert sorted(record["id"] for record in await node.matches()) == [f"t.{n}" for n in range(6)]
 
 
+@pytest.mark.slow
 async def test_a_node_that_is_cut_off_sends_its_bots_elsewhere(start_node, nats, monkeypatch):
     monkeypatch.setattr(membership, "CUT_OFF_SECONDS", 0.1)
     node = await start_node()

@@ -4,6 +4,7 @@ import threading
 from collections import Counter
 
 import httpx2
+import pytest
 
 from tests.support.councillor import REQUEST, councillor, kind_of
 from tests.support.gemini import KEY, failure
@@ -17,6 +18,7 @@ def post(server, path, body):
     return response.json()
 
 
+@pytest.mark.slow
 def test_gemini_reads_suggests_argues_and_explains_with_each_phase_in_flight_at_once(gemini, processes):
     # No call about a person is answered until all three have arrived, so calls made in turn would break it.
     everyone = threading.Barrier(3, timeout=PATIENCE)
@@ -49,6 +51,7 @@ def test_gemini_reads_suggests_argues_and_explains_with_each_phase_in_flight_at_
             assert message["content"]["message"].startswith("[By rule] ")
 
 
+@pytest.mark.slow
 def test_when_the_provider_fails_people_still_get_a_plan_and_are_told(gemini, processes):
     gemini.answer = lambda _: failure(429, "quota_exceeded")
     server = processes.serve()

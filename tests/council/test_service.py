@@ -184,6 +184,7 @@ async def test_a_tournament_rotates_entrants_fills_seats_and_ranks_the_roles_apa
     assert rows["judge"]["mean"] == pytest.approx(sum(match["scores"]["M"] for match in matches) / 3)
 
 
+@pytest.mark.slow
 def test_parley_mediate(processes, tmp_path):
     (tmp_path / "trip.json").write_text(json.dumps(trip(qorum=1)), encoding="utf-8-sig")
     printed = processes.run("mediate", "trip.json", "-v").stdout

@@ -52,6 +52,7 @@ def messages_of(name, played):
     }
 
 
+@pytest.mark.slow
 @needs_node
 @needs_proc
 def test_a_class_is_graded_whatever_some_of_it_does(processes, tmp_path, sandbox):
@@ -101,6 +102,7 @@ def test_a_class_is_graded_whatever_some_of_it_does(processes, tmp_path, sandbox
     assert header["programs"]["script"] == hashlib.sha256(AGREEABLE_JS.encode()).hexdigest()
 
 
+@pytest.mark.slow
 def test_a_platforms_download_plays_as_the_library_plays_it(processes, tmp_path):
     download = {
         "Week 3/Ana Pe\u0301rez.zip": zipped({"hw/bot.py": LUCKY, "__MACOSX/hw/._bot.py": "\0"}),

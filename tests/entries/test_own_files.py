@@ -46,6 +46,7 @@ def test_a_file_that_cannot_start_stops_the_command_with_its_cause(processes, tm
     assert cause in processes.run("test", "mine.py", "--start-seconds", 2, status=1).stderr
 
 
+@pytest.mark.slow
 @needs_node
 def test_compare_takes_any_form_of_entry(processes, tmp_path):
     write(tmp_path, {"a.py": AGREEABLE, "b.mjs": AGREEABLE_JS, "c/bot.py": AGREEABLE})

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import cycle
 from random import Random
 
+import pytest
 from websockets.asyncio.client import connect
 from websockets.exceptions import WebSocketException
 
@@ -85,6 +86,7 @@ def read_csv(path):
         return {row["name"]: row for row in csv.DictReader(file)}
 
 
+@pytest.mark.slow
 async def test_sixty_bots_on_a_flaky_network_with_a_hang_rubbish_and_a_server_kill(processes, tmp_path):
     server = processes.serve()
 

@@ -197,6 +197,7 @@ def test_what_is_no_export_is_refused(data, cause):
         verify_export(io.BytesIO(data), "file", PLUGINS)
 
 
+@pytest.mark.slow
 @given(st.data(), st.none() | st.integers() | st.text() | st.lists(st.integers()) | st.just({}))
 def test_any_damage_gives_a_report_or_a_refusal(data, junk):
     header, matches = sample()

@@ -25,6 +25,7 @@ def test_it_is_an_environment_with_an_action_for_each_price(bazaar):
     assert [env.encoding.move(None, action).price for action in range(1, 102)] == list(range(101))
 
 
+@pytest.mark.slow
 def test_commands_and_their_house_bots_find_it(processes, tmp_path):
     (tmp_path / "event.toml").write_text('house = ["random"]')
     printed = processes.run("run", "random", "--game", BAZAAR_FILE, "--config", "event.toml", "--json").stdout
@@ -77,6 +78,7 @@ def test_a_command_that_meets_a_game_from_a_file_says_how_to_give_it():
         Plugins().games.load("unheard.py:GAME")
 
 
+@pytest.mark.slow
 def test_standings_that_leave_out_the_matches_in_which_the_game_crashed_are_not_a_result(processes, tmp_path):
     bug = """
     def step(self, state, moves):

@@ -6,6 +6,7 @@ import re
 from urllib.parse import quote
 
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -89,6 +90,7 @@ def value_like(schema, components, depth=0):
     return st.sampled_from(schema["enum"]) if "enum" in schema else plain.get(schema.get("type"), JSON)
 
 
+@pytest.mark.slow
 async def test_no_request_makes_a_route_fail(live):
     await live.play_out({"ada": linear, "bob": thirds}, matches_per_pair=2)
     document = await live.get("/openapi.json")

@@ -313,6 +313,7 @@ async def test_a_bot_that_reads_is_not_dropped_for_one_large_delivery(live, monk
     assert (await live.info())["connected"] == ["ada", "bob"]
 
 
+@pytest.mark.slow
 async def test_a_spectator_that_stops_reading_is_dropped(live, monkeypatch):
     await live.create(matches_per_pair=1, rules={"rounds": 30})
     bots = {name: await live.raw_bot(name) for name in ("ada", "bob")}

@@ -67,6 +67,7 @@ async def test_settings_come_from_a_dotenv_file_however_it_was_saved(processes, 
     assert [path.name for path in tmp_path.glob("*.db")] == ["chosen.db"]
 
 
+@pytest.mark.slow
 def test_a_bot_practises_over_tls_against_a_house_bot(processes, tmp_path):
     authority = trustme.CA()
     certificate = authority.issue_cert("127.0.0.1")
@@ -121,6 +122,7 @@ def test_it_raises_its_open_file_limit_and_names_a_broken_plugin(processes, tmp_
     assert "the game 'auction' is broken: ModuleNotFoundError" in server.stderr.read()
 
 
+@pytest.mark.slow
 async def test_a_second_server_on_one_file_or_port_is_refused(processes, tmp_path):
     first = processes.serve()
     (tmp_path / "alias.db").symlink_to("parley.db")
@@ -153,6 +155,7 @@ async def test_a_file_that_is_not_ours_is_refused_and_left_as_it_was(tmp_path, s
     assert path.read_bytes() == before
 
 
+@pytest.mark.slow
 @linux_only
 async def test_a_full_disk_stops_play_and_loses_nothing(processes, tmp_path):
     server, announced = processes.serve(), {}

@@ -23,6 +23,7 @@ def test_the_published_schema_is_that_of_the_types():
     assert json.loads(json.dumps(wire_schema())) == PUBLISHED
 
 
+@pytest.mark.slow
 async def test_real_traffic_fits_the_schema(live):
     await live.create(matches_per_pair=1)
     bot = await live.raw_bot("ada")

@@ -1,6 +1,7 @@
 import sys
 
 import msgspec
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -62,6 +63,7 @@ def steps(text):
     return count
 
 
+@pytest.mark.slow
 @settings(max_examples=20)
 @given(*[st.lists(piece, min_size=1, max_size=3).map(" ".join)] * 2)
 def test_work_grows_in_step_with_length(first, second):
