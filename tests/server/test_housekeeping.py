@@ -89,6 +89,8 @@ async def test_a_practice_ends_once_its_guest_has_been_gone_for_a_while(live):
     bot = await live.raw_bot("ada", join=None)
     await bot.send(type="practice", matches=1_000, move_seconds=60)
     practice = (await bot.skip_to("joined"))["tournament"]
+    # The wait starts again when the house bot connects, and a turn shows that it has.
+    await bot.skip_to("turn")
     await bot.socket.close()
     await until(lambda: not live.server.services.node.referee.presence.is_connected("ada"))
 
