@@ -43,6 +43,7 @@ async def test_a_mistyped_setting_is_named(gemini, monkeypatch):
     assert "no thinking level 'hard'" in understanding.notice
 
 
+@pytest.mark.slow
 async def test_gemini_reads_the_text_and_its_terms_are_tidied(advisor, gemini):
     gemini.script.append(
         {"budget_max": 300, "currency": "eur", "must_have": ["Hot  Water", "hot water", " "]}

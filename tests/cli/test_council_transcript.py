@@ -58,6 +58,7 @@ Scores: a 0, b 0, m 0
 """
 
 
+@pytest.mark.slow
 def test_run_prints_the_stakes_each_phase_and_the_vote(processes, tmp_path):
     (tmp_path / "dinner.json").write_text(json.dumps(DINNER))
     (tmp_path / "short.toml").write_text('game = "council"\nmatches_per_pair = 1\n[rules]\nrounds = 1')
@@ -82,6 +83,7 @@ def test_watch_tells_a_debate_in_sentences_and_each_ending_once(processes):
     assert endings and len(endings) == len(set(endings))
 
 
+@pytest.mark.slow
 def test_mediate_says_each_thing_to_check_once(processes, tmp_path):
     people = [{"name": name, "constraints": "I snore"} for name in ("Ana", "Ben", "Cy", "Di")]
     (tmp_path / "night.json").write_text(json.dumps(DINNER | {"stakeholders": people}))

@@ -136,6 +136,7 @@ def test_a_run_that_lost_most_turns_to_a_model_is_no_result(parley, router, caps
     assert "Not a result" in printed and "linear" in printed and "mute" not in printed
 
 
+@pytest.mark.slow
 def test_a_run_carries_on_without_asking_anything_twice(parley, router):
     line = "run cooperative@provider=openrouter,model=m thirds --seed 1 --concurrency 1 --json"
     whole, calls_in_all, calls = json.loads(parley(line)), len(router.requests), count()

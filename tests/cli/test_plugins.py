@@ -75,6 +75,7 @@ def test_plugins_lists_what_is_installed_and_what_is_broken(processes):
     assert "is not a Format" in listed["shapeless"]
 
 
+@pytest.mark.slow
 def test_check_game_passes_the_example_and_fails_a_game_that_leaks(processes):
     assert "bazaar passes all 7 checks" in processes.run("check-game", "bazaar").stdout
     report = processes.run("check-game", "leaky", status=1).stdout

@@ -100,6 +100,7 @@ def test_a_run_that_cant_be_played_says_why(processes, tmp_path, arguments, caus
     assert stderr.startswith("Error: ") and cause in stderr
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_long_run_shows_a_progress_bar_in_a_terminal(processes, tmp_path):
     (tmp_path / "slow.py").write_text(

@@ -52,6 +52,7 @@ async def figures(live):
     return {row["name"]: (row["matches"], row["faults"]) for row in (await live.info())["standings"]}
 
 
+@pytest.mark.slow
 async def test_a_trial_names_each_kind_of_failure(live):
     in_seat_b = AGREEABLE.replace("    return", "    assert view.seat == 'A'\n    return")
     expected = {
@@ -75,6 +76,7 @@ async def test_a_trial_names_each_kind_of_failure(live):
         assert in_log in (await logs(live, name))["trial"]
 
 
+@pytest.mark.slow
 async def test_a_bot_that_hangs_is_told_where(live):
     await live.create(uploads=True, move_seconds=0.2)
     await upload(live, "ada", "def bot(view):\n    while True: pass\n")
@@ -83,6 +85,7 @@ async def test_a_bot_that_hangs_is_told_where(live):
     assert "while True" in (await logs(live, "ada"))["trial"]
 
 
+@pytest.mark.slow
 async def test_a_new_version_ends_the_trial_of_the_old(live, tmp_path):
     await live.create(uploads=True, move_seconds=86_400)
     worker = start_worker(live)
@@ -198,6 +201,7 @@ async def test_a_new_worker_tries_a_failure_again_and_reports_one_that_no_longer
     await until(lambda: verdicts_are("works", "cannot start"))
 
 
+@pytest.mark.slow
 async def test_submit_shows_the_traceback_and_then_that_the_mended_folder_works(
     live, command, tmp_path, capsys
 ):

@@ -126,6 +126,7 @@ def test_a_run_that_stops_in_a_fixed_scenario_keeps_its_games_whole(parley, gemi
     assert (game["pool"]["hats"], len(game["prompts"]), saved()["usage"]["calls"]) == (2, 2, 2)
 
 
+@pytest.mark.slow
 def test_intervals_over_fixed_scenarios_say_so(parley):
     Path("set").mkdir()
     for hats in (2, 3):
@@ -209,6 +210,7 @@ def test_a_file_that_plays_on_import_is_stopped(parley, gemini):
         parley("test eager.py")
 
 
+@pytest.mark.slow
 def test_compare_tells_a_real_difference_from_none(parley):
     Path("meek.py").write_text("def meek(view):\n    return {'action': 'propose', 'keep': {}}\n")
     assert "linear is better" in parley("compare meek.py linear -n 8 -s 1 --save out")
@@ -276,6 +278,7 @@ def test_inspect_names_what_is_wrong_with_a_file(parley, old, new, cause):
         parley("inspect run.json")
 
 
+@pytest.mark.slow
 async def test_a_prompt_finishes_a_live_tournament(live, processes, gemini):
     await live.create(matches_per_pair=4)
     await live.sdk_bot("thirds", thirds)
@@ -382,6 +385,7 @@ def test_a_larger_table_is_filled_by_the_opponent_and_the_house(parley):
     assert "Mean score" in parley("inspect run.json")
 
 
+@pytest.mark.slow
 def test_a_sweep_meets_several_opponents_under_the_rules_of_a_file(parley):
     Path("mine.py").write_text(
         "class Mine:\n"
@@ -434,6 +438,7 @@ def test_inspect_points_into_the_folder_of_a_comparison(parley):
         parley("inspect runs")
 
 
+@pytest.mark.slow
 def test_a_prompt_plays_a_council_without_a_repair(parley, gemini):
     parley("test cooperative --game council -n 1 --save run.json")
     (game,) = saved()["games"]

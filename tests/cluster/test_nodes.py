@@ -46,6 +46,7 @@ def lose_messages(node, monkeypatch):
     return lambda: monkeypatch.delattr(bus, "publish")
 
 
+@pytest.mark.slow
 async def test_bots_the_host_and_spectators_may_each_use_any_node(pair):
     owner, other = await owner_and_other(pair, matches_per_pair=5, house=["linear"])
     bots = [await owner.sdk_bot("ada", linear), await other.sdk_bot("bob é.*", thirds)]
@@ -60,6 +61,7 @@ async def test_bots_the_host_and_spectators_may_each_use_any_node(pair):
     assert (await other.http.post("/api/tournaments", json={"id": "t"}, headers=HOST)).status_code == 409
 
 
+@pytest.mark.slow
 async def test_one_house_bot_serves_practice_on_both_nodes(pair):
     for node, name in zip(pair, ("ada", "bob"), strict=True):
         client = Client(linear, name=name, server=node.url, token=token_of(name))
@@ -245,6 +247,7 @@ async def test_half_a_configuration_is_explained(database, nats, monkeypatch, db
     assert "hunter2" not in refused.value.message
 
 
+@pytest.mark.slow
 def test_without_the_drivers_it_names_the_extra_and_one_node_still_runs(processes):
     without = "import sys; sys.modules.update(asyncpg=None, nats=None); import parley_cli.__main__"
     program = [sys.executable, "-c", without]
@@ -254,6 +257,7 @@ def test_without_the_drivers_it_names_the_extra_and_one_node_still_runs(processe
     assert "serving at" in processes.start("serve", "--port", 0, program=program).stdout.readline()
 
 
+@pytest.mark.slow
 async def test_a_copied_database_goes_on_where_it_stopped(tmp_path, processes, database, start_node):
     async with live_server(tmp_path / "parley.db") as alone:
         await alone.play_out({"ada": linear, "bob": thirds}, "over", matches_per_pair=3)

@@ -1,11 +1,14 @@
 import asyncio
 
+import pytest
+
 from parley_bots.classic import linear, thirds
 from tests.cluster.conftest import require
 from tests.support.backends import PgBouncer
 from tests.support.live import live_server
 
 
+@pytest.mark.slow
 async def test_a_node_works_through_pgbouncer_in_transaction_mode(postgres, database, nats):
     require("pgbouncer")
     with PgBouncer(postgres) as pooler:

@@ -49,6 +49,7 @@ def test_only_a_remark_that_can_ask_for_nothing_is_an_aside(text, asides, unread
     assert (list(found.asides), list(found.unparsed)) == (asides, unread)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed(seed):
     rng = random.Random(seed)

@@ -38,6 +38,7 @@ async def ask(bot, view):
     return move, turn.note
 
 
+@pytest.mark.slow
 async def test_a_delegate_argues_from_its_own_description_and_picks_among_the_options(gemini):
     gemini.script.append({"plan": HOSTEL, "message": "The two of us can rough it.", "reasoning": "Cheap."})
 

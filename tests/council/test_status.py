@@ -83,6 +83,7 @@ async def test_a_cost_that_overflows_is_refused(live):
     assert (tiny["status"], len(tiny["fixes"])) == ("no_agreement", 1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "reading", "unread"),
     [

@@ -103,6 +103,7 @@ async def test_every_lost_turn_has_its_cause(play, body, cause):
     assert outcome.losses == {cause: len(outcome.faults)}
 
 
+@pytest.mark.slow
 async def test_an_entry_that_never_answers_is_not_started_for_ever(play):
     outcome = await play(
         {"bot.py": "import os\nprint('up')\nbot = lambda view: os._exit(1)"}, matches_per_pair=40
@@ -111,6 +112,7 @@ async def test_an_entry_that_never_answers_is_not_started_for_ever(play):
     assert 6 <= outcome.log.count("up\n") <= 24
 
 
+@pytest.mark.slow
 @needs_proc
 async def test_the_memory_of_all_its_processes_counts_together(play):
     workers = "[os.fork() or (b'x' * (150 << 20), time.sleep(600)) for _ in range(3)]; time.sleep(600)"
@@ -158,6 +160,7 @@ def bot(view, turn):
     assert {turn.note for turn in outcome.turns} == {"[9] True", None}, outcome.log
 
 
+@pytest.mark.slow
 async def test_the_seed_reaches_random_and_numpy(tmp_path, sandbox):
     lucky = """
 import random

@@ -66,6 +66,7 @@ async def test_a_bot_that_stays_busy_in_another_tournament_is_dealt_its_matches_
     assert [row["matches"] for row in (await verified(live))["standings"]] == [4, 4]
 
 
+@pytest.mark.slow
 async def test_a_bot_that_takes_no_matches_is_absent_however_busy_it_is_in_practice(live):
     await live.create(matches_per_pair=20, absent_seconds=30)
     ada = await live.raw_bot("ada", max_matches=1)

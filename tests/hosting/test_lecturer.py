@@ -50,6 +50,7 @@ def table(path):
         return {row["name"]: row for row in csv.DictReader(file)}
 
 
+@pytest.mark.slow
 async def test_a_mistaken_disqualification_and_a_latecomer_leave_the_gradebook_right(
     live, parley, processes, tmp_path
 ):

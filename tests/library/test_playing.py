@@ -36,6 +36,7 @@ async def test_a_match_reads_as_it_does_on_a_server(live):
     assert (match.ending, match.scores["A"]) == ("deal", 1)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_matches_here_as_in_parley_run(processes, tmp_path):
     bots = ["random", "strategist", "linear"]
     files = ["--matches-csv", "matches.csv", "--moves-csv", "moves.csv"]
@@ -161,6 +162,7 @@ def test_a_view_is_built_in_one_line():
         arena.view(ofer={})
 
 
+@pytest.mark.slow
 def test_a_repeated_flag_is_refused(processes):
     for command in (["run", "thirds", "linear"], ["tournament", "create", "t"]):
         said = processes.run(*command, "--game", "haggle", "--game=items", status=2).stderr

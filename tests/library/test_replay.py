@@ -1,6 +1,8 @@
 import asyncio
 import json
 
+import pytest
+
 import parley_arena as arena
 from parley_bots.classic import random
 from tests.support.live import HOST
@@ -14,6 +16,7 @@ def bot(view):
 """
 
 
+@pytest.mark.slow
 def test_replay_names_the_first_move_that_differs(processes, tmp_path):
     results = arena.tournament({"mine": "hardliner", "other": "hardliner"}, matches_per_pair=1, seed=1)
     (tmp_path / "run.json").write_text(json.dumps(results.to_dict(), indent=1), encoding="utf-16")

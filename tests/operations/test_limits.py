@@ -280,6 +280,7 @@ async def seated(live, bots):
     return bots[seats["A"]], bots[seats["B"]]
 
 
+@pytest.mark.slow
 async def test_a_bot_that_stops_reading_is_dropped_and_its_memory_freed(live, monkeypatch):
     monkeypatch.setattr(limits, "BOT_BACKLOG_BYTES", 500_000)
     monkeypatch.setattr(limits, "BOT_BACKLOG_MESSAGES", 4)

@@ -84,6 +84,7 @@ def test_a_bot_practises_over_tls_against_a_house_bot(processes, tmp_path):
     assert keyless.stderr == "Error: cert.pem must hold a certificate and its own key, as PEM\n"
 
 
+@pytest.mark.slow
 @linux_only
 async def test_sigterm_stops_it_cleanly_with_its_children(processes, tmp_path):
     server = processes.serve()
@@ -192,6 +193,7 @@ async def test_a_full_disk_stops_play_and_loses_nothing(processes, tmp_path):
     assert log.count("play has stopped") == 1 and "Traceback" not in log
 
 
+@pytest.mark.slow
 async def test_a_backup_of_a_running_server_serves_the_same_results(live, processes, tmp_path):
     info = await live.play_out({"ada": linear, "bob": thirds}, matches_per_pair=4)
     saved = await asyncio.to_thread(processes.run, "backup", "copy #1.db")

@@ -90,6 +90,7 @@ def test_an_open_quote_is_refused_rather_than_swallowing_rows(rest):
         rows(f'a,b\nc,"d{rest}')
 
 
+@pytest.mark.slow
 @given(
     st.lists(
         st.lists(st.from_regex(r'[a-z][a-z ,"\n]{0,5}[a-z]', fullmatch=True), min_size=3, max_size=3),

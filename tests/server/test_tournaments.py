@@ -64,6 +64,7 @@ async def test_one_connection_plays_two_tournaments_within_its_max_matches(live)
     assert [len(each.standings) for each in await asyncio.gather(*rivals)] == [2, 2]
 
 
+@pytest.mark.slow
 async def test_a_bot_that_hangs_costs_a_few_timeouts_and_not_one_for_each_match(live):
     await live.create(matches_per_pair=200)
     await live.raw_bot("hung", max_matches=1)

@@ -4,6 +4,8 @@ import asyncio
 import csv
 import json
 
+import pytest
+
 from parley_bots.classic import thirds
 from parley_sdk import MoveUsage
 from tests.support.live import HOST
@@ -16,6 +18,7 @@ def metered(view, turn):
     return thirds(view)
 
 
+@pytest.mark.slow
 async def test_usage_is_summed_exported_and_verified(live, processes, tmp_path):
     info = await live.play_out({"metered": metered, "thirds": thirds}, matches_per_pair=4, finalists=2)
     usage = {row["name"]: row["usage"] for row in info["standings"]}

@@ -138,6 +138,7 @@ def test_a_stretched_budget_leaves_nothing_unread():
     assert extract("budget £50 but could stretch to 60") == Constraints(budget_max=60, currency="GBP")
 
 
+@pytest.mark.slow
 def test_the_batches_are_read_right_and_nothing_is_inverted():
     results = [(label, extract(label["text"])) for batch in BATCHES for label in read_labels(batch)]
 
