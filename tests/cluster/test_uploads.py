@@ -36,7 +36,7 @@ async def test_bots_prompts_and_uploads_meet_whichever_node_each_uses(pair, gemi
 
 @pytest.mark.slow
 async def test_an_authors_own_bot_on_another_node_does_not_take_the_name_from_the_worker(pair):  # noqa: F811
-    owner, other = await owner_and_other(pair, uploads=True, matches_per_pair=2, concurrency=1)
+    owner, other = await owner_and_other(pair, uploads=True, matches_per_pair=2)
     await upload(owner, "ada")
     await owner.raw_bot("bob")
     worker = await owner.raw_bot("ada", token=stand_in_token(HOST_TOKEN, "ada", "t"))
