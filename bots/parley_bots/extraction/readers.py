@@ -62,8 +62,10 @@ def annotate(text: str, found: Constraints, issues: Sequence[Issue], aliases: Al
     """Adds unanswered hints, allergies, what unread words suggest, and the kind of budget."""
     index = OptionIndex(issues, aliases)
     text = respell(text, index)
-    found = replace(found, unparsed=unique(*found.unparsed, *unanswered_hints(text, found, issues, index)))
-    beside = Review(text, read_statements(text, index).statements, found, index).allergies()
+    read = read_statements(text, index)
+    hints = unanswered_hints(text, read.passages, found, issues, index)
+    found = replace(found, unparsed=unique(*found.unparsed, *hints))
+    beside = Review(text, read.statements, found, index).allergies()
     sentences = [each for each in re.split(r"[.!?;\n]", text.lower()) if _OF_ALLERGY.search(each)]
     unknown_to_options = (
         term for term in found.reject if not index.find(term) and any(term in s for s in sentences)

@@ -1,7 +1,7 @@
 """Remarks in unknown words that go with a request: "no board games, last time ended in tears"."""
 
 from parley_bots.extraction.grounding.mentions import Mention
-from parley_bots.extraction.grounding.passages import Cue, Passage, names_a_harm, unknown_words
+from parley_bots.extraction.grounding.passages import Cue, Passage, names_a_harm, unknown_words, words_in
 from parley_bots.extraction.grounding.word_lists import suggestions, word_list
 from parley_bots.extraction.tokens import Tag, Token
 from parley_games.council.matching.periods import find_phrases
@@ -15,7 +15,7 @@ def is_an_aside(remark: Passage, link: Token, mention: Mention) -> bool:
     What is said of a person in the present may be a second need ("I have a pacemaker"), so that is never one,
     unless it is what keeps them from a date.
     """
-    said = [word for token in remark.words for word in token.text.split()]
+    said = words_in(remark.words)
     may_ask = remark.is_for_the_grammar or not remark.cues <= {Cue.HEDGE, Cue.BUSY}
     if may_ask or link.tag not in _PLAIN_LINKS or not word_list("adding").isdisjoint(said):
         return False
@@ -29,7 +29,7 @@ def is_an_aside(remark: Passage, link: Token, mention: Mention) -> bool:
 
 def _has_a_bare_number(remark: Passage) -> bool:
     """It may be a day, as in "away 13-14" and not in "3 hours away"."""
-    nouns = [each for each in unknown_words(remark.words) if each.tag is Tag.WORD]
+    nouns = {each for each in unknown_words(remark.words) if each.tag is Tag.WORD}
     following = (*remark.words[1:], None)
     return any(
         one.tag is Tag.NUMBER and other not in nouns

@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from parley_bots.extraction.grounding.mentions import find_mentions
-from parley_bots.extraction.grounding.passages import Cue, Passage, cut_passages
+from parley_bots.extraction.grounding.passages import Cue, Passage, words_in
 from parley_bots.extraction.lexicon import read_table
 from parley_bots.extraction.tokens import Tag, tags
 from parley_games.council.matching.index import OptionIndex
@@ -21,10 +20,9 @@ _DENIALS = frozenset({Tag.NO, Tag.DONT})
 
 
 def unanswered_hints(
-    text: str, found: Constraints, issues: Sequence[Issue], index: OptionIndex
+    text: str, passages: Sequence[Passage], found: Constraints, issues: Sequence[Issue], index: OptionIndex
 ) -> Iterator[str]:
     """The clauses that raise a matter on which `found` is silent, or the whole text if it gave nothing."""
-    passages = list(cut_passages(text, find_mentions(text, index)))
     open_matters = _at_stake(issues, index) - _answered(found, index)
     clauses = [text[each.start : each.end] for each in passages if _raised(each) & open_matters]
     if not (found.must_have or found.reject):
@@ -37,7 +35,7 @@ def unanswered_hints(
 def _raised(passage: Passage) -> set[str]:
     if Cue.WAIVE in passage.cues or (Tag.NO in tags(passage.words[:1]) and Cue.NEED in passage.cues):
         return set()  # "no dietary requirements"
-    words = {word for each in passage.words if each.tag not in _CONSENT for word in each.text.split()}
+    words = set(words_in(each for each in passage.words if each.tag not in _CONSENT))
     return {matter for matter, signs in _matters().items() if not words.isdisjoint(signs)}
 
 

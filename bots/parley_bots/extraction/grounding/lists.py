@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from parley_bots.extraction.grounding.passages import NEGATIVE, Cue, Passage, cues_in, unknown_words
+from parley_bots.extraction.grounding.passages import NEGATIVE, Cue, Passage, cues_in, unknown_words, words_in
 from parley_bots.extraction.grounding.word_lists import word_list
 from parley_bots.extraction.tokens import PAUSES, Tag, Token, tags
 
@@ -80,7 +80,7 @@ def in_its_list(passages: Sequence[Passage], at: int) -> Passage:
 
 def _is_an_exception(earlier: Sequence[Passage], item: Passage) -> bool:
     """As in "every day is fine but Thursday"."""
-    said = {word for each in earlier for token in each.words for word in token.text.split()}
+    said = {word for each in earlier for word in words_in(each.words)}
     is_for_all = bool(said & _EVERY) and not any(each.mention or each.cues & NEGATIVE for each in earlier)
     return (
         is_for_all

@@ -1,6 +1,6 @@
 """Cuts a text into passages, each with at most one mention or amount and the words that speak of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from itertools import groupby, pairwise
@@ -68,9 +68,14 @@ def unknown_words(tokens: Sequence[Token]) -> list[Token]:
     return [token for token in nouns if token.text not in word_list("neutral") and token.text[-1:].isalnum()]
 
 
+def words_in(tokens: Iterable[Token]) -> list[str]:
+    """With each phrase taken apart again."""
+    return [word for token in tokens for word in token.text.split()]
+
+
 def names_a_harm(tokens: Sequence[Token]) -> bool:
     """Even inside a phrase: to the grammar, "be sick" is praise."""
-    return any(word in word_list("harms") for token in tokens for word in token.text.split())
+    return not word_list("harms").isdisjoint(words_in(tokens))
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from msgspec.structs import replace
 
 from parley_bots.extraction.grounding.guesses import guesses_of
-from parley_bots.extraction.grounding.passages import Cue, Passage, unknown_words
+from parley_bots.extraction.grounding.passages import Cue, Passage, unknown_words, words_in
 from parley_bots.extraction.grounding.statements import Statement, Statements
 from parley_bots.extraction.grounding.word_lists import word_list
 from parley_bots.extraction.reading import read_by_grammar
@@ -76,9 +76,8 @@ def _would_mislead(passage: Passage, text: str, has_dates: bool) -> bool:
     alone = read_by_grammar(text[passage.start : passage.end])
     if alone == Constraints():  # an objection must come to something: "Jo not so much"
         return Cue.REFUSE in passage.cues and Cue.NOT not in passage.cues
-    said = {word for token in passage.words for word in token.text.split()}
     # "A cot please" is as likely a need, and nobody is told of a wish that no option meets.
-    is_polite_need = bool(alone.preferences) and said.isdisjoint(word_list("softening"))
+    is_polite_need = bool(alone.preferences) and word_list("softening").isdisjoint(words_in(passage.words))
     no_things = word_list("neutral") | word_list("harms")  # "you know what I can't have" refuses no "know"
     return is_polite_need or any(term in no_things for term in (*alone.must_have, *alone.reject))
 

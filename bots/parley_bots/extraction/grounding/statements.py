@@ -51,10 +51,13 @@ class Statements(NamedTuple):
     """The passages that mention nothing, and are neither small talk nor a reason for a statement."""
     asides: list[Passage]
     """Those that pass for a reason by where they stand, although their words are unknown."""
+    passages: list[Passage]
+    """All of the text, as it was cut."""
 
 
 def read_statements(text: str, index: OptionIndex) -> Statements:
-    passages = list(with_answers(list(cut_passages(text, find_mentions(text, index)))))
+    as_cut = list(cut_passages(text, find_mentions(text, index)))
+    passages = list(with_answers(as_cut))
     listed = [in_its_list(passages, at) for at in range(len(passages))]
     for_work = is_for_work(index.issue_names)
     read = {
@@ -86,7 +89,7 @@ def read_statements(text: str, index: OptionIndex) -> Statements:
         for each in near:
             if each < at and _takes_back(passage, read[each]):
                 read[each] = replace(read[each], stance=Stance.REJECTS, is_sure=False)
-    return Statements(list(_with_guessed_stances(read.values())), others, asides)
+    return Statements(list(_with_guessed_stances(read.values())), others, asides, as_cut)
 
 
 def _goes_with(passages: Sequence[Passage], at: int, of: int, statement: Statement) -> bool:
