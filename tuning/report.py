@@ -1,6 +1,7 @@
 """What the tuning commands read and print."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from operator import sub
 from statistics import fmean, variance
 from typing import Any
 
@@ -11,6 +12,14 @@ from parley_protocol.helpers.stats import margin
 
 def interval(samples: Sequence[float]) -> str:
     return f"{fmean(samples):.3f} ± {margin(variance(samples), len(samples)):.3f}"
+
+
+def print_gains(current: Any, others: Iterable[Any], scores: Callable[[Any], list[float]]) -> None:
+    """`scores` must play the same matches for any settings, so that they pair up."""
+    before = scores(current)
+    print(f"{current} scores {interval(before)}", flush=True)
+    for settings in others:
+        print(f"{settings} gains {interval(list(map(sub, scores(settings), before)))}", flush=True)
 
 
 def table_row(*cells: str) -> str:

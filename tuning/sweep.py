@@ -1,12 +1,11 @@
 """Compares planner settings with the current ones, on the same matches against the calibration families."""
 
 import argparse
-from operator import sub
 
 from parley_bots.strategist.bot import Strategist
 from parley_bots.strategist.planner import Outlook
 from parley_games.split import HAGGLE
-from tuning.report import changed, interval
+from tuning.report import changed, print_gains
 from tuning.ring import spar
 from tuning.sparring import CALIBRATION
 
@@ -26,10 +25,7 @@ def main() -> None:
         bouts = spar(Strategist(outlook), families, HAGGLE.config, options.matches, seed, options.seats)
         return [bout.score for bout in bouts]
 
-    current = scores(Outlook())
-    print(f"{Outlook()} scores {interval(current)}", flush=True)
-    for outlook in options.settings:
-        print(f"{outlook} gains {interval(list(map(sub, scores(outlook), current)))}", flush=True)
+    print_gains(Outlook(), options.settings, scores)
 
 
 if __name__ == "__main__":

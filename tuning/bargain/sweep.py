@@ -3,7 +3,6 @@
 import argparse
 import random
 from collections.abc import Sequence
-from operator import sub
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from parley_games.bargain import BARGAIN, GAME
 from parley_protocol.bargain import BargainRules
 from parley_protocol.match import MatchState
 from tuning.bargain.field import EARLY_WINNERS, OWN, Bot, Family, winner_family
-from tuning.report import changed, interval
+from tuning.report import changed, print_gains
 from tuning.ring import play_out
 
 # Some scenarios have the many options of GeniusWeb's, which are kept for measuring.
@@ -55,10 +54,7 @@ def main() -> None:
     def played(settings: Settings) -> list[float]:
         return scores(Bargainer(settings), families, options.matches, options.seed, options.min_discount)
 
-    current = played(Settings())
-    print(f"{Settings()} scores {interval(current)}", flush=True)
-    for settings in options.settings:
-        print(f"{settings} gains {interval(list(map(sub, played(settings), current)))}", flush=True)
+    print_gains(Settings(), options.settings, played)
 
 
 if __name__ == "__main__":
