@@ -79,6 +79,7 @@ async def test_a_frozen_server_is_not_shown_as_live(tmp_path, visitors, page):
             await expect(page.get_by_text("Live", exact=True)).to_have_count(0)
             server.send_signal(signal.SIGCONT)
             await expect(page.get_by_text("Live", exact=True)).to_be_visible()
+            await page.close()  # It may still be loading, and would log the server's end as an error.
 
 
 async def test_matches_are_sorted_by_score_and_back_returns_to_the_same_list(live, page):
