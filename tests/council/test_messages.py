@@ -38,7 +38,7 @@ async def test_no_message_breaks_a_need_in_silence_and_most_get_a_right_plan(pat
     [
         ("not Luigi's, they were rude to us", ["they were rude to us"], []),
         ("no Fridays, because of pottery", ["pottery"], []),
-        ("can't do Friday, I live 3 hours away", ["I live 3 hours away"], []),
+        ("can't do Friday, got a pottery class on", ["got a pottery class on"], []),
         ("not Luigi's, I have a pacemaker", [], ["I have a pacemaker"]),
         ("no peanuts, I had an op on my knee", [], ["I had an op on my knee"]),
         ("can't do Friday, I'm skiing 9-10", [], ["I'm skiing 9-10"]),

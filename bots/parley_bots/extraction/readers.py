@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from parley_bots.extraction.figures import fold_figures
+from parley_bots.extraction.grounding.accounting import read_statements
 from parley_bots.extraction.grounding.guesses import suggested
 from parley_bots.extraction.grounding.hints import unanswered_hints
 from parley_bots.extraction.grounding.passages import Cue
 from parley_bots.extraction.grounding.reading import constraints_of, unique
 from parley_bots.extraction.grounding.review import Review
-from parley_bots.extraction.grounding.statements import Statement, read_statements
+from parley_bots.extraction.grounding.statements import Statement
 from parley_bots.extraction.grounding.typos import respell
 from parley_bots.extraction.reading import read_by_grammar
 from parley_bots.extraction.shares import is_a_total
@@ -36,9 +37,7 @@ def extract(text: str, issues: Sequence[Issue] = (), aliases: Aliases | None = N
         disputed = Review(text, read.statements, first, index).disputed()
         if not any(_is_misread(each, first, each in disputed) for each in read.statements):
             return first
-    return constraints_of(
-        text, read, has_dates=any(each.has_days or each.has_times for each in index.schedules)
-    )
+    return constraints_of(text, read, index.has_dates)
 
 
 def second_look(text: str, found: Constraints, issues: Sequence[Issue], aliases: Aliases) -> Constraints:

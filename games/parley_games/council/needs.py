@@ -180,7 +180,10 @@ class Reject(_TermRule):
         return self._assumed[number]
 
     def _is_named_by(self, finding: Finding) -> bool:
-        return finding.basis in ("name", "tag") or f" {key_of(self.value)} " in f" {key_of(finding.label)} "
+        if finding.basis in ("name", "tag") or f" {key_of(self.value)} " in f" {key_of(finding.label)} ":
+            return True
+        # Whoever tagged "shellfish" or "cashews" would have tagged prawns or almonds.
+        return self._catalog.index.are_one_allergen(self.value, finding.label)
 
 
 class MustHave(_TermRule):

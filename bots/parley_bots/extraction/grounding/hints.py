@@ -28,7 +28,7 @@ def unanswered_hints(
     if not (found.must_have or found.reject):
         clauses += _UNSPOKEN.findall(text)  # "somewhere my nan can get into"
     yield from (each for each in clauses if not any(each in c or c in each for c in found.unparsed))
-    if not clauses and found == Constraints() and text.strip() and not any(map(_consents, passages)):
+    if not clauses and found == Constraints() and text.strip() and not any(map(consents, passages)):
         yield text.strip()
 
 
@@ -43,7 +43,7 @@ def _at_stake(issues: Sequence[Issue], index: OptionIndex) -> set[str]:
     """With no options yet, anything may be."""
     if not issues:
         return set(_matters())
-    matters = {"money"} if any(option.cost for issue in issues for option in issue.options) else set()
+    matters = {"money"} if index.has_prices else set()
     for schedule in index.schedules:
         matters |= {"dates"} if schedule.has_days or schedule.has_times else {"food", "access"}
     return matters
@@ -59,7 +59,7 @@ def _answered(found: Constraints, index: OptionIndex) -> set[str]:
     return matters
 
 
-def _consents(passage: Passage) -> bool:
+def consents(passage: Passage) -> bool:
     """To ask for nothing takes a word that says so: "the usual" and "me too" may ask for a lot."""
     said = tags(passage.words)
     is_yes = any(each.text == "yes" for each in passage.words)

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from parley_bots.extraction.grounding.matters import Matter, is_about
 from parley_bots.extraction.grounding.mentions import Mention
-from parley_bots.extraction.grounding.passages import Cue, Tokens, cue_of, cues_in, unknown_words
+from parley_bots.extraction.grounding.passages import Cue, Tokens, cue_of, cues_in, unknown_words, words_in
 from parley_bots.extraction.grounding.word_lists import suggestions, word_list
 from parley_bots.extraction.tokens import Tag, Token, tags
 from parley_games.council.matching.periods import as_phrase
@@ -20,19 +21,24 @@ _ALSO = ("too", "also", "either", "both")
 def is_all_read(before: Tokens, mention: Mention, after: Tokens, is_firm: bool) -> bool:
     """`is_firm` is for a refusal or a condition, which more words can narrow but seldom widen."""
     if mention.is_date:
+        after = after[2:] if [each.text for each in after[:2]] == ["that", "week"] else after
         if has_relative_time([each for each in before + after if each.text not in _ALSO]):
             return False
         if is_firm and all(_is_an_engagement(side) for side in (before, after)):
             return True
     elif is_firm:
         after = _without_its_duration(after)
+        after = _without_its_noun(after) if mention.kind == "features" else after
     unknown = unexplained(before + after, mention, is_firm)
     said = {each.text for each in unknown}
     if not is_firm:
         return not unknown and _is_plain(before, mention, after)
     if said & word_list("reversing") or (said & suggestions().keys() and not mention.is_date):
         return not unknown
-    return set(unknown) <= {*_subject(before), *_denied_verbs(before), *_predicate(after)}
+    if set(unknown) <= {*_subject(before), *_denied_verbs(before), *_predicate(after)}:
+        return True
+    clause = " ".join(each.text for each in before + after)
+    return not mention.is_date and is_about(clause, {Matter.NOTHING, Matter.REACTION, Matter.DISLIKE})
 
 
 def unexplained(tokens: Sequence[Token], mention: Mention, is_firm: bool) -> list[Token]:
@@ -52,6 +58,12 @@ def _without_its_duration(after: Tokens) -> Tokens:
         if token.text in _LASTING and all(map(_is_of_time, unknown_words(after[at + 1 :]))):
             return after[:at]
     return after
+
+
+def _without_its_noun(after: Tokens) -> Tokens:
+    """The "travel" of "no overnight travel" only narrows the refusal."""
+    is_one_noun = unknown_words(after) == list(after[:1]) and suggestions().keys().isdisjoint(words_in(after))
+    return after[1:] if is_one_noun else after
 
 
 def _is_of_time(token: Token) -> bool:

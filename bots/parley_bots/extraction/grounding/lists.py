@@ -19,7 +19,8 @@ def with_answers(passages: Sequence[Passage]) -> Iterator[Passage]:
     while at < len(passages):
         passage, following = passages[at], passages[at + 1 : at + 3]
         at += 1
-        if passage.mention and not (passage.cues or passage.mention.implies) and following:
+        is_request = "please" in words_in(passage.words)
+        if passage.mention and not (passage.cues or passage.mention.implies or is_request) and following:
             answer = following[0]
             is_in_list = (
                 passage.link.tag in {*_JOINS, Tag.COLON} and at > 1 and bool(cues_in(passages[at - 2].before))

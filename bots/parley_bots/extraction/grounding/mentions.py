@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 from parley_bots.extraction.grounding.word_lists import CUES, conditions, suggestions, word_list
@@ -21,6 +22,7 @@ _NUMBERS_BEFORE = re.compile(r"(?<![\w£$€₹.:-])(?:(?:3[01]|[12]?\d)(?:, | a
 _NO_TIME = re.compile(r"(?:dinner|lunch|breakfast|brunch|night)s?|(?:up to|from|by) \d+")
 # Anywhere else "gf" is gluten-free. Before a word for food it still is: "my gf diet".
 _GIRLFRIEND = re.compile(r"\b(?:my|his|her|your|ur|the) (gf)\b(?! (?:diet|food|menu|opt|bread))", re.I)
+_REFERS_BACK = re.compile(r"\b(before|after) (?:that|then)\b(?! (?:one|day|week|date))", re.I)
 # Only a longer phrase explains these, as "up to" does "up".
 _FRAGMENTS = {
     "up",
@@ -50,6 +52,8 @@ class Mention:
     """What it asks with nothing more said: "coeliac" needs, and "on crutches" refuses stairs."""
     reasons: frozenset[str] = frozenset()
     """Words that may explain it, as "knee" does stairs."""
+    refers_back: bool = False
+    """It takes its day from the mention before, as "after that" does."""
 
     @property
     def is_date(self) -> bool:
@@ -85,12 +89,22 @@ def _options(text: str, words: Sequence[Word], index: OptionIndex) -> Iterator[M
 
 
 def _dates(text: str, index: OptionIndex) -> Iterator[Mention]:
-    for phrase in find_phrases(text):
+    for phrase, following in pairwise((*find_phrases(text), None)):
+        assert phrase
+        if text[: phrase.start][-5:].lower() == "that ":  # "that weekend" is not every weekend
+            continue
         term = phrase.text.lower()
         is_time = not _NO_TIME.fullmatch(term) or index.has_sequence([key_of(term)])
         if (phrase.has_days or is_time) and any(each.bears_on(phrase) for each in index.schedules):
             yield Mention(term, "days" if phrase.has_days else "times", phrase.start, phrase.end)
             yield from _listed_days(text, phrase) if re.search(r"\d", term) and phrase.has_days else ()
+            yield from _bound_by(phrase, text, following.start if following else len(text))
+
+
+def _bound_by(phrase: Phrase, text: str, end: int) -> Iterator[Mention]:
+    """In "away 10-14 Feb, any time after that", the last two words are "after 14 feb"."""
+    if (bound := _REFERS_BACK.search(text, phrase.end, end)) and (day := phrase.edge(bound[1].lower())):
+        yield Mention(f"{bound[1].lower()} {day}", "days", *bound.span(), refers_back=True)
 
 
 def _listed_days(text: str, phrase: Phrase) -> Iterator[Mention]:
@@ -110,6 +124,8 @@ def _conditions(words: Sequence[Word], index: OptionIndex) -> Iterator[Mention]:
 
 
 def _things(text: str, names: Sequence[Name], index: OptionIndex) -> Iterator[Mention]:
+    # "Near a beach" is what the tag "near beach" says.
+    names = [one for earlier, one in pairwise((None, *names)) if one and not _is_near_article(earlier, one)]
     things = [name.thing for name in names]
     for at, name in enumerate(names):
         if not _is_thing(name, text, index):
@@ -134,7 +150,11 @@ def _things(text: str, names: Sequence[Name], index: OptionIndex) -> Iterator[Me
 
 
 def _goes_on(text: str, pair: Sequence[Name]) -> bool:
-    return text[pair[0].end : pair[1].start] in (" ", "-")
+    return text[pair[0].end : pair[1].start].lower() in (" ", "-", " a ", " the ")
+
+
+def _is_near_article(earlier: Name | None, name: Name) -> bool:
+    return earlier is not None and earlier.thing == "near" and name.thing in ("a", "the")
 
 
 def _shares_free(following: list[str], index: OptionIndex) -> bool:

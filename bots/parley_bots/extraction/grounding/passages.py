@@ -1,5 +1,6 @@
 """Cuts a text into passages, each with at most one mention or amount and the words that speak of it."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -7,7 +8,7 @@ from itertools import groupby, pairwise
 
 from parley_bots.extraction.figures import fold_figures
 from parley_bots.extraction.grounding.mentions import Mention
-from parley_bots.extraction.grounding.word_lists import CUES, word_list
+from parley_bots.extraction.grounding.word_lists import CUES, suggestions, word_list
 from parley_bots.extraction.senses import settle_senses
 from parley_bots.extraction.spelling import read_words
 from parley_bots.extraction.tokens import BOUNDS, LINKS, LINKS_BY_STRENGTH, TEMPERS, Tag, Token, tags
@@ -21,6 +22,9 @@ _MARKS = {
     **dict.fromkeys("✅✔✓☑", "yes"),
     **dict.fromkeys("😍🥰😋🤤🤩", "preferred"),
 }
+_SIGNATURE = re.compile(r"(?i:regards|wishes|many thanks|cheers|thanks),\s{1,3}([A-Z][a-z]{1,9})[ x.]{0,4}$")
+# "It's so gloomy" is one clause.
+_BEFORE_AN_ADJECTIVE = ("is", "are", "am", "was", "were", "be", "get", "gets")
 _MAY_LEAD = ("only", "free", "available", "i can", "we can", "nope", "yes")
 _PADDING = frozenset({Tag.FILLER, Tag.COURTESY})
 
@@ -99,6 +103,10 @@ class Passage:
         return set(cues_in(self.words))
 
     @property
+    def has_amount(self) -> bool:
+        return Tag.AMOUNT in tags(self.words)
+
+    @property
     def is_for_the_grammar(self) -> bool:
         """It gives an amount, or says how flexible its writer is."""
         return not self.mention and bool(tags(self.before) & {Tag.AMOUNT, *TEMPERS})
@@ -108,7 +116,7 @@ def cut_passages(text: str, mentions: Sequence[Mention]) -> Iterator[Passage]:
     by_start = {mention.start: mention for mention in mentions}
     words = list(_without_padding(list(fold_figures(list(_with_mentions(text, mentions))))))
     link = Token(Tag.PARAGRAPH, "", 0, 0)
-    tagged = _without_comparisons(settle_senses(list(CUES.tag(words))))
+    tagged = _without_false_wishes(settle_senses(list(CUES.tag(words))))
     for is_link, group in groupby(tagged, lambda token: token.tag in LINKS):
         tokens = tuple(group)
         if is_link:
@@ -133,12 +141,15 @@ def _with_mentions(text: str, mentions: Sequence[Mention]) -> Iterator[Token]:
             at += 2
         elif text[at : at + 1] == "-" and text[at + 1 : at + 2].isalpha():  # "lactose-intolerant"
             at += 1
-    yield from _words_of(text, at, len(text))
+    signature = _SIGNATURE.search(text, at)
+    is_a_name = signature and signature[1].lower() not in suggestions()
+    yield from _words_of(text, at, signature.start(1) if signature and is_a_name else len(text))
 
 
 def _without_padding(words: Sequence[Token]) -> Iterator[Token]:
     """Marks what can ask for nothing: "for three years", "tragically", and whose need it is."""
-    for word, following in zip(words, [*(each.text for each in words[1:]), ""], strict=False):
+    texts = ["", *(each.text for each in words), ""]
+    for earlier, word, following in zip(texts, words, texts[2:], strict=False):
         is_age = word.figure and not word.figure.currency and following in ("years", "year", "months", "yrs")
         is_adverb = (
             len(word.text) > 6 and word.text.endswith("ly") and word.text not in word_list("not_adverbs")
@@ -147,7 +158,7 @@ def _without_padding(words: Sequence[Token]) -> Iterator[Token]:
             yield replace(word, tag=Tag.WORD, text=_MARKS[word.text])
         elif word.text.endswith("'s") and following != "orders":  # "Milly's allergic", "my mum's 70th"
             yield from (replace(word, text=word.text.removesuffix("'s")), replace(word, text="is"))
-        elif word.text == "so" and following in word_list("harms"):  # "make me so sick" is one clause
+        elif word.text == "so" and (following in word_list("harms") or earlier in _BEFORE_AN_ADJECTIVE):
             continue
         elif is_age or (is_adverb and (word.text,) not in CUES.phrases):
             yield replace(word, tag=Tag.FILLER, figure=None)
@@ -157,11 +168,15 @@ def _without_padding(words: Sequence[Token]) -> Iterator[Token]:
             yield word
 
 
-def _without_comparisons(tokens: Sequence[Token]) -> Iterator[Token]:
-    """The "like" of "swell up like a balloon" is no liking."""
-    for earlier, token in zip([None, *tokens], tokens, strict=False):
-        compares = token.text == "like" and earlier and earlier.text in ("up", "is", "feel", "feels", "me")
-        yield replace(token, tag=Tag.PREPOSITION) if compares else token
+def _without_false_wishes(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Nothing is asked for in "swell up like a balloon", or in "crowds give me panic attacks"."""
+    for at, token in enumerate(tokens):
+        if token.text == "like" and at and tokens[at - 1].text in ("up", "is", "feel", "feels", "me"):
+            yield replace(token, tag=Tag.PREPOSITION)
+        elif token.text in ("give me", "gives") and names_a_harm(tokens[at + 1 : at + 5]):
+            yield replace(token, tag=Tag.AUX)
+        else:
+            yield token
 
 
 def _words_of(text: str, start: int, end: int) -> Iterator[Token]:

@@ -1,16 +1,24 @@
 """Makes constraints of the statements, and leaves the rest of the text to the grammar."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from parley_bots.extraction.grounding.accounting import Statements
 from parley_bots.extraction.grounding.guesses import guesses_of
+from parley_bots.extraction.grounding.matters import Matter, is_about
 from parley_bots.extraction.grounding.passages import Cue, Passage, unknown_words, words_in
-from parley_bots.extraction.grounding.statements import Statement, Statements
+from parley_bots.extraction.grounding.statements import Statement
 from parley_bots.extraction.grounding.word_lists import word_list
+from parley_bots.extraction.lexicon import GRAMMAR
 from parley_bots.extraction.reading import read_by_grammar
 from parley_bots.extraction.stance import Stance
+from parley_bots.extraction.tokens import BOUNDS, Tag, tags
 from parley_protocol.constraints import Constraints
+
+# These may say how much, or among how many.
+_MAY_COUNT = re.compile(r"\d|\b(?:for|between|us|all|both|half|share|split)\b", re.IGNORECASE)
 
 
 def constraints_of(text: str, read: Statements, has_dates: bool) -> Constraints:
@@ -19,16 +27,18 @@ def constraints_of(text: str, read: Statements, has_dates: bool) -> Constraints:
     sure = [each for each in read.statements if each.is_sure]
     unsure = [each for each in read.statements if not each.is_sure]
     needs, wishes = _wanted(sure)
+    riders = _riders(text, read.others, rest)
     unread = [text[each.start : each.end] for each in unsure]
     unread += [text[each.start : each.end] for each in unclear]
+    unread += [each for each in rest.unparsed if each not in riders]
     return replace(
         rest,
         must_have=unique(*needs, *rest.must_have),
         reject=unique(*_terms(sure, Stance.REJECTS), *rest.reject),
         preferences=unique(*wishes, *rest.preferences),
-        unparsed=tuple(sorted(unique(*unread, *rest.unparsed), key=text.find)),
+        unparsed=tuple(sorted(unique(*unread), key=text.find)),
         guesses=tuple(guesses_of(text, unsure)),
-        asides=unique(*(text[each.start : each.end] for each in read.asides)),
+        asides=unique(*(text[each.start : each.end] for each in read.asides), *riders),
     )
 
 
@@ -66,6 +76,18 @@ def _wanted(statements: Sequence[Statement]) -> tuple[list[str], list[str]]:
     return needs, wishes
 
 
+def _riders(text: str, passages: Sequence[Passage], found: Constraints) -> list[str]:
+    """What the grammar left over of a budget that it read: "the grant caps at $300", "£15 til payday"."""
+    amounts = [each for each in passages if each.has_amount]
+    if found.budget_max is None or len(amounts) != 1:
+        return []
+    typed = text[amounts[0].start : amounts[0].end]
+    # With no word of a limit, "£40 is daft" would pass for a budget of £40.
+    matters = {Matter.MONEY, Matter.NOTHING} if tags(amounts[0].words) & BOUNDS else {Matter.MONEY}
+    pieces = (each for each in found.unparsed if each in typed and not _MAY_COUNT.search(each))
+    return [each for each in pieces if is_about(each, matters)]
+
+
 def _would_mislead(passage: Passage, text: str, has_dates: bool) -> bool:
     """Whether a passage that names nothing among the options is better reported than left to the grammar."""
     if passage.is_for_the_grammar:
@@ -86,11 +108,23 @@ def _only(text: str, passages: Sequence[Passage]) -> str:
     """The text with all but these passages left out."""
     kept, end = [], 0
     for passage in passages:
-        gap = text[end : passage.start]
-        kept.append(gap if _is_punctuation(gap, passage) else " ; ")
-        kept.append(text[passage.start : passage.end])
-        end = passage.end
+        start, stop = _without_courtesies(passage)
+        gap = text[end:start]
+        kept += [gap if _is_punctuation(gap, passage) else " ; ", text[start:stop]]
+        end = stop
     return "".join(kept)
+
+
+def _without_courtesies(passage: Passage) -> tuple[int, int]:
+    """Its span, less any padding round a budget that the grammar doesn't know: "₹500 from my side"."""
+    if not passage.is_for_the_grammar:
+        return passage.start, passage.end
+    kept = [
+        each
+        for each in passage.words
+        if each.tag not in (Tag.FILLER, Tag.COURTESY) or tuple(each.text.split()) in GRAMMAR.phrases
+    ]
+    return kept[0].start, kept[-1].end
 
 
 def _is_punctuation(gap: str, passage: Passage) -> bool:

@@ -51,6 +51,7 @@ class _Side(Enum):
 
 
 def read_stance(before: Tokens, mention: Mention, after: Tokens) -> Reading:
+    is_harmful = names_a_harm(before + after)
     # "Wifi for work": here the word is a reason, and says nothing against the wifi.
     before, after = (
         tuple(each for each in side if each.text not in mention.reasons) for side in (before, after)
@@ -63,10 +64,12 @@ def read_stance(before: Tokens, mention: Mention, after: Tokens) -> Reading:
         stance, is_sure = Stance.REJECTS, False
     elif _supposes_its_absence(before, mention):
         stance, is_sure = Stance.NEEDS, False
+    elif is_harmful and _is_a_hazard(mention) and not cues_in(before + after):  # "strobes give me seizures"
+        stance, is_sure = Stance.REJECTS, True
     else:
         stance, is_sure = _of_thing(before, mention, after)
     words = before + after
-    cues, is_harmful = set(cues_in(words)), names_a_harm(words)
+    cues = set(cues_in(words))
     is_firm = stance is Stance.REJECTS or mention.implies is not None
     is_hedged = Cue.HEDGE in cues and not (is_firm and (Cue.ALLERGY in cues or is_harmful or mention.implies))
     said = {each.text for each in before}
@@ -221,7 +224,9 @@ def _of_bare_date(words: Tokens, is_asked_for: bool) -> Reading:
         return Reading(Stance.REJECTS, bool(_OWN_PLANS.search(said)) and not _UNSETTLED.search(said))
     if tags(words) & {Tag.PERSON, Tag.AUX} and not is_asked_for:
         return Reading(Stance.REJECTS, False)
-    return Reading(Stance.NEEDS, True) if is_asked_for or said == "any" else Reading(None, False)
+    return (
+        Reading(Stance.NEEDS, True) if is_asked_for or said in ("any", "any time") else Reading(None, False)
+    )
 
 
 def _side(tokens: Sequence[Token]) -> _Side:

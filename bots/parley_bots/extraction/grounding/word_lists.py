@@ -38,6 +38,17 @@ def suggestions() -> dict[str, list[Demand]]:
     return found
 
 
+@cache
+def settling_terms() -> dict[str, list[str]]:
+    """By matter, the things that settle it when somebody asks for or refuses one."""
+    return {matter: split_list(terms) for matter, terms in _tables()["settles"].items()}
+
+
+@cache
+def comforts() -> frozenset[str]:
+    return frozenset(map(key_of, split_list(_tables()["things"]["comforts"])))
+
+
 def _rows(tables: dict[str, dict[str, str]]) -> Iterator[tuple[Demand, str]]:
     for heading, stance in (("needs", Stance.NEEDS), ("refusals", Stance.REJECTS)):
         yield from ((Demand(term, stance), row) for term, row in tables[heading].items())

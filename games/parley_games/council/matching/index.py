@@ -71,6 +71,19 @@ class OptionIndex:
     def schedules(self) -> list[Schedule]:
         return [Schedule(issue.options) for issue in self._issues]
 
+    @cached_property
+    def has_dates(self) -> bool:
+        return any(each.has_days or each.has_times for each in self.schedules)
+
+    @cached_property
+    def has_only_dates(self) -> bool:
+        is_dated = all(each.has_days or each.has_times for each in self.schedules)
+        return is_dated and all(as_phrase(tag) for option in self._options for tag in option.tags)
+
+    @cached_property
+    def has_prices(self) -> bool:
+        return any(option.cost for option in self._options)
+
     def find(self, term: str, wholly: bool = False) -> Findings:
         """With `wholly`, an option that lasts several days must fall within a period and not just meet it."""
         return self._find_once(term, wholly)
@@ -103,6 +116,15 @@ class OptionIndex:
         relations: tuple[Relation, ...] = ("signs", "against")
         linked = (self.vocabulary.related(relation, thing) for thing in family for relation in relations)
         return not self.things(term).isdisjoint(family | {thing for each in linked for thing, _ in each})
+
+    def are_one_allergen(self, term: str, other: str) -> bool:
+        """Whether the other names a group that the term is in, or another kind in the nearest one."""
+        vocabulary, alike = self.vocabulary, set[str]()
+        for thing in self.things(term) if self.topic(term) == "allergens" else ():
+            alike |= vocabulary.with_ancestors(thing)
+            for parent in vocabulary.parents(thing):
+                alike |= {kind for kind, _ in vocabulary.related("kinds", parent)}
+        return not self.things(other).isdisjoint(alike)
 
     def denies(self, term: str) -> bool:
         """As "nut-free" and "no stairs" do."""

@@ -143,6 +143,11 @@ class Phrase:
         is_strict = self._parts.get("bound", "").startswith(("before", "after", "past", "earlier", "later"))
         return Period(*self._days(convention), is_strict, self._minutes(convention))
 
+    def edge(self, side: str) -> str | None:
+        """The day that "before that" or "after that" would count from, if the phrase names it in full."""
+        day = self._parts.get("point") or self._parts.get("first" if side == "before" else "last")
+        return day if day and "time" not in self._parts and as_phrase(day) else None
+
     def _days(self, convention: Convention) -> tuple[Day | None, Day | None]:
         parts = self._parts
         if "group" in parts:

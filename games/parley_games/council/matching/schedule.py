@@ -53,6 +53,8 @@ class _Calendar:
             parts.append(_combined([_covers(period, day, self) for day in slot.days], wholly))
         if period.minutes is not None:
             parts.append(_combined([_overlaps(period.minutes, each) for each in slot.times], wholly))
+        if parts == [True, False] and bool(period.first) != bool(period.last):
+            return None  # "till Tuesday lunchtime" may speak of lunchtimes, or of all the time until then
         return False if False in parts else None if None in parts else True
 
 
