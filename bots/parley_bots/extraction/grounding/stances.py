@@ -196,6 +196,7 @@ def _only_seems_wanted(before: Tokens, mention: Mention, after: Tokens) -> bool:
         has_appetite = not word_list("appetite").isdisjoint(f"{lead} {trail}".split())
         return _is_a_hazard(mention) and is_asked_for and not has_appetite
     is_wanted = any(cue_of(each) in (Cue.NEED, Cue.LIKE) and each.text != "only" for each in before)
+    is_wanted |= any(each.text.startswith("keep") for each in before)  # "keep the 6th clear"
     is_set_aside = is_wanted and not word_list("set_aside").isdisjoint(trail.split())
     return is_set_aside or bool(_OBLIGED.search(lead))
 
