@@ -42,4 +42,4 @@ class Constraints(Struct, frozen=True, kw_only=True):
     budget_is_total: bool = False
     """As in "£100 total", which may be for several people. A plan within it still needs checking."""
     asides: tuple[str, ...] = ()
-    """Remarks that were taken for the reason of a request. They are shown with the plan, and bind nothing."""
+    """Remarks taken for small talk or a reason. They are shown with the plan, and bind nothing."""

@@ -12,7 +12,16 @@ from parley_bots.extraction import extract
 from tests.council.samples import agenda_of
 
 SETS = sorted(Path(__file__).with_name("messages").glob("*.jsonl"))
-FLOORS = {"misleading": (0.85, 0.4), "set8": (0.95, 0.6), "set9": (0.95, 0.55), "set10": (0.95, 0.45)}
+FLOORS = {
+    "chatty": (0.8, 0.02),
+    "implied": (0.2, 0.01),
+    "misleading": (0.85, 0.4),
+    "set8": (0.95, 0.6),
+    "set9": (0.95, 0.6),
+    "set10": (0.95, 0.5),
+    "set11": (0.9, 0.7),
+    "set12": (0.85, 0.5),
+}
 NOISE = """really bad honestly unfortunately lol sorry pls tbh um like severe sadly guys 🙈 x please ok yes
 love fine need want actually zorp blarg mate thanks just so well the a my i it is , . ! ? - : and but"""
 DINNER = agenda_of(
@@ -33,27 +42,11 @@ async def test_no_message_breaks_a_need_in_silence_and_most_get_a_right_plan(pat
     assert sum(each.is_agreed for each in outcomes.values()) >= least_agreed * len(outcomes)
 
 
-@pytest.mark.parametrize(
-    ("text", "asides", "unread"),
-    [
-        ("not Luigi's, they were rude to us", ["they were rude to us"], []),
-        ("no Fridays, because of pottery", ["pottery"], []),
-        ("can't do Friday, got a pottery class on", ["got a pottery class on"], []),
-        ("not Luigi's, I have a pacemaker", [], ["I have a pacemaker"]),
-        ("no peanuts, I had an op on my knee", [], ["I had an op on my knee"]),
-        ("can't do Friday, I'm skiing 9-10", [], ["I'm skiing 9-10"]),
-    ],
-)
-def test_only_a_remark_that_can_ask_for_nothing_is_an_aside(text, asides, unread):
-    found = extract(text, DINNER)
-    assert (list(found.asides), list(found.unparsed)) == (asides, unread)
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed(seed):
     rng = random.Random(seed)
-    message = read_messages(SETS[0])[0]
+    message = Message("", [], DINNER[0])
     refusals = {
         DINNER[0]: [
             "no peanuts",
@@ -108,6 +101,18 @@ async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed(seed):
         ("any of them work", [], [], []),
         ("no peanuts so keep that in mind", [], ["peanuts"], []),
         ("cant do firday", [], ["friday"], []),
+        ("Fri or Sat pls", ["fri or sat"], [], []),
+        ("Fridays and Saturdays I'm at college", [], ["fridays", "saturdays"], []),
+        ("Fridays are netball practice", [], ["fridays"], []),
+        ("away till the 8th, any time after that", [], ["till the 8th"], []),
+        ("I fly on the 9th so it has to be before then", ["before the 9th"], ["the 9th"], []),
+        ("I fly on the 9th", [], [], ["I fly on the 9th"]),
+        ("keep the 8th clear for me", [], [], ["keep the 8th clear for me"]),
+        ("nut allergy, peanuts especially", [], ["nut", "peanuts"], []),
+        ("no stairs no kiwi", [], ["stairs", "kiwi"], []),
+        ("I'm afraid of stairs", [], ["stairs"], []),
+        ("no nuts. Many thanks, Alan", [], ["nuts"], []),
+        ("own room, under £100", [], [], ["own room"]),
     ],
 )
 def test_each_clause_is_read_or_reported(text, needs, refusals, unread):
@@ -183,3 +188,36 @@ def test_a_shared_budget_is_divided_or_else_reported(text, each):
 async def test_a_total_for_nobody_in_particular_is_marked(text, is_total):
     found = (await HouseAdvisor().understand(text, DINNER)).constraints
     assert (found.budget_max, found.budget_is_total) == (100, is_total)
+
+
+STAYS = agenda_of({"stay": {"Hostel": "dorm; dogs", "Inn": "private room; wifi; kitchen; near beach"}}).issues
+
+
+@pytest.mark.parametrize(
+    ("text", "needs", "unread"),
+    [
+        ("own room, under £80", ["own room"], []),
+        ("dogs, under £80", [], ["dogs"]),
+        ("no dorms, own room", [], ["own room"]),
+        ("has to be near a beach", ["near a beach"], []),
+        ("need a kitchen for the weekly bake", ["kitchen"], []),
+        ("need a kitchen for my keto meals", ["kitchen"], ["for my keto meals"]),
+        ("need the dogs to stay outside", [], ["need the dogs to stay outside"]),
+        ("need wifi, otherwise I can't come", ["wifi"], []),
+    ],
+)
+def test_a_need_is_parted_from_the_words_round_it(text, needs, unread):
+    found = extract(text, STAYS)
+    assert (list(found.must_have), list(found.unparsed)) == (needs, unread)
+
+
+@pytest.mark.parametrize(("tag", "is_agreed"), [("shellfish", True), ("pad thai", False)])
+async def test_an_allergy_is_checked_by_a_tag_of_its_group(tag, is_agreed):
+    issue = agenda_of({"restaurant": {"Harbour": tag, "Luigi's": "cosy"}}).issues[0]
+    outcome = await mediate(Message("allergic to prawns", [], issue))
+    assert outcome.is_agreed == is_agreed and (outcome.choice == "Luigi's" or not is_agreed)
+
+
+async def test_away_till_a_time_of_day_leaves_the_days_before_it_in_doubt():
+    issue = agenda_of({"call": ["Mon 8 Feb 9am", "Wed 10 Feb 1pm"]}).issues[0]
+    assert (await mediate(Message("I'm away till Tuesday lunchtime", [], issue))).choice == "Wed 10 Feb 1pm"

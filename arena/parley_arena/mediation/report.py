@@ -222,7 +222,7 @@ class _Report:
         for interests in self._seats.values():
             yield from (f"{note}." for note in interests.unread_notes(self._plan))
             for aside in interests.constraints.asides:
-                yield f'{interests.party.name} said "{aside}", which was taken as a reason and not as a need.'
+                yield f'{interests.party.name} said "{aside}", which was taken as a remark and not as a need.'
             yield from _unlisted_needs(interests, self._plan)
             for rule in interests.needs if self._is_valid else ():
                 for assumption in rule.assumptions(self._plan):

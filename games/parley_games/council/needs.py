@@ -182,8 +182,8 @@ class Reject(_TermRule):
     def _is_named_by(self, finding: Finding) -> bool:
         if finding.basis in ("name", "tag") or f" {key_of(self.value)} " in f" {key_of(finding.label)} ":
             return True
-        # Whoever tagged "shellfish" or "cashews" would have tagged prawns or almonds.
-        return self._catalog.index.are_one_allergen(self.value, finding.label)
+        # Whoever tagged "shellfish" had prawns in mind too.
+        return self._topic == "allergens" and self._catalog.index.is_a_kind_of(self.value, finding.label)
 
 
 class MustHave(_TermRule):

@@ -45,7 +45,10 @@ def read_statements(text: str, index: OptionIndex) -> Statements:
     harmless = Asides(text, passages, list(read.values()), index)
     others, asides = [], []
     for at, passage in enumerate(passages):
-        if passage.mention or _is_small_talk(passage, index):
+        if passage.mention:
+            continue
+        if _is_small_talk(passage, index):
+            others += [passage] if harmless.hides_a_need(at) else []
             continue
         near = _neighbours(passages, at)
         taken_back = [each for each in near if each < at and _takes_back(passage, read[each])]
@@ -57,7 +60,8 @@ def read_statements(text: str, index: OptionIndex) -> Statements:
             asides.append(passage)
         else:
             others.append(passage)
-            read |= {each: replace(read[each], stance=Stance.REJECTS, is_sure=False) for each in taken_back}
+            doubted = (each for each in taken_back if not _stands(read[each], passage))
+            read |= {each: replace(read[each], stance=Stance.REJECTS, is_sure=False) for each in doubted}
     return Statements(list(_with_guessed_stances(read.values())), others, asides, as_cut)
 
 
@@ -73,6 +77,12 @@ def _takes_back(passage: Passage, earlier: Statement) -> bool:
     )
     is_objection = bool(passage.cues & objections) or names_a_harm(passage.words)
     return is_objection and refers_back and not has_relative_time(passage.words)
+
+
+def _stands(statement: Statement, objection: Passage) -> bool:
+    """In "need a kitchen, I can't expense meals out" the objection is reported, and is likely the reason."""
+    is_needed = statement.is_demand and statement.mention.kind == "features" and Cue.NEED in statement.cues
+    return is_needed and objection.link.tag is Tag.COMMA and bool(unknown_words(objection.words))
 
 
 def _with_guessed_stances(statements: Iterable[Statement]) -> Iterator[Statement]:

@@ -1,4 +1,4 @@
-"""Remarks in unknown words that ask for nothing more: "£25 max, the car just failed its MOT".
+"""Remarks in unknown words that ask for nothing more: "£25 max, the boiler just packed in".
 
 Any remark may be a need in disguise ("I have a pacemaker"). So it takes evidence that it is small talk, or
 that it is about a matter which the writer has settled in plain words.
@@ -21,6 +21,7 @@ from parley_games.council.matching.periods import find_phrases
 _CAUSE_FOLLOWS = ("because", "because of", "as", "since", "due to", "thanks to", "while", "for")
 _CAUSE_PRECEDES = ("so", "therefore", "hence")
 _CAUSES = frozenset(Matter) - {Matter.FOOD, Matter.REACTION, Matter.OTHER}
+_NEEDS = frozenset({Matter.CHILDREN, Matter.PETS, Matter.HEALTH, Matter.MOBILITY, Matter.FOOD})
 _THE_SAME_DAY = re.compile(r"\b(?:that|those|all) (?:day|morning|afternoon|evening|night)s?\b")
 
 
@@ -59,6 +60,12 @@ class Asides:
             rest = " ".join(each for each in said if each not in self._reasons)
             return len(unknown_words(remark.words)) <= 2 or is_about(rest, self._causes)
         return is_about(typed, self._causes if self._is_a_cause(at) else self._settled, self._least_chance)
+
+    def hides_a_need(self, at: int) -> bool:
+        """As "the twins are coming along" does, although each of its words is small talk."""
+        remark = self._passages[at]
+        typed = self._text[remark.start : remark.end]
+        return len(remark.words) > 2 and is_about(typed, _NEEDS - self._settled, NEAR_CERTAIN)
 
     def _may_rule_out(self, remark: Passage) -> bool:
         if remark.link.text == "as" and remark.words[0].tag is Tag.AUX:  # "as is Jo to mango"

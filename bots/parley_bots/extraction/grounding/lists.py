@@ -19,7 +19,7 @@ def with_answers(passages: Sequence[Passage]) -> Iterator[Passage]:
     while at < len(passages):
         passage, following = passages[at], passages[at + 1 : at + 3]
         at += 1
-        is_request = "please" in words_in(passage.words)
+        is_request = any(each.text in ("please", "for me") for each in passage.words)
         if passage.mention and not (passage.cues or passage.mention.implies or is_request) and following:
             answer = following[0]
             is_in_list = (

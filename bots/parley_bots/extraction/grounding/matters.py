@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from parley_games.council.matching.words import stem
 
-# Chosen on the messages in tests/council/messages; docs/constraints.md has the trade-off.
+# Lower bars gained few agreed plans and broke more needs in silence. docs/constraints.md has the method.
 LIKELY, NEAR_CERTAIN = 0.5, 0.9
 _MOST_NEW_WORDS = 1
 _SMOOTHING = 0.5
@@ -49,7 +49,7 @@ def is_about(remark: str, matters: Collection[Matter], least_chance: float = LIK
     # "Lychees make my lips swell" is a reaction in all but the word that matters.
     if Matter.REACTION in matters and not new <= set(_words(" ".join(_NAME.findall(remark)))):
         return False
-    return bool(_chances(words)[among].sum() >= least_chance)
+    return bool(_chances(words)[among].sum() >= (NEAR_CERTAIN if new else least_chance))
 
 
 def _chances(words: list[str]) -> NDArray[np.float64]:

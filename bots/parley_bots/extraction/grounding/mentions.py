@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Literal
 
 from parley_bots.extraction.grounding.word_lists import CUES, conditions, suggestions, word_list
@@ -89,9 +89,9 @@ def _options(text: str, words: Sequence[Word], index: OptionIndex) -> Iterator[M
 
 
 def _dates(text: str, index: OptionIndex) -> Iterator[Mention]:
-    for phrase, following in pairwise((*find_phrases(text), None)):
-        assert phrase
-        if text[: phrase.start][-5:].lower() == "that ":  # "that weekend" is not every weekend
+    phrases = list(find_phrases(text))
+    for phrase, following in zip_longest(phrases, phrases[1:]):
+        if text.endswith(("that ", "That "), 0, phrase.start):  # "that weekend" is not every weekend
             continue
         term = phrase.text.lower()
         is_time = not _NO_TIME.fullmatch(term) or index.has_sequence([key_of(term)])

@@ -17,6 +17,7 @@ from parley_bots.extraction.tokens import Tag, tags
 from parley_games.council.matching.index import OptionIndex
 
 _SENTENCE_ENDS = frozenset({Tag.STOP, Tag.LINE, Tag.PARAGRAPH, Tag.QUESTION, Tag.SEMICOLON})
+_EMPTY = frozenset({Tag.WITH, Tag.ARTICLE, Tag.FILLER})
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,14 +48,14 @@ def statements_in(text: str, passages: Sequence[Passage], index: OptionIndex) ->
     refused = {each.mention.term for each in read.values() if each.is_sure and each.stance is Stance.REJECTS}
     family = set[str]().union(*map(index.family, refused))
     for at, each in read.items():
-        if each.is_sure or tags(listed[at].words) - {Tag.WITH, Tag.ARTICLE} or _is_asked(listed[at], text):
+        if each.is_sure or tags(listed[at].words) - _EMPTY or _is_asked(listed[at], text):
             continue
         if each.stance is Stance.REJECTS:  # "nut allergy, peanuts especially"
             read[at] = replace(each, is_sure=not family.isdisjoint(index.things(each.mention.term)))
         elif each.stance:
             continue
-        elif earlier := _date_before(passages, read, at):  # "I teach Monday and Friday"
-            read[at] = replace(each, stance=earlier.stance, is_sure=True, is_exclusive=earlier.is_exclusive)
+        elif partner := _listed_date(passages, read, at):
+            read[at] = replace(each, stance=partner.stance, is_sure=True, is_exclusive=partner.is_exclusive)
         elif is_wish_list and listed[at].link.tag is not Tag.OR and _is_a_comfort(each.mention, index):
             read[at] = replace(each, stance=Stance.NEEDS, is_sure=True)
     return read | {at: replace(read[at], is_sure=True) for at in _anchors(read)}
@@ -111,12 +112,15 @@ def _is_an_engagement(passage: Passage) -> bool:
     return bool(said) and is_plain and is_about(said, {Matter.ENGAGEMENT})
 
 
-def _date_before(passages: Sequence[Passage], read: Mapping[int, Statement], at: int) -> Statement | None:
-    """The sure statement whose list of dates this one's goes on."""
-    earlier = read.get(at - 1)
-    if not (earlier and earlier.is_sure and earlier.mention.is_date and read[at].mention.is_date):
-        return None
-    return earlier if passages[at].link.tag in (Tag.AND, Tag.OR) and not passages[at - 1].after else None
+def _listed_date(passages: Sequence[Passage], read: Mapping[int, Statement], at: int) -> Statement | None:
+    """The sure statement that a bare date is joined to: "I teach Monday and Friday", "Wed or Thu please"."""
+    for other in (at - 1, at + 1):
+        partner, first, second = read.get(other), min(at, other), max(at, other)
+        if partner and partner.is_sure and partner.mention.is_date and read[at].mention.is_date:
+            is_joined = passages[second].link.tag in (Tag.AND, Tag.OR)
+            if is_joined and not (passages[first].after or passages[second].before):
+                return partner
+    return None
 
 
 def _is_a_wish_list(passages: Sequence[Passage], read: Mapping[int, Statement]) -> bool:

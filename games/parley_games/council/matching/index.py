@@ -117,14 +117,10 @@ class OptionIndex:
         linked = (self.vocabulary.related(relation, thing) for thing in family for relation in relations)
         return not self.things(term).isdisjoint(family | {thing for each in linked for thing, _ in each})
 
-    def are_one_allergen(self, term: str, other: str) -> bool:
-        """Whether the other names a group that the term is in, or another kind in the nearest one."""
-        vocabulary, alike = self.vocabulary, set[str]()
-        for thing in self.things(term) if self.topic(term) == "allergens" else ():
-            alike |= vocabulary.with_ancestors(thing)
-            for parent in vocabulary.parents(thing):
-                alike |= {kind for kind, _ in vocabulary.related("kinds", parent)}
-        return not self.things(other).isdisjoint(alike)
+    def is_a_kind_of(self, term: str, other: str) -> bool:
+        """As prawns are of "shellfish"."""
+        groups = (self.vocabulary.with_ancestors(each) for each in self.things(term))
+        return not self.things(other).isdisjoint(set[str]().union(*groups))
 
     def denies(self, term: str) -> bool:
         """As "nut-free" and "no stairs" do."""

@@ -79,7 +79,7 @@ function Unparsed(props) {
 function Aside(props) {
   return html`
     <${Notice} tone="info">
-      <p>Taken as a reason, and not as a need: <q dir="auto">${props.clause}</q></p>
+      <p>Taken as a remark, and not as a need: <q dir="auto">${props.clause}</q></p>
       <${Filing} ...${props} />
     <//>`;
 }
