@@ -17,7 +17,7 @@ from parley_games.council.survey import Survey
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Agenda, Issue, Option, Party
 from parley_protocol.mediation import MediationRequest, Stakeholder
-from tests.council.samples import council, person
+from tests.council.samples import agenda_of, council, person
 
 TERMS = st.sampled_from(["pool", "wifi", "beach", "non-smoking", "smoking"])
 FEW_TERMS = st.lists(TERMS, max_size=2, unique=True).map(tuple)
@@ -120,6 +120,13 @@ def test_the_gentlest_fix_comes_first_and_the_others_differ():
     assert find_conflict(survey).summary == (
         "No plan meets these together: Rahul spends at most ₹5,000 and Priya must have AC."
     )
+
+
+def test_a_fix_of_somebodys_days_asks_them_to_come_at_another_time():
+    days = agenda_of({"date": ["Fri 8 Jan", "Sat 9 Jan"]})
+    people = person("Jo", must_have=("friday",)), person("Lu", reject=("friday",))
+    fixes = find_fixes(Survey(council(*people, agenda=days)))
+    assert "Jo: come at another time than Friday" in [fix.summary for fix in fixes]
 
 
 def test_where_nobody_minds_the_cheaper_plan_wins():

@@ -91,12 +91,12 @@ async def test_a_demo_is_mediated_and_a_what_if_survives_a_reload(live, visitors
 
 
 async def test_a_remark_that_was_taken_as_a_reason_is_shown_to_the_end(page):
-    await describe(page, "A night away", {"Al": "No tents, we were flooded last time", "Bo": "At most $90."})
+    await describe(page, "A night away", {"Al": "No tents, it rained the entire time", "Bo": "At most $90."})
     await add_choice(page, "stay", ("tent", "20", "field"), ("inn", "80", "wifi, bath"))
     await button(page, NEXT).click()
-    await expect(card(page, "P1 Al")).to_contain_text("not as a need: we were flooded last time")
+    await expect(card(page, "P1 Al")).to_contain_text("not as a need: it rained the entire time")
     await button(page, "Start the debate").click()
-    await expect(page.get_by_text('Al said "we were flooded last time", which was taken')).to_be_visible()
+    await expect(page.get_by_text('Al said "it rained the entire time", which was taken')).to_be_visible()
 
 
 async def test_a_correction_binds_the_plan_and_its_conflict_is_fixed_in_one_click(live, page):

@@ -6,6 +6,8 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from parley_games.council.interests import Interests, Threshold
+from parley_games.council.matching.periods import as_phrase
+from parley_games.council.matching.words import alternatives
 from parley_games.council.plans import Floats, Plans
 from parley_games.council.survey import Survey
 from parley_games.council.validator import Budget, Rule
@@ -88,6 +90,8 @@ def _give_way(interests: Interests, change: Change, rule: Rule, plan: Plan) -> t
         return replace(change, threshold=reached), ask
     if rule.kind == "must_have":
         kept = tuple(term for term in change.must_have if term != rule.value)
-        return replace(change, must_have=kept), f"do without {shown(str(rule.value))}"
+        is_a_time = as_phrase(alternatives(str(rule.value))[0])
+        ask = "come at another time than" if is_a_time else "do without"
+        return replace(change, must_have=kept), f"{ask} {shown(str(rule.value))}"
     kept = tuple(term for term in change.reject if term != rule.value)
     return replace(change, reject=kept), f"put up with {shown(str(rule.value))}"

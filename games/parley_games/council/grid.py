@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from parley_games.council.interests import Interests
-from parley_games.council.needs import Judgement, OptionRule
+from parley_games.council.needs import Judgement, OptionRule, UnreadClause
 from parley_games.council.validator import Budget
 from parley_games.council.wording import money
 from parley_protocol.constraints import Constraints
@@ -48,10 +48,14 @@ def _judge_needs(interests: Interests, number: int) -> Iterator[Judgement]:
     for rule in interests.needs:
         if isinstance(rule, OptionRule) and number in rule.judgements:
             yield rule.judgements[number]
-    for unread in interests.unread:
-        guessed = (guess.judgements[number].verdict for guess in unread.guesses if number in guess.judgements)
-        outcome = "may rule it out" if "violated" in guessed else "was not understood"
-        yield Judgement("unknown", f'"{unread.clause}" {outcome}')
+    against = [each.clause for each in interests.unread if _may_rule_out(each, number)]
+    for clause in against or [each.clause for each in interests.unread]:
+        yield Judgement("unknown", f'"{clause}" {"may rule it out" if against else "was not understood"}')
+
+
+def _may_rule_out(unread: UnreadClause, number: int) -> bool:
+    judgements = (each.judgements.get(number) for each in unread.guesses)
+    return any(each and each.verdict == "violated" for each in judgements)
 
 
 def _judge_cost(interests: Interests, number: int) -> Iterator[Judgement]:

@@ -69,7 +69,7 @@ class _TermRule(OptionRule):
         self._is_tied = any(each.basis != "hint" for each in self._findings.values())
         judgements = {number: each for span in self._spans() for number, each in self._judge_issue(span)}
         for number in judgements.keys() & confirmed:
-            judgements[number] = Judgement("met", f"they confirmed {catalog.options[number].name} themselves")
+            judgements[number] = Judgement("met", f"{catalog.options[number].name} was marked Yes for them")
         super().__init__(catalog, judgements)
 
     def at_risk(self, plans: Plans) -> Mask:
@@ -228,8 +228,10 @@ class RuledOut(OptionRule):
 
     def __init__(self, catalog: Catalog, issue: str, option: str) -> None:
         self.value, self.text = option, f"rules out {option}"
-        number = catalog.numbers[issue][option]
-        super().__init__(catalog, {number: Judgement("violated", f"they ruled out {option} themselves")})
+        numbers = catalog.numbers[issue]
+        judgements = {number: Judgement("met", f"the plan has {name}") for name, number in numbers.items()}
+        judgements[numbers[option]] = Judgement("violated", f"{option} was marked No for them")
+        super().__init__(catalog, judgements)
 
 
 class Wish:

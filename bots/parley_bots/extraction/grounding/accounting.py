@@ -86,10 +86,10 @@ def _stands(statement: Statement, objection: Passage) -> bool:
 
 
 def _with_guessed_stances(statements: Iterable[Statement]) -> Iterator[Statement]:
-    """A mention of which nothing is said goes the way of the one before, or else is asked for."""
-    stance = Stance.NEEDS
+    """A mention of which nothing is said goes the way of the last one like it, or else is asked for."""
+    last = {True: Stance.NEEDS, False: Stance.NEEDS}  # of dates, and of other things
     for each in statements:
-        stance = each.stance or stance
+        stance = last[each.mention.is_date] = each.stance or last[each.mention.is_date]
         yield each if each.stance else replace(each, stance=stance, is_alternative=True)
 
 
@@ -139,9 +139,8 @@ def _explains(passage: Passage, statement: Statement) -> bool:
     if _points_elsewhere(passage) or _names_a_thing(words) or (cues & NEGATIVE and not is_firm):
         return False
     if mention.is_date:
-        if has_relative_time(words) or Cue.ALLERGY in cues:
-            return False
-        return not unknown
+        is_a_routine = not {"every", "daily", "always"}.isdisjoint(words_in(words))  # "I work every day"
+        return not (unknown or has_relative_time(words) or is_a_routine or Cue.ALLERGY in cues)
     if Cue.BUSY in cues or any(each.text in suggestions() for each in unknown):
         return False
     adds = any(each.text in ("also", "too", "as well", "else") for each in words)

@@ -6,6 +6,7 @@ that it is about a matter which the writer has settled in plain words.
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from parley_bots.extraction.grounding.hints import consents
 from parley_bots.extraction.grounding.matters import LIKELY, NEAR_CERTAIN, Matter, is_about
@@ -38,7 +39,6 @@ class Asides:
         self._settled = {Matter.NOTHING, *_settled_by(demands, index)}
         if any(each.has_amount for each in passages):
             self._settled.add(Matter.MONEY)
-        self._causes = self._settled | (_CAUSES - _at_stake(index))
         # Someone who was asked for their needs, and only makes a remark, most likely means one by it.
         has_answered = demands or any(each.has_amount or consents(each) for each in passages)
         self._least_chance = LIKELY if has_answered else NEAR_CERTAIN
@@ -66,6 +66,10 @@ class Asides:
         remark = self._passages[at]
         typed = self._text[remark.start : remark.end]
         return len(remark.words) > 2 and is_about(typed, _NEEDS - self._settled, NEAR_CERTAIN)
+
+    @cached_property
+    def _causes(self) -> set[Matter]:
+        return self._settled | (_CAUSES - _at_stake(self._index))
 
     def _may_rule_out(self, remark: Passage) -> bool:
         if remark.link.text == "as" and remark.words[0].tag is Tag.AUX:  # "as is Jo to mango"

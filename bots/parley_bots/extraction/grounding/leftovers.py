@@ -28,6 +28,7 @@ def is_all_read(before: Tokens, mention: Mention, after: Tokens, is_firm: bool) 
             return True
     elif is_firm:
         after = _without_its_duration(after)
+        before = _without_its_adjective(before) if mention.implies else before
         after = _without_its_noun(after) if mention.kind == "features" else after
     unknown = unexplained(before + after, mention, is_firm)
     said = {each.text for each in unknown}
@@ -58,6 +59,12 @@ def _without_its_duration(after: Tokens) -> Tokens:
         if token.text in _LASTING and all(map(_is_of_time, unknown_words(after[at + 1 :]))):
             return after[:at]
     return after
+
+
+def _without_its_adjective(before: Tokens) -> Tokens:
+    """Whoever uses "a manual wheelchair" uses a wheelchair."""
+    has_one = [each.tag for each in before[-2:]] == [Tag.ARTICLE, Tag.WORD]
+    return before[:-1] if has_one and before[-1].text not in suggestions() else before
 
 
 def _without_its_noun(after: Tokens) -> Tokens:

@@ -2,8 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import takewhile
 
-from parley_bots.extraction.grounding.passages import NEGATIVE, Cue, Passage, cues_in, unknown_words, words_in
+from parley_bots.extraction.grounding.passages import (
+    NEGATIVE,
+    Cue,
+    Passage,
+    cue_of,
+    cues_in,
+    unknown_words,
+    words_in,
+)
 from parley_bots.extraction.grounding.word_lists import word_list
 from parley_bots.extraction.tokens import PAUSES, Tag, Token, tags
 
@@ -19,7 +28,7 @@ def with_answers(passages: Sequence[Passage]) -> Iterator[Passage]:
     while at < len(passages):
         passage, following = passages[at], passages[at + 1 : at + 3]
         at += 1
-        is_request = any(each.text in ("please", "for me") for each in passage.words)
+        is_request = any(each.text in ("please", "for me") or each.tag is Tag.VAGUE for each in passage.words)
         if passage.mention and not (passage.cues or passage.mention.implies or is_request) and following:
             answer = following[0]
             is_in_list = (
@@ -31,6 +40,8 @@ def with_answers(passages: Sequence[Passage]) -> Iterator[Passage]:
                 only = replace(answer.link, tag=Tag.NEED, text="only", trails=True)
                 answer = replace(answer, link=replace(answer.link, tag=Tag.COMMA), before=(only,))
             is_close = answer.link.tag not in (Tag.LINE, Tag.PARAGRAPH, Tag.OR)
+            # In "quiet. Paella = ambulance" the verdict has a subject of its own.
+            is_close &= passage.mention.is_date or not _has_its_own_subject(answer)
             if (
                 not (answer.mention or answer.is_for_the_grammar or is_in_list or is_heading)
                 and answer.cues
@@ -40,6 +51,10 @@ def with_answers(passages: Sequence[Passage]) -> Iterator[Passage]:
                 passage = replace(passage, after=passage.after + answer.before, end=answer.end)
                 at += 1
         yield passage
+
+
+def _has_its_own_subject(answer: Passage) -> bool:
+    return bool(unknown_words(list(takewhile(lambda each: not cue_of(each), answer.words))))
 
 
 def words_for_the_rest(passage: Passage) -> list[Token]:

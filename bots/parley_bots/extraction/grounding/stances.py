@@ -74,6 +74,7 @@ def read_stance(before: Tokens, mention: Mention, after: Tokens) -> Reading:
     is_hedged = Cue.HEDGE in cues and not (is_firm and (Cue.ALLERGY in cues or is_harmful or mention.implies))
     said = {each.text for each in before}
     is_past = mention.implies is not None and not said.isdisjoint(_PAST) and "diagnosed" not in said
+    is_hedged |= [each.text for each in after[-2:]] == ["the", "only"]  # "the 5th is the only Saturday"
     is_hedged |= "need not" in said  # it may be two words run together
     is_hedged |= mention.kind == "features" and any(
         each.text == "not so much" for each in after
@@ -225,9 +226,8 @@ def _of_bare_date(words: Tokens, is_asked_for: bool) -> Reading:
         return Reading(Stance.REJECTS, bool(_OWN_PLANS.search(said)) and not _UNSETTLED.search(said))
     if tags(words) & {Tag.PERSON, Tag.AUX} and not is_asked_for:
         return Reading(Stance.REJECTS, False)
-    return (
-        Reading(Stance.NEEDS, True) if is_asked_for or said in ("any", "any time") else Reading(None, False)
-    )
+    is_offered = is_asked_for or said in ("any", "any time", "for me")
+    return Reading(Stance.NEEDS, True) if is_offered else Reading(None, False)
 
 
 def _side(tokens: Sequence[Token]) -> _Side:

@@ -70,7 +70,7 @@ function Unparsed(props) {
   return html`
     <${Notice} tone="warn">
       <p><b>Not understood: <q dir="auto">${props.clause}</q></b></p>
-      <p class="hint">The plan will need checking, unless you leave this out, or put it in a list and trim it to the thing itself.</p>
+      <p class="hint">The plan will need checking until you leave this out, put it in a list and trim it to the thing itself, or mark its options Yes in the grid.</p>
       <${Filing} ...${props} />
     <//>`;
 }
