@@ -37,10 +37,11 @@ class Asides:
         self._demanded = {each.mention for each in demands}
         self._reasons = {word for each in self._demanded for word in each.reasons}
         self._settled = {Matter.NOTHING, *_settled_by(demands, index)}
-        if any(each.has_amount for each in passages):
+        has_budget = any(each.has_amount for each in passages)
+        if has_budget:
             self._settled.add(Matter.MONEY)
         # Someone who was asked for their needs, and only makes a remark, most likely means one by it.
-        has_answered = demands or any(each.has_amount or consents(each) for each in passages)
+        has_answered = demands or has_budget or any(map(consents, passages))
         self._least_chance = LIKELY if has_answered else NEAR_CERTAIN
         # Any word beside a taste for an allergen may take it back: "like a hole in the head".
         self._is_risky = any(_welcomes_an_allergen(each) for each in statements)

@@ -45,7 +45,7 @@ def _at_stake(issues: Sequence[Issue], index: OptionIndex) -> set[str]:
         return set(_matters())
     matters = {"money"} if index.has_prices else set()
     for schedule in index.schedules:
-        matters |= {"dates"} if schedule.has_days or schedule.has_times else {"food", "access"}
+        matters |= {"dates"} if schedule.has_dates else {"food", "access"}
     return matters
 
 

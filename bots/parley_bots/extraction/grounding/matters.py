@@ -55,7 +55,8 @@ def is_about(remark: str, matters: Collection[Matter], least_chance: float = LIK
 def _chances(words: list[str]) -> NDArray[np.float64]:
     counts, totals = _counts(), _totals()
     seen = [counts[each] for each in _features(words) if each in counts]
-    evidence = sum(np.log(each / totals + _SMOOTHING / totals.sum()) for each in seen)
+    floor = _SMOOTHING / totals.sum()
+    evidence = sum(np.log(each / totals + floor) for each in seen)
     scores = np.log(totals) + evidence / max(len(seen), 1) ** _DAMPING
     odds = np.exp(scores - scores.max())
     return np.asarray(odds / odds.sum())

@@ -26,7 +26,7 @@ _SIGNATURE = re.compile(r"(?i:regards|wishes|many thanks|cheers|thanks),\s{1,3}(
 # "It's so gloomy" is one clause.
 _BEFORE_AN_ADJECTIVE = ("is", "are", "am", "was", "were", "be", "get", "gets")
 _MAY_LEAD = ("only", "free", "available", "i can", "we can", "nope", "yes")
-_PADDING = frozenset({Tag.FILLER, Tag.COURTESY})
+PADDING = frozenset({Tag.FILLER, Tag.COURTESY})
 
 
 class Cue(Enum):
@@ -198,7 +198,7 @@ def _parts(tokens: Tokens) -> Iterator[Tokens]:
         between = tokens[head + 1 : following]
         if tokens[head].tag is Tag.AMOUNT:
             share = next(
-                (at for at, token in enumerate(between) if token.tag not in _MONEY | _PADDING), len(between)
+                (at for at, token in enumerate(between) if token.tag not in _MONEY | PADDING), len(between)
             )
         elif is_poll:
             share = len(between)

@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from parley_bots.extraction.grounding.accounting import Statements
 from parley_bots.extraction.grounding.guesses import guesses_of
 from parley_bots.extraction.grounding.matters import Matter, is_about
-from parley_bots.extraction.grounding.passages import Cue, Passage, unknown_words, words_in
+from parley_bots.extraction.grounding.passages import PADDING, Cue, Passage, unknown_words, words_in
 from parley_bots.extraction.grounding.statements import Statement
 from parley_bots.extraction.grounding.word_lists import word_list
 from parley_bots.extraction.lexicon import GRAMMAR
 from parley_bots.extraction.reading import read_by_grammar
 from parley_bots.extraction.stance import Stance
-from parley_bots.extraction.tokens import BOUNDS, Tag, tags
+from parley_bots.extraction.tokens import BOUNDS, tags
 from parley_protocol.constraints import Constraints
 
 # These may say how much, or among how many.
@@ -122,7 +122,7 @@ def _without_courtesies(passage: Passage) -> tuple[int, int]:
     kept = [
         each
         for each in passage.words
-        if each.tag not in (Tag.FILLER, Tag.COURTESY) or tuple(each.text.split()) in GRAMMAR.phrases
+        if each.tag not in PADDING or tuple(each.text.split()) in GRAMMAR.phrases
     ]
     return kept[0].start, kept[-1].end
 

@@ -71,7 +71,7 @@ def _statement(passages: Sequence[Passage], at: int, text: str, for_work: bool) 
     if _is_a_condition(passage, passages[at + 1 : at + 2]):
         stance, is_sure = Stance.NEEDS, False
     if passage.mention.is_date:
-        is_sure = is_sure or (stance is Stance.REJECTS and _is_an_engagement(passage))
+        is_sure = is_sure or (stance is Stance.REJECTS and _names_an_engagement(passage))
         if guess := guess_from_work(passage, stance, for_work):
             stance, is_sure = guess, False
     is_question = _is_asked(passage, text) and stance is not Stance.REJECTS and not passage.mention.implies
@@ -105,7 +105,7 @@ def _is_a_condition(passage: Passage, following: Sequence[Passage]) -> bool:
     return is_threat and can_be_wanted and Tag.NO in tags(passage.before)
 
 
-def _is_an_engagement(passage: Passage) -> bool:
+def _names_an_engagement(passage: Passage) -> bool:
     """As "Wednesdays are hockey" is."""
     said = " ".join(each.text for each in unknown_words(passage.words))
     is_plain = passage.cues <= {Cue.BUSY} and not has_relative_time(passage.words)

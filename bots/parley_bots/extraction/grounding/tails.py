@@ -3,16 +3,22 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from parley_bots.extraction.grounding.passages import NEGATIVE, Cue, Passage, Tokens, cues_in, unknown_words
+from parley_bots.extraction.grounding.passages import (
+    NEGATIVE,
+    PADDING,
+    Cue,
+    Passage,
+    Tokens,
+    cues_in,
+    unknown_words,
+)
 from parley_bots.extraction.tokens import NOUNS, Tag, Token, tags
-
-_PADDING = (Tag.COURTESY, Tag.FILLER)
 
 
 def with_tails_apart(passages: Iterable[Passage]) -> Iterator[Passage]:
     for passage in passages:
         mention, after = passage.mention, passage.after
-        at = next((at for at, each in enumerate(after) if each.tag not in _PADDING), len(after))
+        at = next((at for at, each in enumerate(after) if each.tag not in PADDING), len(after))
         tail = after[at:]
         if not mention or mention.is_date or not unknown_words(tail):
             yield passage

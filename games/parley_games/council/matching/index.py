@@ -73,11 +73,11 @@ class OptionIndex:
 
     @cached_property
     def has_dates(self) -> bool:
-        return any(each.has_days or each.has_times for each in self.schedules)
+        return any(each.has_dates for each in self.schedules)
 
     @cached_property
     def has_only_dates(self) -> bool:
-        is_dated = all(each.has_days or each.has_times for each in self.schedules)
+        is_dated = all(each.has_dates for each in self.schedules)
         return is_dated and all(as_phrase(tag) for option in self._options for tag in option.tags)
 
     @cached_property

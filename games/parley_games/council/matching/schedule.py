@@ -76,6 +76,7 @@ class Schedule:
         timed = sum(bool(slot.times) for slot in next(iter(calendars)))
         # One "night market" among the restaurants doesn't make them times of day.
         self.has_times = timed > 0 and (self.has_days or 2 * timed > len(options))
+        self.has_dates = self.has_days or self.has_times
 
     def bears_on(self, phrase: Phrase) -> bool:
         return self.has_days if phrase.has_days else self.has_times
