@@ -26,6 +26,7 @@ DINNER = agenda_of(
         ("can't do Friday, got a pottery class on", "got a pottery class on"),
         ("no Fridays, because of pottery", "pottery"),
         ("no strobes, Ruby has seizures", "Ruby has seizures"),
+        ("no peanuts. Many thanks, Alan", "Alan"),
         ("slipped disc so no stairs", "slipped disc"),
     ],
 )
@@ -47,6 +48,8 @@ def test_a_harmless_remark_is_shown_and_needs_no_checking(text, aside):
         ("can't do Friday, I'm skiing 9-10", "I'm skiing 9-10"),
         ("can't do Friday, it's my wedding on the ninth", "on the ninth"),
         ("I need peanuts like a hole in the head", "a hole in the head"),
+        ("no peanuts thanks, Dyslexic", "Dyslexic"),
+        ("no stairs thanks, Kiwi", "Kiwi"),
         ("£40 is daft", "is daft"),
     ],
 )

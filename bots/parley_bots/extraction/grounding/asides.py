@@ -23,6 +23,7 @@ _CAUSE_FOLLOWS = ("because", "because of", "as", "since", "due to", "thanks to",
 _CAUSE_PRECEDES = ("so", "therefore", "hence")
 _CAUSES = frozenset(Matter) - {Matter.FOOD, Matter.REACTION, Matter.OTHER}
 _NEEDS = frozenset({Matter.CHILDREN, Matter.PETS, Matter.HEALTH, Matter.MOBILITY, Matter.FOOD})
+_SIGNATURE = re.compile(r"(?i:regards|wishes|many thanks|cheers|thanks),\s{1,3}([A-Z][a-z]{1,9})[ x.]{0,4}$")
 _THE_SAME_DAY = re.compile(r"\b(?:that|those|all) (?:day|morning|afternoon|evening|night)s?\b")
 
 
@@ -51,6 +52,8 @@ class Asides:
         if self._is_risky or remark.has_amount or remark.link.tag is Tag.OR or self._may_rule_out(remark):
             return False
         typed = self._text[remark.start : remark.end]
+        if remark is self._passages[-1] and _is_a_signature(typed, self._text):
+            return True
         alone = read_by_grammar(typed)
         if alone.must_have or alone.flexibility or Cue.NEED in remark.cues:  # "need a cot", said of a child
             return False
@@ -115,6 +118,14 @@ def _at_stake(index: OptionIndex) -> set[Matter]:
 def _welcomes_an_allergen(statement: Statement) -> bool:
     mention = statement.mention
     return mention.kind == "allergens" and not mention.implies and statement.stance is not Stance.REJECTS
+
+
+def _is_a_signature(last: str, text: str) -> bool:
+    """As in "many thanks, Alan", and not in "no nuts thanks, Dyslexic"."""
+    signature = _SIGNATURE.search(text)
+    if not (signature and last.startswith(signature[1])):
+        return False
+    return signature[1].lower() not in suggestions() and not is_about(signature[1], _NEEDS)
 
 
 def _may_name_a_date(remark: Passage) -> bool:

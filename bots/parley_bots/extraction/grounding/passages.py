@@ -1,6 +1,5 @@
 """Cuts a text into passages, each with at most one mention or amount and the words that speak of it."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -8,7 +7,7 @@ from itertools import groupby, pairwise
 
 from parley_bots.extraction.figures import fold_figures
 from parley_bots.extraction.grounding.mentions import Mention
-from parley_bots.extraction.grounding.word_lists import CUES, suggestions, word_list
+from parley_bots.extraction.grounding.word_lists import CUES, word_list
 from parley_bots.extraction.senses import settle_senses
 from parley_bots.extraction.spelling import read_words
 from parley_bots.extraction.tokens import BOUNDS, LINKS, LINKS_BY_STRENGTH, TEMPERS, Tag, Token, tags
@@ -22,7 +21,6 @@ _MARKS = {
     **dict.fromkeys("✅✔✓☑", "yes"),
     **dict.fromkeys("😍🥰😋🤤🤩", "preferred"),
 }
-_SIGNATURE = re.compile(r"(?i:regards|wishes|many thanks|cheers|thanks),\s{1,3}([A-Z][a-z]{1,9})[ x.]{0,4}$")
 # "It's so gloomy" is one clause.
 _BEFORE_AN_ADJECTIVE = ("is", "are", "am", "was", "were", "be", "get", "gets")
 _MAY_LEAD = ("only", "free", "available", "i can", "we can", "nope", "yes")
@@ -141,9 +139,7 @@ def _with_mentions(text: str, mentions: Sequence[Mention]) -> Iterator[Token]:
             at += 2
         elif text[at : at + 1] == "-" and text[at + 1 : at + 2].isalpha():  # "lactose-intolerant"
             at += 1
-    signature = _SIGNATURE.search(text, at)
-    is_a_name = signature and signature[1].lower() not in suggestions()
-    yield from _words_of(text, at, signature.start(1) if signature and is_a_name else len(text))
+    yield from _words_of(text, at, len(text))
 
 
 def _without_padding(words: Sequence[Token]) -> Iterator[Token]:
