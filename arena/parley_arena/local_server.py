@@ -2,7 +2,6 @@
 
 import asyncio
 import secrets
-import tempfile
 from collections.abc import AsyncIterator, Callable, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -11,6 +10,7 @@ from typing import Any
 
 from parley_arena.entries.programs.relay import relay
 from parley_arena.entries.programs.runner import Runner
+from parley_arena.entries.programs.scratch import scratch_folder
 from parley_arena.entries.specs import AnyEntrant, with_roles
 from parley_arena.results import Results
 from parley_arena.wiring import full_server
@@ -31,7 +31,7 @@ async def throwaway_server(
     port: int = 0, seed: int | None = None, *, db: Path | None = None, plugins: Plugins | None = None
 ) -> AsyncIterator[Server]:
     """With `db`, its tournaments outlast it, and `play_tournament` carries on one that is there."""
-    with tempfile.TemporaryDirectory(prefix="parley-") as folder:
+    with scratch_folder() as folder:
         options = Options(
             db=str(db or Path(folder, "parley.db")),
             host_token=secrets.token_hex(24),

@@ -10,6 +10,9 @@ from parley_cli.terminal import warn
 InProcessOption = Annotated[
     bool, typer.Option("--in-process", help="Run your Python files in this process, for a debugger.")
 ]
+UnsandboxedOption = Annotated[
+    bool, typer.Option("--allow-unsandboxed", help="Run handed-in code even where there is no sandbox.")
+]
 PythonOption = Annotated[
     str | None,
     typer.Option(metavar="PATH", help="The Python, or virtual environment, that entries run on."),

@@ -8,13 +8,11 @@ from math import inf
 from queue import SimpleQueue
 from typing import ClassVar
 
-from parley_protocol import limits
-
 Job = Callable[[], None]
 
 _CHECK_SECONDS = 0.01
 _BRISK_JOBS_PER_CHECK = 20
-_MOST_THREADS = 4 * limits.MATCHES_PER_BOT
+_MOST_THREADS = 256
 # Below this share of a CPU, the process is taken to be waiting.
 _IDLE_SHARE = 0.15
 _COMPUTING_SECONDS = 0.001
@@ -86,8 +84,10 @@ class Threads:
         self._check = None
         self._is_idle = time.process_time() - cpu_before < _IDLE_SHARE * (time.monotonic() - wall_before)
         if waiting := self._jobs.qsize():
-            if self._is_idle and self._started_jobs < brisk_started_jobs:
-                self._add(waiting)
+            # On a busy machine the process looks idle too, but its threads are then between moves.
+            are_all_in_moves = inf not in list(self._busy_since.values())
+            if self._is_idle and are_all_in_moves and self._started_jobs < brisk_started_jobs:
+                self._add(min(waiting, len(self._busy_since)))
             elif not self._soon_free():
                 self._add(1)
             self._check_soon()
@@ -100,7 +100,12 @@ class Threads:
     def _add(self, threads: int) -> None:
         for _ in range(min(threads, _MOST_THREADS - len(self._busy_since))):
             self._busy_since[key := object()] = inf
-            threading.Thread(target=self._work, args=(key,), name="parley-bot", daemon=True).start()
+            try:
+                threading.Thread(target=self._work, args=(key,), name="parley-bot", daemon=True).start()
+            except RuntimeError:
+                # The system allows no more, so the jobs wait for the threads that there are.
+                del self._busy_since[key]
+                return
 
     def _work(self, key: object) -> None:
         while job := self._jobs.get():

@@ -160,7 +160,7 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
         """Parse a host's scenario file; raise `ValueError` with the cause."""
         try:
             return msgspec.json.decode(decode_text(data, source), type=self.scenario_type)
-        except msgspec.DecodeError as error:
+        except (msgspec.DecodeError, RecursionError) as error:
             raise ValueError(f"{source}: {error}") from None
 
     def read_scenarios(self, files: Mapping[str, bytes]) -> list[Scenario]:
@@ -170,6 +170,10 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
     def own_scenario(self, config: Config) -> Scenario | None:
         """A scenario that these rules play in every match. Like a host's, it is hidden until the end."""
         return None
+
+    def is_case(self, config: Config) -> bool:
+        """Whether these rules draw a case to teach, so that all the pairs of a lesson's round share one draw."""
+        return False
 
     def adopt(self, config: Config, scenario: Scenario) -> Config:
         """The config that fits a host's fixed scenario; raise `ValueError` if it can't be played."""

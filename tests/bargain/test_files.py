@@ -1,11 +1,12 @@
 import json
+from random import Random
 
 import msgspec
 import pytest
 
 from parley_arena.scenario_files import read_scenario_setting
 from parley_games.bargain import GAME
-from parley_games.bargain.job_offer import JOB_OFFER_CASE
+from parley_games.bargain.job_offer import draw_job_offer
 from parley_protocol.scenario_sets import scenarios_in
 from parley_sdk import Refusal
 from tests.support.workbooks import workbook
@@ -243,7 +244,8 @@ def test_spacer_columns_and_an_unused_column_of_notes_change_nothing():
 
 
 def test_a_revealed_scenario_is_a_scenario_file():
-    assert read(any_json=msgspec.json.encode(JOB_OFFER_CASE)) == JOB_OFFER_CASE
+    case = draw_job_offer(Random(1))
+    assert read(any_json=msgspec.json.encode(case)) == case
 
 
 def test_two_profiles_sit_by_file_name_and_of_more_the_user_names_two(tmp_path):
@@ -257,3 +259,11 @@ def test_two_profiles_sit_by_file_name_and_of_more_the_user_names_two(tmp_path):
     with pytest.raises(Refusal, match=r"3 profiles .* name the two to play"):
         roles(tmp_path)
     assert roles(tmp_path / "Zed.xml,bo.xml") == [{"A": "Zed", "B": "bo"}]
+
+
+def test_every_subfolder_that_gave_no_scenario_is_named():
+    case = msgspec.json.encode(draw_job_offer(Random(1)))
+    files = {"set/README.md": b"Notes", "set/one/case.json": case, "set/one/plot.png": b"PNG"}
+    assert len(GAME.read_scenarios(files)) == 1
+    with pytest.raises(ValueError, match=r"no scenario in set.two, set.three:"):
+        GAME.read_scenarios(files | {"set/two/case.pdf": b"PDF", "set/three/stats.json": b"[]"})

@@ -209,3 +209,21 @@ def test_an_agent_in_its_own_process_hears_of_every_end_though_its_callback_fail
 def test_a_mistyped_setting_is_refused_before_play(negmas):
     with pytest.raises(Refusal, match="can't be made with aspiraton_type"):
         arena.play("negmas.sao:AspirationNegotiator@aspiraton_type=linear", "micro", game="bargain")
+
+
+@slow
+@pytest.mark.parametrize("seat", ["A", "B"])
+def test_a_type_error_in_an_agent_is_a_fault(seat):
+    from negmas.sao import ResponseType, SAONegotiator
+
+    class Mistaken(SAONegotiator):
+        def propose(self, state, dest=None):
+            return len(None)
+
+        def respond(self, state, source=None):
+            return ResponseType.REJECT_OFFER
+
+    bots = (Mistaken, "hardliner") if seat == "A" else ("hardliner", Mistaken)
+    record = arena.play(*bots, game="bargain", seed=1).record
+    assert record.forfeited == [seat]
+    assert {(turn.fault, turn.note) for turn in record.turns if turn.seat == seat} == {("crash", "TypeError")}

@@ -1,12 +1,17 @@
+import io
 import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
+import parley_bots
 from parley_games.council.game import Council
 from parley_protocol.errors import Refusal
+from parley_server.gateway import wheel as wheels
+from parley_server.gateway.wheel import wheel_name
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +65,17 @@ async def test_the_server_hands_out_a_wheel_of_itself(live, tmp_path):
         made.stderr
     )
     assert (await live.http.get("/install/other.whl")).status_code == 404
+
+
+async def test_the_wheel_holds_no_file_that_the_host_put_in_the_package(live):
+    own = Path(parley_bots.__file__).parent / "prompted" / "examples" / "a-secret-of-the-tests.txt"
+    own.write_text("Never concede.")
+    try:
+        wheels.wheel.cache_clear()
+        served = await live.http.get(f"/install/{wheel_name()}")
+    finally:
+        own.unlink()
+    names = zipfile.ZipFile(io.BytesIO(served.content)).namelist()
+    assert "parley_bots/prompted/examples/cooperative.txt" in names and not any(
+        "secret-of" in n for n in names
+    )

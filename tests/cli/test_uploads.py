@@ -317,3 +317,17 @@ print(json.dumps([token, os.path.exists({str(tmp_path / "parley.db")!r}), reache
     await upload(live, "ada", looking + AGREEABLE)
     await trial_of(live, "ada", start_worker(live))
     assert json.loads((await logs(live, "ada"))["trial"]) == [None, False, False]
+
+
+@pytest.mark.slow
+async def test_a_killed_worker_leaves_no_upload_behind(live, processes, tmp_path):
+    (temporary := tmp_path / "temporary").mkdir()
+    await live.create(uploads=True, house=["thirds"], pace_seconds=60)
+    await upload(live, "ada")
+    arguments = ("worker", "t", "--server", live.url, "--allow-unsandboxed")
+    worker = processes.start(*arguments, env={"TMPDIR": str(temporary)})
+    await live.control("start")
+    await until(lambda: live.server.services.node.referee.presence.is_connected("ada"))
+    assert list(temporary.rglob("bot.py"))
+    worker.kill()
+    await until(lambda: not list(temporary.iterdir()))

@@ -202,3 +202,12 @@ async def test_a_machine_that_runs_short_stops_the_run_and_blames_no_entry(
     monkeypatch.setattr(process, "Popen", start)
     with pytest.raises(Refusal, match="this machine can't start another process: Too many"):
         await play({"bot.py": once("os._exit(1)")})
+
+
+@pytest.mark.parametrize("flood", ["yes", "yes >&2", """yes '{"type": "move", "nothing": "more"}'"""])
+async def test_a_flood_of_output_is_the_entrys_own_time(play, flood):
+    after_its_warm_up = REJECTING_SH.replace("  esac", f"    exec {flood}\n  esac")
+    outcome = await play({"run": after_its_warm_up}, move_seconds=0.3, matches_per_pair=1)
+    (match,) = outcome.results.matches
+    assert outcome.faults == ["timeout"] * 2 == [turn.fault for turn in match.record.turns if turn.fault]
+    assert len(outcome.log) < 130_000

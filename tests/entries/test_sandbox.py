@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+import subprocess
 import sys
 
 import pytest
@@ -106,3 +107,16 @@ def test_a_python_that_will_not_do_is_refused(tmp_path):
     (tmp_path / "bin/python").chmod(0o755)
     with pytest.raises(Refusal, match=r"with Parley installed.*No module named 'parley_arena'"):
         Sandbox(str(tmp_path))
+
+
+@pytest.mark.usefixtures("needs_bubblewrap")
+def test_an_environment_made_through_links_keeps_its_sandbox(tmp_path):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "real" / "python3").symlink_to(os.path.realpath(sys.executable))
+    (tmp_path / "current").symlink_to("real")
+    subprocess.run(
+        [tmp_path / "current" / "python3", "-m", "venv", "--without-pip", tmp_path / "env"], check=True
+    )
+    (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
+    (packages / "parley.pth").write_text("\n".join(filter(None, sys.path)))
+    assert Sandbox(str(tmp_path / "env")).problem is None

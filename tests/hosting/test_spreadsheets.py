@@ -179,3 +179,7 @@ async def test_last_weeks_gradebook_as_the_roster_leaves_no_old_figure_under_our
 
 def test_a_negative_number_stays_a_number():
     assert write_csv([[-0.5, "-3", -1e-9]]) == "\ufeff-0.500000,-3,0.000000\r\n"
+
+
+def test_no_control_character_reaches_a_csv_file():
+    assert write_csv([["\x1b[2Jx\x9b", "a\nb"]]) == '\ufeff\\x1b[2Jx\\x9b,"a\nb"\r\n'

@@ -329,3 +329,9 @@ async def test_a_spectator_that_stops_reading_is_dropped(live, monkeypatch):
     await until(lambda: live.server.services.feeds.sockets == 1)
     await attentive.send(**follow)
     assert len((await attentive.skip_to("match"))["match"]["history"]) == 59
+
+
+def test_the_nginx_sample_takes_every_body_that_parley_does():
+    page = (Path(__file__).parents[2] / "docs" / "operations.md").read_text("utf-8")
+    (megabytes,) = re.findall(r"client_max_body_size (\d+)m", page)
+    assert int(megabytes) << 20 >= max(limits.UPLOAD_BYTES, limits.BODY_BYTES)

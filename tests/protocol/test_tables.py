@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from parley_protocol.helpers.tables import read_table
 from parley_protocol.helpers.text import decode_text
-from tests.support.workbooks import workbook
+from tests.support.workbooks import spreadsheet_with_a_far_cell, workbook
 
 TEXT = "Zoë’s café\nnaïve\n"
 
@@ -131,7 +131,12 @@ def test_one_of_several_sheets_must_be_chosen():
     ("data", "cause"),
     [
         (lambda: workbook(A=[["a"]])[:-40], "can't be read as a workbook"),
-        (lambda: workbook(A=[[*[None] * 16_000, "x"], *[[]] * 999, ["y"]]), "column WQK and row 1001"),
+        (lambda: workbook(A=[[*[None] * 16_000, "x"], *[[]] * 999, ["y"]]), "too large to read"),
+        (
+            lambda: workbook(**{f"S{n}": [[*[None] * 1_900, "x"], *[[]] * 999, ["y"]] for n in range(40)}),
+            "too large",
+        ),
+        (lambda: spreadsheet_with_a_far_cell(), "too large to read"),
     ],
 )
 def test_a_damaged_or_vast_workbook_is_refused(data, cause):

@@ -54,3 +54,27 @@ async def test_threads_that_were_added_for_waiting_end_once_the_bot_computes(poo
     await run_all(pool, compute, 40)
     await run_all(pool, compute, 20)
     assert len(set(await run_all(pool, compute, 20))) == 1
+
+
+async def test_a_process_that_is_short_of_cpu_gets_no_more_threads(pool, monkeypatch):
+    monkeypatch.setattr(time, "process_time", lambda: 0)
+    scheduled, work, started = threading.Event(), pool._work, []
+
+    def kept_waiting(key):
+        started.append(key)
+        scheduled.wait(PATIENCE)
+        work(key)
+
+    monkeypatch.setattr(pool, "_work", kept_waiting)
+    for _ in range(500):
+        pool.submit(lambda: None)
+    await until(lambda: pool._is_idle)
+    assert len(started) == 1
+    scheduled.set()
+
+
+async def test_threads_are_bounded_however_many_moves_wait(pool, monkeypatch):
+    monkeypatch.setattr(time, "process_time", lambda: 0)
+    monkeypatch.setattr(threads, "_MOST_THREADS", 4)
+    four_at_once = threading.Barrier(4, timeout=PATIENCE)
+    assert len(set(await run_all(pool, lambda: (four_at_once.wait(), threading.get_ident())[1], 40))) == 4

@@ -17,6 +17,7 @@ from parley_arena.entries.programs.log import Log
 from parley_arena.entries.programs.relay import relay
 from parley_arena.entries.programs.runner import Runner
 from parley_arena.entries.programs.sandbox import Sandbox
+from parley_arena.entries.programs.scratch import scratch_folder
 from parley_arena.entries.running import running
 from parley_arena.entries.specs import ProgramEntrant
 from parley_arena.worker.jobs import Jobs, Work, until_first_ends
@@ -47,7 +48,10 @@ class UploadPlayer:
 
     async def play(self, info: TournamentInfo) -> None:
         session = self._session
-        async with open_trials(info.settings) as trials, aclosing(Jobs()) as jobs:
+        async with AsyncExitStack() as stack:
+            self._scratch = stack.enter_context(scratch_folder())
+            trials = await stack.enter_async_context(open_trials(info.settings))
+            jobs = await stack.enter_async_context(aclosing(Jobs()))
             while True:
                 wanted: dict[tuple[str, str], Callable[[], Work]] = {}
                 for upload in (await session.call("GET", session.route("uploads"), Uploads)).uploads:
@@ -104,7 +108,7 @@ class UploadPlayer:
         content = await self._session.download(self._route(upload, "file"))
         if hashlib.sha256(content).hexdigest() != upload.sha256:
             raise Refusal("bad_file", f"the server's copy of the upload of {upload.name} is damaged")
-        with tempfile.TemporaryDirectory(prefix="parley-upload-", ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
             try:
                 entry = await _to_its_end(partial(_unpack, upload.filename, content, Path(folder)))
                 program = program_of(entry, upload.name, self._sandbox, trials.rulebook, log, seed)

@@ -11,7 +11,7 @@ _EXAMPLES = Path(__file__).parent / "examples"
 
 
 def example_names() -> list[str]:
-    return sorted(path.stem for path in _EXAMPLES.glob("*.txt"))
+    return ["aggressive", "cooperative", "detective"]
 
 
 def read_strategy(spec: str, limit: int | None = DEFAULT_PROMPT_LENGTH) -> str:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from parley_arena.entries.programs.program import Limits
-from parley_arena.entries.programs.sandbox import UNCONFINED, Sandbox
+from parley_arena.entries.programs.sandbox import Sandbox
 from parley_arena.host_token import host_token
 from parley_arena.http_client import Api, route
 from parley_arena.loop import run_async
@@ -14,7 +14,7 @@ from parley_arena.worker import Worker
 from parley_bots.llm import ModelSettings
 from parley_cli import models
 from parley_cli.options import ServerOption
-from parley_cli.sandbox_options import MemoryOption, PythonOption, StartOption
+from parley_cli.sandbox_options import MemoryOption, PythonOption, StartOption, UnsandboxedOption
 from parley_cli.terminal import say, show_warnings
 from parley_cli.usage_report import describe_usage
 from parley_protocol.errors import Refusal
@@ -45,9 +45,7 @@ def worker(
     python: PythonOption = None,
     memory_mb: MemoryOption = Limits.memory_mb,
     start_seconds: StartOption = None,
-    allow_unsandboxed: Annotated[
-        bool, typer.Option("--allow-unsandboxed", help="Run uploads even where there is no sandbox.")
-    ] = False,
+    allow_unsandboxed: UnsandboxedOption = False,
 ) -> None:
     """Play a tournament's prompts on the host's key, and run its uploads, until it is over."""
     show_warnings()
@@ -68,7 +66,8 @@ def worker(
         say(f"Playing them with {settings.model} from the start of {id} until its end.")
     if takes.uploads:
         limits = Limits(memory_mb, start_seconds=start_seconds or Limits.start_seconds)
-        sandbox = _sandbox(python, limits, allow_unsandboxed)
+        sandbox = Sandbox(python, limits)
+        sandbox.require(allow_unsandboxed)
         say(f"Each upload gets its trial at once, and plays from the start of {id} until its end.")
     player = Worker(server, host_token(), id, settings, concurrency, sandbox)
     try:
@@ -85,19 +84,6 @@ def worker(
 def _budget(api: Api, tournament: str, cap: int | None) -> Budget:
     path = route("tournaments", tournament, "budget")
     return api.get(path, Budget) if cap is None else api.call("PUT", path, Budget, Cap(cap))
-
-
-def _sandbox(python: str | None, limits: Limits, allow_unsandboxed: bool) -> Sandbox:
-    sandbox = Sandbox(python, limits)
-    if sandbox.problem and not allow_unsandboxed:
-        raise Refusal(
-            "forbidden",
-            f"uploads need a sandbox, and {sandbox.problem}. Without one they {UNCONFINED}. Run the worker "
-            "on Linux with bubblewrap, or pass --allow-unsandboxed if you trust everyone who can upload",
-        )
-    if sandbox.problem:
-        say(f"Warning: uploads run with no sandbox, since {sandbox.problem}. They {UNCONFINED}.")
-    return sandbox
 
 
 def _describe(tournament: str, budget: Budget) -> str:

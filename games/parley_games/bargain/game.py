@@ -12,7 +12,7 @@ from parley_games.bargain.debriefing import proposals, stakes
 from parley_games.bargain.drawing import draw_scenario, with_other_secrets
 from parley_games.bargain.encoding import BargainEncoding
 from parley_games.bargain.files import read_scenarios
-from parley_games.bargain.job_offer import JOB_OFFER_CASE
+from parley_games.bargain.job_offer import TERMS, draw_job_offer
 from parley_games.bargain.narration import BargainNarrator
 from parley_games.bargain.prompting import BargainPrompter
 from parley_games.bargain.scenarios import check_scenario, completed
@@ -51,7 +51,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
         return dict.fromkeys(SEATS, PARTY)
 
     def deal(self, config: BargainRules, rng: Random) -> BargainScenario:
-        return self.own_scenario(config) or draw_scenario(config, rng)
+        return draw_job_offer(rng) if config.case else draw_scenario(config, rng)
 
     def start(self, config: BargainRules, scenario: BargainScenario) -> BargainState:
         return BargainState(config, completed(scenario), History())
@@ -138,8 +138,10 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
         return config.rounds
 
     def encoding(self, config: BargainRules, fixed: BargainScenario | None) -> BargainEncoding:
-        if scenario := fixed or self.own_scenario(config):
-            return BargainEncoding([len(options) for options in scenario.issues.values()])
+        if fixed:
+            return BargainEncoding([len(options) for options in fixed.issues.values()])
+        if config.case:
+            return BargainEncoding([len(term.options) for term in TERMS.values()])
         return BargainEncoding([config.max_options] * config.max_issues)
 
     def mute(self, move: BargainMove) -> BargainMove:
@@ -160,8 +162,8 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     def read_scenario(self, data: bytes, source: str) -> BargainScenario:
         return read_scenarios({source: data})[0]
 
-    def own_scenario(self, config: BargainRules) -> BargainScenario | None:
-        return JOB_OFFER_CASE if config.case else None
+    def is_case(self, config: BargainRules) -> bool:
+        return config.case is not None
 
     def adopt(self, config: BargainRules, scenario: BargainScenario) -> BargainRules:
         check_scenario(scenario)

@@ -1,59 +1,125 @@
-"""The case `job-offer`.
+"""The case `job-offer`. Its terms are fixed, and all that they are worth is drawn, so the source gives none away.
 
-Salary and start date are opposed. Days at home and training matter more to the candidate, and the signing
-bonus to the recruiter, so those can be traded. Both want the same team, though neither knows it.
+Every draw has two opposed terms, three that can be traded, and one on which both sides agree without knowing it.
 """
 
-from parley_protocol.bargain import BargainScenario
+from random import Random
+from typing import NamedTuple
 
-# Each option, with the recruiter's points and the candidate's.
-_TERMS = {
-    "Salary": {
-        "58,000": (28, 0),
-        "61,000": (21, 7),
-        "64,000": (14, 14),
-        "67,000": (7, 21),
-        "70,000": (0, 28),
-    },
-    "Signing bonus": {"None": (36, 0), "2,000": (24, 3), "4,000": (12, 6), "6,000": (0, 9)},
-    "Days at home": {"None": (9, 0), "1 a week": (6, 10), "2 a week": (3, 20), "3 a week": (0, 30)},
-    "Training": {"None": (5, 0), "Short courses": (3, 6), "Paid diploma": (0, 11)},
-    "Start": {"In 2 weeks": (10, 0), "In 6 weeks": (5, 5), "In 10 weeks": (0, 10)},
-    "Team": {"Billing": (0, 0), "Forecasting": (12, 12), "Field service": (6, 6)},
+from parley_protocol.bargain import BargainScenario, Points
+
+NAME = "job-offer"
+_BEST_DEAL = 100
+
+
+class _Term(NamedTuple):
+    options: tuple[str, ...]
+    less: tuple[str, str]
+    """Why the recruiter, and why the candidate, would want the first option."""
+    more: tuple[str, str]
+    """Why each would want the last. Empty for a side that never does."""
+
+
+TERMS = {
+    "Salary": _Term(
+        ("58,000", "61,000", "64,000", "67,000", "70,000"),
+        less=("A high salary would have the whole team asking for a rise.", ""),
+        more=("", "Your rent has gone up, so you want a high salary."),
+    ),
+    "Signing bonus": _Term(
+        ("None", "2,000", "4,000", "6,000"),
+        less=("A signing bonus comes out of this year's budget, so you want it small.", ""),
+        more=("", "A signing bonus would pay for your move."),
+    ),
+    "Days at home": _Term(
+        ("None", "1 a week", "2 a week", "3 a week"),
+        less=("You want the analyst in the office.", "You work best in an office, with few days at home."),
+        more=("Desks are short, so days at home help.", "The office is far away, so you want days at home."),
+    ),
+    "Training": _Term(
+        ("None", "Short courses", "Paid diploma"),
+        less=("Training takes people from their work.", "You have had enough of studying."),
+        more=("The company lacks the skills that a diploma teaches.", "You would like to earn a diploma."),
+    ),
+    "Start": _Term(
+        ("In 2 weeks", "In 6 weeks", "In 10 weeks"),
+        less=("Work is piling up, so you want an early start.", "You are keen to start soon."),
+        more=("A late start would spare this year's budget.", "You would like a break before you start."),
+    ),
+    "Team": _Term(
+        ("Billing", "Field service", "Forecasting"),
+        less=("Billing is the team most short of people.", "Billing is the work that you enjoy."),
+        more=("Forecasting is the team most short of people.", "Forecasting is the work that you enjoy."),
+    ),
 }
 
-_RECRUITER = """\
-You hire for a regional water company, and have a data analyst's post to fill. The interviews are over, \
-and this candidate was the best. What is left is to agree on the terms.
-
-A signing bonus comes out of this year's budget, which is nearly spent, so it hurts even more than salary. \
-Days at home and training cost you little. An early start would help. The forecasting team is the one most \
-short of people.
-
-If you can't agree, you will hire the runner-up, which is worth 40 points to you."""
-
-_CANDIDATE = """\
-You are a data analyst, and a regional water company wants to hire you. The interviews are over. What is \
-left is to agree on the terms with its recruiter.
-
-The office is an hour and a half from your home, so days at home matter even more to you than salary. You \
-would like to earn a diploma, and to have a break before you start. A signing bonus is pleasant, but no \
-more. Forecasting is the work that you enjoy.
-
-If you can't agree, you will stay in your present job, which is worth 40 points to you."""
-
-JOB_OFFER_CASE = BargainScenario(
-    issues={issue: tuple(options) for issue, options in _TERMS.items()},
-    points={
-        seat: {
-            issue: {option: pair[side] for option, pair in options.items()}
-            for issue, options in _TERMS.items()
-        }
-        for side, seat in enumerate("AB")
-    },
-    reserve={"A": 40, "B": 40},
-    discount={"A": 1.0, "B": 1.0},
-    roles={"A": "Recruiter", "B": "Candidate"},
-    briefs={"A": _RECRUITER, "B": _CANDIDATE},
-    name="job-offer",
+_OPENINGS = (
+    "You hire for a regional water company, and have a data analyst's post to fill. The interviews are over, "
+    "and this candidate was the best. What is left is to agree on the terms.",
+    "You are a data analyst, and a regional water company wants to hire you. The interviews are over. What is "
+    "left is to agree on the terms with its recruiter.",
 )
+_FALLBACKS = ("hire the runner-up", "stay in your present job")
+
+
+def draw_job_offer(rng: Random) -> BargainScenario:
+    shared = rng.choice([name for name, term in TERMS.items() if all(term.more)])
+    disputed = rng.sample([name for name in TERMS if name != shared], len(TERMS) - 1)
+    # Whether the recruiter wants the last option. On money it never does.
+    wants_more = {name: bool(term.more[0]) and rng.random() < 0.5 for name, term in TERMS.items()}
+    points, reserve, briefs = {}, {}, {}
+    for side, (seat, weights) in enumerate(zip("AB", _weights(shared, disputed, rng), strict=True)):
+        more = {name: wanted != (side == 1 and name != shared) for name, wanted in wants_more.items()}
+        points[seat], reserve[seat] = _points(weights, more), float(rng.randint(30, 45))
+        briefs[seat] = _brief(side, weights, more, reserve[seat])
+    return BargainScenario(
+        issues={name: term.options for name, term in TERMS.items()},
+        points=points,
+        reserve=reserve,
+        discount={"A": 1.0, "B": 1.0},
+        roles={"A": "Recruiter", "B": "Candidate"},
+        briefs=briefs,
+        name=NAME,
+    )
+
+
+def _weights(shared: str, disputed: list[str], rng: Random) -> list[dict[str, int]]:
+    """What each term is worth at most to each side. Either's add up to the best deal."""
+    first, second, single, *pair = disputed
+    # Whole points for each step, so that an opposed term's two columns add up alike in every row.
+    opposed = {
+        name: _steps(name) * rng.randint(6 // _steps(name), 22 // _steps(name)) for name in (first, second)
+    }
+    sides = []
+    for dear, cheap in rng.sample([([single], pair), (pair, [single])], 2):
+        weights = opposed | {shared: rng.randint(6, 14)}
+        weights |= {name: rng.randint(3, 8) for name in cheap}
+        left = _BEST_DEAL - sum(weights.values())
+        most = left if len(dear) == 1 else round(left * rng.uniform(0.5, 0.7))
+        sides.append(weights | dict(zip(dear, (most, left - most), strict=False)))
+    return sides
+
+
+def _steps(term: str) -> int:
+    return len(TERMS[term].options) - 1
+
+
+def _points(weights: dict[str, int], wants_more: dict[str, bool]) -> Points:
+    return {
+        name: {
+            option: float(
+                round(weights[name] * (at if wants_more[name] else _steps(name) - at) / _steps(name))
+            )
+            for at, option in enumerate(term.options)
+        }
+        for name, term in TERMS.items()
+    }
+
+
+def _brief(side: int, weights: dict[str, int], wants_more: dict[str, bool], reserve: float) -> str:
+    ranked = sorted(TERMS, key=lambda name: -weights[name])
+    reasons = " ".join((TERMS[name].more if wants_more[name] else TERMS[name].less)[side] for name in ranked)
+    return (
+        f"{_OPENINGS[side]}\n\nFrom what matters most to you to what matters least: {reasons}\n\n"
+        f"If you can't agree, you will {_FALLBACKS[side]}, which is worth {reserve:g} points to you."
+    )

@@ -9,6 +9,8 @@ Cell = str | int | float | None
 
 # Also after a separator: a spreadsheet set up for another one would start a new cell there.
 _FORMULA_START = re.compile('(^|[,;\t\r\n])(?=[\\s"]*[=+\\-@\uff1d\uff0b\uff0d\uff20])')
+# A terminal that shows the file would obey them.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
 
 
@@ -31,5 +33,5 @@ def set_apart(theirs: Iterable[str], ours: Iterable[str]) -> list[str]:
 def _spell(cell: Cell, point: str) -> str:
     if isinstance(cell, float):
         return f"{cell:z.6f}".replace(".", point)
-    text = "" if cell is None else str(cell)
+    text = "" if cell is None else _CONTROL.sub(lambda found: ascii(found[0])[1:-1], str(cell))
     return text if _NEGATIVE_NUMBER.fullmatch(text) else _FORMULA_START.sub(r"\1'", text)

@@ -1,60 +1,67 @@
-"""The cells of .xlsx, .xls and .ods files, as text."""
+"""The cells of .xlsx, .xls and .ods files, as text.
+
+A sheet is loaded as a full rectangle, so a tiny file with one far cell can ask for any amount of memory, and
+the library aborts its process when it gets none. A child process therefore does the reading, under caps.
+"""
 
 import io
-import re
-import zipfile
-import zlib
+import subprocess
+import sys
+
+import msgspec
+
+Sheets = dict[str, list[list[str]]]
+
+MEMORY_MB = 256
+SECONDS = 20
+CELLS = 2_000_000
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_MOST_UNPACKED_BYTES = 32 << 20
-_MOST_CELLS = 2_000_000
-_CELL_WITH_VALUE = re.compile(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,7})["'][^<>]*(?<!/)>""")
+_TOO_LARGE = "is too large to read; clear any cells that lie outside its table, or save it as CSV"
 
 
 def is_workbook(data: bytes) -> bool:
     return data.startswith((_ZIP, _OLD_EXCEL))
 
 
-def read_workbook(data: bytes, source: str) -> dict[str, list[list[str]]]:
+def read_workbook(data: bytes, source: str) -> Sheets:
     """Each visible sheet's rows from the first, by its name. A formula gives its saved result."""
-    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
-
     try:
-        if data.startswith(_ZIP):
-            _check_size(data, source)
-        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            return {
-                sheet.name: [
-                    list(map(_as_text, row))
-                    for row in book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
-                ]
-                for sheet in book.sheets_metadata
-                if sheet.visible == SheetVisibleEnum.Visible
-            }
-    except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
-        raise ValueError(f"{source} can't be read as a workbook ({error}); save it as .xlsx or CSV") from None
+        child = subprocess.run(
+            [sys.executable, "-P", __file__], input=data, capture_output=True, timeout=SECONDS, check=True
+        )
+    except subprocess.SubprocessError:
+        raise ValueError(f"{source} {_TOO_LARGE}") from None
+    sheets: Sheets | str = msgspec.json.decode(child.stdout)
+    if isinstance(sheets, str):
+        raise ValueError(f"{source} {sheets}")
+    return sheets
 
 
-def _check_size(data: bytes, source: str) -> None:
-    """A sheet is loaded as a full rectangle, so one stray cell in a far corner could take all memory."""
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        parts = [part for part in archive.infolist() if part.filename.endswith(".xml")]
-        if sum(part.file_size for part in parts) > _MOST_UNPACKED_BYTES:
-            raise ValueError(f"{source} unpacks to over {_MOST_UNPACKED_BYTES >> 20} MiB; save it as CSV")
-        for part in parts:
-            last_column, last_row = b"A", 1
-            for cell in _CELL_WITH_VALUE.finditer(archive.read(part)):
-                last_column = max(last_column, cell[1], key=_column_number)
-                last_row = max(last_row, int(cell[2]))
-            if _column_number(last_column) * last_row > _MOST_CELLS:
-                raise ValueError(
-                    f"{source} has cells as far as column {last_column.decode()} and row {last_row}; "
-                    "clear those outside the table"
-                )
+def _read_under_caps(data: bytes) -> Sheets | str:
+    """The sheets, or what is wrong with the file."""
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
+    if sys.platform == "linux":
+        import resource
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+        resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB << 20, MEMORY_MB << 20))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    sheets, cells = Sheets(), 0
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for name in (each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible):
+            sheet = book.get_sheet_by_name(name)
+            last_row, last_column = sheet.end or (0, 0)
+            if (cells := cells + (last_row + 1) * (last_column + 1)) > CELLS:
+                return _TOO_LARGE
+            sheets[name] = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    except MemoryError:
+        return _TOO_LARGE
+    # A panic in the library is no `Exception`.
+    except BaseException as error:
+        return f"can't be read as a workbook ({error}); save it as .xlsx or CSV"
+    return sheets
 
 
 def _as_text(cell: object) -> str:
@@ -64,3 +71,7 @@ def _as_text(cell: object) -> str:
     if isinstance(cell, bool):
         return str(cell).upper()
     return str(cell)
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(msgspec.json.encode(_read_under_caps(sys.stdin.buffer.read())))

@@ -3,6 +3,8 @@
 import base64
 import csv
 import hashlib
+import os
+import subprocess
 import zipfile
 from collections.abc import Iterator
 from functools import cache
@@ -10,6 +12,8 @@ from importlib.metadata import distribution
 from importlib.util import find_spec
 from io import BytesIO, StringIO
 from pathlib import Path
+
+from parley_protocol.errors import Refusal
 
 _DISTRIBUTION = "parley-arena"
 _PACKAGES = ("arena", "bots", "cli", "games", "protocol", "sdk", "server")
@@ -42,15 +46,30 @@ def wheel() -> bytes:
 
 
 def _package_files() -> Iterator[tuple[str, bytes]]:
-    """Not from the installer's own list, which has none of them after `pip install -e`."""
     for package in _PACKAGES:
         spec = find_spec(f"parley_{package}")
         assert spec and spec.origin
         folder = Path(spec.origin).parent
-        for file in sorted(folder.rglob("*")):
-            path = file.relative_to(folder.parent)
-            if file.is_file() and not any(part.startswith((".", "__pycache__")) for part in path.parts):
-                yield path.as_posix(), file.read_bytes()
+        for name in _shipped_in(folder):
+            if (folder / name).is_file():
+                yield f"{folder.name}/{name}", (folder / name).read_bytes()
+
+
+def _shipped_in(folder: Path) -> list[str]:
+    """Never a listing of the folder, which may also hold files of the host's own."""
+    recorded = (file for file in distribution(_DISTRIBUTION).files or () if file.hash)
+    if names := ["/".join(file.parts[1:]) for file in recorded if file.parts[0] == folder.name]:
+        return names
+    # After `pip install -e`, the installer has recorded none, and the clone's own list stands in.
+    try:
+        listed = subprocess.run(["git", "ls-files", "-z"], cwd=folder, capture_output=True).stdout
+    except OSError:
+        listed = b""
+    if not listed:
+        raise Refusal(
+            "not_found", "this server has no list of its files: its host must install it without -e"
+        )
+    return os.fsdecode(listed).rstrip("\0").split("\0")
 
 
 def _digest(data: bytes) -> str:

@@ -70,7 +70,7 @@ class _Relay:
         self._proposed: Outcome | None = None
         self._has_left = False
         utility = self._outcomes.utility()
-        self._mechanism = SAOMechanism(outcome_space=utility.outcome_space, n_steps=view.rounds)
+        self._mechanism = _Mechanism(outcome_space=utility.outcome_space, n_steps=view.rounds)
         seated = [(agent, utility), (self._other, None)]
         for negotiator, preferences in seated if view.seat == "A" else reversed(seated):
             if not self._mechanism.add(negotiator, preferences=preferences):
@@ -145,6 +145,21 @@ class _Relay:
         self._other.response = response
         if entry.seat == "B":
             self._mechanism.step()
+
+
+class _Mechanism(SAOMechanism):  # type: ignore[misc]
+    """NegMAS takes a `TypeError` from a round for an older signature, and goes on without the agent's move."""
+
+    _mistake: TypeError | None = None
+
+    def __call__(self, *arguments: Any, **named: Any) -> Any:
+        if self._mistake:
+            raise self._mistake
+        try:
+            return super().__call__(*arguments, **named)
+        except TypeError as error:
+            self._mistake = error
+            raise
 
 
 class _OtherSeat(SAONegotiator):  # type: ignore[misc]

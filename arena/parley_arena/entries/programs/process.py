@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import os
+import re
 import select
 import signal
 import subprocess
@@ -10,7 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Self
+from typing import IO, Self, cast
 
 from parley_arena.entries.programs.program import Program
 from parley_arena.entries.programs.usage import Usage, measure
@@ -30,24 +31,51 @@ _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
 _CPU_TIME_STEP = 0.01
 # A longer gap between two looks means that this process stood still, which is not the program's fault.
 _LONGEST_LAP_SECONDS = 0.5
+# Only these lines are worth decoding. The rest go to the log in bulk.
+_MAYBE_A_MESSAGE = re.compile(rb"^[ \t]*\{.{14,}\n", re.MULTILINE)
+_PRINTED_BYTES_BETWEEN_RESTS = 64 << 10
+_REST_SECONDS = 0.01
+# Reading what one program prints then takes a twentieth of this process's time at most.
+_REST_PER_SECOND_OF_READING = 20
 
 
 class _Pipe(asyncio.Protocol):
-    def __init__(self, receive: Callable[[bytes], None]) -> None:
+    """It rests after much that nobody asked for, so a flood holds up its own program and no other."""
+
+    _transport: asyncio.ReadTransport
+
+    def __init__(self, receive: Callable[[bytes], int]) -> None:
+        """`receive` returns how many of the bytes were only printed."""
         self.closed = asyncio.Event()
+        self.rests_until = 0.0
         self._receive = receive
+        self._printed = 0
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.ReadTransport, transport)
 
     def data_received(self, data: bytes) -> None:
-        self._receive(data)
+        began = time.thread_time()
+        self._printed += self._receive(data)
+        if self._printed >= _PRINTED_BYTES_BETWEEN_RESTS:
+            rest = max(_REST_SECONDS, _REST_PER_SECOND_OF_READING * (time.thread_time() - began))
+            self._printed, self.rests_until = 0, time.monotonic() + rest
+            self._transport.pause_reading()
+            asyncio.get_running_loop().call_later(rest, self._read_on)
 
     def connection_lost(self, error: Exception | None) -> None:
         self.closed.set()
+
+    def _read_on(self) -> None:
+        if not self._transport.is_closing():
+            self._transport.resume_reading()
 
 
 class Process:
     """Not asyncio's own: uvloop would give it sockets, which can't be opened as /dev/stdin."""
 
-    def __init__(self, program: Program, on_line: Callable[[bytes], None]) -> None:
+    def __init__(self, program: Program, on_line: Callable[[bytes], bool]) -> None:
+        """`on_line` says whether the line was awaited."""
         self.failure: str | None = None
         """Why it must go, though it may still be running."""
         self.lap_began = time.monotonic()
@@ -56,7 +84,7 @@ class Process:
         self._partial_line = b""
         self._usage = Usage()
         self._output = _Pipe(self._read)
-        self._errors = _Pipe(program.log.write) if program.log else None
+        self._errors = _Pipe(self._print) if program.log else None
         self._transports: list[asyncio.BaseTransport] = []
         self._input: asyncio.WriteTransport | None = None
         try:
@@ -108,7 +136,7 @@ class Process:
     def lap(self) -> float:
         """The seconds that it is charged for since the last call. This also holds it to its limits.
 
-        Computing counts, and so does sleeping. Waiting for a CPU does not.
+        Computing counts, and so do sleeping and printing. Waiting for a CPU does not.
         """
         now, before, self._usage = time.monotonic(), self._usage, measure(self._child.pid)
         elapsed, self.lap_began = now - self.lap_began, now
@@ -119,6 +147,8 @@ class Process:
                 self.fail(f"it started more than {allowed.threads} processes and threads")
         # Never more than has passed, so that using two CPUs costs no more than using one.
         computed = min(max(0, self._usage.cpu_seconds - before.cpu_seconds), elapsed + _CPU_TIME_STEP)
+        if any(pipe and pipe.rests_until > now - elapsed for pipe in (self._output, self._errors)):
+            return max(computed, min(elapsed, _LONGEST_LAP_SECONDS))
         if self._usage.wants_cpu or self._has_unread_output():
             return computed
         queued = max(0, self._usage.queued_seconds - before.queued_seconds)
@@ -134,7 +164,7 @@ class Process:
 
     async def stop(self, patience: float) -> str:
         """Close its input, and kill what is left of it after `patience` seconds. Says how it ended."""
-        self._on_line = lambda line: None
+        self._on_line = lambda line: False
         try:
             if self._input and not self._input.is_closing():
                 self._input.abort()
@@ -159,14 +189,23 @@ class Process:
             else:
                 os.killpg(self._child.pid, signal.SIGKILL)
 
-    def _read(self, data: bytes) -> None:
-        *lines, self._partial_line = (self._partial_line + data).split(b"\n")
-        if max(map(len, (*lines, self._partial_line))) > LINE_BYTES:
+    def _read(self, data: bytes) -> int:
+        text = self._partial_line + data
+        end = text.rfind(b"\n") + 1
+        self._partial_line, printed, at = text[end:], 0, 0
+        if max(text.find(b"\n"), len(self._partial_line)) > LINE_BYTES:
             self._partial_line = b""
             self.fail(f"it wrote a line of more than {LINE_BYTES:,} bytes")
-        for line in lines:
-            if not self.failure:
-                self._on_line(line)
+        for line in _MAYBE_A_MESSAGE.finditer(text, 0, 0 if self.failure else end):
+            printed, at = printed + self._print(text[at : line.start()]), line.end()
+            if not (self.failure or self._on_line(line[0][:-1])):
+                printed += len(line[0])
+        return printed + self._print(text[at:end])
+
+    def _print(self, data: bytes) -> int:
+        if data and self._program.log:
+            self._program.log.write(data)
+        return len(data)
 
 
 def _let_anyone_reopen(pipe: IO[bytes]) -> None:

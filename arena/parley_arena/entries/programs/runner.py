@@ -262,7 +262,7 @@ class Runner:
         # A program words some causes itself, and could make each a new one.
         self.losses[cause if cause in self.losses or len(self.losses) < _CAUSES_KEPT else "other causes"] += 1
 
-    def _on_line(self, line: bytes) -> None:
+    def _on_line(self, line: bytes) -> bool:
         assert self._process
         try:
             # As strict as the server, which would turn the answer away and leave its turn open.
@@ -270,28 +270,28 @@ class Runner:
             message = _decode(line.decode())
         except (msgspec.DecodeError, UnicodeDecodeError, Refusal) as error:
             self._on_stray_line(line, str(error))
-            return
+            return False
         if isinstance(message, Failed):
             self._process.fail(message.cause[:_CAUSE_LENGTH])
         elif isinstance(message, Stop) and not self._is_handed_in:
             self._stopped_by = StopPlaying(message.reason)
             self._process.fail(message.reason)
         elif isinstance(message, Move | Skip) and self._ready:
-            self._on_answer(message)
+            return self._on_answer(message)
         elif isinstance(message, Ready) and not self._ready:
             self._ready, self.max_matches = message, min(message.max_matches, limits.MATCHES_PER_BOT)
             self._loaded.set()
         elif isinstance(message, Move | Skip) and (turn := self.program.warm_up):
             self._on_line(_encode(Ready()))
             self.result(Result(turn.match, turn.seat, "void", dict.fromkeys(turn.seats or ())))
+        return False
 
     def _on_stray_line(self, line: bytes, problem: str) -> None:
         if log := self.program.log:
             log.write(line + b"\n")
-        if line.lstrip().startswith(b"{"):
-            self._note("stray", f"a line on standard output is not a `move` message: {problem}")
+        self._note("stray", f"a line on standard output is not a `move` message: {problem}")
 
-    def _on_answer(self, answer: Answer) -> None:
+    def _on_answer(self, answer: Answer) -> bool:
         self._silent_seconds = 0
         for seat in self._seats.values():
             if seat.owed and (seat.turn.match, seat.turn.turn) == (answer.match, answer.turn):
@@ -299,7 +299,8 @@ class Runner:
                 if isinstance(answer, Skip):
                     self._count_loss(f"it crashed: {(answer.note or 'no cause given')[:_CAUSE_LENGTH]}")
                 self._send(_without_claims(answer) if self._is_handed_in else answer)
-                return
+                return True
+        return False
 
     def _note(self, kind: str, text: str) -> None:
         """Tell the author the 1st, 10th, 100th... time, as the SDK does."""

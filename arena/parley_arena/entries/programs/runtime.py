@@ -37,7 +37,7 @@ class Python(Struct, frozen=True):
     @property
     def files(self) -> list[Path]:
         parts = [Path(prefix, part) for prefix in self.prefixes for part in _PARTS_OF_A_PREFIX]
-        return [*parts, *map(Path, self.import_path + self.packages), Path(self.executable).resolve()]
+        return [*parts, *map(Path, self.import_path + self.packages), Path(self.executable)]
 
 
 def find_python(command: str) -> Python:

@@ -5,15 +5,21 @@ import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from parley_arena.entries.programs.program import JAVASCRIPT_HOST, PYTHON_HOST, Limits, find_node
 from parley_arena.entries.programs.runtime import find_python
+from parley_protocol.errors import Refusal
 
 UNCONFINED = "can read and change all that you can, each other's files included, and can use the network"
 """What entries can do as plain processes."""
 
+_HOW_TO_GET_ONE = (
+    "It takes Linux and bubblewrap 0.8 or later (apt install bubblewrap). Ubuntu 22.04's is too old, and "
+    "conda-forge has a newer one. On Ubuntu 24.04, AppArmor blocks it until you run: "
+    "sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0"
+)
 _ENTRY = "/entry"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
@@ -38,6 +44,15 @@ class Sandbox:
         runtime += [node, JAVASCRIPT_HOST] if node else []
         self._mounts = _mounts(runtime, [*private, Path.cwd(), Path.home(), Path(tempfile.gettempdir())])
         self.problem = self._try()
+
+    def require(self, allow_unsandboxed: bool) -> None:
+        """Raises `Refusal` if there is no sandbox, unless the user has allowed that."""
+        if self.problem and not allow_unsandboxed:
+            raise Refusal(
+                "forbidden",
+                f"code that was handed in needs a sandbox, and {self.problem}. Without one it {UNCONFINED}. "
+                f"{_HOW_TO_GET_ONE}. Or pass --allow-unsandboxed, if you trust every author",
+            )
 
     def command(self, command: list[str], folder: Path) -> list[str]:
         """The command that runs `command` in `folder`, within the limits."""
@@ -120,20 +135,34 @@ class Sandbox:
 
 def _mounts(runtime: Iterable[Path], private: Iterable[Path]) -> list[str]:
     """Outer folders first, so that the innermost rule for a path is the one that holds."""
-    wanted = {place for path in runtime if path.exists() for place in (path.absolute(), path.resolve())}
+    present = [path.absolute() for path in runtime if path.exists()]
+    wanted, links = (
+        {path.resolve() for path in present},
+        {link for path in present for link in _links_to(path)},
+    )
     hidden = {path.resolve() for path in private if path.is_dir()}
     shown: dict[Path, bool] = {}
     arguments: list[str] = []
-    for path in sorted(wanted | hidden):
+    for path in sorted(wanted | links | hidden):
         is_shown = path not in hidden
         if is_shown != next((shown[parent] for parent in path.parents if parent in shown), False):
             shown[path] = is_shown
-            if is_shown:
+            if path in links:
+                arguments += ["--dir", str(path.parent), "--symlink", str(path.readlink()), str(path)]
+            elif is_shown:
                 # Bubblewrap would make the folders on the way with no access for other users.
                 arguments += ["--dir", str(path.parent), "--ro-bind", str(path), str(path)]
             else:
                 arguments += ["--size", "4096", "--tmpfs", str(path)]
     return arguments
+
+
+def _links_to(path: Path) -> Iterator[Path]:
+    """Every link that is followed on the way to a file, in its folders or in its own name."""
+    for step in (path, *path.parents):
+        if step.is_symlink():
+            yield (link := step.parent.resolve() / step.name)
+            yield from _links_to(link.parent / link.readlink())
 
 
 def _needed_by_windows() -> dict[str, str]:

@@ -1,0 +1,130 @@
+"""Whatever a file holds, a reader of ours gives a result or a `Refusal`, and never another exception."""
+
+import io
+import re
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+
+import msgspec
+import pytest
+
+from parley_arena.scenario_files import read_scenario_setting
+from parley_arena.settings import rulebook_of
+from parley_protocol.errors import Refusal
+from parley_protocol.mediation import MediationRequest
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import Settings
+from parley_server.accounts.roster_file import read_roster
+from parley_server.export.verify import verify_export
+from tests.lessons.support import SHEET
+
+PLUGINS = Plugins()
+DINNER = msgspec.convert(
+    {
+        "context": "Dinner",
+        "issues": [{"name": "place", "options": [{"name": "Grill", "cost": 20, "tags": ["steak"]}]}],
+        "stakeholders": [{"name": name, "constraints": {"budget_max": 30}} for name in ("Ana", "Bo")],
+    },
+    MediationRequest,
+)
+FIXTURES = Path(__file__).parent / "release" / "fixtures"
+TRIES = 150
+ODDITIES = [
+    *(
+        b"",
+        b"0",
+        b"-1",
+        b"1e999",
+        b"9" * 5_000,
+        b"NaN",
+        b"inf",
+        b"null",
+        b"true",
+        b"[]",
+        b"{}",
+        b'""',
+        b"0.5",
+    ),
+    *(b'"', b",", b";", b"\n", b"\x00", b"\xff", b"\\ud800", "²".encode(), b"&x;", b"(", b"%", b"A", b"1/0"),
+    b"[" * 5_000 + b"]" * 5_000,
+    b"<objective>" * 2_000 + b"</objective>" * 2_000,
+]
+GENIUS = b"""<utility_space><objective index="0" name="root">
+<issue index="1" name="Price" type="discrete"><item index="1" value="low" evaluation="1"/>
+<item index="2" value="high" evaluation="4"/></issue>
+<issue index="2" name="Days" type="integer" lowerbound="1" upperbound="3">
+<evaluator ftype="linear" slope="0.5" offset="-0.5"/></issue>
+<weight index="1" value="0.7"/><weight index="2" value="0.3"/></objective>
+<discount_factor value="0.9"/><reservation value="0.2"/></utility_space>"""
+GENIUS_WEB = b"""{"LinearAdditiveUtilitySpace": {"name": "p", "issueWeights": {"x": 1}, "reservationBid": null,
+"issueUtilities": {"x": {"DiscreteValueSetUtilities": {"valueUtilities": {"a": 0, "b": 1}}}},
+"domain": {"name": "d", "issuesValues": {"x": {"values": ["a", "b"]}}}}}"""
+
+
+def drawn(game):
+    return msgspec.json.encode(rulebook_of(Settings(id="t", game=game)).scenario(0, (), 0))
+
+
+def damaged(data):
+    """Each oddity as a whole file, and then seeded changes to the words and signs of this one."""
+    yield from ODDITIES
+    rng, pieces = Random(len(data)), re.findall(rb'"[^"\n]*"|[\w.]+|\W', data)
+    words = re.findall(rb"[\w.]+|\W", data)
+    for _ in range(TRIES):
+        changed = list(rng.choice([pieces, words]))
+        for _ in range(rng.randint(1, 2)):
+            at = rng.randrange(len(changed))
+            changed[at : at + rng.choice([0, 1, 1, 1, 6])] = [rng.choice(rng.choice([ODDITIES, changed]))]
+        yield b"".join(changed)
+
+
+def holds(read, data):
+    read(data)
+    for each in damaged(data):
+        with suppress(Refusal):
+            read(each)
+
+
+@pytest.mark.parametrize(
+    ("game", "name", "data", "beside"),
+    [
+        ("items", "a.csv", b'2\nTable,7,2\n"Rug, red",-1,6\nLamp,3,3\n', None),
+        ("challenge", "a.json", drawn("challenge"), None),
+        ("council", "a.json", msgspec.json.encode(DINNER), None),
+        ("bargain", "a.json", drawn("job-offer"), None),
+        ("bargain", "a.csv", SHEET, None),
+        ("bargain", "a.xml", GENIUS, "b.xml"),
+        ("bargain", "a.json", GENIUS_WEB, "b.json"),
+    ],
+    ids=["items", "split", "council", "bargain", "sheet", "Genius", "GeniusWeb"],
+)
+def test_scenarios(tmp_path, game, name, data, beside):
+    folder = tmp_path / "scenario"
+    folder.mkdir()
+    if beside:
+        (folder / beside).write_bytes(data)
+
+    def read(content):
+        (folder / name).write_bytes(content)
+        scenario = read_scenario_setting(folder, PLUGINS.games.load(game).game)
+        rulebook_of(Settings(id="t", game=game, scenario=scenario), PLUGINS)
+
+    holds(read, data)
+
+
+def test_rosters():
+    def read(content):
+        try:
+            read_roster(content)
+        except ValueError as error:
+            # Its route turns only this into a refusal.
+            assert type(error) is ValueError
+            raise Refusal("bad_file", str(error)) from None
+
+    holds(read, b'Class 1\nFirst name,Last name,Email\nAda,Lovelace,a@x.org\n"Liam","O\'Brien",l@x.org\n')
+
+
+def test_exports():
+    export = (FIXTURES / "export.jsonl").read_bytes()
+    holds(lambda content: verify_export(io.BytesIO(content), "export", PLUGINS), export)
