@@ -7,8 +7,8 @@ import time
 from pathlib import Path
 
 from benchmarks import harness
-from parley_arena.entries.programs.sandbox import Sandbox
-from parley_arena.entries.programs.usage import measure
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
+from parley_arena.entrants.sandbox.usage import measure
 
 _MATCHES_PER_PAIR = 2
 _SAMPLE_SECONDS = 5

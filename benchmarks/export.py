@@ -8,7 +8,7 @@ from pathlib import Path
 
 from benchmarks import harness
 from benchmarks.harness import TOURNAMENT, Server
-from parley_arena.http_client import route
+from parley_arena.hosting.api import route
 
 _BOTS = 8
 

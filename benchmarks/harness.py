@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from parley_arena.http_client import Api, route
+from parley_arena.hosting.api import Api, route
 from parley_protocol.tournaments import TournamentInfo
 
 HOST_TOKEN = "the-host-token-for-benchmarks"

@@ -20,11 +20,11 @@ from benchmarks.harness import HOST_TOKEN, TOURNAMENT
 from parley_protocol import limits
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
-from parley_server.referee.presence import BotPresence
-from parley_server.referee.saving import Saved, StoredTournament, Write
-from parley_server.referee.scoreboard import Cell
+from parley_server.referee.scheduling.presence import BotPresence
+from parley_server.referee.standings.scoreboard import Cell
+from parley_server.referee.standings.tally import Tally
 from parley_server.referee.state import new_state
-from parley_server.referee.tally import Tally
+from parley_server.referee.storage.snapshots import Saved, StoredTournament, Write
 from parley_server.referee.tournament import Tournament
 from parley_server.store.sqlite import SqliteStore
 

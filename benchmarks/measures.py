@@ -21,7 +21,7 @@ from benchmarks.harness import (
     scratch_database,
     serve,
 )
-from parley_arena.http_client import route
+from parley_arena.hosting.api import route
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from random import Random
 import msgspec
 import pytest
 
-from parley_arena.scenario_files import read_scenario_setting
-from parley_arena.settings import rulebook_of
+from parley_arena.runs.scenario_files import read_scenario_setting
+from parley_arena.runs.settings import rulebook_of
 from parley_protocol.errors import Refusal
 from parley_protocol.mediation import MediationRequest
 from parley_protocol.plugins import Plugins

@@ -5,19 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from parley_arena.learning.making import env
-    from parley_arena.playing import play, tournament
-    from parley_arena.results import Match, Results
-    from parley_arena.views import view
+    from parley_arena.library import play, tournament, view
+    from parley_arena.results.record import Match, Results
 
 __all__ = ["Match", "Results", "env", "play", "tournament", "view"]
 
 _MODULES = {
-    "Match": "results",
-    "Results": "results",
+    "Match": "results.record",
+    "Results": "results.record",
     "env": "learning.making",
-    "play": "playing",
-    "tournament": "playing",
-    "view": "views",
+    "play": "library",
+    "tournament": "library",
+    "view": "library",
 }
 
 

@@ -8,21 +8,21 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from parley_arena.entries.programs.relay import relay
-from parley_arena.entries.programs.runner import Runner
-from parley_arena.entries.programs.scratch import scratch_folder
-from parley_arena.entries.specs import AnyEntrant, with_roles
-from parley_arena.results import Results
-from parley_arena.wiring import full_server
+from parley_arena.entrants.sandbox.relay import relay
+from parley_arena.entrants.sandbox.runner import Runner
+from parley_arena.entrants.sandbox.scratch import scratch_folder
+from parley_arena.entrants.specs import AnyEntrant, with_roles
+from parley_arena.hosting.server import full_server
+from parley_arena.results.record import Results
 from parley_protocol.names import clean_name
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_sdk import Client, Result
 from parley_server.accounts.identities import stand_in_token
 from parley_server.assembly.serving import Options, Server
-from parley_server.referee.controls import Admit
-from parley_server.referee.programs import AdmitProgram
-from parley_server.referee.queries import GetInfo, GetStateAndInfo
+from parley_server.referee.requests.controls import Admit
+from parley_server.referee.requests.entries import AdmitProgram
+from parley_server.referee.requests.queries import GetInfo, GetStateAndInfo
 from parley_server.store import MatchFilter
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 from parley_protocol.records import MatchRecord
-from parley_server.referee.log import GAME_FAILED
+from parley_server.referee.matches.log import GAME_FAILED
 
 
 def let_down(records: Iterable[MatchRecord]) -> dict[str, str]:

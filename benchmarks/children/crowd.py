@@ -7,7 +7,7 @@ import sys
 
 from websockets.asyncio.client import ClientConnection, connect
 
-from parley_arena.loop import run_async
+from parley_arena.hosting.process import run_async
 from parley_sdk.address import socket_url
 
 

@@ -5,7 +5,7 @@ import json
 import sys
 import time
 
-from parley_arena.loop import run_async
+from parley_arena.hosting.process import run_async
 from parley_protocol import bargain
 from parley_protocol.bargain import BargainMove, BargainView
 from parley_sdk import Client, SplitMove, SplitView, Turn, accept, propose

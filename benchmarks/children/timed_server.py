@@ -5,8 +5,8 @@ import sys
 import time
 
 from benchmarks.harness import HOST_TOKEN
-from parley_arena.loop import run_async
-from parley_arena.wiring import full_server
+from parley_arena.hosting.process import run_async
+from parley_arena.hosting.server import full_server
 from parley_server.assembly.serving import Options
 from parley_server.gateway.routing import Call, Router
 

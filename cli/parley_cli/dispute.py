@@ -6,8 +6,7 @@ from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
-from parley_arena.host_token import host_token
-from parley_arena.http_client import Api, route
+from parley_arena.hosting.api import Api, host_token, route
 from parley_cli.entrant import as_entrant, naming
 from parley_cli.terminal import print_table, say
 from parley_cli.transcript import print_match

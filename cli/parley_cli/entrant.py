@@ -5,7 +5,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from parley_arena.http_client import Api
+from parley_arena.hosting.api import Api
 from parley_protocol.errors import Refusal
 from parley_sdk.tokens import bot_token
 

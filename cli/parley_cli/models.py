@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from parley_arena.models import ModelOptions
+from parley_arena.entrants.models import ModelOptions
 from parley_bots.llm.settings import DEFAULT_GEMINI_MODEL, DEFAULT_MAX_TOKENS
 from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 

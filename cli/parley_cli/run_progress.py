@@ -8,7 +8,7 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemaining
 
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import TournamentInfo
-from parley_server.referee.queries import GetInfo
+from parley_server.referee.requests.queries import GetInfo
 from parley_server.runtime.tournaments import TournamentService
 
 _PROGRESS_SECONDS = 0.5

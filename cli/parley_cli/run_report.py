@@ -8,8 +8,8 @@ from statistics import fmean
 from rich import box
 from rich.table import Table
 
-from parley_arena.workbench.figures import difference, summarise, unspoiled_scores
-from parley_arena.workbench.runs import Run, Stats
+from parley_arena.results.saved_run import Run, Stats
+from parley_arena.results.statistics import difference, summarise, unspoiled_scores
 from parley_cli.terminal import console, number, plain, print_figures
 from parley_cli.transcript import print_match
 from parley_cli.usage_report import print_usage, usage_figures

@@ -4,7 +4,7 @@ from random import Random
 import msgspec
 import pytest
 
-from parley_arena.scenario_files import read_scenario_setting
+from parley_arena.runs.scenario_files import read_scenario_setting
 from parley_games.bargain import GAME
 from parley_games.bargain.job_offer import draw_job_offer
 from parley_protocol.scenario_sets import scenarios_in

@@ -6,7 +6,7 @@ import msgspec
 import pytest
 
 import parley_arena as arena
-from parley_arena.entries.negmas import adapted
+from parley_arena.entrants.negmas import adapted
 from parley_games.bargain import BARGAIN, GAME
 from parley_protocol.bargain import propose, reject
 from parley_sdk import BargainView, Refusal, Result

@@ -1,6 +1,6 @@
 import pytest
 
-from parley_arena.settings import load_settings
+from parley_arena.runs.settings import load_settings
 from parley_protocol.errors import Refusal
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from parley_arena.workbench.figures import Difference
+from parley_arena.results.replay import Difference
 from parley_bots.classic import thirds
 from parley_protocol.errors import Refusal
 from tests.support.gemini import HANG, KEY, THOUGHT, agreeable, failure, incomplete, rate_limit

@@ -5,7 +5,7 @@ from contextlib import AsyncExitStack
 
 import pytest
 
-from parley_server.referee.saving import Archived, Saved, Write, lineup_column
+from parley_server.referee.storage.snapshots import Archived, Saved, Write, lineup_column
 from parley_server.store import MatchFilter, StoreError
 from parley_server.store import postgres as postgres_store
 from parley_server.store.postgres import PostgresStore

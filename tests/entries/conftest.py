@@ -3,8 +3,8 @@ from functools import partial
 
 import pytest
 
-from parley_arena.entries.programs.program import Limits
-from parley_arena.entries.programs.sandbox import Sandbox
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
+from parley_arena.entrants.sandbox.program import Limits
 from tests.cli.conftest import parley  # noqa: F401
 from tests.entries.support import play_entry
 

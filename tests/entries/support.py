@@ -7,16 +7,16 @@ from textwrap import dedent
 
 import pytest
 
-from parley_arena.entries.handed_in.entry import unpack
-from parley_arena.entries.handed_in.launching import program_of
-from parley_arena.entries.programs.log import Log
-from parley_arena.entries.programs.runner import Runner
-from parley_arena.entries.programs.usage import IS_MEASURABLE
-from parley_arena.entries.running import running
-from parley_arena.entries.specs import ProgramEntrant, load_entrant
+from parley_arena.entrants.models import ModelOptions
+from parley_arena.entrants.running import running
+from parley_arena.entrants.sandbox.log import Log
+from parley_arena.entrants.sandbox.runner import Runner
+from parley_arena.entrants.sandbox.usage import IS_MEASURABLE
+from parley_arena.entrants.specs import ProgramEntrant, load_entrant
+from parley_arena.entrants.submissions.entry import unpack
+from parley_arena.entrants.submissions.program import program_of
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
-from parley_arena.models import ModelOptions
-from parley_arena.settings import rulebook_of
+from parley_arena.runs.settings import rulebook_of
 from parley_protocol.tournaments import Settings
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")

@@ -6,10 +6,10 @@ from itertools import count
 
 import pytest
 
-from parley_arena.entries.programs.connected import ConnectedProgram, ProgramFailed
-from parley_arena.entries.programs.messages import Setup
-from parley_arena.entries.programs.program import Program, host_command
-from parley_arena.entries.programs.runner import Runner
+from parley_arena.entrants.sandbox.connected import ConnectedProgram, ProgramFailed
+from parley_arena.entrants.sandbox.messages import Setup
+from parley_arena.entrants.sandbox.program import Program, host_command
+from parley_arena.entrants.sandbox.runner import Runner
 from parley_protocol.tournaments import Settings
 from parley_sdk import Turn
 from tests.entries.support import REJECTING_SH, needs_node, write

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 import pytest
 
-from parley_arena.entries.programs import process
-from parley_arena.entries.programs.program import Limits
+from parley_arena.entrants.sandbox import process
+from parley_arena.entrants.sandbox.program import Limits
 from parley_protocol.errors import Refusal
 from tests.entries.support import AGREEABLE_JS, REJECTING_SH, needs_node, needs_proc, play_entry
 

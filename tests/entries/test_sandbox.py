@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from parley_arena.entries.programs.sandbox import Sandbox
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_protocol.errors import Refusal
 from tests.entries.support import AGREEABLE, play_entry, write
 

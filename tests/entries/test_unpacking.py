@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from parley_arena.entries.handed_in.batch import names_of, submissions_in
-from parley_arena.entries.handed_in.entry import ENTRY_FILES, ENTRY_MB, unpack, unpack_files
+from parley_arena.entrants.submissions.batch import names_of, submissions_in
+from parley_arena.entrants.submissions.entry import ENTRY_FILES, ENTRY_MB, unpack, unpack_files
 from parley_protocol.errors import Refusal
 from tests.entries.support import AGREEABLE, AGREEABLE_JS, write, zipped
 

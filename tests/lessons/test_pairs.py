@@ -8,7 +8,7 @@ import parley_arena as arena
 from parley_protocol import Field
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Settings
-from parley_server.referee.pairs import PAIRS
+from parley_server.referee.scheduling.pairs import PAIRS
 
 BOT = "house:linear"
 

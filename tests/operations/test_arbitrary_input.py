@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from parley_arena.http_client import Api
+from parley_arena.hosting.api import Api
 from parley_bots.classic import linear, thirds
 from parley_protocol import frames, limits
 from parley_protocol.errors import Refusal

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from parley_arena.http_client import Api
+from parley_arena.hosting.api import Api
 from parley_bots.classic import linear
 from parley_sdk import Refusal, address, link, play
 from tests.support.live import until

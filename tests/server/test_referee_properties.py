@@ -15,11 +15,11 @@ from parley_protocol.helpers.stats import margin
 from parley_protocol.messages import Move, Result, Skip, Turn
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
-from parley_server.referee import controls
-from parley_server.referee.match import Match
+from parley_server.referee.matches.match import Match
 from parley_server.referee.referee import Referee
-from parley_server.referee.saving import Saved, StoredTournament, decode_log
+from parley_server.referee.requests import controls
 from parley_server.referee.state import new_state
+from parley_server.referee.storage.snapshots import Saved, StoredTournament, decode_log
 
 ROOM = {"ada": 1, "bob": 2, "cy": 5}
 PER_PAIR = 3

@@ -8,7 +8,7 @@ from contextlib import AsyncExitStack, asynccontextmanager
 import httpx2
 from websockets.asyncio.client import connect
 
-from parley_arena.wiring import full_server
+from parley_arena.hosting.server import full_server
 from parley_sdk import Client
 from parley_server.assembly.serving import Options
 from parley_server.runtime.clock import PlayClock

@@ -4,7 +4,7 @@ import io
 import zipfile
 from functools import cache
 
-from parley_arena.entries.programs.sandbox import Sandbox
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.worker import Worker
 from tests.support.live import HOST, HOST_TOKEN, token_of, until
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from parley_arena.entries.negmas import adapted
+from parley_arena.entrants.negmas import adapted
 from parley_bots import classic
 from parley_bots.bargaining import hold_out_for
 from parley_bots.micro import Micro

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from parley_arena.asking import Asker
-from parley_arena.entries.specs import load_entrant
+from parley_arena.entrants.models import ModelOptions
+from parley_arena.entrants.specs import load_entrant
 from parley_arena.learning.generic import GenericEncoding
-from parley_arena.models import ModelOptions
-from parley_arena.settings import load_settings, rulebook_of
+from parley_arena.runs.settings import load_settings, rulebook_of
 from parley_protocol import RuleSet
 from parley_protocol.errors import Refusal
 from parley_sdk import Bot

@@ -1,6 +1,7 @@
 """The mediation service over HTTP."""
 
 import asyncio
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import asdict
@@ -24,6 +25,7 @@ from parley_protocol.mediation import (
     SimulationRequest,
 )
 from parley_protocol.names import match_id
+from parley_server.gateway.routes.pages import add_service_pages
 from parley_server.gateway.routing import Call, Router
 
 
@@ -76,6 +78,7 @@ def _guard(call: Call) -> None:
 
 def mediation_router(mediations: Mediations) -> Router:
     router = Router()
+    add_service_pages(router, "council", Path(__file__).with_name("web"), "/council")
 
     @router.route("POST", "/api/constraints")
     async def understand(call: Call, body: Statement) -> Extraction:

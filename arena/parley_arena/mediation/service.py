@@ -24,8 +24,8 @@ from parley_protocol.mediation import (
 from parley_protocol.names import house_name, match_id
 from parley_protocol.tournaments import Settings
 from parley_server.gateway.services import Services
-from parley_server.referee.queries import GetInfo
-from parley_server.referee.seating import seat_fillers
+from parley_server.referee.creation import seat_fillers
+from parley_server.referee.requests.queries import GetInfo
 
 _MODEL_BOTS = {PARTY: house_name("gemini-delegate"), MEDIATOR: house_name("gemini-mediator")}
 _MOVE_SECONDS = 60

@@ -11,16 +11,16 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
-from parley_arena.entries.specs import AnyEntrant
+from parley_arena.entrants.models import ModelOptions
+from parley_arena.entrants.specs import AnyEntrant
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
-from parley_arena.models import ModelOptions
-from parley_arena.prompt_records import player_of, prompted_bots, prompts_in
-from parley_arena.results import Match
-from parley_arena.workbench.figures import summarise
+from parley_arena.results.prompts import player_of, prompted_bots, prompts_in
+from parley_arena.results.record import Match
+from parley_arena.results.saved_run import VERSION, Game, Run
+from parley_arena.results.statistics import summarise
+from parley_arena.runs.plan import Trial
 from parley_arena.workbench.games import game_of
-from parley_arena.workbench.runs import VERSION, Game, Run
 from parley_arena.workbench.seating import OPPONENT, USER, EachSeatInTurn, seats_for
-from parley_arena.workbench.trials import Trial
 from parley_bots.llm import Usage
 from parley_protocol.plugins import Plugins
 from parley_sdk import Result, StopPlaying

@@ -5,7 +5,7 @@ from typing import Any
 
 import msgspec
 
-from parley_arena.workbench.runs import Game
+from parley_arena.results.saved_run import Game
 from parley_protocol.records import MatchRecord
 
 

@@ -7,9 +7,9 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from parley_arena.workbench import harness
-from parley_arena.workbench.figures import summarise
-from parley_arena.workbench.runs import VERSION, Run
+from parley_arena.results import conversion as harness
+from parley_arena.results.saved_run import VERSION, Run
+from parley_arena.results.statistics import summarise
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 
-from parley_arena.entries.specs import AnyEntrant
+from parley_arena.entrants.specs import AnyEntrant
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
 

@@ -4,7 +4,7 @@ The referee never times these seats out. So when the provider is down, the cap i
 gone, their matches simply wait.
 """
 
-from parley_arena.entries.programs.sandbox import Sandbox
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.worker.jobs import until_first_ends
 from parley_arena.worker.prompts import PromptPlayer
 from parley_arena.worker.session import Session

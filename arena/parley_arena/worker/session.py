@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from functools import partial
 from typing import Any, TypeVar
 
-from parley_arena.http_client import Api, route
+from parley_arena.hosting.api import Api, route
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import CallCount, Clearance
 from parley_protocol.tournaments import TournamentInfo

@@ -6,9 +6,9 @@ from itertools import count
 
 from msgspec.structs import replace
 
-from parley_arena.entries.specs import ProgramEntrant
+from parley_arena.entrants.specs import ProgramEntrant
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
-from parley_arena.settings import rulebook_of
+from parley_arena.runs.settings import rulebook_of
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins

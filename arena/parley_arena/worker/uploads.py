@@ -10,16 +10,16 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from parley_arena.entries.handed_in.entry import Entry, unpack_files
-from parley_arena.entries.handed_in.files import File
-from parley_arena.entries.handed_in.launching import program_of
-from parley_arena.entries.programs.log import Log
-from parley_arena.entries.programs.relay import relay
-from parley_arena.entries.programs.runner import Runner
-from parley_arena.entries.programs.sandbox import Sandbox
-from parley_arena.entries.programs.scratch import scratch_folder
-from parley_arena.entries.running import running
-from parley_arena.entries.specs import ProgramEntrant
+from parley_arena.entrants.running import running
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
+from parley_arena.entrants.sandbox.log import Log
+from parley_arena.entrants.sandbox.relay import relay
+from parley_arena.entrants.sandbox.runner import Runner
+from parley_arena.entrants.sandbox.scratch import scratch_folder
+from parley_arena.entrants.specs import ProgramEntrant
+from parley_arena.entrants.submissions.entry import Entry, unpack_files
+from parley_arena.entrants.submissions.files import File
+from parley_arena.entrants.submissions.program import program_of
 from parley_arena.worker.jobs import Jobs, Work, until_first_ends
 from parley_arena.worker.session import Session
 from parley_arena.worker.trials import Trials, failed, open_trials

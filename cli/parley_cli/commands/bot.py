@@ -7,14 +7,14 @@ from typing import Annotated
 
 import typer
 
-from parley_arena.entrant_tables import specs_from
-from parley_arena.entries.loader import Loader, ProcessOptions
-from parley_arena.entries.programs.connected import ConnectedProgram
-from parley_arena.entries.specs import SPEC_HELP, AnyEntrant, ProgramEntrant, Spec, load_entrant
-from parley_arena.http_client import Api, route
-from parley_arena.loop import run_async
-from parley_arena.models import ModelOptions
-from parley_arena.settings import rulebook_as_played, rulebook_of
+from parley_arena.entrants.loader import Loader, ProcessOptions
+from parley_arena.entrants.models import ModelOptions
+from parley_arena.entrants.sandbox.connected import ConnectedProgram
+from parley_arena.entrants.specs import SPEC_HELP, AnyEntrant, ProgramEntrant, Spec, load_entrant
+from parley_arena.hosting.api import Api, route
+from parley_arena.hosting.process import run_async
+from parley_arena.runs.settings import rulebook_as_played, rulebook_of
+from parley_arena.runs.study import specs_from
 from parley_arena.worker.jobs import Work, until_first_ends
 from parley_cli import models
 from parley_cli.options import ServerOption

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from parley_arena.loop import run_async
+from parley_arena.hosting.process import run_async
 from parley_protocol.errors import Refusal
 from parley_server.assembly.backends import require_drivers, require_postgres
 from parley_server.store import StoreError

@@ -12,7 +12,7 @@ import typer
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidProxy
 from websockets.sync.client import connect
 
-from parley_arena.http_client import Api, route
+from parley_arena.hosting.api import Api, route
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
 from parley_cli.terminal import say
 from parley_protocol.errors import Refusal

@@ -7,7 +7,7 @@ from typing import Annotated
 import msgspec
 import typer
 
-from parley_arena.workbench.runs import Run
+from parley_arena.results.saved_run import Run
 from parley_arena.workbench.saved import read_run
 from parley_cli import dispute
 from parley_cli.options import ServerOption

@@ -10,8 +10,8 @@ import typer
 from rich import box
 from rich.table import Table
 
+from parley_arena.hosting.process import run_async
 from parley_arena.local_server import throwaway_server
-from parley_arena.loop import run_async
 from parley_arena.mediation.demos import TITLES, demo_file
 from parley_arena.mediation.preparing import Notices
 from parley_arena.mediation.retention import Retention

@@ -8,7 +8,7 @@ import typer
 from rich import box
 from rich.table import Table
 
-from parley_arena.settings import load_settings
+from parley_arena.runs.settings import load_settings
 from parley_cli.options import GAME_HELP, ConfigOption
 from parley_cli.terminal import console, plain
 from parley_games.conformance import check_game as run_checks

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from parley_arena.entries.specs import SPEC_HELP, load_entrant
-from parley_arena.loop import run_async
-from parley_arena.models import ModelOptions
-from parley_arena.replaying import Comparison, compare, seats_to_try
-from parley_arena.saved_matches import SavedMatch, read_match
-from parley_arena.settings import rulebook_as_played
+from parley_arena.entrants.models import ModelOptions
+from parley_arena.entrants.specs import SPEC_HELP, load_entrant
+from parley_arena.hosting.process import run_async
+from parley_arena.results.files import SavedMatch, read_match
+from parley_arena.results.replay import Comparison, compare, seats_to_try
+from parley_arena.runs.settings import rulebook_as_played
 from parley_cli.terminal import say
 from parley_protocol.plugins import rule_set_name
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from parley_arena.settings import load_settings, rulebook_of
+from parley_arena.runs.settings import load_settings, rulebook_of
 from parley_cli.options import ConfigOption, ScenarioOption
 from parley_cli.terminal import plain
 from parley_protocol.plugins import Plugins

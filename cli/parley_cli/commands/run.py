@@ -11,17 +11,17 @@ import msgspec
 import typer
 from msgspec.structs import replace
 
-from parley_arena.entrant_tables import specs_from
-from parley_arena.entries.loader import Loader, ProcessOptions
-from parley_arena.entries.programs.program import Limits
-from parley_arena.entries.specs import SPEC_HELP, AnyEntrant
-from parley_arena.grades import GRADES, causes_of_lost_turns, write_grades, write_logs
+from parley_arena.entrants.loader import Loader, ProcessOptions
+from parley_arena.entrants.models import MODEL_MOVE_SECONDS, ModelOptions
+from parley_arena.entrants.sandbox.program import Limits
+from parley_arena.entrants.specs import SPEC_HELP, AnyEntrant
 from parley_arena.local_server import play_tournament, results_of, throwaway_server
-from parley_arena.models import MODEL_MOVE_SECONDS, ModelOptions
-from parley_arena.prompt_records import prompted_bots
-from parley_arena.results import Results, Row
-from parley_arena.resuming import keep_progress, plan_of
-from parley_arena.settings import load_settings, read_toml, require_an_end, rulebook_of
+from parley_arena.results.prompts import prompted_bots
+from parley_arena.results.record import Results, Row
+from parley_arena.runs.outputs import GRADES, causes_of_lost_turns, write_grades, write_logs
+from parley_arena.runs.progress import keep_progress, plan_of
+from parley_arena.runs.settings import load_settings, read_toml, require_an_end, rulebook_of
+from parley_arena.runs.study import specs_from
 from parley_arena.workbench.saved import check_writable
 from parley_cli import models
 from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption

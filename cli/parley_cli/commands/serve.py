@@ -11,11 +11,10 @@ from urllib.parse import urlsplit
 
 import typer
 
-from parley_arena.host_token import host_token, host_token_file
-from parley_arena.loop import run_async
+from parley_arena.hosting.api import host_token, host_token_file
+from parley_arena.hosting.process import allow_many_open_files, run_async
+from parley_arena.hosting.server import full_server
 from parley_arena.mediation.retention import DAYS_KEPT, Retention
-from parley_arena.open_files import allow_many_open_files
-from parley_arena.wiring import full_server
 from parley_cli.addresses import network_addresses, public_origin
 from parley_protocol import limits
 from parley_protocol.errors import Refusal

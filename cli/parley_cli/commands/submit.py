@@ -7,9 +7,9 @@ from urllib.parse import urlencode
 
 import typer
 
-from parley_arena.entries.handed_in.main_file import EXECUTABLE, is_code_saved_as_text
-from parley_arena.entries.handed_in.packing import Packed, pack
-from parley_arena.http_client import Api, route
+from parley_arena.entrants.submissions.main_file import EXECUTABLE, is_code_saved_as_text
+from parley_arena.entrants.submissions.upload import Packed, pack
+from parley_arena.hosting.api import Api, route
 from parley_bots.prompted import example_names, read_strategy
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
 from parley_cli.options import ServerOption

@@ -8,7 +8,7 @@ import typer
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
-from parley_arena.loop import run_async
+from parley_arena.hosting.process import run_async
 from parley_cli.options import ServerOption
 from parley_cli.terminal import console, plain, standings_table
 from parley_cli.transcript import narrator_of

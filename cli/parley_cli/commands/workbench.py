@@ -10,16 +10,16 @@ from typing import Annotated
 
 import typer
 
-from parley_arena.entrant_tables import specs_from
-from parley_arena.entries.loader import Loader, ProcessOptions
-from parley_arena.entries.programs.program import Limits
-from parley_arena.entries.specs import SPEC_HELP
-from parley_arena.models import ModelOptions
-from parley_arena.resuming import keep_progress, plan_of
+from parley_arena.entrants.loader import Loader, ProcessOptions
+from parley_arena.entrants.models import ModelOptions
+from parley_arena.entrants.sandbox.program import Limits
+from parley_arena.entrants.specs import SPEC_HELP
+from parley_arena.results.saved_run import Run
+from parley_arena.runs.plan import Trial, set_up
+from parley_arena.runs.progress import keep_progress, plan_of
+from parley_arena.runs.study import specs_from
 from parley_arena.workbench.bench import INTERRUPTED, Bench
-from parley_arena.workbench.runs import Run
 from parley_arena.workbench.saved import check_writable, write_run
-from parley_arena.workbench.trials import Trial, set_up
 from parley_cli import models
 from parley_cli.options import GAME_HELP, ConfigOption, ResumeOption, ScenarioOption
 from parley_cli.run_report import print_comparison, print_game, print_summary

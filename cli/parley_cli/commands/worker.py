@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
-from parley_arena.entries.programs.program import Limits
-from parley_arena.entries.programs.sandbox import Sandbox
-from parley_arena.host_token import host_token
-from parley_arena.http_client import Api, route
-from parley_arena.loop import run_async
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
+from parley_arena.entrants.sandbox.program import Limits
+from parley_arena.hosting.api import Api, host_token, route
+from parley_arena.hosting.process import run_async
 from parley_arena.worker import Worker
 from parley_bots.llm import ModelSettings
 from parley_cli import models

@@ -15,7 +15,7 @@ from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
 from parley_protocol.rosters import Listing
-from parley_server.referee.presence import ANYWHERE, Scope
+from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 from parley_server.store import Store
 
 T = TypeVar("T")

@@ -31,10 +31,10 @@ from parley_server.accounts.identities import (
 from parley_server.accounts.roster_file import RosterFile, roster_name
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
-from parley_server.referee.attendance import CloseToRoster, GetAttendees, Remove, Rename
-from parley_server.referee.controls import Note
-from parley_server.referee.queries import GetInfo
-from parley_server.referee.similar_names import suggestion
+from parley_server.referee.entrants import suggestion
+from parley_server.referee.requests.controls import Note
+from parley_server.referee.requests.queries import GetInfo
+from parley_server.referee.requests.roster import CloseToRoster, GetAttendees, Remove, Rename
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Store
 

@@ -9,7 +9,7 @@ from parley_protocol.errors import Refusal
 from parley_server.accounts.identities import REVOCATIONS, Revocation
 from parley_server.bus import Bus
 from parley_server.bus.topics import Presence
-from parley_server.referee.presence import Scope
+from parley_server.referee.scheduling.presence import Scope
 
 
 class Session(Protocol):

@@ -7,7 +7,7 @@ from msgspec import Raw, Struct
 
 from parley_protocol.errors import ErrorCode
 from parley_protocol.messages import Answer, Error, Finished, RefereeMessage, Turn
-from parley_server.referee.presence import ANYWHERE, Scope
+from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 
 _encode = msgspec.json.Encoder().encode
 

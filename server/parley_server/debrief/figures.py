@@ -15,9 +15,9 @@ from parley_protocol.debriefing import (
     DebriefedOption,
     Stakes,
 )
-from parley_server.referee.log import TIME_CALLED, MatchLog
-from parley_server.referee.match import Match
-from parley_server.referee.recorder import Recorder
+from parley_server.referee.matches.log import TIME_CALLED, MatchLog
+from parley_server.referee.matches.match import Match
+from parley_server.referee.matches.recorder import Recorder
 
 # Sums closer than this share of the largest are equal, so that 0.1 + 0.2 ties with 0.3.
 _ROUNDING = 1e-9

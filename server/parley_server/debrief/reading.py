@@ -6,8 +6,8 @@ from parley_protocol import limits
 from parley_protocol.debriefing import Debrief
 from parley_protocol.errors import Refusal
 from parley_server.debrief.figures import Debriefing
-from parley_server.referee.recorder import Recorder
-from parley_server.referee.saving import decode_log
+from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.storage.snapshots import decode_log
 from parley_server.store import MatchFilter, Store
 
 _MATCHES_PER_READ = 200

@@ -19,12 +19,12 @@ from parley_server.export.lines import (
     decode_json,
     header_checksum,
 )
-from parley_server.referee.history import has_happened
-from parley_server.referee.log import MatchLog, Stop
-from parley_server.referee.queries import StateAndInfo
-from parley_server.referee.recorder import Recorder
-from parley_server.referee.saving import decode_log
+from parley_server.referee.audit import has_happened
+from parley_server.referee.matches.log import MatchLog, Stop
+from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.requests.queries import StateAndInfo
 from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.referee.storage.snapshots import decode_log
 from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import MatchFilter, Store
 

@@ -21,7 +21,7 @@ from parley_server.gateway.services import Services
 
 
 def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
-    endpoints = [endpoint for router in (*routers(), *extra_routers) for endpoint in router.endpoints]
+    endpoints = [endpoint for router in (*extra_routers, *routers()) for endpoint in router.endpoints]
 
     async def respond(endpoint: Endpoint, request: Request) -> Response:
         response = await endpoint.respond(Call(request, services))

@@ -9,7 +9,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.feed import MatchEvent, Snapshot, TournamentEvent
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Summary, TournamentInfo
-from parley_server.referee.queries import GetInfo, GetMatchesOnShow
+from parley_server.referee.requests.queries import GetInfo, GetMatchesOnShow
 from parley_server.runtime.tournaments import TournamentService
 
 _MATCHES_ON_SHOW = 4

@@ -10,9 +10,9 @@ from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.records import Ending, MatchPage
 from parley_server.gateway.services import Services
-from parley_server.referee.log import MatchLog
-from parley_server.referee.recorder import Recorder
-from parley_server.referee.saving import decode_log
+from parley_server.referee.matches.log import MatchLog
+from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.storage.snapshots import decode_log
 from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import MatchFilter
 

@@ -31,8 +31,8 @@ from parley_server.bus import Unsubscribe, topics
 from parley_server.gateway.connection import Connection
 from parley_server.gateway.origins import is_outsider
 from parley_server.gateway.services import Services
-from parley_server.referee.controls import Enter, RemindOfEnd
-from parley_server.referee.presence import ANYWHERE, Scope
+from parley_server.referee.requests.controls import Enter, RemindOfEnd
+from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import StoreError
 from parley_server.telemetry.logs import log_event

@@ -1,7 +1,10 @@
 """Who is in a tournament, and who may still come in."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Protocol
 
 from msgspec.structs import replace
@@ -10,8 +13,7 @@ from parley_protocol import limits
 from parley_protocol.errors import ErrorCode, Refusal
 from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
-from parley_server.referee.schedule import Schedule
-from parley_server.referee.similar_names import suggestion
+from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.state import EVERYONE, HostedProgram, Rulebook, TournamentState
 
 
@@ -182,3 +184,16 @@ class Entrants:
         self._amend(action, name, reason)
         if self._state.status != "open" and self.takes_latecomers:
             self._pair(name)
+
+
+def suggestion(typed: str, names: Iterable[str]) -> str:
+    """An ending for a refusal, or nothing. Only for the host, since it gives a name away."""
+    by_words = {_words(name): name for name in names}
+    close = get_close_matches(_words(typed[: limits.NAME_LENGTH]), by_words, n=1, cutoff=0.8)
+    return f"; did you mean {by_words[close[0]]!r}?" if close else ""
+
+
+def _words(name: str) -> str:
+    """Equal for `Müller, Jörg` and `jorg muller`."""
+    letters = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return " ".join(sorted(re.findall(r"\w+", letters.casefold())))

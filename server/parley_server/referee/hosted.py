@@ -8,9 +8,9 @@ from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
 from parley_protocol.tournaments import AuditAction
 from parley_protocol.uploads import Trial, Upload
+from parley_server.referee.audit import came_late
 from parley_server.referee.entrants import Amend, Entrants
-from parley_server.referee.history import came_late
-from parley_server.referee.schedule import Schedule
+from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.state import HostedProgram, Rulebook, StoredUpload, TournamentState
 
 # Each change is a line in the audit log, which must not grow without bound.

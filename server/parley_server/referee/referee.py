@@ -7,8 +7,8 @@ from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer
 from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
-from parley_server.referee.presence import ANYWHERE, BotPresence, Scope
-from parley_server.referee.saving import Saved
+from parley_server.referee.scheduling.presence import ANYWHERE, BotPresence, Scope
+from parley_server.referee.storage.snapshots import Saved
 from parley_server.referee.tournament import Effects, HasTime, Tournament, always
 
 _ABANDONED_PRACTICE_SECONDS = 30

@@ -21,8 +21,8 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
 from parley_protocol.uploads import Trial
-from parley_server.referee.formats import Exhibition
-from parley_server.referee.log import Lineup
+from parley_server.referee.matches.log import Lineup
+from parley_server.referee.scheduling.formats import Exhibition
 
 EVERYONE = "*"
 RANKING_VERSION = 2

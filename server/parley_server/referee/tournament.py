@@ -14,23 +14,22 @@ from parley_protocol.messages import Answer, Error, Finished, Joined, RefereeMes
 from parley_protocol.names import is_house, match_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import AuditAction, AuditEntry, Settings, Status, Summary
-from parley_server.referee.availability import Availability
+from parley_server.referee.audit import admitted_since
 from parley_server.referee.entrants import Entrants
-from parley_server.referee.history import admitted_since
 from parley_server.referee.hosted import HostedEntries
-from parley_server.referee.live_matches import LiveMatches
-from parley_server.referee.log import DISQUALIFIED, VOIDED_BY_HOST, Deal, MatchLog, Stop
-from parley_server.referee.match import Match
-from parley_server.referee.presence import BotPresence, Scope
-from parley_server.referee.recovery import recover
-from parley_server.referee.rounds import Rounds
-from parley_server.referee.saving import Saved, StoredTournament, Write
-from parley_server.referee.schedule import Schedule, Slot
-from parley_server.referee.scoreboard import Scoreboard
-from parley_server.referee.stages import Stages
+from parley_server.referee.matches.live import LiveMatches
+from parley_server.referee.matches.log import DISQUALIFIED, VOIDED_BY_HOST, Deal, MatchLog, Stop
+from parley_server.referee.matches.match import Match
+from parley_server.referee.scheduling.availability import Availability
+from parley_server.referee.scheduling.presence import BotPresence, Scope
+from parley_server.referee.scheduling.rounds import Rounds
+from parley_server.referee.scheduling.schedule import Schedule, Slot
+from parley_server.referee.scheduling.stages import Stages
+from parley_server.referee.standings.scoreboard import Scoreboard
+from parley_server.referee.standings.timeline import sample
 from parley_server.referee.state import RANKING_VERSION, Rulebook
-from parley_server.referee.timeline import sample
-from parley_server.referee.writer import Writer
+from parley_server.referee.storage.recovery import recover
+from parley_server.referee.storage.snapshots import Saved, StoredTournament, Write, Writer
 
 logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode

@@ -6,8 +6,8 @@ import msgspec
 from cachetools import LRUCache
 
 from parley_protocol.errors import Refusal
-from parley_server.referee.log import MatchLog
-from parley_server.referee.recorder import Recorder
+from parley_server.referee.matches.log import MatchLog
+from parley_server.referee.matches.recorder import Recorder
 
 _KEPT_BYTES = 32 << 20
 _OVERHEAD_BYTES = 500

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Summary
-from parley_server.referee.saving import Saved
+from parley_server.referee.storage.snapshots import Saved
 from parley_server.store import MatchFilter, Store
 from parley_server.telemetry.logs import log_event
 

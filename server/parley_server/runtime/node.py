@@ -19,7 +19,7 @@ from parley_protocol.plugins import Plugins
 from parley_server.bus import Bus, NoResponder, Unsubscribe, topics
 from parley_server.referee.referee import Referee
 from parley_server.referee.requests import Request
-from parley_server.referee.saving import Write
+from parley_server.referee.storage.snapshots import Write
 from parley_server.referee.tournament import Effects, Tournament
 from parley_server.runtime.clock import PlayClock
 from parley_server.runtime.loading import SetAside, with_results

@@ -14,10 +14,10 @@ from parley_protocol.messages import Practice
 from parley_protocol.names import HOUSE_PREFIX
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
-from parley_server.referee.controls import Enter
-from parley_server.referee.queries import GetInfo, GetState
+from parley_server.referee.creation import seat_guest
 from parley_server.referee.referee import Referee
-from parley_server.referee.seating import seat_guest
+from parley_server.referee.requests.controls import Enter
+from parley_server.referee.requests.queries import GetInfo, GetState
 from parley_server.referee.state import Rulebook
 from parley_server.runtime.house import HouseBots
 from parley_server.runtime.tournaments import TournamentService

@@ -3,9 +3,9 @@
 import asyncio
 
 from parley_protocol.tournaments import Timeline
-from parley_server.referee.saving import decode_log
+from parley_server.referee.standings.timeline import RedrawnTimeline
 from parley_server.referee.state import TournamentState
-from parley_server.referee.timeline import RedrawnTimeline
+from parley_server.referee.storage.snapshots import decode_log
 from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import MatchFilter, Store
 

@@ -20,15 +20,15 @@ from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
 from parley_server.debrief.reading import Debriefs
-from parley_server.referee.controls import End, NoteRestore, Start
-from parley_server.referee.log import MatchLog
-from parley_server.referee.presence import BotPresence
-from parley_server.referee.queries import GetInfo, GetLiveMatch, GetState, GetTimeline
-from parley_server.referee.recorder import Recorder
+from parley_server.referee.creation import seat_house_bot
+from parley_server.referee.matches.log import MatchLog
+from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests import Reply, Request
-from parley_server.referee.saving import Saved, StoredTournament, decode_log
-from parley_server.referee.seating import seat_house_bot
+from parley_server.referee.requests.controls import End, NoteRestore, Start
+from parley_server.referee.requests.queries import GetInfo, GetLiveMatch, GetState, GetTimeline
+from parley_server.referee.scheduling.presence import BotPresence
 from parley_server.referee.state import Rulebook, TournamentState, new_state
+from parley_server.referee.storage.snapshots import Saved, StoredTournament, decode_log
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.house import HouseBots
 from parley_server.runtime.loading import readable_summaries

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
-from parley_server.referee.saving import Saved, Write
+from parley_server.referee.storage.snapshots import Saved, Write
 
 SCHEMA_VERSION = 1
 BACKED_UP = "backed up"

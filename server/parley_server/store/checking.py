@@ -8,9 +8,9 @@ from functools import partial
 import msgspec
 
 from parley_protocol.tournaments import Summary
-from parley_server.referee.log import JournalLine
-from parley_server.referee.saving import StoredTournament, decode_log
-from parley_server.referee.scoreboard import decode_cell
+from parley_server.referee.matches.log import JournalLine
+from parley_server.referee.standings.scoreboard import decode_cell
+from parley_server.referee.storage.snapshots import StoredTournament, decode_log
 
 _UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, zlib.error, TypeError)
 _PARTS: dict[str, tuple[str, Callable[[bytes], object]]] = {

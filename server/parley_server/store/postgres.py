@@ -12,7 +12,7 @@ from typing import Any
 import asyncpg
 from msgspec.structs import astuple
 
-from parley_server.referee.saving import Saved, Write, lineup_column
+from parley_server.referee.storage.snapshots import Saved, Write, lineup_column
 from parley_server.store import postgres_sql as sql
 from parley_server.store.base import MatchFilter, StoreError, check_version
 

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import filelock
 from msgspec.structs import astuple
 
-from parley_server.referee.saving import Saved, Write, lineup_column
+from parley_server.referee.storage.snapshots import Saved, Write, lineup_column
 from parley_server.store.base import SCHEMA_VERSION, MatchFilter, StoreError, check_version
 
 T = TypeVar("T")

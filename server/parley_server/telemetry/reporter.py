@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from parley_protocol.tournaments import AuditEntry
-from parley_server.referee.saving import Write
 from parley_server.referee.state import TournamentState
+from parley_server.referee.storage.snapshots import Write
 from parley_server.telemetry.logs import log_event
 from parley_server.telemetry.metrics import Metrics
 

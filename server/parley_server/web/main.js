@@ -18,16 +18,17 @@ const PAGES = [
   [/^\/play$/, "play"],
   [/^\/enter$/, "enter"],
   [/^\/host$/, "host"],
-  [/^\/council$/, "council"],
+  // A service that was added to the server brings its own pages.
+  [/^\/council(?:\/([^/]+))?$/, "services/council/page"],
 ];
 
 async function openPage() {
   const [pattern, name] = PAGES.find(([path]) => path.test(location.pathname)) ?? [];
   try {
     if (!pattern) throw new ApiError("not_found", `there is no page at ${location.pathname}`);
-    const Page = await loadComponent(`pages/${name}.js`);
+    const Page = await loadComponent(name.includes("/") ? `${name}.js` : `pages/${name}.js`);
     const id = decodeURIComponent(pattern.exec(location.pathname)?.[1] ?? "");
-    return html`<${Shell} page=${name}><${Page} id=${id} /><//>`;
+    return html`<${Shell} page=${name.split("/")[1] ?? name}><${Page} id=${id} /><//>`;
   } catch (error) {
     return html`<${Shell}><${Failure} error=${error} retry=${() => location.reload()} /><//>`;
   }

@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from parley_arena.host_token import host_token
-from parley_arena.http_client import Api, route
+from parley_arena.hosting.api import Api, host_token, route
 from parley_protocol.tournaments import Summary, TournamentInfo
 
 Id = Annotated[str, typer.Argument(help="The tournament's id.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 from msgspec import Struct
 
-from parley_arena.http_client import route
+from parley_arena.hosting.api import route
 from parley_cli.commands.tournament.common import Id, Reason, as_host, control, progress
 from parley_cli.options import ServerOption
 from parley_cli.terminal import print_table, say

@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 from msgspec import Struct
 
-from parley_arena.http_client import Api, route
-from parley_arena.settings import load_settings
+from parley_arena.hosting.api import Api, route
+from parley_arena.runs.settings import load_settings
 from parley_cli.commands.tournament.common import Id, as_host, progress
 from parley_cli.options import ConfigOption, ScenarioOption, ServerOption
 from parley_cli.terminal import print_table, say

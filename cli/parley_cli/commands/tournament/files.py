@@ -7,7 +7,7 @@ from collections.abc import Callable
 from itertools import count
 from pathlib import Path
 
-from parley_arena.http_client import Api
+from parley_arena.hosting.api import Api
 from parley_cli.terminal import say
 from parley_protocol.errors import Refusal
 from parley_protocol.rosters import Handout

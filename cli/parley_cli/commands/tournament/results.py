@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from parley_arena.http_client import Api, route
+from parley_arena.hosting.api import Api, route
 from parley_cli.commands.tournament.common import Id, as_host, progress
 from parley_cli.commands.tournament.files import save_download
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming

@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 import typer
 
-from parley_arena.http_client import Api, route
+from parley_arena.hosting.api import Api, route
 from parley_cli.commands.tournament.common import Id, Reason, as_host
 from parley_cli.commands.tournament.files import save_tokens
 from parley_cli.options import ServerOption

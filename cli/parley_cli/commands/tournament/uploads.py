@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from parley_arena.grades import filename_for
-from parley_arena.http_client import Api, route
+from parley_arena.hosting.api import Api, route
+from parley_arena.runs.outputs import filename_for
 from parley_cli.commands.tournament.common import Id, as_host
 from parley_cli.options import ServerOption
 from parley_cli.terminal import print_table, say

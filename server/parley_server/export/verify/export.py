@@ -19,9 +19,9 @@ from parley_server.export.verify.comparing import Mismatch, require_same
 from parley_server.export.verify.rounds import RoundsPlan
 from parley_server.export.verify.schedule import Numbers, Pairing, PairsByResults, Plan
 from parley_server.export.verify.standings import Recount
-from parley_server.referee.history import disqualified_after, has_happened
-from parley_server.referee.log import DISQUALIFIED, GAME_FAILED, REPLACED, VOIDED_BY_HOST
-from parley_server.referee.recorder import Recorder
+from parley_server.referee.audit import disqualified_after, has_happened
+from parley_server.referee.matches.log import DISQUALIFIED, GAME_FAILED, REPLACED, VOIDED_BY_HOST
+from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.state import Rulebook, TournamentState, hash_secret
 
 _MOST_PROBLEMS = 100

@@ -9,9 +9,9 @@ from parley_protocol.names import house_name
 from parley_protocol.tournaments import AuditAction
 from parley_server.export.lines import Header
 from parley_server.export.verify.schedule import Pairing
-from parley_server.referee.log import Lineup
-from parley_server.referee.round_seating import Seating
-from parley_server.referee.scoreboard import MAIN
+from parley_server.referee.matches.log import Lineup
+from parley_server.referee.scheduling.rounds import Seating
+from parley_server.referee.standings.scoreboard import MAIN
 from parley_server.referee.state import Rulebook, TournamentState
 
 

@@ -6,11 +6,11 @@ from parley_protocol import Field, Fixture, Format
 from parley_protocol.names import house_name
 from parley_protocol.tournaments import AuditAction, AuditEntry, Standing
 from parley_server.export.lines import Header
-from parley_server.referee.formats import ROUND_ROBIN
-from parley_server.referee.history import admitted_since
-from parley_server.referee.log import Lineup
-from parley_server.referee.scoreboard import FINAL, MAIN
-from parley_server.referee.stages import still_due
+from parley_server.referee.audit import admitted_since
+from parley_server.referee.matches.log import Lineup
+from parley_server.referee.scheduling.formats import ROUND_ROBIN
+from parley_server.referee.scheduling.stages import still_due
+from parley_server.referee.standings.scoreboard import FINAL, MAIN
 from parley_server.referee.state import Rulebook
 
 Pairing = tuple[int, Lineup]

@@ -8,9 +8,9 @@ from msgspec.structs import asdict, replace
 from parley_protocol.names import house_name
 from parley_protocol.tournaments import Standing
 from parley_server.export.verify.comparing import Mismatch, require_same
-from parley_server.referee.history import disqualified_after, has_happened
-from parley_server.referee.match import Match
-from parley_server.referee.scoreboard import Scoreboard
+from parley_server.referee.audit import disqualified_after, has_happened
+from parley_server.referee.matches.match import Match
+from parley_server.referee.standings.scoreboard import Scoreboard
 from parley_server.referee.state import Rulebook, TournamentState
 
 

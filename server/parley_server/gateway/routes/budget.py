@@ -10,9 +10,8 @@ from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Budget, CallCount, Cap, Clearance
 from parley_protocol.rosters import Obstacle
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.controls import Note
-from parley_server.referee.prompts import GetMostCalls, GetPrompted
-from parley_server.referee.submissions import CheckNeedsWorker, HearFromWorker
+from parley_server.referee.requests.controls import Note
+from parley_server.referee.requests.entries import CheckNeedsWorker, GetMostCalls, GetPrompted, HearFromWorker
 
 router = Router()
 

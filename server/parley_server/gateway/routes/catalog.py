@@ -1,17 +1,19 @@
 """What is installed: rule sets, formats and house bots."""
 
+import asyncio
 from collections.abc import Mapping
 from typing import Any
 
 from msgspec import Struct
+from starlette.responses import Response
 
 from parley_protocol import RuleSet
 from parley_protocol.bots import BotTraits
 from parley_protocol.errors import Refusal
 from parley_protocol.prompter import Schema, schema_of
-from parley_server.gateway.routes.installing import wheel_path
 from parley_server.gateway.routes.pages import renderer_path
 from parley_server.gateway.routing import Call, Router
+from parley_server.gateway.wheel import wheel, wheel_name
 
 router = Router()
 
@@ -96,3 +98,15 @@ def _entry(name: str, rule_set: RuleSet, bots: Mapping[str, BotTraits]) -> RuleS
         own_scenario=game.own_scenario(config) is not None,
         has_starter=game.starter is not None,
     )
+
+
+def wheel_path() -> str:
+    return f"/install/{wheel_name()}"
+
+
+@router.route("GET", "/install/{name}")
+async def get_wheel(call: Call, name: str) -> Response:
+    """This server's version of Parley, for `pip install`."""
+    if name != wheel_name():
+        raise Refusal("not_found", f"this server has only {wheel_path()}")
+    return Response(await asyncio.to_thread(wheel), media_type="application/zip")

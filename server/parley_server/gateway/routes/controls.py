@@ -10,10 +10,9 @@ from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, parse_matc
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditEntry, OneSidedPairs, Settings, TournamentInfo
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee import controls
-from parley_server.referee.queries import GetInfo, GetOneSidedPairs, GetState
-from parley_server.referee.requests import Request
-from parley_server.referee.similar_names import suggestion
+from parley_server.referee.entrants import suggestion
+from parley_server.referee.requests import Request, controls
+from parley_server.referee.requests.queries import GetInfo, GetOneSidedPairs, GetState
 
 router = Router()
 
@@ -136,3 +135,26 @@ async def audit(call: Call, id: str) -> AuditLog:
 async def one_sided(call: Call, id: str) -> OneSidedPairs:
     """Pairs whose deals are far more one-sided than either's others. One may be feeding the other."""
     return OneSidedPairs(await call.services.tournaments.ask(id, GetOneSidedPairs()))
+
+
+class Deleted(Struct):
+    deleted: str
+
+
+@router.route("DELETE", "/api/tournaments/{id}", host_only=True)
+async def delete_tournament(call: Call, id: str) -> Deleted:
+    """Remove a tournament for good, with its matches, roster, prompts and uploads. End it first."""
+    if await call.services.tournaments.is_in_play(id):
+        raise Refusal("conflict", f"{id} is in play; end it before you delete it")
+    await call.services.roster(id).delete_with_tournament()
+    return Deleted(id)
+
+
+class Host(Struct):
+    host: bool = True
+
+
+@router.route("GET", "/api/host", host_only=True)
+async def check_host_token(call: Call) -> Host:
+    """Succeeds only with the host token, and changes nothing."""
+    return Host()

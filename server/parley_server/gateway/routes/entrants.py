@@ -9,10 +9,10 @@ from parley_protocol.rosters import Me, MyStatus
 from parley_server.accounts.identities import Caller
 from parley_server.gateway.match_lists import PageQuery, finished_page
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.attendance import GetAttendees
-from parley_server.referee.queries import GetInfo
-from parley_server.referee.ranking import why_left_out
-from parley_server.referee.submissions import MaySubmit
+from parley_server.referee.requests.entries import MaySubmit
+from parley_server.referee.requests.queries import GetInfo
+from parley_server.referee.requests.roster import GetAttendees
+from parley_server.referee.standings.ranking import why_left_out
 
 router = Router()
 

@@ -10,7 +10,7 @@ from parley_server.export.gradebook import gradebook
 from parley_server.export.writing import Export
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.queries import GetInfo, GetStateAndInfo
+from parley_server.referee.requests.queries import GetInfo, GetStateAndInfo
 
 router = Router()
 

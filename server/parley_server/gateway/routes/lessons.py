@@ -12,11 +12,11 @@ from parley_protocol.tournaments import TournamentInfo
 from parley_server.gateway.routes.controls import Named, control
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee import lessons
-from parley_server.referee.log import REPLACED, MatchLog
-from parley_server.referee.queries import GetState
-from parley_server.referee.recorder import Recorder
-from parley_server.referee.saving import decode_log
+from parley_server.referee.matches.log import REPLACED, MatchLog
+from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.requests import lessons
+from parley_server.referee.requests.queries import GetState
+from parley_server.referee.storage.snapshots import decode_log
 from parley_server.store import MatchFilter
 
 router = Router()

@@ -25,7 +25,6 @@ _PAGES = (
     "/play",
     "/enter",
     "/host",
-    "/council",
 )
 # Not `mimetypes`: some Windows registries call a script text/plain, and browsers then refuse to run it.
 _MEDIA_TYPES = {
@@ -53,6 +52,18 @@ async def page(call: Call, id: str = "") -> Response:
 
 for _path in _PAGES:
     router.route("GET", _path)(page)
+
+
+def add_service_pages(service: Router, name: str, folder: Path, *paths: str) -> None:
+    """Serve the shell at these paths, and the folder's files under `/static/services/NAME/`."""
+
+    async def service_file(call: Call, file: str) -> Response:
+        """A script or stylesheet of a service's pages."""
+        return _static_response(call, folder, file)
+
+    service.route("GET", f"/static/services/{name}/{{file:path}}")(service_file)
+    for path in paths:
+        service.route("GET", path)(page)
 
 
 def missing_page() -> Response:

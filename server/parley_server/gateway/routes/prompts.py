@@ -8,8 +8,7 @@ from parley_protocol.prompts import Prompt, Prompts, Submission, clean_prompt
 from parley_server.accounts.submissions import StoredPrompt
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.prompts import GetPrompted, Prompted, SetPrompt
-from parley_server.referee.submissions import Withdraw
+from parley_server.referee.requests.entries import GetPrompted, Prompted, SetPrompt, Withdraw
 
 router = Router()
 

@@ -10,8 +10,7 @@ from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import HeadToHead, Summary, Timeline, TournamentInfo
 from parley_server.gateway.match_lists import PageQuery, finished_page
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.live_pages import GetLivePage
-from parley_server.referee.queries import GetHeadToHead, GetInfo
+from parley_server.referee.requests.queries import GetHeadToHead, GetInfo, GetLivePage
 
 router = Router()
 _LIVE_MATCHES_LISTED = 50

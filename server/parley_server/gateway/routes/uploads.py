@@ -13,8 +13,7 @@ from parley_protocol.uploads import PlayLog, TrialReport, Upload, UploadLogs, Up
 from parley_server.accounts.submissions import StoredFile, StoredPlayLog, StoredTrialLog
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.programs import GetUpload, GetUploads, RecordTrial, SetUpload
-from parley_server.referee.submissions import Withdraw
+from parley_server.referee.requests.entries import GetUpload, GetUploads, RecordTrial, SetUpload, Withdraw
 
 router = Router()
 

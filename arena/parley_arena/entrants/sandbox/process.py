@@ -1,0 +1,229 @@
+"""One process of a program: its pipes, the time that it is charged for, and its end."""
+
+import asyncio
+import errno
+import os
+import re
+import select
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Self, cast
+
+from parley_arena.entrants.sandbox.program import Program
+from parley_arena.entrants.sandbox.usage import Usage, measure
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+
+if sys.platform == "win32":
+    from asyncio.windows_utils import Popen
+else:
+    from subprocess import Popen
+
+LINE_BYTES = limits.FRAME_BYTES // 2
+_UNREAD_BYTES = limits.BOT_BACKLOG_BYTES
+_EXIT_POLL_SECONDS = 0.01
+# These are not the fault of the program, so they must never be graded as if they were.
+_SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
+_CPU_TIME_STEP = 0.01
+# A longer gap between two looks means that this process stood still, which is not the program's fault.
+_LONGEST_LAP_SECONDS = 0.5
+# Only these lines are worth decoding. The rest go to the log in bulk.
+_MAYBE_A_MESSAGE = re.compile(rb"^[ \t]*\{.{14,}\n", re.MULTILINE)
+_PRINTED_BYTES_BETWEEN_RESTS = 64 << 10
+_REST_SECONDS = 0.01
+# Reading what one program prints then takes a twentieth of this process's time at most.
+_REST_PER_SECOND_OF_READING = 20
+
+
+class _Pipe(asyncio.Protocol):
+    """It rests after much that nobody asked for, so a flood holds up its own program and no other."""
+
+    _transport: asyncio.ReadTransport
+
+    def __init__(self, receive: Callable[[bytes], int]) -> None:
+        """`receive` returns how many of the bytes were only printed."""
+        self.closed = asyncio.Event()
+        self.rests_until = 0.0
+        self._receive = receive
+        self._printed = 0
+
+    def connection_made(self, transport: asyncio.BaseTransport) -> None:
+        self._transport = cast(asyncio.ReadTransport, transport)
+
+    def data_received(self, data: bytes) -> None:
+        began = time.thread_time()
+        self._printed += self._receive(data)
+        if self._printed >= _PRINTED_BYTES_BETWEEN_RESTS:
+            rest = max(_REST_SECONDS, _REST_PER_SECOND_OF_READING * (time.thread_time() - began))
+            self._printed, self.rests_until = 0, time.monotonic() + rest
+            self._transport.pause_reading()
+            asyncio.get_running_loop().call_later(rest, self._read_on)
+
+    def connection_lost(self, error: Exception | None) -> None:
+        self.closed.set()
+
+    def _read_on(self) -> None:
+        if not self._transport.is_closing():
+            self._transport.resume_reading()
+
+
+class Process:
+    """Not asyncio's own: uvloop would give it sockets, which can't be opened as /dev/stdin."""
+
+    def __init__(self, program: Program, on_line: Callable[[bytes], bool]) -> None:
+        """`on_line` says whether the line was awaited."""
+        self.failure: str | None = None
+        """Why it must go, though it may still be running."""
+        self.lap_began = time.monotonic()
+        self._program = program
+        self._on_line = on_line
+        self._partial_line = b""
+        self._usage = Usage()
+        self._output = _Pipe(self._read)
+        self._errors = _Pipe(self._print) if program.log else None
+        self._transports: list[asyncio.BaseTransport] = []
+        self._input: asyncio.WriteTransport | None = None
+        try:
+            self._child = Popen(
+                program.command,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE if program.log else None,
+                cwd=program.folder,
+                env=program.environment,
+                # Ctrl-C then reaches only the runner, and one signal reaches all that the program starts.
+                start_new_session=True,
+            )
+        except OSError as error:
+            if error.errno in _SHORTAGES:
+                raise Refusal(
+                    "unavailable", f"this machine can't start another process: {error.strerror}"
+                ) from None
+            raise Refusal("bad_file", f"it could not be started: {error.strerror}") from None
+
+    async def connect(self) -> Self:
+        loop, child = asyncio.get_running_loop(), self._child
+        for pipe in filter(None, (child.stdin, child.stdout, child.stderr)):
+            _let_anyone_reopen(pipe)
+        self._input, _ = await loop.connect_write_pipe(asyncio.Protocol, child.stdin)
+        self._transports.append((await loop.connect_read_pipe(lambda: self._output, child.stdout))[0])
+        if errors := self._errors:
+            self._transports.append((await loop.connect_read_pipe(lambda: errors, child.stderr))[0])
+        return self
+
+    @property
+    def has_ended(self) -> bool:
+        return bool(self.failure) or self._output.closed.is_set() or self._child.poll() is not None
+
+    def write(self, line: bytes) -> None:
+        if self._input and not self._input.is_closing():
+            self._input.write(line + b"\n")
+            if self._input.get_write_buffer_size() > _UNREAD_BYTES:
+                self.fail("it stopped reading its standard input")
+
+    def fail(self, cause: str) -> None:
+        self.failure = self.failure or cause
+        self._output.closed.set()
+
+    async def wait(self, seconds: float) -> None:
+        """That long, or until it ends."""
+        await _wait_for(self._output.closed, seconds)
+
+    def lap(self) -> float:
+        """The seconds that it is charged for since the last call. This also holds it to its limits.
+
+        Computing counts, and so do sleeping and printing. Waiting for a CPU does not.
+        """
+        now, before, self._usage = time.monotonic(), self._usage, measure(self._child.pid)
+        elapsed, self.lap_began = now - self.lap_began, now
+        if allowed := self._program.limits:
+            if self._usage.exceeds(allowed.memory_mb << 20):
+                self.fail(f"it used more than its {allowed.memory_mb:,} MB of memory")
+            elif self._usage.threads > 2 * allowed.threads:
+                self.fail(f"it started more than {allowed.threads} processes and threads")
+        # Never more than has passed, so that using two CPUs costs no more than using one.
+        computed = min(max(0, self._usage.cpu_seconds - before.cpu_seconds), elapsed + _CPU_TIME_STEP)
+        if any(pipe and pipe.rests_until > now - elapsed for pipe in (self._output, self._errors)):
+            return max(computed, min(elapsed, _LONGEST_LAP_SECONDS))
+        if self._usage.wants_cpu or self._has_unread_output():
+            return computed
+        queued = max(0, self._usage.queued_seconds - before.queued_seconds)
+        return max(computed, min(elapsed - queued, _LONGEST_LAP_SECONDS))
+
+    def _has_unread_output(self) -> bool:
+        """It may then be waiting for this process, which is short of CPU itself."""
+        if sys.platform == "win32" or not self._child.stdout or self._child.stdout.closed:
+            return False
+        output = select.poll()
+        output.register(self._child.stdout, select.POLLIN)
+        return bool(output.poll(0))
+
+    async def stop(self, patience: float) -> str:
+        """Close its input, and kill what is left of it after `patience` seconds. Says how it ended."""
+        self._on_line = lambda line: False
+        try:
+            if self._input and not self._input.is_closing():
+                self._input.abort()
+            deadline = time.monotonic() + patience
+            while self._child.poll() is None and time.monotonic() < deadline:
+                await asyncio.sleep(_EXIT_POLL_SECONDS)
+            status = self._child.poll()
+            self._kill()
+            if self._errors:
+                await _wait_for(self._errors.closed, patience)
+        finally:
+            self._kill()
+            self._child.wait()
+            for transport in self._transports:
+                transport.close()
+        return self.failure or _describe_exit(status)
+
+    def _kill(self) -> None:
+        with suppress(ProcessLookupError, PermissionError):
+            if sys.platform == "win32":
+                self._child.kill()
+            else:
+                os.killpg(self._child.pid, signal.SIGKILL)
+
+    def _read(self, data: bytes) -> int:
+        text = self._partial_line + data
+        end = text.rfind(b"\n") + 1
+        self._partial_line, printed, at = text[end:], 0, 0
+        if max(text.find(b"\n"), len(self._partial_line)) > LINE_BYTES:
+            self._partial_line = b""
+            self.fail(f"it wrote a line of more than {LINE_BYTES:,} bytes")
+        for line in _MAYBE_A_MESSAGE.finditer(text, 0, 0 if self.failure else end):
+            printed, at = printed + self._print(text[at : line.start()]), line.end()
+            if not (self.failure or self._on_line(line[0][:-1])):
+                printed += len(line[0])
+        return printed + self._print(text[at:end])
+
+    def _print(self, data: bytes) -> int:
+        if data and self._program.log:
+            self._program.log.write(data)
+        return len(data)
+
+
+def _let_anyone_reopen(pipe: IO[bytes]) -> None:
+    """A sandbox may run as another user, who needs this to open /dev/stdin or /dev/stderr."""
+    if sys.platform == "linux":
+        os.fchmod(pipe.fileno(), 0o666)
+
+
+async def _wait_for(event: asyncio.Event, seconds: float) -> None:
+    with suppress(TimeoutError):
+        async with asyncio.timeout(seconds):
+            await event.wait()
+
+
+def _describe_exit(status: int | None) -> str:
+    if status is None:
+        return "it closed its standard output"
+    # A shell and bubblewrap report a signal as 128 plus its number.
+    with suppress(ValueError):
+        return f"it was ended by the signal {signal.Signals(-status if status < 0 else status - 128).name}"
+    return f"it exited with status {status}"

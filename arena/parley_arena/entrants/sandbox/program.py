@@ -1,0 +1,61 @@
+"""How to start a bot's process, and what it is allowed."""
+
+import shutil
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from parley_arena.entrants.sandbox.log import Log
+from parley_arena.entrants.sandbox.messages import Setup, Turn
+from parley_protocol.errors import Refusal
+
+JAVASCRIPT = (".js", ".mjs", ".cjs")
+JAVASCRIPT_HOST = Path(__file__).with_name("child.mjs")
+PYTHON_HOST = "parley_arena.entrants.sandbox.child"
+
+
+@dataclass(frozen=True)
+class Limits:
+    memory_mb: int = 1_024
+    threads: int = 128
+    """Of all its processes together."""
+    scratch_mb: int = 64
+    """Also the largest file that it may write."""
+    start_seconds: float = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class Program:
+    name: str
+    command: list[str]
+    start_seconds: float
+    folder: Path | None = None
+    environment: Mapping[str, str] | None = None
+    log: Log | None = None
+    """Without one, it shares this process's standard error."""
+    limits: Limits | None = None
+    """Set for what somebody else handed in, which is not trusted. The user's own files have none."""
+    warm_up: Turn | None = None
+    """For a program that never says that it is ready. Its answer to this turn shows that instead."""
+    sha256: str | None = None
+    """Of what was handed in."""
+
+
+def host_command(setup: Setup, python: str = sys.executable) -> list[str]:
+    """The command that loads a Python or JavaScript bot, and plays it over its standard input and output."""
+    argument = msgspec.json.encode(setup).decode()
+    if not setup.source.endswith(JAVASCRIPT):
+        # With -c the main module is empty, so a bot's worker processes have nothing of ours to import again.
+        return [python, "-u", "-P", "-c", f"from {PYTHON_HOST} import main as _; _()", argument]
+    if not (node := find_node()):
+        raise Refusal("not_found", f"{Path(setup.source).name} is JavaScript, and Node.js is not installed")
+    if setup.arguments:
+        raise Refusal("bad_setting", f"{setup.source} takes no {', '.join(setup.arguments)}; only name")
+    return [str(node), str(JAVASCRIPT_HOST), argument]
+
+
+def find_node() -> Path | None:
+    return Path(node).resolve() if (node := shutil.which("node")) else None

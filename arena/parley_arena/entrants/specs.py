@@ -1,0 +1,177 @@
+"""Turning a SPEC, such as `mine.py:Careful@patience=3`, into an entrant."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+from parley_arena.entrants.models import BASELINE, UNNAMED_SETTINGS, ModelOptions
+from parley_arena.entrants.negmas import adapted
+from parley_arena.entrants.python_bots import load_bot
+from parley_arena.entrants.sandbox.program import JAVASCRIPT
+from parley_arena.entrants.sandbox.runner import Runner
+from parley_arena.entrants.submissions.batch import is_container
+from parley_arena.entrants.traits import require_plays, traits_of
+from parley_bots.prompted import example_names
+from parley_protocol import limits
+from parley_protocol.bots import BotTraits
+from parley_protocol.errors import Refusal
+from parley_protocol.names import house_name, name_key
+from parley_protocol.plugins import Plugins
+from parley_sdk import Bot
+from parley_server.referee.state import Rulebook
+
+SPEC_HELP = "A house bot's name, file.py[:name], file.js, module:name, or a strategy prompt's .txt file."
+
+_SETTINGS_START = re.compile(r"@(?=\w+=)")
+_NEXT_SETTING = re.compile(r",\s*(?=\w+=)")
+
+
+@dataclass(frozen=True)
+class Spec:
+    source: str
+    settings: dict[str, str]
+
+    @classmethod
+    def parse(cls, text: str) -> "Spec":
+        source, *rest = _SETTINGS_START.split(text, maxsplit=1)
+        settings: dict[str, str] = {}
+        for setting in _NEXT_SETTING.split(rest[0]) if rest else ():
+            key, _, value = setting.partition("=")
+            if key in settings:
+                raise Refusal("bad_setting", f"{text} sets {key} twice")
+            settings[key] = value
+        return cls(source, settings)
+
+    @property
+    def arguments(self) -> dict[str, str]:
+        """The settings that are for the bot itself."""
+        return {key: value for key, value in self.settings.items() if key != "name"}
+
+    @property
+    def is_handed_in(self) -> bool:
+        """It is a folder or a zip. A house bot or an example prompt of the same name comes first."""
+        source = self.source
+        is_built_in = source in (BASELINE, *example_names(), *Plugins().bots.names())
+        return bool(source) and is_container(Path(source)) and not is_built_in
+
+    @property
+    def is_code(self) -> bool:
+        """It is a file or a module of the user's own."""
+        return (self.source.endswith((".py", *JAVASCRIPT)) or ":" in self.source) and not is_prompt(
+            self.source
+        )
+
+    @property
+    def needs_a_process(self) -> bool:
+        return self.is_handed_in or self.source.endswith(JAVASCRIPT)
+
+    @property
+    def name(self) -> str:
+        stem, shown = Path(self.source).stem, self.arguments
+        if is_prompt(self.source):
+            shown = {key: value for key, value in shown.items() if key not in UNNAMED_SETTINGS}
+        elif self.is_handed_in and Path(self.source).is_dir():
+            stem = Path(self.source).resolve().name
+        elif not (self.is_handed_in or self.source.endswith((".py", *JAVASCRIPT))):
+            stem = self.source.rpartition(":")[2]
+        return self.settings.get("name", _default_name(stem, shown))
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    bot: Bot
+    traits: BotTraits
+
+
+@dataclass(frozen=True)
+class ProgramEntrant:
+    """An entrant that plays in a process of its own."""
+
+    name: str
+    bot: Runner
+    traits: BotTraits = field(default_factory=BotTraits)
+    """Known once it has started."""
+
+
+AnyEntrant = Entrant | ProgramEntrant
+E = TypeVar("E", Entrant, ProgramEntrant, AnyEntrant)
+
+
+def load_entrant(given: str | Bot, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
+    """From a SPEC or a bot. With a rulebook, a bot that doesn't play its game is refused."""
+    plugins = Plugins()
+    if isinstance(given, str):
+        spec = Spec.parse(given)
+        name, bot = spec.name, _load(spec, models, rulebook)
+    else:
+        name, bot = getattr(given, "__name__", type(given).__name__), adapted(given)
+    try:
+        traits = traits_of(bot, plugins)
+    except TypeError as error:
+        raise Refusal("bad_file", f"{given}: {error}" if isinstance(given, str) else str(error)) from None
+    if rulebook:
+        require_plays(name, traits, rulebook.game.name, plugins)
+    return Entrant(name, bot, traits)
+
+
+def is_prompt(spec: str) -> bool:
+    source = Spec.parse(spec).source
+    if source.lower().endswith((".txt", ".md")):
+        return True
+    return source in (BASELINE, *example_names()) and source not in Plugins().bots.names()
+
+
+class Names:
+    """Hands out names. One that is wanted twice becomes `name` and `name-2`."""
+
+    def __init__(self, taken: Iterable[str] = ()) -> None:
+        self._taken = set(map(name_key, taken))
+        self._reserved: set[str] = set()
+
+    def reserve(self, names: Iterable[str]) -> None:
+        """These will be wanted, so a second `ada` must not become the `ada-2` that is someone else."""
+        self._reserved.update(map(name_key, names))
+
+    def take(self, wanted: str) -> str:
+        name, number = wanted, 1
+        while name_key(name) in self._taken or (number > 1 and name_key(name) in self._reserved):
+            number += 1
+            name = shortened(f"{wanted}-{number}")
+        self._taken.add(name_key(name))
+        return name
+
+
+def with_distinct_names(entrants: Iterable[E]) -> list[E]:
+    names = Names()
+    return [replace(entrant, name=names.take(entrant.name)) for entrant in entrants]
+
+
+def with_roles(entrants: Iterable[E], fillers: Mapping[str, str]) -> list[tuple[E, str | None]]:
+    """Each takes the role that it declares, or else the one that it fills as a house bot."""
+    filled = {filler: role for role, filler in fillers.items()}
+    return [(each, each.traits.role or filled.get(house_name(each.name))) for each in entrants]
+
+
+def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> Bot:
+    if is_prompt(spec.source):
+        return models.prompted(spec.source, spec.arguments, rulebook.config if rulebook else None)
+    if spec.needs_a_process:
+        raise Refusal(
+            "bad_file", f"{spec.source} needs a process of its own: use parley run, test, compare or bot"
+        )
+    return load_bot(spec.source, spec.arguments)
+
+
+def _default_name(stem: str, settings: Mapping[str, str]) -> str:
+    listed = ",".join(f"{key}={value}" for key, value in settings.items())
+    return shortened(f"{stem}@{listed}" if listed else stem)
+
+
+def shortened(name: str) -> str:
+    """Without its middle, since the entrants of a sweep mostly differ at the end."""
+    head = limits.NAME_LENGTH // 3
+    tail = limits.NAME_LENGTH - head - 1
+    return name if len(name) <= limits.NAME_LENGTH else f"{name[:head]}…{name[-tail:]}"

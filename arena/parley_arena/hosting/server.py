@@ -1,0 +1,36 @@
+"""A server with all that it needs from the layers above it."""
+
+from collections.abc import AsyncIterator
+from contextlib import aclosing, asynccontextmanager
+from dataclasses import replace
+
+from parley_arena.entrants.house import House
+from parley_arena.mediation.retention import Retention
+from parley_arena.mediation.routes import mediation_router
+from parley_arena.mediation.service import Mediations
+from parley_bots.advisor import make_advisor
+from parley_protocol.errors import Refusal
+from parley_server.assembly.serving import Options, Server, serve
+from parley_server.store import StoreError
+
+
+@asynccontextmanager
+async def full_server(
+    options: Options, seed: int | None = None, retention: Retention | None = None
+) -> AsyncIterator[Server]:
+    """`seed` is for the house bots' `turn.rng`."""
+    retention = retention or Retention()
+    try:
+        async with aclosing(make_advisor()) as advisor:
+            routers = (*options.routers, mediation_router(Mediations(advisor, retention)))
+            with House(options.host_token, seed) as house:
+                options = replace(
+                    options,
+                    start_house_bot=house.start_bot,
+                    describe_house_bot=house.describe,
+                    routers=routers,
+                )
+                async with serve(options) as server, retention.sweeping(server.services):
+                    yield server
+    except StoreError as error:
+        raise Refusal("unavailable", str(error)) from None

@@ -1,0 +1,1 @@
+"""Local runs: making a plan, carrying it out, and keeping what it gives."""

@@ -1,0 +1,113 @@
+"""A tournament's settings, from a TOML file, a scenario file and flags."""
+
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
+
+from parley_arena.runs.scenario_files import read_scenario_setting
+from parley_protocol import RuleSet
+from parley_protocol.errors import Refusal
+from parley_protocol.helpers.text import decode_text
+from parley_protocol.plugins import Plugins, rule_set_name
+from parley_protocol.scenario_sets import even_matches, scenarios_in
+from parley_protocol.tournaments import Settings
+from parley_server.referee.state import Rulebook, TournamentState, new_state
+
+ENTRANTS = "entrants"
+"""The table of the file that is no setting of a tournament: it lists SPECs for commands that play them."""
+
+
+def load_settings(
+    config: Path | None, defaults: Mapping[str, Any] | None = None, /, **flags: Any
+) -> Settings:
+    """Flags that aren't None beat the file, which beats `defaults`. A `scenario` flag is a `Path`."""
+    in_file = _read_config(config) if config else {}
+    given = {name: _without_numpy(value) for name, value in flags.items() if value is not None}
+    fields = {**(defaults or {}), **in_file, **given}
+    if "id" not in fields:
+        raise Refusal("bad_message", 'a tournament needs an id: give one, or put id = "spring" in its file')
+    if isinstance(fields.get("game"), str | RuleSet):
+        fields["game"] = rule_set_name(fields["game"])
+    try:
+        settings = msgspec.convert(fields, Settings)
+    except msgspec.ValidationError as error:
+        cause, _, where = str(error).partition(" - at `$.")
+        name = where.rstrip("`")
+        place = f"--{name.replace('_', '-')}" if name in given or not config else f"{config}: {name}"
+        raise Refusal("bad_setting", f"{place}: {cause}") from None
+    if isinstance(settings.scenario, Path):
+        game = Plugins().games.load(settings.game).game
+        try:
+            settings = replace(settings, scenario=read_scenario_setting(settings.scenario, game))
+        except Refusal as refusal:
+            if "game" in fields or refusal.code != "bad_file":
+                raise
+            advice = f"no game was named, so it was read for {settings.game}"
+            raise Refusal(refusal.code, f"{refusal.message} ({advice})") from None
+        count = len(scenarios_in(settings.scenario))
+        if count > 1 and "matches_per_pair" not in in_file | given:
+            return replace(settings, matches_per_pair=even_matches(count, settings.matches_per_pair))
+    return settings
+
+
+def _without_numpy(value: Any) -> Any:
+    """A sweep over `numpy.arange` gives numbers that msgspec doesn't know."""
+    if isinstance(value, Mapping):
+        return {key: _without_numpy(each) for key, each in value.items()}
+    return value.tolist() if hasattr(value, "tolist") else value
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(decode_text(_read(path), str(path)))
+    except tomllib.TOMLDecodeError as error:
+        raise Refusal("bad_file", f"{path} is not valid TOML: {error}") from None
+    except ValueError as error:
+        raise Refusal("bad_file", str(error)) from None
+
+
+def _read_config(path: Path) -> dict[str, Any]:
+    fields = read_toml(path)
+    fields.pop(ENTRANTS, None)
+    for name in fields:
+        if name not in Settings.__struct_fields__:
+            close = get_close_matches(name, Settings.__struct_fields__, n=1, cutoff=0.75)
+            advice = f"did you mean {close[0]!r}?" if close else "a rule of the game goes under [rules]"
+            raise Refusal("bad_file", f"{path}: there is no setting {name!r}; {advice}")
+    if ".py:" in str(fields.get("game")):
+        fields["game"] = str(path.parent / fields["game"])
+    if isinstance(fields.get("scenario"), str):
+        fields["scenario"] = path.parent / fields["scenario"]
+    return fields
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
+
+
+def require_an_end(settings: Settings, plugins: Plugins) -> None:
+    """For a local run, which has no host to end it."""
+    if settings.hold_open or plugins.formats.load(settings.format).endless:
+        what = "with hold_open, a tournament" if settings.hold_open else f"a {settings.format}"
+        raise Refusal("bad_setting", f"{what} never ends by itself; host it with parley serve")
+
+
+def rulebook_of(settings: Settings, plugins: Plugins | None = None) -> Rulebook:
+    """The game and the config that these settings mean. Whatever can't be played is refused."""
+    plugins = plugins or Plugins()
+    return Rulebook(new_state(settings, "tournament", plugins, secret="", wall=0), plugins)
+
+
+def rulebook_as_played(settings: Settings) -> Rulebook:
+    """For settings as a server or a file reports them: with every rule filled in, and no scenario."""
+    return Rulebook(
+        TournamentState(settings=settings, kind="tournament", secret="", created_at=0, fillers={}), Plugins()
+    )

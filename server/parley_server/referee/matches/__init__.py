@@ -1,0 +1,1 @@
+"""Matches: their logs, their play, and what others may see of them."""

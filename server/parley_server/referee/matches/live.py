@@ -1,0 +1,319 @@
+"""A tournament's live matches: asking for moves, judging the answers, and running the clocks."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+from msgspec import Raw, Struct
+
+from parley_protocol import IllegalMove, Seat, limits
+from parley_protocol.messages import Answer, Error, Move, RefereeMessage, Result, Turn
+from parley_protocol.records import Fault
+from parley_server.referee.matches.log import GAME_FAILED, TIME_CALLED, JournalLine, Play, Stop
+from parley_server.referee.matches.match import Match
+from parley_server.referee.scheduling.availability import Availability
+from parley_server.referee.scheduling.presence import BotPresence
+from parley_server.referee.state import Rulebook, TournamentState
+
+logger = logging.getLogger(__name__)
+_encode = msgspec.json.Encoder().encode
+
+
+class OwedTurn(Struct, gc=False):
+    match: Match
+    number: int
+    seat: Seat
+    name: str
+    view: Any
+    bank_ms: int
+    starts_at: float
+    """When its clock starts, which is also when it is first sent."""
+    sent: bool = False
+    session: str | None = None
+    """The connection that it last went to, if that one takes changes."""
+    tries: int = 0
+    refused_because: str | None = None
+
+
+class LiveMatches:
+    def __init__(
+        self,
+        state: TournamentState,
+        rulebook: Rulebook,
+        presence: BotPresence,
+        availability: Availability,
+        on_end: Callable[[Match], None],
+    ) -> None:
+        self.live: dict[int, Match] = {}
+        self.journal: list[JournalLine] = []
+        self.mail: defaultdict[str, list[RefereeMessage]] = defaultdict(list)
+        self._state = state
+        self._settings = state.settings
+        self._rulebook = rulebook
+        self._game = rulebook.game
+        self._presence = presence
+        self._availability = availability
+        self._on_end = on_end
+        self._owed: dict[tuple[str, int], OwedTurn] = {}
+        self._answered: dict[int, dict[Seat, OwedTurn]] = {}
+        """By match, each seat's last turn if its bot answered it, and so surely has its view."""
+        self._move_ms = round(self._settings.move_seconds * 1000)
+        self._paused_at = presence.now if state.status == "paused" else None
+
+    @property
+    def _now(self) -> float:
+        return self._presence.now if self._paused_at is None else self._paused_at
+
+    def tell(self, name: str, message: RefereeMessage) -> None:
+        self.mail[name].append(message)
+
+    def take_mail(self) -> dict[str, list[RefereeMessage]]:
+        mail = dict(self.mail)
+        self.mail.clear()
+        return mail
+
+    def take_journal(self) -> list[JournalLine]:
+        journal, self.journal = self.journal, []
+        return journal
+
+    def open(self, match: Match) -> None:
+        self.journal.append((match.number, match.deal))
+        self._seat(match)
+        self._proceed(match)
+
+    def walk_over(self, match: Match, absent: tuple[Seat, ...]) -> None:
+        self.journal.append((match.number, match.deal))
+        self._seat(match)
+        try:
+            self.stop(match, Stop("forfeit", "not connected, or not answering", absent))
+        except Exception as error:
+            self._void_broken(match, error)
+
+    def reopen(self, match: Match) -> None:
+        """After a restart. The outage was the server's, so each clock waits for its bot to come back."""
+        self._seat(match)
+        try:
+            for seat, number in match.owed():
+                here = self._availability.is_connected(match.seats[seat])
+                self._ask(match, seat, number, delay=0 if here else max(self._settings.grace_seconds, 10))
+        except Exception as error:
+            self._void_broken(match, error)
+
+    def stop(self, match: Match, stop: Stop) -> None:
+        match.stop(stop)
+        self.journal.append((match.number, stop))
+        self._close(match)
+
+    def call_time(self, match: Match) -> None:
+        try:
+            self.stop(match, Stop("no_deal", TIME_CALLED))
+        except Exception as error:
+            self._void_broken(match, error)
+
+    def abandon(self) -> None:
+        """Free the bots and leave the matches as they are, for whoever loads them next."""
+        for match in self.live.values():
+            self._availability.occupy(match.deal.lineup, -1)
+
+    def pause(self) -> None:
+        self._paused_at = self._presence.now
+
+    def resume(self) -> None:
+        paused_for, self._paused_at = self._presence.now - self._now, None
+        for turn in self._owed.values():
+            turn.starts_at += paused_for
+        self.tick()
+
+    def resend(self, name: str) -> None:
+        for turn in self._owed.values():
+            if turn.name == name:
+                turn.starts_at = min(turn.starts_at, self._now)
+                if turn.sent or self._paused_at is None:
+                    self._send(turn)
+
+    def turn_away(self, name: str, answer: Answer, reason: str) -> None:
+        self.mail[name].append(Error("stale_turn", reason, answer.match, answer.turn))
+
+    def answer(self, name: str, answer: Answer) -> None:
+        turn = self._owed.get((answer.match, answer.turn))
+        if turn is None or turn.name != name:
+            self.turn_away(name, answer, "you don't owe this turn: it was played, timed out, or isn't yours")
+            return
+        try:
+            if isinstance(answer, Move):
+                self._judge(turn, answer)
+            elif answer.fault == "timeout":
+                # Whoever says that their time is up has used it all, whatever this clock shows.
+                turn.starts_at = min(turn.starts_at, self._now - self._move_ms / 1000)
+                self._play(turn, self._game.default(turn.view), answer, "timeout")
+            else:
+                self._play(turn, self._game.default(turn.view), answer, answer.fault)
+        except Exception as error:
+            self._void_broken(turn.match, error)
+
+    def tick(self) -> None:
+        if self._paused_at is not None:
+            return
+        now = self._presence.now
+        sent_by = now - self._move_ms / 1000
+        due = [
+            turn
+            for turn in self._owed.values()
+            if turn.starts_at <= (sent_by - turn.bank_ms / 1000 if turn.sent else now)
+        ]
+        for turn in due:
+            if turn.match.ending:
+                continue
+            if not turn.sent:
+                turn.starts_at = self._now
+                self._send(turn)
+            elif turn.name in self._state.prompted:
+                # The host's worker plays this seat, so a delay is never the entrant's fault.
+                turn.starts_at = self._now
+            elif not self._state.is_awaited(turn.name):
+                self._time_out(turn)
+
+    def waiting(self, match: Match) -> dict[Seat, int | None]:
+        turns = (self._owed[match.id, number] for _, number in match.owed())
+        running = self._paused_at is None
+        return {turn.seat: self._time_left(turn)[0] if running and turn.sent else None for turn in turns}
+
+    def thinking(self, match: Match) -> dict[Seat, int]:
+        """The milliseconds that each seat has taken over the move that it owes."""
+        return {seat: self._elapsed_ms(self._owed[match.id, number]) for seat, number in match.owed()}
+
+    def _elapsed_ms(self, turn: OwedTurn) -> int:
+        elapsed = self._now - turn.starts_at
+        return round(elapsed * 1000) if elapsed > 0 else 0
+
+    def _time_left(self, turn: OwedTurn) -> tuple[int, int]:
+        """What remains of the move's time, and of the bank."""
+        left = self._move_ms - self._elapsed_ms(turn)
+        return (left, turn.bank_ms) if left >= 0 else (0, max(0, turn.bank_ms + left))
+
+    def _bank_ms(self, match: Match, seat: Seat) -> int:
+        overtimes = (max(0, play.ms - self._move_ms) for play in reversed(match.plays) if play.seat == seat)
+        if earlier := self._answered[match.number].get(seat):
+            return max(0, earlier.bank_ms - next(overtimes))
+        return max(0, round(self._settings.bank_seconds * 1000) - sum(overtimes))
+
+    def _ask(self, match: Match, seat: Seat, number: int, delay: float) -> None:
+        view = self._game.view(match.state, seat)
+        bank_ms = self._bank_ms(match, seat) if self._settings.bank_seconds else 0
+        turn = OwedTurn(match, number, seat, match.seats[seat], view, bank_ms, self._now + delay)
+        earlier = self._answered[match.number].pop(seat, None)
+        self._owed[match.id, number] = turn
+        if delay or self._paused_at is not None:
+            # So that a view that can't be encoded voids its match here.
+            _encode(view)
+        elif (
+            earlier
+            and earlier.session
+            and earlier.session == self._presence.bots[turn.name].session
+            and (changes := self._game.changes(view, earlier.view)) is not None
+        ):
+            self._post(turn, changes, self._move_ms, bank_ms, earlier.number)
+        else:
+            self._post(turn, view, self._move_ms, bank_ms)
+
+    def _send(self, turn: OwedTurn) -> None:
+        """After a wait, or again, and always whole."""
+        time_ms, bank_ms = self._time_left(turn) if turn.sent else (self._move_ms, turn.bank_ms)
+        self._post(turn, turn.view, time_ms, bank_ms)
+
+    def _post(self, turn: OwedTurn, view: Any, time_ms: int, bank_ms: int, since: int | None = None) -> None:
+        match, bot, sent = turn.match, self._presence.bots[turn.name], Raw(_encode(view))
+        seats = None if self._settings.blind else match.seats
+        turn.sent, turn.session = True, bot.session if bot.wants_changes else None
+        self.mail[turn.name].append(
+            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, sent, bank_ms, seats, since)
+        )
+
+    def _time_out(self, turn: OwedTurn) -> None:
+        reason = "your time ran out, so the default move was played; two lost turns in a row forfeit"
+        self.mail[turn.name].append(Error("timed_out", reason, turn.match.id, turn.number))
+        try:
+            self._play(turn, self._game.default(turn.view), None, "timeout")
+        except Exception as error:
+            self._void_broken(turn.match, error)
+        if turn.match.forfeited:
+            self._availability.left_unanswered(turn.name)
+
+    def _judge(self, turn: OwedTurn, answer: Move) -> None:
+        try:
+            move = self._rulebook.move_decoder.decode(answer.move)
+            self._game.check(turn.view, move)
+        except IllegalMove as error:
+            self._refuse(turn, answer, str(error))
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            self._refuse(turn, answer, f"that is not a {self._game.name} move: {str(error)[:300]}")
+        else:
+            self._play(turn, move, answer, None)
+
+    def _refuse(self, turn: OwedTurn, answer: Move, reason: str) -> None:
+        turn.tries += 1
+        turn.refused_because = reason
+        self.mail[turn.name].append(Error("illegal_move", reason, turn.match.id, turn.number))
+        if turn.tries < limits.TRIES:
+            self._send(turn)
+        else:
+            self._play(turn, self._game.default(turn.view), answer, "illegal")
+
+    def _play(self, turn: OwedTurn, move: Any, answer: Answer | None, fault: Fault | None) -> None:
+        match = turn.match
+        note, usage = (answer.note, answer.usage) if answer else (None, None)
+        if note is not None:
+            # Cut rather than refused: a wordy note must not cost a turn.
+            note = note[: limits.NOTE_LENGTH]
+        muted = bool(self._state.muted) and self._state.is_muted(turn.name)
+        play = Play(
+            turn.seat,
+            Raw(_encode(move)),
+            self._elapsed_ms(turn),
+            note,
+            fault,
+            turn.refused_because,
+            muted,
+            usage,
+        )
+        match.play(play, move)
+        self.journal.append((match.number, play))
+        del self._owed[match.id, turn.number]
+        if fault is None:
+            self._answered[match.number][turn.seat] = turn
+        self._proceed(match)
+
+    def _proceed(self, match: Match) -> None:
+        if match.ending:
+            self._close(match)
+        elif not match.sealed:
+            try:
+                for number, seat in enumerate(match.phase, len(match.plays)):
+                    self._ask(match, seat, number, self._settings.pace_seconds)
+            except Exception as error:
+                self._void_broken(match, error)
+
+    def _void_broken(self, match: Match, error: Exception) -> None:
+        """A bug in a game plugin costs one match. Its text may hold secrets, so only the log has it."""
+        logger.error("the game failed in %s", match.id, exc_info=error)
+        if match.number in self.live:
+            self.stop(match, Stop("void", GAME_FAILED + type(error).__name__))
+
+    def _seat(self, match: Match) -> None:
+        self.live[match.number], self._answered[match.number] = match, {}
+        self._availability.occupy(match.deal.lineup, 1)
+
+    def _close(self, match: Match) -> None:
+        assert match.ending and match.scores
+        if match.stopped or match.forfeited:
+            seats, played = len(match.seats), len(match.plays)
+            for number in range(played - seats, played + seats):
+                self._owed.pop((match.id, number), None)
+        del self.live[match.number], self._answered[match.number]
+        self._availability.occupy(match.deal.lineup, -1)
+        for seat, name in match.seats.items():
+            scores = {seat: match.scores[seat]} if self._state.hides_scores else match.scores
+            self.mail[name].append(Result(match.id, seat, match.ending, scores))
+        self._on_end(match)

@@ -1,0 +1,121 @@
+"""Requests that change a tournament."""
+
+from contextlib import suppress
+
+from parley_protocol.errors import Refusal
+from parley_protocol.tournaments import AuditAction
+from parley_server.referee.matches.log import MatchLog
+from parley_server.referee.requests import InThread, Request
+from parley_server.referee.tournament import Tournament
+
+_SMALL_FIELD = 50
+
+
+class Enter(Request[None]):
+    """A bot's own `join`."""
+
+    name: str
+    role: str | None = None
+    invited: bool = False
+    """The name is on the roster, or the host vouches for it."""
+    waits: bool = False
+    """If it is late, it will wait to be admitted."""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.join(self.name, self.role, self.invited, self.waits)
+
+
+class RemindOfEnd(Request[None]):
+    """Repeat `finished` for a bot that may have missed it."""
+
+    name: str
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.remind_of_end(self.name)
+
+
+class Admit(Request[None]):
+    name: str
+    role: str | None = None
+    reason: str = ""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.admit(self.name, self.role, self.reason)
+
+
+class Start(Request[None]):
+    def apply(self, tournament: Tournament) -> None:
+        tournament.start()
+
+    async def answer(self, tournament: Tournament, in_thread: InThread) -> None:
+        is_large = len(tournament.state.entrants) > _SMALL_FIELD and not tournament.rulebook.format.in_rounds
+        if is_large and tournament.state.status == "open":
+            # The start itself gives any refusal.
+            with suppress(Refusal):
+                tournament.stages.offer(await in_thread(tournament.stages.drafting()))
+        self.apply(tournament)
+
+
+class Pause(Request[None]):
+    reason: str = ""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.pause(self.reason)
+
+
+class Resume(Request[None]):
+    reason: str = ""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.resume(self.reason)
+
+
+class End(Request[None]):
+    reason: str = ""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.end(self.reason)
+
+
+class Disqualify(Request[None]):
+    name: str
+    reason: str = ""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.disqualify(self.name, self.reason)
+
+
+class Void(Request[None]):
+    number: int
+    stored: MatchLog | None
+    reason: str = ""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.void(self.number, self.stored, self.reason)
+
+
+class Mute(Request[None]):
+    """Hide one entrant's messages, or everyone's, from opponents and spectators."""
+
+    name: str | None = None
+    muted: bool = True
+    reason: str = ""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.entrants.mute(self.name, self.muted, self.reason)
+
+
+class NoteRestore(Request[None]):
+    def apply(self, tournament: Tournament) -> None:
+        tournament.note_restore()
+
+
+class Note(Request[None]):
+    """An audit line for something that the host did outside the referee, such as issuing tokens."""
+
+    action: AuditAction
+    subject: str = ""
+    reason: str = ""
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.amend(self.action, self.subject, self.reason)

@@ -1,0 +1,179 @@
+"""Requests that are the same for a prompt and an upload, and those of the worker that plays both."""
+
+from collections.abc import Callable, Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from parley_protocol import Field, Fixture, Format
+from parley_protocol.errors import Refusal
+from parley_protocol.prompts import CALLS_PER_TURN
+from parley_protocol.rosters import Obstacle
+from parley_protocol.tournaments import Status
+from parley_protocol.uploads import Trial, Upload
+from parley_server.referee.requests import InThread, Request
+from parley_server.referee.scheduling.schedule import Slot
+from parley_server.referee.standings.scoreboard import MAIN
+from parley_server.referee.state import StoredUpload
+from parley_server.referee.tournament import Tournament
+
+SubmissionKind = Literal["prompt", "upload"]
+
+
+class MaySubmit(Request[bool]):
+    name: str
+    invited: bool
+
+    def apply(self, tournament: Tournament) -> bool:
+        return tournament.hosted.may_submit(self.name, self.invited)
+
+
+class Withdraw(Request[list[str]]):
+    """Replies with the keys that it leaves unused."""
+
+    name: str
+    kind: SubmissionKind
+    invited: bool
+
+    def apply(self, tournament: Tournament) -> list[str]:
+        require_taken(tournament, self.kind)
+        return tournament.hosted.withdraw(self.name, self.kind, self.invited)
+
+
+class CheckNeedsWorker(Request[None]):
+    def apply(self, tournament: Tournament) -> None:
+        require_taken(tournament, "prompt", "upload")
+
+
+class HearFromWorker(Request[Status]):
+    obstacle: Obstacle | None
+    """What holds its prompts up."""
+
+    def apply(self, tournament: Tournament) -> Status:
+        tournament.availability.hear_from_worker(self.obstacle)
+        return tournament.state.status
+
+
+def require_taken(tournament: Tournament, *any_of: SubmissionKind) -> None:
+    settings = tournament.settings
+    if not any(settings.prompts if kind == "prompt" else settings.uploads for kind in any_of):
+        kinds = " or ".join(f"{kind}s" for kind in any_of)
+        raise Refusal("forbidden", f"{settings.id} takes no {kinds}: its host has not allowed them")
+
+
+class AdmitProgram(Request[None]):
+    """Enter a program that the host already has, as `parley run` does."""
+
+    name: str
+    role: str | None
+    sha256: str | None
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.entrants.admit_program(self.name, self.role, self.sha256)
+
+
+class GetUploads(Request[list[Upload]]):
+    def apply(self, tournament: Tournament) -> list[Upload]:
+        require_taken(tournament, "upload")
+        return tournament.hosted.uploads()
+
+
+class GetUpload(Request[Upload]):
+    key: str
+
+    def apply(self, tournament: Tournament) -> Upload:
+        return tournament.hosted.find_upload(self.key)
+
+
+class SetUpload(Request[list[str]]):
+    """Enter a name with a stored upload. Replies with the keys that it leaves unused."""
+
+    name: str
+    invited: bool
+    filename: str
+    size: int
+    sha256: str
+    submitted_at: float
+    key: str
+
+    def apply(self, tournament: Tournament) -> list[str]:
+        require_taken(tournament, "upload")
+        upload = StoredUpload(self.key, self.filename, self.size, self.submitted_at)
+        return tournament.hosted.set_upload(self.name, self.sha256, upload, self.invited)
+
+
+class RecordTrial(Request[None]):
+    key: str
+    trial: Trial
+    role: str | None
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.hosted.record_trial(self.key, self.trial, self.role)
+
+
+class Prompted(Struct):
+    status: Status
+    keys: dict[str, str]
+    """The key of each entrant's stored prompt."""
+    prompt_length: int
+    frozen: set[str]
+    """Whose prompts are in play, and can't be changed."""
+
+
+class GetPrompted(Request[Prompted]):
+    def apply(self, tournament: Tournament) -> Prompted:
+        require_taken(tournament, "prompt")
+        state = tournament.state
+        frozen = set(filter(tournament.hosted.is_in_play, state.prompted))
+        return Prompted(state.status, state.prompted, state.settings.prompt_length, frozen)
+
+
+class SetPrompt(Request[list[str]]):
+    """Enter a name with a stored prompt. Replies with the keys that it leaves unused.
+
+    The referee takes this and the start in some order, so no prompt can slip in after the start.
+    """
+
+    name: str
+    invited: bool
+    key: str
+
+    def apply(self, tournament: Tournament) -> list[str]:
+        require_taken(tournament, "prompt")
+        return tournament.hosted.set_prompt(self.name, self.key, self.invited)
+
+
+class GetMostCalls(Request[int | None]):
+    def apply(self, tournament: Tournament) -> int | None:
+        return _counting_calls(tournament)()
+
+    async def answer(self, tournament: Tournament, in_thread: InThread) -> int | None:
+        return await in_thread(_counting_calls(tournament))
+
+
+def _counting_calls(tournament: Tournament) -> Callable[[], int | None]:
+    state, settings, rulebook = tournament.state, tournament.settings, tournament.rulebook
+    turns, active = rulebook.game.most_turns(rulebook.config), state.active_entrants
+    prompted, finalists = state.prompted.keys() & active.keys(), min(settings.finalists, len(active))
+    field = Field(settings, rulebook.roles, active, state.fillers)
+    slots = None if state.status == "open" else list(tournament.schedule.slots.values())
+
+    def count() -> int | None:
+        if turns is None or rulebook.format.endless:
+            return None
+        fixtures = _main_stage(rulebook.format, field, slots)
+        seats = sum(fixture.matches for fixture in fixtures for name in fixture.lineup if name in prompted)
+        seats += min(finalists, len(prompted)) * (finalists - 1) * settings.matches_per_pair
+        return seats * turns * CALLS_PER_TURN
+
+    return count
+
+
+def _main_stage(pairer: Format, field: Field, slots: Iterable[Slot] | None) -> Iterable[Fixture]:
+    if slots is not None:
+        return (Fixture(slot.lineup, slot.wanted) for slot in slots if slot.stage == MAIN)
+    try:
+        return list(pairer.fixtures(field))
+    except ValueError:
+        # Too few have entered to pair anyone.
+        return ()

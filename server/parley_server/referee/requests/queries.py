@@ -1,0 +1,212 @@
+"""Requests that only read a tournament."""
+
+from functools import partial
+from itertools import islice
+
+from msgspec import Struct
+from msgspec.structs import asdict, replace
+
+from parley_protocol.errors import Refusal
+from parley_protocol.records import MatchPage, MatchRecord
+from parley_protocol.scenario_sets import describe_set, scenarios_in
+from parley_protocol.tournaments import HeadToHead, OneSidedPair, Secret, Standing, Timeline, TournamentInfo
+from parley_server.referee.audit import has_happened
+from parley_server.referee.matches.match import Match
+from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.requests import InThread, Request
+from parley_server.referee.standings.one_sided import one_sided_pairs
+from parley_server.referee.standings.ranking import ranking_notes
+from parley_server.referee.state import TournamentState, hash_secret
+from parley_server.referee.tournament import Tournament
+
+_SCORES_HIDDEN = "Scores are hidden until the end, since they would give away the private values."
+_ONE_SEAT_EACH = "Everyone keeps one seat, and the seats' scores may not be comparable."
+_ENDED_EARLY = "The host ended play early, so the means may be against different opponents."
+_FINAL_IS_CLOSED = "After an early end, nobody is added to the final."
+
+
+class GetInfo(Request[TournamentInfo]):
+    exact: bool = False
+    """Bring a large ladder's corrections up to the last match."""
+    for_host: bool = False
+    """Include standings that are hidden from everyone else."""
+
+    def apply(self, tournament: Tournament) -> TournamentInfo:
+        state = tournament.state
+        is_hidden = state.hides_scores and not self.for_host
+        standings = [] if is_hidden else tournament.scoreboard.standings(self.exact)
+        secret, *later_secrets = _secrets(state)
+        return TournamentInfo(
+            **asdict(tournament.summary),
+            entrants=list(state.entrants),
+            standings=standings,
+            connected=[name for name in state.entrants if tournament.availability.is_connected(name)],
+            disqualified=state.disqualified,
+            live=len(tournament.matches.live),
+            stage="final" if state.finalists else "main",
+            endless=tournament.rulebook.format.endless,
+            settings=replace(state.settings, scenario=None, seed=None),
+            secret_hash=secret.secret_hash,
+            secret=secret.secret,
+            muted=state.muted,
+            started_at=state.started_at,
+            finished_at=state.finished_at,
+            seconds_left=_seconds_left(tournament),
+            warnings=_warnings(tournament),
+            later_secrets=later_secrets,
+            ranking_notes=[_SCORES_HIDDEN] if is_hidden else _ranking_notes(tournament, standings),
+            admits=tournament.entrants.takes_latecomers,
+            seats=tournament.rulebook.roles,
+            voided=len(state.voided),
+            scores_hidden=state.hides_scores,
+        )
+
+
+class GetState(Request[TournamentState]):
+    """Holds the secret: for the server's own use."""
+
+    def apply(self, tournament: Tournament) -> TournamentState:
+        return tournament.state
+
+
+class StateAndInfo(Struct):
+    state: TournamentState
+    info: TournamentInfo
+    in_play: list[int]
+
+
+class GetStateAndInfo(Request[StateAndInfo]):
+    """The state and the standings at one instant, which covers the first `info.played` stored matches."""
+
+    def apply(self, tournament: Tournament) -> StateAndInfo:
+        return StateAndInfo(
+            tournament.state, GetInfo(exact=True).apply(tournament), list(tournament.matches.live)
+        )
+
+
+class GetHeadToHead(Request[HeadToHead]):
+    def apply(self, tournament: Tournament) -> HeadToHead:
+        return (
+            HeadToHead([], [], []) if tournament.state.hides_scores else tournament.scoreboard.head_to_head()
+        )
+
+
+class GetOneSidedPairs(Request[list[OneSidedPair]]):
+    def apply(self, tournament: Tournament) -> list[OneSidedPair]:
+        return one_sided_pairs(tournament.scoreboard.counted_cells())
+
+    async def answer(self, tournament: Tournament, in_thread: InThread) -> list[OneSidedPair]:
+        return await in_thread(partial(one_sided_pairs, tournament.scoreboard.counted_cells()))
+
+
+class GetTimeline(Request[Timeline | None]):
+    """None if it holds matches that the host has since ruled out, or lacks some ruled back in."""
+
+    def apply(self, tournament: Tournament) -> Timeline | None:
+        state = tournament.state
+        if state.hides_scores:
+            return Timeline()
+        return None if state.voided or has_happened(state.audit, "disqualify") else tournament.timeline
+
+
+class GetLiveMatch(Request[MatchRecord | None]):
+    number: int
+
+    def apply(self, tournament: Tournament) -> MatchRecord | None:
+        match = tournament.matches.live.get(self.number)
+        if match and tournament.settings.blind:
+            raise Refusal("not_found", "this tournament is blind, so a match is shown only once it is over")
+        return _record(tournament, match) if match else None
+
+
+class GetMatchesOnShow(Request[list[MatchRecord]]):
+    """The oldest live matches, then the latest finished ones."""
+
+    live: int
+    finished: int = 0
+
+    def apply(self, tournament: Tournament) -> list[MatchRecord]:
+        live = () if tournament.settings.blind else islice(tournament.matches.live.values(), self.live)
+        finished = islice(reversed(tournament.recent), self.finished)
+        return [_record(tournament, match) for match in (*live, *finished)]
+
+
+def _ranking_notes(tournament: Tournament, standings: list[Standing]) -> list[str]:
+    state, notes = tournament.state, ranking_notes(standings)
+    if state.rounds:
+        return [*notes, _ONE_SEAT_EACH]
+    # A ladder has no other way to end.
+    if tournament.played and has_happened(state.audit, "end") and not tournament.rulebook.format.endless:
+        notes += [_ENDED_EARLY] + [_FINAL_IS_CLOSED] * bool(state.settings.finalists)
+    return notes
+
+
+def _record(tournament: Tournament, match: Match) -> MatchRecord:
+    record = Recorder(tournament.state, tournament.rulebook).of_match(match)
+    record.waiting = tournament.matches.waiting(match)
+    return record
+
+
+def _seconds_left(tournament: Tournament) -> float | None:
+    since, played_before = tournament.awake
+    played = tournament.played - played_before
+    state = tournament.state
+    # A round's matches are all played at once, so those that have ended say nothing of the rest.
+    if state.status != "running" or tournament.rulebook.format.endless or state.rounds or not played:
+        return None
+    return round(
+        (tournament.schedule.scheduled - tournament.played) * (tournament.presence.now - since) / played
+    )
+
+
+def _secrets(state: TournamentState) -> list[Secret]:
+    return [
+        Secret(
+            first_match,
+            hash_secret(secret),
+            secret if state.status == "finished" or index < state.secrets_published else None,
+        )
+        for index, (first_match, secret) in enumerate([(0, state.secret), *state.later_secrets])
+    ]
+
+
+def _warnings(tournament: Tournament) -> list[str]:
+    state, warnings = tournament.state, []
+    count = len(scenarios_in(state.settings.scenario)) if state.kind == "tournament" else 0
+    if count == 1 and not state.settings.people:
+        warnings.append("Every match uses one fixed scenario, so bots can learn it as they play.")
+    elif count > 1:
+        warnings.append(describe_set(count, state.settings.matches_per_pair))
+    if state.settings.seed is not None:
+        warnings.append("The scenarios come from a seed, so whoever guesses it can work them out.")
+    if has_happened(state.audit, "restore"):
+        warnings.append(
+            "It was restored from a backup, so entrants may have seen the scenarios of the matches that were "
+            "then in play." + (" Later matches come from a new secret." if state.later_secrets else "")
+        )
+    if tournament.scored_otherwise or has_happened(state.audit, "game changed"):
+        warnings.append(
+            "Its game's plugin was changed, and scored stored matches differently. The stored results stand."
+        )
+    return warnings
+
+
+class GetLivePage(Request[MatchPage]):
+    """Oldest first. A blind tournament shows none."""
+
+    names: tuple[str, ...]
+    """All of these take part."""
+    after: int | None
+    limit: int
+
+    def apply(self, tournament: Tournament) -> MatchPage:
+        live = {} if tournament.settings.blind else tournament.matches.live
+        wanted = (
+            number
+            for number in sorted(live)
+            if (self.after is None or number > self.after)
+            and set(self.names) <= set(live[number].deal.lineup)
+        )
+        numbers = list(islice(wanted, self.limit + 1))
+        records = [GetLiveMatch(number).apply(tournament) for number in numbers[: self.limit]]
+        return MatchPage(list(filter(None, records)), str(numbers[-2]) if len(numbers) > self.limit else None)

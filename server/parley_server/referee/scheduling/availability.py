@@ -1,0 +1,141 @@
+"""Which of one tournament's bots can take a match, and which have been away for too long."""
+
+from collections import Counter
+from collections.abc import Iterable
+from math import inf
+
+from parley_protocol.names import is_house
+from parley_protocol.rosters import Obstacle
+from parley_server.referee.scheduling.presence import BotPresence
+from parley_server.referee.state import TournamentState
+
+# A bot that hangs would otherwise cost every one of its matches two full timeouts.
+_UNANSWERED_MATCHES_TO_COUNT_AS_AWAY = 3
+_HOUSE_START_SECONDS = 60
+_HOUSE_MATCHES_PER_PRACTICE = 32
+_WORKER_SILENCE_SECONDS = 5
+
+
+class Availability:
+    """Nothing that a bot does in another tournament can keep it out of this one, or excuse it here."""
+
+    def __init__(self, state: TournamentState, presence: BotPresence) -> None:
+        self._state = state
+        self._id = state.settings.id
+        self._is_practice = state.kind != "tournament"
+        self._presence = presence
+        self._playing = Counter[str]()
+        self._unanswered = Counter[str]()
+        self._away_since: dict[str, float] = {}
+        self._overdue: set[str] = set()
+        self._last_match_ended = presence.now
+        self._worker_heard_at = -inf
+        self._worker_obstacle: Obstacle | None = None
+
+    def is_connected(self, name: str) -> bool:
+        bot = self._presence.bots[name]
+        # Otherwise its author's own bot would be dealt more matches at once than the program asked for.
+        may_play = bot.scope.run_by_host or name not in self._state.programs
+        return bot.session is not None and may_play and bot.scope.covers(self._id)
+
+    def is_here(self, name: str) -> bool:
+        """Connected, and answering."""
+        return self.is_connected(name) and self._unanswered[name] < _UNANSWERED_MATCHES_TO_COUNT_AS_AWAY
+
+    def anyone_here(self) -> bool:
+        return any(self.is_here(name) for name in self._state.entrants if not is_house(name))
+
+    @property
+    def _seats_absentees(self) -> bool:
+        """In a round of people, whoever seems to be away has most likely only locked their phone."""
+        return self._state.settings.people and bool(self._state.rounds)
+
+    def has_room(self, name: str) -> bool:
+        if self._seats_absentees:
+            return True
+        if not self.is_here(name):
+            return False
+        bot = self._presence.bots[name]
+        if is_house(name):
+            # Everyone shares it, so each tournament gets room of its own.
+            most = min(bot.max_matches, _HOUSE_MATCHES_PER_PRACTICE) if self._is_practice else bot.max_matches
+            return self._playing[name] < most
+        if self._is_practice:
+            return bot.playing < bot.max_matches
+        return bot.playing - bot.practising < bot.max_matches or (
+            name in self._overdue and not self._playing[name]
+        )
+
+    def occupy(self, lineup: Iterable[str], matches: int) -> None:
+        """Count a match that starts (1) or ends (-1) against each of its bots."""
+        for name in dict.fromkeys(lineup):
+            self._playing[name] += matches
+            self._presence.occupy(name, matches, self._is_practice)
+        if matches < 0:
+            self._last_match_ended = self._presence.now
+
+    def heard_from(self, name: str) -> None:
+        if self._unanswered.pop(name, 0):
+            self._presence.freed[name] = None
+
+    def left_unanswered(self, name: str) -> None:
+        was_here = self.is_here(name)
+        self._unanswered[name] += 1
+        if was_here and not self.is_here(name):
+            self.start_waiting_for(name)
+
+    def start_waiting_for(self, name: str) -> None:
+        """The bot is leaving, or has just been admitted."""
+        if name in self._state.entrants or is_house(name):
+            self._away_since[name] = self._presence.now
+
+    def hear_from_worker(self, obstacle: Obstacle | None) -> None:
+        self._worker_heard_at, self._worker_obstacle = self._presence.now, obstacle
+
+    def obstacle(self, name: str) -> Obstacle | None:
+        """What keeps the name from playing here, other than its own bot."""
+        bot, has_started = self._presence.bots[name], self._state.status != "open"
+        is_prompted, upload = name in self._state.prompted, self._state.upload_of(name)
+        verdict = upload.trial.verdict if upload and upload.trial else None
+        if verdict == "cannot start":
+            return verdict
+        if (is_prompted or upload) and self._presence.now - self._worker_heard_at > _WORKER_SILENCE_SECONDS:
+            return "no worker"
+        if is_prompted and self._worker_obstacle:
+            return self._worker_obstacle
+        if upload and not verdict:
+            return "on trial"
+        if bot.session and bot.scope.only not in (None, self._id):
+            return "held elsewhere"
+        if self._state.is_hosted(name):
+            if has_started and not (self.is_here(name) and bot.scope.run_by_host):
+                return "no worker"
+            return "loses turns" if verdict == "loses turns" else None
+        return "old token" if bot.session and self._id in bot.scope.barred else None
+
+    def seconds_away(self, name: str, awake_since: float) -> float | None:
+        if self.is_here(name):
+            return None
+        return self._presence.now - max(self._away_since.get(name, -inf), awake_since)
+
+    def long_gone(self, names: Iterable[str], awake_since: float) -> list[str]:
+        if self._seats_absentees:
+            return []
+        # When everyone is away at once, the fault is more likely the host's network than theirs.
+        patience = self._state.settings.grace_seconds * (1 if self.anyone_here() else 10)
+        return [
+            name
+            for name in names
+            if (away := self.seconds_away(name, awake_since)) is not None
+            and away >= patience + _HOUSE_START_SECONDS * is_house(name)
+            and not self._state.is_awaited(name)
+        ]
+
+    def stop_waiting_for_room(self, names: Iterable[str], awake_since: float) -> None:
+        """Call while nothing is in play. A bot that stays busy elsewhere is dealt one match at a time."""
+        idle = self._presence.now - max(self._last_match_ended, awake_since)
+        if not self._is_practice and idle >= self._state.settings.grace_seconds:
+            for name in names:
+                if self.is_here(name) and not self.has_room(name):
+                    self._overdue.add(name)
+                    self._presence.freed[name] = None

@@ -1,0 +1,152 @@
+"""Which match to deal next. Memory grows with the number of lineups, never of matches."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from random import Random
+
+from msgspec import Struct
+
+from parley_protocol import Fixture, limits
+from parley_server.referee.matches.log import Lineup
+
+
+class Slot(Struct, array_like=True, gc=False):
+    """One lineup's progress in one stage. A stored format."""
+
+    stage: int
+    lineup: Lineup
+    wanted: int = 0
+    dealt: int = 0
+    interrupted: int = 0
+    """Matches that a disqualification cut short. They are dealt again if the entrant is reinstated."""
+
+
+class Schedule:
+    def __init__(self, slots: Iterable[Slot], endless: bool, blind: bool, rng: Random) -> None:
+        self.slots = {(slot.stage, slot.lineup): slot for slot in slots}
+        self._endless = endless
+        self._blind = blind
+        self.rng = rng
+        self._wanted = 0
+        self._full: set[str] = set()
+        """Who was found to have no room, and has not been woken since."""
+        self._queues: defaultdict[str, deque[Slot]] = defaultdict(deque)
+        self._seeking: dict[str, None] = {}
+        self._reindex()
+
+    @property
+    def scheduled(self) -> int:
+        return max(self._wanted, self.dealt)
+
+    @property
+    def players(self) -> Iterable[str]:
+        """Everyone who had matches left when the schedule last changed."""
+        return self._queues.keys()
+
+    def plan(self, stage: int, fixtures: Iterable[Fixture]) -> bool:
+        """Raise each lineup to the matches asked for, and say whether that added any."""
+        added = {}
+        for fixture in fixtures:
+            key = stage, tuple(fixture.lineup)
+            extra = limits.SCHEDULED_MATCHES if self._endless else fixture.matches
+            if slot := self.slots.get(key):
+                extra += slot.interrupted - slot.wanted
+            if extra > 0:
+                added[key] = extra
+        total = self._wanted + sum(added.values())
+        if total > limits.SCHEDULED_MATCHES and not self._endless:
+            raise ValueError(f"that makes {total:,} matches, and the limit is {limits.SCHEDULED_MATCHES:,}")
+        known = [self.slots[key] for key in added if key in self.slots]
+        if any(slot.dealt >= slot.wanted for slot in known):
+            self._drop_exhausted()
+        due = []
+        for key, extra in added.items():
+            slot = self.slots.setdefault(key, Slot(*key))
+            if slot.dealt >= slot.wanted:
+                due.append(slot)
+            slot.wanted += extra
+        self._wanted = 0 if self._endless else total
+        self._enqueue(due)
+        return bool(added)
+
+    def add(self, stage: int, lineups: Iterable[Lineup]) -> None:
+        """Give each lineup one more match."""
+        for lineup in lineups:
+            self.slots.setdefault((stage, lineup), Slot(stage, lineup)).wanted += 1
+        self._reindex()
+
+    def take_over(self, other: "Schedule") -> None:
+        """Become a schedule that was planned apart from this one."""
+        vars(self).update(vars(other))
+
+    def cancel(self, affected: Callable[[Lineup], bool]) -> None:
+        for slot in self.slots.values():
+            if affected(slot.lineup):
+                self._wanted -= 0 if self._endless else slot.wanted - slot.dealt
+                slot.wanted = slot.dealt
+        self._drop_exhausted()
+
+    def count_deal(self, stage: int, lineup: Lineup) -> None:
+        self.slots[stage, lineup].dealt += 1
+        self.dealt += 1
+
+    def count_interruption(self, stage: int, lineup: Lineup) -> None:
+        self.slots[stage, lineup].interrupted += 1
+
+    def wake(self, names: Collection[str]) -> None:
+        self._full.difference_update(names)
+        woken = [name for name in names if name in self._queues]
+        # If only the woken picked, a blind bot's next opponent would most often be its last.
+        self._seeking.update(dict.fromkeys(self._queues if woken and self._blind else woken))
+
+    def next_playable(self, has_room: Callable[[str], bool]) -> Slot | None:
+        """Bots with room take turns to pick the next of their lineups whose bots all have room.
+
+        In a blind tournament both picks are drawn, or a bot could count its way to its opponent's name.
+        """
+        while self._seeking:
+            name = self.rng.choice(list(self._seeking)) if self._blind else next(iter(self._seeking))
+            del self._seeking[name]
+            if has_room(name) and (slot := self._rotate_to_playable(self._queues[name], has_room)):
+                self._seeking[name] = None
+                return slot
+        return None
+
+    def undealt(self, name: str) -> Iterator[Slot]:
+        """The lineups of this bot that have a match left."""
+        return (slot for slot in self._queues[name] if slot.dealt < slot.wanted)
+
+    def _rotate_to_playable(self, queue: deque[Slot], has_room: Callable[[str], bool]) -> Slot | None:
+        if self._blind and queue:
+            queue.rotate(self.rng.randrange(len(queue)))
+        for _ in range(len(queue)):
+            slot = queue.popleft()
+            if slot.dealt < slot.wanted:
+                queue.append(slot)
+                if self._full.isdisjoint(slot.lineup):
+                    if not (full := [name for name in slot.lineup if not has_room(name)]):
+                        return slot
+                    self._full.update(full)
+        return None
+
+    def _reindex(self) -> None:
+        slots = self.slots.values()
+        self.dealt = sum(slot.dealt for slot in slots)
+        self._wanted = 0 if self._endless else sum(slot.wanted for slot in slots)
+        self._queues.clear()
+        self._enqueue([slot for slot in slots if slot.dealt < slot.wanted])
+
+    def _drop_exhausted(self) -> None:
+        for name, queue in list(self._queues.items()):
+            if pending := [slot for slot in queue if slot.dealt < slot.wanted]:
+                self._queues[name] = deque(pending)
+            else:
+                del self._queues[name]
+        self._seeking = dict.fromkeys(self._queues)
+
+    def _enqueue(self, pending: list[Slot]) -> None:
+        self.rng.shuffle(pending)
+        for slot in pending:
+            for name in dict.fromkeys(slot.lineup):
+                self._queues[name].append(slot)
+        self._seeking = dict.fromkeys(self._queues)

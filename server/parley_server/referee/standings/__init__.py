@@ -1,0 +1,1 @@
+"""Scores, summed and ranked."""

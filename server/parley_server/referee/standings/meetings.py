@@ -1,0 +1,54 @@
+"""How each entrant has scored against each other one, kept up as matches end."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from itertools import chain
+
+from parley_protocol import Format, Meeting
+from parley_protocol.tournaments import HeadToHead
+from parley_server.referee.matches.log import Lineup
+from parley_server.referee.standings.tally import Tally
+
+
+class PairResults:
+    """What it works out from all the pairs is kept until `refresh`."""
+
+    def __init__(self, pairer: Format) -> None:
+        self.changes = 0
+        """How many results it has taken since the last `refresh`."""
+        self._format = pairer
+        self._tallies: defaultdict[str, defaultdict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
+        self._meetings: defaultdict[str, dict[str, Meeting]] = defaultdict(dict)
+        self._corrections: Mapping[str, float] | None = None
+        self._grid: HeadToHead | None = None
+
+    def add(self, lineup: Lineup, name: str, tally: Tally, sign: int) -> None:
+        """Count one seat's results against everyone else in the lineup, or with -1 take them out."""
+        self.changes += 1
+        for opponent in set(lineup) - {name}:
+            total = self._tallies[name][opponent]
+            total.add(tally, sign)
+            if (mean := total.mean) is None:
+                self._meetings[name].pop(opponent, None)
+            else:
+                self._meetings[name][opponent] = Meeting(name, opponent, total.matches, mean)
+
+    def refresh(self) -> None:
+        self.changes, self._corrections, self._grid = 0, None, None
+
+    @property
+    def corrections(self) -> Mapping[str, float]:
+        if self._corrections is None:
+            meetings = chain.from_iterable(row.values() for row in self._meetings.values())
+            self._corrections = self._format.corrections(meetings)
+        return self._corrections
+
+    def grid(self, names: list[str]) -> HeadToHead:
+        if self._grid is None or self._grid.names != names:
+            rows = [list(map(self._meetings[name].get, names)) for name in names]
+            self._grid = HeadToHead(
+                names,
+                means=[[meeting.mean if meeting else None for meeting in row] for row in rows],
+                matches=[[meeting.matches if meeting else 0 for meeting in row] for row in rows],
+            )
+        return self._grid

@@ -1,0 +1,97 @@
+"""Putting the rows of the standings in order, and saying in words what decided it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from math import ceil, hypot
+from statistics import median_low
+
+from parley_protocol.records import MatchRecord
+from parley_protocol.tournaments import Standing, TournamentInfo
+from parley_server.referee.audit import has_happened
+from parley_server.referee.state import TournamentState
+
+_LADDER_MINIMUM = 30
+
+
+def matches_to_rank(state: TournamentState, endless: bool, rows: Sequence[Standing]) -> int:
+    """How many scored matches one role's entrants need for a rank. `rows` are of the main stage."""
+    if state.settings.min_matches is not None:
+        return state.settings.min_matches
+    if state.ranking_version == 1 or not rows:
+        return 0
+    if endless:
+        return _LADDER_MINIMUM
+    if has_happened(state.audit, "end"):
+        # Or whoever was ahead could play slowly and wait for the host to give up.
+        return ceil(median_low(row.matches for row in rows) / 2)
+    return 0
+
+
+def ranked(rows: list[Standing]) -> list[Standing]:
+    rows.sort(key=lambda row: (_merit(row), row.name))
+    for place, row in enumerate(rows, 1):
+        row.rank = place
+    for upper, lower in pairwise(rows):
+        if _merit(upper) == _merit(lower):
+            lower.rank = upper.rank
+        upper.tied_with_next = _group(upper) == _group(lower) and _within_noise(upper, lower)
+    return rows
+
+
+def ranking_notes(standings: Sequence[Standing]) -> list[str]:
+    """Why the order is not simply that of the means."""
+    notes = []
+    if any(row.finalist and not row.without_final_score for row in standings):
+        notes.append(
+            "Finalists come first, by their means in the final alone, which can be below those of the rest."
+        )
+    if any(row.without_final_score for row in standings):
+        notes.append("A finalist with no scored match in the final shows the figures of the main stage.")
+    if minimum := max((row.matches_to_rank for row in standings if row.provisional), default=0):
+        notes.append(f"A rank takes {minimum:,} scored matches. Entrants with fewer are provisional.")
+    if any(row.correction for row in standings):
+        notes.append("Each mean is corrected for the opponents met.")
+    if any(0 < row.matches == row.forfeits for row in standings):
+        notes.append("Whoever forfeited every match comes last.")
+    return notes
+
+
+def why_left_out(record: MatchRecord, name: str, info: TournamentInfo) -> str | None:
+    """Why a finished match is no part of the mean that the standings show for this entrant."""
+    row = next((row for row in info.standings if row.name == name), None)
+    if record.ending == "void":
+        return "it is void"
+    if disqualified := [each for each in record.seats.values() if each in info.disqualified]:
+        return f"{disqualified[0]} is disqualified"
+    if record.scores and all(
+        record.scores[seat] is None for seat in record.seats if record.seats[seat] == name
+    ):
+        return "the other side forfeited"
+    if row and row.finalist and not row.without_final_score and record.stage == 0:
+        return "it counts towards the qualifying mean, and a finalist's mean is of the final alone"
+    return None
+
+
+def _group(row: Standing) -> tuple[bool, bool, bool]:
+    return not row.finalist, row.provisional, row.without_final_score
+
+
+def _merit(row: Standing) -> tuple[bool, bool, bool, bool, bool, float]:
+    """Lower is better. One whose rivals all quit has no score, yet stands above the quitters."""
+    only_forfeits = 0 < row.matches == row.forfeits
+    return (
+        not row.finalist,
+        row.provisional,
+        only_forfeits,
+        row.without_final_score,
+        row.mean is None,
+        -(row.mean or 0),
+    )
+
+
+def _within_noise(upper: Standing, lower: Standing) -> bool:
+    if upper.mean is None or lower.mean is None:
+        return False
+    if upper.high is None or lower.high is None:
+        return True
+    return abs(upper.mean - lower.mean) <= hypot(upper.high - upper.mean, lower.high - lower.mean)

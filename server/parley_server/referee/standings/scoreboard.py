@@ -1,0 +1,191 @@
+"""Standings, kept up as matches end."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from msgspec import Raw, Struct, field, json
+from msgspec.structs import replace
+
+from parley_protocol.tournaments import HeadToHead, Standing
+from parley_protocol.usage import UsageTally, UsageTotal
+from parley_server.referee.matches.log import Lineup
+from parley_server.referee.matches.match import Match
+from parley_server.referee.standings.meetings import PairResults
+from parley_server.referee.standings.ranking import matches_to_rank, ranked
+from parley_server.referee.standings.tally import Tally
+from parley_server.referee.state import Rulebook, TournamentState
+
+MAIN, FINAL = 0, 1
+_CELLS_ALWAYS_FRESH = 5_000
+
+
+class Cell(Struct, array_like=True, gc=False):
+    """One lineup's results in one stage, by seat. A stored format."""
+
+    stage: int
+    lineup: Lineup
+    tallies: list[Tally]
+    lead: Tally = field(default_factory=Tally)
+    """In the deals of two parties, the first seat's score less the second's."""
+
+
+_Key = tuple[int, Lineup]
+_encode = json.Encoder().encode
+decode_cell = json.Decoder(Cell).decode
+
+
+class Scoreboard:
+    def __init__(self, state: TournamentState, rulebook: Rulebook, stored_cells: Iterable[Raw] = ()) -> None:
+        self.cells: dict[_Key, Cell] = {}
+        self._state = state
+        self._rulebook = rulebook
+        self._disqualified = frozenset(state.disqualified)
+        self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
+        self._pairs = PairResults(rulebook.format)
+        self._encoded: dict[_Key, Raw] = {}
+        self._changed: dict[_Key, Cell] = {}
+        for stored in stored_cells:
+            cell = decode_cell(stored)
+            self.cells[cell.stage, cell.lineup], self._encoded[cell.stage, cell.lineup] = cell, stored.copy()
+            if self._counts(cell.lineup):
+                self._count(cell, cell.tallies, 1)
+        self._pairs.refresh()
+
+    def stored_cells(self) -> list[Raw]:
+        """A large field has too many to encode them all for every snapshot."""
+        self._encoded |= {key: Raw(_encode(cell)) for key, cell in self._changed.items()}
+        self._changed = {}
+        return list(self._encoded.values())
+
+    def recount(self) -> None:
+        """Call when the entrants change. Matches with a disqualified entrant count for nobody."""
+        before, self._disqualified = self._disqualified, frozenset(self._state.disqualified)
+        if ruled_on := before ^ self._disqualified:
+            for cell in [cell for cell in self.cells.values() if not ruled_on.isdisjoint(cell.lineup)]:
+                if sign := self._counts(cell.lineup) - before.isdisjoint(cell.lineup):
+                    self._count(cell, cell.tallies, sign)
+            self._pairs.refresh()
+
+    def add(self, match: Match, sign: int = 1) -> None:
+        """Count a finished match, or take it out again with a sign of -1."""
+        if match.scores is None or match.ending == "void":
+            return
+        key = stage, lineup = match.deal.stage, match.deal.lineup
+        if key not in self.cells:
+            self.cells[key] = Cell(stage, lineup, [Tally() for _ in lineup])
+        at_fault = [play.seat for play in match.plays if play.fault]
+        metered = [play for play in match.plays if play.usage]
+        cell = self._changed[key] = self.cells[key]
+        tallies = []
+        for seat, kept in zip(match.seats, cell.tallies, strict=True):
+            tally = Tally.of_match(
+                match.scores[seat], match.ending == "deal", seat in match.forfeited, at_fault.count(seat)
+            )
+            if metered:
+                tally.usage = UsageTally.of(play for play in metered if play.seat == seat)
+            kept.add(tally, sign)
+            tallies.append(tally)
+        if self._counts(lineup):
+            self._count(cell, tallies, sign)
+        if match.ending == "deal" and len(lineup) == 2 and self._state.ranking_version > 1:
+            first, second = (match.scores[seat] or 0 for seat in match.seats)
+            cell.lead.add(Tally.of_match(first - second, True, False, 0), sign)
+
+    def standings(self, exact: bool = True) -> list[Standing]:
+        return [
+            row
+            for rows in self._main_rows_by_role(exact)
+            for row in ranked(
+                [self._in_final(row) if row.name in self._state.finalists else row for row in rows]
+            )
+        ]
+
+    def qualifiers(self) -> list[str]:
+        """Who goes through to the final: the best of each role, with all who tie for the last place."""
+        places, ties_qualify = self._state.settings.finalists, self._state.ranking_version > 1
+        return [
+            row.name
+            for rows in self._main_rows_by_role(exact=True)
+            for place, row in enumerate(ranked(rows), 1)
+            if (row.rank if ties_qualify else place) <= places
+        ]
+
+    def counted_cells(self) -> Iterator[Cell]:
+        """A thread may go through these while play goes on."""
+        cells, disqualified = list(self.cells.values()), self._disqualified
+        return (cell for cell in cells if disqualified.isdisjoint(cell.lineup))
+
+    def head_to_head(self) -> HeadToHead:
+        names = [row.name for row in self.standings(exact=False)]
+        return self._pair_results(exact=False).grid(names)
+
+    def main_mean(self, name: str) -> float | None:
+        return self._total(MAIN, name).mean
+
+    def _main_rows_by_role(self, exact: bool) -> Iterator[list[Standing]]:
+        corrections, entrants = self._pair_results(exact).corrections, self._state.active_entrants
+        for role in dict.fromkeys(self._rulebook.roles.values()):
+            rows = [
+                self._row(MAIN, name, role, corrections.get(name, 0))
+                for name, entered_as in entrants.items()
+                if entered_as == role
+            ]
+            minimum = matches_to_rank(self._state, self._rulebook.format.endless, rows)
+            for row in rows:
+                row.matches_to_rank, row.provisional = minimum, row.matches < minimum
+            yield rows
+
+    def _in_final(self, main: Standing) -> Standing:
+        row = self._row(FINAL, main.name, main.role, 0)
+        if row.mean is None and self._state.status == "finished" and self._state.ranking_version > 1:
+            row = replace(main, provisional=False, without_final_score=True)
+        return replace(row, finalist=True, qualifying_mean=main.mean)
+
+    def _counts(self, lineup: Lineup) -> bool:
+        return self._disqualified.isdisjoint(lineup)
+
+    def _count(self, cell: Cell, tallies: Iterable[Tally], sign: int) -> None:
+        for seat, name, tally in zip(self._rulebook.seats, cell.lineup, tallies, strict=True):
+            self._by_seat[cell.stage, name, seat].add(tally, sign)
+            if cell.stage == MAIN:
+                self._pairs.add(cell.lineup, name, tally, sign)
+
+    def _total(self, stage: int, name: str) -> Tally:
+        total = Tally()
+        for seat in self._rulebook.seats:
+            total.add(self._by_seat[stage, name, seat])
+        return total
+
+    def _pair_results(self, exact: bool) -> PairResults:
+        """Going over every pair of a large field is slow, so while it plays that may lag a little."""
+        may_lag = not exact and self._state.status == "running" and len(self.cells) > _CELLS_ALWAYS_FRESH
+        if self._pairs.changes > (len(self.cells) // 2 if may_lag else 0):
+            self._pairs.refresh()
+        return self._pairs
+
+    def _row(self, stage: int, name: str, role: str, correction: float) -> Standing:
+        total = self._total(stage, name)
+        raw, margin = total.mean, total.margin
+        mean = None if raw is None else raw + correction
+        seat_means = {seat: self._by_seat[stage, name, seat].mean for seat in self._rulebook.seats}
+        return Standing(
+            rank=0,
+            name=name,
+            mean=mean,
+            low=None if mean is None or margin is None else mean - margin,
+            high=None if mean is None or margin is None else mean + margin,
+            matches=total.matches,
+            deals=total.deals,
+            forfeits=total.forfeits,
+            faults=total.faults,
+            deal_rate=total.deals / total.matches if total.matches else None,
+            by_seat={seat: value for seat, value in seat_means.items() if value is not None},
+            role=role,
+            correction=correction,
+            usage=self._usage(name),
+        )
+
+    def _usage(self, name: str) -> UsageTotal | None:
+        both_stages = self._total(MAIN, name)
+        both_stages.add(self._total(FINAL, name))
+        return both_stages.usage.total if both_stages.usage else None

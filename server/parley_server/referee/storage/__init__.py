@@ -1,0 +1,1 @@
+"""How a tournament is stored, and read again."""
