@@ -11,6 +11,7 @@ from random import Random
 from typing import Any, Literal
 
 import httpx2
+import msgspec
 from msgspec import Raw
 from msgspec.json import encode
 from websockets.sync.client import ClientConnection, connect
@@ -20,10 +21,10 @@ from benchmarks.harness import HOST_TOKEN, TOURNAMENT
 from parley_protocol import limits
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
+from parley_server.referee.creation import new_state
 from parley_server.referee.scheduling.presence import BotPresence
 from parley_server.referee.standings.scoreboard import Cell
 from parley_server.referee.standings.tally import Tally
-from parley_server.referee.state import new_state
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, Write
 from parley_server.referee.tournament import Tournament
 from parley_server.store.sqlite import SqliteStore
@@ -153,12 +154,14 @@ def _store_field(
     plugins, rng = Plugins(), Random(1)
     settings = Settings(id=TOURNAMENT, format=format, absent_seconds=3_600)
     stored = StoredTournament(new_state(settings, "tournament", plugins, "secret", time.time()))
-    stored.state.entrants = {f"Student {number}": "party" for number in range(entrants)}
+    stored.state = msgspec.structs.replace(
+        stored.state, entrants={f"Student {number}": "party" for number in range(entrants)}
+    )
     tournament = Tournament(Saved(encode(stored)), plugins, BotPresence())
     if stage != "open":
         tournament.start()
     if stage == "over":
-        tournament.end("")
+        tournament.end("", now=True)
     stored.state, stored.slots = tournament.state, list(tournament.schedule.slots.values())
     for slot in stored.slots if stage in ("played", "over") else ():
         first, second, lead = (Tally.of_match(rng.random(), True, False, 0) for _ in range(3))

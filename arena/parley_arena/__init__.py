@@ -4,16 +4,19 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from parley_arena.learning.making import env
-    from parley_arena.library import play, tournament, view
+    from parley_arena.learning.factory import env
+    from parley_arena.library import compare, play, tournament, view
+    from parley_arena.results.files import load
     from parley_arena.results.record import Match, Results
 
-__all__ = ["Match", "Results", "env", "play", "tournament", "view"]
+__all__ = ["Match", "Results", "compare", "env", "load", "play", "tournament", "view"]
 
 _MODULES = {
     "Match": "results.record",
     "Results": "results.record",
-    "env": "learning.making",
+    "compare": "library",
+    "load": "results.files",
+    "env": "learning.factory",
     "play": "library",
     "tournament": "library",
     "view": "library",

@@ -1,45 +1,27 @@
-"""`play` and `tournament`."""
+"""The library's ways to play. Each makes a plan, and has it carried out in this process."""
 
-import secrets
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from parley_arena.entrants.models import MODEL_MOVE_SECONDS, ModelOptions
-from parley_arena.entrants.specs import Entrant, is_prompt, load_entrant, with_distinct_names
+from parley_arena.entrants.loader import Given, ProcessOptions
+from parley_arena.entrants.models import ModelOptions
 from parley_arena.results.record import Match, Results
-from parley_arena.runs.play import InProcessTournament
+from parley_arena.runs.execution import carry_out
+from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, make_plan
 from parley_arena.runs.settings import load_settings, rulebook_of
-from parley_arena.runs.study import specs_from
-from parley_protocol import Field, Fixture, Format, RuleSet
+from parley_protocol import RuleSet
 from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
-from parley_protocol.names import HOUSE_PREFIX
 from parley_protocol.narration import retyped
-from parley_protocol.plugins import Plugins
-from parley_protocol.tournaments import Settings
 from parley_sdk import Bot
+from parley_server.referee.scheduling.local_formats import ONE_MATCH
 
 File = str | PathLike[str]
 Bots = Iterable[Bot | File] | Mapping[str, Bot | File]
-
-
-class _OneMatch(Format):
-    summary = "The entrants take the seats in order, and house bots any that are left"
-
-    def fixtures(self, field: Field) -> Iterable[Fixture]:
-        names, seats = list(field.entrants), list(field.seats.items())
-        empty = [field.fillers.get(role, "") for _, role in seats[len(names) :]]
-        if len(names) > len(seats):
-            raise ValueError(f"the seats are {', '.join(field.seats)}, and {len(names)} bots were given")
-        if not all(empty):
-            seat, _ = seats[len(names) + empty.index("")]
-            raise ValueError(f"the rule set has no house bot for {seat}; give a bot for it, such as 'random'")
-        return [Fixture((*names, *empty), 1)]
 
 
 def play(
@@ -55,14 +37,12 @@ def play(
     With `raise_errors`, a bot's exception or illegal move is raised instead of costing it a turn.
     Bad arguments raise `Refusal`.
     """
-    settings = _settings(bots, None, game=game, rules=rules, scenario=scenario, seed=seed, format="one_match")
-    plugins = Plugins()
-    plugins.formats.add(settings.format, _OneMatch())
-    return _play(bots, settings, plugins, raise_errors).matches[0]
+    flags = {"rules": rules, "scenario": scenario, "seed": seed, "format": ONE_MATCH}
+    return _played(bots, None, game, None, flags, raise_errors).matches[0]
 
 
 def tournament(
-    bots: Bots,
+    bots: Bots = (),
     *,
     game: str | RuleSet | None = None,
     rules: Mapping[str, Any] | None = None,
@@ -74,54 +54,65 @@ def tournament(
     config: File | None = None,
     seed: int | None = None,
     raise_errors: bool = False,
+    allow_unsandboxed: bool = False,
 ) -> Results:
-    """Play a tournament between bots, given in a list or by name. Arguments beat the TOML file `config`."""
+    """Play everyone against everyone. The bots come in a list or by name. Arguments beat the file `config`."""
+    flags = {"rules": rules, "scenario": scenario, "seed": seed, "matches_per_pair": matches_per_pair}
+    pairing = {"format": format, "challengers": challengers, "finalists": finalists}
+    return _played(bots, None, game, config, flags | pairing, raise_errors, allow_unsandboxed)
+
+
+def compare(
+    bots: Bots = (),
+    *,
+    against: Iterable[Bot | File] = (),
+    game: str | RuleSet | None = None,
+    rules: Mapping[str, Any] | None = None,
+    scenario: File | None = None,
+    games: int | None = None,
+    config: File | None = None,
+    seed: int | None = None,
+    raise_errors: bool = False,
+    allow_unsandboxed: bool = False,
+) -> Results:
+    """Play each bot against the same opponents on the same scenarios, in `games` games against each."""
+    flags = {"rules": rules, "scenario": scenario, "seed": seed, "matches_per_pair": games}
+    opponents = [given for _, given in _named(against)]
+    return _played(bots, opponents, game, config, flags, raise_errors, allow_unsandboxed)
+
+
+def _played(
+    bots: Bots,
+    against: list[Given] | None,
+    game: str | RuleSet | None,
+    config: File | None,
+    flags: dict[str, Any],
+    raise_errors: bool,
+    allow_unsandboxed: bool = False,
+) -> Results:
+    plan = make_plan(
+        _named(bots),
+        against,
+        config=Path(config) if config else None,
+        games=[game] if game else [],
+        flags=flags | {"scenario": flags["scenario"] and Path(flags["scenario"])},
+        usual_matches=USUAL_MATCHES if against is None else USUAL_GAMES_TO_COMPARE,
+        models=ModelOptions(),
+        processes=ProcessOptions(in_process=True, allow_unsandboxed=allow_unsandboxed),
+        raise_errors=raise_errors,
+    )
+    if len(plan.games) > 1:
+        names = ", ".join(repr(each.name) for each in plan.games)
+        raise Refusal("bad_setting", f"{config} has several games; choose one with game=, from {names}")
+    (results,) = carry_out(plan).values()
+    return results
+
+
+def _named(bots: Bots) -> list[tuple[str | None, Given]]:
     if isinstance(bots, str):
         raise Refusal("bad_setting", f"give the bots in a list, as in [{bots!r}, 'thirds']")
-    if not isinstance(bots, Mapping):
-        file = Path(config) if config else None
-        bots = [specs_from(file, [bot])[0] if isinstance(bot, str) else bot for bot in bots]
-    settings = _settings(
-        bots.values() if isinstance(bots, Mapping) else bots,
-        config,
-        game=game,
-        rules=rules,
-        scenario=scenario,
-        matches_per_pair=matches_per_pair,
-        format=format,
-        challengers=challengers,
-        finalists=finalists,
-        seed=seed,
-    )
-    return _play(bots, settings, Plugins(), raise_errors)
-
-
-def _settings(
-    bots: Iterable[Bot | File], config: File | None, scenario: File | None, **given: Any
-) -> Settings:
-    # Always seeded, so that any result can be played again.
-    defaults: dict[str, Any] = {"id": "local", "seed": secrets.randbits(48)}
-    if any(isinstance(bot, str | PathLike) and is_prompt(fspath(bot)) for bot in bots):
-        defaults["move_seconds"] = MODEL_MOVE_SECONDS
-    path = Path(config) if config else None
-    return load_settings(
-        path, defaults, scenario=Path(scenario) if scenario else None, pace_seconds=0, **given
-    )
-
-
-def _play(bots: Bots, settings: Settings, plugins: Plugins, raise_errors: bool) -> Results:
-    models, rulebook = ModelOptions(prompt_length=settings.prompt_length), rulebook_of(settings, plugins)
-
-    def load(bot: Bot | File) -> Entrant:
-        return load_entrant(fspath(bot) if isinstance(bot, PathLike) else bot, models, rulebook)
-
-    if isinstance(bots, Mapping):
-        entrants = [replace(load(bot), name=name) for name, bot in bots.items()]
-    else:
-        entrants = [load(bot) for bot in bots]
-    return InProcessTournament(settings, plugins, models, raise_errors).play(
-        with_distinct_names(entrants), house=lambda name: load(name.removeprefix(HOUSE_PREFIX))
-    )
+    pairs = bots.items() if isinstance(bots, Mapping) else ((None, bot) for bot in bots)
+    return [(name, fspath(bot) if isinstance(bot, PathLike) else bot) for name, bot in pairs]
 
 
 def view(

@@ -20,10 +20,10 @@ COMMANDS = {
     "new": ("new:new", "Write a working bot to start from"),
     "bot": ("bot:bot", "Connect a bot to a server"),
     "watch": ("watch:watch", "Spectate in the terminal"),
-    "run": ("run:run", "Play a local tournament between bots"),
-    "test": ("workbench:test", "Try a strategy prompt, or any bot"),
-    "compare": ("workbench:compare", "Rank strategies or models on the same scenarios"),
-    "inspect": ("inspect:inspect", "Read a saved run, an export or one match"),
+    "run": ("run:run", "Play everyone against everyone, on this machine"),
+    "test": ("run:test", "Score one bot or prompt against set opponents"),
+    "compare": ("run:compare", "Rank bots, prompts or models against the same opponents"),
+    "inspect": ("inspect:inspect", "Read saved results, or one match"),
     "replay": ("replay:replay", "Try new code in a seat of a saved match"),
     "rules": ("rules:rules", "Print a rule set"),
     "mediate": ("mediate:mediate", "Find a group's best compromise"),
@@ -106,7 +106,7 @@ def main() -> None:
         _take_settings_from_env_file()
         app()
     except Refusal as refusal:
-        sys.exit(f"Error: {import_module('parley_cli.terminal').plain(refusal.message)}")
+        sys.exit(f"Error: {import_module('parley_cli.output.terminal').plain(refusal.message)}")
 
 
 def _take_settings_from_env_file() -> None:

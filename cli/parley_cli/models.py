@@ -1,14 +1,13 @@
 """The options that choose a language model, for every command that may call one."""
 
-import inspect
 from collections.abc import Callable
-from functools import wraps
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from parley_arena.entrants.models import ModelOptions
 from parley_bots.llm.settings import DEFAULT_GEMINI_MODEL, DEFAULT_MAX_TOKENS
+from parley_cli.options import with_options
 from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 
 Provider = Annotated[
@@ -25,7 +24,7 @@ Name = Annotated[
 ]
 Thinking = Annotated[
     str | None,
-    typer.Option("--thinking", help="none, minimal, low, medium or high.  [default: low for Gemini]"),
+    typer.Option("--thinking", help="none, minimal, low, medium, high or xhigh.  [default: low for Gemini]"),
 ]
 BaseUrl = Annotated[str | None, typer.Option("--base-url", help="The address of the model's server.")]
 Temperature = Annotated[float | None, typer.Option("--temperature", help="[default: the model's own]")]
@@ -67,18 +66,6 @@ _FLAGS = {
 
 def with_model_options(command: Callable[..., None]) -> Callable[..., None]:
     """Gives a command these options, and hands them to it together, as its keyword argument `options`."""
-    own = [each for each in inspect.signature(command).parameters.values() if each.name != "options"]
-    added = [
-        inspect.Parameter(f"model_{name}", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=flag)
-        for name, flag in _FLAGS.items()
-    ]
-
-    @wraps(command)
-    def call(**given: Any) -> None:
-        options = ModelOptions(**{name: given.pop(f"model_{name}") for name in _FLAGS})
-        command(**given, options=options)
-
-    # Typer reads both.
-    setattr(call, "__signature__", inspect.Signature(own + added))  # noqa: B010
-    call.__annotations__ = {each.name: each.annotation for each in own + added}
-    return call
+    return with_options(
+        command, "options", ModelOptions, {name: (flag, None) for name, flag in _FLAGS.items()}
+    )

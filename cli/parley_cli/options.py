@@ -1,7 +1,10 @@
 """Options that several commands take."""
 
+import inspect
+from collections.abc import Callable, Mapping
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,11 +15,38 @@ ConfigOption = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="A TOML file of settings, with overrides of the rules under [rules]."),
 ]
-ResumeOption = Annotated[
-    Path | None,
-    typer.Option(metavar="FOLDER", help="Keep each match here as it goes. The same command then carries on."),
-]
 ScenarioOption = Annotated[
     Path | None,
     typer.Option(metavar="PATH", help="Play this scenario in every match, or go through a folder of them."),
 ]
+
+
+ForceOption = Annotated[bool, typer.Option("--force", help="Replace files that are there.")]
+
+
+def with_options(
+    command: Callable[..., None],
+    argument: str,
+    make: Callable[..., object],
+    options: Mapping[str, tuple[Any, Any]],
+) -> Callable[..., None]:
+    """Adds options, each a type and a default. The command gets what `make` makes of them, as `argument`."""
+    own = [each for each in inspect.signature(command).parameters.values() if each.name != argument]
+    # Typer names a flag after its parameter, so only a name that the command has already gets a prefix.
+    names = {
+        name: f"{argument}_{name}" if any(each.name == name for each in own) else name for name in options
+    }
+    added = [
+        inspect.Parameter(names[name], inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+        for name, (kind, default) in options.items()
+    ]
+
+    @wraps(command)
+    def call(**given: Any) -> None:
+        together = make(**{name: given.pop(parameter) for name, parameter in names.items()})
+        command(**given, **{argument: together})
+
+    # Typer reads both.
+    setattr(call, "__signature__", inspect.Signature(own + added))  # noqa: B010
+    call.__annotations__ = {each.name: each.annotation for each in own + added}
+    return call

@@ -5,11 +5,8 @@ from typing import Annotated
 
 import typer
 
-from parley_cli.terminal import warn
+from parley_cli.output.terminal import warn
 
-InProcessOption = Annotated[
-    bool, typer.Option("--in-process", help="Run your Python files in this process, for a debugger.")
-]
 UnsandboxedOption = Annotated[
     bool, typer.Option("--allow-unsandboxed", help="Run handed-in code even where there is no sandbox.")
 ]

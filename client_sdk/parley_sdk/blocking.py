@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Coroutine
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from contextvars import copy_context
 from typing import Any, TypeVar
 
@@ -40,3 +41,14 @@ def _is_loop_running() -> bool:
 def _cancel_everything() -> None:
     for task in asyncio.all_tasks():
         task.cancel()
+
+
+def run_without_loop(work: Coroutine[Any, Any, T]) -> T:
+    """For a coroutine that never has to wait. What it calls is then free to run an event loop of its own."""
+    with closing(work):
+        try:
+            work.send(None)
+        except StopIteration as done:
+            result: T = done.value
+            return result
+    raise RuntimeError("it had to wait, which takes an event loop")

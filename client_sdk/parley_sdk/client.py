@@ -15,7 +15,7 @@ from parley_sdk.bot import Bot
 from parley_sdk.link import Incoming, Link
 from parley_sdk.loading import refuse_while_loading
 from parley_sdk.tokens import bot_token
-from parley_sdk.turns import IncomingTurn, TurnRunner
+from parley_sdk.turns import IncomingTurn, TurnRunner, TurnTaker
 
 logger = logging.getLogger("parley_sdk")
 
@@ -41,7 +41,7 @@ class Client:
 
     def __init__(
         self,
-        bot: Bot,
+        bot: Bot | TurnTaker,
         *,
         name: str | None = None,
         server: str | None = None,
@@ -60,9 +60,10 @@ class Client:
         server = server or os.environ.get("PARLEY_SERVER") or DEFAULT_SERVER
         self.name = name or str(getattr(bot, "__name__", type(bot).__name__))
         token = token or os.environ.get("PARLEY_TOKEN") or bot_token(server, self.name)
-        hello = Hello(PROTOCOL, self.name, token, max_matches, batch=True, changes=True)
+        self._turns = bot if isinstance(bot, TurnTaker) else TurnRunner(bot, self.name)
+        hello = Hello(PROTOCOL, self.name, token, max_matches, batch=True, changes=self._turns.takes_changes)
         self._link = Link(server, hello, self._receive, patience)
-        self._turns = TurnRunner(bot, self.name, seed, self._link.send, self._stop)
+        self._seed = seed
         self._on_joined = on_joined
         self._on_result = on_result
         self._on_waiting = on_waiting
@@ -92,6 +93,7 @@ class Client:
         refuse_while_loading()
         self._wish, self._joined = wish, False
         self._end = asyncio.get_running_loop().create_future()
+        self._turns.attach(self._link.send, self._stop)
         link = asyncio.create_task(self._link.run())
         try:
             ends: list[asyncio.Future[Any]] = [link, self._end]
@@ -115,9 +117,9 @@ class Client:
 
     def _receive(self, message: Incoming) -> None:
         if isinstance(message, IncomingTurn):
-            self._turns.start(message)
+            self._turns.start(message, self._seed)
         elif isinstance(message, Result):
-            self._turns.end(message.match, message.seat, message)
+            self._turns.end(message)
             if self._on_result:
                 self._on_result(message)
         elif isinstance(message, Error):

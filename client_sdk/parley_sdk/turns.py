@@ -3,6 +3,7 @@
 import asyncio
 import threading
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -57,28 +58,54 @@ class Attempt(Struct):
     refused_because: str | None = None
 
 
-class TurnRunner:
-    def __init__(
-        self,
-        bot: Bot,
-        name: str,
-        seed: int | None,
-        send: Callable[[Answer], None],
-        stop: Callable[[Exception], None],
-    ) -> None:
-        """`send` and `stop` are called from any thread."""
+Send = Callable[[Answer], None]
+Stop = Callable[[Exception], None]
+
+
+class TurnTaker(ABC):
+    """The one way to call an entrant, wherever it runs. It answers each turn once, through `send`."""
+
+    takes_changes = False
+    """A turn may hold only what has changed in its view."""
+
+    @abstractmethod
+    def attach(self, send: Send, stop: Stop) -> None:
+        """Call before the first turn. `stop` ends all play with an error. Both may be called from any thread."""
+
+    @abstractmethod
+    def start(self, message: messages.Turn, seed: int | None) -> None:
+        """The turn's view is still encoded. `seed` is for the entrant's own luck."""
+
+    @abstractmethod
+    def refused(self, match: str, number: int, reason: str) -> None:
+        """Its move was illegal. The turn comes again if it has tries left."""
+
+    @abstractmethod
+    def end(self, result: messages.Result) -> None:
+        """One of its matches is over."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """It gets no more turns, unless it is attached again."""
+
+
+class TurnRunner(TurnTaker):
+    """Calls a bot in this process: an async one in a task, and a sync one on a thread."""
+
+    takes_changes = True
+
+    def __init__(self, bot: Bot, name: str) -> None:
         self._player = Player(bot)
         self._complaints = Complaints(name)
-        self._seed = seed
-        self._send = send
-        self._stop = stop
         self._threads: Threads | None = None
         self._tasks: set[asyncio.Task[None]] = set()
         self._latest: dict[tuple[str, str], Attempt] = {}
         """For each match and seat in play."""
 
-    def start(self, message: messages.Turn) -> None:
-        """Its view is still encoded."""
+    def attach(self, send: Send, stop: Stop) -> None:
+        self._send, self._stop = send, stop
+
+    def start(self, message: messages.Turn, seed: int | None) -> None:
         key, deadline = (message.match, message.seat), time.monotonic() + message.time_ms / 1000
         turn = Turn(message.match, message.turn, message.game, message.seat, deadline, message.seats)
         previous = self._latest.get(key)
@@ -101,9 +128,9 @@ class TurnRunner:
                 self._complaints.out_of_time(previous.turn, previous.thread)
                 if previous.task:
                     previous.task.cancel()
-        if self._seed is not None:
+        if seed is not None:
             # On demand, since it takes the whole view.
-            turn.seed = partial(_luck_of_latest, self._seed, view)
+            turn.seed = partial(_luck_of_latest, seed, view)
         attempt = self._latest[key] = Attempt(turn, view)
         if self._player.is_async:
             attempt.task = asyncio.create_task(self._think_async(attempt))
@@ -118,13 +145,16 @@ class TurnRunner:
                 attempt.refused_because = reason
                 self._complaints.illegal(attempt.turn, attempt.move, reason)
 
-    def end(self, match: str, seat: str, result: messages.Result | None = None) -> None:
+    def end(self, result: messages.Result) -> None:
+        self._forget(result.match, result.seat, result)
+
+    def _forget(self, match: str, seat: str, result: messages.Result | None = None) -> None:
         self._latest.pop((match, seat), None)
         self._player.forget(match, seat, result)
 
     def close(self) -> None:
         for key in list(self._latest):
-            self.end(*key)
+            self._forget(*key)
         for task in self._tasks:
             task.cancel()
         if self._threads:
@@ -135,6 +165,9 @@ class TurnRunner:
         self._threads = self._threads or Threads.acquire()
         self._threads.submit(job)
 
+    def _move(self, attempt: Attempt) -> Any:
+        return self._player.move(attempt.view, attempt.turn)
+
     def _think(self, attempt: Attempt) -> None:
         turn = attempt.turn
         if self._latest.get((turn.match, turn.seat)) is not attempt:
@@ -142,13 +175,13 @@ class TurnRunner:
             return
         attempt.thread = threading.get_ident()
         try:
-            self._answer(attempt, self._player.move(attempt.view, turn))
+            self._answer(attempt, self._move(attempt))
         except (Exception, SystemExit) as error:
             self._give_up(attempt, error)
 
     async def _think_async(self, attempt: Attempt) -> None:
         try:
-            self._answer(attempt, await self._player.move(attempt.view, attempt.turn))
+            self._answer(attempt, await self._move(attempt))
         except (Exception, SystemExit) as error:
             self._give_up(attempt, error)
 

@@ -22,6 +22,7 @@ ErrorCode = Literal[
     "bad_setting",
     "not_admitted",
     "set_aside",
+    "unpublished",
 ]
 
 

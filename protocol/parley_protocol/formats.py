@@ -45,6 +45,9 @@ class Meeting(Struct, frozen=True):
     opponent: str
     matches: int
     mean: float
+    played: int = 0
+    """Those of its matches that tell how generous the opponent is, which its own forfeits don't."""
+    played_mean: float = 0
 
 
 class Format(ABC):
@@ -65,5 +68,5 @@ class Format(ABC):
         """
 
     def corrections(self, meetings: Iterable[Meeting]) -> Mapping[str, float]:
-        """What to add to each entrant's mean."""
+        """What to add to each entrant's mean. With none, Parley corrects for any opponents that it missed."""
         return {}

@@ -44,6 +44,7 @@ AuditAction = Literal[
     "seat",
     "replace",
     "bring back",
+    "publish",
 ]
 """Stored in audit logs, so only ever add to these."""
 
@@ -109,7 +110,9 @@ class Standing(Struct, kw_only=True):
     rank: int
     name: str
     mean: float | None
-    """Null before the first scored match."""
+    """Corrected for the opponents met, where those differed. Null before the first scored match."""
+    plain_mean: float | None = None
+    """The average of its scores."""
     low: float | None
     """With `high`, the 95% interval of the mean. Null before the second scored match."""
     high: float | None
@@ -125,7 +128,7 @@ class Standing(Struct, kw_only=True):
     tied_with_next: bool = False
     """The gap to the next row is within noise."""
     correction: float = 0
-    """What the format added to the raw mean, for the opponents met."""
+    """`mean` less `plain_mean`."""
     finalist: bool = False
     """If so, the figures are those of the final."""
     qualifying_mean: float | None = None
@@ -196,6 +199,12 @@ class TournamentInfo(Summary, kw_only=True):
     """How many matches the host voided after they had ended."""
     scores_hidden: bool = False
     """People are playing a fixed scenario, which scores would give away. Only the host gets `standings`."""
+    repeats_scenarios: bool = False
+    """Its matches are dealt from fixed scenarios."""
+    is_ending: bool = False
+    """The host has ended this ladder, and its last matches are in play."""
+    is_private: bool = False
+    """It is a finished lesson that is not published. Only its students and its host get its names and secret."""
 
     @property
     def stays_open(self) -> bool:

@@ -97,7 +97,10 @@ def test_a_bot_of_two_games_gets_the_typed_view_of_each():
 
 
 def test_a_bot_with_a_plain_view_can_hand_its_turn_to_a_house_bot():
-    matches = [arena.play(bot, "boulware", game="job-offer") for bot in ("linear", lambda view: linear(view))]
+    matches = [
+        arena.tournament({"mine": bot, "theirs": "boulware"}, game="job-offer", seed=1).matches[0]
+        for bot in ("linear", lambda view: linear(view))
+    ]
     assert matches[0].to_dict()["history"] == matches[1].to_dict()["history"]
 
 

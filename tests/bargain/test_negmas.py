@@ -114,7 +114,8 @@ def test_an_agent_sees_its_own_utility_and_plays_on_after_a_crash(negmas, seat):
 
     lineup = (Fragile, fitful) if seat == 0 else (fitful, Fragile)
     match = arena.play(*lineup, game="job-offer", raise_errors=False)
-    assert seen == [(step, 1, 0.4, None) for step in (0, 1, 3)]
+    reserve = match.record.scenario.reserve["AB"[seat]] / 100
+    assert seen == [(step, 1, reserve, None) for step in (0, 1, 3)]
     assert (faults_of(match), match.to_dict()["ending"]) == (["crash"], "deal")
 
 

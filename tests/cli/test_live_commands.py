@@ -4,7 +4,7 @@ import pytest
 from typer.testing import CliRunner
 
 from parley_cli.main import COMMANDS, app
-from parley_cli.terminal import plain
+from parley_cli.output.terminal import plain
 
 PATIENT = Path(__file__).parents[2] / "client_sdk/examples/patient.py"
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import parley_arena as arena
-from parley_cli.terminal import console
+from parley_cli.output.terminal import console
 from parley_protocol.errors import Refusal
 from tests.support.gemini import CONTEXT_LENGTH, CREDITS_DEPLETED, HANG, KEY, Http, StandIn, agreeable
 from tests.support.live import until
@@ -111,7 +111,7 @@ def test_a_listed_entrant_needs_a_spec(parley):
 def test_the_cap_on_calls_is_for_all_the_models_together(parley, gemini, router):
     with pytest.raises(Refusal, match="limit of 5 model calls"):
         parley("run baseline@provider=openrouter,model=a baseline@provider=openrouter,model=b --max-calls 5")
-    assert 0 < len(router.requests) <= 5
+    assert len(router.requests) == 5
 
 
 def test_a_context_that_is_too_small_stops_the_run(parley, router):
@@ -125,7 +125,7 @@ def test_tokens_that_a_provider_did_not_count_are_not_shown_as_none_used(parley,
     router.answer = lambda asked: Http(200, {"choices": [{"message": {"content": '{"action": "reject"}'}}]})
     printed = parley("test baseline@provider=openrouter,model=m,price=1/1 --against thirds -n 1")
     assert f"besides those of {len(router.requests)} of the replies, which came with no count" in printed
-    assert "1 game of challenge" in printed and "Cost:" not in printed
+    assert "Cost:" not in printed
 
 
 def test_a_run_that_lost_most_turns_to_a_model_is_no_result(parley, router, capsys):
@@ -137,13 +137,14 @@ def test_a_run_that_lost_most_turns_to_a_model_is_no_result(parley, router, caps
 
 
 @pytest.mark.slow
-def test_a_run_carries_on_without_asking_anything_twice(parley, router):
+def test_a_run_carries_on_without_asking_anything_twice(parley, router, capsys):
     line = "run cooperative@provider=openrouter,model=m thirds --seed 1 --concurrency 1 --json"
     whole, calls_in_all, calls = json.loads(parley(line)), len(router.requests), count()
     router.requests.clear()
     router.answer = lambda asked: agreeable(asked) if next(calls) < 7 else CREDITS_DEPLETED
     with pytest.raises(Refusal, match="prepayment credits are depleted"):
         parley(f"{line} --resume kept")
+    assert json.loads(capsys.readouterr().out)["status"] == "running"
     with pytest.raises(Refusal, match="differs in the temperature of cooperative"):
         parley(f"{line} --resume kept --temperature 1")
     router.requests.clear()
@@ -151,8 +152,7 @@ def test_a_run_carries_on_without_asking_anything_twice(parley, router):
     for _ in range(2):
         resumed = json.loads(parley(f"{line} --resume kept"))
         assert [row["mean"] for row in resumed["standings"]] == [row["mean"] for row in whole["standings"]]
-        # An answer that was on its way to the referee at the stop is the only kind to be asked again.
-        assert calls_in_all - 7 <= len(router.requests) <= calls_in_all - 3
+        assert len(router.requests) == calls_in_all - 7
 
 
 def test_progress_is_not_kept_among_other_files(parley):
@@ -204,7 +204,8 @@ async def test_three_models_on_two_providers_in_two_games_outlive_a_kill(gemini,
     await until(lambda: len(router.requests) == 6)
     process.kill()
     await asyncio.to_thread(process.wait)
-    output = (await asyncio.to_thread(processes.run, *line)).stdout
+    done = await asyncio.to_thread(processes.run, *line)
+    output = done.stdout
 
     runs = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("out/*/*.json"))]
     assert [(run["rule_set"], run["model"], run["stats"]["games_played"]) for run in runs] == [
@@ -213,7 +214,7 @@ async def test_three_models_on_two_providers_in_two_games_outlive_a_kill(gemini,
     assert len({run["seed"] for run in runs}) == 1
     # Only the call that the kill cut off was made twice.
     assert len(gemini.requests + router.requests) == sum(run["usage"]["calls"] for run in runs) + 1
-    assert "Carrying on" in output and output.count("Tokens in") == output.count("Mean score") == 2
+    assert "Carrying on" in done.stderr and output.count("Tokens in") == output.count("Mean score") == 2
     for run in runs:
         assert f"{run['stats']['low']:.3f} to {run['stats']['high']:.3f}" in output
         usage, (price_in, price_out) = run["stats"]["usage"], run["players"][run["name"]]["price"]

@@ -68,7 +68,7 @@ def test_json_holds_the_tournament_and_its_matches_and_a_seed_repeats_them(proce
     assert len(first) == 6 and first == play()
 
 
-def test_a_repeated_scenario_brings_a_warning_and_a_bots_faults_and_text_show_safely(processes, tmp_path):
+def test_a_repeated_scenario_is_shown_once_and_a_bots_faults_and_text_show_safely(processes, tmp_path):
     (tmp_path / "flat.csv").write_text(FLAT, encoding="utf-8")
     (tmp_path / "rude.py").write_text(
         "def bot(view, turn):\n"
@@ -78,7 +78,6 @@ def test_a_repeated_scenario_brings_a_warning_and_a_bots_faults_and_text_show_sa
     result = processes.run(
         "run", "rude.py", "hardliner", "--scenario", "flat.csv", "--matches-per-pair", 2, "-v"
     )
-    assert "bots could learn it" in result.stderr
     assert result.stdout.count("Value to A") == 1
     assert 'rude rejects\n"\\x1b[2J[bold]no"\n| biding my time\n' in words(result.stdout)
     assert "rude crashed, so the referee moved for it\n| ZeroDivisionError" in words(result.stdout)

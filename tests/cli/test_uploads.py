@@ -296,7 +296,7 @@ async def test_without_a_sandbox_the_worker_runs_nothing_unless_the_host_says_so
     await upload(live, "ada")
     await live.control("start")
     refused = await worker(status=1)
-    assert "uploads need a sandbox" in refused.stderr and "--allow-unsandboxed" in refused.stderr
+    assert "needs a sandbox" in refused.stderr and "--allow-unsandboxed" in refused.stderr
     assert (await uploads(live))["ada"]["trial"] is None
     allowed = await worker("--allow-unsandboxed")
     assert "no sandbox" in allowed.stdout and "ada: bot.py works" in allowed.stderr

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from parley_arena.results.replay import Difference
+from parley_arena.results.statistics import Difference
 from parley_bots.classic import thirds
 from parley_protocol.errors import Refusal
 from tests.support.gemini import HANG, KEY, THOUGHT, agreeable, failure, incomplete, rate_limit
@@ -85,7 +85,7 @@ def test_a_run_survives_rate_limits_and_garbled_replies(processes, parley, gemin
     assert run["stats"]["mean"] == pytest.approx(sum(game["user_score"] for game in run["games"]) / 4)
     assert (run["usage"]["calls"], run["usage"]["retries"], run["usage"]["input_tokens"]) == (9, 2, 900)
     assert {asked.system.endswith(run["prompt"]) for asked in gemini.requests} == {True, False}
-    assert THOUGHT in ran.stdout and "4/4" in ran.stdout
+    assert THOUGHT in ran.stdout
     assert KEY not in ran.stdout + ran.stderr + json.dumps(run)
     assert f"{run['stats']['mean']:.3f}" in parley("inspect out/run.json")
     one = parley("inspect out/run.json --game 3")
@@ -127,15 +127,17 @@ def test_a_run_that_stops_in_a_fixed_scenario_keeps_its_games_whole(parley, gemi
 
 
 @pytest.mark.slow
-def test_intervals_over_fixed_scenarios_say_so(parley):
+def test_intervals_over_fixed_scenarios_say_so(parley, processes):
     Path("set").mkdir()
     for hats in (2, 3):
         Path(f"set/{hats}.json").write_text(json.dumps(scenario_with(hats)))
     even = parley("compare linear boulware --scenario set -n 4 --save out")
     assert "\nchallenge, seed" in even and "over 4 games" in even and "unevenly" not in even
     assert "from 2 fixed scenarios" in even and "from 2 fixed scenarios" in parley("inspect out/a.json")
-    assert "unevenly in 2 games; 4 would" in parley("test linear --scenario set -n 2")
-    assert "the same scenario" in parley("test linear --game job-offer -n 2")
+    assert (
+        "unevenly in 2 games; 4 would" in processes.run("test", "linear", "--scenario", "set", "-n", 2).stderr
+    )
+    assert "the same scenario" in parley("test linear --scenario set/2.json -n 2")
     assert "scenario" not in parley("test linear --game bargain -n 2")
 
 
@@ -169,7 +171,7 @@ async def test_ctrl_c_keeps_the_finished_games(processes, gemini, interruptible)
     process.send_signal(signal.SIGINT)
     assert await asyncio.to_thread(process.wait, PATIENCE) == 130
     assert len(saved()["games"]) == 1
-    assert process.stderr.read() == ""
+    assert "Traceback" not in process.stderr.read() and saved()["stopped"]
 
 
 def test_lost_turns_are_blamed_on_the_provider(parley, gemini):

@@ -104,7 +104,7 @@ async def test_a_new_worker_takes_over_from_the_old(live, event, gemini):
 async def test_the_author_cannot_play_in_place_of_the_frozen_prompt(live, event, gemini):
     author = await live.raw_bot("ada", join=None)
     await live.raw_bot("bob", join=None)
-    await author.move(await author.skip_to("turn"), action="reject", message="By hand.")
+    await author.move({"match": "t.0", "turn": 0}, action="reject", message="By hand.")
     assert "the host plays your entry" in (await author.skip_to("error"))["message"]
     await start_worker(live)
     await assert_nobody_lost_anything(live)

@@ -7,17 +7,21 @@ from textwrap import dedent
 
 import pytest
 
+from parley_arena.entrants.entrant import Entrant, running
+from parley_arena.entrants.loader import load_entrant
 from parley_arena.entrants.models import ModelOptions
-from parley_arena.entrants.running import running
+from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.entrants.sandbox.log import Log
-from parley_arena.entrants.sandbox.runner import Runner
 from parley_arena.entrants.sandbox.usage import IS_MEASURABLE
-from parley_arena.entrants.specs import ProgramEntrant, load_entrant
 from parley_arena.entrants.submissions.entry import unpack
 from parley_arena.entrants.submissions.program import program_of
-from parley_arena.local_server import play_tournament, results_of, throwaway_server
+from parley_arena.runs.local_referee import LocalReferee
+from parley_arena.runs.recording import results_of
 from parley_arena.runs.settings import rulebook_of
+from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
+from parley_server.export.lines import LocalRun, Origin
+from parley_server.referee.creation import new_state
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
 needs_proc = pytest.mark.skipif(not IS_MEASURABLE, reason="only Linux tells what a process uses")
@@ -80,11 +84,17 @@ async def play_entry(folder, sandbox, files, **settings):
     settings = Settings(**{"id": "local", "matches_per_pair": 2, "seed": 1, "move_seconds": 60, **settings})
     rulebook, log = rulebook_of(settings), Log()
     entry = unpack(write(folder / "handed in", files), folder / "unpacked")
-    mine = ProgramEntrant("mine", Runner(program_of(entry, "mine", sandbox, rulebook, log, settings.seed)))
+    child = InChild(program_of(entry, "mine", sandbox, rulebook, log))
+    mine = Entrant("mine", child, origin=Origin(is_handed_in=True))
     rival = load_entrant("thirds" if settings.game == "challenge" else "conceder", ModelOptions())
-    async with running([mine, rival], rulebook) as (entrants, left_out), throwaway_server() as server:
+
+    async def nothing(*_):
+        pass
+
+    async with running([mine, rival], settings, rulebook) as (entrants, left_out):
         if left_out:
             return Outcome(log, left_out["mine"])
-        await play_tournament(server, settings, entrants)
-        results = await results_of(server, settings.id)
-    return Outcome(log, results=results, losses=mine.bot.losses)
+        local = LocalReferee(new_state(settings, "tournament", Plugins(), "", 0), entrants)
+        await local.play(nothing)
+    results = results_of(local.tournament, local.logs, LocalRun(entrants={}), [])
+    return Outcome(log, results=results, losses=child.failures.losses)

@@ -4,14 +4,14 @@ import asyncio
 from contextlib import suppress
 from itertools import count
 
+import msgspec
 import pytest
 
-from parley_arena.entrants.sandbox.connected import ConnectedProgram, ProgramFailed
+from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.entrants.sandbox.messages import Setup
 from parley_arena.entrants.sandbox.program import Program, host_command
-from parley_arena.entrants.sandbox.runner import Runner
+from parley_protocol.messages import Move, Turn
 from parley_protocol.tournaments import Settings
-from parley_sdk import Turn
 from tests.entries.support import REJECTING_SH, needs_node, write
 from tests.support.live import PATIENCE
 
@@ -51,22 +51,20 @@ async def test_javascript_loses_a_turn_to_a_crash_and_mends_an_illegal_move(live
 @needs_node
 async def test_a_program_that_hangs_is_started_again_though_the_server_takes_each_turn_away(tmp_path):
     source = write(tmp_path, {"mine.mjs": HANGING_ONCE_JS}) / "mine.mjs"
-    command = host_command(Setup(str(source), {}, "ada", None, handed_in=False))
-    runner = Runner(Program(name="ada", command=command, start_seconds=PATIENCE))
-    await runner.start()
-    program = ConnectedProgram(runner)
-    playing = asyncio.create_task(program.play(Settings(id="t", move_seconds=0.3)))
+    command = host_command(Setup(str(source), {}, "ada", handed_in=False))
+    child, answers = InChild(Program(name="ada", command=command, start_seconds=PATIENCE)), asyncio.Queue()
+    await child.load(Settings(id="t", move_seconds=0.3), None, repeats_scenarios=False)
+    child.attach(answers.put_nowait, answers.put_nowait)
     try:
         async with asyncio.timeout(PATIENCE):
             for number in count():
-                with suppress(TimeoutError, ProgramFailed):
-                    move = await asyncio.wait_for(program.move({}, Turn("t.0", number, "split", "A", 0)), 0.2)
-                    break
+                child.start(Turn("t.0", number, "split", "A", 0, msgspec.Raw(b"{}")), None)
+                with suppress(TimeoutError):
+                    if isinstance(answer := await asyncio.wait_for(answers.get(), 0.2), Move):
+                        break
     finally:
-        playing.cancel()
-        await asyncio.gather(playing, return_exceptions=True)
-        await runner.stop()
-    assert number > 0 and bytes(move) == b'{"action":"reject"}'
+        await child.unload()
+    assert answer.turn > 0 and bytes(answer.move) == b'{"action":"reject"}'
 
 
 async def test_a_folder_with_an_executable_practises(live, processes, tmp_path):

@@ -114,21 +114,27 @@ def test_a_platforms_download_plays_as_the_library_plays_it(processes, tmp_path)
     write(tmp_path, {"download.zip": zipped(download), "lucky.py": LUCKY})
     done = processes.run("run", "download.zip", "lucky.py", "random", "--seed", 5, "--json", "--out", "out")
 
-    lucky = str(tmp_path / "lucky.py")
-    bots = {"Ana Pérez": lucky, "Bo Li_17_assignsubmission_file_": lucky, "lucky": lucky, "random": "random"}
+    bots = [tmp_path / "download.zip", tmp_path / "lucky.py", "random"]
     played, expected = json.loads(done.stdout), arena.tournament(bots, seed=5).to_dict()
     assert played["standings"] == expected["standings"]
     assert list(played["moves"].values()) == list(expected["moves"].values())
     assert "holds =cy.docx, and no bot" in grades(tmp_path / "out")["'=cy"]["cause"]
-    assert "can work out the scenarios" in done.stderr
+    assert played["entrants"] == ["Ana Pérez", "Bo Li_17_assignsubmission_file_", "lucky", "random"]
 
 
-def test_without_bubblewrap_it_says_so_once_and_prints_reach_standard_error(processes, tmp_path):
+def test_without_bubblewrap_nothing_runs_unless_the_user_allows_it_and_prints_reach_standard_error(
+    processes, tmp_path
+):
     noisy = f"print('hello \\x1b[2J')\n{AGREEABLE}"
     write(tmp_path, {"class/ada.py": noisy, "class/bo.py": AGREEABLE, "bin/bwrap": "#!/bin/sh\nexit 1"})
     (tmp_path / "bin/bwrap").chmod(0o755)
-    done = processes.run("run", "class", env={"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"})
-    assert done.stderr.count("can read and change all that you can") == 1
+    env = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
+    for command in (("run", "class"), ("test", "class/")):
+        refused = processes.run(*command, env=env, status=1).stderr
+        assert "--allow-unsandboxed" in refused and "AppArmor" in refused and "hello" not in refused
+    processes.run("run", "class", "--allow-unsandboxed", "--out", "out", env=env)
+    assert arena.load(tmp_path / "out").header.run.unsandboxed
+    done = processes.run("run", "class", "--allow-unsandboxed", env=env)
     assert "ada | hello \\x1b[2J" in done.stderr
     assert "after 10 matches" in done.stdout
 
@@ -211,7 +217,9 @@ def test_ctrl_c_prints_the_standings_so_far_and_the_same_command_carries_on(proc
 
     first = interrupted(after=50)
     assert interrupted(after=0) >= first > 50
-    assert [path.name for path in (tmp_path / "class/out").iterdir()] == ["logs"]
+    assert {row["status"] for row in grades(tmp_path / "class/out").values()} == {"unfinished"}
+    assert arena.load(tmp_path / "class/out").info.played >= first
+    assert "Verified in part" in processes.run("verify", "class/out").stdout
     write(tmp_path / "class", {"bo.py": f"# mended\n{AGREEABLE}"})
     assert "differs in the code of bo" in processes.run(*command, status=1).stderr
 
@@ -225,3 +233,52 @@ def test_nobody_is_charged_for_waiting_for_a_cpu(processes, tmp_path):
     processes.run("run", "class", "--matches-per-pair", 1, "--move-seconds", 0.1, "--out", "out")
     assert [name for name, row in grades(tmp_path / "out").items() if row["faults"] != "0"] == ["spins"]
     processes.run("verify", "out/export.jsonl")
+
+
+SPY = """
+import json, os
+seats = set()
+def bot(view, turn):
+    seats.add(turn.seat)
+    turn.note = "my secret plan"
+    return {"action": "reject", "message": json.dumps([sorted(seats), os.environ["PARLEY_BOT_SEED"]])}
+"""
+
+
+def said_by(results, name):
+    moves = (row for row in results.move_rows() if row["bot"] == name)
+    return [json.loads(row["message"]) for row in moves]
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("needs_bubblewrap")
+def test_an_entry_learns_neither_the_other_seat_of_a_fixed_scenario_nor_the_seed(parley, tmp_path):
+    write(tmp_path, {"class/spy.py": SPY, "class/bo.py": AGREEABLE, "flat.csv": "2\nLamp,3,3\nRug,1,6\n"})
+    parley("run class --game items --scenario flat.csv -n 4 --seed 7 --out fixed")
+    results = arena.load("fixed")
+    assert {tuple(seats) for seats, _ in said_by(results, "spy")} == {("A",), ("B",)}
+    assert {seed for _, seed in said_by(results, "spy")} == {str(results.origins["spy"].seed)} != {"7"}
+    assert "secret plan" not in (tmp_path / "fixed/export.jsonl").read_text()
+
+    def scenarios():
+        return [match.record.scenario for match in arena.tournament(["class"], seed=7).matches]
+
+    before = scenarios()
+    assert before == scenarios()
+    write(tmp_path, {"class/bo.py": f"# A change that the spy can't see.\n{AGREEABLE}"})
+    assert not any(one == other for one, other in zip(before, scenarios(), strict=True))
+
+
+@pytest.mark.slow
+@pytest.mark.usefixtures("needs_bubblewrap")
+def test_the_sandbox_hides_a_class_and_its_grades_even_on_the_import_path(processes, tmp_path):
+    course = tmp_path / "course"
+    looking = (
+        f"import os\nprint([os.listdir({str(course)!r} + each) for each in ('/class', '/out', '/open')])\n"
+    )
+    write(
+        course,
+        {"class/ada.py": looking + AGREEABLE, "class/bo.py": AGREEABLE, "out/old": "", "open/lib.py": ""},
+    )
+    processes.run("run", "course/class", "-n", 1, "--out", "course/out", env={"PYTHONPATH": str(course)})
+    assert (course / "out/logs/ada.log").read_text().splitlines()[0] == "[[], [], ['lib.py']]"

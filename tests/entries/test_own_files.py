@@ -15,7 +15,7 @@ def bot(view):
 
 
 @pytest.mark.parametrize(
-    ("flags", "owners", "pids"), [((), {"ada", "bo"}, 2), (("--in-process",), {"ada"}, 1)]
+    ("flags", "owners", "pids"), [((), {"ada", "bo"}, 2), (("--in-process",), {"ada", "bo"}, 1)]
 )
 def test_each_file_has_its_own_process_and_its_prints_stay_out_of_the_json(
     processes, tmp_path, flags, owners, pids

@@ -47,19 +47,18 @@ async def test_tokens_are_never_overwritten_or_issued_without_a_file_to_hold_the
     assert re.search(r"ada +disconnected +revoked", await parley("tournament", "status", "t"))
 
 
-async def test_an_export_replaces_only_an_earlier_export(live, parley):
+async def test_an_export_replaces_a_file_only_by_force(live, parley):
     await live.create()
     Path("class.csv").write_text("Student,Name\nada,Ada Lovelace\n")
     await parley("tournament", "roster", "t", "class.csv", "--name-column", "student")
     assert list(tokens_in("t-tokens.csv")) == ["ada"]
     assert "name,Name (roster),token" in Path("t-tokens.csv").read_text(encoding="utf-8")
     for name in ("grades.csv", "t.jsonl") * 2:
-        assert "not final" in await parley("tournament", "export", "t", "-o", name)
-    Path("marked.csv").write_bytes(Path("grades.csv").read_bytes().replace(b"\r\n", b",mark\r\n"))
+        assert "not final" in await parley("tournament", "export", "t", "-o", name, "--force")
 
-    for path in map(Path, ("class.csv", "t-tokens.csv", "marked.csv")):
+    for path in map(Path, ("class.csv", "t-tokens.csv", "grades.csv", "t.jsonl")):
         before = path.read_bytes()
-        assert "is no earlier export" in await parley("tournament", "export", "t", "-o", path, status=1)
+        assert "--force" in await parley("tournament", "export", "t", "-o", path, status=1)
         assert path.read_bytes() == before
     assert "in .csv instead" in await parley("tournament", "export", "t", "-o", "grades.xlsx", status=1)
 

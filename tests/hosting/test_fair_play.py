@@ -113,7 +113,7 @@ async def test_a_ladder_ranks_nobody_on_a_lucky_match(live):
     lucky = await live.raw_bot("lucky", max_matches=1)
     while (turn := await lucky.receive())["type"] == "turn":
         await lucky.move(turn, action="propose", keep=turn["view"]["pool"])
-    await live.control("end")
+    await live.control("end", now=True)
     info = await verified(live)
     *ranked, last = info["standings"]
     assert (last["name"], last["matches"], last["provisional"]) == ("lucky", 1, True)
@@ -136,7 +136,7 @@ async def test_stalling_until_the_host_ends_play_wins_no_rank(live):
     await when(live, lambda info: info["played"] == 31)
     await live.control("end")
     last = (await verified(live))["standings"][-1]
-    assert (last["name"], last["mean"], last["provisional"]) == ("staller", 1, True)
+    assert (last["name"], last["plain_mean"], last["provisional"]) == ("staller", 1, True)
 
 
 async def test_all_who_tie_at_the_cut_reach_the_final(live):
@@ -146,13 +146,6 @@ async def test_all_who_tie_at_the_cut_reach_the_final(live):
     bots = {"ada": taking(1), "bob": taking(1), "yan": never, "zed": never}
     await live.play_out(bots, matches_per_pair=2, finalists=3)
     assert [row["finalist"] for row in (await verified(live))["standings"]] == [True] * 4
-    assert (await export(live))[0]["version"] == 2
-
-
-async def test_an_ordinary_export_keeps_the_version_that_older_readers_know(live):
-    await live.play_out({"ada": taking(1), "bob": taking(0.5), "cy": taking(0)}, finalists=2, seed=1)
-    await live.control("disqualify", name="cy")
-    assert (await export(live))[0]["version"] == 1
 
 
 def feeding(friend, otherwise):

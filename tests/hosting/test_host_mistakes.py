@@ -17,7 +17,7 @@ async def test_ending_a_latecomer_s_wait_says_what_that_does_to_the_results(live
     assert f"never be played: {4 * (len(GRADED) - 1)}." in said
     assert not rows(await verified(live))["late"]["finalist"]
     for output in (said, await parley("tournament", "standings", "t")):
-        assert "different opponents" in output and "nobody is added to the final" in output
+        assert "corrected for the opponents met" in output and "nobody is added to the final" in output
 
 
 async def test_admitting_someone_who_forfeited_says_so_and_a_second_name_gives_another_chance(live, parley):

@@ -255,7 +255,10 @@ async def test_an_entrant_can_recompute_their_mean_from_the_matches_that_count(l
             for seat in match["seats"]
             if match["seats"][seat] == name and not match["left_out"]
         ]
-        assert (len(counted), fmean(counted)) == (table[name]["matches"], pytest.approx(table[name]["mean"]))
+        assert (len(counted), fmean(counted)) == (
+            table[name]["matches"],
+            pytest.approx(table[name]["plain_mean"]),
+        )
         reasons[name] = Counter(match["left_out"] for match in mine)
     assert reasons["cy"] == {None: 7, "it is void": 1, "di is disqualified": 4, "the other side forfeited": 4}
     assert reasons["ada"][None] == 4

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from parley_bots.classic import linear, random, thirds
 from parley_protocol.errors import Refusal
 from parley_server.export import writing
-from parley_server.export.lines import MatchLine, checksum
+from parley_server.export.lines import MatchLine, checksum, decode_match
 from parley_server.export.verify import verify_export
 from tests.hosting.events import PLUGINS, bearer, export, gated, read, verified, verify, when
 from tests.support.live import token_of
@@ -34,7 +34,7 @@ def sample():
 
 def resealed(match):
     """As a careful forger would leave it."""
-    return match | {"checksum": checksum(msgspec.convert(match, MatchLine))}
+    return match | {"checksum": checksum(decode_match(msgspec.json.encode(match)))}
 
 
 def edit(value, path, replacement):
@@ -187,7 +187,7 @@ def test_windows_line_ends_and_a_byte_order_mark_do_no_harm():
         (b"[" * 100_000, "not a Parley export"),
         ("{}".encode("utf-16"), "UTF-16"),
         (b'{\r\n  "type": "tournament"', "indented"),
-        (b'{"type": "tournament", "version": 3}', "upgrade"),
+        (b'{"type": "tournament", "version": 99}', "upgrade"),
         (b'{"type": "tournament", "version": 1}', "damaged first line"),
     ],
     ids=range(6),
@@ -275,7 +275,7 @@ async def test_an_export_taken_in_mid_play_is_one_consistent_cut(live, monkeypat
     await live.control("start")
     await when(live, lambda info: info["played"] >= 50)
     lines = await export(live)
-    played_since = (await live.control("end"))["played"]
+    await when(live, lambda info: info["played"] > lines[0]["tournament"]["played"])
     report = verify(lines)
     assert report.problems == []
-    assert 50 <= report.matches == lines[0]["tournament"]["played"] < played_since
+    assert 50 <= report.matches == lines[0]["tournament"]["played"]

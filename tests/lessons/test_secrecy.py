@@ -1,6 +1,6 @@
 """While a class plays one scenario, nobody learns the other side's values."""
 
-from tests.hosting.events import bearer, read
+from tests.hosting.events import bearer, read, verified
 from tests.lessons.support import open_lesson, pairs_in_play, play, seat_of
 from tests.support.live import HOST, token_of
 
@@ -61,12 +61,50 @@ async def test_a_blind_lesson_names_no_partner(live):
     assert (await live.http.get("/api/tournaments/t/round")).status_code == 401
 
 
-async def test_a_built_in_case_cannot_be_practised_while_a_class_plays_it(live):
+async def test_a_round_shares_one_job_offer_which_no_other_round_or_practice_has(live):
     await live.create(game="job-offer", format="pairs", people=True, hold_open=True)
-    student = await live.raw_bot("ann")
+    students = [await live.raw_bot(name) for name in ("ann", "bob", "cy", "di")]
+    await students[0].send(type="practice", game="job-offer", seat="A")
+    practised = (await students[0].skip_to("turn"))["view"]["points"]
     await live.control("start")
-    await student.send(type="practice", game="job-offer")
-    assert "people are playing job-offer in t" in (await student.skip_to("error"))["message"]
-    await live.http.post("/api/tournaments/t/end", headers=HOST)
-    await student.send(type="practice", game="job-offer")
-    assert (await student.skip_to("joined"))["tournament"].startswith("practice-")
+    await live.control("pair-again")
+    assert (await live.info())["scores_hidden"] and not any(each["scenario"] for each in await live.matches())
+    await live.control("call-time")
+    await live.control("end")
+    first, second, third, fourth = (each["scenario"]["points"] for each in await live.matches())
+    assert first == second != third == fourth and practised not in (first["A"], third["A"])
+    await verified(live)
+
+
+async def test_a_finished_lesson_is_for_its_own_class_until_it_is_published(live):
+    await open_lesson(live, ["Annika", "Bobbie"], SHEET)
+    watcher = await live.wire("/watch?tournament=t")
+    await live.control("start")
+    await watcher.send(type="follow", match="t.0")
+    await watcher.skip_to("match")
+    await live.control("end")
+    assert (await live.info())["is_private"]
+    stranger = await live.raw_bot("stranger", join=None)
+    await stranger.send(type="join", tournament="t")
+    assert (await stranger.expect("finished"))["standings"] == []
+
+    async def shown(headers):
+        paths = [
+            path.replace("{id}", "t.0" if "/matches/" in path else "t")
+            for path, methods in (await live.get("/openapi.json"))["paths"].items()
+            if "get" in methods and path.startswith("/api/")
+        ]
+        text = "".join([(await live.http.get(path, headers=headers)).text for path in paths])
+        for feed in ("/watch", "/watch?tournament=t"):
+            text += str(await (await live.wire(feed)).receive()) if headers == {} else ""
+        return {secret for secret in (*SECRETS, "Annika", "Bobbie", lesson["secret"]) if secret in text}
+
+    lesson = await live.info()
+    while (event := await watcher.receive()).get("tournament", {}).get("status") != "finished":
+        assert SECRETS[0] not in str(event)
+    await watcher.send(type="follow", match="t.0")
+    assert (await watcher.skip_to("error"))["code"] == "unpublished"
+    assert await shown({}) == await shown(bearer(token_of("stranger"))) == set()
+    assert len(await shown(bearer(token_of("Annika")))) == len(await shown(HOST)) == 5
+    await live.control("publish")
+    assert len(await shown({})) == 5

@@ -165,8 +165,8 @@ def test_a_view_is_built_in_one_line():
 @pytest.mark.slow
 def test_a_repeated_flag_is_refused(processes):
     for command in (["run", "thirds", "linear"], ["tournament", "create", "t"]):
-        said = processes.run(*command, "--game", "haggle", "--game=items", status=2).stderr
-        assert "--game was given 2 times" in said
+        said = processes.run(*command, "--seed", "1", "--seed=2", status=2).stderr
+        assert "--seed was given 2 times" in said
 
 
 def test_the_view_of_a_named_seat_has_that_seats_own_values():

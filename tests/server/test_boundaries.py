@@ -3,6 +3,11 @@
 import ast
 from pathlib import Path
 
+import pytest
+
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import Settings
+from parley_server.referee.creation import new_state
 from parley_server.referee.state import TournamentState
 
 ROOT = Path(__file__).parents[2]
@@ -39,7 +44,16 @@ def test_only_the_referee_changes_a_tournament():
         f"{path.relative_to(ROOT)}:{line}"
         for package in ("server", "arena", "cli")
         for path in (ROOT / package).rglob("*.py")
-        # `verify` works on a state of its own, which it builds from an export.
-        if path.parent.name not in ("referee", "verify")
+        if "referee" not in path.parts
         for line in changes_in(path.read_text("utf-8"))
     ] == []
+
+
+def test_only_its_owner_can_change_the_state():
+    state = new_state(Settings(id="t"), "tournament", Plugins(), "secret", 0)
+    with pytest.raises(AttributeError):
+        state.status = "running"
+    forcing = [
+        path.name for path in (ROOT / "server").rglob("*.py") if "force_setattr" in path.read_text("utf-8")
+    ]
+    assert forcing == ["owner.py"]

@@ -9,9 +9,9 @@ import pytest
 
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
+from parley_server.referee.creation import new_state
 from parley_server.referee.referee import Referee
 from parley_server.referee.scheduling.formats import RoundRobin
-from parley_server.referee.state import new_state
 from parley_server.referee.storage.snapshots import Saved, StoredTournament
 from tests.support.live import HOST
 

@@ -1,6 +1,8 @@
-"""The referee's core under arbitrary orders of moves, duplicates, timeouts, reconnects and restarts."""
+"""The referee's core under arbitrary orders of moves, duplicates, timeouts, rulings and restarts."""
 
 from collections import Counter
+from contextlib import suppress
+from itertools import combinations
 from random import Random
 from statistics import fmean, stdev
 
@@ -11,14 +13,15 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 from parley_games.split import SPLIT
+from parley_protocol.errors import Refusal
 from parley_protocol.helpers.stats import margin
 from parley_protocol.messages import Move, Result, Skip, Turn
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
+from parley_server.referee.creation import new_state
 from parley_server.referee.matches.match import Match
 from parley_server.referee.referee import Referee
 from parley_server.referee.requests import controls
-from parley_server.referee.state import new_state
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, decode_log
 
 ROOM = {"ada": 1, "bob": 2, "cy": 5}
@@ -38,7 +41,7 @@ class Event(RuleBasedStateMachine):
             msgspec.json.encode(StoredTournament(new_state(given, "tournament", PLUGINS, "secret", 0))), []
         )
         self.now, self.archive, self.results, self.turns = 0, {}, {}, []
-        self.unanswered = []
+        self.unanswered, self.voided = [], set()
         self.boot()
         for name in ROOM:
             self.connect(name)
@@ -116,6 +119,28 @@ class Event(RuleBasedStateMachine):
         for name in sorted(returning):
             self.connect(name)
 
+    @rule(pick=picks, then_crash=st.booleans())
+    def void(self, pick, then_crash):
+        self.commit()
+        number = pick % (self.tournament.schedule.dealt + 1)
+        with suppress(Refusal):
+            controls.Void(number, self.archive.get(number)).apply(self.tournament)
+            self.voided.add(number)
+        self.commit()
+        if then_crash:
+            self.crash(set(ROOM))
+
+    @rule(name=names)
+    def disqualify_or_reinstate(self, name):
+        is_out = name in self.tournament.state.disqualified
+        if self.tournament.state.status != "finished":
+            (controls.Admit if is_out else controls.Disqualify)(name).apply(self.tournament)
+
+    @invariant()
+    def the_standings_are_those_of_the_stored_matches(self):
+        if not self.tournament.matches.journal:
+            self.check_standings()
+
     @invariant()
     def nobody_has_more_matches_than_room(self):
         playing = Counter(
@@ -145,12 +170,17 @@ class Event(RuleBasedStateMachine):
 
     def check_archive(self):
         logs = self.archive.values()
-        assert sorted(self.archive) == list(range(3 * PER_PAIR))
+        assert sorted(self.archive) == list(range(len(logs)))
         assert len({(log.deal.lineup, log.deal.repeat) for log in logs}) == len(logs)
-        assert set(Counter(frozenset(log.deal.lineup) for log in logs).values()) == {PER_PAIR}
+        due = [log for log in logs if not (log.stop and log.stop.cause == "disqualified")]
+        met = Counter(frozenset(log.deal.lineup) for log in due)
+        assert all(
+            met[frozenset(pair)] == PER_PAIR
+            for pair in combinations(self.tournament.state.active_entrants, 2)
+        )
         matches = {f"t.{log.number}": Match.replay(self.tournament.rulebook, log) for log in logs}
         assert [(m.ending, m.scores) for m in matches.values()] == [(log.ending, log.scores) for log in logs]
-        assert all(log.ending != "void" for log in logs)
+        assert all(log.ending != "void" or log.number in self.voided for log in due)
         for name, turn in self.turns:
             match = matches[turn.match]
             assert match.seats[turn.seat] == name
@@ -162,12 +192,14 @@ class Event(RuleBasedStateMachine):
             scores = [
                 score
                 for log in self.archive.values()
+                if log.number not in self.voided
+                and not set(log.deal.lineup) & set(self.tournament.state.disqualified)
                 for name, score in zip(log.deal.lineup, log.scores.values(), strict=True)
                 if name == row.name and score is not None
             ]
             assert row.matches == len(scores)
             if len(scores) > 1:
-                assert row.mean == pytest.approx(fmean(scores))
+                assert row.plain_mean == pytest.approx(fmean(scores))
                 assert row.high - row.mean == pytest.approx(margin(stdev(scores) ** 2, len(scores)), abs=1e-9)
 
 

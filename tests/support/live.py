@@ -92,7 +92,10 @@ class Remote:
         await self.http.aclose()
 
     async def get(self, path, **query):
+        """As anyone, or as the host where that takes a token: a finished lesson is private."""
         response = await self.http.get(path, params=query or None)
+        if response.status_code == 403 or '"is_private":true' in response.text:
+            response = await self.http.get(path, params=query or None, headers=HOST)
         assert response.status_code == 200, response.text
         return response.json()
 

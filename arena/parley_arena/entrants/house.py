@@ -21,14 +21,13 @@ _LOADING_SECONDS = 60
 class House:
     """The parent's side. The child starts on first use, and ends when its standard input closes."""
 
-    def __init__(self, host_token: str, seed: int | None = None) -> None:
+    def __init__(self, host_token: str) -> None:
         self._host_token = host_token
-        self._seed = seed
         self._child: subprocess.Popen[bytes] | None = None
         self._asking = asyncio.Lock()
 
     def start_bot(self, server: str, bot: str) -> None:
-        self._send(Attend(server, bot, stand_in_token(self._host_token, house_name(bot)), self._seed))
+        self._send(Attend(server, bot, stand_in_token(self._host_token, house_name(bot))))
 
     async def describe(self, bot: str) -> BotTraits:
         # Shielded, or a caller that gives up would leave its answer for the next one to read.

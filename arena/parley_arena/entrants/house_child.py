@@ -27,7 +27,6 @@ class Attend(Struct, tag=True):
     server: str
     bot: str
     token: str
-    seed: int | None
 
 
 class Describe(Struct, tag=True):
@@ -55,7 +54,6 @@ async def _attend(request: Attend, plugins: Plugins) -> None:
             server=request.server,
             token=request.token,
             max_matches=limits.MATCHES_PER_BOT,
-            seed=request.seed,
         ).attend()
     except Exception as error:
         if not (isinstance(error, Refusal) and error.code == "replaced"):

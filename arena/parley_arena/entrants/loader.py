@@ -1,39 +1,49 @@
-"""A command's entrants, each file in a process of its own and each entry that was handed in in a sandbox."""
+"""Making entrants of SPECs and of objects. Nothing here starts a process."""
 
+import hashlib
+import re
 import sys
-import tempfile
-from collections.abc import Callable, Coroutine, Iterable, Sequence
-from contextlib import AsyncExitStack, ExitStack
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any, Self, TypeVar
 
+import msgspec
+
+from parley_arena.entrants.entrant import Entrant
 from parley_arena.entrants.models import ModelOptions
-from parley_arena.entrants.running import running
-from parley_arena.entrants.sandbox.bubblewrap import UNCONFINED, Sandbox
+from parley_arena.entrants.negmas import adapted
+from parley_arena.entrants.python_bots import load_bot
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
+from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.entrants.sandbox.log import Log
 from parley_arena.entrants.sandbox.messages import Setup
 from parley_arena.entrants.sandbox.program import JAVASCRIPT, Limits, Program, host_command
-from parley_arena.entrants.sandbox.runner import Runner
 from parley_arena.entrants.sandbox.runtime import find_python
-from parley_arena.entrants.specs import AnyEntrant, Names, ProgramEntrant, Spec, load_entrant, shortened
+from parley_arena.entrants.sandbox.scratch import scratch_folder
+from parley_arena.entrants.specs import Names, Spec, is_prompt, shortened
 from parley_arena.entrants.submissions.batch import may_be_a_class, names_of, submissions_in, usual_bot
 from parley_arena.entrants.submissions.entry import unpack_files
 from parley_arena.entrants.submissions.files import File, files_at
 from parley_arena.entrants.submissions.program import program_of
-from parley_arena.hosting.process import allow_many_open_files, command_loop
-from parley_arena.runs.settings import rulebook_of
+from parley_arena.entrants.traits import require_plays, traits_of
+from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.importing import modules_used
 from parley_protocol.names import clean_name, is_house
-from parley_protocol.tournaments import Settings
-from parley_server.referee.state import Rulebook
+from parley_protocol.plugins import Plugins
+from parley_sdk import Bot
+from parley_server.export.lines import ModelPlayer, Origin
+from parley_server.referee.rulebook import Rulebook
 
-T = TypeVar("T")
+Given = str | Bot
+"""A SPEC, or the bot itself."""
 
 _OWN_START_SECONDS = 120
 _UNPACKED_GB = 4
-_NOT_THE_ENTRYS_FAULT = ("bad_setting", "unavailable")
+_NOT_THE_ENTRYS_FAULT = ("bad_setting", "unavailable", "forbidden")
+_JAVASCRIPT_IMPORT = re.compile(r"""(?:from|import|require)\s*\(?\s*["'](\.\.?/[^"']+)""")
 
 
 @dataclass(frozen=True)
@@ -43,87 +53,86 @@ class ProcessOptions:
     python: str | None = None
     memory_mb: int = Limits.memory_mb
     start_seconds: float | None = None
+    allow_unsandboxed: bool = False
 
 
-class Loader:
-    """The processes belong to its event loop, so they are played through `run`. They end with the block."""
+def load_entrant(given: Given, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
+    """One that plays in this process. With a rulebook, a bot that doesn't play its game is refused."""
+    plugins = Plugins()
+    if isinstance(given, str):
+        spec = Spec.parse(given)
+        name, bot = spec.name, _bot_of(spec, models, rulebook)
+    else:
+        name, bot = getattr(given, "__name__", type(given).__name__), adapted(given)
+    try:
+        traits = traits_of(bot, plugins)
+    except TypeError as error:
+        raise Refusal("bad_file", f"{given}: {error}" if isinstance(given, str) else str(error)) from None
+    if rulebook:
+        require_plays(name, traits, rulebook.game.name, plugins)
+    return Entrant(name, bot, traits, _origin_of(given if isinstance(given, str) else None, bot))
+
+
+class Loader(ExitStack):
+    """The entrants of one game, under distinct names. What it unpacks is removed when it is closed."""
 
     def __init__(
         self,
+        rulebook: Rulebook,
         models: ModelOptions,
         options: ProcessOptions,
         warn: Callable[[str], None],
         echo: Callable[[str, str], None] | None = None,
         own_folders: Iterable[Path] = (),
+        all_given: Iterable[Given] = (),
     ) -> None:
-        """`echo` gets an entry's name and what it prints. `own_folders` are the command's, and no entries."""
+        """`echo` gets an entry's name and what it prints. `own_folders` are the command's, and no entries.
+
+        The sandbox hides those, and every folder among `all_given`.
+        """
+        super().__init__()
         self.left_out: dict[str, str] = {}
         """The cause for each entry that was handed in and can't play."""
         self.logs: dict[str, Log] = {}
         """Of every entry that was handed in."""
-        self.models = models
+        self.is_unsandboxed = False
+        self.names = Names()
+        self._rulebook = rulebook
+        self._models = models
         self._options = options
         self._warn = warn
         self._echo = echo
-        self._private = [folder.resolve() for folder in own_folders]
+        self._own_folders = [folder.resolve() for folder in own_folders]
+        specs = (Spec.parse(each) for each in all_given if isinstance(each, str))
+        self._private = self._own_folders + [Path(spec.source) for spec in specs if spec.is_handed_in]
         self._unpacked_bytes = 0
-        self._processes = AsyncExitStack()
-        self._resources = ExitStack()
 
-    def __enter__(self) -> Self:
-        allow_many_open_files()
-        self._run = self._resources.enter_context(command_loop())
-        self._scratch = Path(self._resources.enter_context(tempfile.TemporaryDirectory(prefix="parley-")))
-        self._resources.callback(lambda: self._run(self._processes.aclose()))
-        return self
+    def load(self, given: Given, name: str | None = None) -> Entrant:
+        """One entrant, so a folder is one entry. Raises `Refusal` if it can't be had."""
+        spec = Spec.parse(given) if isinstance(given, str) else None
+        if spec and spec.is_handed_in:
+            return self._unpack(_whole(spec), self.names.take(name or spec.name), spec)
+        if spec and spec.is_code and (spec.needs_a_process or not self._options.in_process):
+            return self._in_child(str(given), self.names.take(name or spec.name))
+        entrant = load_entrant(given, self._models, self._rulebook)
+        return replace(entrant, name=self.names.take(name or entrant.name))
 
-    def __exit__(self, *failure: Any) -> None:
-        self._resources.__exit__(*failure)
-        for log in self.logs.values():
-            log.close()
+    def load_class(self, spec: Spec, is_alone: bool) -> Iterator[Entrant]:
+        """Each entry in a folder or a zip. One that can't be unpacked is left out."""
+        entries = self._entries(spec, is_alone)
+        self.names.reserve(wanted for wanted, _ in entries)
+        for wanted, files in entries:
+            if (name := self.names.take(wanted)) != wanted:
+                self._warn(f"{wanted}, of {spec.source}, plays as {name}, since its name is taken.")
+            try:
+                yield self._unpack(files, name, spec)
+            except Refusal as refusal:
+                if refusal.code in _NOT_THE_ENTRYS_FAULT:
+                    raise
+                self.left_out[name] = refusal.message
 
-    def run(self, work: Coroutine[Any, Any, T]) -> T:
-        """As `run_async`."""
-        return self._run(self.models.closing_after(work))
-
-    def load(self, text: str, settings: Settings) -> AnyEntrant:
-        """One entrant, ready to play. Raises `Refusal` if it can't."""
-        spec, rulebook = Spec.parse(text), rulebook_of(settings)
-        if spec.is_handed_in:
-            self._private.append(Path(spec.source))
-            entrant = self._unpack(_whole(spec), Names(self.logs).take(spec.name), settings, rulebook)
-        else:
-            entrant = self._own(text, spec.name, rulebook)
-        if started := self._start([entrant], rulebook):
-            return started[0]
-        raise Refusal("bad_file", f"{spec.source} can't play: {self.left_out[entrant.name]}")
-
-    def load_all(self, texts: Sequence[str], settings: Settings) -> list[tuple[str, AnyEntrant]]:
-        """Those that can play, under distinct names, each with its SPEC. A folder stands for its entries."""
-        rulebook, names, loaded = rulebook_of(settings), Names(), list[tuple[str, AnyEntrant]]()
-        specs = {text: Spec.parse(text) for text in texts}
-        own_folders = list(self._private)
-        self._private += [Path(spec.source) for spec in specs.values() if spec.is_handed_in]
-        for text in texts:
-            if not (spec := specs[text]).is_handed_in:
-                loaded.append((text, self._own(text, names.take(spec.name), rulebook)))
-                continue
-            entries = self._entries(spec, own_folders, is_alone=len(texts) == 1)
-            names.reserve(wanted for wanted, _ in entries)
-            for wanted, files in entries:
-                if (name := names.take(wanted)) != wanted:
-                    self._warn(f"{wanted}, of {spec.source}, plays as {name}, since its name is taken.")
-                try:
-                    loaded.append((text, self._unpack(files, name, settings, rulebook)))
-                except Refusal as refusal:
-                    if refusal.code in _NOT_THE_ENTRYS_FAULT:
-                        raise
-                    self.left_out[name] = refusal.message
-        started = {each.name: each for each in self._start([each for _, each in loaded], rulebook)}
-        return [(text, started[each.name]) for text, each in loaded if each.name in started]
-
-    def _entries(self, spec: Spec, without: list[Path], is_alone: bool) -> list[tuple[str, Iterable[File]]]:
-        submissions = submissions_in(Path(spec.source), without)
+    def _entries(self, spec: Spec, is_alone: bool) -> list[tuple[str, Iterable[File]]]:
+        submissions = submissions_in(Path(spec.source), self._own_folders)
         bot = None if spec.settings or is_alone else usual_bot(submissions)
         if bot and may_be_a_class(submissions):
             self._warn(
@@ -138,41 +147,39 @@ class Loader:
             for name, each in zip(names_of(submissions), submissions, strict=True)
         ]
 
-    def _own(self, text: str, name: str, rulebook: Rulebook) -> AnyEntrant:
+    def _in_child(self, text: str, name: str) -> Entrant:
         spec = Spec.parse(text)
-        if not spec.is_code or (self._options.in_process and not spec.source.endswith(JAVASCRIPT)):
-            return replace(load_entrant(text, self.models, rulebook), name=name)
-        setup = Setup(spec.source, spec.arguments, name, seed=None, handed_in=False)
-        command, seconds = (
-            host_command(setup, self._python),
-            self._options.start_seconds or _OWN_START_SECONDS,
+        command = host_command(Setup(spec.source, spec.arguments, name, handed_in=False), self._python)
+        program = Program(
+            name=name, command=command, start_seconds=self._options.start_seconds or _OWN_START_SECONDS
         )
-        return ProgramEntrant(name, Runner(Program(name=name, command=command, start_seconds=seconds)))
+        return Entrant(name, InChild(program), origin=_origin_of(text, None))
 
-    def _unpack(self, files: Iterable[File], name: str, settings: Settings, rulebook: Rulebook) -> AnyEntrant:
-        if self._options.in_process:
-            raise Refusal("bad_setting", "--in-process is for your own files; name the bot's file instead")
+    def _unpack(self, files: Iterable[File], name: str, spec: Spec) -> Entrant:
         log = self.logs[name] = Log(partial(self._echo, name)) if self._echo else Log()
+        self.callback(log.close)
         if is_house(name):
             raise Refusal("bad_file", "only a house bot's name may begin like this one")
         entry = unpack_files(files, self._scratch / str(len(self.logs)))
         self._unpacked_bytes += entry.size
         if self._unpacked_bytes > _UNPACKED_GB << 30:
             raise Refusal("bad_setting", f"the entries together are larger than {_UNPACKED_GB} GB, unpacked")
+        origin = Origin(spec=spec.source, sha256=entry.sha256, is_handed_in=True)
         if entry.kind != "prompt":
-            program = program_of(entry, name, self._sandbox, rulebook, log, settings.seed)
-            return ProgramEntrant(name, Runner(program))
+            return Entrant(
+                name, InChild(program_of(entry, name, self._sandbox, self._rulebook, log)), origin=origin
+            )
         # Under a name of ours, since one that a student chose could pass for a SPEC's settings.
         prompt = (entry.folder / entry.main).rename(entry.folder / "prompt.txt")
         try:
-            return replace(load_entrant(str(prompt), self.models, rulebook), name=name)
+            loaded = load_entrant(str(prompt), self._models, self._rulebook)
         except Refusal as refusal:
             raise Refusal("bad_file", refusal.message.replace(str(prompt), entry.main)) from None
+        return replace(loaded, name=name, origin=msgspec.structs.replace(origin, model=loaded.origin.model))
 
-    def _start(self, entrants: list[AnyEntrant], rulebook: Rulebook) -> list[AnyEntrant]:
-        started, left_out = self._run(self._processes.enter_async_context(running(entrants, rulebook)))
-        self.left_out |= left_out
-        return started
+    @cached_property
+    def _scratch(self) -> Path:
+        return self.enter_context(scratch_folder())
 
     @cached_property
     def _python(self) -> str:
@@ -183,9 +190,54 @@ class Loader:
         options = self._options
         limits = Limits(options.memory_mb, start_seconds=options.start_seconds or Limits.start_seconds)
         sandbox = Sandbox(options.python, limits, self._private)
-        if sandbox.problem:
-            self._warn(f"Entries run with no sandbox, since {sandbox.problem}. They {UNCONFINED}.")
+        sandbox.require(options.allow_unsandboxed)
+        self.is_unsandboxed = sandbox.problem is not None
         return sandbox
+
+
+def code_hash(spec: Spec) -> str | None:
+    """Of a file of the user's own, with the modules beside it that it imports."""
+    if not (file := spec.file):
+        return None
+    if file.suffix == ".py":
+        is_module = not spec.source.partition(".py:")[1] and not spec.source.endswith(".py")
+        files = [file, *modules_used(file.resolve(), Path.cwd() if is_module else file.resolve().parent)]
+    else:
+        files = [file.resolve()]
+        for current in files:
+            for name in _JAVASCRIPT_IMPORT.findall(current.read_text("utf-8", "replace")):
+                found = ((current.parent / f"{name}{suffix}").resolve() for suffix in ("", *JAVASCRIPT))
+                files += [each for each in found if each.is_file() and each not in files]
+    return hashlib.sha256(b"".join(hashlib.sha256(each.read_bytes()).digest() for each in files)).hexdigest()
+
+
+def _origin_of(text: str | None, bot: Bot | None) -> Origin:
+    if not isinstance(bot, PromptedBot):
+        return Origin(spec=text, sha256=code_hash(Spec.parse(text)) if text else None)
+    settings = bot.model.settings
+    model = ModelPlayer(
+        strategy=bot.strategy,
+        provider=settings.provider,
+        model=settings.model,
+        thinking=settings.thinking,
+        temperature=settings.temperature,
+        max_tokens=settings.max_tokens,
+        price=settings.price,
+        as_harness=bot.as_harness,
+    )
+    # Without its settings, which `model` has, and of which an address may hold a password.
+    source = text and Spec.parse(text).source
+    return Origin(spec=source, sha256=hashlib.sha256(bot.strategy.encode()).hexdigest(), model=model)
+
+
+def _bot_of(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> Bot:
+    if is_prompt(spec.source):
+        return models.prompted(spec.source, spec.arguments, rulebook.config if rulebook else None)
+    if spec.needs_a_process:
+        raise Refusal(
+            "bad_file", f"{spec.source} needs a process of its own: use parley run, test, compare or bot"
+        )
+    return load_bot(spec.source, spec.arguments)
 
 
 def _whole(spec: Spec) -> Iterable[File]:

@@ -1,14 +1,43 @@
-"""Making `random` and `numpy.random` repeatable, for entries that don't use `turn.rng`."""
+"""Making a bot's luck repeatable, whether it comes from `turn.rng`, `random` or `numpy.random`."""
 
+import hashlib
 import random
 import sys
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
 _NUMPY = "numpy.random"
 _latest = b""
+
+
+SEED_VARIABLE = "PARLEY_BOT_SEED"
+"""Tells a child process the seed for whatever its bot draws while it loads."""
+
+
+def derived_seed(*parts: object) -> int:
+    """It tells nothing of its parts, and JavaScript can hold it exactly."""
+    return int.from_bytes(hashlib.sha256(repr(parts).encode()).digest()[:6])
+
+
+def seed_of_repeat(seed: int | None, repeat: int) -> int | None:
+    """Luck follows from the view, so on a fixed scenario every repeat would otherwise be the same match."""
+    return derived_seed(seed, repeat) if repeat and seed is not None else seed
+
+
+@contextmanager
+def globals_restored() -> Iterator[None]:
+    """The user's own program goes on with the luck that it would have had."""
+    numpy = sys.modules.get(_NUMPY)
+    ours, numpys = random.getstate(), numpy and numpy.get_state()
+    try:
+        yield
+    finally:
+        random.setstate(ours)
+        if numpy:
+            numpy.set_state(numpys)
 
 
 def seed_globals(seed: bytes) -> None:

@@ -103,6 +103,11 @@ class ModelOptions:
         return list(self._models.values())
 
     @property
+    def calls_at_once(self) -> int:
+        """Over all the providers that were needed."""
+        return sum(limiter.concurrency for limiter in self._limiters.values())
+
+    @property
     def usage(self) -> Usage | None:
         """Of all the models together. None if none was needed."""
         total = Usage()

@@ -132,7 +132,7 @@ def _with_arguments(bot: Bot, settings: dict[str, str], source: str) -> Bot:
             "bad_setting", f"{source} is not a class, so it takes no {', '.join(settings)}; only name"
         )
     parent: Any = bot
-    arguments = {key: _literal(value) for key, value in settings.items()}
+    arguments = {key: literal(value) for key, value in settings.items()}
     signature = inspect.signature(parent)
     try:
         signature.bind(**arguments)
@@ -154,7 +154,7 @@ def _with_arguments(bot: Bot, settings: dict[str, str], source: str) -> Bot:
     return type(parent.__name__, (parent,), {"__init__": construct, "__module__": parent.__module__})
 
 
-def _literal(text: str) -> Any:
+def literal(text: str) -> Any:
     """The value that the text spells in JSON or in Python, or else the text itself."""
     with suppress(msgspec.DecodeError):
         return msgspec.json.decode(text)

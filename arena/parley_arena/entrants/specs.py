@@ -1,26 +1,18 @@
-"""Turning a SPEC, such as `mine.py:Careful@patience=3`, into an entrant."""
+"""What a SPEC, such as `mine.py:Careful@patience=3`, says, and what its entrant is called."""
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
-from parley_arena.entrants.models import BASELINE, UNNAMED_SETTINGS, ModelOptions
-from parley_arena.entrants.negmas import adapted
-from parley_arena.entrants.python_bots import load_bot
+from parley_arena.entrants.models import BASELINE, UNNAMED_SETTINGS
 from parley_arena.entrants.sandbox.program import JAVASCRIPT
-from parley_arena.entrants.sandbox.runner import Runner
 from parley_arena.entrants.submissions.batch import is_container
-from parley_arena.entrants.traits import require_plays, traits_of
 from parley_bots.prompted import example_names
 from parley_protocol import limits
-from parley_protocol.bots import BotTraits
 from parley_protocol.errors import Refusal
-from parley_protocol.names import house_name, name_key
+from parley_protocol.names import name_key
 from parley_protocol.plugins import Plugins
-from parley_sdk import Bot
-from parley_server.referee.state import Rulebook
 
 SPEC_HELP = "A house bot's name, file.py[:name], file.js, module:name, or a strategy prompt's .txt file."
 
@@ -64,6 +56,14 @@ class Spec:
         )
 
     @property
+    def file(self) -> Path | None:
+        """Of code that is the user's own, and not installed."""
+        module = self.source if self.source.endswith((".py", *JAVASCRIPT)) else self.source.rpartition(":")[0]
+        package = Path(*module.split("."))
+        candidates = (Path(module), Path(f"{package}.py"), package / "__init__.py")
+        return next((path for path in candidates if self.is_code and path.is_file()), None)
+
+    @property
     def needs_a_process(self) -> bool:
         return self.is_handed_in or self.source.endswith(JAVASCRIPT)
 
@@ -77,44 +77,6 @@ class Spec:
         elif not (self.is_handed_in or self.source.endswith((".py", *JAVASCRIPT))):
             stem = self.source.rpartition(":")[2]
         return self.settings.get("name", _default_name(stem, shown))
-
-
-@dataclass(frozen=True)
-class Entrant:
-    name: str
-    bot: Bot
-    traits: BotTraits
-
-
-@dataclass(frozen=True)
-class ProgramEntrant:
-    """An entrant that plays in a process of its own."""
-
-    name: str
-    bot: Runner
-    traits: BotTraits = field(default_factory=BotTraits)
-    """Known once it has started."""
-
-
-AnyEntrant = Entrant | ProgramEntrant
-E = TypeVar("E", Entrant, ProgramEntrant, AnyEntrant)
-
-
-def load_entrant(given: str | Bot, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
-    """From a SPEC or a bot. With a rulebook, a bot that doesn't play its game is refused."""
-    plugins = Plugins()
-    if isinstance(given, str):
-        spec = Spec.parse(given)
-        name, bot = spec.name, _load(spec, models, rulebook)
-    else:
-        name, bot = getattr(given, "__name__", type(given).__name__), adapted(given)
-    try:
-        traits = traits_of(bot, plugins)
-    except TypeError as error:
-        raise Refusal("bad_file", f"{given}: {error}" if isinstance(given, str) else str(error)) from None
-    if rulebook:
-        require_plays(name, traits, rulebook.game.name, plugins)
-    return Entrant(name, bot, traits)
 
 
 def is_prompt(spec: str) -> bool:
@@ -142,27 +104,6 @@ class Names:
             name = shortened(f"{wanted}-{number}")
         self._taken.add(name_key(name))
         return name
-
-
-def with_distinct_names(entrants: Iterable[E]) -> list[E]:
-    names = Names()
-    return [replace(entrant, name=names.take(entrant.name)) for entrant in entrants]
-
-
-def with_roles(entrants: Iterable[E], fillers: Mapping[str, str]) -> list[tuple[E, str | None]]:
-    """Each takes the role that it declares, or else the one that it fills as a house bot."""
-    filled = {filler: role for role, filler in fillers.items()}
-    return [(each, each.traits.role or filled.get(house_name(each.name))) for each in entrants]
-
-
-def _load(spec: Spec, models: ModelOptions, rulebook: Rulebook | None) -> Bot:
-    if is_prompt(spec.source):
-        return models.prompted(spec.source, spec.arguments, rulebook.config if rulebook else None)
-    if spec.needs_a_process:
-        raise Refusal(
-            "bad_file", f"{spec.source} needs a process of its own: use parley run, test, compare or bot"
-        )
-    return load_bot(spec.source, spec.arguments)
 
 
 def _default_name(stem: str, settings: Mapping[str, str]) -> str:

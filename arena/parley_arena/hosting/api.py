@@ -3,7 +3,7 @@
 import os
 import ssl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -13,7 +13,7 @@ import httpx2
 import msgspec
 
 from parley_protocol.errors import Refusal, relayed
-from parley_sdk.address import http_proxy, http_url
+from parley_sdk.address import http_proxy, http_url, is_local
 from parley_sdk.tokens import home, remembered_secret
 
 T = TypeVar("T")
@@ -106,3 +106,11 @@ def host_token(create: bool = False) -> str:
             "unauthorized", "no host token: set PARLEY_HOST_TOKEN, or run this where the server runs"
         )
     return token
+
+
+def as_reader(server: str) -> Api:
+    """As the host, where this machine has that server's token. One's own is never sent to somebody else's."""
+    if is_local(server) or os.environ.get("PARLEY_HOST_TOKEN"):
+        with suppress(Refusal):
+            return Api(server, host_token())
+    return Api(server)

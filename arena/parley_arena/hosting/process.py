@@ -4,9 +4,9 @@ import asyncio
 import gc
 import signal
 import sys
-from collections.abc import Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, Protocol, TypeVar
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from typing import Any, TypeVar
 
 from parley_protocol import limits
 
@@ -24,29 +24,14 @@ def _loop_factory() -> Callable[[], asyncio.AbstractEventLoop] | None:
     return uvloop.new_event_loop
 
 
-class Run(Protocol):
-    def __call__(self, main: Coroutine[Any, Any, T]) -> T: ...
-
-
 def run_async(main: Coroutine[Any, Any, T], *, stopped_status: int = 130) -> T:
     """Ctrl-C and SIGTERM both cancel it, so that it tidies up; the process then exits with that status."""
-    with command_loop(stopped_status) as run:
-        return run(main)
-
-
-@contextmanager
-def command_loop(stopped_status: int = 130) -> Iterator[Run]:
-    """`run_async` for several coroutines in turn, on one loop."""
-
-    def run(main: Coroutine[Any, Any, T]) -> T:
-        # Play makes many short-lived objects and few cycles, so the collector can rest.
-        gc.freeze()
-        gc.set_threshold(20_000)
-        return runner.run(_until_terminated(main))
-
+    # Play makes many short-lived objects and few cycles, so the collector can rest.
+    gc.freeze()
+    gc.set_threshold(20_000)
     try:
         with asyncio.Runner(loop_factory=_loop_factory()) as runner:
-            yield run
+            return runner.run(_until_terminated(main))
     except (KeyboardInterrupt, asyncio.CancelledError):
         raise SystemExit(stopped_status) from None
 

@@ -8,11 +8,13 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from parley_arena.asking import Asker
+from parley_arena.entrants.entrant import Questioner
 from parley_protocol import Encoding, IllegalMove
 from parley_protocol.match import MatchState
+from parley_protocol.messages import Result
 from parley_protocol.narration import inline
-from parley_server.referee.state import Rulebook
+from parley_sdk.blocking import run_without_loop
+from parley_server.referee.rulebook import Rulebook
 
 LEARNER = "learner"
 """The one agent, when there is an opponent."""
@@ -27,7 +29,7 @@ class NegotiationEnv(AECEnv):
         self,
         rulebook: Rulebook,
         encoding: Encoding,
-        opponent: Asker | None,
+        opponent: Questioner | None,
         seat: str | None,
         seed: int | None,
     ) -> None:
@@ -130,10 +132,11 @@ class NegotiationEnv(AECEnv):
         for seat, view in self._match.turns():
             if seat == mine:
                 return
-            returned = self._opponent.ask(view, match, self._turn, seat, names, self._luck)
+            returned = run_without_loop(self._opponent.ask(view, match, self._turn, seat, names, self._luck))
             self._apply(seat, self._opponent.legal_move(returned, view))
+        assert self._match.ending and self._match.scores
         for seat in names:
-            self._opponent.player.forget(match, seat)
+            self._opponent.turns.end(Result(match, seat, self._match.ending, self._match.scores))
 
     def _apply(self, seat: str, move: Any) -> None:
         self._match.apply(seat, move)

@@ -9,7 +9,7 @@ import msgspec
 
 from parley_protocol import Encoding, IllegalMove
 from parley_protocol.match import MatchState
-from parley_server.referee.state import Rulebook
+from parley_server.referee.rulebook import Rulebook
 
 _MATCHES = 200
 _SAMPLES_PER_TURN = 10

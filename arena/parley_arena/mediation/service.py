@@ -24,7 +24,7 @@ from parley_protocol.mediation import (
 from parley_protocol.names import house_name, match_id
 from parley_protocol.tournaments import Settings
 from parley_server.gateway.services import Services
-from parley_server.referee.creation import seat_fillers
+from parley_server.referee.creation import with_fillers
 from parley_server.referee.requests.queries import GetInfo
 
 _MODEL_BOTS = {PARTY: house_name("gemini-delegate"), MEDIATOR: house_name("gemini-mediator")}
@@ -88,7 +88,7 @@ class Mediations:
             closed=True,
         )
         state = services.tournaments.new_state(settings, "private")
-        seat_fillers(state, _MODEL_BOTS if self.advisor.has_model else {})
+        state = with_fillers(state, _MODEL_BOTS if self.advisor.has_model else {})
         await self.retention.save(services, settings.id, prepared)
         await services.tournaments.create(state)
         await services.tournaments.start(settings.id)

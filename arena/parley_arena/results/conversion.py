@@ -1,45 +1,43 @@
-"""The Negotiation Challenge harness's format, which was also version 1 of ours. It knows only `split`."""
+"""Turning the other formats into the record as they are read: saved runs, the Challenge's files, and `--json`."""
 
-import zlib
-from typing import Annotated, Any, Literal
+from collections.abc import Iterable
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta, Raw, Struct
+from msgspec.structs import asdict, replace
 
-from parley_arena.results.saved_run import Game, Heading, Run, Score
-from parley_arena.workbench.games import game_of
+from parley_arena.entrants.models import MODEL_MOVE_SECONDS
+from parley_arena.results.record import Results
+from parley_arena.results.saved_run import (
+    OTHER_SEAT,
+    VERSION,
+    Game,
+    HarnessSeat,
+    HarnessTurn,
+    Heading,
+    Run,
+    Score,
+)
 from parley_games.split import CHALLENGE, OVERTIME, SPLIT
 from parley_games.split.drawing import SplitScenario
 from parley_games.split.state import SplitState
-from parley_protocol import IllegalMove
-from parley_protocol.records import Ending, Fault, MatchRecord, TurnRecord
-from parley_protocol.split import Action, Bundle, SplitMove, SplitRules, rest
+from parley_protocol import PARTY, IllegalMove
+from parley_protocol.errors import Refusal
+from parley_protocol.records import Ending, MatchRecord, TurnRecord
+from parley_protocol.scenario_sets import as_setting
+from parley_protocol.split import SplitMove, SplitRules
+from parley_protocol.tournaments import Settings, Standing, TournamentInfo
+from parley_protocol.usage import UsageTally
+from parley_server.export.lines import Asked, Header, Interruption, LocalRun, MatchLine, ModelPlayer, Origin
+from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.standings.scoreboard import standing_of
+from parley_server.referee.standings.tally import Tally
+from parley_server.referee.state import RANKINGS
+from parley_server.referee.storage.migrations import cause_in
 
-GAME = SPLIT.name
-RULE_SET = "overtime"
-"""The harness's current rules."""
-
-_Seat = Literal["A", "B"]
-_OTHER_SEAT = {"A": "B", "B": "A"}
 _ROUNDING = 0.000_501
 """A score may be saved to as few as three places."""
-
-
-class _Shares(Struct):
-    my_share: Bundle
-    their_share: Bundle
-
-
-class _Turn(Struct, kw_only=True):
-    round: int
-    player: _Seat
-    action: Action
-    message: str | None = None
-    reasoning: str | None = None
-    offer: _Shares | None = None
-    fault: Fault | None = None
-    """Set if the referee moved for the player. `reasoning` then holds the cause."""
-    ms: int = 0
 
 
 class _Game(Struct, kw_only=True):
@@ -48,57 +46,199 @@ class _Game(Struct, kw_only=True):
     final_round: int
     user_score: Score | None
     baseline_score: Score | None
-    turns: list[_Turn]
+    turns: list[HarnessTurn]
     pool: dict[str, Annotated[int, Meta(ge=1, le=1_000)]]
     valuations_user: dict[str, int | float]
     valuations_baseline: dict[str, int | float]
-    user_role: _Seat
+    user_role: HarnessSeat
     number: int | None = None
     ending: Ending | None = None
-    forfeited: list[_Seat] = []
+    forfeited: list[HarnessSeat] = []
 
 
 class _File(Heading, kw_only=True):
     games: list[_Game]
 
 
-def fields_of(game: Game) -> dict[str, Any]:
-    """What a game of `split` that was just played is saved with, besides our own fields."""
-    record = game.match
-    scenario: SplitScenario = record.scenario
-    turns = [
-        _Turn(
-            round=index // 2 + 1,
-            player=entry.seat,
-            action=entry.action,
-            message=entry.message,
-            reasoning=turn.note or turn.detail,
-            offer=entry.keep and _Shares(entry.keep, rest(scenario.pool, entry.keep)),
-            fault=turn.fault,
-            ms=turn.ms,
-        )
-        for index, (entry, turn) in enumerate(zip(record.history, record.turns, strict=True))
+class _Printed(TournamentInfo, kw_only=True):
+    """What `--json` prints."""
+
+    matches: list[MatchRecord]
+    moves: dict[str, list[Any]]
+    seed: int | None
+    players: dict[str, ModelPlayer] = {}
+    prompts: dict[str, list[Asked]] = {}
+
+
+class Outline(Struct):
+    """Enough of a JSON file to tell what it is."""
+
+    version: int = 0
+    games: Raw = Raw()
+    matches: Raw = Raw()
+
+
+def converted(text: str, source: str) -> Results:
+    """Raises `Refusal`."""
+    try:
+        outline = msgspec.json.decode(text, type=Outline, strict=False)
+        if outline.matches:
+            return _from_printed(msgspec.json.decode(text, type=_Printed))
+        if outline.version > VERSION:
+            raise Refusal(
+                "bad_file", f"{source} has format version {outline.version}; upgrade Parley to read it"
+            )
+        if outline.version < VERSION:
+            return _from_run(_read_harness(text))
+        return _from_run(_checked(msgspec.json.decode(text, type=Run, strict=False)))
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise Refusal(
+            "bad_file", f"{source} is not a saved run, an export or what --json prints: {error}"
+        ) from None
+    except (ValueError, ArithmeticError) as error:
+        raise Refusal("bad_file", f"{source}, {error}") from None
+
+
+def _from_printed(printed: _Printed) -> Results:
+    info = TournamentInfo(**{name: getattr(printed, name) for name in TournamentInfo.__struct_fields__})
+    for row in info.standings:
+        row.plain_mean = None if row.mean is None else row.mean - row.correction
+    lines = [
+        _line(each, printed.moves.get(each.id, []), printed.prompts.get(each.id, []))
+        for each in printed.matches
     ]
+    origins = {name: Origin(model=model) for name, model in printed.players.items()}
+    return _results(info, lines, printed.seed, LocalRun(entrants=origins, luck_varies=info.repeats_scenarios))
+
+
+def _from_run(run: Run) -> Results:
+    """Its games go by their places in the file. Its figures are worked out afresh."""
+    lines = [
+        _line(replace(game.match, id=f"run.{at}"), game.moves, game.prompts)
+        for at, game in enumerate(run.games)
+    ]
+    seats = dict.fromkeys(lines[0].seats if lines else (), PARTY)
+    if any(line.seats.keys() != seats.keys() for line in lines):
+        raise ValueError("its games have different seats")
+    names = list(dict.fromkeys([run.name, *(name for line in lines for name in line.seats.values())]))
+    settings = Settings(
+        id="run",
+        game=run.rule_set or "",
+        rules=run.rules,
+        format=COMPARISON,
+        challengers=[run.name],
+        move_seconds=run.move_seconds or MODEL_MOVE_SECONDS,
+    )
+    info = TournamentInfo(
+        id=settings.id,
+        title="",
+        kind="tournament",
+        game=settings.game,
+        format=COMPARISON,
+        status="running" if run.stopped else "finished",
+        entrant_count=len(names),
+        played=len(lines),
+        scheduled=len(lines),
+        created_at=0,
+        entrants=names,
+        standings=[_standing(name, lines) for name in names],
+        connected=[],
+        disqualified=[],
+        live=0,
+        stage="main",
+        endless=False,
+        settings=settings,
+        secret_hash="",
+        secret=None,
+        muted=[],
+        started_at=None,
+        finished_at=None,
+        seconds_left=None,
+        warnings=[],
+        seats=seats,
+        repeats_scenarios=run.fixed_scenarios > 0,
+    )
+    local = LocalRun(
+        entrants={name: Origin(model=model) for name, model in _players_of(run).items()},
+        stopped=run.stopped,
+        elapsed=run.elapsed,
+        retries=run.usage.retries if run.usage else 0,
+        luck_varies=run.luck_varies,
+    )
+    # The harness draws other scenarios and other luck from its seed.
+    return _results(info, lines, run.seed if run.version else None, local)
+
+
+def _players_of(run: Run) -> dict[str, ModelPlayer]:
+    """Before version 2, only the strategy's own prompt and model were saved."""
+    if run.players or not run.prompt:
+        return run.players
+    known: dict[str, Any] = {"strategy": run.prompt, "provider": run.provider, "model": run.model or ""}
     return {
-        "scenario_seed": zlib.crc32(msgspec.json.encode(scenario)) >> 1,
-        "final_round": turns[-1].round if turns else 0,
-        "turns": turns,
-        "pool": scenario.pool,
-        "valuations_user": scenario.values[game.user_role],
-        "valuations_baseline": scenario.values[_OTHER_SEAT[game.user_role]],
-        "ending": record.ending,
-        "forfeited": record.forfeited,
+        run.name: ModelPlayer(
+            **known, thinking=run.thinking, temperature=None, max_tokens=0, price=None, as_harness=False
+        )
     }
 
 
-def read(text: str) -> Run:
-    """Raises `msgspec.DecodeError`, or `ValueError` for a game that does not hold together."""
+def _results(info: TournamentInfo, lines: list[MatchLine], seed: int | None, run: LocalRun) -> Results:
+    met = {msgspec.json.encode(line.scenario): line.scenario for line in lines if info.repeats_scenarios}
+    header = Header(
+        version=0,
+        tournament=info,
+        roles={name: PARTY for name in info.entrants} | {row.name: row.role for row in info.standings},
+        fillers={},
+        finalists=[row.name for row in info.standings if row.finalist],
+        fixed_scenario=info.repeats_scenarios,
+        scenario=as_setting(list(met.values())) if met else None,
+        in_play=[],
+        audit=[],
+        seed=seed,
+        ranking_version=max(RANKINGS),
+        run=run,
+    )
+    return Results(header, lambda: lines)
+
+
+def _line(record: MatchRecord, moves: list[Any], prompts: list[Asked]) -> MatchLine:
+    cut = (
+        Interruption("void", record.reason, [], cause_in(record.reason)) if record.ending == "void" else None
+    )
+    return MatchLine(**asdict(record), moves=moves, interruption=cut, prompts=prompts)
+
+
+def _standing(name: str, lines: Iterable[MatchLine]) -> Standing:
+    total = Tally()
+    for line, seat in ((line, seat) for line in lines for seat, each in line.seats.items() if each == name):
+        turns = [turn for turn in line.turns if turn.seat == seat]
+        faults = sum(turn.fault is not None for turn in turns)
+        tally = Tally.of_match(
+            (line.scores or {}).get(seat), line.ending == "deal", seat in line.forfeited, faults
+        )
+        total.add(replace(tally, usage=UsageTally.of(turns)))
+    return replace(standing_of(name, PARTY, total), usage=total.usage.total if total.usage else None)
+
+
+def _checked(run: Run) -> Run:
+    for index, game in enumerate(run.games):
+        record = game.match
+        if unknown := {game.user_role, *(turn.seat for turn in record.turns)} - record.seats.keys():
+            raise ValueError(f"game {index}: there is no seat {min(unknown)!r}")
+        if (record.scores or {}).get(game.user_role) != game.user_score:
+            raise ValueError(f"game {index}: user_score is not the score that its match has")
+        if any(not 0 <= asked.turn < len(record.turns) for asked in game.prompts):
+            raise ValueError(f"game {index}: it has a prompt for a turn that was not played")
+    return run
+
+
+def _read_harness(text: str) -> Run:
+    """The Negotiation Challenge's format, which was also version 1 of ours. It knows only `split`."""
     file = msgspec.json.decode(text, type=_File, strict=False)
     if not file.version:
         # As the harness numbers them. It saves them in another order, and without its rules.
         file.games.sort(key=lambda game: game.scenario_seed)
         if any(game.final_round > CHALLENGE.config.rounds for game in file.games):
-            file.rule_set, file.rules = RULE_SET, msgspec.to_builtins(OVERTIME.config)
+            file.rule_set, file.rules = "overtime", msgspec.to_builtins(OVERTIME.config)
     rules = msgspec.convert(file.rules, SplitRules, strict=False)
     games = []
     for index, game in enumerate(file.games):
@@ -110,7 +250,7 @@ def read(text: str) -> Run:
 
 
 def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
-    mine, theirs = game.user_role, _OTHER_SEAT[game.user_role]
+    mine, theirs = game.user_role, OTHER_SEAT[game.user_role]
     values = {mine: game.valuations_user, theirs: game.valuations_baseline}
     # The deadline isn't recorded, but a game that ended with no deal has shown it.
     last_round = None if game.deal_reached or game.forfeited else game.final_round
@@ -133,7 +273,7 @@ def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
     record = MatchRecord(
         id=str(index),
         tournament="",
-        game=GAME,
+        game=SPLIT.name,
         seats=dict(sorted({mine: file.name, theirs: file.against}.items())),
         setup=public.setup,
         history=public.history,
@@ -147,12 +287,19 @@ def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
         scores={mine: game.user_score, theirs: game.baseline_score},
         scenario=scenario,
         stage=0,
-        repeat=0,
+        repeat=index,
         dealt_at=0,
         forfeited=list(game.forfeited),
     )
-    analysis = SPLIT.analyse(state) if game.deal_reached else None
-    return game_of(record, moves, analysis, seat=mine, against=file.against, number=game.number)
+    return Game(
+        against=file.against,
+        user_role=mine,
+        user_score=game.user_score,
+        baseline_score=game.baseline_score,
+        deal_reached=game.deal_reached,
+        match=record,
+        moves=msgspec.to_builtins(moves),
+    )
 
 
 def _check_result(game: _Game, state: SplitState) -> None:
@@ -162,7 +309,7 @@ def _check_result(game: _Game, state: SplitState) -> None:
         raise ValueError(f"deal_reached is {claim}, but its moves end in {fact}")
     for field, seat, saved in (
         ("user_score", game.user_role, game.user_score),
-        ("baseline_score", _OTHER_SEAT[game.user_role], game.baseline_score),
+        ("baseline_score", OTHER_SEAT[game.user_role], game.baseline_score),
     ):
         earned = state.score(seat, deal[seat]) if deal else state.no_deal
         if saved is None or abs(saved - earned) > _ROUNDING:

@@ -1,102 +1,132 @@
-"""One match out of a file, with all that it takes to play it again."""
+"""Reading a record from a file or a folder, and writing it as an export and as a gradebook."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Any, BinaryIO
 
-import msgspec
-from msgspec import Struct
 from msgspec.structs import replace
 
-from parley_arena.entrants.models import MODEL_MOVE_SECONDS
-from parley_arena.workbench.saved import is_run, read_run
+from parley_arena.results.conversion import converted
+from parley_arena.results.record import Match, Results, without_notes
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.spreadsheets import Cell
 from parley_protocol.helpers.text import decode_text
-from parley_protocol.records import MatchRecord
-from parley_protocol.tournaments import Settings
-from parley_server.export.lines import UNREADABLE, MatchLine, read_export, version_of
+from parley_protocol.names import name_key
+from parley_protocol.rosters import Attendance, Attendee
+from parley_server.export.gradebook import gradebook
+from parley_server.export.lines import UNREADABLE, MatchLine, Origin, decode_match, read_export, version_of
+from parley_server.export.writing import encoded
+
+EXPORT = "export.jsonl"
 
 
-@dataclass(frozen=True)
-class SavedMatch:
-    settings: Settings
-    """With every rule filled in, and the seed if the file has it."""
-    record: MatchRecord
-    moves: list[Any]
-    """One for each of the record's turns."""
+def load(source: str | PathLike[str]) -> Results:
+    """The results in a folder from `--out`, an export, a saved run or a file of the Negotiation Challenge."""
+    results = open_results(Path(source))
+    lines = list(results.lines())
+    return Results(results.header, lambda: lines)
 
 
-class _Printed(Struct):
-    """What `parley run --json` prints."""
+def open_results(source: Path) -> Results:
+    """As `load`, but an export's matches stay in the file until they are asked for."""
+    path, *others = files_in(source)
+    if others:
+        listed = ", ".join(str(each.parent) for each in (path, *others))
+        raise Refusal("bad_file", f"{source} holds several games; name one: {listed}")
+    with _reading(path) as file:
+        if version_of(file.readline()) is None and path.suffix != ".jsonl":
+            return converted(decode_text(path.read_bytes(), str(path)), str(path))
+        file.seek(0)
+        return Results(read_export(file, str(path)).header, partial(_lines_in, path))
 
-    settings: Settings
-    matches: list[MatchRecord]
-    moves: dict[str, list[Any]]
-    seed: int | None
+
+def files_in(source: Path) -> list[Path]:
+    """The file itself, or the export of each game in a folder from `--out`."""
+    if not source.is_dir():
+        return [source]
+    if exports := sorted(source.glob(EXPORT)) or sorted(source.glob(f"*/{EXPORT}")):
+        return exports
+    saved = min(source.glob("a.json"), default=None) or min(source.glob("*/a.json"), default=None)
+    advice = f"name one saved run, such as {saved}" if saved else f"it has no {EXPORT}"
+    raise Refusal("bad_file", f"{source} is a folder; {advice}")
 
 
-def read_match(path: Path, match: str) -> SavedMatch:
-    """`match` is an id, or the number that ends one."""
+def find_match(results: Results, wanted: str, source: Path) -> Match:
+    """`wanted` is an id, or the number that ends one."""
+    for line in results.lines():
+        if wanted in (line.id, line.id.rpartition(".")[2]):
+            return Match(line, results)
+    has = f"games 0 to {results.info.played - 1}" if results.info.played else "no games"
+    raise Refusal(
+        "not_found", f"{source} has no match {wanted!r}" + f": it has {has}" * results.is_comparison
+    )
+
+
+def is_saved_run(path: Path) -> bool:
+    try:
+        with _reading(path) as file:
+            return converted(decode_text(file.read(), str(path)), str(path)).info.id == "run"
+    except Refusal:
+        return False
+
+
+def export_lines(results: Results) -> Iterator[bytes]:
+    """It may be shown to a whole class, so it has no notes or prompts of an entry that was handed in."""
+    header, handed_in = results.header, {name for name, each in results.origins.items() if each.is_handed_in}
+    if header.run:
+        origins = {name: _without_secrets(each) for name, each in header.run.entrants.items()}
+        header = replace(
+            header, run=replace(header.run, entrants=origins, left_out=dict.fromkeys(header.run.left_out, ""))
+        )
+    yield encoded(header)
+    for line in (match.line for match in results.matches):
+        if seats := {seat for seat, name in line.seats.items() if name in handed_in}:
+            prompts = [asked for asked in line.prompts if line.turns[asked.turn].seat not in seats]
+            line = replace(line, turns=without_notes(line.turns, seats), prompts=prompts)
+        yield encoded(line)
+
+
+def grade_rows(results: Results) -> list[list[Cell]]:
+    """The gradebook, with a row for every entry, and why it was left out or lost turns."""
+    info, run = replace(results.info, standings=results.standings), results.header.run
+    blank: dict[str, Any] = dict.fromkeys(("connected", "ready", "prompted", "disqualified"), False)
+    entrants = [
+        Attendee(name=row.name, roster="unlisted", joined=True, playing=0, **blank) for row in info.standings
+    ]
+    headings, *played = gradebook(info, Attendance([], entrants), list(info.seats))
+    causes = {name: each.lost_turns for name, each in results.origins.items()} | results.let_down
+    rows: list[list[Cell]] = [
+        [name, "unfinished" if results.stopped else status, *figures, causes.get(str(name))]
+        for name, status, *figures in played
+    ]
+    for name, cause in run.left_out.items() if run else ():
+        rows.append([name, "left out", *[None] * (len(headings) - 2), cause])
+    return [[*headings, "cause"], *sorted(rows, key=lambda row: name_key(str(row[0])))]
+
+
+def _without_secrets(origin: Origin) -> Origin:
+    if not origin.is_handed_in:
+        return origin
+    return replace(origin, lost_turns=None, model=origin.model and replace(origin.model, strategy=""))
+
+
+def _lines_in(path: Path) -> Iterator[MatchLine]:
+    with _reading(path) as file:
+        for _, text in read_export(file, str(path)).lines:
+            yield decode_match(text)
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
-            is_export = version_of(file.readline()) is not None
-            file.seek(0)
-            if is_export:
-                found = _in_export(file, str(path), match)
-            elif is_run(text := decode_text(file.read(), str(path))):
-                found = _in_run(path, match)
-            else:
-                found = _in_printed(text, match)
+            yield file
     except OSError as error:
         raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
     except UNREADABLE as error:
-        kinds = "an export, a saved run nor what `parley run --json` prints"
-        raise Refusal("bad_file", f"{path} is neither {kinds}: {error}") from None
+        raise Refusal("bad_file", f"{path} is damaged ({error}); `parley verify` says where") from None
     except ValueError as error:
         raise Refusal("bad_file", str(error)) from None
-    if found is None:
-        raise Refusal("not_found", f"{path} has no match {match!r}")
-    return found
-
-
-def _in_export(file: BinaryIO, source: str, match: str) -> SavedMatch | None:
-    header, _, lines = read_export(file, source)
-    for _, text in lines:
-        line = msgspec.json.decode(text, type=MatchLine)
-        if _is_called(line, match):
-            if line.moves is None:
-                raise ValueError(f"{source} hides its scenario until the tournament is over; export it then")
-            return SavedMatch(replace(header.tournament.settings, seed=header.seed), line, line.moves)
-    return None
-
-
-def _in_run(path: Path, match: str) -> SavedMatch | None:
-    """Its games go by their numbers in `parley inspect`."""
-    run = read_run(path)
-    if run.rule_set is None:
-        raise ValueError(f"{path} does not say which rules it was played under")
-    settings = Settings(
-        id="run",
-        game=run.rule_set,
-        rules=run.rules,
-        move_seconds=run.move_seconds or MODEL_MOVE_SECONDS,
-        seed=run.seed if run.version else None,
-    )
-    for index, game in enumerate(run.games):
-        if _is_called(record := replace(game.match, id=f"run.{index}"), match):
-            return SavedMatch(settings, record, game.moves)
-    return None
-
-
-def _in_printed(text: str, match: str) -> SavedMatch | None:
-    printed = msgspec.json.decode(text, type=_Printed)
-    for record in printed.matches:
-        if _is_called(record, match):
-            return SavedMatch(
-                replace(printed.settings, seed=printed.seed), record, printed.moves.get(record.id, [])
-            )
-    return None
-
-
-def _is_called(record: MatchRecord, match: str) -> bool:
-    return match in (record.id, record.id.rpartition(".")[2])

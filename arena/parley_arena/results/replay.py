@@ -3,17 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
-from parley_arena.asking import Asker
-from parley_arena.entrants.specs import Entrant
-from parley_arena.results.files import SavedMatch
+from parley_arena.entrants.entrant import Entrant, Questioner
+from parley_arena.entrants.luck import seed_of_repeat
+from parley_arena.results.record import Match, Results
 from parley_protocol import IllegalMove
 from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
 from parley_protocol.names import name_key
 from parley_protocol.narration import retyped
-from parley_server.referee.state import Rulebook
+from parley_server.export.lines import Origin
 
 
 @dataclass(frozen=True)
@@ -22,7 +20,7 @@ class Difference:
     view: Any
     saved: Any
     new: Any
-    """As the bot returned it, if it was illegal."""
+    """As plain data, if it was illegal."""
     objection: str | None
 
 
@@ -34,7 +32,7 @@ class Comparison:
     difference: Difference | None
 
 
-def seats_to_try(saved: SavedMatch, name: str, wanted: str | None) -> list[str]:
+def seats_to_try(saved: Match, name: str, wanted: str | None) -> list[str]:
     """The seat or the player that is `wanted`; else the seat that this name had; else every seat."""
     seats = saved.record.seats
     if wanted in seats:
@@ -46,29 +44,27 @@ def seats_to_try(saved: SavedMatch, name: str, wanted: str | None) -> list[str]:
     return held or list(seats)
 
 
-async def compare(saved: SavedMatch, rulebook: Rulebook, entrant: Entrant, seat: str) -> Comparison:
+async def compare(saved: Match, results: Results, entrant: Entrant, seat: str) -> Comparison:
     """It stops at the first difference, since the saved replies answer the saved move."""
-    game, record, same = rulebook.game, saved.record, 0
-    asker = Asker(entrant.bot, game, saved.settings.move_seconds)
-    try:
-        match = MatchState(game, rulebook.config, retyped(record.scenario, game.scenario_type))
-        moves = [retyped(move, game.move_type) for move in saved.moves]
-        turns = list(zip(record.turns, moves, strict=True))
-    except (ValueError, msgspec.ValidationError) as error:
-        raise Refusal("bad_file", f"{record.id} is not a whole match of {game.name}: {error}") from None
-    for number, (turn, move) in enumerate(turns):
+    record, header, same = saved.record, results.header, 0
+    game, _ = results.rules_of(record.game)
+    questioner = Questioner(entrant, game, results.info.settings.move_seconds)
+    own_seed = results.origins.get(record.seats[seat], Origin()).seed
+    varies = header.fixed_scenario and header.run and header.run.luck_varies
+    seed = seed_of_repeat(results.seed if own_seed is None else own_seed, record.repeat if varies else 0)
+    for number, (turn, sent, match) in enumerate(
+        zip(record.turns, saved.moves, saved.positions(), strict=False)
+    ):
         if turn.seat == seat:
-            view = game.view(match.state, seat)
-            returned = asker.ask(view, record.id, number, seat, record.seats, saved.settings.seed)
-            returned = await returned if asker.player.is_async else returned
+            view, move = game.view(match.state, seat), retyped(sent, game.move_type)
+            returned = await questioner.ask(view, record.id, number, seat, record.seats, seed)
             try:
-                new = asker.legal_move(returned, view)
+                new = questioner.legal_move(returned, view)
             except IllegalMove as objection:
                 return Comparison(seat, same, Difference(number, view, move, returned, str(objection)))
             if not _do_the_same(match, seat, move, new):
                 return Comparison(seat, same, Difference(number, view, move, new, None))
             same += 1
-        match.apply(turn.seat, move)
     return Comparison(seat, same, None)
 
 

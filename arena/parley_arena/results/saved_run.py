@@ -1,14 +1,26 @@
-"""A run: one strategy's games, in any game. These types are a stored format."""
+"""The file that `--save` writes: one entrant's games, as a view of the record. Its types are a stored format."""
 
-from typing import Annotated, Any
+import zlib
+from collections.abc import Sequence
+from statistics import fmean, median, stdev
+from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
-from parley_arena.results.prompts import Asked, Player
+from parley_arena.results.record import Match, Results
+from parley_arena.results.statistics import let_down, not_a_result, opponent_in
 from parley_bots.llm import Usage
-from parley_protocol.records import MatchRecord
-from parley_protocol.usage import UsageTotal
+from parley_games.split import SPLIT
+from parley_games.split.drawing import SplitScenario
+from parley_protocol.narration import retyped
+from parley_protocol.plugins import game_called
+from parley_protocol.records import Fault, MatchRecord
+from parley_protocol.scenario_sets import scenarios_in
+from parley_protocol.split import Action, Bundle, SplitEntry, rest
+from parley_protocol.usage import UsageTally, UsageTotal
+from parley_server.export.lines import Asked, ModelPlayer
 
 VERSION = 2
 
@@ -33,11 +45,6 @@ class Game(Struct, kw_only=True):
     moves: list[Any]
     """One for each of the match's turns."""
     prompts: list[Asked] = []
-
-    @property
-    def is_spoiled(self) -> bool:
-        """The provider lost some side a turn, so the score is not the strategy's alone."""
-        return any(turn.fault == "provider" for turn in self.match.turns)
 
 
 class Stats(Struct, kw_only=True):
@@ -79,14 +86,169 @@ class Heading(Struct, kw_only=True):
     move_seconds: float | None = None
     model: str | None = None
     thinking: str | None = None
-    players: dict[str, Player] = {}
+    players: dict[str, ModelPlayer] = {}
     """By name, those that were prompts."""
     usage: Usage | None = None
     """Of every seat."""
     stopped: str | None = None
     """Why the run ended before its last game."""
+    luck_varies: bool = False
+    """On fixed scenarios, each repeat gave the bots other luck."""
 
 
 class Run(Heading, kw_only=True):
     games: list[Game]
     stats: Stats = msgspec.field(default_factory=Stats)
+
+
+HarnessSeat = Literal["A", "B"]
+
+
+OTHER_SEAT = {"A": "B", "B": "A"}
+
+
+class HarnessShares(Struct):
+    my_share: Bundle
+    their_share: Bundle
+
+
+class HarnessTurn(Struct, kw_only=True):
+    round: int
+    player: HarnessSeat
+    action: Action
+    message: str | None = None
+    reasoning: str | None = None
+    offer: HarnessShares | None = None
+    fault: Fault | None = None
+    """Set if the referee moved for the player. `reasoning` then holds the cause."""
+    ms: int = 0
+
+
+def saved_run(results: Results, name: str) -> Run:
+    games, header = [_game(match, seat, results) for match, seat in results.games_of(name)], results.header
+    met = {name, *(each for game in games for each in game.match.seats.values())}
+    players = {each: origin.model for each, origin in results.origins.items() if origin.model and each in met}
+    run = Run(
+        prompt=players[name].strategy if name in players else "",
+        seed=results.seed,
+        elapsed=header.run.elapsed if header.run else 0,
+        version=VERSION,
+        name=name,
+        against=", ".join(dict.fromkeys(game.against for game in games)),
+        rule_set=results.info.game or None,
+        rules=results.info.settings.rules,
+        fixed_scenarios=len(scenarios_in(header.scenario)),
+        move_seconds=results.info.settings.move_seconds,
+        players=players,
+        stopped=results.stopped,
+        luck_varies=bool(header.run and header.run.luck_varies),
+        games=games,
+        stats=_stats(results, name, games),
+    )
+    if first := next(iter(players.values()), None):
+        run.provider, run.model, run.thinking = first.provider, first.model, first.thinking
+        run.usage = Usage(retries=header.run.retries if header.run else 0)
+        for each in (turn.usage for game in games for turn in game.match.turns if turn.usage):
+            run.usage.add(
+                Usage(each.calls, 0, each.input_tokens, each.output_tokens, each.thought_tokens, each.ms)
+            )
+    return run
+
+
+def encoded_run(results: Results, name: str) -> bytes:
+    run = saved_run(results, name)
+    games = [
+        _harness_fields(game) | asdict(game) if game.match.game == SPLIT.name else game for game in run.games
+    ]
+    return msgspec.json.format(msgspec.json.encode(asdict(run) | {"games": games})) + b"\n"
+
+
+def _game(match: Match, seat: str, results: Results) -> Game:
+    """Efficiency is known if the game's analysis has `pareto_optimal`, or `welfare` and `max_welfare`."""
+    record, roles = match.record, results.info.seats
+    against, seats = opponent_in(record, seat), [each for each in roles if roles[each] == roles[seat]]
+    theirs = [
+        match.scores.get(other) for other, name in record.seats.items() if name == against and other != seat
+    ]
+    counted = [score for score in theirs if score is not None]
+    game = Game(
+        number=record.repeat * len(seats) + seats.index(seat),
+        against=against,
+        user_role=seat,
+        user_score=match.scores.get(seat),
+        baseline_score=fmean(counted) if counted else None,
+        deal_reached=record.ending == "deal",
+        match=record,
+        moves=match.moves,
+        prompts=match.line.prompts,
+    )
+    facts = match.analysis() if game.deal_reached and game_called(record.game) else None
+    match facts:
+        case {"pareto_optimal": bool(is_optimal)}:
+            game.pareto_optimal = is_optimal
+    match facts:
+        case {"welfare": int() | float() as welfare, "max_welfare": int() | float() as most} if most > 0:
+            game.welfare = welfare / most
+    return game
+
+
+def _stats(results: Results, name: str, games: Sequence[Game]) -> Stats:
+    lines = [match.line for match, _ in results.games_of(name)]
+    own_turns = (turn for game in games for turn in game.match.turns if turn.seat == game.user_role)
+    stats = Stats(
+        games_played=len(games),
+        deals_reached=sum(game.deal_reached for game in games),
+        usage=UsageTally.of(own_turns).total,
+        not_a_result=not_a_result(let_down(lines), lines),
+    )
+    row = next((row for row in results.standings if row.name == name), None)
+    if stats.not_a_result or row is None:
+        return stats
+    stats.mean, stats.low, stats.high, stats.deal_rate = map(
+        _rounded, (row.mean, row.low, row.high, row.deal_rate)
+    )
+    stats.pareto_efficiency = _mean(
+        [game.pareto_optimal for game in games if game.pareto_optimal is not None]
+    )
+    stats.welfare = _mean([game.welfare for game in games if game.welfare is not None])
+    if scores := [game.user_score for game in games if game.user_score is not None]:
+        stats.median, stats.min, stats.max = map(_rounded, (median(scores), min(scores), max(scores)))
+        stats.std = _rounded(stdev(scores)) if len(scores) > 1 else 0.0
+    return stats
+
+
+def _mean(samples: Sequence[float]) -> float | None:
+    return _rounded(fmean(samples)) if samples else None
+
+
+def _rounded(value: float | None) -> float | None:
+    return None if value is None else round(value, 4)
+
+
+def _harness_fields(game: Game) -> dict[str, Any]:
+    """A game of `split` also has the fields of the Negotiation Challenge's harness."""
+    record = game.match
+    scenario, history = retyped(record.scenario, SplitScenario), retyped(record.history, list[SplitEntry])
+    turns = [
+        HarnessTurn(
+            round=index // 2 + 1,
+            player=entry.seat,
+            action=entry.action,
+            message=entry.message,
+            reasoning=turn.note or turn.detail,
+            offer=entry.keep and HarnessShares(entry.keep, rest(scenario.pool, entry.keep)),
+            fault=turn.fault,
+            ms=turn.ms,
+        )
+        for index, (entry, turn) in enumerate(zip(history, record.turns, strict=True))
+    ]
+    return {
+        "scenario_seed": zlib.crc32(msgspec.json.encode(scenario)) >> 1,
+        "final_round": turns[-1].round if turns else 0,
+        "turns": turns,
+        "pool": scenario.pool,
+        "valuations_user": scenario.values[game.user_role],
+        "valuations_baseline": scenario.values[OTHER_SEAT[game.user_role]],
+        "ending": record.ending,
+        "forfeited": record.forfeited,
+    }

@@ -1,108 +1,207 @@
-"""A folder in which a long run keeps its matches as it goes, so that the same command can carry it on.
+"""A folder in which a long run keeps its moves as it goes, so that the same command can carry it on.
 
-The matches are in the referee's own databases, which outlive a kill. Beside them is the plan: all that must
-be the same for the rest of the run to belong with its start.
+Beside the moves are the facts: all that must be the same for the rest of the run to belong with its start.
 """
 
 import hashlib
-from collections.abc import Iterable
+import secrets
+import sqlite3
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import msgspec
+from filelock import FileLock, Timeout
 from msgspec import Struct
 
-from parley_arena.entrants.sandbox.runner import Runner
-from parley_arena.entrants.specs import AnyEntrant, Spec
-from parley_bots.prompted import PromptedBot
+from parley_arena.entrants.specs import Spec
+from parley_arena.runs.field import Field
+from parley_arena.runs.migrations import facts_of_version_1, read_version_1
+from parley_arena.runs.plan import Plan
 from parley_protocol.errors import Refusal
-from parley_protocol.tournaments import Settings
+from parley_protocol.helpers.files import write_whole
+from parley_server.export.lines import Origin
+from parley_server.referee.matches.log import Deal, MatchKey, Play
+from parley_server.referee.tournament import Effects
 
-VERSION = 1
-_PLAN = "plan.json"
+VERSION = 2
+_PLAN, _MOVES = "plan.json", "moves.jsonl"
 
 
-class Plan(Struct):
+class KeptPlan(Struct):
     """A stored format."""
 
     facts: dict[str, Any]
     drawn_seed: int | None = None
     """For a run that was given none."""
     version: int = VERSION
-
-    @property
-    def digest(self) -> str:
-        return _digest(msgspec.json.encode(self.facts, order="sorted"))[:8]
-
-
-def plan_of(tournaments: Iterable[Settings], entrants: Iterable[tuple[str, AnyEntrant]]) -> Plan:
-    """Each entrant comes with its SPEC."""
-    facts: dict[str, Any] = {}
-    for settings in tournaments:
-        for name, value in msgspec.to_builtins(settings).items():
-            facts.setdefault(name, []).append(_digest(msgspec.json.encode(value)))
-    for spec, entrant in entrants:
-        facts.setdefault("the entrants", []).append(entrant.name)
-        facts |= {f"the {what} of {entrant.name}": fact for what, fact in _facts_of(spec, entrant).items()}
-    return Plan(msgspec.json.decode(msgspec.json.encode(facts)))
+    secret: str | None = None
+    """Of the scenarios, where it does not follow from the seed."""
+    outputs: list[str] = []
+    """The files that the run has written or will write, and so may replace."""
 
 
-def keep_progress(folder: Path, plan: Plan) -> Plan | None:
-    """Ready the folder, and give the plan of the run that it already holds, if any. Another is refused."""
-    path = folder / _PLAN
-    try:
-        if path.exists():
-            return _same_plan(msgspec.json.decode(path.read_bytes(), type=Plan), plan, folder)
-        folder.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(".draft")
-        if any(each != draft for each in folder.iterdir()):
-            raise Refusal("bad_setting", f"{folder} holds other files; name a new folder for the progress")
-        draft.write_bytes(msgspec.json.encode(plan))
-        draft.replace(path)
-    except OSError as error:
-        raise Refusal("bad_setting", f"can't keep the progress in {folder}: {error.strerror}") from None
-    except msgspec.DecodeError as error:
-        raise Refusal("bad_file", f"{path} is not the plan of a run: {error}") from None
-    return None
+class KeptMove(Struct, array_like=True):
+    """A line of the file of moves. A stored format."""
+
+    game: str
+    match: MatchKey
+    play: Play
 
 
-def _same_plan(kept: Plan, wanted: Plan, folder: Path) -> Plan:
-    if kept.version > VERSION:
-        raise Refusal(
-            "bad_file", f"{folder} has format version {kept.version}; upgrade Parley to carry it on"
+class Progress:
+    """Until it has a folder, it keeps nothing."""
+
+    def __init__(self) -> None:
+        self.folder: Path | None = None
+        self.is_resumed = False
+        self.is_spent = False
+        """The run is whole, and its results are written."""
+        self.seed: int | None = secrets.randbits(48)
+        """For a run that was given none, so that any result can be played again."""
+        self.secret: str | None = None
+        self.outputs: list[str] = []
+        self._moves: defaultdict[str, defaultdict[MatchKey, list[Play]]] = defaultdict(
+            lambda: defaultdict(list)
         )
-    # A setting that a later Parley added is not in the kept plan, and was at its default.
-    if changed := [name for name, fact in kept.facts.items() if wanted.facts.get(name) != fact]:
+        self._in_play: dict[tuple[str, int], tuple[MatchKey, Iterator[int]]] = {}
+        self._file: BinaryIO | None = None
+
+    def read(self, folder: Path, facts: dict[str, Any], fields: Mapping[str, Field]) -> None:
+        """Take up the run that the folder holds, if any. Another run is refused."""
+        self.folder, self._facts = folder, facts
+        with _explained(folder):
+            if not (folder / _PLAN).exists():
+                if folder.exists() and any(
+                    each.name != _MOVES and not each.name.startswith(".") for each in folder.iterdir()
+                ):
+                    raise Refusal(
+                        "bad_setting", f"{folder} holds other files; name a new folder for the progress"
+                    )
+                return
+            kept = msgspec.json.decode((folder / _PLAN).read_bytes(), type=KeptPlan)
+            if kept.version > VERSION:
+                raise Refusal(
+                    "bad_file", f"{folder} has format version {kept.version}; upgrade Parley to carry it on"
+                )
+            _require_same(
+                kept.facts if kept.version == VERSION else facts_of_version_1(kept.facts, facts),
+                facts,
+                folder,
+            )
+            self.is_resumed, self.seed, self.secret, self.outputs = (
+                True,
+                kept.drawn_seed,
+                kept.secret,
+                kept.outputs,
+            )
+            if kept.version == 1:
+                self.secret = read_version_1(folder, kept.facts, fields, self._moves)
+                return
+            # The last line may have been cut short by a kill.
+            for line in (folder / _MOVES).read_bytes().split(b"\n")[:-1]:
+                move = msgspec.json.decode(line, type=KeptMove)
+                self._moves[move.game][move.match].append(move.play)
+
+    @contextmanager
+    def keeping(self, outputs: Iterable[str]) -> Iterator[None]:
+        if not (folder := self.folder):
+            yield
+            return
+        plan = KeptPlan(self._facts, self.seed, VERSION, self.secret, sorted({*self.outputs, *outputs}))
+        moves = (
+            KeptMove(game, match, play)
+            for game, matches in self._moves.items()
+            for match, plays in matches.items()
+            for play in plays
+        )
+        with ExitStack() as stack:
+            with _explained(folder):
+                folder.mkdir(parents=True, exist_ok=True)
+                stack.enter_context(FileLock(folder / ".lock", timeout=0))
+                write_whole(folder / _MOVES, map(_line, moves))
+                write_whole(folder / _PLAN, [msgspec.json.encode(plan)])
+                self._file = stack.enter_context((folder / _MOVES).open("ab", buffering=0))
+            yield
+
+    def moves_of(self, game: str) -> Mapping[MatchKey, Sequence[Play]]:
+        return self._moves[game]
+
+    def keep(self, game: str, effects: Sequence[Effects]) -> None:
+        if not (self._file and self.folder):
+            return
+        lines = []
+        for number, entry in (line for each in effects for line in each.journal):
+            if isinstance(entry, Deal):
+                self._in_play[game, number] = entry.key, count()
+            elif isinstance(entry, Play):
+                match, turns = self._in_play[game, number]
+                if next(turns) >= len(self._moves[game].get(match, ())):
+                    lines.append(_line(KeptMove(game, match, entry)))
+        with _explained(self.folder):
+            self._file.write(b"".join(lines))
+
+
+def facts_of(plan: Plan, fields: Mapping[str, Field]) -> dict[str, Any]:
+    facts: dict[str, Any] = {"the game's code": [game.code for game in plan.games]}
+    for field in fields.values():
+        for name, value in msgspec.to_builtins(field.settings).items():
+            facts.setdefault(name, []).append(digest(msgspec.json.encode(value)))
+        for entrant in field.entrants:
+            facts.setdefault("the entrants", []).append(entrant.name)
+            facts |= {
+                f"the {what} of {entrant.name}": fact for what, fact in _facts_of(entrant.origin).items()
+            }
+    return dict(msgspec.json.decode(msgspec.json.encode(facts)))
+
+
+def digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _facts_of(origin: Origin) -> dict[str, Any]:
+    """Not a model's address or its limit on tokens, which may be what had to be put right."""
+    if model := origin.model:
+        return {
+            "strategy": digest(model.strategy.encode()),
+            "model": (model.provider, model.model),
+            "thinking": model.thinking,
+            "temperature": model.temperature,
+            "price": model.price,
+            "conditions": model.as_harness,
+        }
+    if origin.is_handed_in:
+        return {"code": origin.sha256}
+    spec = Spec.parse(origin.spec or "")
+    code = [digest(spec.file.read_bytes())] if spec.file else spec.source
+    return {"code": code, "modules": origin.sha256, "settings": spec.settings}
+
+
+def _require_same(kept: Mapping[str, Any], wanted: Mapping[str, Any], folder: Path) -> None:
+    # A setting that a later Parley added is not among those kept, and was at its default.
+    if changed := [name for name, fact in kept.items() if wanted.get(name) != fact]:
         named = ["the entrants"] if "the entrants" in changed else changed
         raise Refusal(
             "conflict",
             f"{folder} holds a run that differs in {', '.join(named)}; "
             "give the same command as then, or name a new folder",
         )
-    return kept
 
 
-def _facts_of(text: str, entrant: AnyEntrant) -> dict[str, Any]:
-    """Not a model's address or its limit on tokens, which may be what had to be put right."""
-    if isinstance(bot := entrant.bot, PromptedBot):
-        settings = bot.model.settings
-        return {
-            "strategy": _digest(bot.strategy.encode()),
-            "model": (settings.provider, settings.model),
-            "thinking": settings.thinking,
-            "temperature": settings.temperature,
-            "price": settings.price,
-            "conditions": bot.as_harness,
-        }
-    if isinstance(bot, Runner) and bot.program.sha256:
-        return {"code": bot.program.sha256}
-    spec = Spec.parse(text)
-    path = Path(spec.source.rpartition(":")[0] if ".py:" in spec.source else spec.source)
-    return {
-        "code": [_digest(path.read_bytes())] if path.is_file() else spec.source,
-        "settings": spec.settings,
-    }
+def _line(move: KeptMove) -> bytes:
+    return msgspec.json.encode(move) + b"\n"
 
 
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
+@contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Timeout:
+        raise Refusal("conflict", f"another command is playing the run in {folder}") from None
+    except OSError as error:
+        raise Refusal("bad_setting", f"can't keep the progress in {folder}: {error.strerror}") from None
+    except (msgspec.DecodeError, sqlite3.Error) as error:
+        raise Refusal("bad_file", f"{folder} is not the progress of a run, or is damaged: {error}") from None

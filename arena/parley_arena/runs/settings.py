@@ -16,17 +16,25 @@ from parley_protocol.helpers.text import decode_text
 from parley_protocol.plugins import Plugins, rule_set_name
 from parley_protocol.scenario_sets import even_matches, scenarios_in
 from parley_protocol.tournaments import Settings
-from parley_server.referee.state import Rulebook, TournamentState, new_state
-
-ENTRANTS = "entrants"
-"""The table of the file that is no setting of a tournament: it lists SPECs for commands that play them."""
+from parley_server.referee.creation import new_state
+from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.state import TournamentState
 
 
 def load_settings(
     config: Path | None, defaults: Mapping[str, Any] | None = None, /, **flags: Any
 ) -> Settings:
     """Flags that aren't None beat the file, which beats `defaults`. A `scenario` flag is a `Path`."""
-    in_file = _read_config(config) if config else {}
+    in_file = settings_in(read_toml(config), config) if config else {}
+    return merged_settings(in_file, config, defaults, flags)
+
+
+def merged_settings(
+    in_file: Mapping[str, Any],
+    config: Path | None,
+    defaults: Mapping[str, Any] | None,
+    flags: Mapping[str, Any],
+) -> Settings:
     given = {name: _without_numpy(value) for name, value in flags.items() if value is not None}
     fields = {**(defaults or {}), **in_file, **given}
     if "id" not in fields:
@@ -50,7 +58,7 @@ def load_settings(
             advice = f"no game was named, so it was read for {settings.game}"
             raise Refusal(refusal.code, f"{refusal.message} ({advice})") from None
         count = len(scenarios_in(settings.scenario))
-        if count > 1 and "matches_per_pair" not in in_file | given:
+        if count > 1 and "matches_per_pair" not in {*in_file, *given}:
             return replace(settings, matches_per_pair=even_matches(count, settings.matches_per_pair))
     return settings
 
@@ -65,16 +73,18 @@ def _without_numpy(value: Any) -> Any:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(decode_text(_read(path), str(path)))
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise Refusal("bad_file", f"{path} is not valid TOML: {error}") from None
     except ValueError as error:
         raise Refusal("bad_file", str(error)) from None
 
 
-def _read_config(path: Path) -> dict[str, Any]:
-    fields = read_toml(path)
-    fields.pop(ENTRANTS, None)
+def settings_in(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
+    """A table of the file at `path`, less its lists of entrants. The files that it names lie beside that one."""
+    fields = {name: value for name, value in table.items() if name not in ("entrants", "against")}
     for name in fields:
+        if name == "games":
+            raise Refusal("bad_file", f"{path} lists several games, which only run, test and compare take")
         if name not in Settings.__struct_fields__:
             close = get_close_matches(name, Settings.__struct_fields__, n=1, cutoff=0.75)
             advice = f"did you mean {close[0]!r}?" if close else "a rule of the game goes under [rules]"
@@ -93,9 +103,9 @@ def _read(path: Path) -> bytes:
         raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
 
 
-def require_an_end(settings: Settings, plugins: Plugins) -> None:
+def require_an_end(settings: Settings, rulebook: Rulebook) -> None:
     """For a local run, which has no host to end it."""
-    if settings.hold_open or plugins.formats.load(settings.format).endless:
+    if settings.hold_open or rulebook.format.endless:
         what = "with hold_open, a tournament" if settings.hold_open else f"a {settings.format}"
         raise Refusal("bad_setting", f"{what} never ends by itself; host it with parley serve")
 

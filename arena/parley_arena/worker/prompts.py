@@ -4,18 +4,17 @@ import asyncio
 import logging
 from contextlib import aclosing, suppress
 from functools import partial
-from math import inf
 from typing import Any
 
+from parley_arena.entrants.in_process import InProcess
 from parley_arena.worker.jobs import Jobs
 from parley_arena.worker.session import Session
 from parley_bots.llm import Model, ModelSettings, NoAnswer, Usage
 from parley_bots.prompted import PromptedBot
-from parley_protocol.names import parse_match_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.prompts import Prompt, Prompts
 from parley_protocol.tournaments import TournamentInfo
-from parley_sdk import Client, Turn
+from parley_sdk import Turn
 
 logger = logging.getLogger(__name__)
 
@@ -60,27 +59,14 @@ class PromptPlayer:
         return not self._is_model_tried or failures >= _FAILURES_TO_REPORT
 
     async def _stand_in_for(self, entry: Prompt, config: Any) -> None:
-        session, bot = (
-            self._session,
-            PromptedBot(self._model, entry.prompt, config=config, on_the_clock=False),
-        )
+        bot = PromptedBot(self._model, entry.prompt, config=config, on_the_clock=False)
 
         async def move(view: Any, turn: Turn) -> Any:
-            if parse_match_id(turn.match)[0] != session.tournament:
-                # The name may have had a match elsewhere in play, and the host pays only for this tournament.
-                await asyncio.Event().wait()
-            try:
-                answer = await bot.move(view, turn)
-                self._retries_when_last_answered = self.usage.retries
-                return answer
-            finally:
-                # Or the SDK would call a slow answer late.
-                turn.deadline = inf
+            answer = await bot.move(view, turn)
+            self._retries_when_last_answered = self.usage.retries
+            return answer
 
-        client = partial(
-            Client, move, name=entry.name, server=session.api.url, max_matches=bot.max_matches, patience=inf
-        )
-        await session.stand_in_for(entry.name, lambda token: client(token=token).attend())
+        await self._session.stand_in_for(entry.name, InProcess(move, entry.name), bot.max_matches)
 
     async def _count_call(self) -> None:
         async with self._counting:

@@ -2,14 +2,19 @@
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from functools import partial
+from math import inf
 from typing import Any, TypeVar
 
 from parley_arena.hosting.api import Api, route
 from parley_protocol.errors import Refusal
+from parley_protocol.messages import Result, Turn
+from parley_protocol.names import parse_match_id
 from parley_protocol.prompts import CallCount, Clearance
 from parley_protocol.tournaments import TournamentInfo
+from parley_sdk import Client
+from parley_sdk.turns import Send, Stop, TurnTaker
 from parley_server.accounts.identities import stand_in_token
 
 logger = logging.getLogger(__name__)
@@ -55,11 +60,20 @@ class Session:
         while (await self.report()).status != "finished":
             await self.pause()
 
-    async def stand_in_for(self, name: str, play: Callable[[str], Awaitable[None]]) -> None:
-        """Call `play` with a token for the name, and again whenever it ends, until cancelled."""
+    async def stand_in_for(self, name: str, turns: TurnTaker, max_matches: int) -> None:
+        """Play under an entrant's name, signing in again whenever that ends, until cancelled."""
+        token = stand_in_token(self._host_token, name, self.tournament)
+        own_turns = _InOneTournament(turns, self.tournament)
         while True:
             try:
-                await play(stand_in_token(self._host_token, name, self.tournament))
+                await Client(
+                    own_turns,
+                    name=name,
+                    server=self.api.url,
+                    token=token,
+                    max_matches=max_matches,
+                    patience=inf,
+                ).attend()
             except Refusal as refusal:
                 logger.warning("%s: %s; signing in again", name, refusal.message)
             await self.pause()
@@ -74,3 +88,29 @@ class Session:
                 if refusal.code != "unavailable":
                     raise
             await self.pause()
+
+
+class _InOneTournament(TurnTaker):
+    """The name may have had a match elsewhere in play, and the host plays only for this tournament."""
+
+    def __init__(self, turns: TurnTaker, tournament: str) -> None:
+        self.takes_changes = turns.takes_changes
+        self._turns = turns
+        self._tournament = tournament
+
+    def attach(self, send: Send, stop: Stop) -> None:
+        self._turns.attach(send, stop)
+
+    def start(self, message: Turn, seed: int | None) -> None:
+        if parse_match_id(message.match)[0] == self._tournament:
+            self._turns.start(message, seed)
+
+    def refused(self, match: str, number: int, reason: str) -> None:
+        self._turns.refused(match, number, reason)
+
+    def end(self, result: Result) -> None:
+        if parse_match_id(result.match)[0] == self._tournament:
+            self._turns.end(result)
+
+    def close(self) -> None:
+        self._turns.close()

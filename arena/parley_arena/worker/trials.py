@@ -1,50 +1,36 @@
-"""An upload's trial: a match in each seat against house bots, on a server and scenarios of its own."""
+"""An upload's trial: a match in each seat against house bots, on scenarios that are not the tournament's."""
 
-from collections.abc import AsyncIterator, Iterable
-from contextlib import asynccontextmanager, suppress
-from itertools import count
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from msgspec.structs import replace
 
-from parley_arena.entrants.specs import ProgramEntrant
-from parley_arena.local_server import play_tournament, results_of, throwaway_server
+from parley_arena.entrants.entrant import Entrant
+from parley_arena.runs.local_referee import LocalReferee
+from parley_arena.runs.recording import results_of
 from parley_arena.runs.settings import rulebook_of
-from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.tournaments import Settings
 from parley_protocol.uploads import CAUSE_LENGTH, Trial, Verdict
-from parley_sdk import Result, StopPlaying
-from parley_server.assembly.serving import Server
+from parley_sdk import StopPlaying
+from parley_server.export.lines import LocalRun
+from parley_server.referee.creation import new_state
+from parley_server.referee.scheduling.local_formats import TRIAL
+from parley_server.referee.tournament import Effects, Tournament
 
-_FORMAT = "trial"
-_SEATS_TRIED = 2
 # The same for every version, so that a fault comes back until it is mended.
 _SEED = 1
 
 
-class _EachSeat(Format):
-    summary = "The one entrant takes each seat of its role in turn, and house bots the others"
-
-    def fixtures(self, field: Field) -> Iterable[Fixture]:
-        ((name, role),) = field.entrants.items()
-        for own in [seat for seat in field.seats if field.seats[seat] == role][:_SEATS_TRIED]:
-            # Where the game has no house bot, the entrant plays itself.
-            lineup = (
-                name if seat == own else field.fillers.get(its, name) for seat, its in field.seats.items()
-            )
-            yield Fixture(tuple(lineup), 1)
-
-
 class Trials:
-    def __init__(self, server: Server, settings: Settings) -> None:
+    def __init__(self, settings: Settings) -> None:
         """`settings` are the tournament's public ones, which hold none of its scenarios."""
-        self._server = server
-        self._numbers = count(1)
         self.settings = Settings(
-            id=_FORMAT,
-            format=_FORMAT,
+            id=TRIAL,
+            format=TRIAL,
             game=settings.game,
             rules=settings.rules,
             move_seconds=settings.move_seconds,
@@ -54,40 +40,29 @@ class Trials:
             seed=_SEED,
         )
         try:
-            self.rulebook = rulebook_of(self.settings, server.options.plugins)
+            self.rulebook = rulebook_of(self.settings)
         except Refusal:
             # Rules that were fitted to the host's own scenario may allow no other.
             self.settings = replace(self.settings, rules={})
-            self.rulebook = rulebook_of(self.settings, server.options.plugins)
+            self.rulebook = rulebook_of(self.settings)
 
-    async def play(self, entrant: ProgramEntrant) -> Trial:
+    async def play(self, entrant: Entrant) -> Trial:
         """The entrant has started."""
-        settings = replace(self.settings, id=f"{_FORMAT}-{next(self._numbers)}")
-        try:
-            with suppress(StopPlaying):
-                await play_tournament(self._server, settings, [entrant], on_result=_stop_at_a_forfeit)
-            results = await results_of(self._server, settings.id)
-        finally:
-            with suppress(Refusal):
-                await self._server.services.tournaments.delete(settings.id)
-        return _judge(entrant.name, [match.record for match in results.matches])
-
-
-@asynccontextmanager
-async def open_trials(settings: Settings) -> AsyncIterator[Trials]:
-    plugins = Plugins()
-    plugins.formats.add(_FORMAT, _EachSeat())
-    async with throwaway_server(seed=_SEED, plugins=plugins) as server:
-        yield Trials(server, settings)
+        local = LocalReferee(new_state(self.settings, "tournament", Plugins(), "", time.time()), [entrant])
+        with suppress(StopPlaying):
+            await local.play(_stop_at_a_forfeit)
+        return _judge(
+            entrant.name, results_of(local.tournament, local.logs, LocalRun(entrants={}), []).lines()
+        )
 
 
 def failed(verdict: Verdict, cause: str) -> Trial:
     return Trial(verdict, cause[:CAUSE_LENGTH].encode(errors="replace").decode())
 
 
-def _stop_at_a_forfeit(name: str, result: Result) -> None:
+async def _stop_at_a_forfeit(tournament: Tournament, effects: Sequence[Effects]) -> None:
     """A bot that hangs would keep its author waiting as long again in the next seat."""
-    if result.ending == "forfeit":
+    if any(match.forfeited for match in tournament.recent):
         raise StopPlaying
 
 

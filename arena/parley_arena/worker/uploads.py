@@ -10,22 +10,21 @@ from contextlib import AsyncExitStack, aclosing, asynccontextmanager, suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 
-from parley_arena.entrants.running import running
+from parley_arena.entrants.entrant import Entrant, running
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
+from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.entrants.sandbox.log import Log
-from parley_arena.entrants.sandbox.relay import relay
-from parley_arena.entrants.sandbox.runner import Runner
 from parley_arena.entrants.sandbox.scratch import scratch_folder
-from parley_arena.entrants.specs import ProgramEntrant
 from parley_arena.entrants.submissions.entry import Entry, unpack_files
 from parley_arena.entrants.submissions.files import File
 from parley_arena.entrants.submissions.program import program_of
 from parley_arena.worker.jobs import Jobs, Work, until_first_ends
 from parley_arena.worker.session import Session
-from parley_arena.worker.trials import Trials, failed, open_trials
+from parley_arena.worker.trials import Trials, failed
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Settings, TournamentInfo
 from parley_protocol.uploads import PlayLog, Trial, TrialReport, Upload, UploadLogs, Uploads
+from parley_server.export.lines import Origin
 
 logger = logging.getLogger(__name__)
 
@@ -50,13 +49,13 @@ class UploadPlayer:
         session = self._session
         async with AsyncExitStack() as stack:
             self._scratch = stack.enter_context(scratch_folder())
-            trials = await stack.enter_async_context(open_trials(info.settings))
+            trials = Trials(info.settings)
             jobs = await stack.enter_async_context(aclosing(Jobs()))
             while True:
                 wanted: dict[tuple[str, str], Callable[[], Work]] = {}
                 for upload in (await session.call("GET", session.route("uploads"), Uploads)).uploads:
                     if upload.in_play and upload.trial and upload.trial.verdict != "cannot start":
-                        wanted[upload.key, "play"] = partial(self._play, upload, trials, info.settings)
+                        wanted[upload.key, "play"] = partial(self._play, upload, trials, info)
                     elif self._needs_trial(upload):
                         wanted[upload.key, "trial"] = partial(self._try, upload, trials)
                 await jobs.keep(wanted)
@@ -70,56 +69,53 @@ class UploadPlayer:
         log, role = Log(), None
         async with _unless_replaced(), self._room_to_try:
             try:
-                async with self._started(upload, trials, log, trials.settings.seed) as entrant:
+                async with self._started(upload, trials, log, trials.settings, False) as entrant:
                     trial, role = await trials.play(entrant), entrant.traits.role
             except _CannotStart as cause:
                 trial = failed("cannot start", str(cause))
             await self._report(upload, trial, log, role)
 
-    async def _play(self, upload: Upload, trials: Trials, settings: Settings) -> None:
+    async def _play(self, upload: Upload, trials: Trials, info: TournamentInfo) -> None:
         session, log = self._session, Log()
         async with _unless_replaced(), AsyncExitStack() as stack:
             # It goes on from that of any earlier worker.
             log.write((await session.call("GET", self._route(upload, "logs"), UploadLogs)).play.encode())
             try:
                 async with self._room_to_start:
-                    entrant = await stack.enter_async_context(self._started(upload, trials, log, None))
+                    entrant = await stack.enter_async_context(
+                        self._started(upload, trials, log, info.settings, info.repeats_scenarios)
+                    )
             except _CannotStart as cause:
                 await self._report(upload, failed("cannot start", str(cause)), log, None)
                 return
-            runner = entrant.bot
-            play = partial(
-                relay,
-                runner,
-                settings,
-                server=session.api.url,
-                name=upload.name,
-                max_matches=runner.max_matches,
-            )
             await until_first_ends(
                 self._keep_sending(upload, log),
-                session.stand_in_for(upload.name, lambda token: play(token=token)),
+                session.stand_in_for(upload.name, entrant.turn_taker(), entrant.max_matches),
             )
 
     @asynccontextmanager
     async def _started(
-        self, upload: Upload, trials: Trials, log: Log, seed: int | None
-    ) -> AsyncIterator[ProgramEntrant]:
+        self, upload: Upload, trials: Trials, log: Log, settings: Settings, repeats_scenarios: bool
+    ) -> AsyncIterator[Entrant]:
         content = await self._session.download(self._route(upload, "file"))
         if hashlib.sha256(content).hexdigest() != upload.sha256:
             raise Refusal("bad_file", f"the server's copy of the upload of {upload.name} is damaged")
         with tempfile.TemporaryDirectory(dir=self._scratch, ignore_cleanup_errors=True) as folder:
             try:
                 entry = await _to_its_end(partial(_unpack, upload.filename, content, Path(folder)))
-                program = program_of(entry, upload.name, self._sandbox, trials.rulebook, log, seed)
+                program = program_of(entry, upload.name, self._sandbox, trials.rulebook, log)
             except Refusal as refusal:
                 raise _CannotStart(refusal.message) from None
             del content
-            entrant = ProgramEntrant(upload.name, Runner(program))
-            async with running([entrant], trials.rulebook) as (started, left_out):
+            entrant = Entrant(
+                upload.name, InChild(program), origin=Origin(sha256=upload.sha256, is_handed_in=True)
+            )
+            async with running([entrant], settings, trials.rulebook, repeats_scenarios) as (
+                started,
+                left_out,
+            ):
                 if left_out:
                     raise _CannotStart(left_out[upload.name])
-                assert isinstance(started[0], ProgramEntrant)
                 yield started[0]
 
     async def _report(self, upload: Upload, trial: Trial, log: Log, role: str | None) -> None:

@@ -7,30 +7,27 @@ from typing import Annotated
 
 import typer
 
-from parley_arena.entrants.loader import Loader, ProcessOptions
+from parley_arena.entrants.entrant import Entrant, running
+from parley_arena.entrants.loader import Loader, ProcessOptions, load_entrant
 from parley_arena.entrants.models import ModelOptions
-from parley_arena.entrants.sandbox.connected import ConnectedProgram
-from parley_arena.entrants.specs import SPEC_HELP, AnyEntrant, ProgramEntrant, Spec, load_entrant
+from parley_arena.entrants.specs import SPEC_HELP, Spec
 from parley_arena.hosting.api import Api, route
 from parley_arena.hosting.process import run_async
 from parley_arena.runs.settings import rulebook_as_played, rulebook_of
-from parley_arena.runs.study import specs_from
-from parley_arena.worker.jobs import Work, until_first_ends
+from parley_arena.runs.study import Study
+from parley_arena.worker.jobs import Work
 from parley_cli import models
 from parley_cli.options import ServerOption
-from parley_cli.sandbox_options import Echo
-from parley_cli.terminal import console, say, show_warnings, standings_table, warn
-from parley_cli.usage_report import describe_usage, print_usage
+from parley_cli.output.terminal import console, say, show_warnings, standings_table, warn
+from parley_cli.output.usage import describe_usage, print_usage
+from parley_cli.sandbox_options import Echo, UnsandboxedOption
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.messages import Practice, Result
+from parley_protocol.messages import Practice
 from parley_protocol.tournaments import Settings, Standing, TournamentInfo
-from parley_sdk import Bot, Client, StopPlaying
+from parley_sdk import Client, StopPlaying
 from parley_sdk.address import DEFAULT_SERVER, http_url
-from parley_server.referee.state import Rulebook
-
-_OnResult = Callable[[Result], None] | None
-_Play = Callable[[AnyEntrant, Bot, _OnResult], Work]
+from parley_server.referee.rulebook import Rulebook
 
 
 @models.with_model_options
@@ -52,6 +49,7 @@ def bot(
     config: Annotated[
         Path | None, typer.Option(metavar="FILE", help="A TOML file in which SPEC is an [entrants.NAME].")
     ] = None,
+    allow_unsandboxed: UnsandboxedOption = False,
     *,
     options: ModelOptions,
 ) -> None:
@@ -63,20 +61,19 @@ def bot(
     if stay and practice:
         raise typer.BadParameter("--stay goes with --tournament")
     show_warnings()
-    (spec,) = specs_from(config, [spec])
+    spec = Study(config).spec_of(spec)
 
-    async def play(entrant: AnyEntrant, bot: Bot, on_result: _OnResult) -> None:
+    async def play(entrant: Entrant) -> None:
         own_name, own_role = name or entrant.name, role or entrant.traits.role
         client = Client(
-            bot,
+            entrant.bot,
             server=server,
             name=own_name,
             token=token,
-            max_matches=max_matches or getattr(bot, "max_matches", 32),
+            max_matches=max_matches or entrant.max_matches,
             on_joined=lambda id: say(
                 f"{own_name} has joined {id}. Watch at {http_url(server)}/tournaments/{id}"
             ),
-            on_result=on_result,
             on_waiting=(lambda why: say(f"{why}. Waiting for that; Ctrl-C gives up.")) if wait else None,
         )
         finished = await (
@@ -95,10 +92,13 @@ def bot(
 
     try:
         if Spec.parse(spec).needs_a_process:
-            _play_in_a_process(spec, options, _game_and_clock(server, tournament, practice), play)
+            processes = ProcessOptions(allow_unsandboxed=allow_unsandboxed)
+            work = _play_in_a_process(
+                spec, options, processes, _game_and_clock(server, tournament, practice), play
+            )
         else:
-            entrant = load_entrant(spec, options, _rulebook(server, tournament, practice))
-            run_async(options.closing_after(play(entrant, entrant.bot, None)))
+            work = play(load_entrant(spec, options, _rulebook(server, tournament, practice)))
+        run_async(options.closing_after(work))
     except StopPlaying as stop:
         raise Refusal("unavailable", str(stop)) from None
     finally:
@@ -106,14 +106,19 @@ def bot(
             print(describe_usage(options.usage, options.cost))
 
 
-def _play_in_a_process(spec: str, options: ModelOptions, settings: Settings, play: _Play) -> None:
-    with Loader(options, ProcessOptions(), warn, Echo()) as loader:
-        entrant = loader.load(spec, settings)
-        if isinstance(entrant, ProgramEntrant):
-            program = ConnectedProgram(entrant.bot)
-            loader.run(until_first_ends(program.play(settings), play(entrant, program, program.on_result)))
-        else:
-            loader.run(play(entrant, entrant.bot, None))
+async def _play_in_a_process(
+    spec: str,
+    models: ModelOptions,
+    processes: ProcessOptions,
+    settings: Settings,
+    play: Callable[[Entrant], Work],
+) -> None:
+    rulebook = rulebook_of(settings)
+    with Loader(rulebook, models, processes, warn, Echo(), all_given=[spec]) as loader:
+        async with running([loader.load(spec)], settings, rulebook) as (started, left_out):
+            for cause in left_out.values():
+                raise Refusal("bad_file", f"{spec} can't play: {cause}")
+            await play(started[0])
 
 
 def _game_and_clock(server: str, tournament: str | None, practice: str | None) -> Settings:

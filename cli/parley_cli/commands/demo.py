@@ -9,9 +9,9 @@ import typer
 from msgspec.structs import replace
 
 from parley_arena.hosting.process import run_async
-from parley_arena.local_server import throwaway_server
+from parley_arena.hosting.server import throwaway_server
 from parley_cli.options import GAME_HELP
-from parley_cli.terminal import console, show_warnings, standings_table
+from parley_cli.output.terminal import console, show_warnings, standings_table
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins, rule_set_name
 from parley_protocol.tournaments import DEFAULT_RULE_SET, Settings, TournamentInfo

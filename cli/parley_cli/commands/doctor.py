@@ -14,7 +14,7 @@ from websockets.sync.client import connect
 
 from parley_arena.hosting.api import Api, route
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
-from parley_cli.terminal import say
+from parley_cli.output.terminal import say
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Join
 from parley_protocol.rosters import Me, MyStatus

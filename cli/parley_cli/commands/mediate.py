@@ -11,14 +11,14 @@ from rich import box
 from rich.table import Table
 
 from parley_arena.hosting.process import run_async
-from parley_arena.local_server import throwaway_server
+from parley_arena.hosting.server import throwaway_server
 from parley_arena.mediation.demos import TITLES, demo_file
 from parley_arena.mediation.preparing import Notices
 from parley_arena.mediation.retention import Retention
 from parley_arena.mediation.service import Mediations
 from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_bots.advisor import make_advisor
-from parley_cli.terminal import console, plain, show_warnings
+from parley_cli.output.terminal import console, plain, show_warnings
 from parley_games.council.wording import listed, shown
 from parley_protocol import frames
 from parley_protocol.errors import Refusal

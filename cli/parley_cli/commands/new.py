@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from parley_arena.entrants.starters import write_starter
-from parley_cli.terminal import say
+from parley_cli.output.terminal import say
 from parley_protocol.tournaments import DEFAULT_RULE_SET
 
 

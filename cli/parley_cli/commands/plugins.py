@@ -10,7 +10,7 @@ from rich.table import Table
 
 from parley_arena.runs.settings import load_settings
 from parley_cli.options import GAME_HELP, ConfigOption
-from parley_cli.terminal import console, plain
+from parley_cli.output.terminal import console, plain
 from parley_games.conformance import check_game as run_checks
 from parley_protocol.plugins import Plugins, Registry, rule_set_name
 

@@ -6,19 +6,22 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
+from parley_arena.entrants.loader import load_entrant
 from parley_arena.entrants.models import ModelOptions
-from parley_arena.entrants.specs import SPEC_HELP, load_entrant
+from parley_arena.entrants.specs import SPEC_HELP
 from parley_arena.hosting.process import run_async
-from parley_arena.results.files import SavedMatch, read_match
+from parley_arena.results.files import find_match, open_results
+from parley_arena.results.record import Match
 from parley_arena.results.replay import Comparison, compare, seats_to_try
 from parley_arena.runs.settings import rulebook_as_played
-from parley_cli.terminal import say
+from parley_cli.output.terminal import say
+from parley_protocol.errors import Refusal
 from parley_protocol.plugins import rule_set_name
 
 
 def replay(
     file: Annotated[
-        Path, typer.Argument(help="An export, a saved run, or what `parley run --json` printed.")
+        Path, typer.Argument(help="A folder from --out, an export, a saved run, or what --json printed.")
     ],
     spec: Annotated[str, typer.Argument(help=SPEC_HELP)],
     match: Annotated[str, typer.Option(metavar="ID", help="The match's id, or its number.")],
@@ -31,10 +34,13 @@ def replay(
     ] = None,
 ) -> None:
     """Put a bot in a seat of a saved match, and say where its moves first differ. It runs in this process."""
-    saved, models = read_match(file, match), ModelOptions()
-    if game and rule_set_name(game) != saved.settings.game:
-        raise typer.BadParameter(f"{file} holds matches of {saved.settings.game}, not of {game}")
-    rulebook = rulebook_as_played(saved.settings)
+    results, models = open_results(file), ModelOptions()
+    if not results.info.game:
+        raise Refusal("bad_file", f"{file} does not say which rules it was played under")
+    saved = find_match(results, match, file)
+    if game and rule_set_name(game) != results.info.game:
+        raise typer.BadParameter(f"{file} holds matches of {results.info.game}, not of {game}")
+    rulebook = rulebook_as_played(results.info.settings)
     entrant = load_entrant(spec, models, rulebook)
 
     async def compare_each() -> None:
@@ -42,14 +48,14 @@ def replay(
             say(
                 f"{entrant.name} in seat {each} of {saved.record.id}, in place of {saved.record.seats[each]}:"
             )
-            _print(await compare(saved, rulebook, entrant, each), saved)
+            _print(await compare(saved, results, entrant, each), saved)
 
     run_async(models.closing_after(compare_each()))
-    if saved.settings.seed is None:
+    if results.seed is None:
         say("The file has no seed, so a bot that uses turn.rng has other luck than it had.")
 
 
-def _print(comparison: Comparison, saved: SavedMatch) -> None:
+def _print(comparison: Comparison, saved: Match) -> None:
     difference, same = comparison.difference, comparison.same_moves
     if difference is None:
         say(

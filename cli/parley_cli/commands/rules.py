@@ -9,7 +9,7 @@ import typer
 
 from parley_arena.runs.settings import load_settings, rulebook_of
 from parley_cli.options import ConfigOption, ScenarioOption
-from parley_cli.terminal import plain
+from parley_cli.output.terminal import plain
 from parley_protocol.plugins import Plugins
 
 

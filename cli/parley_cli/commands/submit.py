@@ -13,7 +13,7 @@ from parley_arena.hosting.api import Api, route
 from parley_bots.prompted import example_names, read_strategy
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
 from parley_cli.options import ServerOption
-from parley_cli.terminal import plain, say
+from parley_cli.output.terminal import plain, say
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
 from parley_protocol.prompts import Prompt, Submission

@@ -13,9 +13,9 @@ from parley_arena.worker import Worker
 from parley_bots.llm import ModelSettings
 from parley_cli import models
 from parley_cli.options import ServerOption
+from parley_cli.output.terminal import say, show_warnings
+from parley_cli.output.usage import describe_usage
 from parley_cli.sandbox_options import MemoryOption, PythonOption, StartOption, UnsandboxedOption
-from parley_cli.terminal import say, show_warnings
-from parley_cli.usage_report import describe_usage
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Budget, Cap
 from parley_protocol.tournaments import TournamentInfo

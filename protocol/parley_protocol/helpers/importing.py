@@ -1,28 +1,107 @@
-"""Importing a Python file that is in no package."""
+"""Importing a Python file that is in no package, and finding the modules beside it that it uses."""
 
+import ast
 import importlib.util
+import os
 import sys
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
 from parley_protocol.errors import Refusal
 
+_imported_in_functions: dict[str, Path] = {}
+"""Modules that some file may import at any moment, so that no other can be given their name."""
+
 
 def import_file(path: Path) -> ModuleType:
-    """Run the file afresh. Its module is named after it, unless another module has that name."""
+    """Run the file afresh, with its own folder's modules even where another folder's had their names.
+
+    Its module is named after it, unless another module has that name.
+    """
     if not path.is_file():
         raise Refusal("not_found", f"there is no file {path}")
     path = path.resolve()
     if str(path.parent) not in sys.path:
         # Last, so that a file called random.py can't shadow the standard library.
         sys.path.append(str(path.parent))
+    _claim_names(path)
     name = path.stem if _is_found_at(path) else f"parley_file_{zlib.crc32(bytes(path)):x}"
     spec = importlib.util.spec_from_file_location(name, path)
     assert spec and spec.loader
     module = sys.modules[name] = importlib.util.module_from_spec(spec)
-    spec.loader.exec_module(module)
+    first = [str(Path(os.__file__).parent), str(path.parent)]
+    sys.path[:0] = first
+    try:
+        spec.loader.exec_module(module)
+    finally:
+        for entry in first:
+            sys.path.remove(entry)
     return module
+
+
+def modules_used(file: Path, root: Path) -> dict[Path, bool]:
+    """The files under `root` that it imports, directly or not, and whether a function does the importing."""
+    found: dict[Path, bool] = {}
+    pending = [file]
+    for current in pending:
+        for module, in_function in _imports_of(current, root):
+            if module != file and module not in found:
+                pending.append(module)
+            found[module] = found.get(module, False) or in_function
+    found.pop(file, None)
+    return found
+
+
+def _imports_of(file: Path, root: Path) -> Iterator[tuple[Path, bool]]:
+    try:
+        nodes = list(ast.walk(ast.parse(file.read_bytes())))
+    except (SyntaxError, ValueError, OSError, RecursionError):
+        # Running it says what is wrong.
+        return
+    functions = (node for node in nodes if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef))
+    in_functions = {inner for function in functions for inner in ast.walk(function)}
+    for node in nodes:
+        if isinstance(node, ast.Import):
+            base, names = root, [each.name for each in node.names]
+        elif isinstance(node, ast.ImportFrom) and node.level <= len(file.parents):
+            base = file.parents[node.level - 1] if node.level else root
+            names = [f"{node.module or ''}.{each.name}".strip(".") for each in node.names]
+        else:
+            continue
+        for parts in (name.split(".") for name in names):
+            if base != root or parts[0] not in sys.stdlib_module_names:
+                for stem in (base.joinpath(*parts[: length + 1]) for length in range(len(parts))):
+                    candidates = (stem.with_suffix(".py"), stem / "__init__.py")
+                    yield from ((each, node in in_functions) for each in candidates if each.is_file())
+
+
+def _claim_names(file: Path) -> None:
+    for module, in_function in modules_used(file, file.parent).items():
+        if not module.is_relative_to(file.parent):
+            continue
+        name = module.relative_to(file.parent).parts[0].removesuffix(".py")
+        owner = _imported_in_functions.get(name) or _folder_of(name)
+        if owner not in (None, file.parent):
+            if in_function or name in _imported_in_functions:
+                raise Refusal(
+                    "conflict",
+                    f"{module} can't share a process with the {name} in {owner}, since a function imports one "
+                    "of them; import it at the top of its file, or rename it",
+                )
+            for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
+                del sys.modules[loaded]
+        if in_function:
+            _imported_in_functions[name] = file.parent
+
+
+def _folder_of(name: str) -> Path | None:
+    """Where an import of this name would now come from."""
+    importlib.invalidate_caches()
+    spec = importlib.util.find_spec(name) if name != "__main__" else None
+    place = spec and next(iter(spec.submodule_search_locations or ()), spec.origin)
+    return Path(place).resolve().parent if place else None
 
 
 def _is_found_at(path: Path) -> bool:

@@ -170,6 +170,12 @@ class Identities:
         caller.require_access(tournament)
         return caller
 
+    async def holders_in(self, tournament: str, token: str) -> list[Caller]:
+        """Every name that the token proves in that tournament. An unknown token has none."""
+        return [
+            each for each in await self._holders(hash_token(token)) if tournament not in each.scope.barred
+        ]
+
     async def identify(self, token: str, name: str | None = None) -> Caller:
         """Whose token this is. It claims nothing. Only a token that several names share needs `name`."""
         if not token:

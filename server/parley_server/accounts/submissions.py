@@ -1,14 +1,17 @@
 """What entrants hand in, as stored: prompts, uploads and their logs. Each version has a key of its own."""
 
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import ClassVar, TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from parley_protocol.errors import Refusal
 from parley_server.referee.requests import Request
+from parley_server.referee.requests.entries import HandIn, SubmissionKind, Withdraw
+from parley_server.referee.state import HostedEntry
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Store
 
@@ -58,11 +61,14 @@ class Submissions:
         stored = await self._store.document(*self._address(kind, key))
         return None if stored is None else msgspec.json.decode(stored, type=kind)
 
-    async def hand_in(self, document: Document, request: Callable[[str], Request[list[str]]]) -> str:
-        """`request` enters the new key, which is returned."""
+    async def hand_in(self, name: str, invited: bool, entry: HostedEntry, document: Document) -> str:
+        """Returns the key that the entry is given."""
         key = secrets.token_hex(12)
-        await self.discard(await self.attach(key, document, request(key)))
+        await self.discard(await self.attach(key, document, HandIn(name, invited, replace(entry, key=key))))
         return key
+
+    async def withdraw(self, name: str, invited: bool, kind: SubmissionKind) -> None:
+        await self.discard(await self._tournaments.ask(self._tournament, Withdraw(name, kind, invited)))
 
     async def attach(self, key: str, document: Document, request: Request[T]) -> T:
         """Keep the document under this key, unless the referee refuses the request."""

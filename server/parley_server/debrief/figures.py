@@ -15,7 +15,7 @@ from parley_protocol.debriefing import (
     DebriefedOption,
     Stakes,
 )
-from parley_server.referee.matches.log import TIME_CALLED, MatchLog
+from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.match import Match
 from parley_server.referee.matches.recorder import Recorder
 
@@ -150,7 +150,7 @@ def _row(match: Match, round: int, possible: _Possible | None) -> DebriefedMatch
         round=round,
         seats=match.seats,
         ending=match.ending,
-        time_called=match.stopped is not None and match.stopped.reason == TIME_CALLED,
+        time_called=match.stopped is not None and match.stopped.cause == "time called",
         moves=len(match.plays),
         scores=match.scores,
         joint=joint,

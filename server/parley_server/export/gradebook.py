@@ -15,7 +15,7 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
     """In the roster's order, so that it lines up with the host's own sheet."""
     figures = list(_FIGURES)
     figures += ["qualifying_mean"] * bool(info.settings.finalists)
-    figures += ["correction"] * any(row.correction for row in info.standings)
+    figures += ["plain_mean", "correction"] * any(row.correction for row in info.standings)
     figures += ["role"] * (len({row.role for row in info.standings}) > 1)
     usage = _USAGE if any(row.usage for row in info.standings) else ()
     ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats), *usage]

@@ -6,15 +6,73 @@ from typing import Any, BinaryIO, Literal, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditEntry, TournamentInfo
+from parley_server.export.migrations import upgraded_header, upgraded_match
+from parley_server.referee.matches.log import Cause
+from parley_server.referee.state import RANKINGS, Round, TournamentState
 
-VERSION = 2
-"""The newest that can be read. A file says 1 unless a reader of that version would misjudge it."""
+VERSION = 3
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 _LARGEST_EXACT_INTEGER = 2**53
 UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, RecursionError)
+
+
+class ModelPlayer(Struct, kw_only=True):
+    """A prompt, and the model that played it."""
+
+    strategy: str
+    provider: str
+    model: str
+    thinking: str | None
+    temperature: float | None
+    max_tokens: int
+    price: tuple[float, float] | None
+    as_harness: bool
+
+
+class Origin(Struct, kw_only=True, omit_defaults=True):
+    """What one of a local run's entrants was."""
+
+    spec: str | None = None
+    """Null for an object that was given to the library."""
+    sha256: str | None = None
+    """Of its code or its prompt, with the modules of its own folder that it imports."""
+    is_handed_in: bool = False
+    """The file then has neither its notes nor its prompt."""
+    seed: int | None = None
+    """Of its own luck, where that is not the run's."""
+    model: ModelPlayer | None = None
+    lost_turns: str | None = None
+    """The commonest causes, if it had a process of its own."""
+
+
+class LocalRun(Struct, kw_only=True):
+    """What it takes to make a local run again, beside the settings."""
+
+    entrants: dict[str, Origin]
+    left_out: dict[str, str] = {}
+    """The cause for each handed-in entry that could not play."""
+    unsandboxed: bool = False
+    """Handed-in code ran with no sandbox."""
+    stopped: str | None = None
+    """Why the run is unfinished."""
+    elapsed: float = 0
+    retries: int = 0
+    """Of model calls."""
+    luck_varies: bool = True
+    """On fixed scenarios, each repeat gave the bots other luck."""
+
+
+class Asked(Struct, omit_defaults=True):
+    """What a model was first asked on one turn."""
+
+    turn: int
+    question: str
+    system: str | None = None
+    """Left out where it is the same as on that seat's turn before."""
 
 
 class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
@@ -34,9 +92,15 @@ class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
     """Set if the file holds only this entrant's matches. `audit` then lists only voids."""
     seed: int | None = None
     """If the tournament had one, once it is over."""
-    ranking_version: int = 1
+    ranking_version: int
     programs: dict[str, str] = {}
     """The SHA-256 of each program that was handed in, by its entrant."""
+    cases: list[int] = []
+    """Where each round drew one scenario for all its pairs, the number of each round's first match."""
+    parley: str | None = None
+    """The version that wrote the file."""
+    run: LocalRun | None = None
+    """Null for a hosted tournament."""
     checksum: str | None = None
 
 
@@ -46,12 +110,14 @@ class Interruption(Struct):
     ending: Literal["forfeit", "void", "no_deal"]
     reason: str
     seats: list[str]
+    cause: Cause
 
 
 class MatchLine(MatchRecord, kw_only=True, tag_field="type", tag="match"):
     moves: list[Any] | None
     """One for each of `turns`. Null while the scenario is hidden, since a move may quote it."""
     interruption: Interruption | None
+    prompts: list[Asked] = []
     checksum: str = ""
 
 
@@ -84,7 +150,7 @@ decode_json = msgspec.json.Decoder(float_hook=_number).decode
 
 
 def decode_match(line: bytes) -> MatchLine:
-    return msgspec.convert(decode_json(line), MatchLine)
+    return msgspec.convert(upgraded_match(decode_json(line)), MatchLine)
 
 
 class _Versioned(Struct):
@@ -122,7 +188,31 @@ def read_export(file: BinaryIO, source: str) -> ExportFile:
     if version > VERSION:
         raise ValueError(f"{source} has version {version}, and this Parley reads up to {VERSION}; upgrade it")
     try:
-        header = msgspec.convert(decode_json(first), Header)
+        header = msgspec.convert(upgraded_header(decode_json(first)), Header)
+        if header.ranking_version not in RANKINGS:
+            raise ValueError(f"{source} was ranked by rules that this Parley doesn't know; upgrade it")
         return ExportFile(header, header.checksum not in (None, header_checksum(first)), lines)
     except UNREADABLE as error:
         raise ValueError(f"{source} has a damaged first line: {error}") from None
+
+
+def state_of(header: Header) -> TournamentState:
+    """As much of the referee's state as an export holds."""
+    info = header.tournament
+    return TournamentState(
+        settings=replace(info.settings, scenario=header.scenario),
+        kind=info.kind,
+        secret=info.secret or "",
+        later_secrets=[(later.first_match, later.secret or "") for later in info.later_secrets],
+        ranking_version=header.ranking_version,
+        created_at=info.created_at,
+        fillers=header.fillers,
+        status=info.status,
+        entrants=header.roles,
+        disqualified=info.disqualified,
+        finalists=header.finalists,
+        muted=info.muted,
+        audit=header.audit,
+        rounds=[Round(first_match, []) for first_match in header.cases],
+        case_per_round=bool(header.cases),
+    )

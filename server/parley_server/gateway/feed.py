@@ -60,7 +60,9 @@ class Feed:
 
     async def _look_at_tournaments(self) -> dict[str, TournamentInfo]:
         if self._tournament is not None:
-            return {self._tournament: await self._tournaments.ask(self._tournament, GetInfo())}
+            return {
+                self._tournament: await self._tournaments.ask(self._tournament, GetInfo(for_outsider=True))
+            }
         summaries = await self._tournaments.summaries()
         running = self._running()
         summaries.sort(key=lambda each: _URGENCY["running" if each.id in running else each.status])
@@ -70,7 +72,9 @@ class Feed:
             # A tournament whose plugin is gone must not take the lobby down.
             with suppress(Refusal):
                 settled = known if known and _is_settled(known, summary) else None
-                infos[summary.id] = settled or await self._tournaments.ask(summary.id, GetInfo())
+                infos[summary.id] = settled or await self._tournaments.ask(
+                    summary.id, GetInfo(for_outsider=True)
+                )
         return infos
 
     def _running(self) -> set[str]:
@@ -91,5 +95,6 @@ class Feed:
         shown = {record.id for record in records}
         for record in self._on_show.values():
             if record.ending is None and record.id not in shown:
-                records.append(await self._tournaments.record(record.id))
+                with suppress(Refusal):
+                    records.append(await self._tournaments.record_for_anyone(record.id))
         return records

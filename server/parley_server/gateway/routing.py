@@ -16,16 +16,20 @@ from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchPage, MyMatchPage
 from parley_server.gateway.origins import is_foreign_page, is_outsider
 from parley_server.gateway.services import Services
+from parley_server.referee.requests.queries import MayRead
 from parley_server.runtime.pacing import TimeSlice
+from parley_server.runtime.tournaments import unpublished
 from parley_server.store import StoreError
 
 logger = logging.getLogger(__name__)
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
 BODY_SECONDS = 60.0
+_OF_A_TOURNAMENT = ("/api/tournaments/{id}", "/api/matches/{id}")
 _STATUS = {
     "unauthorized": 401,
     "forbidden": 403,
+    "unpublished": 403,
     "not_found": 404,
     "conflict": 409,
     "closed": 409,
@@ -63,6 +67,15 @@ class Call:
     def may_spend_key(self) -> bool:
         return self.is_host or not is_outsider(self.request, self.services)
 
+    async def may_read(self, tournament: str) -> bool:
+        """False only for a finished lesson that is unpublished, and is not the caller's."""
+        if self.is_host:
+            return True
+        holders = await self.services.identities.holders_in(tournament, self.token) if self.token else []
+        return await self.services.tournaments.ask(
+            tournament, MayRead({each.name: each.since for each in holders})
+        )
+
     async def read_body(self, limit: int) -> bytes:
         body = self.raw_body
         try:
@@ -84,6 +97,8 @@ class Endpoint:
     path: str
     handler: Callable[..., Awaitable[Any]]
     host_only: bool
+    for_anyone: bool
+    """It shows nothing of a private lesson. Any other read of a tournament or a match is guarded."""
     status: int
     body_bytes: int
     types: dict[str, Any]
@@ -92,6 +107,8 @@ class Endpoint:
         try:
             self._guard(call)
             reply = await self.handler(call, **call.request.path_params, **await self._inputs(call))
+            # Afterwards, since the lesson may have finished meanwhile.
+            await self._guard_lesson(call)
         except Refusal as refusal:
             return error_response(refusal)
         except StoreError as error:
@@ -114,6 +131,12 @@ class Endpoint:
             raise Refusal("forbidden", f"a page from another origin may not change anything here; {advice}")
         if self.host_only and not call.is_host:
             raise Refusal("unauthorized", "this needs the host token, as `Authorization: Bearer TOKEN`")
+
+    async def _guard_lesson(self, call: Call) -> None:
+        if self.method == "GET" and not self.for_anyone and self.path.startswith(_OF_A_TOURNAMENT):
+            tournament = call.request.path_params["id"].partition(".")[0]
+            if not await call.may_read(tournament):
+                raise unpublished(tournament)
 
     async def _inputs(self, call: Call) -> dict[str, Any]:
         inputs = {}
@@ -140,12 +163,15 @@ class Router:
         path: str,
         *,
         host_only: bool = False,
+        for_anyone: bool = False,
         status: int = 200,
         body_bytes: int = limits.BODY_BYTES,
     ) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
             types = get_type_hints(handler, include_extras=True)
-            self.endpoints.append(Endpoint(method, path, handler, host_only, status, body_bytes, types))
+            self.endpoints.append(
+                Endpoint(method, path, handler, host_only, for_anyone, status, body_bytes, types)
+            )
             return handler
 
         return register

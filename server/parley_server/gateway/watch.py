@@ -61,7 +61,7 @@ class Channel:
     async def follow(self, spectator: Connection, match: str) -> None:
         if sum(spectator in followers for followers in self._followers.values()) >= limits.FOLLOWED_MATCHES:
             raise Refusal("rate_limited", f"you can follow {limits.FOLLOWED_MATCHES} live matches at a time")
-        record = await self._tournaments.record(match)
+        record = await self._tournaments.record_for_anyone(match)
         self._followers[match][spectator] = b""
         self._update_followers(match, record)
 
@@ -90,7 +90,8 @@ class Channel:
             for spectator in self.spectators:
                 spectator.send_frame(frame)
         for match in list(self._followers):
-            self._update_followers(match, await self._tournaments.record(match))
+            with suppress(Refusal):
+                self._update_followers(match, await self._tournaments.record_for_anyone(match))
 
     def _update_followers(self, match: str, record: MatchRecord) -> None:
         state, (frame,) = progress(record), array_frames([_encode(MatchEvent(record))])

@@ -1,35 +1,102 @@
-"""Who has a place in a new tournament, practice or mediation, before it is first stored."""
+"""The state of a new tournament, practice or mediation, before it is first stored."""
 
 from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from msgspec.structs import replace
 
 from parley_protocol.errors import Refusal
+from parley_protocol.game import AnyGame
 from parley_protocol.messages import Practice
-from parley_protocol.names import house_name
-from parley_server.referee.state import TournamentState
+from parley_protocol.names import house_name, is_tournament_id
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import AuditEntry, Kind, Settings
+from parley_server.referee.rulebook import Rulebook, typed_scenarios
+from parley_server.referee.state import TournamentState, hash_secret
 
 
-def seat_house_bot(state: TournamentState, bot: str, role: str) -> None:
-    state.entrants[house_name(bot)] = role
+def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wall: float) -> TournamentState:
+    """A new tournament's state. Whatever can't be played is refused here, not in mid-event."""
+    if not is_tournament_id(settings.id):
+        raise Refusal("bad_message", "an id is 1 to 64 letters, digits, - or _, and starts with neither sign")
+    if settings.seed is not None:
+        secret = hash_secret(f"seed {settings.seed}")
+    rule_set = plugins.games.load(settings.game)
+    config = rule_set.configure(settings.rules)
+    if settings.scenario is None:
+        settings = replace(settings, scenario=msgspec.to_builtins(rule_set.game.own_scenario(config)))
+    if settings.scenario is not None:
+        config = _adopted(rule_set.game, config, settings.scenario)
+    state = TournamentState(
+        settings=replace(settings, rules=msgspec.to_builtins(config)),
+        kind=kind,
+        secret=secret,
+        created_at=wall,
+        fillers={role: house_name(bot) for role, bot in rule_set.house.items()},
+        audit=[AuditEntry(wall, "create")],
+    )
+    rulebook = Rulebook(state, plugins)
+    try:
+        rulebook.game.start(rulebook.config, rulebook.scenario(0, (), 0))
+    except ValueError as error:
+        raise Refusal("bad_message", f"rules: {error}") from None
+    if settings.finalists == 1 or (settings.finalists and rulebook.format.endless):
+        raise Refusal("bad_message", "a final needs two or more finalists, and a format that ends by itself")
+    _check_rounds(settings, rulebook)
+    for bot in settings.house:
+        plugins.bots.require(bot)
+        role = next((role for role, filler in rule_set.house.items() if filler == bot), None)
+        state = with_house_bot(state, bot, role or rulebook.roles[rulebook.seats[0]])
+    is_case = settings.scenario is None and rule_set.game.is_case(config)
+    return replace(state, case_per_round=is_case and rulebook.format.in_rounds)
 
 
-def seat_fillers(state: TournamentState, replacements: Mapping[str, str]) -> None:
-    """Enter the house bot that fills each role: the rule set's, unless `replacements` names another."""
-    state.fillers |= replacements
-    state.entrants = {bot: role for role, bot in state.fillers.items()}
+def _adopted(game: AnyGame, config: Any, setting: Any) -> Any:
+    """A tournament has one config, so it must fit every scenario of a set."""
+    try:
+        first, *others = [game.adopt(config, scenario) for scenario in typed_scenarios(game, setting)]
+    except (ValueError, msgspec.ValidationError) as error:
+        raise Refusal("bad_message", f"scenario: {error}") from None
+    if any(other != first for other in others):
+        raise Refusal("bad_message", "scenario: these need different rules, so they can't be played as a set")
+    return first
 
 
-def seat_guest(
+def _check_rounds(settings: Settings, rulebook: Rulebook) -> None:
+    if not rulebook.format.in_rounds:
+        if settings.hold_open:
+            raise Refusal("bad_message", "hold_open needs a format that plays in rounds, such as pairs")
+    elif settings.finalists:
+        raise Refusal("bad_message", f"{settings.format} plays in rounds, so it has no final")
+    elif (count := len(rulebook.fixed_scenarios)) > 1:
+        raise Refusal("bad_message", f"scenario: {settings.format} plays one scenario, and these are {count}")
+    elif len(rulebook.seats) != 2:
+        raise Refusal("bad_message", f"{settings.format} needs a game with two seats")
+
+
+def with_house_bot(state: TournamentState, bot: str, role: str) -> TournamentState:
+    return replace(state, entrants={**state.entrants, house_name(bot): role})
+
+
+def with_fillers(state: TournamentState, replacements: Mapping[str, str]) -> TournamentState:
+    """Enters the house bot that fills each role: the rule set's, unless `replacements` names another."""
+    fillers = {**state.fillers, **replacements}
+    return replace(state, fillers=fillers, entrants={bot: role for role, bot in fillers.items()})
+
+
+def with_guest(
     state: TournamentState, seats: Mapping[str, str], name: str, wish: Practice, opponent_role: str | None
-) -> None:
-    """Enter a guest among house bots. `seats` gives each seat's role."""
+) -> TournamentState:
+    """Enters a guest among house bots. `seats` gives each seat's role."""
     roles = list(seats.values())
     if wish.seat is not None and wish.seat not in seats:
         raise Refusal("not_found", f"{wish.game} has no seat {wish.seat!r}")
     if wish.role is not None and wish.role not in roles:
         raise Refusal("not_found", f"{wish.game} has no role {wish.role!r}")
+    fillers = {role: state.fillers.get(role, house_name("random")) for role in roles}
     if wish.against is not None:
-        state.fillers[opponent_role or roles[0]] = house_name(wish.against)
-    for role in roles:
-        state.entrants[state.fillers.setdefault(role, house_name("random"))] = role
-    state.guest_seat = wish.seat
-    state.entrants[name] = seats[wish.seat] if wish.seat else wish.role or roles[0]
+        fillers[opponent_role or roles[0]] = house_name(wish.against)
+    entrants = {bot: role for role, bot in fillers.items()}
+    entrants[name] = seats[wish.seat] if wish.seat else wish.role or roles[0]
+    return replace(state, fillers=fillers, entrants=entrants, guest_seat=wish.seat)

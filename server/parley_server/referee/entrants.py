@@ -5,44 +5,30 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
-from typing import Protocol
-
-from msgspec.structs import replace
 
 from parley_protocol import limits
 from parley_protocol.errors import ErrorCode, Refusal
 from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
-from parley_server.referee.scheduling.schedule import Schedule
-from parley_server.referee.state import EVERYONE, HostedProgram, Rulebook, TournamentState
-
-
-class Amend(Protocol):
-    def __call__(self, action: AuditAction, subject: str = "", reason: str = "") -> None: ...
+from parley_server.referee.owner import StateOwner
+from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.state import EVERYONE, HostedEntry
 
 
 class Entrants:
-    def __init__(
-        self,
-        state: TournamentState,
-        rulebook: Rulebook,
-        schedule: Schedule,
-        amend: Amend,
-        pair: Callable[[str], None],
-    ) -> None:
+    def __init__(self, owner: StateOwner, rulebook: Rulebook, pair: Callable[[str], None]) -> None:
         """`pair` adds the matches of a name that comes in after the start. It may raise `Refusal`."""
-        self._state = state
-        self._id = state.settings.id
+        self._owner = owner
+        self._state = owner.state
+        self._id = owner.state.settings.id
         self._rulebook = rulebook
-        self._schedule = schedule
-        self._amend = amend
         self._pair = pair
 
     @property
     def is_entry_open(self) -> bool:
         status = self._state.status
         stays_open = self._rulebook.format.endless or self._state.settings.hold_open
-        return status == "open" or (stays_open and status != "finished")
+        return status == "open" or (stays_open and status != "finished" and not self._state.is_ending)
 
     @property
     def takes_latecomers(self) -> bool:
@@ -85,47 +71,34 @@ class Entrants:
                 raise Refusal("conflict", f"can't admit anyone to {self._id}: {why}")
             self._add(name, role, "admit", reason)
             return
-        state.disqualified.remove(name)
+        self._owner.enter(name, state.entrants[name], "admit", reason)
         # Other disqualifications may leave it nobody to play yet.
         with suppress(Refusal):
-            self._let_in(name, "admit", reason)
+            self._pair_if_late(name)
 
     def disqualify(self, name: str, reason: str) -> str:
         """Use `Tournament.disqualify`, which also stops its matches. Returns the name as entered."""
         name = self.find(name)
         if name in self._state.disqualified:
             raise Refusal("conflict", f"{name} is already disqualified")
-        self._state.disqualified.append(name)
-        self._amend("disqualify", name, reason)
+        self._owner.disqualify(name, reason)
         return name
 
     def mute(self, name: str | None, muted: bool, reason: str) -> None:
-        subject = EVERYONE if name is None else self.find(name)
-        others = [each for each in self._state.muted if each != subject]
-        if muted:
-            self._state.muted = [*others, subject]
-        else:
-            self._state.muted = [] if subject == EVERYONE else others
-        self._amend("mute" if muted else "unmute", subject, reason)
+        change = self._owner.mute if muted else self._owner.unmute
+        change(EVERYONE if name is None else self.find(name), reason)
 
     def close_to_roster(self, added: int) -> None:
         state = self._state
         if state.kind != "tournament":
             raise Refusal("conflict", f"{self._id} is not a tournament, so it has no roster")
-        state.settings = replace(state.settings, closed=True)
-        self._amend("roster", f"{added} added")
+        self._owner.close_to_roster(added)
 
     def remove(self, names: Iterable[str], reason: str) -> None:
         """Before the start, take names out with all that they handed in. They need not have entered."""
         self._require_not_started()
-        state = self._state
         for name in names:
-            for by_name in (state.entrants, state.prompted, state.programs):
-                by_name.pop(name, None)
-            state.disqualified = [each for each in state.disqualified if each != name]
-            state.muted = [each for each in state.muted if each != name]
-            state.sitting_out = [each for each in state.sitting_out if each != name]
-            self._amend("remove", name, reason)
+            self._owner.remove(name, reason)
 
     def rename(self, old: str, new: str) -> None:
         """Before the start, move an entry and all that it handed in to another name."""
@@ -135,20 +108,14 @@ class Entrants:
             raise Refusal("conflict", f"{new} has already entered {self._id}")
         if old in state.disqualified or old in state.muted:
             raise Refusal("conflict", f"{old} is disqualified or muted; undo that first")
-        if old in state.prompted:
-            state.prompted[new] = state.prompted[old]
-        if old in state.programs:
-            state.programs[new] = state.programs[old]
-        role = state.entrants.get(old)
+        role, entry = state.entrants.get(old), state.hosted.get(old)
         self.remove([old], f"renamed to {new}")
         if role:
-            self._add(new, role, "admit", f"renamed from {old}")
+            self._add(new, role, "admit", f"renamed from {old}", entry)
 
-    def admit_program(self, name: str, role: str | None, sha256: str | None) -> None:
-        """Before the start, enter a program that the host already has."""
-        if name not in self._state.entrants:
-            self._add(name, role, "admit")
-        self._state.programs[name] = HostedProgram(sha256)
+    def admit_local(self, name: str, role: str | None, sha256: str | None) -> None:
+        """Enter one of a local run's entrants."""
+        self._add(name, role, "admit", entry=HostedEntry("local", sha256=sha256))
 
     def _require_not_started(self) -> None:
         if self._state.status != "open":
@@ -157,31 +124,36 @@ class Entrants:
     def _why_too_late(self) -> str | None:
         state = self._state
         if state.status != "finished":
-            return None
+            return "it is ending" if state.is_ending else None
         if state.kind != "tournament" or state.started_at is None or state.rounds:
             return "it is finished"
         if self._rulebook.format.endless:
             return f"it is finished, and a {state.settings.format} has no set matches to catch up on"
-        if state.settings.scenario is not None:
+        if state.repeats_scenarios:
             return "it is finished, and its fixed scenario has been published"
         return None
 
-    def _add(self, name: str, role: str | None, action: AuditAction, reason: str = "") -> None:
+    def _add(
+        self,
+        name: str,
+        role: str | None,
+        action: AuditAction,
+        reason: str = "",
+        entry: HostedEntry | None = None,
+    ) -> None:
         state, roles = self._state, list(dict.fromkeys(self._rulebook.roles.values()))
         if role is not None and role not in roles:
             raise Refusal("not_found", f"{state.settings.game} has no role {role!r}, only {', '.join(roles)}")
         if len(state.entrants) >= limits.ENTRANTS:
             raise Refusal("closed", f"{self._id} is full, with {limits.ENTRANTS} entrants")
-        state.entrants[name] = role or roles[0]
-        try:
-            self._let_in(name, action, reason)
-        except Refusal:
-            del state.entrants[name], state.audit[-1]
-            raise
+        with self._owner.all_or_nothing():
+            if entry:
+                self._owner.enter_hosted(name, role or roles[0], entry, reason)
+            else:
+                self._owner.enter(name, role or roles[0], action, reason)
+            self._pair_if_late(name)
 
-    def _let_in(self, name: str, action: AuditAction, reason: str) -> None:
-        # First, since the audit log tells which of the name's matches are due.
-        self._amend(action, name, reason)
+    def _pair_if_late(self, name: str) -> None:
         if self._state.status != "open" and self.takes_latecomers:
             self._pair(name)
 

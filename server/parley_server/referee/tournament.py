@@ -13,13 +13,23 @@ from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer, Error, Finished, Joined, RefereeMessage
 from parley_protocol.names import is_house, match_id
 from parley_protocol.plugins import Plugins
-from parley_protocol.tournaments import AuditAction, AuditEntry, Settings, Status, Summary
+from parley_protocol.tournaments import AuditAction, Settings, Status, Summary
 from parley_server.referee.audit import admitted_since
 from parley_server.referee.entrants import Entrants
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.matches.live import LiveMatches
-from parley_server.referee.matches.log import DISQUALIFIED, VOIDED_BY_HOST, Deal, MatchLog, Stop
+from parley_server.referee.matches.log import (
+    VOIDED_BY_HOST,
+    Deal,
+    JournalLine,
+    MatchKey,
+    MatchLog,
+    Play,
+    Stop,
+)
 from parley_server.referee.matches.match import Match
+from parley_server.referee.owner import StateOwner
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
 from parley_server.referee.scheduling.presence import BotPresence, Scope
 from parley_server.referee.scheduling.rounds import Rounds
@@ -27,7 +37,6 @@ from parley_server.referee.scheduling.schedule import Schedule, Slot
 from parley_server.referee.scheduling.stages import Stages
 from parley_server.referee.standings.scoreboard import Scoreboard
 from parley_server.referee.standings.timeline import sample
-from parley_server.referee.state import RANKING_VERSION, Rulebook
 from parley_server.referee.storage.recovery import recover
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, Write, Writer
 
@@ -50,6 +59,8 @@ class Effects(Struct):
     tournament: str
     write: Write | None
     mail: Mapping[str, Sequence[RefereeMessage]]
+    journal: Sequence[JournalLine] = ()
+    """The deals, moves and stops that the write covers."""
 
 
 class Tournament:
@@ -70,13 +81,15 @@ class Tournament:
             snapshot.slots, rulebook.format.endless, state.settings.blind, rulebook.order_rng(self.played)
         )
         self.scoreboard = Scoreboard(state, rulebook, snapshot.cells)
-        self.stages = Stages(state, rulebook, self.schedule, self.scoreboard)
-        self.availability = Availability(state, presence)
-        self.entrants = Entrants(state, rulebook, self.schedule, self.amend, self._pair_newcomer)
-        self.hosted = HostedEntries(state, rulebook, self.schedule, self.entrants, self.amend)
+        self._owner = owner = StateOwner(state, lambda: presence.wall)
+        self.stages = Stages(owner, rulebook, self.schedule, self.scoreboard)
+        self.availability = Availability(state, presence, rulebook.format.endless)
+        self.entrants = Entrants(owner, rulebook, self._pair_newcomer)
+        self.hosted = HostedEntries(owner, rulebook, self.schedule, self.entrants)
         self.matches = LiveMatches(state, rulebook, presence, self.availability, self._archive)
-        self.rounds = Rounds(state, rulebook, self.schedule, self.matches, self.amend)
-        self._writer = Writer(saved)
+        self.rounds = Rounds(owner, rulebook, self.schedule, self.matches)
+        self._writer = Writer(saved, state)
+        self._played_before: Mapping[MatchKey, Sequence[Play]] = {}
         recovered = recover(rulebook, snapshot.live, journal, saved.results)
         for deal in recovered.deals:
             self.schedule.count_deal(deal.stage, deal.lineup)
@@ -118,20 +131,22 @@ class Tournament:
 
     # The host's controls
 
-    def amend(self, action: AuditAction, subject: str = "", reason: str = "") -> None:
-        """Add a line to the audit log. Whatever changes the state or the schedule must, to be saved."""
-        self.state.audit.append(AuditEntry(self.presence.wall, action, subject, reason))
-        self._writer.needs_snapshot = True
+    def note(self, action: AuditAction, subject: str, reason: str) -> None:
+        """Add a line to the audit log, for something that the host did outside the referee."""
+        self._owner.note(action, subject, reason)
+
+    def carry_on_from(self, played: Mapping[MatchKey, Sequence[Play]]) -> None:
+        """Moves that were made in an earlier run of this tournament. Each match takes its own when dealt."""
+        self._played_before = played
 
     def start(self) -> None:
         self._require("start", "open")
         if self.rulebook.format.in_rounds:
-            self.rounds.begin()
+            self._owner.start(self.rounds.plan_first())
         else:
             self.stages.plan_main(self.played)
-        self.state.started_at, self.state.ranking_version = self.presence.wall, RANKING_VERSION
+            self._owner.start(None)
         self._run()
-        self.amend("start")
 
     def pause(self, reason: str) -> None:
         self._require("pause", "running")
@@ -139,13 +154,25 @@ class Tournament:
 
     def resume(self, reason: str) -> None:
         self._require("resume", "paused")
+        self._owner.resume(reason)
         self._run()
-        self.amend("resume", reason=reason)
 
-    def end(self, reason: str) -> None:
+    def end(self, reason: str, now: bool) -> None:
+        """A ladder's matches in play are finished first, or a bot could stall its bad ones until the end."""
         self._require("end", "open", "running", "paused")
-        self.amend("end", reason=reason)
-        self.finish()
+        if not self.state.is_ending:
+            self._owner.end(reason)
+        if now or not (self.rulebook.format.endless and self.matches.live):
+            self.finish()
+            return
+        self.schedule.cancel(lambda lineup: True)
+        if self.state.status == "paused":
+            self.resume("to finish the matches in play")
+
+    def publish(self) -> None:
+        self._require("publish", "finished")
+        if self.state.is_private:
+            self._owner.publish()
 
     def admit(self, name: str, role: str | None, reason: str) -> None:
         """Enter a name, or reinstate one. After the end, play reopens if that adds matches."""
@@ -165,7 +192,7 @@ class Tournament:
         for match in list(self.matches.live.values()):
             if name in match.deal.lineup:
                 self.schedule.count_interruption(match.deal.stage, match.deal.lineup)
-                self.matches.stop(match, Stop("void", DISQUALIFIED))
+                self.matches.stop(match, Stop("void", "an entrant was disqualified", cause="disqualified"))
         for partner in partners:
             self.rounds.seat_with_bot(partner)
         self.scoreboard.recount()
@@ -174,7 +201,8 @@ class Tournament:
         """`stored` is the match's log, if the store had it as finished."""
         identifier = match_id(self.settings.id, number)
         if number in self.matches.live:
-            self.matches.stop(self.matches.live[number], Stop("void", VOIDED_BY_HOST))
+            self.matches.stop(self.matches.live[number], Stop("void", VOIDED_BY_HOST, cause="voided"))
+            self._owner.note("void", identifier, reason)
         elif number >= self.schedule.dealt:
             raise Refusal("not_found", f"there is no match {identifier!r}")
         elif stored is None:
@@ -183,15 +211,13 @@ class Tournament:
             raise Refusal("conflict", f"{identifier} is already void")
         else:
             self.scoreboard.add(Match.replay(self.rulebook, stored), sign=-1)
-            self.state.voided[number] = VOIDED_BY_HOST
-        self.amend("void", identifier, reason)
+            self._owner.void(identifier, number, reason)
 
     def note_restore(self) -> None:
         """The original may have played on after the backup, and published its scenarios and its secret."""
         if self.state.status != "finished":
-            if self.settings.seed is None:
-                self._renew_secret()
-            self.amend("restore")
+            self._owner.note_restore(self.schedule.dealt)
+            self._redraw_order()
 
     # What bots do
 
@@ -212,7 +238,7 @@ class Tournament:
 
     def answer(self, name: str, answers: Iterable[Answer], run_by_host: bool) -> None:
         self.availability.heard_from(name)
-        if self.state.is_hosted(name) and not run_by_host:
+        if name in self.state.hosted and not run_by_host:
             for answer in answers:
                 self.matches.turn_away(name, answer, f"the host plays your entry in {self.settings.id}")
         else:
@@ -251,26 +277,25 @@ class Tournament:
             has_room = len(self.matches.live) < self.settings.concurrency
             if self._is_over_quota():
                 self._stop_practice()
-            elif has_room and (slot := self.schedule.next_playable(self.availability.has_room)):
+            elif has_room and (slot := self._next_slot()):
                 if match := self._deal(slot):
-                    self.matches.open(match)
+                    self.matches.open(match, self._played_before.get(match.deal.key, ()))
                 if not has_time():
                     return
-            elif (
-                self.played < self.schedule.scheduled
-                or self.rulebook.format.endless
-                or self.settings.hold_open
-            ):
+            elif self.played < self.schedule.scheduled:
+                return
+            elif self.state.is_ending:
+                self.finish()
+            elif self.rulebook.format.endless or self.settings.hold_open:
                 return
             elif not (self._pair_again() or self._draw_final()) and self.state.status == "running":
                 self.finish()
 
     def finish(self, reason: str = "") -> None:
         for match in list(self.matches.live.values()):
-            self.matches.stop(match, Stop("void", "the tournament was ended early"))
+            self.matches.stop(match, Stop("void", "the tournament was ended early", cause="ended early"))
         self.schedule.cancel(lambda lineup: True)
-        self.state.status, self.state.finished_at = "finished", self.presence.wall
-        self.amend("finish", reason=reason)
+        self._owner.finish(reason)
         self._announce_end(self.state.entrants)
 
     def restart_clocks(self) -> None:
@@ -281,12 +306,22 @@ class Tournament:
         self._wake()
 
     def flush(self) -> Effects | None:
-        write = None
-        if self._writer.needs_snapshot or self.matches.journal:
-            write = self._writer.write(self.summary, self.matches.take_journal(), self._snapshot)
-        return (
-            Effects(self.settings.id, write, self.matches.take_mail()) if write or self.matches.mail else None
+        write, journal = None, self.matches.take_journal()
+        if self._writer.needs_snapshot or journal:
+            write = self._writer.write(self.summary, journal, self._snapshot)
+        if not (write or self.matches.mail):
+            return None
+        return Effects(self.settings.id, write, self.matches.take_mail(), journal)
+
+    def _next_slot(self) -> Slot | None:
+        slot = self.schedule.next_playable(self.availability.has_room)
+        if slot or not self.rulebook.format.endless or self.state.is_ending:
+            return slot
+        # A few slow bots fall behind, and hold nobody else up.
+        may_move_on = (
+            4 * len(self.matches.live) < len(self.state.entrants) and self.availability.most_are_idle()
         )
+        return self.schedule.first_of_next_lap(self.availability.has_room) if may_move_on else None
 
     def _require(self, verb: str, *allowed: Status) -> None:
         if self.state.status not in allowed:
@@ -296,19 +331,17 @@ class Tournament:
         self.awake = self.presence.now, self.played
 
     def _run(self) -> None:
-        self.state.status = "running"
         self._wake()
         self.matches.resume()
 
     def _pause(self, reason: str) -> None:
-        self.state.status = "paused"
         self.matches.pause()
-        self.amend("pause", reason=reason)
+        self._owner.pause(reason)
 
     def _note_changed_game(self, match: str) -> None:
         """Playing on would mix two ways of scoring, so that takes the host's word, once."""
         if not any((entry.action, entry.subject) == ("game changed", match) for entry in self.state.audit):
-            self.amend("game changed", match)
+            self._owner.note("game changed", match)
             if self.state.status == "running":
                 self._pause("the game scores its matches differently now")
 
@@ -327,19 +360,18 @@ class Tournament:
         self.finish(reason)
 
     def _reopen(self, name: str) -> None:
-        self.state.secrets_published, self.state.finished_at = 1 + len(self.state.later_secrets), None
-        self._renew_secret()
+        self._owner.reopen(name, self.schedule.dealt)
+        self._redraw_order()
         self._run()
-        self.amend("reopen", name)
 
-    def _renew_secret(self) -> None:
-        self.state.renew_secret(first_match=self.schedule.dealt)
+    def _redraw_order(self) -> None:
         self.schedule.rng = self.rulebook.order_rng(self.played)
 
     def _announce_end(self, names: Iterable[str]) -> None:
-        finished = Finished(self.settings.id, self.scoreboard.standings())
+        standings = self.scoreboard.standings()
         for name in names:
-            self.matches.tell(name, finished)
+            is_outsider = self.state.is_private and name not in self.state.entrants
+            self.matches.tell(name, Finished(self.settings.id, [] if is_outsider else standings))
 
     def _pair_newcomer(self, name: str) -> None:
         self.availability.start_waiting_for(name)
@@ -347,12 +379,12 @@ class Tournament:
             self.rounds.seat_newcomer(name)
         else:
             self.stages.plan_main(self.played, newcomer=name)
-            self.stages.plan_final(self.played)
+            self.stages.plan_final(self.played, self.state.finalists)
 
     def _pair_again(self) -> bool:
         added = not (self.state.finalists or self.state.rounds) and self._try_to_plan(self.stages.plan_main)
         if added:
-            self.amend("pair again")
+            self._owner.note("pair again")
         return added
 
     def _draw_final(self) -> bool:
@@ -361,7 +393,6 @@ class Tournament:
         added = self._try_to_plan(self.stages.draw_final)
         if added:
             self._wake()
-            self.amend("final")
         return added
 
     def _try_to_plan(self, plan: Callable[[int], bool]) -> bool:

@@ -14,11 +14,11 @@ from parley_protocol.messages import Practice
 from parley_protocol.names import HOUSE_PREFIX
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
-from parley_server.referee.creation import seat_guest
+from parley_server.referee.creation import with_guest
 from parley_server.referee.referee import Referee
 from parley_server.referee.requests.controls import Enter
 from parley_server.referee.requests.queries import GetInfo, GetState
-from parley_server.referee.state import Rulebook
+from parley_server.referee.rulebook import Rulebook
 from parley_server.runtime.house import HouseBots
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import MatchFilter, Store, StoreError
@@ -29,7 +29,7 @@ _DAY = 86_400
 
 
 class KeptPractice(Struct):
-    """A stored format. A practice from a release that had no expiry has none of these, and so stays."""
+    """A stored format. A practice that has none is never deleted."""
 
     created_at: float
     size: int | None = None
@@ -65,7 +65,7 @@ class Practices:
         if state.settings.scenario is not None:
             await self._require_not_in_lesson(state.settings)
         role = None if wish.against is None else (await self._house.require(wish.against, wish.game)).role
-        seat_guest(state, Rulebook(state, self._plugins).roles, name, wish, role)
+        state = with_guest(state, Rulebook(state, self._plugins).roles, name, wish, role)
         house = [await self._house.traits(bot.removeprefix(HOUSE_PREFIX)) for bot in state.fillers.values()]
         if not may_spend_key and any(traits.spends_key for traits in house):
             raise Refusal(

@@ -20,14 +20,15 @@ from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
 from parley_server.debrief.reading import Debriefs
-from parley_server.referee.creation import seat_house_bot
+from parley_server.referee.creation import new_state, with_house_bot
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests import Reply, Request
 from parley_server.referee.requests.controls import End, NoteRestore, Start
-from parley_server.referee.requests.queries import GetInfo, GetLiveMatch, GetState, GetTimeline
+from parley_server.referee.requests.queries import GetInfo, GetLiveMatch, GetState, GetTimeline, MayRead
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.presence import BotPresence
-from parley_server.referee.state import Rulebook, TournamentState, new_state
+from parley_server.referee.state import TournamentState
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, decode_log
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.house import HouseBots
@@ -57,12 +58,13 @@ class TournamentService:
         self._debriefs = Debriefs(store)
 
     def new_state(self, settings: Settings, kind: Kind = "tournament") -> TournamentState:
+        self._plugins.formats.require(settings.format)
         return new_state(settings, kind, self._plugins, secrets.token_hex(32), time.time())
 
     async def create(self, state: TournamentState) -> None:
         for bot in state.settings.house:
             if role := (await self._house.require(bot, state.settings.game)).role:
-                seat_house_bot(state, bot, role)
+                state = with_house_bot(state, bot, role)
         identifier, snapshot = state.settings.id, msgspec.json.encode(StoredTournament(state))
         unstarted = await asyncio.to_thread(Tournament, Saved(snapshot), self._plugins, BotPresence())
         summary = msgspec.json.encode(unstarted.summary)
@@ -92,7 +94,7 @@ class TournamentService:
         """End it, and remove all that is stored of it, with the documents in `KIND/{tournament}`."""
         # Its bots hear of the end. One that is over already, or can't be loaded, is refused.
         with suppress(Refusal):
-            await self.ask(tournament, End())
+            await self.ask(tournament, End(now=True))
         if not (is_tournament_id(tournament) and await self._store.delete(tournament)):
             raise _unknown(tournament)
         # Any request makes its owner commit, and so find that it is gone.
@@ -138,6 +140,12 @@ class TournamentService:
             return (await self.recorder(tournament)).of_log(log, notes_of)
         raise Refusal("not_found", f"there is no match {match!r}")
 
+    async def record_for_anyone(self, match: str) -> MatchRecord:
+        record = await self.record(match)
+        if record.ending and not await self.ask(record.tournament, MayRead()):
+            raise unpublished(record.tournament)
+        return record
+
     async def record_for_host(self, match: str) -> MatchRecord:
         """With every seat's notes, and the host's own reason for a void."""
         tournament, number = parse_match_id(match)
@@ -182,6 +190,12 @@ class TournamentService:
                 # Its owner has gone, but still has the lease.
                 await asyncio.sleep(_RETRY_SECONDS)
         raise _unknown(tournament)
+
+
+def unpublished(tournament: str) -> Refusal:
+    return Refusal(
+        "unpublished", f"only its students and its host can see {tournament}, until the host publishes it"
+    )
 
 
 def _unknown(tournament: str) -> Refusal:

@@ -23,7 +23,7 @@ const PAGES = [
 ];
 
 async function openPage() {
-  const [pattern, name] = PAGES.find(([path]) => path.test(location.pathname)) ?? [];
+  const [pattern, name = ""] = PAGES.find(([path]) => path.test(location.pathname)) ?? [];
   try {
     if (!pattern) throw new ApiError("not_found", `there is no page at ${location.pathname}`);
     const Page = await loadComponent(name.includes("/") ? `${name}.js` : `pages/${name}.js`);

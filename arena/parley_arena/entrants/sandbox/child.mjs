@@ -6,6 +6,7 @@ import { createInterface } from "node:readline";
 import { pathToFileURL } from "node:url";
 
 const setup = JSON.parse(process.argv.pop());
+let seed = process.env.PARLEY_BOT_SEED || null;
 const write = process.stdout.write.bind(process.stdout);
 // Nothing that the bot prints can then pass for a move.
 process.stdout.write = process.stderr.write.bind(process.stderr);
@@ -28,8 +29,8 @@ function report(turn, kind, ...details) {
 
 /** Makes `Math.random` depend on the run's seed and on `text` alone. */
 function reseed(text) {
-  if (setup.seed === null) return;
-  let state = createHash("sha256").update(`${setup.seed} ${text}`).digest().readBigUInt64BE();
+  if (seed === null) return;
+  let state = createHash("sha256").update(`${seed} ${text}`).digest().readBigUInt64BE();
   Math.random = () => {
     state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
     return Number(state >> 11n) / 2 ** 53;
@@ -48,7 +49,7 @@ function findBot(exported) {
 
 async function answer(bot, message) {
   const { match, turn: number, game, seat, seats = null, refused_because = null, view } = message;
-  setup.seed = message.seed ?? null;
+  seed = message.seed ?? null;
   const deadline = performance.now() + message.time_ms;
   const turn = {
     ...{ match, number, game, seat, seats, refused_because, note: null },

@@ -9,11 +9,12 @@ import traceback
 from collections.abc import Callable
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, NoReturn, cast
+from typing import Any, NoReturn
 
 import msgspec
 
-from parley_arena.entrants.luck import reseed, seed_globals
+from parley_arena.entrants.in_process import InProcess
+from parley_arena.entrants.luck import SEED_VARIABLE, seed_globals
 from parley_arena.entrants.python_bots import load_bot
 from parley_arena.entrants.sandbox import messages
 from parley_arena.entrants.sandbox.messages import Failed, Ready, Setup, Stop
@@ -21,8 +22,8 @@ from parley_arena.entrants.traits import traits_of
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Message, Result, Skip
 from parley_protocol.plugins import Plugins
-from parley_sdk import Bot, StopPlaying, Turn
-from parley_sdk.turns import Attempt, IncomingTurn, TurnRunner, luck_of
+from parley_sdk import Bot, StopPlaying
+from parley_sdk.turns import Attempt, TurnRunner
 
 _decode = msgspec.json.Decoder(messages.Turn | Result).decode
 
@@ -69,9 +70,10 @@ class _Pipes:
                 os._exit(1)
 
 
-class _Turns(TurnRunner):
+class _Turns(InProcess):
     def __init__(self, bot: Bot, setup: Setup, pipes: _Pipes, max_matches: int) -> None:
-        super().__init__(bot, setup.name, setup.seed, pipes.send, self._stop_playing)
+        super().__init__(bot, setup.name, seeds_globals=True)
+        self.attach(pipes.send, self._stop_playing)
         self.is_inline = max_matches == 1 and not self._player.is_async
         """It needs neither threads nor an event loop."""
         self._setup = setup
@@ -83,23 +85,17 @@ class _Turns(TurnRunner):
     def receive(self, line: bytes) -> None:
         message = _decode(line)
         if isinstance(message, Result):
-            self.end(message.match, message.seat, message)
+            self.end(message)
             return
-        self._seed = message.seed
         if message.refused_because:
             self.refused(message.match, message.turn, message.refused_because)
-        elif self._setup.handed_in and (luck := luck_of(self._seed, message.view)):
-            reseed(luck)
-        self.start(cast(IncomingTurn, message))
+        self.start(message, message.seed)
 
     def _submit(self, job: Callable[[], None]) -> None:
         if self.is_inline:
             job()
         else:
-            super()._submit(job)
-
-    def _check_time(self, turn: Turn) -> None:
-        """Only the runner knows how much of the time went on waiting for a CPU."""
+            TurnRunner._submit(self, job)
 
     def _give_up(self, attempt: Attempt, error: BaseException) -> None:
         if isinstance(error, MemoryError):
@@ -157,8 +153,10 @@ def _load(setup: Setup) -> Bot:
     if setup.handed_in:
         # After the standard library, but before any installed package with the name of one of its modules.
         sys.path[:0] = [str(Path(os.__file__).parent), str(Path.cwd())]
-        if setup.seed is not None:
-            seed_globals(b"%d" % setup.seed)
+    elif (file := Path(setup.source.partition(".py")[0] + ".py")).is_file():
+        sys.path[:0] = [str(Path(os.__file__).parent), str(file.resolve().parent)]
+    if seed := os.environ.get(SEED_VARIABLE):
+        seed_globals(seed.encode())
     _let_pickles_find(Path(setup.source.partition(".py")[0]).name)
     return load_bot(setup.source, setup.arguments)
 

@@ -15,7 +15,6 @@ class Setup(Struct):
     source: str
     arguments: dict[str, str]
     name: str
-    seed: int | None
     handed_in: bool
 
 
@@ -23,7 +22,6 @@ class Turn(messages.Turn, tag="turn"):
     view: Raw
     refused_because: str | None = None
     seed: int | None = None
-    """Here too, since a bot may be started before its tournament has one."""
 
 
 class Ready(Message):

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import IO, Self, cast
 
+from parley_arena.entrants.luck import SEED_VARIABLE
 from parley_arena.entrants.sandbox.program import Program
 from parley_arena.entrants.sandbox.usage import Usage, measure
 from parley_protocol import limits
@@ -74,7 +75,7 @@ class _Pipe(asyncio.Protocol):
 class Process:
     """Not asyncio's own: uvloop would give it sockets, which can't be opened as /dev/stdin."""
 
-    def __init__(self, program: Program, on_line: Callable[[bytes], bool]) -> None:
+    def __init__(self, program: Program, seed: int | None, on_line: Callable[[bytes], bool]) -> None:
         """`on_line` says whether the line was awaited."""
         self.failure: str | None = None
         """Why it must go, though it may still be running."""
@@ -94,7 +95,7 @@ class Process:
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE if program.log else None,
                 cwd=program.folder,
-                env=program.environment,
+                env={**program.environment, SEED_VARIABLE: "" if seed is None else str(seed)},
                 # Ctrl-C then reaches only the runner, and one signal reaches all that the program starts.
                 start_new_session=True,
             )

@@ -1,9 +1,10 @@
 """How to start a bot's process, and what it is allowed."""
 
+import os
 import shutil
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
@@ -33,15 +34,14 @@ class Program:
     command: list[str]
     start_seconds: float
     folder: Path | None = None
-    environment: Mapping[str, str] | None = None
+    environment: Mapping[str, str] = field(default_factory=lambda: {"PYTHONHASHSEED": "0", **os.environ})
+    """The order of a set is the same in every run."""
     log: Log | None = None
     """Without one, it shares this process's standard error."""
     limits: Limits | None = None
     """Set for what somebody else handed in, which is not trusted. The user's own files have none."""
     warm_up: Turn | None = None
     """For a program that never says that it is ready. Its answer to this turn shows that instead."""
-    sha256: str | None = None
-    """Of what was handed in."""
 
 
 def host_command(setup: Setup, python: str = sys.executable) -> list[str]:

@@ -54,9 +54,12 @@ class _Seat:
 
 
 @dataclass
-class _Record:
-    """Tells a program that is hopeless from one that sometimes fails."""
+class Failures:
+    """How a program has fared in all its processes. It tells a hopeless one from one that sometimes fails."""
 
+    losses: Counter[str] = field(default_factory=Counter)
+    """How many turns it has lost to each cause."""
+    notes: Counter[str] = field(default_factory=Counter)
     has_answered: bool = False
     silent_turns: Counter[str] = field(default_factory=Counter)
     failed_starts: int = 0
@@ -70,12 +73,11 @@ class _Record:
 
 
 class Runner:
-    def __init__(self, program: Program) -> None:
+    """Keeps one process of a program alive."""
+
+    def __init__(self, program: Program, settings: Settings, seed: int | None, failures: Failures) -> None:
+        """`seed` is for whatever the program draws while it loads."""
         self.program = program
-        self.losses: Counter[str] = Counter()
-        """How many turns it has lost to each cause."""
-        self.max_matches = 1
-        """How many it asked to play at once, when it last started."""
         self._is_handed_in = program.limits is not None
         self._process: Process | None = None
         self._ready: Ready | None = None
@@ -83,19 +85,19 @@ class Runner:
         self._seats: dict[tuple[str, str], _Seat] = {}
         self._has_work = asyncio.Event()
         self._send: Callable[[Answer], None] = lambda answer: None
-        self._move_seconds = self._bank_seconds = self._silent_seconds = 0.0
-        self._seed: int | None = None
-        self._record = _Record()
+        self._move_seconds, self._bank_seconds = settings.move_seconds, settings.bank_seconds
+        self._silent_seconds = 0.0
+        self._seed = seed
+        self._failures = failures
         self._stopped_by: StopPlaying | None = None
         self._given_up: str | None = None
-        self._notes: Counter[str] = Counter()
 
     async def start(self) -> Ready:
         """Unless it is running already. Raises `Refusal` with the cause if it can't start."""
         if self._ready:
             return self._ready
         self._loaded.clear()
-        self._process = process = Process(self.program, self._on_line)
+        self._process = process = Process(self.program, self._seed, self._on_line)
         try:
             await process.connect()
             if self.program.warm_up:
@@ -114,14 +116,9 @@ class Runner:
         self._seats.clear()
         await self._end_process(_HUNG_EXIT_SECONDS if self._is_handed_in or is_busy else _OWN_EXIT_SECONDS)
 
-    async def play(self, settings: Settings, send: Callable[[Answer], None]) -> None:
+    async def play(self, send: Callable[[Answer], None]) -> None:
         """Answer turns through `send` until cancelled. Raises if the user's own bot stops the run."""
-        self._send, self._move_seconds, self._bank_seconds = (
-            send,
-            settings.move_seconds,
-            settings.bank_seconds,
-        )
-        self._seed = None if self.program.warm_up else settings.seed
+        self._send = send
         while True:
             if self._process:
                 await self._watch(self._process)
@@ -172,7 +169,6 @@ class Runner:
             time_ms=round(max(0, left) * 1000),
             bank_ms=round(max(0, seat.bank + min(0, left)) * 1000),
             refused_because=seat.refused_because,
-            seed=self._seed,
         )
         self._process.write(_encode(turn))
 
@@ -229,17 +225,17 @@ class Runner:
         return (is_late and (self._is_handed_in or silent_moves >= 2)) or silent_moves >= 3
 
     async def _restart(self) -> None:
-        if self._is_handed_in and self._record.is_hopeless and not self._given_up:
+        if self._is_handed_in and self._failures.is_hopeless and not self._given_up:
             self._given_up = "it kept failing, so it was not started again"
         cause = self._given_up
         if cause is None:
             try:
                 await self.start()
-                self._record.failed_starts = 0
+                self._failures.failed_starts = 0
             except Refusal as refusal:
                 if refusal.code == "unavailable":
                     raise
-                self._record.failed_starts += 1
+                self._failures.failed_starts += 1
                 cause = f"it could not start again: {refusal.message}"
         for seat in self._owed():
             if cause:
@@ -253,14 +249,15 @@ class Runner:
 
     def _lose(self, seat: _Seat, fault: Literal["crash", "timeout"], cause: str) -> None:
         turn, seat.owed = seat.turn, False
-        self._record.silent_turns[turn.seat] += 1
+        self._failures.silent_turns[turn.seat] += 1
         self._count_loss(cause)
         self._note(cause, f"turn {turn.turn} of {turn.match} is lost: {cause}")
         self._send(Skip(turn.match, turn.turn, fault, cause))
 
     def _count_loss(self, cause: str) -> None:
         # A program words some causes itself, and could make each a new one.
-        self.losses[cause if cause in self.losses or len(self.losses) < _CAUSES_KEPT else "other causes"] += 1
+        losses = self._failures.losses
+        losses[cause if cause in losses or len(losses) < _CAUSES_KEPT else "other causes"] += 1
 
     def _on_line(self, line: bytes) -> bool:
         assert self._process
@@ -279,7 +276,7 @@ class Runner:
         elif isinstance(message, Move | Skip) and self._ready:
             return self._on_answer(message)
         elif isinstance(message, Ready) and not self._ready:
-            self._ready, self.max_matches = message, min(message.max_matches, limits.MATCHES_PER_BOT)
+            self._ready = message
             self._loaded.set()
         elif isinstance(message, Move | Skip) and (turn := self.program.warm_up):
             self._on_line(_encode(Ready()))
@@ -295,7 +292,7 @@ class Runner:
         self._silent_seconds = 0
         for seat in self._seats.values():
             if seat.owed and (seat.turn.match, seat.turn.turn) == (answer.match, answer.turn):
-                seat.owed, self._record.has_answered = False, True
+                seat.owed, self._failures.has_answered = False, True
                 if isinstance(answer, Skip):
                     self._count_loss(f"it crashed: {(answer.note or 'no cause given')[:_CAUSE_LENGTH]}")
                 self._send(_without_claims(answer) if self._is_handed_in else answer)
@@ -304,8 +301,8 @@ class Runner:
 
     def _note(self, kind: str, text: str) -> None:
         """Tell the author the 1st, 10th, 100th... time, as the SDK does."""
-        self._notes[kind] += 1
-        times = self._notes[kind]
+        self._failures.notes[kind] += 1
+        times = self._failures.notes[kind]
         if str(times).rstrip("0") == "1":
             text += f" ({times} times so far)" * (times > 1)
             if self.program.log:

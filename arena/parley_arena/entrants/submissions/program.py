@@ -13,22 +13,20 @@ from parley_arena.entrants.sandbox.program import Program, host_command
 from parley_arena.entrants.submissions.entry import Entry
 from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
-from parley_server.referee.state import Rulebook
+from parley_server.referee.rulebook import Rulebook
 
 _WARM_UP_MATCH = "warm-up.0"
 _BUILT_FOR = {b"MZ": "Windows", b"\xcf\xfa\xed\xfe": "macOS", b"\xca\xfe\xba\xbe": "macOS"}
 
 
-def program_of(
-    entry: Entry, name: str, sandbox: Sandbox, rulebook: Rulebook, log: Log, seed: int | None = None
-) -> Program:
+def program_of(entry: Entry, name: str, sandbox: Sandbox, rulebook: Rulebook, log: Log) -> Program:
     """Raises `Refusal` if this machine can't run it."""
     if entry.kind == "prompt":
         raise Refusal("bad_file", f"{entry.main} is a strategy prompt, and not a program")
     is_executable = entry.kind == "executable"
     if is_executable and sys.platform == "linux":
         _require_built_for_linux(entry.folder / entry.main)
-    setup = Setup(entry.main, {}, name, seed, handed_in=True)
+    setup = Setup(entry.main, {}, name, handed_in=True)
     command = [f"./{entry.main}"] if is_executable else host_command(setup, sandbox.python.executable)
     return Program(
         name=name,
@@ -39,7 +37,6 @@ def program_of(
         log=log,
         limits=sandbox.limits,
         warm_up=_warm_up(rulebook, sandbox.limits.start_seconds) if is_executable else None,
-        sha256=entry.sha256,
     )
 
 

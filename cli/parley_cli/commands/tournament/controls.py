@@ -1,5 +1,6 @@
 """The host's controls. Each leaves a line in the audit log."""
 
+import time
 from datetime import datetime
 from typing import Annotated
 
@@ -9,7 +10,7 @@ from msgspec import Struct
 from parley_arena.hosting.api import route
 from parley_cli.commands.tournament.common import Id, Reason, as_host, control, progress
 from parley_cli.options import ServerOption
-from parley_cli.terminal import print_table, say
+from parley_cli.output.terminal import print_table, say
 from parley_protocol.names import is_house, name_key
 from parley_protocol.records import MatchRecord
 from parley_protocol.rosters import Attendance, Attendee
@@ -17,6 +18,8 @@ from parley_protocol.tournaments import AuditEntry, TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER
 
 app = typer.Typer()
+
+_LAST_MATCHES_SECONDS, _POLL_SECONDS = 5, 0.1
 
 Whose = Annotated[str | None, typer.Argument(help="An entrant; everyone, if left out.")]
 
@@ -141,11 +144,22 @@ def unmute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption
 
 
 @app.command()
-def end(id: Id, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
-    """End now. Matches in play are void, and the rest are never played."""
+def end(
+    id: Id,
+    now: Annotated[bool, typer.Option("--now", help="Void a ladder's matches in play too.")] = False,
+    reason: Reason = "",
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """End play. Matches in play are void, except that a ladder finishes them first."""
     before = as_host(server).get(route("tournaments", id), TournamentInfo)
-    info = control(server, id, "end", reason=reason)
+    info = control(server, id, "end", reason=reason, now=now)
+    patience = time.monotonic() + _LAST_MATCHES_SECONDS
+    while info.is_ending and time.monotonic() < patience:
+        time.sleep(_POLL_SECONDS)
+        info = as_host(server).get(route("tournaments", id), TournamentInfo)
     say(progress(info))
+    if info.is_ending:
+        say(f"It finishes with its matches in play, of which there are {info.live:,}. --now voids them.")
     if not info.endless and before.scheduled > info.scheduled:
         say(f"Matches that will never be played: {before.scheduled - info.scheduled:,}.")
     for note in info.ranking_notes:

@@ -1,16 +1,18 @@
 """Creating, listing and deleting tournaments, and seeing who is in one."""
 
 from collections import Counter
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from msgspec import Struct
+from msgspec.structs import replace
 
+from parley_arena.entrants.python_bots import literal
 from parley_arena.hosting.api import Api, route
 from parley_arena.runs.settings import load_settings
 from parley_cli.commands.tournament.common import Id, as_host, progress
 from parley_cli.options import ConfigOption, ScenarioOption, ServerOption
-from parley_cli.terminal import print_table, say
+from parley_cli.output.terminal import print_table, say
 from parley_protocol.rosters import Attendance, Attendee, Obstacle
 from parley_protocol.tournaments import Summary, TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER, http_url
@@ -59,6 +61,10 @@ def create(
     closed: Annotated[bool | None, typer.Option("--closed", help="Admit only the roster.")] = None,
     blind: Annotated[bool | None, typer.Option("--blind", help="Hide names and live matches.")] = None,
     prompts: Annotated[bool | None, typer.Option("--prompts", help="Accept prompt-only entrants.")] = None,
+    prompt_length: Annotated[int | None, typer.Option(help="The most characters in a prompt.")] = None,
+    rule: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=VALUE", help="Change a rule; repeat for more.")
+    ] = None,
     uploads: Annotated[bool | None, typer.Option("--uploads", help="Accept uploaded programs.")] = None,
     people: Annotated[bool | None, typer.Option("--people", help="Let people play in a browser.")] = None,
     hold_open: Annotated[
@@ -88,11 +94,13 @@ def create(
         closed=closed,
         blind=blind,
         prompts=prompts,
+        prompt_length=prompt_length,
         uploads=uploads,
         people=people,
         hold_open=hold_open,
         seed=seed,
     )
+    settings = replace(settings, rules=settings.rules | dict(map(_rule, rule or ())))
     info = as_host(server).post(route("tournaments"), TournamentInfo, settings)
     if settings.closed:
         say(f"{info.id} is waiting for its roster: parley tournament roster {info.id} FILE")
@@ -106,6 +114,13 @@ def create(
     say(f"Hash of the secret, to post before the start: {info.secret_hash}")
     for warning in info.warnings:
         say(f"Warning: {warning}")
+
+
+def _rule(text: str) -> tuple[str, Any]:
+    name, _, value = text.partition("=")
+    if not value:
+        raise typer.BadParameter(f"--rule takes NAME=VALUE, such as rounds=10, and not {text}")
+    return name.strip(), literal(value.strip())
 
 
 @app.command("list")

@@ -6,11 +6,11 @@ from urllib.parse import urlencode
 
 import typer
 
-from parley_arena.hosting.api import Api, route
+from parley_arena.hosting.api import as_reader, route
 from parley_cli.commands.tournament.common import Id, Reason, control, progress
 from parley_cli.commands.tournament.files import save_download
-from parley_cli.options import ServerOption
-from parley_cli.terminal import say
+from parley_cli.options import ForceOption, ServerOption
+from parley_cli.output.terminal import say
 from parley_sdk.address import DEFAULT_SERVER
 
 app = typer.Typer()
@@ -49,13 +49,21 @@ def bring_back(id: Id, name: str, reason: Reason = "", server: ServerOption = DE
 
 
 @app.command()
+def publish(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Show a finished lesson's case, names and results to anyone."""
+    control(server, id, "publish")
+    say(f"{id} is public.")
+
+
+@app.command()
 def debrief(
     id: Id,
     out: Annotated[Path | None, typer.Option(help="A new file; by default, standard output.")] = None,
+    force: ForceOption = False,
     round: Annotated[int | None, typer.Option(help="Only this round.")] = None,
     names: Annotated[bool, typer.Option(help="Say who played.")] = True,
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """Save each match's outcome against what was possible, as CSV."""
     query = urlencode({"round": "" if round is None else round, "names": int(names)})
-    save_download(Api(server), f"{route('tournaments', id, 'debrief.csv')}?{query}", out)
+    save_download(as_reader(server), f"{route('tournaments', id, 'debrief.csv')}?{query}", out, force)

@@ -7,17 +7,19 @@ from urllib.parse import urlencode
 
 import typer
 
-from parley_arena.hosting.api import Api, route
+from parley_arena.hosting.api import Api, as_reader, route
+from parley_arena.results.tables import number
 from parley_cli.commands.tournament.common import Id, as_host, progress
 from parley_cli.commands.tournament.files import save_download
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
-from parley_cli.options import ServerOption
-from parley_cli.terminal import console, number, print_table, say, standings_table
-from parley_cli.usage_report import print_usage
+from parley_cli.options import ForceOption, ServerOption
+from parley_cli.output.terminal import console, print_table, say, standings_table
+from parley_cli.output.usage import print_usage
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
 from parley_protocol.tournaments import HeadToHead, OneSidedPair, OneSidedPairs, TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER
+from parley_server.runtime.tournaments import unpublished
 
 app = typer.Typer()
 
@@ -49,8 +51,10 @@ def standings(
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """Print the standings."""
-    api = Api(server)
+    api = as_reader(server)
     info = api.get(route("tournaments", id), TournamentInfo)
+    if info.is_private and not info.secret:
+        raise unpublished(id)
     if info.scores_hidden:
         raise Refusal("conflict", f"{id} hides its scores until the end; its host can export the gradebook")
     console.print(standings_table(info.standings, progress(info)))
@@ -75,6 +79,7 @@ def standings(
 def export(
     id: Id,
     out: OutOption = None,
+    force: ForceOption = False,
     format: Annotated[Format | None, typer.Option(help="csv is the gradebook; by default, as --out.")] = None,
     notes: Annotated[bool, typer.Option("--notes", help="Include entrants' notes and your reasons.")] = False,
     separator: Annotated[Separator | None, typer.Option(help="Of the gradebook; else the roster's.")] = None,
@@ -90,7 +95,7 @@ def export(
     query = urlencode({"format": format, "notes": int(notes), "separator": separator or ""})
     api = as_host(server)
     info = api.get(route("tournaments", id), TournamentInfo)
-    save_download(api, f"{route('tournaments', id, 'export')}?{query}", out)
+    save_download(api, f"{route('tournaments', id, 'export')}?{query}", out, force)
     if out and info.status != "finished":
         say(f"These results are not final. {progress(info)}")
     if out and (pairs := _one_sided_pairs(api, id)):
@@ -124,13 +129,14 @@ def one_sided(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
 def download(
     id: Id,
     out: OutOption = None,
+    force: ForceOption = False,
     name: NameOption = None,
     token: TokenOption = None,
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """For an entrant: save your own matches, with your notes."""
     save_download(
-        as_entrant(server, name, token), naming(route("tournaments", id, "me", "export"), name), out
+        as_entrant(server, name, token), naming(route("tournaments", id, "me", "export"), name), out, force
     )
 
 

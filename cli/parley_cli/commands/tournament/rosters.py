@@ -10,7 +10,7 @@ from parley_arena.hosting.api import Api, route
 from parley_cli.commands.tournament.common import Id, Reason, as_host
 from parley_cli.commands.tournament.files import save_tokens
 from parley_cli.options import ServerOption
-from parley_cli.terminal import print_table, say
+from parley_cli.output.terminal import print_table, say
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_house
 from parley_protocol.rosters import Attendance, Handout, RosterPreview

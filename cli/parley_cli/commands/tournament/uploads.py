@@ -9,7 +9,7 @@ from parley_arena.hosting.api import Api, route
 from parley_arena.runs.outputs import filename_for
 from parley_cli.commands.tournament.common import Id, as_host
 from parley_cli.options import ServerOption
-from parley_cli.terminal import print_table, say
+from parley_cli.output.terminal import print_table, say
 from parley_protocol.errors import Refusal
 from parley_protocol.uploads import Upload, Uploads
 from parley_sdk.address import DEFAULT_SERVER

@@ -13,16 +13,25 @@ from parley_protocol.errors import Refusal
 from parley_protocol.names import match_id, parse_match_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord
-from parley_server.export.lines import UNREADABLE, Header, MatchLine, checksum, decode_match, read_export
+from parley_server.export.lines import (
+    UNREADABLE,
+    Header,
+    MatchLine,
+    checksum,
+    decode_match,
+    read_export,
+    state_of,
+)
 from parley_server.export.verify import replaying
 from parley_server.export.verify.comparing import Mismatch, require_same
 from parley_server.export.verify.rounds import RoundsPlan
 from parley_server.export.verify.schedule import Numbers, Pairing, PairsByResults, Plan
 from parley_server.export.verify.standings import Recount
 from parley_server.referee.audit import disqualified_after, has_happened
-from parley_server.referee.matches.log import DISQUALIFIED, GAME_FAILED, REPLACED, VOIDED_BY_HOST
+from parley_server.referee.matches.log import VOIDED_BY_HOST, Cause
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.state import Rulebook, TournamentState, hash_secret
+from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.state import hash_secret
 
 _MOST_PROBLEMS = 100
 
@@ -66,10 +75,12 @@ class _Verifier:
     def __init__(self, header: Header, plugins: Plugins) -> None:
         self.report = Report(header)
         self._header, self._info = header, header.tournament
-        self._state = _state(header)
+        self._state = state_of(header)
         self._rulebook = Rulebook(self._state, plugins)
         # Without the host's later voids, which are checked against the audit log instead.
-        self._as_played = Recorder(self._state, self._rulebook, with_reasons=True)
+        self._as_played = Recorder(
+            self._state, self._rulebook, with_reasons=True, is_local=header.run is not None
+        )
         self._voids = {entry.subject: entry.reason for entry in header.audit if entry.action == "void"}
         self._recount = Recount(self._state, self._rulebook)
         self._dealt = self._info.played + len(header.in_play)
@@ -79,7 +90,7 @@ class _Verifier:
         self._is_whole = header.entrant is None
         self._is_over = self._info.status == "finished"
         # A running tournament keeps a fixed scenario to itself, and the moves with it.
-        self._can_replay = self._is_over or not header.fixed_scenario
+        self._can_replay = self._is_over or not header.fixed_scenario or header.run is not None
         self._ever_disqualified = {entry.subject for entry in header.audit if entry.action == "disqualify"}
         self._ever_replaced = {entry.subject for entry in header.audit if entry.action == "replace"}
         self._was_ended_early = has_happened(header.audit, "end")
@@ -197,7 +208,7 @@ class _Verifier:
 
     def _is_dealt_again(self, line: MatchLine) -> bool:
         cut = line.interruption
-        return bool(cut and cut.reason == DISQUALIFIED and line.id not in self._voids)
+        return bool(cut and cut.cause == "disqualified" and line.id not in self._voids)
 
     def _replay(self, line: MatchLine, number: int) -> None:
         match = replaying.replay(self._as_played, line, number)
@@ -207,7 +218,7 @@ class _Verifier:
         if match.stopped and match.ending == "no_deal":
             self._check_time_was_called()
         if played.ending == "void":
-            self._check_void_had_cause(played)
+            self._check_void_had_cause(played, match.stopped.cause if match.stopped else None)
         elif line.id in self._voids:
             reason = self._voids[line.id] or VOIDED_BY_HOST
             expected = replace(played, ending="void", scores=dict.fromkeys(played.seats), reason=reason)
@@ -218,15 +229,15 @@ class _Verifier:
         if self._is_whole and not has_happened(self._header.audit, "call time"):
             raise Mismatch("it was cut short with no deal, and the audit log gives no cause")
 
-    def _check_void_had_cause(self, record: MatchRecord) -> None:
+    def _check_void_had_cause(self, record: MatchRecord, cause: Cause | None) -> None:
         by_the_host = (
             record.id in self._voids
             or self._was_ended_early
             or not self._ever_disqualified.isdisjoint(record.seats.values())
-            or (record.reason == REPLACED and not self._ever_replaced.isdisjoint(record.seats.values()))
+            or (cause == "replaced" and not self._ever_replaced.isdisjoint(record.seats.values()))
         )
         if self._is_whole and not by_the_host:
-            if not record.reason.startswith(GAME_FAILED):
+            if cause != "game failed":
                 raise Mismatch("it is void, and the audit log gives no cause")
             if len(self.report.unchecked) < _MOST_PROBLEMS:
                 self.report.unchecked.append(f"that {record.id} had to be void: {record.reason}")
@@ -247,29 +258,10 @@ class _Verifier:
         if self._plan and not self._rulebook.format.endless:
             for pairing, owed in self._plan.owed.items():
                 played = len(self._repeats[pairing])
-                if self._state.ranking_version > 1:
+                if self._state.ranking.allows_for_rulings:
                     played -= self._interrupted[pairing]
                 if played < owed:
                     raise Mismatch(f"{_spell(pairing)} played {played} of its {owed} matches")
-
-
-def _state(header: Header) -> TournamentState:
-    info = header.tournament
-    return TournamentState(
-        settings=replace(info.settings, scenario=header.scenario),
-        kind=info.kind,
-        secret=info.secret or "",
-        later_secrets=[(later.first_match, later.secret or "") for later in info.later_secrets],
-        ranking_version=header.ranking_version,
-        created_at=info.created_at,
-        fillers=header.fillers,
-        status=info.status,
-        entrants=header.roles,
-        disqualified=info.disqualified,
-        finalists=header.finalists,
-        muted=info.muted,
-        audit=header.audit,
-    )
 
 
 def _spell(pairing: Pairing) -> str:

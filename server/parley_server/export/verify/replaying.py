@@ -36,7 +36,7 @@ def replay(recorder: Recorder, line: MatchLine, number: int) -> Match:
             raise Mismatch(f"it was over before its {cut.ending}")
         if cut.ending == "forfeit" and (match.plays or not cut.seats or set(cut.seats) - set(match.seats)):
             raise Mismatch("only a seat that was absent before the first move forfeits without play")
-        match.stop(Stop(cut.ending, cut.reason, tuple(cut.seats)))
+        match.stop(Stop(cut.ending, cut.reason, tuple(cut.seats), cut.cause))
     if not match.ending:
         raise Mismatch("its moves stop before the match is over")
     return match

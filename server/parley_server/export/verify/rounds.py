@@ -10,9 +10,11 @@ from parley_protocol.tournaments import AuditAction
 from parley_server.export.lines import Header
 from parley_server.export.verify.schedule import Pairing
 from parley_server.referee.matches.log import Lineup
+from parley_server.referee.owner import StateOwner
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.rounds import Seating
 from parley_server.referee.standings.scoreboard import MAIN
-from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.referee.state import TournamentState
 
 
 class RoundsPlan:
@@ -23,8 +25,9 @@ class RoundsPlan:
         self.owed = Counter[Pairing]()
         """`allowed`, less what the host may have cancelled before it was dealt."""
         self._roles = header.roles
-        self._state = replace(state, entrants={}, disqualified=[], sitting_out=[], rounds=[])
-        self._seating = Seating(self._state, rulebook)
+        unplayed = replace(state, entrants={}, disqualified=[], sitting_out=[], rounds=[], audit=[])
+        self._owner = StateOwner(unplayed, wall=float)
+        self._seating = Seating(unplayed, rulebook)
         self._owed_this_round: list[Lineup] = []
         for bot in state.settings.house:
             self._follow("admit", house_name(bot))
@@ -32,32 +35,32 @@ class RoundsPlan:
             self._follow(entry.action, entry.subject)
 
     def _follow(self, action: AuditAction, name: str) -> None:
-        state, seating = self._state, self._seating
+        owner, seating = self._owner, self._seating
         if action in ("join", "admit"):
             # A name that was removed before the start has no role on record, and is never seated.
-            state.entrants[name] = self._roles.get(name, "")
-            state.disqualified = [each for each in state.disqualified if each != name]
+            owner.enter(name, self._roles.get(name, ""), action)
         elif action == "remove":
-            state.entrants.pop(name, None)
-            state.sitting_out = [each for each in state.sitting_out if each != name]
+            owner.remove(name)
         elif action in ("start", "pair again"):
             self._owed_this_round = []
-            self._add(seating.begin_round(first_match=0))
+            owner.begin_round(0, self._draw(seating.present))
         elif action == "seat":
-            self._add(seating.add_to_round([name] if name else seating.latecomers))
+            owner.add_to_round(self._draw([name] if name else seating.latecomers), name)
         elif action == "bring back":
-            state.sitting_out.remove(name)
+            owner.bring_back(name)
         elif action in ("disqualify", "replace"):
-            (state.disqualified if action == "disqualify" else state.sitting_out).append(name)
+            (owner.disqualify if action == "disqualify" else owner.sit_out)(name)
             self._cancel([lineup for lineup in self._owed_this_round if name in lineup])
         elif action in ("call time", "end"):
             self._cancel(list(self._owed_this_round))
 
-    def _add(self, lineups: Iterable[Lineup]) -> None:
+    def _draw(self, names: Iterable[str]) -> list[Lineup]:
+        lineups = self._seating.draw(names)
         for lineup in lineups:
             self.allowed[MAIN, lineup] += 1
             self.owed[MAIN, lineup] += 1
-            self._owed_this_round.append(lineup)
+        self._owed_this_round += lineups
+        return lineups
 
     def _cancel(self, lineups: Iterable[Lineup]) -> None:
         for lineup in lineups:

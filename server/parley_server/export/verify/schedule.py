@@ -8,10 +8,10 @@ from parley_protocol.tournaments import AuditAction, AuditEntry, Standing
 from parley_server.export.lines import Header
 from parley_server.referee.audit import admitted_since
 from parley_server.referee.matches.log import Lineup
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.scheduling.stages import still_due
 from parley_server.referee.standings.scoreboard import FINAL, MAIN
-from parley_server.referee.state import Rulebook
 
 Pairing = tuple[int, Lineup]
 """A lineup, in a stage."""

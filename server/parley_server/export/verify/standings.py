@@ -10,8 +10,9 @@ from parley_protocol.tournaments import Standing
 from parley_server.export.verify.comparing import Mismatch, require_same
 from parley_server.referee.audit import disqualified_after, has_happened
 from parley_server.referee.matches.match import Match
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.standings.scoreboard import Scoreboard
-from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.referee.state import TournamentState
 
 
 class _Draw:
@@ -78,4 +79,4 @@ def _own_figures(standings: Iterable[Standing], name: str) -> dict[str, object] 
     if row is None:
         return None
     figures = {field: getattr(row, field) for field in ("matches", "deals", "forfeits", "faults", "by_seat")}
-    return figures | {"mean": None if row.mean is None else row.mean - row.correction}
+    return figures | {"mean": row.plain_mean}

@@ -34,6 +34,11 @@ class Muting(Reasoned):
     """Everyone, if left out."""
 
 
+class Ending(Reasoned):
+    now: bool = False
+    """Void a ladder's matches in play too."""
+
+
 class AuditLog(Struct):
     entries: list[AuditEntry]
 
@@ -72,9 +77,15 @@ async def resume(call: Call, id: str, body: Reasoned) -> TournamentInfo:
 
 
 @router.route("POST", "/api/tournaments/{id}/end", host_only=True)
-async def end(call: Call, id: str, body: Reasoned) -> TournamentInfo:
-    """End now. Matches in play are void, and the standings are final."""
-    return await control(call, id, controls.End(body.reason))
+async def end(call: Call, id: str, body: Ending) -> TournamentInfo:
+    """End play. Matches in play are void, except that a ladder finishes them first."""
+    return await control(call, id, controls.End(body.reason, body.now))
+
+
+@router.route("POST", "/api/tournaments/{id}/publish", host_only=True)
+async def publish(call: Call, id: str) -> TournamentInfo:
+    """Show a finished lesson's case, names and results to anyone."""
+    return await control(call, id, controls.Publish())
 
 
 @router.route("POST", "/api/tournaments/{id}/admit", host_only=True)
@@ -128,7 +139,7 @@ async def void(call: Call, id: str, body: Reasoned) -> MatchRecord:
 @router.route("GET", "/api/tournaments/{id}/audit", host_only=True)
 async def audit(call: Call, id: str) -> AuditLog:
     """Every entry and every use of a control, in order."""
-    return AuditLog((await call.services.tournaments.ask(id, GetState())).audit)
+    return AuditLog(list((await call.services.tournaments.ask(id, GetState())).audit))
 
 
 @router.route("GET", "/api/tournaments/{id}/one-sided", host_only=True)

@@ -33,7 +33,7 @@ async def get_me(call: Call, query: NameQuery) -> Me:
     return Me(caller.name, caller.roster)
 
 
-@router.route("GET", "/api/tournaments/{id}/me")
+@router.route("GET", "/api/tournaments/{id}/me", for_anyone=True)
 async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
     """Where the bearer of an entrant's token stands in a tournament."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
@@ -42,7 +42,9 @@ async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
     me.roster = await call.services.identities.listing(id, name)
     if me.upload and me.upload.submitted_at < caller.since:
         me.upload = None
-    standing = next((row for row in info.standings if row.name == name), None)
+    standing = (
+        next((row for row in info.standings if row.name == name), None) if await call.may_read(id) else None
+    )
     may_submit = await call.services.tournaments.ask(id, MaySubmit(name, me.roster == "listed"))
     return MyStatus(**asdict(me), tournament=id, status=info.status, standing=standing, may_submit=may_submit)
 

@@ -12,7 +12,7 @@ from parley_protocol.tournaments import TournamentInfo
 from parley_server.gateway.routes.controls import Named, control
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.matches.log import REPLACED, MatchLog
+from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests import lessons
 from parley_server.referee.requests.queries import GetState
@@ -27,7 +27,7 @@ class NextRound(Struct):
     """The number that it is to have. With it, a request that is sent twice begins one round."""
 
 
-@router.route("GET", "/api/tournaments/{id}/invitation")
+@router.route("GET", "/api/tournaments/{id}/invitation", for_anyone=True)
 async def get_invitation(call: Call, id: str) -> Invitation:
     """The link at which people take their seats, with its QR code."""
     if not (await call.services.tournaments.ask(id, GetState())).settings.people:
@@ -47,7 +47,7 @@ async def get_my_seat(call: Call, id: str, query: NameQuery) -> MySeat:
     state, playing = recorder.state, live
     if last and not live and last.deal.at >= caller.since:
         playing = _finished_seat(recorder, last, caller.name)
-    was_cut_short = last and last.stop and last.stop.reason == REPLACED
+    was_cut_short = last and last.stop and last.stop.cause == "replaced"
     lost_partner = live and last and was_cut_short and last.number >= state.rounds[-1].first_match
     return MySeat(playing, caller.name in state.sitting_out, bool(lost_partner))
 
@@ -85,7 +85,7 @@ async def get_round(call: Call, id: str) -> CurrentRound:
         for log in [decode_log(packed)]
     ]
     pairs = sorted(in_play.live + finished, key=lambda pair: parse_match_id(pair.match))
-    return CurrentRound(len(state.rounds), pairs, state.sitting_out, in_play.latecomers)
+    return CurrentRound(len(state.rounds), pairs, list(state.sitting_out), in_play.latecomers)
 
 
 @router.route("POST", "/api/tournaments/{id}/pair-again", host_only=True)

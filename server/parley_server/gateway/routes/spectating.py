@@ -49,13 +49,17 @@ async def list_tournaments(call: Call) -> TournamentList:
     return TournamentList(await call.services.tournaments.summaries())
 
 
-@router.route("GET", "/api/tournaments/{id}")
+@router.route("GET", "/api/tournaments/{id}", for_anyone=True)
 async def get_tournament(call: Call, id: str) -> TournamentInfo:
     """A tournament's status, entrants and standings."""
-    return await call.services.tournaments.ask(id, GetInfo(for_host=call.is_host))
+    tournaments = call.services.tournaments
+    info = await tournaments.ask(id, GetInfo(for_host=call.is_host))
+    if info.is_private and not await call.may_read(id):
+        return await tournaments.ask(id, GetInfo(for_outsider=True))
+    return info
 
 
-@router.route("GET", "/api/tournaments/{id}/rules")
+@router.route("GET", "/api/tournaments/{id}/rules", for_anyone=True)
 async def get_rules(call: Call, id: str) -> Rules:
     """How this tournament's matches are played and scored, in words."""
     rulebook = (await call.services.tournaments.recorder(id)).rulebook

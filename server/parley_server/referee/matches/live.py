@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import msgspec
@@ -11,11 +11,12 @@ from msgspec import Raw, Struct
 from parley_protocol import IllegalMove, Seat, limits
 from parley_protocol.messages import Answer, Error, Move, RefereeMessage, Result, Turn
 from parley_protocol.records import Fault
-from parley_server.referee.matches.log import GAME_FAILED, TIME_CALLED, JournalLine, Play, Stop
+from parley_server.referee.matches.log import JournalLine, Play, Stop
 from parley_server.referee.matches.match import Match
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
 from parley_server.referee.scheduling.presence import BotPresence
-from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.referee.state import TournamentState
 
 logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
@@ -78,16 +79,19 @@ class LiveMatches:
         journal, self.journal = self.journal, []
         return journal
 
-    def open(self, match: Match) -> None:
+    def open(self, match: Match, played_before: Iterable[Play] = ()) -> None:
         self.journal.append((match.number, match.deal))
+        for play in played_before:
+            match.replay_move(play)
+            self.journal.append((match.number, play))
         self._seat(match)
-        self._proceed(match)
+        self._proceed(match, is_new=True)
 
     def walk_over(self, match: Match, absent: tuple[Seat, ...]) -> None:
         self.journal.append((match.number, match.deal))
         self._seat(match)
         try:
-            self.stop(match, Stop("forfeit", "not connected, or not answering", absent))
+            self.stop(match, Stop("forfeit", "not connected, or not answering", absent, "absent"))
         except Exception as error:
             self._void_broken(match, error)
 
@@ -108,7 +112,7 @@ class LiveMatches:
 
     def call_time(self, match: Match) -> None:
         try:
-            self.stop(match, Stop("no_deal", TIME_CALLED))
+            self.stop(match, Stop("no_deal", "the host called time", cause="time called"))
         except Exception as error:
             self._void_broken(match, error)
 
@@ -169,7 +173,7 @@ class LiveMatches:
             if not turn.sent:
                 turn.starts_at = self._now
                 self._send(turn)
-            elif turn.name in self._state.prompted:
+            elif self._state.hosted_as(turn.name, "prompt"):
                 # The host's worker plays this seat, so a delay is never the entrant's fault.
                 turn.starts_at = self._now
             elif not self._state.is_awaited(turn.name):
@@ -285,12 +289,12 @@ class LiveMatches:
             self._answered[match.number][turn.seat] = turn
         self._proceed(match)
 
-    def _proceed(self, match: Match) -> None:
+    def _proceed(self, match: Match, is_new: bool = False) -> None:
         if match.ending:
             self._close(match)
-        elif not match.sealed:
+        elif is_new or not match.sealed:
             try:
-                for number, seat in enumerate(match.phase, len(match.plays)):
+                for seat, number in match.owed():
                     self._ask(match, seat, number, self._settings.pace_seconds)
             except Exception as error:
                 self._void_broken(match, error)
@@ -299,7 +303,7 @@ class LiveMatches:
         """A bug in a game plugin costs one match. Its text may hold secrets, so only the log has it."""
         logger.error("the game failed in %s", match.id, exc_info=error)
         if match.number in self.live:
-            self.stop(match, Stop("void", GAME_FAILED + type(error).__name__))
+            self.stop(match, Stop("void", f"the game raised {type(error).__name__}", cause="game failed"))
 
     def _seat(self, match: Match) -> None:
         self.live[match.number], self._answered[match.number] = match, {}

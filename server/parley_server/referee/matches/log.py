@@ -8,13 +8,11 @@ from parley_protocol.records import Ending, Fault, Scores
 from parley_protocol.usage import MoveUsage
 
 Lineup = tuple[str, ...]
+MatchKey = tuple[int, Lineup, int]
+"""A stage, a lineup and a repeat. Unlike its number, it is the same in whatever order matches are played."""
+Cause = Literal["absent", "disqualified", "replaced", "time called", "ended early", "game failed", "voided"]
+"""Why a match was cut short."""
 
-GAME_FAILED = "the game raised "
-"""Starts the reason of a match that a game's bug voided. Exports have no other mark of it, so it is fixed."""
-DISQUALIFIED = "an entrant was disqualified"
-"""The reason of a match that a disqualification voided. It is fixed for the same cause."""
-REPLACED = "the host replaced one of its players"
-TIME_CALLED = "the host called time"
 VOIDED_BY_HOST = "voided by the host"
 
 
@@ -28,6 +26,10 @@ class Deal(_Stored, tag="d", frozen=True):
     repeat: int
     scenario: Raw
     at: float
+
+    @property
+    def key(self) -> MatchKey:
+        return self.stage, self.lineup, self.repeat
 
 
 class Play(_Stored, tag="p", frozen=True):
@@ -47,7 +49,10 @@ class Stop(_Stored, tag="s", frozen=True):
 
     ending: Literal["forfeit", "void", "no_deal"]
     reason: str
+    """Only for display."""
     seats: tuple[str, ...] = ()
+    cause: Cause | None = None
+    """None only until its migration has filled it in."""
 
 
 Entry = Deal | Play | Stop

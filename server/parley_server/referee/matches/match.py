@@ -9,7 +9,7 @@ from parley_protocol.match import MatchState, finite
 from parley_protocol.names import match_id
 from parley_protocol.records import Ending
 from parley_server.referee.matches.log import Deal, MatchLog, Play, Stop
-from parley_server.referee.state import Rulebook
+from parley_server.referee.rulebook import Rulebook
 
 
 class Match(MatchState):

@@ -9,20 +9,24 @@ from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.usage import MoveUsage
 from parley_server.referee.matches.log import VOIDED_BY_HOST, MatchLog, Play
 from parley_server.referee.matches.match import Match
-from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.state import TournamentState
 
 
 class Recorder:
-    def __init__(self, state: TournamentState, rulebook: Rulebook, with_reasons: bool = False) -> None:
+    def __init__(
+        self, state: TournamentState, rulebook: Rulebook, with_reasons: bool = False, is_local: bool = False
+    ) -> None:
         """The reasons that the host gave for voiding matches are for the host alone."""
         self.with_reasons = with_reasons
+        self._is_local = is_local
         self.state = state
         self.rulebook = rulebook
 
     @property
     def reveals_scenarios(self) -> bool:
-        """A fixed scenario is still in play after one match of it ends."""
-        return self.state.settings.scenario is None or self.state.status == "finished"
+        """Whoever started a local run has its scenarios anyway."""
+        return self._is_local or not self.state.repeats_scenarios or self.state.status == "finished"
 
     def replay(self, log: MatchLog) -> Match:
         """Muting reaches back: it also hides what was said before."""

@@ -72,9 +72,15 @@ class Resume(Request[None]):
 
 class End(Request[None]):
     reason: str = ""
+    now: bool = False
 
     def apply(self, tournament: Tournament) -> None:
-        tournament.end(self.reason)
+        tournament.end(self.reason, self.now)
+
+
+class Publish(Request[None]):
+    def apply(self, tournament: Tournament) -> None:
+        tournament.publish()
 
 
 class Disqualify(Request[None]):
@@ -118,4 +124,4 @@ class Note(Request[None]):
     reason: str = ""
 
     def apply(self, tournament: Tournament) -> None:
-        tournament.amend(self.action, self.subject, self.reason)
+        tournament.note(self.action, self.subject, self.reason)

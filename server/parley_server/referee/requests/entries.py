@@ -1,4 +1,4 @@
-"""Requests that are the same for a prompt and an upload, and those of the worker that plays both."""
+"""Requests about the entries that the host plays, and those of the worker that plays them."""
 
 from collections.abc import Callable, Iterable
 from typing import Literal
@@ -14,7 +14,7 @@ from parley_protocol.uploads import Trial, Upload
 from parley_server.referee.requests import InThread, Request
 from parley_server.referee.scheduling.schedule import Slot
 from parley_server.referee.standings.scoreboard import MAIN
-from parley_server.referee.state import StoredUpload
+from parley_server.referee.state import HostedEntry
 from parley_server.referee.tournament import Tournament
 
 SubmissionKind = Literal["prompt", "upload"]
@@ -54,22 +54,11 @@ class HearFromWorker(Request[Status]):
         return tournament.state.status
 
 
-def require_taken(tournament: Tournament, *any_of: SubmissionKind) -> None:
+def require_taken(tournament: Tournament, *any_of: str) -> None:
     settings = tournament.settings
     if not any(settings.prompts if kind == "prompt" else settings.uploads for kind in any_of):
         kinds = " or ".join(f"{kind}s" for kind in any_of)
         raise Refusal("forbidden", f"{settings.id} takes no {kinds}: its host has not allowed them")
-
-
-class AdmitProgram(Request[None]):
-    """Enter a program that the host already has, as `parley run` does."""
-
-    name: str
-    role: str | None
-    sha256: str | None
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.entrants.admit_program(self.name, self.role, self.sha256)
 
 
 class GetUploads(Request[list[Upload]]):
@@ -85,21 +74,19 @@ class GetUpload(Request[Upload]):
         return tournament.hosted.find_upload(self.key)
 
 
-class SetUpload(Request[list[str]]):
-    """Enter a name with a stored upload. Replies with the keys that it leaves unused."""
+class HandIn(Request[list[str]]):
+    """Enter a name with a stored prompt or upload. Replies with the keys that it leaves unused.
+
+    The referee takes this and the start in some order, so nothing can slip in after the start.
+    """
 
     name: str
     invited: bool
-    filename: str
-    size: int
-    sha256: str
-    submitted_at: float
-    key: str
+    entry: HostedEntry
 
     def apply(self, tournament: Tournament) -> list[str]:
-        require_taken(tournament, "upload")
-        upload = StoredUpload(self.key, self.filename, self.size, self.submitted_at)
-        return tournament.hosted.set_upload(self.name, self.sha256, upload, self.invited)
+        require_taken(tournament, self.entry.kind)
+        return tournament.hosted.hand_in(self.name, self.entry, self.invited)
 
 
 class RecordTrial(Request[None]):
@@ -124,23 +111,9 @@ class GetPrompted(Request[Prompted]):
     def apply(self, tournament: Tournament) -> Prompted:
         require_taken(tournament, "prompt")
         state = tournament.state
-        frozen = set(filter(tournament.hosted.is_in_play, state.prompted))
-        return Prompted(state.status, state.prompted, state.settings.prompt_length, frozen)
-
-
-class SetPrompt(Request[list[str]]):
-    """Enter a name with a stored prompt. Replies with the keys that it leaves unused.
-
-    The referee takes this and the start in some order, so no prompt can slip in after the start.
-    """
-
-    name: str
-    invited: bool
-    key: str
-
-    def apply(self, tournament: Tournament) -> list[str]:
-        require_taken(tournament, "prompt")
-        return tournament.hosted.set_prompt(self.name, self.key, self.invited)
+        keys = {name: entry.key for name, entry in state.hosted.items() if entry.kind == "prompt"}
+        frozen = set(filter(tournament.hosted.is_in_play, keys))
+        return Prompted(state.status, keys, state.settings.prompt_length, frozen)
 
 
 class GetMostCalls(Request[int | None]):
@@ -154,7 +127,8 @@ class GetMostCalls(Request[int | None]):
 def _counting_calls(tournament: Tournament) -> Callable[[], int | None]:
     state, settings, rulebook = tournament.state, tournament.settings, tournament.rulebook
     turns, active = rulebook.game.most_turns(rulebook.config), state.active_entrants
-    prompted, finalists = state.prompted.keys() & active.keys(), min(settings.finalists, len(active))
+    prompted = {name for name in active if state.hosted_as(name, "prompt")}
+    finalists = min(settings.finalists, len(active))
     field = Field(settings, rulebook.roles, active, state.fillers)
     slots = None if state.status == "open" else list(tournament.schedule.slots.values())
 

@@ -21,7 +21,7 @@ from parley_server.referee.tournament import Tournament
 
 _SCORES_HIDDEN = "Scores are hidden until the end, since they would give away the private values."
 _ONE_SEAT_EACH = "Everyone keeps one seat, and the seats' scores may not be comparable."
-_ENDED_EARLY = "The host ended play early, so the means may be against different opponents."
+_ENDED_EARLY = "The host ended play early."
 _FINAL_IS_CLOSED = "After an early end, nobody is added to the final."
 
 
@@ -30,25 +30,27 @@ class GetInfo(Request[TournamentInfo]):
     """Bring a large ladder's corrections up to the last match."""
     for_host: bool = False
     """Include standings that are hidden from everyone else."""
+    for_outsider: bool = False
+    """Leave out the names and the secret of a private lesson."""
 
     def apply(self, tournament: Tournament) -> TournamentInfo:
         state = tournament.state
         is_hidden = state.hides_scores and not self.for_host
         standings = [] if is_hidden else tournament.scoreboard.standings(self.exact)
         secret, *later_secrets = _secrets(state)
-        return TournamentInfo(
+        info = TournamentInfo(
             **asdict(tournament.summary),
             entrants=list(state.entrants),
             standings=standings,
             connected=[name for name in state.entrants if tournament.availability.is_connected(name)],
-            disqualified=state.disqualified,
+            disqualified=list(state.disqualified),
             live=len(tournament.matches.live),
             stage="final" if state.finalists else "main",
             endless=tournament.rulebook.format.endless,
             settings=replace(state.settings, scenario=None, seed=None),
             secret_hash=secret.secret_hash,
             secret=secret.secret,
-            muted=state.muted,
+            muted=list(state.muted),
             started_at=state.started_at,
             finished_at=state.finished_at,
             seconds_left=_seconds_left(tournament),
@@ -59,6 +61,33 @@ class GetInfo(Request[TournamentInfo]):
             seats=tournament.rulebook.roles,
             voided=len(state.voided),
             scores_hidden=state.hides_scores,
+            repeats_scenarios=state.repeats_scenarios,
+            is_ending=state.is_ending,
+            is_private=state.is_private,
+        )
+        if not (self.for_outsider and state.is_private):
+            return info
+        return replace(
+            info,
+            entrants=[],
+            standings=[],
+            connected=[],
+            disqualified=[],
+            muted=[],
+            secret=None,
+            later_secrets=[],
+        )
+
+
+class MayRead(Request[bool]):
+    """Whether the holder of these names, each held since the time given, may read its matches and results."""
+
+    names: dict[str, float] = {}
+
+    def apply(self, tournament: Tournament) -> bool:
+        state = tournament.state
+        return not state.is_private or any(
+            name in state.entrants and since <= (state.finished_at or 0) for name, since in self.names.items()
         )
 
 
@@ -126,13 +155,15 @@ class GetMatchesOnShow(Request[list[MatchRecord]]):
     finished: int = 0
 
     def apply(self, tournament: Tournament) -> list[MatchRecord]:
+        if tournament.state.is_private:
+            return []
         live = () if tournament.settings.blind else islice(tournament.matches.live.values(), self.live)
         finished = islice(reversed(tournament.recent), self.finished)
         return [_record(tournament, match) for match in (*live, *finished)]
 
 
 def _ranking_notes(tournament: Tournament, standings: list[Standing]) -> list[str]:
-    state, notes = tournament.state, ranking_notes(standings)
+    state, notes = tournament.state, ranking_notes(standings, tournament.scoreboard.ranks_by_low)
     if state.rounds:
         return [*notes, _ONE_SEAT_EACH]
     # A ladder has no other way to end.

@@ -51,7 +51,7 @@ class GetAttendees(Request[list[Attendee]]):
 def _attendee(tournament: Tournament, name: str) -> Attendee:
     state, presence, availability = tournament.state, tournament.presence, tournament.availability
     joined, disqualified = name in state.entrants, name in state.disqualified
-    obstacle, can_play = availability.obstacle(name), state.is_hosted(name) or availability.is_here(name)
+    obstacle, can_play = availability.obstacle(name), name in state.hosted or availability.is_here(name)
     return Attendee(
         name=name,
         roster="unlisted",
@@ -59,8 +59,8 @@ def _attendee(tournament: Tournament, name: str) -> Attendee:
         connected=presence.is_connected(name),
         ready=joined and can_play and not (obstacle or disqualified),
         obstacle=obstacle,
-        prompted=name in state.prompted,
-        uploaded=name in state.programs,
+        prompted=bool(state.hosted_as(name, "prompt")),
+        uploaded=bool(state.hosted_as(name, "upload")),
         upload=tournament.hosted.upload_of(name),
         disqualified=disqualified,
         playing=presence.bots[name].playing,

@@ -19,7 +19,8 @@ _WORKER_SILENCE_SECONDS = 5
 class Availability:
     """Nothing that a bot does in another tournament can keep it out of this one, or excuse it here."""
 
-    def __init__(self, state: TournamentState, presence: BotPresence) -> None:
+    def __init__(self, state: TournamentState, presence: BotPresence, is_ladder: bool) -> None:
+        self._is_ladder = is_ladder
         self._state = state
         self._id = state.settings.id
         self._is_practice = state.kind != "tournament"
@@ -34,8 +35,8 @@ class Availability:
 
     def is_connected(self, name: str) -> bool:
         bot = self._presence.bots[name]
-        # Otherwise its author's own bot would be dealt more matches at once than the program asked for.
-        may_play = bot.scope.run_by_host or name not in self._state.programs
+        # Otherwise its author's own bot would be dealt more matches at once than its entry asked for.
+        may_play = bot.scope.run_by_host or name not in self._state.hosted
         return bot.session is not None and may_play and bot.scope.covers(self._id)
 
     def is_here(self, name: str) -> bool:
@@ -45,6 +46,10 @@ class Availability:
     def anyone_here(self) -> bool:
         return any(self.is_here(name) for name in self._state.entrants if not is_house(name))
 
+    def most_are_idle(self) -> bool:
+        here = [name for name in self._state.entrants if self.is_here(name)]
+        return 2 * sum(not self._playing[name] for name in here) > len(here)
+
     @property
     def _seats_absentees(self) -> bool:
         """In a round of people, whoever seems to be away has most likely only locked their phone."""
@@ -53,7 +58,8 @@ class Availability:
     def has_room(self, name: str) -> bool:
         if self._seats_absentees:
             return True
-        if not self.is_here(name):
+        # In a ladder, a bot that could play more at once would get more of the deals.
+        if not self.is_here(name) or (self._is_ladder and self._playing[name]):
             return False
         bot = self._presence.bots[name]
         if is_house(name):
@@ -95,7 +101,7 @@ class Availability:
     def obstacle(self, name: str) -> Obstacle | None:
         """What keeps the name from playing here, other than its own bot."""
         bot, has_started = self._presence.bots[name], self._state.status != "open"
-        is_prompted, upload = name in self._state.prompted, self._state.upload_of(name)
+        is_prompted, upload = self._state.hosted_as(name, "prompt"), self._state.hosted_as(name, "upload")
         verdict = upload.trial.verdict if upload and upload.trial else None
         if verdict == "cannot start":
             return verdict
@@ -107,7 +113,7 @@ class Availability:
             return "on trial"
         if bot.session and bot.scope.only not in (None, self._id):
             return "held elsewhere"
-        if self._state.is_hosted(name):
+        if name in self._state.hosted:
             if has_started and not (self.is_here(name) and bot.scope.run_by_host):
                 return "no worker"
             return "loses turns" if verdict == "loses turns" else None

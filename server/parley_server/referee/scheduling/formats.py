@@ -48,10 +48,10 @@ class Ladder(Format):
         return (Fixture(lineup, 1) for pair in _pairs(field) for lineup in (pair, pair[::-1]))
 
     def corrections(self, meetings: Iterable[Meeting]) -> Mapping[str, float]:
-        # Here, so that only a ladder waits for numpy to load.
-        from parley_server.referee.standings.corrections import corrections
+        # Here, so that a server starts without waiting for numpy.
+        from parley_server.referee.standings.corrections import for_an_average_opponent
 
-        return corrections(meetings)
+        return for_an_average_opponent(meetings)
 
 
 class Exhibition(Format):

@@ -1,39 +1,37 @@
-"""The host's hold on a format that plays in rounds: who is seated, when time is up, and who sits out."""
+"""The rounds of a lesson: who is seated with whom, when time is up, and who sits out."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from parley_protocol import Field, limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_house
-from parley_server.referee.entrants import Amend
 from parley_server.referee.matches.live import LiveMatches
-from parley_server.referee.matches.log import REPLACED, Lineup, Stop
+from parley_server.referee.matches.log import Lineup, Stop
+from parley_server.referee.owner import StateOwner
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.standings.scoreboard import MAIN
-from parley_server.referee.state import Round, Rulebook, TournamentState
+from parley_server.referee.state import TournamentState
 
 
 class Rounds:
     """A method that refuses raises `Refusal` and has changed nothing."""
 
     def __init__(
-        self,
-        state: TournamentState,
-        rulebook: Rulebook,
-        schedule: Schedule,
-        matches: LiveMatches,
-        amend: Amend,
+        self, owner: StateOwner, rulebook: Rulebook, schedule: Schedule, matches: LiveMatches
     ) -> None:
-        self.seating = Seating(state, rulebook)
-        self._state = state
-        self._id = state.settings.id
+        self.seating = Seating(owner.state, rulebook)
+        self._owner = owner
+        self._state = owner.state
+        self._id = owner.state.settings.id
         self._has_rounds = rulebook.format.in_rounds
         self._schedule = schedule
         self._matches = matches
-        self._amend = amend
 
-    def begin(self) -> None:
-        self._schedule.add(MAIN, self._drawn(lambda: self.seating.begin_round(self._schedule.dealt)))
+    def plan_first(self) -> list[Lineup]:
+        lineups = self.seating.draw(self.seating.present)
+        self._schedule.add(MAIN, lineups)
+        return lineups
 
     def pair_again(self, number: int | None) -> None:
         """Call time, and begin the next round. Its `number` keeps a repeated request from beginning two."""
@@ -43,11 +41,11 @@ class Rounds:
             raise Refusal("conflict", f"{self._id} is in round {current}, so the next is not round {number}")
         if current >= limits.ROUNDS_OF_PAIRS:
             raise Refusal("conflict", f"a tournament has {limits.ROUNDS_OF_PAIRS} rounds at most")
-        lineups = self._drawn(lambda: self.seating.begin_round(self._schedule.dealt))
+        lineups = self.seating.draw(self.seating.present)
         if self._unfinished():
             self.call_time()
         self._schedule.add(MAIN, lineups)
-        self._amend("pair again")
+        self._owner.begin_round(self._schedule.dealt, lineups)
 
     def call_time(self) -> None:
         self._require_play("call time")
@@ -56,14 +54,13 @@ class Rounds:
         self._schedule.cancel(lambda lineup: True)
         for match in list(self._matches.live.values()):
             self._matches.call_time(match)
-        self._amend("call time")
+        self._owner.note("call time")
 
     def seat_latecomers(self) -> None:
         self._require_play("seat latecomers")
         if not (names := self.seating.latecomers):
             raise Refusal("conflict", f"nobody is waiting for a seat in {self._id}")
         self._seat(names)
-        self._amend("seat")
 
     def seat_newcomer(self, name: str) -> None:
         """Where entry stays open, a second name could read the other brief, so there the host seats them."""
@@ -71,8 +68,7 @@ class Rounds:
             self.seat_with_bot(name)
 
     def seat_with_bot(self, name: str) -> None:
-        self._seat([name])
-        self._amend("seat", name)
+        self._seat([name], name)
 
     def partners_of(self, name: str) -> list[str]:
         """The entrants who would lose a match of this round if the name left now."""
@@ -85,12 +81,13 @@ class Rounds:
         if name in self._state.sitting_out:
             raise Refusal("conflict", f"{name} is already left out")
         partners = self.partners_of(name)
-        self._state.sitting_out.append(name)
+        self._owner.sit_out(name, reason)
         self._schedule.cancel(lambda lineup: name in lineup)
         for match in list(self._matches.live.values()):
             if name in match.deal.lineup:
-                self._matches.stop(match, Stop("void", REPLACED))
-        self._amend("replace", name, reason)
+                self._matches.stop(
+                    match, Stop("void", "the host replaced one of its players", cause="replaced")
+                )
         for partner in partners:
             self.seat_with_bot(partner)
 
@@ -98,21 +95,16 @@ class Rounds:
         self._require_rounds("bring anyone back")
         if name not in self._state.sitting_out:
             raise Refusal("conflict", f"{name} is not left out")
-        self._state.sitting_out.remove(name)
-        self._amend("bring back", name, reason)
+        self._owner.bring_back(name, reason)
 
     def _unfinished(self) -> list[Lineup]:
         undealt = [slot.lineup for slot in self._schedule.slots.values() if slot.dealt < slot.wanted]
         return undealt + [match.deal.lineup for match in self._matches.live.values()]
 
-    def _seat(self, names: list[str]) -> None:
-        self._schedule.add(MAIN, self._drawn(lambda: self.seating.add_to_round(names)))
-
-    def _drawn(self, draw: Callable[[], list[Lineup]]) -> list[Lineup]:
-        try:
-            return draw()
-        except ValueError as error:
-            raise Refusal("conflict", f"can't pair {self._id}: {error}") from None
+    def _seat(self, names: list[str], subject: str = "") -> None:
+        lineups = self.seating.draw(names)
+        self._schedule.add(MAIN, lineups)
+        self._owner.add_to_round(lineups, subject)
 
     def _require_rounds(self, verb: str) -> None:
         settings = self._state.settings
@@ -129,7 +121,7 @@ class Rounds:
 
 
 class Seating:
-    """Where the format can't pair, a method raises `ValueError` and has changed nothing."""
+    """Draws the pairs of a round, and changes nothing. The referee and `verify` draw in the same way."""
 
     def __init__(self, state: TournamentState, rulebook: Rulebook) -> None:
         self._state = state
@@ -147,17 +139,8 @@ class Seating:
         seated = {name for lineup in self._state.rounds[-1].lineups for name in lineup}
         return [name for name in self.present if name not in seated]
 
-    def begin_round(self, first_match: int) -> list[Lineup]:
-        lineups = self._draw(self.present)
-        self._state.rounds.append(Round(first_match, list(lineups)))
-        return lineups
-
-    def add_to_round(self, names: Iterable[str]) -> list[Lineup]:
-        lineups = self._draw(names)
-        self._state.rounds[-1].lineups += lineups
-        return lineups
-
-    def _draw(self, names: Iterable[str]) -> list[Lineup]:
+    def draw(self, names: Iterable[str]) -> list[Lineup]:
+        """Raises `Refusal` where the format can't pair them."""
         state = self._state
         earlier = [lineup for each in state.rounds for lineup in each.lineups]
         field = Field(
@@ -168,4 +151,7 @@ class Seating:
             earlier=earlier,
             seed=self._rulebook.seating_seed(len(earlier)),
         )
-        return [tuple(fixture.lineup) for fixture in self._rulebook.format.fixtures(field)]
+        try:
+            return [tuple(fixture.lineup) for fixture in self._rulebook.format.fixtures(field)]
+        except ValueError as error:
+            raise Refusal("conflict", f"can't pair {state.settings.id}: {error}") from None

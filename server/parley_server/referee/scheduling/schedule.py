@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
+from math import inf
 from random import Random
 
 from msgspec import Struct
@@ -32,6 +33,8 @@ class Schedule:
         """Who was found to have no room, and has not been woken since."""
         self._queues: defaultdict[str, deque[Slot]] = defaultdict(deque)
         self._seeking: dict[str, None] = {}
+        self._lap = max((slot.dealt for slot in self.slots.values()), default=0) if endless else inf
+        """In an endless format, no lineup is dealt more matches than this, which keeps them level."""
         self._reindex()
 
     @property
@@ -87,7 +90,9 @@ class Schedule:
         self._drop_exhausted()
 
     def count_deal(self, stage: int, lineup: Lineup) -> None:
-        self.slots[stage, lineup].dealt += 1
+        slot = self.slots[stage, lineup]
+        slot.dealt += 1
+        self._lap = max(self._lap, slot.dealt)
         self.dealt += 1
 
     def count_interruption(self, stage: int, lineup: Lineup) -> None:
@@ -112,6 +117,13 @@ class Schedule:
                 return slot
         return None
 
+    def first_of_next_lap(self, has_room: Callable[[str], bool]) -> Slot | None:
+        """Allow each lineup one more match, if any can then be played."""
+        self._lap, self._seeking = self._lap + 1, dict.fromkeys(self._queues)
+        slot = self.next_playable(has_room)
+        self._lap -= slot is None
+        return slot
+
     def undealt(self, name: str) -> Iterator[Slot]:
         """The lineups of this bot that have a match left."""
         return (slot for slot in self._queues[name] if slot.dealt < slot.wanted)
@@ -123,7 +135,7 @@ class Schedule:
             slot = queue.popleft()
             if slot.dealt < slot.wanted:
                 queue.append(slot)
-                if self._full.isdisjoint(slot.lineup):
+                if slot.dealt < self._lap and self._full.isdisjoint(slot.lineup):
                     if not (full := [name for name in slot.lineup if not has_room(name)]):
                         return slot
                     self._full.update(full)

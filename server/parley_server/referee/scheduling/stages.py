@@ -8,10 +8,11 @@ from msgspec.structs import replace
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
 from parley_server.referee.audit import admitted_since, has_happened
+from parley_server.referee.owner import StateOwner
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.standings.scoreboard import FINAL, MAIN, Scoreboard
-from parley_server.referee.state import Rulebook, TournamentState
 
 
 class Draft(NamedTuple):
@@ -21,9 +22,10 @@ class Draft(NamedTuple):
 
 class Stages:
     def __init__(
-        self, state: TournamentState, rulebook: Rulebook, schedule: Schedule, scoreboard: Scoreboard
+        self, owner: StateOwner, rulebook: Rulebook, schedule: Schedule, scoreboard: Scoreboard
     ) -> None:
-        self._state = state
+        self._owner = owner
+        self._state = owner.state
         self._rulebook = rulebook
         self._schedule = schedule
         self._scoreboard = scoreboard
@@ -60,12 +62,12 @@ class Stages:
         """The start uses it, unless the field has changed since."""
         self._draft = draft
 
-    def plan_final(self, played: int) -> bool:
-        state, active = self._state, self._state.active_entrants
-        finalists = {name: active[name] for name in state.finalists if name in active}
+    def plan_final(self, played: int, names: Sequence[str]) -> bool:
+        active = self._state.active_entrants
+        finalists = {name: active[name] for name in names if name in active}
         try:
             return bool(finalists) and self._plan(
-                self._schedule, FINAL, ROUND_ROBIN, self._field(finalists, state.finalists, played)
+                self._schedule, FINAL, ROUND_ROBIN, self._field(finalists, names, played)
             )
         except Refusal:
             # Disqualifications have left too few to pair.
@@ -73,11 +75,9 @@ class Stages:
 
     def draw_final(self, played: int) -> bool:
         """Add whoever qualifies now, and say whether that added matches. Nobody loses a place."""
-        before = self._state.finalists
-        self._state.finalists = list(dict.fromkeys([*before, *self._scoreboard.qualifiers()]))
-        added = self.plan_final(played)
-        if not added:
-            self._state.finalists = before
+        names = list(dict.fromkeys([*self._state.finalists, *self._scoreboard.qualifiers()]))
+        if added := self.plan_final(played, names):
+            self._owner.set_finalists(names)
         return added
 
     def _main_field(self, played: int, newcomer: str | None) -> Field:

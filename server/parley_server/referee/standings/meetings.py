@@ -2,21 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
-from itertools import chain
 
 from parley_protocol import Format, Meeting
 from parley_protocol.tournaments import HeadToHead
 from parley_server.referee.matches.log import Lineup
 from parley_server.referee.standings.tally import Tally
+from parley_server.referee.state import TournamentState
 
 
 class PairResults:
     """What it works out from all the pairs is kept until `refresh`."""
 
-    def __init__(self, pairer: Format) -> None:
+    def __init__(self, pairer: Format, state: TournamentState, has_two_seats: bool) -> None:
         self.changes = 0
         """How many results it has taken since the last `refresh`."""
         self._format = pairer
+        self._state = state
+        self._can_be_evened = has_two_seats and not pairer.in_rounds
         self._tallies: defaultdict[str, defaultdict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         self._meetings: defaultdict[str, dict[str, Meeting]] = defaultdict(dict)
         self._corrections: Mapping[str, float] | None = None
@@ -31,17 +33,34 @@ class PairResults:
             if (mean := total.mean) is None:
                 self._meetings[name].pop(opponent, None)
             else:
-                self._meetings[name][opponent] = Meeting(name, opponent, total.matches, mean)
+                played = total.without_forfeits() if self._state.ranking.allows_for_absence else total
+                self._meetings[name][opponent] = Meeting(
+                    name, opponent, total.matches, mean, played.matches, played.mean or 0
+                )
 
     def refresh(self) -> None:
         self.changes, self._corrections, self._grid = 0, None, None
 
     @property
+    def is_worked_out(self) -> bool:
+        return self._corrections is not None
+
+    @property
     def corrections(self) -> Mapping[str, float]:
         if self._corrections is None:
-            meetings = chain.from_iterable(row.values() for row in self._meetings.values())
-            self._corrections = self._format.corrections(meetings)
+            meetings = [meeting for row in self._meetings.values() for meeting in row.values()]
+            self._corrections = self._format.corrections(meetings) or self._evened(meetings)
         return self._corrections
+
+    def _evened(self, meetings: list[Meeting]) -> Mapping[str, float]:
+        entrants = len({meeting.name for meeting in meetings})
+        is_even = len(meetings) == entrants * (entrants - 1) and len({each.matches for each in meetings}) < 2
+        if is_even or not (self._can_be_evened and self._state.ranking.allows_for_absence):
+            return {}
+        # Here, so that a complete round robin doesn't wait for numpy.
+        from parley_server.referee.standings.corrections import for_the_opponents_due
+
+        return for_the_opponents_due(meetings)
 
     def grid(self, names: list[str]) -> HeadToHead:
         if self._grid is None or self._grid.names != names:

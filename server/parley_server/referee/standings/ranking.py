@@ -17,7 +17,7 @@ def matches_to_rank(state: TournamentState, endless: bool, rows: Sequence[Standi
     """How many scored matches one role's entrants need for a rank. `rows` are of the main stage."""
     if state.settings.min_matches is not None:
         return state.settings.min_matches
-    if state.ranking_version == 1 or not rows:
+    if not state.ranking.allows_for_rulings or not rows:
         return 0
     if endless:
         return _LADDER_MINIMUM
@@ -27,20 +27,21 @@ def matches_to_rank(state: TournamentState, endless: bool, rows: Sequence[Standi
     return 0
 
 
-def ranked(rows: list[Standing]) -> list[Standing]:
-    rows.sort(key=lambda row: (_merit(row), row.name))
+def ranked(rows: list[Standing], by_low: bool = False) -> list[Standing]:
+    """`by_low` goes by the low end of the interval, and not by the mean."""
+    rows.sort(key=lambda row: (_merit(row, by_low), row.name))
     for place, row in enumerate(rows, 1):
         row.rank = place
     for upper, lower in pairwise(rows):
-        if _merit(upper) == _merit(lower):
+        if _merit(upper, by_low) == _merit(lower, by_low):
             lower.rank = upper.rank
         upper.tied_with_next = _group(upper) == _group(lower) and _within_noise(upper, lower)
     return rows
 
 
-def ranking_notes(standings: Sequence[Standing]) -> list[str]:
+def ranking_notes(standings: Sequence[Standing], by_low: bool) -> list[str]:
     """Why the order is not simply that of the means."""
-    notes = []
+    notes = ["A ladder is ranked by the low end of each interval, which rises as a bot plays on."] * by_low
     if any(row.finalist and not row.without_final_score for row in standings):
         notes.append(
             "Finalists come first, by their means in the final alone, which can be below those of the rest."
@@ -76,16 +77,17 @@ def _group(row: Standing) -> tuple[bool, bool, bool]:
     return not row.finalist, row.provisional, row.without_final_score
 
 
-def _merit(row: Standing) -> tuple[bool, bool, bool, bool, bool, float]:
+def _merit(row: Standing, by_low: bool) -> tuple[bool, bool, bool, bool, bool, float]:
     """Lower is better. One whose rivals all quit has no score, yet stands above the quitters."""
     only_forfeits = 0 < row.matches == row.forfeits
+    figure = row.low if by_low and not row.finalist else row.mean
     return (
         not row.finalist,
         row.provisional,
         only_forfeits,
         row.without_final_score,
-        row.mean is None,
-        -(row.mean or 0),
+        figure is None,
+        -(row.mean or 0) if figure is None else -figure,
     )
 
 

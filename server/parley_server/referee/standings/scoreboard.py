@@ -10,10 +10,12 @@ from parley_protocol.tournaments import HeadToHead, Standing
 from parley_protocol.usage import UsageTally, UsageTotal
 from parley_server.referee.matches.log import Lineup
 from parley_server.referee.matches.match import Match
+from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.standings.meetings import PairResults
 from parley_server.referee.standings.ranking import matches_to_rank, ranked
 from parley_server.referee.standings.tally import Tally
-from parley_server.referee.state import Rulebook, TournamentState
+from parley_server.referee.state import TournamentState
 
 MAIN, FINAL = 0, 1
 _CELLS_ALWAYS_FRESH = 5_000
@@ -41,7 +43,10 @@ class Scoreboard:
         self._rulebook = rulebook
         self._disqualified = frozenset(state.disqualified)
         self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
-        self._pairs = PairResults(rulebook.format)
+        self._pairs = [
+            PairResults(each, state, len(rulebook.seats) == 2) for each in (rulebook.format, ROUND_ROBIN)
+        ]
+        """By stage."""
         self._encoded: dict[_Key, Raw] = {}
         self._changed: dict[_Key, Cell] = {}
         for stored in stored_cells:
@@ -49,7 +54,11 @@ class Scoreboard:
             self.cells[cell.stage, cell.lineup], self._encoded[cell.stage, cell.lineup] = cell, stored.copy()
             if self._counts(cell.lineup):
                 self._count(cell, cell.tallies, 1)
-        self._pairs.refresh()
+
+    @property
+    def ranks_by_low(self) -> bool:
+        """In a ladder, whoever has been lucky could otherwise keep the lead by leaving."""
+        return self._rulebook.format.endless and self._state.ranking.allows_for_absence
 
     def stored_cells(self) -> list[Raw]:
         """A large field has too many to encode them all for every snapshot."""
@@ -64,7 +73,8 @@ class Scoreboard:
             for cell in [cell for cell in self.cells.values() if not ruled_on.isdisjoint(cell.lineup)]:
                 if sign := self._counts(cell.lineup) - before.isdisjoint(cell.lineup):
                     self._count(cell, cell.tallies, sign)
-            self._pairs.refresh()
+            for pairs in self._pairs:
+                pairs.refresh()
 
     def add(self, match: Match, sign: int = 1) -> None:
         """Count a finished match, or take it out again with a sign of -1."""
@@ -87,7 +97,7 @@ class Scoreboard:
             tallies.append(tally)
         if self._counts(lineup):
             self._count(cell, tallies, sign)
-        if match.ending == "deal" and len(lineup) == 2 and self._state.ranking_version > 1:
+        if match.ending == "deal" and len(lineup) == 2 and self._state.ranking.allows_for_rulings:
             first, second = (match.scores[seat] or 0 for seat in match.seats)
             cell.lead.add(Tally.of_match(first - second, True, False, 0), sign)
 
@@ -96,17 +106,18 @@ class Scoreboard:
             row
             for rows in self._main_rows_by_role(exact)
             for row in ranked(
-                [self._in_final(row) if row.name in self._state.finalists else row for row in rows]
+                [self._in_final(row) if row.name in self._state.finalists else row for row in rows],
+                self.ranks_by_low,
             )
         ]
 
     def qualifiers(self) -> list[str]:
         """Who goes through to the final: the best of each role, with all who tie for the last place."""
-        places, ties_qualify = self._state.settings.finalists, self._state.ranking_version > 1
+        places, ties_qualify = self._state.settings.finalists, self._state.ranking.allows_for_rulings
         return [
             row.name
             for rows in self._main_rows_by_role(exact=True)
-            for place, row in enumerate(ranked(rows), 1)
+            for place, row in enumerate(ranked(rows, self.ranks_by_low), 1)
             if (row.rank if ties_qualify else place) <= places
         ]
 
@@ -117,13 +128,13 @@ class Scoreboard:
 
     def head_to_head(self) -> HeadToHead:
         names = [row.name for row in self.standings(exact=False)]
-        return self._pair_results(exact=False).grid(names)
+        return self._pair_results(MAIN, exact=False).grid(names)
 
     def main_mean(self, name: str) -> float | None:
         return self._total(MAIN, name).mean
 
     def _main_rows_by_role(self, exact: bool) -> Iterator[list[Standing]]:
-        corrections, entrants = self._pair_results(exact).corrections, self._state.active_entrants
+        corrections, entrants = self._pair_results(MAIN, exact).corrections, self._state.active_entrants
         for role in dict.fromkeys(self._rulebook.roles.values()):
             rows = [
                 self._row(MAIN, name, role, corrections.get(name, 0))
@@ -136,8 +147,10 @@ class Scoreboard:
             yield rows
 
     def _in_final(self, main: Standing) -> Standing:
-        row = self._row(FINAL, main.name, main.role, 0)
-        if row.mean is None and self._state.status == "finished" and self._state.ranking_version > 1:
+        row = self._row(
+            FINAL, main.name, main.role, self._pair_results(FINAL, exact=True).corrections.get(main.name, 0)
+        )
+        if row.mean is None and self._state.status == "finished" and self._state.ranking.allows_for_rulings:
             row = replace(main, provisional=False, without_final_score=True)
         return replace(row, finalist=True, qualifying_mean=main.mean)
 
@@ -147,8 +160,7 @@ class Scoreboard:
     def _count(self, cell: Cell, tallies: Iterable[Tally], sign: int) -> None:
         for seat, name, tally in zip(self._rulebook.seats, cell.lineup, tallies, strict=True):
             self._by_seat[cell.stage, name, seat].add(tally, sign)
-            if cell.stage == MAIN:
-                self._pairs.add(cell.lineup, name, tally, sign)
+            self._pairs[cell.stage].add(cell.lineup, name, tally, sign)
 
     def _total(self, stage: int, name: str) -> Tally:
         total = Tally()
@@ -156,36 +168,43 @@ class Scoreboard:
             total.add(self._by_seat[stage, name, seat])
         return total
 
-    def _pair_results(self, exact: bool) -> PairResults:
+    def _pair_results(self, stage: int, exact: bool) -> PairResults:
         """Going over every pair of a large field is slow, so while it plays that may lag a little."""
         may_lag = not exact and self._state.status == "running" and len(self.cells) > _CELLS_ALWAYS_FRESH
-        if self._pairs.changes > (len(self.cells) // 2 if may_lag else 0):
-            self._pairs.refresh()
-        return self._pairs
+        pairs = self._pairs[stage]
+        if pairs.changes > (len(self.cells) // 2 if may_lag and pairs.is_worked_out else 0):
+            pairs.refresh()
+        return pairs
 
     def _row(self, stage: int, name: str, role: str, correction: float) -> Standing:
-        total = self._total(stage, name)
-        raw, margin = total.mean, total.margin
-        mean = None if raw is None else raw + correction
+        row = standing_of(name, role, self._total(stage, name), correction)
         seat_means = {seat: self._by_seat[stage, name, seat].mean for seat in self._rulebook.seats}
-        return Standing(
-            rank=0,
-            name=name,
-            mean=mean,
-            low=None if mean is None or margin is None else mean - margin,
-            high=None if mean is None or margin is None else mean + margin,
-            matches=total.matches,
-            deals=total.deals,
-            forfeits=total.forfeits,
-            faults=total.faults,
-            deal_rate=total.deals / total.matches if total.matches else None,
-            by_seat={seat: value for seat, value in seat_means.items() if value is not None},
-            role=role,
-            correction=correction,
-            usage=self._usage(name),
-        )
+        row.by_seat = {seat: mean for seat, mean in seat_means.items() if mean is not None}
+        row.usage = self._usage(name)
+        return row
 
     def _usage(self, name: str) -> UsageTotal | None:
         both_stages = self._total(MAIN, name)
         both_stages.add(self._total(FINAL, name))
         return both_stages.usage.total if both_stages.usage else None
+
+
+def standing_of(name: str, role: str, total: Tally, correction: float = 0) -> Standing:
+    """Not yet ranked."""
+    plain, margin = total.mean, total.margin
+    mean = None if plain is None else plain + correction
+    return Standing(
+        rank=0,
+        name=name,
+        mean=mean,
+        plain_mean=plain,
+        low=None if mean is None or margin is None else mean - margin,
+        high=None if mean is None or margin is None else mean + margin,
+        matches=total.matches,
+        deals=total.deals,
+        forfeits=total.forfeits,
+        faults=total.faults,
+        deal_rate=total.deals / total.matches if total.matches else None,
+        role=role,
+        correction=correction,
+    )

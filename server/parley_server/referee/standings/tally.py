@@ -19,13 +19,15 @@ class Tally(Struct, array_like=True, gc=False):
     forfeits: int = 0
     faults: int = 0
     usage: UsageTally | None = None
+    forfeit_total: int = 0
+    """The part of `total` that forfeits scored."""
 
     @classmethod
     def of_match(cls, score: float | None, deal: bool, forfeit: bool, faults: int) -> "Tally":
         if score is None:
             return cls(faults=faults)
         units = round(score * _UNIT)
-        return cls(1, units, units * units, int(deal), int(forfeit), faults)
+        return cls(1, units, units * units, int(deal), int(forfeit), faults, None, units * forfeit)
 
     def add(self, other: "Tally", sign: int = 1) -> None:
         self.matches += sign * other.matches
@@ -33,9 +35,14 @@ class Tally(Struct, array_like=True, gc=False):
         self.squares += sign * other.squares
         self.deals += sign * other.deals
         self.forfeits += sign * other.forfeits
+        self.forfeit_total += sign * other.forfeit_total
         self.faults += sign * other.faults
         if other.usage:
             self.usage = (self.usage or UsageTally()).plus(other.usage, sign)
+
+    def without_forfeits(self) -> "Tally":
+        """Only its count and its mean hold."""
+        return Tally(self.matches - self.forfeits, self.total - self.forfeit_total)
 
     def negated(self) -> "Tally":
         return replace(self, total=-self.total)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from parley_protocol.errors import Refusal
 from parley_server.referee.matches.log import Deal, JournalLine, MatchLog, Play
 from parley_server.referee.matches.match import Match
-from parley_server.referee.state import Rulebook
+from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.storage.snapshots import decode_log
 
 

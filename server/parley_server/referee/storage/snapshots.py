@@ -5,27 +5,34 @@ from collections.abc import Callable, Sequence
 
 import msgspec
 from msgspec import Raw, Struct
+from msgspec.structs import replace
 
+from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Summary, Timeline
-from parley_server.referee.matches.log import JournalLine, MatchLog
+from parley_server.referee.matches.log import JournalLine, MatchLog, Stop
 from parley_server.referee.scheduling.schedule import Slot
 from parley_server.referee.state import TournamentState
+from parley_server.referee.storage.migrations import snapshot_from_version_1, with_cause
+
+VERSION = 2
 
 
 class StoredTournament(Struct):
     """A stored format."""
 
-    state: TournamentState = msgspec.field(name="charter")
+    state: TournamentState
     slots: list[Slot] = []
     cells: list[Raw] = []
     """Each is a `Cell`."""
     live: list[MatchLog] = []
     timeline: Timeline = msgspec.field(default_factory=Timeline)
     played: int = 0
+    version: int = VERSION
 
 
-class _Progress(Struct):
+class _Outline(Struct):
     played: int = 0
+    version: int = 1
 
 
 class Saved(Struct):
@@ -40,12 +47,19 @@ class Saved(Struct):
 
     @property
     def played_before_journal(self) -> int:
-        return msgspec.json.decode(self.snapshot, type=_Progress).played
+        return msgspec.json.decode(self.snapshot, type=_Outline).played
 
     def decode(self) -> tuple[StoredTournament, list[JournalLine]]:
+        snapshot, version = self.snapshot, msgspec.json.decode(self.snapshot, type=_Outline).version
+        if version > VERSION:
+            raise Refusal("conflict", f"a newer Parley stored it, in version {version}")
+        if version == 1:
+            snapshot = snapshot_from_version_1(snapshot)
         pages = (msgspec.json.decode(page, type=list[JournalLine]) for page in self.journal)
-        return msgspec.json.decode(self.snapshot, type=StoredTournament), [
-            line for page in pages for line in page
+        return msgspec.json.decode(snapshot, type=StoredTournament), [
+            (number, with_cause(entry) if isinstance(entry, Stop) else entry)
+            for page in pages
+            for number, entry in page
         ]
 
 
@@ -84,7 +98,8 @@ def encode_log(log: MatchLog) -> bytes:
 
 
 def decode_log(stored: bytes) -> MatchLog:
-    return msgspec.json.decode(zlib.decompress(stored, wbits=-zlib.MAX_WBITS), type=MatchLog)
+    log = msgspec.json.decode(zlib.decompress(stored, wbits=-zlib.MAX_WBITS), type=MatchLog)
+    return replace(log, stop=with_cause(log.stop)) if log.stop else log
 
 
 _encode = msgspec.json.Encoder().encode
@@ -94,15 +109,20 @@ _JOURNAL_BYTES = 512_000
 
 
 class Writer:
-    def __init__(self, saved: Saved) -> None:
-        self.needs_snapshot = False
-        """The state or the schedule has changed, which no journal line can express."""
+    def __init__(self, saved: Saved, state: TournamentState) -> None:
+        self._state = state
+        self._saved_lines = len(state.audit)
         self.archived_bytes = 0
         """Of the matches that have ended since the tournament was loaded."""
         self._sequence = saved.sequence
         self._archived: list[Archived] = []
         self._snapshot_bytes = len(saved.snapshot)
         self._journal_bytes = sum(map(len, saved.journal))
+
+    @property
+    def needs_snapshot(self) -> bool:
+        """The state has changed, which no journal line can express."""
+        return len(self._state.audit) != self._saved_lines
 
     def archive(self, log: MatchLog, position: int) -> None:
         lineup = lineup_column(log.deal.lineup)
@@ -120,7 +140,7 @@ class Writer:
         else:
             page = _encode(journal)
             self._journal_bytes += len(page)
-        archived, self._archived, self.needs_snapshot = self._archived, [], False
+        archived, self._archived, self._saved_lines = self._archived, [], len(self._state.audit)
         self._sequence += 1
         finished = summary.status == "finished"
         return Write(summary.id, self._sequence, _encode(summary), finished, snapshot, page, archived)

@@ -44,12 +44,20 @@ export function Standings({ tournament, rows = tournament.standings, pageSize = 
       ${isInPlay && !connected.has(name) && html`<${Badge} tone="warn">away<//>`}
     </span>`;
 
+  /** @type {import("./table.js").Column<Standing>} */
+  const plainMean = {
+    heading: "Plain mean",
+    numeric: true,
+    minor: true,
+    cell: (row) => score(row.plain_mean),
+  };
   /** @type {import("./table.js").Column<Standing>[]} */
   const columns = [
     { heading: "Rank", class: "rank", cell: (row) => html`<${Rank} row=${row} />` },
     { heading: "Entrant", class: "wide", cell: entrant },
     { heading: "Mean", numeric: true, class: "mean", cell: ({ mean }) => score(mean) },
     { heading: "Interval", class: "bar", cell: (row) => html`<${Interval} row=${row} place=${place} />` },
+    ...(all.some(({ correction }) => correction) ? [plainMean] : []),
     { heading: "Deals", numeric: true, minor: true, cell: ({ deal_rate }) => percent(deal_rate) },
     { heading: "Played", numeric: true, minor: true, cell: ({ matches }) => number(matches) },
   ];

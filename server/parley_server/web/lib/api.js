@@ -1,5 +1,7 @@
 /** The HTTP API. */
 
+import { storedToken } from "./hooks.js";
+
 export class ApiError extends Error {
   /**
    * @param {string} code The server's error code, or `offline` if it did not answer.
@@ -23,6 +25,7 @@ export class ApiError extends Error {
  * @param {string} method
  * @param {string} path
  * @param {Options} [options]
+ * @returns {Promise<Response>}
  */
 export async function request(method, path, { token, body, signal } = {}) {
   if (token && /[^ -~]/.test(token)) {
@@ -41,6 +44,9 @@ export async function request(method, path, { token, body, signal } = {}) {
   const { code = "unavailable", message = `the server answered ${response.status}` } = await response
     .json()
     .catch(() => ({}));
+  // Only now, since the host's token would also show a projector what is hidden during play.
+  const own = code === "unpublished" && !token && storedToken(path.split(/[/.?]/)[3]);
+  if (own) return request(method, path, { token: own, body, signal });
   throw new ApiError(code, message);
 }
 

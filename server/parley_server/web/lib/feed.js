@@ -1,6 +1,8 @@
 /** `/watch` as state. Every event holds a whole tournament or match, so the latest replaces the rest. */
 
 import { ApiError, withQuery } from "./api.js";
+import { storedToken } from "./hooks.js";
+import { useResource } from "./requests.js";
 import { Socket } from "./socket.js";
 import { useEffect, useRef, useState } from "./ui.js";
 
@@ -11,7 +13,8 @@ import { useEffect, useRef, useState } from "./ui.js";
  * @property {boolean} ready A snapshot has arrived.
  * @property {Map<string, Tournament>} tournaments
  * @property {Map<string, Match>} matches The followed match and the latest on show, in order of arrival.
- * @property {ApiError | null} error Why the feed, or the followed match, was refused.
+ * @property {Error | null} error Why the feed, or the followed match, was refused.
+ * @property {boolean} [isLocked] It is of a private lesson, and this browser has no token for it.
  */
 
 const MATCHES_KEPT = 24;
@@ -41,14 +44,33 @@ export function useFeed(tournament = null, followed = null) {
 
   // The feed drops a match once it is over, yet the host can void it or mute it, and the end can reveal its values.
   const owner = followed ? feed.tournaments.get(followed.split(".")[0]) : undefined;
-  const visibility = `${owner?.status} ${owner?.muted} ${owner?.voided}`;
+  const visibility = `${owner?.status} ${owner?.muted} ${owner?.voided} ${owner?.is_private}`;
   useEffect(() => {
     if (!followed) return;
     socket.current?.send({ type: "follow", match: followed });
     return () => socket.current?.send({ type: "unfollow", match: followed });
   }, [followed, visibility]);
 
-  return feed;
+  return useUnlocked(feed, tournament, followed);
+}
+
+/**
+ * The feed is for anyone, so a finished lesson's own students and host read the rest with their token.
+ * @param {Feed} feed
+ * @param {string | null} id
+ * @param {string | null} followed
+ * @returns {Feed}
+ */
+function useUnlocked(feed, id, followed) {
+  const version = feed.tournaments.get(id ?? "");
+  const token = id && version?.is_private ? storedToken(id) : undefined;
+  const whole = useResource(token ? `/api/tournaments/${id}` : null, { token, version });
+  const match = useResource(token && followed ? `/api/matches/${followed}` : null, { token, version });
+  if (!id || !version?.is_private) return feed;
+  if (!whole.data?.secret) return { ...feed, error: null, isLocked: !token || Boolean(whole.data) };
+  const matches = new Map(feed.matches);
+  if (match.data) matches.set(match.data.id, match.data);
+  return { ...feed, tournaments: new Map([[id, whole.data]]), matches, error: match.error };
 }
 
 /**

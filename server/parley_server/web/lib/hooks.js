@@ -58,6 +58,19 @@ export function useStored(name, initial, storage = "localStorage") {
 }
 
 /**
+ * The host's token if this tab has it, or else that of a student who took a seat in this tournament.
+ * @param {string} tournament
+ * @returns {string | undefined}
+ */
+export function storedToken(tournament) {
+  try {
+    const seats = Object.keys(localStorage).filter((key) => key.startsWith(`${STORED}join.${tournament}.`));
+    const person = JSON.parse(localStorage.getItem(seats.sort().at(-1) ?? "") ?? "null");
+    return JSON.parse(sessionStorage.getItem(`${STORED}host.token`) ?? "null") || person?.token;
+  } catch {}
+}
+
+/**
  * Removes what this tab has stored under names that start so.
  * @param {string} start
  */

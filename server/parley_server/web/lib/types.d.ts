@@ -29,6 +29,7 @@ export interface Standing {
   rank: number;
   name: string;
   mean: number | null;
+  plain_mean: number | null;
   low: number | null;
   high: number | null;
   matches: number;
@@ -82,6 +83,8 @@ export interface Tournament extends Summary {
   admits: boolean;
   seats: Record<string, string>;
   scores_hidden: boolean;
+  is_ending: boolean;
+  is_private: boolean;
 }
 
 export interface Timeline {

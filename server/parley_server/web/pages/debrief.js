@@ -2,13 +2,14 @@
 
 import { Button, Checkbox, Select } from "../components/forms.js";
 import { Figures, PageHeader } from "../components/layout.js";
-import { Empty, Loaded, Notice } from "../components/states.js";
+import { Empty, Loaded, Notice, Problem } from "../components/states.js";
 import { withQuery } from "../lib/api.js";
+import { download } from "../lib/download.js";
 import { useFeed } from "../lib/feed.js";
 import { amount, number, plural, titleOf } from "../lib/format.js";
 import { useQuery } from "../lib/hooks.js";
 import { tournamentPage } from "../lib/links.js";
-import { useResource } from "../lib/requests.js";
+import { useAction, useResource } from "../lib/requests.js";
 import { rulings } from "../lib/statistics.js";
 import { html, useState } from "../lib/ui.js";
 import { Issues } from "./debrief/issues.js";
@@ -47,6 +48,8 @@ function Finished({ tournament }) {
   const showsNames = names !== "hidden";
   const rounds = Array.from({ length: resource.data?.rounds ?? 0 }, (_, i) => [`${i + 1}`, `Round ${i + 1}`]);
   const separator = (1.5).toLocaleString().includes(",") ? "semicolon" : null;
+  const sheet = withQuery(`${path}.csv`, { round, names: showsNames ? null : false, separator });
+  const saving = useAction(() => download(sheet, "", `${tournament.id}-debrief.csv`));
 
   /** @param {Debrief} debrief */
   function sections(debrief) {
@@ -68,8 +71,9 @@ function Finished({ tournament }) {
       ${rounds.length > 1 && html`<${Select} label="Round" options=${[["", "All rounds"], ...rounds]} value=${round} onChange=${setRound} />`}
       <${Checkbox} label="Hide names" value=${!showsNames}
         onChange=${(/** @type {boolean} */ hides) => setNames(hides ? "hidden" : "")} />
-      ${resource.data && html`<${Button} icon="download" download href=${withQuery(`${path}.csv`, { round, names: showsNames ? null : false, separator })}>CSV<//>`}
+      ${resource.data && html`<${Button} icon="download" onClick=${() => saving.run()}>CSV<//>`}
     <//>
+    <${Problem} error=${saving.error} />
     <${Loaded} resource=${resource}>${sections}<//>`;
 }
 

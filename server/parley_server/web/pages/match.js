@@ -14,6 +14,7 @@ import { useQuery } from "../lib/hooks.js";
 import { matchPage, tournamentPage } from "../lib/links.js";
 import { matchAt, readingTime } from "../lib/replay.js";
 import { html } from "../lib/ui.js";
+import { PrivateLesson } from "./tournament/frame.js";
 
 /** @import { Match, Tournament } from "../lib/types.js" */
 
@@ -22,6 +23,7 @@ export default function MatchPage({ id }) {
   const [tournament] = id.split(".");
   const feed = useFeed(tournament, id);
   const [match, info] = [feed.matches.get(id), feed.tournaments.get(tournament)];
+  if (feed.isLocked) return html`<${PrivateLesson} />`;
   if (match && info) return html`<${Replay} match=${match} tournament=${info} />`;
   return feed.error ? html`<${Failure} error=${feed.error} />` : html`<${Loading} />`;
 }

@@ -17,7 +17,17 @@ import { isLesson, Particulars, WithTournament } from "../tournament/frame.js";
 import { AttendanceCard } from "./attendance.js";
 import { BudgetCard } from "./budget.js";
 import { Confirm, ControlList } from "./confirm.js";
-import { admitByName, DELETE, END, EVERYONE, muteEveryone, start, voidMatch } from "./controls.js";
+import {
+  admitByName,
+  DELETE,
+  END,
+  END_LADDER,
+  EVERYONE,
+  muteEveryone,
+  PUBLISH,
+  start,
+  voidMatch,
+} from "./controls.js";
 import { useDesk } from "./desk.js";
 import { Lesson } from "./lesson.js";
 import { OneSidedCard } from "./one-sided.js";
@@ -43,6 +53,7 @@ function Running({ tournament, token }) {
   return html`
     <${Header} desk=${desk} />
     ${status === "paused" && html`<${Notice} tone="warn">Play is paused, and every clock is stopped.<//>`}
+    ${tournament.is_ending && html`<${Notice}>It finishes as soon as its matches in play are over.<//>`}
     ${muted.includes(EVERYONE) && html`<${Notice}>Everyone's messages are muted.<//>`}
     ${warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
     ${desk.handouts.map((handout) => html`<${HandoutCard} key=${handout.csv} desk=${desk} handout=${handout} />`)}
@@ -98,7 +109,7 @@ function Header({ desk: { tournament, attendance, confirm, perform } }) {
     <${PageHeader} title=${titleOf(tournament)} above=${html`<a href="/host">Host</a> · ${tournament.id}`}
       below=${html`<${Particulars} tournament=${tournament} />`}>
       <${Button} href=${page}>Public page<//>
-      <${Button} icon="screen" href=${`${page}/projector`} target="_blank">Projector<//>
+      <${Button} icon="screen" href=${`${page}/projector`} target="_blank" rel="opener">Projector<//>
       ${next && html`<${Button} kind="primary" ...${next} />`}
     <//>
     <${Problem} error=${action.error} />`;
@@ -136,7 +147,8 @@ function Interventions({ desk: { tournament, confirm } }) {
     tournament.admits && admitByName(tournament, roles),
     muteEveryone(tournament),
     tournament.status !== "open" && voidMatch(tournament),
-    tournament.status !== "finished" && END,
+    tournament.status !== "finished" && (tournament.endless && !tournament.is_ending ? END_LADDER : END),
+    tournament.is_private && PUBLISH,
     ["open", "finished"].includes(tournament.status) && DELETE,
   ];
   return html`

@@ -59,7 +59,28 @@ export const END = {
   effect:
     "Matches in play are void and the rest are never played. Whoever has played far fewer than the others gets no rank. This can't be undone.",
   route: "end",
+  body: { now: true },
   asks: [REASON],
+  grave: true,
+};
+
+/** @type {Control} */
+export const END_LADDER = {
+  verb: "End",
+  question: "End the ladder?",
+  effect: "No more matches are dealt. Those in play are finished, and then the standings are final.",
+  route: "end",
+  asks: [REASON],
+  grave: true,
+};
+
+/** @type {Control} */
+export const PUBLISH = {
+  verb: "Publish",
+  question: "Publish the lesson?",
+  effect:
+    "Anyone can then see its case, both briefs, the students' names and their results. This can't be undone.",
+  route: "publish",
   grave: true,
 };
 

@@ -28,7 +28,7 @@ export const pairAgain = ({ number }, live) => ({
 export const FINISH = {
   verb: "Finish",
   question: "Finish, and open the debrief?",
-  effect: "Everyone's private values and scores become public, and there are no more rounds.",
+  effect: "The class sees everyone's private values and scores, and there are no more rounds.",
   route: "end",
 };
 

@@ -2,6 +2,7 @@
 
 import { Badge, StatusBadge } from "../../components/badges.js";
 import { Empty, Failure, Loading } from "../../components/states.js";
+import { HostTokenForm, useHostToken } from "../../components/token-form.js";
 import { plural, words } from "../../lib/format.js";
 import { html } from "../../lib/ui.js";
 
@@ -13,8 +14,25 @@ import { html } from "../../lib/ui.js";
  */
 export function WithTournament({ feed, id, children }) {
   const tournament = feed.tournaments.get(id);
+  if (feed.isLocked) return html`<${PrivateLesson} />`;
   if (tournament) return children(tournament);
   return feed.error ? html`<${Failure} error=${feed.error} />` : html`<${Loading} />`;
+}
+
+export function PrivateLesson() {
+  const [, keepToken] = useHostToken();
+  /** @param {string} token */
+  function signIn(token) {
+    keepToken(token);
+    location.reload();
+  }
+  return html`
+    <div class="card stack">
+      <${Empty} title="It is over">
+        Its students can see it from the browser that they played in. Its host can sign in here, or publish it.
+      <//>
+      <${HostTokenForm} onToken=${signIn} />
+    </div>`;
 }
 
 /** @param {{tournament: Tournament}} props */

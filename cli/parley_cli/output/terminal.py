@@ -10,10 +10,10 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
+from parley_arena.results.tables import standing_rows
 from parley_protocol.tournaments import Standing
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
-_STANDINGS = ("Rank", "Bot", "Mean", "95% interval", "Matches", "Deals", "Faults", "Forfeits")
 
 # A name that is too long for its table has the same mark in every table of a command.
 _marks: dict[str, str] = {}
@@ -41,34 +41,12 @@ def show_warnings() -> None:
     logging.basicConfig(level=logging.WARNING, handlers=[handler])
 
 
-def number(value: float | None) -> str:
-    return "–" if value is None else f"{value:.3f}"
-
-
 def standings_table(standings: Sequence[Standing], title: str | None = None) -> Table:
+    headings, *rows = (list(map(plain, row)) for row in standing_rows(standings))
     tied = any(row.tied_with_next for row in standings)
-    rows = [
-        [
-            f"{'–' if row.provisional else row.rank}{'≈' if row.tied_with_next else ' '}",
-            plain(row.name) + "".join(f" ({label})" for label in _labels(row, standings[0].role)),
-            number(row.mean),
-            "–" if row.low is None else f"{number(row.low)} to {number(row.high)}",
-            f"{row.matches:,}",
-            "–" if row.deal_rate is None else f"{row.deal_rate:.0%}",
-            f"{row.faults:,}",
-            f"{row.forfeits:,}",
-        ]
-        for row in standings
-    ]
-    table = _figures(_STANDINGS, rows, 1, ["≈ statistically tied with the next row"] * tied)
+    table = _figures(headings, rows, 1, ["≈ statistically tied with the next row"] * tied)
     table.title = title and plain(title)
     return table
-
-
-def _labels(row: Standing, usual_role: str) -> list[str]:
-    return (
-        [row.role] * (row.role != usual_role) + ["final"] * row.finalist + ["provisional"] * row.provisional
-    )
 
 
 def print_figures(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 0) -> None:

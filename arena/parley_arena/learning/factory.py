@@ -1,4 +1,4 @@
-"""`env`."""
+"""`env`, which checks its arguments before PettingZoo is imported."""
 
 from collections.abc import Mapping
 from importlib.util import find_spec
@@ -6,9 +6,9 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from parley_arena.asking import Asker
+from parley_arena.entrants.entrant import Questioner
+from parley_arena.entrants.loader import load_entrant
 from parley_arena.entrants.models import ModelOptions
-from parley_arena.entrants.specs import load_entrant
 from parley_arena.learning.generic import GenericEncoding
 from parley_arena.runs.settings import load_settings, rulebook_of
 from parley_protocol import RuleSet
@@ -47,12 +47,11 @@ def env(
         )
     if seat is not None and (opponent is None or seat not in rulebook.seats):
         raise Refusal("bad_setting", f"seat goes with an opponent, and is {' or '.join(rulebook.seats)}")
-    asker = None
+    questioner = None
     if opponent is not None:
-        asker = Asker(
-            load_entrant(opponent, ModelOptions(), rulebook).bot, rulebook.game, settings.move_seconds
-        )
-        if asker.player.is_async:
+        entrant = load_entrant(opponent, ModelOptions(), rulebook)
+        questioner = Questioner(entrant, rulebook.game, settings.move_seconds)
+        if not entrant.is_sync:
             raise Refusal("bad_setting", "an environment's opponent can't be async, or a prompt")
     fixed, *others = rulebook.fixed_scenarios or [None]
     if others:
@@ -61,4 +60,4 @@ def env(
         encoding = rulebook.game.encoding(rulebook.config, fixed) or GenericEncoding(rulebook)
     except ValueError as error:
         raise Refusal("bad_setting", f"{settings.game} can't be an environment: {error}") from None
-    return NegotiationEnv(rulebook, encoding, asker, seat, seed)
+    return NegotiationEnv(rulebook, encoding, questioner, seat, seed)

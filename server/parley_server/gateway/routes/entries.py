@@ -1,19 +1,27 @@
-"""Entrants upload a program, and the host's worker fetches it and reports on it."""
+"""Entrants hand in a prompt or a program, and the host's worker fetches it and reports on it."""
 
 import hashlib
 import time
-from functools import partial
 from urllib.parse import quote
 
 from starlette.responses import Response
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
+from parley_protocol.prompts import Prompt, Prompts, Submission, clean_prompt
 from parley_protocol.uploads import PlayLog, TrialReport, Upload, UploadLogs, Uploads, check_upload
-from parley_server.accounts.submissions import StoredFile, StoredPlayLog, StoredTrialLog
+from parley_server.accounts.submissions import StoredFile, StoredPlayLog, StoredPrompt, StoredTrialLog
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.requests.entries import GetUpload, GetUploads, RecordTrial, SetUpload, Withdraw
+from parley_server.referee.requests.entries import (
+    GetPrompted,
+    GetUpload,
+    GetUploads,
+    Prompted,
+    RecordTrial,
+    SubmissionKind,
+)
+from parley_server.referee.state import HostedEntry
 
 router = Router()
 
@@ -33,8 +41,8 @@ async def submit(call: Call, id: str, query: FileQuery, body: bytes) -> Upload:
     caller = await identities.claim_in(id, call.token, query.name)
     invited = await identities.is_on_roster(id, caller.name)
     sha256 = hashlib.sha256(body).hexdigest()
-    request = partial(SetUpload, caller.name, invited, query.filename, len(body), sha256, time.time())
-    key = await call.services.submissions(id).hand_in(StoredFile(body), request)
+    entry = HostedEntry("upload", "", sha256, query.filename, len(body), time.time())
+    key = await call.services.submissions(id).hand_in(caller.name, invited, entry, StoredFile(body))
     return await tournaments.ask(id, GetUpload(key))
 
 
@@ -52,11 +60,7 @@ async def read(call: Call, id: str, query: NameQuery) -> Upload:
 @router.route("DELETE", "/api/tournaments/{id}/upload")
 async def withdraw(call: Call, id: str, query: NameQuery) -> NameQuery:
     """Take one's upload back before the start. The name stays entered, for a bot of one's own."""
-    caller = await call.services.identities.identify_in(id, call.token, query.name)
-    invited = await call.services.identities.is_on_roster(id, caller.name)
-    unused = await call.services.tournaments.ask(id, Withdraw(caller.name, "upload", invited))
-    await call.services.submissions(id).discard(unused)
-    return NameQuery(caller.name)
+    return await _withdraw(call, id, query, "upload")
 
 
 @router.route("GET", "/api/tournaments/{id}/uploads", host_only=True)
@@ -107,3 +111,60 @@ async def _readable(call: Call, id: str, key: str, query: NameQuery) -> Upload:
     if (own := await read(call, id, query)).key != key:
         raise Refusal("not_found", f"that is not the latest upload of {own.name} in {id}")
     return own
+
+
+def _shown(name: str, stored: StoredPrompt, prompted: Prompted) -> Prompt:
+    frozen = name in prompted.frozen
+    return Prompt(name, stored.prompt, stored.submitted_at, frozen, frozen or prompted.status == "open")
+
+
+@router.route("PUT", "/api/tournaments/{id}/prompt")
+async def submit_prompt(call: Call, id: str, body: Submission) -> Prompt:
+    """Enter with a strategy prompt, or replace it. Takes the entrant's token."""
+    tournaments, identities = call.services.tournaments, call.services.identities
+    # Asked first, so that a mistyped id claims no name.
+    limit = (await tournaments.ask(id, GetPrompted())).prompt_length
+    stored = StoredPrompt(clean_prompt(body.prompt, "the prompt", limit), time.time())
+    caller = await identities.claim_in(id, call.token, body.name)
+    invited = await identities.is_on_roster(id, caller.name)
+    await call.services.submissions(id).hand_in(caller.name, invited, HostedEntry("prompt"), stored)
+    return _shown(caller.name, stored, await tournaments.ask(id, GetPrompted()))
+
+
+@router.route("GET", "/api/tournaments/{id}/prompt")
+async def read_prompt(call: Call, id: str, query: NameQuery) -> Prompt:
+    """One's own prompt. Takes the entrant's token."""
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    prompted = await call.services.tournaments.ask(id, GetPrompted())
+    key = prompted.keys.get(caller.name)
+    stored = await call.services.submissions(id).read(StoredPrompt, key) if key else None
+    # An older prompt belongs to whoever held the name before a roster took it.
+    if stored is None or stored.submitted_at < caller.since:
+        raise Refusal("not_found", f"{caller.name} has no prompt in {id}")
+    return _shown(caller.name, stored, prompted)
+
+
+@router.route("DELETE", "/api/tournaments/{id}/prompt")
+async def withdraw_prompt(call: Call, id: str, query: NameQuery) -> NameQuery:
+    """Take one's prompt back before the start. The name stays entered, for a bot of one's own."""
+    return await _withdraw(call, id, query, "prompt")
+
+
+async def _withdraw(call: Call, id: str, query: NameQuery, kind: SubmissionKind) -> NameQuery:
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    invited = await call.services.identities.is_on_roster(id, caller.name)
+    await call.services.submissions(id).withdraw(caller.name, invited, kind)
+    return NameQuery(caller.name)
+
+
+@router.route("GET", "/api/tournaments/{id}/prompts", host_only=True)
+async def read_prompts(call: Call, id: str) -> Prompts:
+    """Every entrant's prompt."""
+    prompted = await call.services.tournaments.ask(id, GetPrompted())
+    return Prompts(
+        [
+            _shown(name, stored, prompted)
+            for name, key in prompted.keys.items()
+            if (stored := await call.services.submissions(id).read(StoredPrompt, key))
+        ]
+    )

@@ -6,7 +6,7 @@ from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from parley_cli.terminal import console, plain
+from parley_cli.output.terminal import console, plain
 from parley_protocol import narration
 from parley_protocol.narration import Block, Line, Narrator
 from parley_protocol.plugins import game_called

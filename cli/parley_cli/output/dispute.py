@@ -1,20 +1,16 @@
 """One match, for settling a dispute: how long each turn took, and whose fault each lost one was."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from pathlib import Path
 
-from parley_arena.hosting.api import Api, host_token, route
+from parley_arena.hosting.api import Api, as_reader, route
+from parley_arena.results.record import Results
 from parley_cli.entrant import as_entrant, naming
-from parley_cli.terminal import print_table, say
-from parley_cli.transcript import print_match
+from parley_cli.output.terminal import print_table, say
+from parley_cli.output.transcript import print_match
 from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.tournaments import Settings, TournamentInfo
-from parley_sdk.address import is_local
-from parley_server.export.lines import UNREADABLE, decode_match, read_export, version_of
 
 _VERDICTS = {
     "timeout": "lost by {name}: no legal move came in time",
@@ -24,55 +20,25 @@ _VERDICTS = {
 }
 
 
-def is_export(path: Path) -> bool:
-    with suppress(OSError), path.open("rb") as file:
-        return version_of(file.readline()) is not None
-    return False
-
-
-def show_from_export(path: Path, match: str | None) -> None:
-    """`match` is an id or a number. Without one, list the matches that somebody might dispute."""
-    with _reading(path), path.open("rb") as file:
-        header, _, lines = read_export(file, str(path))
-        records = (decode_match(line) for _, line in lines)
-        if match is None:
-            troubles = [trouble for record in records if (trouble := _trouble(record, header.tournament))]
-        else:
-            wanted = match if "." in match else f"{header.tournament.id}.{match}"
-            found = next((record for record in records if record.id == wanted), None)
-    if match is None:
-        for trouble in troubles:
-            say(trouble)
-        say(f"Matches with a lost turn, a walkover or a ruling: {len(troubles):,}. --match shows any match.")
-    elif found:
-        _show(found, header.tournament.settings)
-    else:
-        raise Refusal("not_found", f"{path} has no match {wanted!r}")
+def print_troubles(results: Results) -> None:
+    """List the matches that somebody might dispute."""
+    troubles = [trouble for line in results.lines() if (trouble := _trouble(line, results.info))]
+    for trouble in troubles:
+        say(trouble)
+    say(f"Matches with a lost turn, a walkover or a ruling: {len(troubles):,}. --match shows any match.")
 
 
 def show_from_server(server: str, match: str, token: str | None, name: str | None) -> None:
     """With the notes that the entrant's token, or else the host's, may read."""
     public, with_notes = Api(server), naming(route("matches", match, "notes"), name)
-    record = public.get(route("matches", match), MatchRecord)
     if (token := token or os.environ.get("PARLEY_TOKEN")) or name:
         record = as_entrant(server, name, token).get(with_notes, MatchRecord)
-    elif is_local(server) or os.environ.get("PARLEY_HOST_TOKEN"):
-        # The token saved for one's own server is not sent to somebody else's.
-        with suppress(Refusal):
-            record = Api(server, host_token()).get(with_notes, MatchRecord)
-    _show(record, public.get(route("tournaments", record.tournament), TournamentInfo).settings)
-
-
-@contextmanager
-def _reading(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
-    except UNREADABLE as error:
-        raise Refusal("bad_message", f"{path} is damaged ({error}); `parley verify` says where") from None
-    except ValueError as error:
-        raise Refusal("bad_message", str(error)) from None
+    else:
+        try:
+            record = as_reader(server).get(with_notes, MatchRecord)
+        except Refusal:
+            record = public.get(route("matches", match), MatchRecord)
+    print_with_timings(record, public.get(route("tournaments", record.tournament), TournamentInfo).settings)
 
 
 def _trouble(record: MatchRecord, info: TournamentInfo) -> str | None:
@@ -85,7 +51,7 @@ def _trouble(record: MatchRecord, info: TournamentInfo) -> str | None:
     return f"{record.id}  {' v '.join(record.seats.values())}  {record.ending}  ({causes})"
 
 
-def _show(record: MatchRecord, settings: Settings) -> None:
+def print_with_timings(record: MatchRecord, settings: Settings) -> None:
     print_match(record)
     dealt = datetime.fromtimestamp(record.dealt_at, UTC).astimezone()
     bank = f", and each seat a bank of {settings.bank_seconds:g} s" if settings.bank_seconds else ""

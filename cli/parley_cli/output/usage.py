@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from parley_bots.llm import Usage
-from parley_cli.terminal import print_figures
+from parley_cli.output.terminal import print_figures
 from parley_protocol.usage import UsageTotal
 
 _HEADINGS = ("Legal at once", "Repairs", "Seconds a move", "Tokens in", "Tokens out", "Thinking", "Cost")

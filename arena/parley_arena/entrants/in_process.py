@@ -1,0 +1,58 @@
+"""An entrant that plays in this process."""
+
+import asyncio
+import hashlib
+from bdb import BdbQuit
+from collections.abc import Callable
+from typing import Any
+
+from parley_arena.entrants.luck import reseed
+from parley_protocol import messages
+from parley_sdk import Bot, Turn
+from parley_sdk.turns import Attempt, TurnRunner, luck_of
+
+
+class InProcess(TurnRunner):
+    """It has no clock, and a sync bot runs on the caller's own thread, so that a debugger can step into it."""
+
+    def __init__(
+        self, bot: Bot, name: str, *, seeds_globals: bool = False, raise_errors: bool = False
+    ) -> None:
+        """With `raise_errors`, the bot's exception stops play instead of costing it a turn."""
+        super().__init__(bot, name)
+        self._seeds_globals = seeds_globals
+        self._raise_errors = raise_errors
+        self._luck: dict[tuple[str, str], bytes] = {}
+        """For each match and seat, from its first view."""
+
+    def start(self, message: messages.Turn, seed: int | None) -> None:
+        key = message.match, message.seat
+        if self._seeds_globals and key not in self._luck and (luck := luck_of(seed, message.view)):
+            self._luck[key] = hashlib.sha256(luck).digest()
+        super().start(message, seed)
+
+    async def finish_thinking(self) -> None:
+        if self._tasks:
+            await asyncio.wait(self._tasks)
+
+    def _forget(self, match: str, seat: str, result: messages.Result | None = None) -> None:
+        self._luck.pop((match, seat), None)
+        super()._forget(match, seat, result)
+
+    def _move(self, attempt: Attempt) -> Any:
+        turn = attempt.turn
+        if self._luck and not turn.refused_because and (luck := self._luck.get((turn.match, turn.seat))):
+            reseed(b"%b %d" % (luck, turn.number))
+        return self._player.move(attempt.view, turn)
+
+    def _submit(self, job: Callable[[], None]) -> None:
+        job()
+
+    def _check_time(self, turn: Turn) -> None:
+        """Nobody is ever late."""
+
+    def _give_up(self, attempt: Attempt, error: BaseException) -> None:
+        if isinstance(error, Exception) and (self._raise_errors or isinstance(error, BdbQuit)):
+            self._stop(error)
+        else:
+            super()._give_up(attempt, error)

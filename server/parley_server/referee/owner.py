@@ -1,0 +1,181 @@
+"""Every change that can be made to a tournament's state."""
+
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TypeVar
+
+from msgspec.structs import asdict, force_setattr, replace
+
+from parley_protocol.tournaments import AuditAction, AuditEntry
+from parley_protocol.uploads import Trial
+from parley_server.referee.matches.log import VOIDED_BY_HOST, Lineup
+from parley_server.referee.state import EVERYONE, RANKINGS, HostedEntry, Round, TournamentState, hash_secret
+
+T = TypeVar("T")
+
+
+class StateOwner:
+    """Each change adds a line to the audit log, and a longer log is what has the tournament saved.
+
+    So no change goes unrecorded or unstored. Whether one is allowed is for the caller to check.
+    """
+
+    def __init__(self, state: TournamentState, wall: Callable[[], float]) -> None:
+        self.state = state
+        self._wall = wall
+        self._audit = list(state.audit)
+        force_setattr(state, "audit", self._audit)
+
+    @contextmanager
+    def all_or_nothing(self) -> Iterator[None]:
+        before, lines = asdict(self.state), len(self._audit)
+        try:
+            yield
+        except BaseException:
+            self._set(before)
+            self._audit[lines:] = []
+            raise
+
+    def note(self, action: AuditAction, subject: str = "", reason: str = "") -> None:
+        """Record something that changes only the schedule, or that happened outside the referee."""
+        self._change(action, subject, reason)
+
+    # Entrants
+
+    def enter(self, name: str, role: str, action: AuditAction, reason: str = "") -> None:
+        """This also reinstates a name."""
+        entrants, disqualified = {**self.state.entrants, name: role}, _without(self.state.disqualified, name)
+        self._change(action, name, reason, entrants=entrants, disqualified=disqualified)
+
+    def enter_hosted(self, name: str, role: str, entry: HostedEntry, reason: str = "") -> None:
+        self._set({"hosted": {**self.state.hosted, name: entry}})
+        self.enter(name, role, "admit", reason)
+
+    def disqualify(self, name: str, reason: str = "") -> None:
+        self._change("disqualify", name, reason, disqualified=[*self.state.disqualified, name])
+
+    def remove(self, name: str, reason: str = "") -> None:
+        state = self.state
+        self._change(
+            "remove",
+            name,
+            reason,
+            entrants=_without_key(state.entrants, name),
+            hosted=_without_key(state.hosted, name),
+            disqualified=_without(state.disqualified, name),
+            muted=_without(state.muted, name),
+            sitting_out=_without(state.sitting_out, name),
+        )
+
+    def mute(self, name: str, reason: str) -> None:
+        self._change("mute", name, reason, muted=[*_without(self.state.muted, name), name])
+
+    def unmute(self, name: str, reason: str) -> None:
+        self._change(
+            "unmute", name, reason, muted=[] if name == EVERYONE else _without(self.state.muted, name)
+        )
+
+    def close_to_roster(self, added: int) -> None:
+        self._change("roster", f"{added} added", settings=replace(self.state.settings, closed=True))
+
+    # Hosted entries
+
+    def hand_in(self, name: str, entry: HostedEntry) -> None:
+        action: AuditAction = "prompt" if entry.kind == "prompt" else "upload"
+        self._change(action, name, hosted={**self.state.hosted, name: entry})
+
+    def withdraw(self, name: str) -> None:
+        action: AuditAction = "withdraw prompt" if self.state.hosted_as(name, "prompt") else "withdraw upload"
+        self._change(action, name, hosted=_without_key(self.state.hosted, name))
+
+    def record_trial(self, name: str, trial: Trial, role: str | None) -> None:
+        state = self.state
+        hosted = {**state.hosted, name: replace(state.hosted[name], trial=trial)}
+        self._change(
+            "trial", name, hosted=hosted, entrants={**state.entrants, name: role} if role else state.entrants
+        )
+
+    # The course of play
+
+    def start(self, first_round: Sequence[Lineup] | None) -> None:
+        rounds = [] if first_round is None else [Round(0, first_round)]
+        self._change(
+            "start", status="running", started_at=self._wall(), ranking_version=max(RANKINGS), rounds=rounds
+        )
+
+    def pause(self, reason: str) -> None:
+        self._change("pause", reason=reason, status="paused")
+
+    def resume(self, reason: str) -> None:
+        self._change("resume", reason=reason, status="running")
+
+    def end(self, reason: str) -> None:
+        self._change("end", reason=reason, is_ending=True)
+
+    def finish(self, reason: str) -> None:
+        self._change("finish", reason=reason, status="finished", finished_at=self._wall(), is_ending=False)
+
+    def publish(self) -> None:
+        self._change("publish", is_published=True)
+
+    def void(self, match: str, number: int, reason: str) -> None:
+        self._change("void", match, reason, voided={**self.state.voided, number: VOIDED_BY_HOST})
+
+    def set_finalists(self, names: Sequence[str]) -> None:
+        self._change("final", finalists=names)
+
+    def reopen(self, name: str, first_match: int) -> None:
+        self._change(
+            "reopen",
+            name,
+            status="running",
+            finished_at=None,
+            secrets_published=1 + len(self.state.later_secrets),
+            later_secrets=self._with_new_secret(first_match),
+        )
+
+    def note_restore(self, first_match: int) -> None:
+        state = self.state
+        is_seeded = state.settings.seed is not None
+        self._change(
+            "restore", later_secrets=state.later_secrets if is_seeded else self._with_new_secret(first_match)
+        )
+
+    # Rounds
+
+    def begin_round(self, first_match: int, lineups: Sequence[Lineup]) -> None:
+        self._change("pair again", rounds=[*self.state.rounds, Round(first_match, lineups)])
+
+    def add_to_round(self, lineups: Sequence[Lineup], subject: str) -> None:
+        *earlier, current = self.state.rounds
+        self._change(
+            "seat", subject, rounds=[*earlier, replace(current, lineups=[*current.lineups, *lineups])]
+        )
+
+    def sit_out(self, name: str, reason: str = "") -> None:
+        self._change("replace", name, reason, sitting_out=[*self.state.sitting_out, name])
+
+    def bring_back(self, name: str, reason: str = "") -> None:
+        self._change("bring back", name, reason, sitting_out=_without(self.state.sitting_out, name))
+
+    def _with_new_secret(self, first_match: int) -> list[tuple[int, str]]:
+        seed, earlier = self.state.settings.seed, self.state.later_secrets
+        seeded = hash_secret(f"seed {seed}, secret {len(earlier) + 1}")
+        return [*earlier, (first_match, secrets.token_hex(32) if seed is None else seeded)]
+
+    def _change(self, action: AuditAction, subject: str = "", reason: str = "", **fields: object) -> None:
+        self._set(fields)
+        self._audit.append(AuditEntry(self._wall(), action, subject, reason))
+
+    def _set(self, fields: Mapping[str, object]) -> None:
+        for name, value in fields.items():
+            force_setattr(self.state, name, value)
+
+
+def _without(names: Iterable[str], name: str) -> list[str]:
+    return [each for each in names if each != name]
+
+
+def _without_key(by_name: Mapping[str, T], name: str) -> dict[str, T]:
+    return {each: value for each, value in by_name.items() if each != name}

@@ -1,0 +1,78 @@
+"""The game, the format and the scenarios that a tournament's settings mean."""
+
+import hmac
+from collections.abc import Sequence
+from functools import cached_property
+from math import inf
+from random import Random
+from typing import Any
+
+import msgspec
+
+from parley_protocol import Format, Seat
+from parley_protocol.game import AnyGame
+from parley_protocol.plugins import Plugins
+from parley_protocol.scenario_sets import scenarios_in
+from parley_server.referee.scheduling.formats import Exhibition
+from parley_server.referee.scheduling.local_formats import COMPARISON, LOCAL_FORMATS, without_names
+from parley_server.referee.state import TournamentState
+
+
+class Rulebook:
+    """A tournament's settings, resolved against the installed plugins."""
+
+    def __init__(self, state: TournamentState, plugins: Plugins) -> None:
+        settings = state.settings
+        rule_set = plugins.games.load(settings.game)
+        self.tournament = settings.id
+        self.game = rule_set.game
+        self.config = rule_set.configure(settings.rules)
+        self.roles = dict(self.game.seats(self.config))
+        self.seats: tuple[Seat, ...] = tuple(self.roles)
+        self.format: Format = (
+            LOCAL_FORMATS.get(settings.format) or plugins.formats.load(settings.format)
+            if state.kind == "tournament"
+            else Exhibition(state.guest_seat)
+        )
+        self.move_decoder = msgspec.json.Decoder(self.game.move_type)
+        self.scenario_decoder = msgspec.json.Decoder(self.game.scenario_type)
+        self._state = state
+
+    @cached_property
+    def fixed_scenarios(self) -> list[Any]:
+        """In the order in which every lineup plays them. Empty where each match draws its own."""
+        scenarios = typed_scenarios(self.game, self._state.settings.scenario)
+        self._rng(("order of scenarios",), match=-1).shuffle(scenarios)
+        return scenarios
+
+    def order_rng(self, played: int) -> Random:
+        """For the order of play. In a blind tournament it must not repeat itself after a restart."""
+        purpose = ("schedule", played) if self._state.settings.blind else ("schedule",)
+        return self._rng(purpose, match=inf)
+
+    def seating_seed(self, lineups_so_far: int) -> int:
+        return self._rng(("seating", lineups_so_far), match=-1).getrandbits(128)
+
+    def scenario(self, stage: int, lineup: Sequence[str], repeat: int, match: int = 0) -> Any:
+        """Depends on who plays, so the order of play can't change anyone's luck. `match` picks the secret."""
+        state = self._state
+        if state.case_per_round:
+            first = max((each.first_match for each in state.rounds if each.first_match <= match), default=0)
+            return self.game.deal(self.config, self._rng(("case", first), first))
+        if state.settings.format == COMPARISON:
+            lineup = without_names(lineup, state.settings.challengers)
+        rng = self._rng((stage, lineup, repeat), match)
+        if not (fixed := self.fixed_scenarios):
+            return self.game.deal(self.config, rng)
+        return self.game.deal_fixed(self.config, fixed[repeat % len(fixed)], rng)
+
+    def _rng(self, purpose: tuple[Any, ...], match: float) -> Random:
+        secret = self._state.secret
+        for first_match, later in self._state.later_secrets:
+            if match >= first_match:
+                secret = later
+        return Random(int.from_bytes(hmac.digest(secret.encode(), msgspec.json.encode(purpose), "sha256")))
+
+
+def typed_scenarios(game: AnyGame, setting: Any) -> list[Any]:
+    return [msgspec.convert(scenario, game.scenario_type) for scenario in scenarios_in(setting)]
