@@ -56,7 +56,7 @@ def tournament(
     raise_errors: bool = False,
     allow_unsandboxed: bool = False,
 ) -> Results:
-    """Play everyone against everyone. The bots come in a list or by name. Arguments beat the file `config`."""
+    """Play everyone against everyone. Bots come in a list or by name. Arguments beat the file `config`."""
     flags = {"rules": rules, "scenario": scenario, "seed": seed, "matches_per_pair": matches_per_pair}
     pairing = {"format": format, "challengers": challengers, "finalists": finalists}
     return _played(bots, None, game, config, flags | pairing, raise_errors, allow_unsandboxed)

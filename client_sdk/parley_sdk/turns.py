@@ -70,7 +70,7 @@ class TurnTaker(ABC):
 
     @abstractmethod
     def attach(self, send: Send, stop: Stop) -> None:
-        """Call before the first turn. `stop` ends all play with an error. Both may be called from any thread."""
+        """Call before the first turn. `stop` ends all play with an error. Any thread may call either."""
 
     @abstractmethod
     def start(self, message: messages.Turn, seed: int | None) -> None:

@@ -172,7 +172,7 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
         return None
 
     def is_case(self, config: Config) -> bool:
-        """Whether these rules draw a case to teach, so that all the pairs of a lesson's round share one draw."""
+        """Whether these rules draw a case to teach, so that the pairs of a lesson's round share one draw."""
         return False
 
     def adopt(self, config: Config, scenario: Scenario) -> Config:

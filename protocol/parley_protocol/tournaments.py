@@ -204,7 +204,7 @@ class TournamentInfo(Summary, kw_only=True):
     is_ending: bool = False
     """The host has ended this ladder, and its last matches are in play."""
     is_private: bool = False
-    """It is a finished lesson that is not published. Only its students and its host get its names and secret."""
+    """It is a finished lesson, not yet published. Only its students and host get its names and secret."""
 
     @property
     def stays_open(self) -> bool:

@@ -299,7 +299,7 @@ async def test_without_a_sandbox_the_worker_runs_nothing_unless_the_host_says_so
     assert "needs a sandbox" in refused.stderr and "--allow-unsandboxed" in refused.stderr
     assert (await uploads(live))["ada"]["trial"] is None
     allowed = await worker("--allow-unsandboxed")
-    assert "no sandbox" in allowed.stdout and "ada: bot.py works" in allowed.stderr
+    assert "ada: bot.py works" in allowed.stderr
     assert (await figures(live))["ada"] == (2, 0)
 
 

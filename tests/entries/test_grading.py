@@ -126,10 +126,18 @@ def test_without_bubblewrap_nothing_runs_unless_the_user_allows_it_and_prints_re
     processes, tmp_path
 ):
     noisy = f"print('hello \\x1b[2J')\n{AGREEABLE}"
-    write(tmp_path, {"class/ada.py": noisy, "class/bo.py": AGREEABLE, "bin/bwrap": "#!/bin/sh\nexit 1"})
+    write(
+        tmp_path,
+        {
+            "class/ada.py": noisy,
+            "class/bo.py": AGREEABLE,
+            "one/bot.py": noisy,
+            "bin/bwrap": "#!/bin/sh\nexit 1",
+        },
+    )
     (tmp_path / "bin/bwrap").chmod(0o755)
     env = {"PATH": f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}"}
-    for command in (("run", "class"), ("test", "class/")):
+    for command in (("run", "class"), ("test", "one/")):
         refused = processes.run(*command, env=env, status=1).stderr
         assert "--allow-unsandboxed" in refused and "AppArmor" in refused and "hello" not in refused
     processes.run("run", "class", "--allow-unsandboxed", "--out", "out", env=env)

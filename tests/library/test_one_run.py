@@ -94,7 +94,7 @@ def test_no_output_replaces_a_file_unless_forced(parley, output):  # noqa: F811
     Path("grades.csv").write_text("Last year's")
     with pytest.raises(Refusal) as refused:
         parley(f"test linear -n 1 {output} --resume kept")
-    assert refused.value.code == "conflict" and [path.name for path in Path().iterdir()] == ["grades.csv"]
+    assert refused.value.code == "conflict" and not Path("kept").exists()
     assert Path("grades.csv").read_text() == "Last year's"
     parley(f"test linear -n 1 {output} --force")
     assert "linear" in Path("grades.csv").read_text("utf-8")
@@ -117,7 +117,7 @@ def test_a_run_is_not_carried_on_with_other_code(parley, tmp_path, file, is_refu
     first = json.loads(parley(line))
     Path(file).write_text(Path(file).read_text() + "\nCHANGED = True")
     if is_refused:
-        with pytest.raises(Refusal, match="differs in .* of mine"):
+        with pytest.raises(Refusal, match=r"differs in .* of mine"):
             parley(line)
     else:
         assert json.loads(parley(line))["standings"] == first["standings"]

@@ -3,15 +3,18 @@
 import asyncio
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import parley_arena as arena
+from parley_arena.mediation.retention import Retention
 from parley_bots.classic import linear
 from tests.cli.conftest import parley  # noqa: F401
 from tests.hosting.events import verified, when
 from tests.release.test_stored import cut_to
+from tests.support import live
 from tests.support.live import HOST, live_server
 from tests.support.uploads import start_worker, uploads
 
@@ -21,7 +24,9 @@ FINISHED = ["lesson", "cup", "ladder"]
 
 
 @pytest.fixture
-async def upgraded(tmp_path):
+async def upgraded(tmp_path, monkeypatch):
+    # Or the mediations would have expired by the time of the test.
+    monkeypatch.setattr(live, "full_server", partial(live.full_server, retention=Retention(0)))
     async with live_server(shutil.copy(FIXTURES / "database.sqlite", tmp_path)) as server:
         yield server
 

@@ -13,7 +13,7 @@ from parley_sdk.turns import Attempt, TurnRunner, luck_of
 
 
 class InProcess(TurnRunner):
-    """It has no clock, and a sync bot runs on the caller's own thread, so that a debugger can step into it."""
+    """It has no clock, and a sync bot runs on the caller's thread, so that a debugger can step into it."""
 
     def __init__(
         self, bot: Bot, name: str, *, seeds_globals: bool = False, raise_errors: bool = False

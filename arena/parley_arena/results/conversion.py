@@ -1,10 +1,10 @@
-"""Turning the other formats into the record as they are read: saved runs, the Challenge's files, and `--json`."""
+"""Turning saved runs, the Challenge's files and `--json` into the record, as they are read."""
 
 from collections.abc import Iterable
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Raw, Struct
+from msgspec import Meta, Raw, Struct, field
 from msgspec.structs import asdict, replace
 
 from parley_arena.entrants.models import MODEL_MOVE_SECONDS
@@ -66,8 +66,8 @@ class _Printed(TournamentInfo, kw_only=True):
     matches: list[MatchRecord]
     moves: dict[str, list[Any]]
     seed: int | None
-    players: dict[str, ModelPlayer] = {}
-    prompts: dict[str, list[Asked]] = {}
+    players: dict[str, ModelPlayer] = field(default_factory=dict)
+    prompts: dict[str, list[Asked]] = field(default_factory=dict)
 
 
 class Outline(Struct):
@@ -186,7 +186,7 @@ def _results(info: TournamentInfo, lines: list[MatchLine], seed: int | None, run
     header = Header(
         version=0,
         tournament=info,
-        roles={name: PARTY for name in info.entrants} | {row.name: row.role for row in info.standings},
+        roles=dict.fromkeys(info.entrants, PARTY) | {row.name: row.role for row in info.standings},
         fillers={},
         finalists=[row.name for row in info.standings if row.finalist],
         fixed_scenario=info.repeats_scenarios,
@@ -209,7 +209,8 @@ def _line(record: MatchRecord, moves: list[Any], prompts: list[Asked]) -> MatchL
 
 def _standing(name: str, lines: Iterable[MatchLine]) -> Standing:
     total = Tally()
-    for line, seat in ((line, seat) for line in lines for seat, each in line.seats.items() if each == name):
+    seated = [(line, seat) for line in lines for seat, each in line.seats.items() if each == name]
+    for line, seat in seated:
         turns = [turn for turn in line.turns if turn.seat == seat]
         faults = sum(turn.fault is not None for turn in turns)
         tally = Tally.of_match(
@@ -307,12 +308,12 @@ def _check_result(game: _Game, state: SplitState) -> None:
     if game.deal_reached != bool(deal):
         claim, fact = ("true", "no deal") if game.deal_reached else ("false", "a deal")
         raise ValueError(f"deal_reached is {claim}, but its moves end in {fact}")
-    for field, seat, saved in (
+    for key, seat, saved in (
         ("user_score", game.user_role, game.user_score),
         ("baseline_score", OTHER_SEAT[game.user_role], game.baseline_score),
     ):
         earned = state.score(seat, deal[seat]) if deal else state.no_deal
         if saved is None or abs(saved - earned) > _ROUNDING:
             raise ValueError(
-                f"{field} is {'null' if saved is None else saved}, but its moves give {earned:.4g}"
+                f"{key} is {'null' if saved is None else saved}, but its moves give {earned:.4g}"
             )

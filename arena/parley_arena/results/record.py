@@ -99,7 +99,7 @@ class Match:
 
 
 class Results:
-    """One tournament's record. All that is shown or saved of it is worked out from its header and its lines."""
+    """One tournament's record. All that is shown or saved of it comes from its header and its lines."""
 
     def __init__(self, header: Header, lines: Callable[[], Iterable[MatchLine]]) -> None:
         self.header = header

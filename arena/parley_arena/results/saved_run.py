@@ -1,4 +1,4 @@
-"""The file that `--save` writes: one entrant's games, as a view of the record. Its types are a stored format."""
+"""What `--save` writes: one entrant's games, as a view of the record. These types are a stored format."""
 
 import zlib
 from collections.abc import Sequence

@@ -168,7 +168,7 @@ async def _prepare(
 
 
 def _secret(seed: int | None, entrants: Iterable[Entrant]) -> str:
-    """An entry knows no hash but its own, so it can't work the scenarios out, even from a seed that it guesses."""
+    """An entry knows no hash but its own, so even a guessed seed doesn't give it the scenarios."""
     hashes = sorted(str(each.origin.sha256) for each in entrants if each.origin.is_handed_in)
     return hash_secret(" ".join([f"seed {seed}", *hashes]))
 
@@ -221,7 +221,7 @@ def _pages() -> AbstractAsyncContextManager["Pages"]:
 
 
 def opening_prompt(plan: Plan) -> tuple[str, str, dict[str, Any]]:
-    """The system instruction, question and schema of the first entrant's first turn. Default moves lead up to it."""
+    """The system instruction, question and schema of the first entrant's first turn."""
     with loaded(plan, plan.games[0]) as field:
         entrant, settings = field.entrants[0], field.settings
     if not isinstance(bot := entrant.bot, PromptedBot):

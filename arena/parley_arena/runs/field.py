@@ -49,7 +49,7 @@ def load_field(plan: Plan, game: PlannedGame, rulebook: Rulebook, loader: Loader
 
 
 def with_roles(field: Field) -> Field:
-    """Call once the entrants have started, and so have declared their roles. A comparison gets its opponent."""
+    """Call once the entrants have started and declared their roles. A comparison gets its opponent."""
     roles, challengers = field.rulebook.roles, field.settings.challengers
     first_role = roles[field.rulebook.seats[0]]
     if field.settings.format != COMPARISON:
@@ -75,7 +75,7 @@ def with_roles(field: Field) -> Field:
 
 
 def _opponents(plan: Plan, subjects: Sequence[Entrant], rulebook: Rulebook, loader: Loader) -> list[Entrant]:
-    """Prompts on one model meet that model with no strategy. If their models differ, none is a fair opponent."""
+    """Prompts on one model meet that model with no strategy. If their models differ, none would be fair."""
     used = {each.bot.model.settings for each in subjects if isinstance(each.bot, PromptedBot)}
     baseline = plan.models.bot_on(used.pop(), "", rulebook.config) if len(used) == 1 else None
     return [

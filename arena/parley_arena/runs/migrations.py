@@ -10,7 +10,7 @@ from parley_arena.runs.field import Field
 from parley_server.referee.matches.log import Deal, MatchKey, Play
 from parley_server.referee.storage.snapshots import Saved, decode_log
 
-# A comparison was then one tournament for each entrant and opponent, and its facts named the usual opponent too.
+# A comparison was one tournament for each entrant and opponent, and its facts named the usual opponent too.
 _FACTS_THAT_DIFFER = ("id", "format", "challengers", "the entrants")
 
 

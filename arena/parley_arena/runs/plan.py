@@ -20,7 +20,7 @@ from parley_server.referee.scheduling.local_formats import COMPARISON
 
 USUAL_MATCHES, USUAL_GAMES_TO_COMPARE = 10, 20
 HARNESS_GAME, HARNESS_RULE_SET = "split", "overtime"
-# The rest of a tournament's settings are about who enters and how they are paired, which a comparison decides.
+# The other settings are about who enters and how they are paired, which a comparison decides.
 _SETTINGS_OF_A_COMPARISON = (
     *("id", "game", "rules", "scenario", "matches_per_pair", "seed"),
     *("move_seconds", "bank_seconds", "blind", "prompt_length"),
@@ -44,7 +44,7 @@ class Plan:
     entrants: Sequence[tuple[str | None, Given]]
     """Each with its name, if the user chose one."""
     against: Sequence[Given] | None
-    """With None, the entrants play each other. Otherwise each plays these, or if there are none the usual one."""
+    """With None, the entrants play each other. Otherwise each plays these, or else the usual opponent."""
     models: ModelOptions
     processes: ProcessOptions
     raise_errors: bool = False
@@ -62,7 +62,7 @@ def make_plan(
     processes: ProcessOptions,
     raise_errors: bool = False,
 ) -> Plan:
-    """Whatever is given beats the study's file, `config`. `flags` are settings, and None leaves one as it is."""
+    """What is given beats the study's file, `config`. `flags` are settings; None leaves one as it is."""
     study, chosen = Study(config), list(entrants)
     if not chosen:
         listed = study.entrants + (study.against if against is None else [])

@@ -80,7 +80,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 
 def settings_in(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
-    """A table of the file at `path`, less its lists of entrants. The files that it names lie beside that one."""
+    """A table of the file at `path`, less its lists of entrants. Files that it names lie beside it."""
     fields = {name: value for name, value in table.items() if name not in ("entrants", "against")}
     for name in fields:
         if name == "games":

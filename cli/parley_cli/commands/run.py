@@ -1,4 +1,4 @@
-"""`parley run`, `parley test` and `parley compare`. Each makes a plan, has it carried out, and prints the results."""
+"""`parley run`, `test` and `compare`. Each makes a plan, has it carried out, and prints the results."""
 
 import json
 import sys
@@ -52,9 +52,7 @@ def run(
             and len(folders) == 1
             and all(map(isfile, specs))
         ):
-            warn(
-                f"To leave out the files that can't play, give their folder instead: parley run {folders.pop()}"
-            )
+            warn(f"To leave out the files that can't play, give their folder: parley run {folders.pop()}")
         raise
 
 
@@ -80,7 +78,7 @@ def compare(
     given: RunOptions,
     options: ModelOptions,
 ) -> None:
-    """Play each against the same opponents on the same scenarios, and say which differences are more than noise."""
+    """Play each against the same opponents on the same scenarios, and tell real differences from noise."""
     plan = _plan(specs, against or [], USUAL_GAMES_TO_COMPARE, given, options)
     if len(plan.entrants) < 2:
         raise typer.BadParameter("it takes two SPECs or more; `parley test` tries one")

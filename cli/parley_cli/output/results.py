@@ -51,14 +51,12 @@ def warn_about(results: Results) -> None:
     """What the host of a run should look into, on standard error."""
     for pair in results.one_sided:
         warn(
-            f"One-sided: {pair.gainer} led {pair.giver} by {pair.lead:.3f} in their {pair.deals:,} deals, where "
-            f"their other deals suggest {pair.expected_lead:.3f}. That is no proof of a favour; read their matches."
+            f"One-sided: {pair.gainer} led {pair.giver} by {pair.lead:.3f} in their {pair.deals:,} deals, "
+            f"where their other deals suggest {pair.expected_lead:.3f}. That is no proof; read their matches."
         )
     count, matches = len(scenarios_in(results.header.scenario)), results.info.settings.matches_per_pair
     if count > 1 and matches != (even := even_matches(count, matches)) and len(results.info.seats) == 2:
-        warn(
-            f"The {count:,} scenarios came up unevenly in {matches:,} games; {even:,} would have each in both seats alike."
-        )
+        warn(f"The {count:,} scenarios came up unevenly in {matches:,} games; {even:,} would be even.")
 
 
 def print_prompts(match: Match, title: str) -> None:

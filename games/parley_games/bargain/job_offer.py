@@ -1,6 +1,6 @@
-"""The case `job-offer`. Its terms are fixed, and all that they are worth is drawn, so the source gives none away.
+"""The case `job-offer`. Its terms are fixed and their points are drawn, so the source gives none away.
 
-Every draw has two opposed terms, three that can be traded, and one on which both sides agree without knowing it.
+Every draw has two opposed terms, three that can be traded, and one on which both sides unknowingly agree.
 """
 
 from random import Random
@@ -56,8 +56,8 @@ TERMS = {
 _OPENINGS = (
     "You hire for a regional water company, and have a data analyst's post to fill. The interviews are over, "
     "and this candidate was the best. What is left is to agree on the terms.",
-    "You are a data analyst, and a regional water company wants to hire you. The interviews are over. What is "
-    "left is to agree on the terms with its recruiter.",
+    "You are a data analyst, and a regional water company wants to hire you. The interviews are over. "
+    "What is left is to agree on the terms with its recruiter.",
 )
 _FALLBACKS = ("hire the runner-up", "stay in your present job")
 

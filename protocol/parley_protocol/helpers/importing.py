@@ -87,8 +87,8 @@ def _claim_names(file: Path) -> None:
             if in_function or name in _imported_in_functions:
                 raise Refusal(
                     "conflict",
-                    f"{module} can't share a process with the {name} in {owner}, since a function imports one "
-                    "of them; import it at the top of its file, or rename it",
+                    f"{module} can't share a process with the {name} in {owner}, since a function imports "
+                    "one of them; import it at the top of its file, or rename it",
                 )
             for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
                 del sys.modules[loaded]

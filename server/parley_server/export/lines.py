@@ -117,7 +117,7 @@ class MatchLine(MatchRecord, kw_only=True, tag_field="type", tag="match"):
     moves: list[Any] | None
     """One for each of `turns`. Null while the scenario is hidden, since a move may quote it."""
     interruption: Interruption | None
-    prompts: list[Asked] = []
+    prompts: list[Asked] = msgspec.field(default_factory=list)
     checksum: str = ""
 
 

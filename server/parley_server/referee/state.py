@@ -14,7 +14,7 @@ EVERYONE = "*"
 
 
 class Ranking(NamedTuple):
-    """How a tournament is ranked. It keeps the rules of its start, so that no upgrade changes its standings."""
+    """How a tournament is ranked. It keeps the rules of its start, so no upgrade changes its standings."""
 
     allows_for_rulings: bool
     """Ranks take a minimum of matches, ties reach the final, and a reinstated entrant loses no match."""

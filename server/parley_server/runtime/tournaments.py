@@ -142,7 +142,7 @@ class TournamentService:
 
     async def record_for_anyone(self, match: str) -> MatchRecord:
         record = await self.record(match)
-        if record.ending and not await self.ask(record.tournament, MayRead()):
+        if record.ending and not await self.ask(record.tournament, MayRead({})):
             raise unpublished(record.tournament)
         return record
 

@@ -148,7 +148,7 @@ class _Relay:
 
 
 class _Mechanism(SAOMechanism):  # type: ignore[misc]
-    """NegMAS takes a `TypeError` from a round for an older signature, and goes on without the agent's move."""
+    """NegMAS takes a `TypeError` from a round for an older signature, and skips the agent's move."""
 
     _mistake: TypeError | None = None
 

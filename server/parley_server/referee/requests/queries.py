@@ -82,7 +82,7 @@ class GetInfo(Request[TournamentInfo]):
 class MayRead(Request[bool]):
     """Whether the holder of these names, each held since the time given, may read its matches and results."""
 
-    names: dict[str, float] = {}
+    names: dict[str, float]
 
     def apply(self, tournament: Tournament) -> bool:
         state = tournament.state

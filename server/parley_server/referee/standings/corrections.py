@@ -1,4 +1,4 @@
-"""Correcting means for the opponents met: fit score = skill(me) + generosity(opponent), and even the generosity."""
+"""Correcting means for the opponents met, by fitting score = skill(me) + generosity(opponent)."""
 
 from collections.abc import Iterable
 from operator import attrgetter
