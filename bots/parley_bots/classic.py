@@ -25,7 +25,6 @@ from parley_protocol.narration import retyped
 from parley_protocol.split import Bundle
 from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
 
-_LOWEST_SHARE = 0.5
 _GOODWILL = 0.2
 _CHANCE_TO_ACCEPT = 0.2
 _OVER_TWO_THIRDS = 2 / 3 + 1e-11
@@ -91,14 +90,19 @@ def conceder(view: View) -> Move:
 
 
 def _concede(view: View, extent: float) -> Move:
-    return hold_out_for(view, 1 - (1 - _LOWEST_SHARE) * extent)
+    return hold_out_for(view, 1 - (1 - _lowest_share(view)) * extent)
+
+
+def _lowest_share(view: View) -> float:
+    """One issue leaves nothing to trade, so two bots that each kept half would seldom meet."""
+    return 0.05 if isinstance(view, BargainView) and len(view.issues) == 1 else 0.5
 
 
 @_of_both_games
 def tit_for_tat(view: View) -> Move:
     """Concedes as much as its opponent has, plus a little to get things moving."""
     conceded = their_concession(view) + _GOODWILL * progress(view)
-    return hold_out_for(view, max(1 - conceded, _LOWEST_SHARE))
+    return hold_out_for(view, max(1 - conceded, _lowest_share(view)))
 
 
 @_of_both_games

@@ -32,8 +32,10 @@ class BargainRules(Struct, frozen=True, kw_only=True, gc=False):
     max_options: _Size = 6
     max_reserve: Annotated[float, Meta(ge=0, le=1)] = 0.4
     min_discount: Annotated[float, Meta(ge=0.01, le=1)] = 1.0
-    case: Literal["job-offer"] | None = None
-    """A built-in scenario, played in every match."""
+    case: Literal["job-offer", "price"] | None = None
+    """A built-in case, which has its own issues and draws its own points."""
+    open_points: bool = False
+    """Each seat is shown the other's points, but not its reserve, discount or brief."""
     fixed: bool = False
     """The scenarios are given, so the settings for drawing say nothing about them."""
 
@@ -85,6 +87,8 @@ class BargainView(Struct, frozen=True, kw_only=True, gc=False):
     brief: str = ""
     messages: bool = True
     """Whether messages are passed on."""
+    their_points: Points | None = None
+    """The other seat's points, under the rule `open_points`."""
 
     def worth(self, deal: Mapping[str, str] | None) -> float:
         """My points for a deal, before any discount; my reserve for none."""

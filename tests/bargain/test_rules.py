@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 import parley_arena as arena
-from parley_games.bargain import BARGAIN, GAME, JOB_OFFER
+from parley_games.bargain import BARGAIN, GAME, JOB_OFFER, PRICE
 from parley_games.conformance import check_game
 from parley_protocol import IllegalMove, Outcome
 from parley_protocol.bargain import BargainMove, accept, max_worth, min_worth, propose, reject, walk_away
@@ -16,7 +16,7 @@ DEAL = {"rent": "mid", "pets": "yes"}
 HURRIED = flat(reserve=(20, 10), discount=(0.0625, 1.0))
 
 
-@pytest.mark.parametrize("rule_set", [BARGAIN, JOB_OFFER])
+@pytest.mark.parametrize("rule_set", [BARGAIN, JOB_OFFER, PRICE])
 def test_it_keeps_every_promise_of_a_game(rule_set):
     assert not any(check_game(GAME, rule_set.config, matches=10).values())
 
@@ -59,6 +59,28 @@ def test_a_forfeit_scores_nothing_or_the_worst_possible_if_that_is_lower():
 def test_an_illegal_move_is_told_what_to_change(before, move, reason):
     with pytest.raises(IllegalMove, match=reason):
         after(start(flat()), *before, move)
+
+
+def test_open_points_shows_the_other_seats_points_and_no_other_secret():
+    case = GAME.deal(JOB_OFFER.config, Random(0))
+    other = replace(GAME.redraw(JOB_OFFER.config, case, "B", Random(1)), points=case.points)
+    state, twin = (GAME.start(JOB_OFFER.configure({"open_points": True}), each) for each in (case, other))
+    assert [GAME.view(state, seat).their_points for seat in "AB"] == [case.points["B"], case.points["A"]]
+    assert GAME.view(state, "A") == GAME.view(twin, "A") and GAME.view(state, "B") != GAME.view(twin, "B")
+    assert GAME.public(state) == GAME.public(GAME.start(state.rules, GAME.deal(state.rules, Random(1))))
+    assert GAME.view(GAME.start(JOB_OFFER.config, case), "A").their_points is None
+
+
+def test_price_scores_each_sides_profit_and_sometimes_has_no_deal_worth_making():
+    cases = [GAME.deal(PRICE.config, Random(seed)) for seed in range(400)]
+    surpluses = []
+    for case in cases:
+        value, cost = case.points["A"]["price"]["0"], -case.points["B"]["price"]["0"]
+        sale = after(GAME.start(PRICE.config, case), propose({"price": "47"}), accept())
+        assert GAME.outcome(sale).scores == {"A": value - 47, "B": 47 - cost}
+        assert f"worth {value} " in case.briefs["A"] and f"costs you {cost}." in case.briefs["B"]
+        surpluses.append(value - cost)
+    assert 0.1 < sum(surplus <= 0 for surplus in surpluses) / len(cases) < 0.18
 
 
 def test_two_matches_can_go_on_from_one_state():

@@ -18,3 +18,11 @@ JOB_OFFER = RuleSet(
     _HOUSE,
     _DEMO,
 )
+PRICE = RuleSet(
+    GAME,
+    BargainRules(rounds=10, case="price"),
+    "A buyer and a seller haggle over a price, each with a private value; 10 rounds",
+    _HOUSE,
+    # MiCRO gives up one step a round, which in ten rounds reaches nobody.
+    tuple(bot for bot in _DEMO if bot != "micro"),
+)

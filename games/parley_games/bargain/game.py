@@ -12,8 +12,9 @@ from parley_games.bargain.debriefing import proposals, stakes
 from parley_games.bargain.drawing import draw_scenario, with_other_secrets
 from parley_games.bargain.encoding import BargainEncoding
 from parley_games.bargain.files import read_scenarios
-from parley_games.bargain.job_offer import TERMS, draw_job_offer
+from parley_games.bargain.job_offer import draw_job_offer
 from parley_games.bargain.narration import BargainNarrator
+from parley_games.bargain.price import draw_price
 from parley_games.bargain.prompting import BargainPrompter
 from parley_games.bargain.scenarios import check_scenario, completed
 from parley_games.bargain.state import SEATS, BargainState, History
@@ -34,6 +35,7 @@ from parley_protocol.bargain import (
 # Endings are rare, so that random play gets well into a match.
 _CHANCES = {"propose": 32, "accept": 4, "reject": 3, "walk_away": 1}
 _NAMES_SHOWN = 12
+_CASES = {"job-offer": draw_job_offer, "price": draw_price}
 
 
 class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, BargainMove]):
@@ -51,7 +53,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
         return dict.fromkeys(SEATS, PARTY)
 
     def deal(self, config: BargainRules, rng: Random) -> BargainScenario:
-        return draw_job_offer(rng) if config.case else draw_scenario(config, rng)
+        return _CASES[config.case](rng) if config.case else draw_scenario(config, rng)
 
     def start(self, config: BargainRules, scenario: BargainScenario) -> BargainState:
         return BargainState(config, completed(scenario), History())
@@ -61,6 +63,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
 
     def view(self, state: BargainState, seat: Seat) -> BargainView:
         scenario, proposal = state.scenario, state.proposal
+        other = SEATS[1 - SEATS.index(seat)]
         return BargainView(
             seat=seat,
             issues=scenario.issues,
@@ -74,6 +77,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
             roles=scenario.roles,
             brief=scenario.briefs.get(seat, ""),
             messages=state.rules.messages,
+            their_points=scenario.points[other] if state.rules.open_points else None,
         )
 
     def changes(self, view: BargainView, earlier: BargainView) -> dict[str, object]:
@@ -131,6 +135,9 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     ) -> BargainScenario:
         return with_other_secrets(completed(scenario), seat, rng)
 
+    def entitled(self, config: BargainRules, viewer: Seat, owner: Seat) -> bool:
+        return viewer == owner or config.open_points
+
     def describe(self, config: BargainRules) -> str:
         return describe(config)
 
@@ -138,10 +145,10 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
         return config.rounds
 
     def encoding(self, config: BargainRules, fixed: BargainScenario | None) -> BargainEncoding:
-        if fixed:
-            return BargainEncoding([len(options) for options in fixed.issues.values()])
-        if config.case:
-            return BargainEncoding([len(term.options) for term in TERMS.values()])
+        if fixed or config.case:
+            # A case has the same issues in every draw.
+            issues = (fixed or self.deal(config, Random(0))).issues
+            return BargainEncoding([len(options) for options in issues.values()])
         return BargainEncoding([config.max_options] * config.max_issues)
 
     def mute(self, move: BargainMove) -> BargainMove:

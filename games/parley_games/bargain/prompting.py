@@ -64,7 +64,8 @@ def _situation(view: BargainView) -> Iterator[str]:
         yield f"- {quoted(issue)}: {points}"
     yield f"Your best deal is worth {figure(view.max_worth)} points. Your reserve is {figure(view.reserve)}."
     yield f"Your discount is {view.discount:g}."
-    yield "Your opponent has points and a reserve of its own, which you can't see."
+    if view.their_points:
+        yield f"Your opponent's points, which the rules show you: {quoted(view.their_points)}"
 
 
 def _how_to_answer(view: BargainView) -> str:

@@ -1,5 +1,6 @@
 """A rule set of `bargain` in plain words, for people and for language models."""
 
+from parley_games.bargain.price import COSTS, PRICES, VALUES
 from parley_protocol import limits
 from parley_protocol.bargain import BargainRules
 
@@ -18,14 +19,25 @@ _SCORING = (
 
 def _scenario(rules: BargainRules) -> list[str]:
     opening = [
-        "Two seats, A and B, negotiate over several issues. A deal picks one option for each issue.",
+        "Two seats, A and B, negotiate a deal, which picks one option for each issue.",
         "Each seat has its own points for every option, a reserve that it gets if there is no deal, and a",
-        "discount. Neither seat sees the other's.",
+        "discount.",
+        "Each seat sees the other's points, but not its reserve or its discount."
+        if rules.open_points
+        else "Neither seat sees the other's.",
     ]
-    if rules.case:
-        return [*opening, "A is a recruiter and B a candidate for a job. Each has a private brief."]
     if rules.fixed:
         return [*opening, "The host chose the issues and the points."]
+    if rules.case == "job-offer":
+        return [*opening, "A is a recruiter and B a candidate for a job. Each has a private brief."]
+    if rules.case == "price":
+        return [
+            *opening,
+            f"A is a buyer and B a seller. The one issue is the price, from {PRICES[0]} to {PRICES[-1]}.",
+            "The buyer's points are its value minus the price, and the seller's the price minus its cost.",
+            f"Each match draws the value from {VALUES[0]} to {VALUES[-1]} and the cost from {COSTS[0]} to",
+            f"{COSTS[-1]}, so there may be no deal worth making. Both reserves are 0, and both discounts 1.",
+        ]
     discount = "1" if rules.min_discount == 1 else f"drawn from {rules.min_discount:g} to 1"
     return [
         *opening,
