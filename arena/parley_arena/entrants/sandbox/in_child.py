@@ -43,7 +43,7 @@ class InChild(TurnTaker):
 
     def attach(self, send: Send, stop: Stop) -> None:
         self._send, self._stop = send, stop
-        self._tasks = [asyncio.create_task(self._play(runner)) for runner in self._runners]
+        self._tasks = [runner.attach(send, stop) for runner in self._runners]
 
     def start(self, message: messages.Turn, seed: int | None) -> None:
         self._runner_of(message.seat).turn(Turn(**asdict(message), seed=self._told(seed)))
@@ -69,12 +69,6 @@ class InChild(TurnTaker):
         if seat not in self._by_seat:
             if self._by_seat and self._keeps_seats_apart:
                 self._runners.append(self._new_runner())
-                self._tasks.append(asyncio.create_task(self._play(self._runners[-1])))
+                self._tasks.append(self._runners[-1].attach(self._send, self._stop))
             self._by_seat[seat] = self._runners[-1]
         return self._by_seat[seat]
-
-    async def _play(self, runner: Runner) -> None:
-        try:
-            await runner.play(self._send)
-        except Exception as error:
-            self._stop(error)

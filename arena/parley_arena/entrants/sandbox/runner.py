@@ -7,7 +7,6 @@ import asyncio
 import logging
 import time
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -22,6 +21,8 @@ from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer, Move, Result, Skip
 from parley_protocol.tournaments import Settings
 from parley_sdk import StopPlaying
+from parley_sdk.turns import Send
+from parley_sdk.turns import Stop as StopWith
 
 logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
@@ -84,7 +85,6 @@ class Runner:
         self._loaded = asyncio.Event()
         self._seats: dict[tuple[str, str], _Seat] = {}
         self._has_work = asyncio.Event()
-        self._send: Callable[[Answer], None] = lambda answer: None
         self._move_seconds, self._bank_seconds = settings.move_seconds, settings.bank_seconds
         self._silent_seconds = 0.0
         self._seed = seed
@@ -116,9 +116,18 @@ class Runner:
         self._seats.clear()
         await self._end_process(_HUNG_EXIT_SECONDS if self._is_handed_in or is_busy else _OWN_EXIT_SECONDS)
 
-    async def play(self, send: Callable[[Answer], None]) -> None:
-        """Answer turns through `send` until cancelled. Raises if the user's own bot stops the run."""
+    def attach(self, send: Send, stop: StopWith) -> asyncio.Task[None]:
+        """Answer turns through `send` from now until the task is cancelled. An error goes to `stop`."""
         self._send = send
+        return asyncio.create_task(self._play(stop))
+
+    async def _play(self, stop: StopWith) -> None:
+        try:
+            await self._keep_running()
+        except Exception as error:
+            stop(error)
+
+    async def _keep_running(self) -> None:
         while True:
             if self._process:
                 await self._watch(self._process)
