@@ -55,6 +55,8 @@ class Turn:
     seed: bytes | Callable[[], bytes | None] | None = field(default=None, repr=False)
     usage: MoveUsage | None = None
     """Set this to record what the move took of a language model."""
+    completion: str | None = None
+    """Set this to store the model's raw answer with the move, as privately as the note."""
 
     @property
     def seconds_left(self) -> float:

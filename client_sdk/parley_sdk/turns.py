@@ -196,7 +196,7 @@ class TurnRunner(TurnTaker):
             self._finish(attempt, Skip(turn.match, turn.number, "crash", _sendable(error)))
         else:
             note = None if turn.note is None else _sendable(turn.note)
-            self._finish(attempt, Move(turn.match, turn.number, encoded, note, usage))
+            self._finish(attempt, Move(turn.match, turn.number, encoded, note, usage, _completion_of(turn)))
 
     def _give_up(self, attempt: Attempt, error: BaseException) -> None:
         turn = attempt.turn
@@ -204,7 +204,9 @@ class TurnRunner(TurnTaker):
             self._stop(error)
         elif isinstance(error, LostTurn):
             self._complaints.let_down(turn, error)
-            skip = Skip(turn.match, turn.number, "provider", _sendable(error))
+            skip = Skip(
+                turn.match, turn.number, "provider", _sendable(error), completion=_completion_of(turn)
+            )
             with suppress(TypeError):
                 skip.usage = _usage_of(turn)
             self._finish(attempt, skip)
@@ -232,5 +234,10 @@ def _usage_of(turn: Turn) -> MoveUsage | None:
     return usage
 
 
-def _sendable(note: object) -> str:
-    return str(note)[: limits.NOTE_LENGTH].encode(errors="replace").decode()
+def _completion_of(turn: Turn) -> str | None:
+    """One character too many tells the referee that it is too long to keep."""
+    return None if turn.completion is None else _sendable(turn.completion, limits.COMPLETION_LENGTH + 1)
+
+
+def _sendable(text: object, length: int = limits.NOTE_LENGTH) -> str:
+    return str(text)[:length].encode(errors="replace").decode()

@@ -50,6 +50,7 @@ class Move(Message):
     move: Raw
     note: str | None = None
     usage: MoveUsage | None = None
+    completion: str | None = None
 
 
 class Skip(Message):
@@ -60,6 +61,7 @@ class Skip(Message):
     fault: Literal["crash", "provider", "timeout"] = "crash"
     note: str | None = None
     usage: MoveUsage | None = None
+    completion: str | None = None
 
 
 class Welcome(Message):

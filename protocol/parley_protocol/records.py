@@ -16,7 +16,7 @@ Fault = Literal["timeout", "illegal", "crash", "provider"]
 
 
 class TurnRecord(Struct, omit_defaults=True):
-    """How one move came about. `note` and `detail` are shown only to the seat's owner and the host."""
+    """How one move came about. Only its owner and the host are shown `note`, `detail` and `completion`."""
 
     seat: str
     ms: int
@@ -25,6 +25,8 @@ class TurnRecord(Struct, omit_defaults=True):
     detail: str | None = None
     usage: MoveUsage | None = None
     """As the bot reported it. Others see it once they may see the scenario."""
+    completion: str | None = None
+    """The model's last answer on this turn, as it wrote it."""
 
 
 class MatchRecord(Struct, kw_only=True):

@@ -30,7 +30,11 @@ class MoveUsage(Struct, frozen=True, omit_defaults=True, gc=False):
     unusable: _Count = 0
     """How many of its answers were no legal move."""
     cost: Annotated[float, Meta(ge=0, le=MOST)] | None = None
-    """In the currency of the prices that the bot was given. Null if it had none."""
+    """As the provider reported it, or else from the prices that the bot was given. Null with neither."""
+    cached_tokens: _Count = 0
+    """Those of the input tokens that the provider read from its cache."""
+    model_version: Annotated[str, Meta(max_length=MODEL_NAME_LENGTH)] = ""
+    """What the provider called the model that answered."""
 
 
 class UsageTotal(Struct, kw_only=True):

@@ -99,7 +99,7 @@ def test_the_rest_of_the_file_settles_what_a_mark_means(row, value):
         ("3\nLamp,3,3\nTotal,4,3", "line 3: 'Total' is not the sum"),
         ("Item,A,B\nLamp,3,3", "line 2: the round limit is missing"),
         ("2031\n3\nLamp,3,3", "line 2: this and line 1 could both be the round limit"),
-        ("0\nLamp,3,3", "line 1: the round limit is 0, not a whole number from 1 to 200"),
+        ("0\nLamp,3,3", "line 1: the round limit is 0, not a whole number from 1 to 1000"),
         ("2.5\nLamp,3,3", "line 1: the round limit is 2.5"),
         ("3\nItem,A,B", "line 2: no items follow"),
         ("3\n" + "".join(f"item {n},1,1\n" for n in range(1001)), "line 1002: a scenario has at most 1000"),

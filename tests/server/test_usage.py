@@ -7,10 +7,12 @@ import json
 import pytest
 
 from parley_bots.classic import thirds
+from parley_protocol import limits
 from parley_sdk import MoveUsage
 from tests.support.live import HOST
 
 USAGE = {"model": "m-1", "calls": 2, "input_tokens": 100, "repairs": 1, "unusable": 1, "cost": 0.1}
+USAGE |= {"cached_tokens": 40, "model_version": "m-1-0611"}
 
 
 def metered(view, turn):
@@ -55,7 +57,22 @@ async def test_others_see_usage_only_after_the_match_and_no_model_name_once_mute
     await bo.skip_to("result")
     assert (await live.get("/api/matches/t.0"))["turns"][0]["usage"] == USAGE
     await live.control("mute", name="ada")
-    assert "model" not in (await live.get("/api/matches/t.0"))["turns"][0]["usage"]
+    assert not {"model", "model_version"} & set((await live.get("/api/matches/t.0"))["turns"][0]["usage"])
+
+
+@pytest.mark.parametrize("length", [limits.COMPLETION_LENGTH, limits.COMPLETION_LENGTH + 9])
+async def test_a_completion_is_kept_whole_or_not_at_all_and_as_privately_as_a_note(live, length):
+    def wordy(view, turn):
+        turn.completion = "my reserve is".ljust(length, ".")
+        return thirds(view)
+
+    await live.play_out({"wordy": wordy, "thirds": thirds}, matches_per_pair=1)
+    private = (await live.http.get("/api/matches/t.0/notes", headers=HOST)).json()
+    kept = {len(turn["completion"]) for turn in private["turns"] if "completion" in turn}
+    assert kept == ({length} if length == limits.COMPLETION_LENGTH else set())
+    for path in ("matches/t.0", "tournaments/t/matches", "tournaments/t/export"):
+        shown = (await live.http.get(f"/api/{path}", headers=HOST)).text
+        assert "wordy" in shown and "my reserve is" not in shown
 
 
 async def test_the_sdk_names_a_usage_that_the_server_would_refuse(live, caplog):

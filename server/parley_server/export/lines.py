@@ -29,8 +29,11 @@ class ModelPlayer(Struct, kw_only=True):
     thinking: str | None
     temperature: float | None
     max_tokens: int
-    price: tuple[float, float] | None
+    price: tuple[float, ...] | None
+    """Of a million tokens: read, written and, if it was given, read from the cache."""
     as_harness: bool
+    top_p: float | None = None
+    seed: int | None = None
 
 
 class Origin(Struct, kw_only=True, omit_defaults=True):

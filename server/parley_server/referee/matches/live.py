@@ -267,7 +267,10 @@ class LiveMatches:
 
     def _play(self, turn: OwedTurn, move: Any, answer: Answer | None, fault: Fault | None) -> None:
         match = turn.match
-        note, usage = (answer.note, answer.usage) if answer else (None, None)
+        note, usage, completion = (answer.note, answer.usage, answer.completion) if answer else (None,) * 3
+        if completion and len(completion) > limits.COMPLETION_LENGTH:
+            # Left out rather than cut: a part would pass for the whole.
+            completion = None
         if note is not None:
             # Cut rather than refused: a wordy note must not cost a turn.
             note = note[: limits.NOTE_LENGTH]
@@ -281,6 +284,7 @@ class LiveMatches:
             turn.refused_because,
             muted,
             usage,
+            completion,
         )
         match.play(play, move)
         self.journal.append((match.number, play))

@@ -42,6 +42,7 @@ class Play(_Stored, tag="p", frozen=True):
     """Why the seat's last illegal try was refused."""
     muted: bool = False
     usage: MoveUsage | None = None
+    completion: str | None = None
 
 
 class Stop(_Stored, tag="s", frozen=True):

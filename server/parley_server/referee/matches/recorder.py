@@ -49,7 +49,9 @@ class Recorder:
             setup=public.setup,
             history=public.history,
             turns=[
-                TurnRecord(play.seat, play.ms, play.fault, play.note, play.detail, play.usage)
+                TurnRecord(
+                    play.seat, play.ms, play.fault, play.note, play.detail, play.usage, play.completion
+                )
                 if match.seats[play.seat] in notes_of
                 else TurnRecord(
                     play.seat, play.ms, play.fault, usage=play.usage and self._usage(match, play, is_revealed)
@@ -79,7 +81,7 @@ class Recorder:
         if not (play.usage and is_revealed):
             return None
         is_muted = play.muted or self.state.is_muted(match.seats[play.seat])
-        return replace(play.usage, model="") if is_muted else play.usage
+        return replace(play.usage, model="", model_version="") if is_muted else play.usage
 
     @cached_property
     def _host_reasons(self) -> dict[str, str]:
