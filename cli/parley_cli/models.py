@@ -28,12 +28,14 @@ Thinking = Annotated[
 ]
 BaseUrl = Annotated[str | None, typer.Option("--base-url", help="The address of the model's server.")]
 Temperature = Annotated[float | None, typer.Option("--temperature", help="[default: the model's own]")]
+TopP = Annotated[float | None, typer.Option("--top-p", help="[default: the model's own]")]
 MaxTokens = Annotated[
     int | None,
     typer.Option("--max-tokens", help=f"For one answer, with its thinking.  [default: {DEFAULT_MAX_TOKENS}]"),
 ]
 Price = Annotated[
-    str | None, typer.Option("--price", metavar="IN/OUT", help="Of a million tokens, such as 0.10/0.40.")
+    str | None,
+    typer.Option("--price", metavar="IN/OUT[/CACHED]", help="Of a million tokens, such as 0.10/0.40."),
 ]
 PromptLength = Annotated[
     int | None,
@@ -55,6 +57,7 @@ _FLAGS = {
     "thinking": Thinking,
     "base_url": BaseUrl,
     "temperature": Temperature,
+    "top_p": TopP,
     "max_tokens": MaxTokens,
     "price": Price,
     "prompt_length": PromptLength,

@@ -57,7 +57,9 @@ async def test_gemini_gets_the_settings_and_stores_nothing(gemini, monkeypatch):
     assert asked.path == "/v1beta/interactions"
     assert (asked.body["model"], asked.body["store"]) == ("gemini-flash-latest", False)
     assert asked.body["generation_config"]["thinking_level"] == "high"
-    assert model.usage == Usage(1, input_tokens=100, output_tokens=20, thought_tokens=7, ms=model.usage.ms)
+    assert model.usage == Usage(
+        1, input_tokens=100, output_tokens=20, thought_tokens=7, ms=model.usage.ms, unpriced=1
+    )
 
 
 async def test_passing_failures_are_retried_and_only_answered_calls_count(model, gemini):

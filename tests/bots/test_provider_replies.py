@@ -129,7 +129,7 @@ async def test_a_move_that_is_in_doubt_is_not_guessed(bot_on, gemini, text, reas
 
 
 async def test_thinking_can_be_switched_off(bot_on, gemini, caplog):
-    await ask(bot_on("ollama", thinking="none").model)
+    await ask(bot_on("openai", thinking="none").model)
     await ask(bot_on("gemini", thinking="none", temperature=0.0).model)
     chat, interaction = (asked.body for asked in gemini.requests)
     assert chat["reasoning_effort"] == "none" and "temperature" not in chat
@@ -226,7 +226,7 @@ def test_a_named_provider_fills_in_its_own_address_and_key(monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "http://127.0.0.1:9")
     router, ollama = (ModelSettings.load(name, "m") for name in ("openrouter", "ollama"))
     assert (router.base_url, router.key) == ("https://openrouter.ai/api/v1", "the-router-key")
-    assert (ollama.base_url, ollama.key) == ("http://127.0.0.1:11434/v1", "")
+    assert (ollama.base_url, ollama.key) == ("http://127.0.0.1:11434", "")
     monkeypatch.delenv("OPENROUTER_API_KEY")
     with pytest.raises(Refusal, match="set OPENROUTER_API_KEY"):
         ModelSettings.load("openrouter", "m")

@@ -316,7 +316,9 @@ def test_inspect_numbers_the_harness_games_by_seed_and_knows_its_longer_rules(pa
 
 def test_the_harness_conditions_are_one_option(parley, gemini):
     gemini.script.append("Not a move.")
-    output = parley("test cooperative --harness -n 2 --concurrency 1 --against hardliner --save run.json")
+    output = parley(
+        "test cooperative --model m --harness -n 2 --concurrency 1 --against hardliner --save run.json"
+    )
     run = saved()
     assert (run["rule_set"], run["stats"]["usage"]["repairs"], run["stats"]["usage"]["calls"]) == (
         "overtime",

@@ -1,4 +1,4 @@
-"""A stand-in for Gemini and for an OpenAI-compatible server, on loopback.
+"""A stand-in for Gemini, for Ollama and for an OpenAI-compatible server, on loopback.
 
 The fixture `gemini` points this process and its children at it. Requests are answered from `script`,
 and once that is empty by `answer`.
@@ -26,7 +26,11 @@ class Asked:
 
     @property
     def is_chat(self):
-        return self.path.endswith("/chat/completions")
+        return "messages" in self.body
+
+    @property
+    def is_ollama(self):
+        return "/api/chat" in self.path
 
     @property
     def system(self):
@@ -34,10 +38,12 @@ class Asked:
 
     @property
     def prompt(self):
-        return self.body["messages"][1]["content"] if self.is_chat else self.body["input"]
+        return self.body["messages"][-1]["content"] if self.is_chat else self.body["input"]
 
     @property
     def schema(self):
+        if self.is_ollama:
+            return self.body["format"]
         wanted = self.body["response_format"]
         return (wanted["json_schema"] if self.is_chat else wanted)["schema"]
 
@@ -95,12 +101,23 @@ def _interaction(text):
         {"type": "model_output", "content": [{"type": "text", "text": text}]},
     ]
     usage = {"total_input_tokens": 100, "total_output_tokens": 20, "total_thought_tokens": 7}
-    return {"status": "completed", "steps": steps, "usage": usage}
+    return {"model": "gemini-stand-in-001", "status": "completed", "steps": steps, "usage": usage}
 
 
 def _completion(text, finish_reason="stop"):
     choice = {"message": {"content": text, "reasoning_content": THOUGHT}, "finish_reason": finish_reason}
     return {"choices": [choice], "usage": {"prompt_tokens": 100, "completion_tokens": 20}}
+
+
+def _ollama_answer(text, done_reason="stop"):
+    """As Ollama 0.24 gives it."""
+    message = {"role": "assistant", "content": text, "thinking": THOUGHT}
+    counts = {"prompt_eval_count": 100, "eval_count": 20}
+    return {"model": "m:8b", "message": message, "done": True, "done_reason": done_reason, **counts}
+
+
+def out_of_tokens(text):
+    return Http(200, _ollama_answer(text, "length"))
 
 
 def incomplete(text):
@@ -184,7 +201,8 @@ class StandIn(ThreadingHTTPServer):
         if isinstance(answer, Http) or answer is HANG or answer is DROP:
             return answer
         text = answer if isinstance(answer, str) else json.dumps(answer)
-        return Http(200, _completion(text) if asked.is_chat else _interaction(text))
+        wrap = _ollama_answer if asked.is_ollama else _completion if asked.is_chat else _interaction
+        return Http(200, wrap(text))
 
 
 @pytest.fixture

@@ -221,8 +221,10 @@ def _origin_of(text: str | None, bot: Bot | None) -> Origin:
         model=settings.model,
         thinking=settings.thinking,
         temperature=settings.temperature,
+        top_p=settings.top_p,
+        seed=settings.seed,
         max_tokens=settings.max_tokens,
-        price=settings.price,
+        price=settings.price and settings.price.figures,
         as_harness=bot.as_harness,
     )
     # Without its settings, which `model` has, and of which an address may hold a password.

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Awaitable, Mapping
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -31,6 +31,7 @@ HARNESS_TEMPERATURE = 0.7
 UNNAMED_SETTINGS = ("base_url", "key_env", "price", "prompt_length")
 """Left out of a default name, since they say nothing of how the entrant plays."""
 
+_FRACTIONS = ("temperature", "top_p")
 _NO_MODEL = ModelSettings("openai", "none", thinking=None, base_url="http://localhost", key_name="", key="")
 
 
@@ -42,6 +43,8 @@ class _Choice(Struct, frozen=True):
     thinking: str | None = None
     base_url: str | None = None
     temperature: float | None = None
+    top_p: float | None = None
+    seed: int | None = None
     max_tokens: int | None = None
     price: str | None = None
     key_env: str | None = None
@@ -56,13 +59,12 @@ class _Choice(Struct, frozen=True):
             if not value.strip():
                 raise Refusal("bad_setting", f"{source}: {name} has no value")
         typed = {name: value.strip() for name, value in settings.items()}
-        if typed.get("temperature", "").startswith("."):
-            typed["temperature"] = f"0{typed['temperature']}"
+        typed |= {name: f"0{typed[name]}" for name in _FRACTIONS if typed.get(name, "").startswith(".")}
         try:
             return msgspec.convert(typed, cls, strict=False)
         except msgspec.ValidationError as error:
             name = str(error).rpartition("$.")[2].rstrip("`")
-            kind = "a number" if name == "temperature" else "a whole number"
+            kind = "a number" if name in _FRACTIONS else "a whole number"
             raise Refusal("bad_setting", f"{source}: {name} is {kind}, and not {typed[name]!r}") from None
 
 
@@ -78,6 +80,7 @@ class ModelOptions:
     concurrency: int | None = None
     _: KW_ONLY
     temperature: float | None = None
+    top_p: float | None = None
     max_tokens: int | None = None
     price: str | None = None
     prompt_length: int | None = None
@@ -118,13 +121,7 @@ class ModelOptions:
     @property
     def cost(self) -> float | None:
         """Of all the calls so far. None unless every one of them has a price."""
-        costs = [
-            each.settings.price and each.usage.cost(each.settings.price)
-            for each in self.models
-            if each.usage.calls
-        ]
-        known = [cost for cost in costs if cost is not None]
-        return sum(known) if known and len(known) == len(costs) else None
+        return usage.total_cost if (usage := self.usage) and usage.calls else None
 
     def prompted(self, source: str, settings: Mapping[str, str], config: Any) -> PromptedBot:
         """The bot for a prompt's SPEC. `config` is that of the matches to come, if it is known."""
@@ -158,8 +155,11 @@ class ModelOptions:
 
     def _settings_for(self, own: _Choice) -> ModelSettings:
         """One provider's address and model mean nothing to another, nor one model's price to another."""
-        temperature = HARNESS_TEMPERATURE if self.harness and self.temperature is None else self.temperature
-        shared: dict[str, Any] = {"temperature": temperature, "max_tokens": self.max_tokens}
+        shared: dict[str, Any] = {
+            "temperature": self.temperature,
+            "top_p": self.top_p,
+            "max_tokens": self.max_tokens,
+        }
         if own.provider in (None, self.provider or default_provider()):
             shared |= {"provider": self.provider, "model": self.name}
             shared |= {"thinking": self.thinking, "base_url": self.base_url}
@@ -167,7 +167,10 @@ class ModelOptions:
                 shared["price"] = self.price
         given = {name: value for name, value in asdict(own).items() if value is not None}
         given.pop("prompt_length", None)
-        return ModelSettings.load(**shared | given)
+        settings = ModelSettings.load(**shared | given)
+        if self.harness and settings.temperature is None and settings.takes_temperature:
+            return replace(settings, temperature=HARNESS_TEMPERATURE)
+        return settings
 
     def _keep_key_to_one_host(self, settings: ModelSettings) -> None:
         host = urlsplit(settings.base_url or "").hostname

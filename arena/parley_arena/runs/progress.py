@@ -170,6 +170,8 @@ def _facts_of(origin: Origin) -> dict[str, Any]:
             "model": (model.provider, model.model),
             "thinking": model.thinking,
             "temperature": model.temperature,
+            "top_p": model.top_p,
+            "seed": model.seed,
             "price": model.price,
             "conditions": model.as_harness,
         }

@@ -1,4 +1,4 @@
-"""The OpenAI-compatible chat route, as OpenAI, OpenRouter, Ollama and llama.cpp serve it."""
+"""The OpenAI-compatible chat route, as OpenAI, OpenRouter, vLLM and llama.cpp serve it."""
 
 import logging
 import re
@@ -8,14 +8,15 @@ import httpx2
 import msgspec
 from msgspec import Meta, Struct
 
-from parley_bots.llm.exchange import Question, Reply
-from parley_bots.llm.failures import Rejected, RetryableError, Unreachable, Unreadable
+from parley_bots.llm.exchange import Question, Reply, TokenCount
+from parley_bots.llm.failures import Rejected, RetryableError
+from parley_bots.llm.http import Endpoint
 from parley_bots.llm.settings import ModelSettings
 from parley_protocol.prompter import quoted
 
 logger = logging.getLogger(__name__)
 
-_Tokens = Annotated[int, Meta(ge=0, le=10**8)] | None
+_Amount = Annotated[float, Meta(ge=0, le=10**6)] | None
 _REFUSES_STRICT = re.compile(r"\bstrict\b|invalid schema", re.IGNORECASE)
 _ABOUT_THE_FORMAT = re.compile(r"response[_ ]format|json_schema", re.IGNORECASE)
 _NOT_OFFERED = re.compile(r"unavailable|unsupported|not support|unknown variant", re.IGNORECASE)
@@ -24,6 +25,8 @@ _NOT_OFFERED = re.compile(r"unavailable|unsupported|not support|unknown variant"
 class _Failure(Struct):
     code: int | str | None = None
     message: str | None = None
+    metadata: Any = None
+    """A router puts the words of the provider behind it here."""
 
 
 class _Part(Struct):
@@ -49,21 +52,38 @@ class _Choice(Struct):
     error: _Failure | str | None = None
 
 
-class _OutputDetails(Struct, frozen=True):
-    reasoning_tokens: _Tokens = None
+class _Details(Struct, frozen=True):
+    reasoning_tokens: TokenCount = None
+    cached_tokens: TokenCount = None
+    upstream_inference_cost: _Amount = None
+    total_cost: _Amount = None
 
 
 class _Usage(Struct, frozen=True):
-    prompt_tokens: _Tokens = None
-    completion_tokens: _Tokens = None
-    completion_tokens_details: _OutputDetails | None = None
-    total_tokens: _Tokens = None
+    prompt_tokens: TokenCount = None
+    completion_tokens: TokenCount = None
+    prompt_tokens_details: _Details | None = None
+    completion_tokens_details: _Details | None = None
+    total_tokens: TokenCount = None
+    cost: _Amount | _Details = None
+    cost_details: _Details | None = None
+    is_byok: bool | None = None
+
+    @property
+    def billed(self) -> float | None:
+        if isinstance(self.cost, _Details):
+            return self.cost.total_cost
+        if not self.is_byok:
+            return self.cost
+        # With the user's own key for the provider behind it, OpenRouter's `cost` is only its fee.
+        upstream = (self.cost_details or _Details()).upstream_inference_cost
+        return None if upstream is None else upstream + (self.cost or 0)
 
     @property
     def output_and_thinking(self) -> tuple[int, int]:
         """Providers count thinking among the completion's tokens, beside them, or only in the total."""
         completion = self.completion_tokens or 0
-        thought = (self.completion_tokens_details or _OutputDetails()).reasoning_tokens or 0
+        thought = (self.completion_tokens_details or _Details()).reasoning_tokens or 0
         beyond = (self.total_tokens or 0) - self.prompt_tokens - completion if self.prompt_tokens else 0
         if beyond > 0 or thought > completion:
             return completion, max(thought, beyond)
@@ -71,6 +91,7 @@ class _Usage(Struct, frozen=True):
 
 
 class _Completion(Struct):
+    model: str | None = None
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
     error: _Failure | str | None = None
@@ -78,15 +99,9 @@ class _Completion(Struct):
 
 class Chat:
     def __init__(self, settings: ModelSettings) -> None:
-        assert settings.base_url
         self._settings = settings
-        root = settings.base_url.rstrip("/").removesuffix("/chat/completions")
-        self._url = root + ("/v1" if httpx2.URL(root).path == "/" else "") + "/chat/completions"
-        self._http = httpx2.AsyncClient(
-            headers={"Authorization": f"Bearer {settings.key}"} if settings.key else {},
-            timeout=None,
-            trust_env=not settings.runs_locally,
-        )
+        root = httpx2.URL(settings.base_url or "").path.rstrip("/").removesuffix("/chat/completions")
+        self._endpoint = Endpoint(settings, f"{root or '/v1'}/chat/completions")
         # Servers differ on these, and say so only by turning a request down.
         self._limit_field = "max_tokens"
         self._takes_strict = True
@@ -95,20 +110,17 @@ class Chat:
     async def send(self, question: Question) -> Reply:
         body = self._body(question)
         try:
-            response = await self._http.post(self._url, json=body)
-        except httpx2.HTTPError as error:
-            cause = str(error) or type(error).__name__
-            raise Unreachable(f"can't reach {self._settings.label}: {cause}") from None
-        if response.is_success:
-            return self._read(response)
-        if response.status_code in (400, 422):
-            self._adapt_to(response.text)
-            if self._body(question) != body:
-                return await self.send(question)
-        raise Rejected(response.status_code, response.headers, response.text)
+            completion = await self._endpoint.post(body, _Completion)
+        except Rejected as rejection:
+            if rejection.status in (400, 422):
+                self._adapt_to(rejection.body)
+                if self._body(question) != body:
+                    return await self.send(question)
+            raise
+        return self._read(completion)
 
     async def close(self) -> None:
-        await self._http.aclose()
+        await self._endpoint.close()
 
     def _adapt_to(self, complaint: str) -> None:
         if "max_completion_tokens" in complaint:
@@ -120,56 +132,56 @@ class Chat:
             logger.warning("%s can't be held to a schema, so it is only shown one", self._settings.model)
 
     def _body(self, question: Question) -> dict[str, Any]:
-        settings = self._settings
+        settings, messages = self._settings, question.messages
         strict = {"strict": True} if self._takes_strict and _is_closed(question.schema) else {}
-        system = question.system
         response_format: dict[str, Any] = {
             "type": "json_schema",
             "json_schema": {"name": "answer", "schema": question.schema, **strict},
         }
         if not self._takes_schema:
-            system = f"Your answer must fit this JSON Schema: {quoted(question.schema)}\n\n{system}"
+            shown = f"Your answer must fit this JSON Schema: {quoted(question.schema)}"
+            messages[0]["content"] = f"{shown}\n\n{messages[0]['content']}"
             response_format = {"type": "json_object"}
         body = {
             "model": settings.model,
-            "messages": [
-                {"role": "system", "content": system},
-                {"role": "user", "content": question.prompt},
-            ],
+            "messages": messages,
             "response_format": response_format,
             self._limit_field: settings.max_tokens,
-            "reasoning_effort": settings.thinking,
-            "temperature": settings.temperature,
+            **settings.sampling,
         }
-        return {name: value for name, value in body.items() if value is not None}
+        if settings.thinking:
+            body["reasoning_effort"] = settings.thinking
+        if settings.provider == "openrouter" and settings.sampling:
+            # Otherwise it drops, in silence, any setting that the model doesn't take.
+            body["provider"] = {"require_parameters": True}
+        return body
 
-    def _read(self, response: httpx2.Response) -> Reply:
-        try:
-            completion = msgspec.json.decode(response.text, type=_Completion)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise Unreadable(self._settings.label, error) from None
+    def _read(self, completion: _Completion) -> Reply:
         choice = (completion.choices or [_Choice()])[0]
         failure = completion.error or choice.error
         if failure or choice.finish_reason == "error" or not completion.choices:
-            raise self._meaning_of(failure, response)
+            raise self._meaning_of(failure)
         message, usage = choice.message or _Message(), completion.usage or _Usage()
         output, thought = usage.output_and_thinking
         return Reply(
             text=_text(message.content),
             thoughts=message.thoughts,
             input_tokens=usage.prompt_tokens or 0,
+            cached_tokens=(usage.prompt_tokens_details or _Details()).cached_tokens or 0,
             output_tokens=output,
             thought_tokens=thought,
+            billed=usage.billed,
+            model_version=completion.model or "",
             is_cut_off=choice.finish_reason == "length",
             is_filtered=choice.finish_reason == "content_filter" or bool(message.refusal),
         )
 
-    def _meaning_of(self, failure: _Failure | str | None, response: httpx2.Response) -> Exception:
+    def _meaning_of(self, failure: _Failure | str | None) -> Exception:
         """A router that has already sent its 200 puts the real status in the body."""
         if not isinstance(failure, _Failure):
             failure = _Failure(message=failure)
         if isinstance(failure.code, int) and 400 <= failure.code < 500:
-            return Rejected(failure.code, response.headers, msgspec.json.encode({"error": failure}).decode())
+            return Rejected(failure.code, {}, msgspec.json.encode({"error": failure}).decode())
         cause = failure.message or "it gave no cause"
         return RetryableError(f"{self._settings.label} failed to answer: {cause}", billed=True)
 

@@ -1,18 +1,30 @@
 """One request to a provider, and what comes back."""
 
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Annotated, Any, Protocol
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from parley_bots.llm.settings import Price
+
+TokenCount = Annotated[int, Meta(ge=0, le=10**8)] | None
 
 
 @dataclass(frozen=True)
 class Question:
     system: str
+    """Empty for a model that takes no system instruction."""
     prompt: str
     schema: dict[str, Any]
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(filter(None, (self.system, self.prompt)))
+
+    @property
+    def messages(self) -> list[dict[str, str]]:
+        user = {"role": "user", "content": self.prompt}
+        return [{"role": "system", "content": self.system}, user] if self.system else [user]
 
 
 @dataclass(frozen=True)
@@ -21,12 +33,25 @@ class Reply:
     """Asked for as JSON, but it may be empty or anything else."""
     thoughts: str = ""
     input_tokens: int = 0
+    cached_tokens: int = 0
+    """Among the input tokens."""
     output_tokens: int = 0
     thought_tokens: int = 0
+    billed: float | None = None
+    """The cost, if the provider reported it."""
+    model_version: str = ""
     is_cut_off: bool = False
     """It reached the limit on tokens."""
     is_filtered: bool = False
     """The provider withheld the text, and may bill for it all the same."""
+
+    def cost(self, price: Price | None) -> float | None:
+        """The provider's own figure, or else what its count of tokens comes to."""
+        if self.billed is not None or not (price and self.input_tokens):
+            return self.billed
+        cached = min(self.cached_tokens, self.input_tokens)
+        read = (self.input_tokens - cached) * price.input + cached * price.cached_input
+        return (read + (self.output_tokens + self.thought_tokens) * price.output) / 1e6
 
 
 class Usage(Struct):
@@ -40,17 +65,23 @@ class Usage(Struct):
     """How long the replies took."""
     unmetered: int = 0
     """Replies that came with no count of tokens."""
+    cached_tokens: int = 0
+    amount: float = 0
+    """Of the replies whose cost is known."""
+    unpriced: int = 0
+    """The other replies."""
 
     def add(self, other: "Usage") -> None:
         for name in self.__struct_fields__:
             setattr(self, name, getattr(self, name) + getattr(other, name))
 
+    @property
+    def total_cost(self) -> float | None:
+        """None unless every reply has one, since a part would pass for the whole."""
+        return None if self.unpriced else round(self.amount, 9)
+
     def cost(self, price: Price) -> float | None:
-        """None if the provider left some tokens uncounted."""
-        if self.unmetered:
-            return None
-        written = self.output_tokens + self.thought_tokens
-        return round((self.input_tokens * price.input + written * price.output) / 1e6, 9)
+        return self.total_cost
 
 
 class Provider(Protocol):

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 
+from parley_bots.llm.exchange import Reply
 from parley_bots.llm.settings import ModelSettings
 from parley_sdk import LostTurn, StopPlaying
 
@@ -23,6 +24,12 @@ _TOO_LONG = re.compile(
 _ABOUT_THE_ACCOUNT = re.compile(r"failed_precondition|credit balance|billing", re.IGNORECASE)
 _BLOCKED = re.compile(
     r"safety|prohibited_content|blocklist|spii|recitation|content_filter|moderation|blocked", re.IGNORECASE
+)
+_NO_SYSTEM_ROLE = re.compile(
+    r"(developer|system) (instruction|role|message|prompt)s? (is |are )?(not |un)(enabled|supported|allowed)"
+    r"|(not support|unsupported|invalid)\W+(the )?(role\W+)?system|role\W+system\W+is not"
+    r"|roles must alternate|only user and assistant roles",
+    re.IGNORECASE,
 )
 _DELAY_IN_BODY = re.compile(r'(?:"retryDelay":\s*"|retry in )(\d+(?:\.\d+)?)s')
 _DELAY_THAT_MEANS_A_SPENT_QUOTA = 3_600
@@ -41,8 +48,9 @@ class CutOff(NoAnswer):
 
     advice = "it was too long and was cut off, so think less and be brief"
 
-    def __init__(self, max_tokens: int) -> None:
+    def __init__(self, max_tokens: int, reply: Reply) -> None:
         super().__init__(f"the answer was cut off at the limit of {max_tokens:,} tokens; raise --max-tokens")
+        self.reply = reply
 
 
 class ModelUnusable(StopPlaying):
@@ -81,6 +89,10 @@ class Rejected(Exception):
         self.headers = headers
         self.body = body
 
+    @property
+    def refuses_system_role(self) -> bool:
+        return bool(_NO_SYSTEM_ROLE.search(self.body))
+
     def meaning(
         self, settings: ModelSettings, has_worked: bool = False
     ) -> RetryableError | Blocked | ModelUnusable:
@@ -108,6 +120,9 @@ class Rejected(Exception):
         if status == 401 or _BAD_KEY.search(self.body):
             credentials = settings.key_name if settings.key or not settings.vertex else "Google's credentials"
             return ModelUnusable(f"{who} does not accept the key; check {credentials}.")
+        if status == 404 and "requested parameters" in said:
+            wanted = " and ".join(settings.sampling)
+            return ModelUnusable(f"{who} can't give {model} both a schema and {wanted}; leave out {wanted}.")
         if status == 404:
             check = "--model" if settings.provider == "gemini" else "--model and --base-url"
             return ModelUnusable(f'{who} has no model {model!r} ("{said}"); check {check}.')

@@ -35,12 +35,12 @@ class Gemini:
         try:
             interaction = await self._interactions.create(
                 model=self._settings.model,
-                system_instruction=question.system,
                 input=question.prompt,
                 store=False,
                 automatic_continuation=False,
                 response_format={"type": "text", "mime_type": "application/json", "schema": question.schema},
                 generation_config=self._generation_config(),
+                **({"system_instruction": question.system} if question.system else {}),
             )
             reply, failure = _read(interaction), _failure(interaction)
         except Exception as error:
@@ -54,10 +54,10 @@ class Gemini:
 
     def _generation_config(self) -> dict[str, Any]:
         settings = self._settings
-        config: dict[str, Any] = {"max_output_tokens": settings.max_tokens}
+        config: dict[str, Any] = {"max_output_tokens": settings.max_tokens, **settings.sampling}
         if settings.thinking != "none":
             config |= {"thinking_level": settings.thinking, "thinking_summaries": "auto"}
-        return config if settings.temperature is None else config | {"temperature": settings.temperature}
+        return config
 
     def _meaning_of(self, error: Exception) -> Exception:
         who = self._settings.label
@@ -92,7 +92,9 @@ def _read(interaction: Any) -> Reply:
         text=interaction.output_text or "",
         thoughts="\n".join(thoughts),
         input_tokens=(usage and usage.total_input_tokens) or 0,
+        cached_tokens=(usage and usage.total_cached_tokens) or 0,
         output_tokens=(usage and usage.total_output_tokens) or 0,
         thought_tokens=(usage and usage.total_thought_tokens) or 0,
+        model_version=str(interaction.model or ""),
         is_cut_off=interaction.status in _CUT_OFF,
     )

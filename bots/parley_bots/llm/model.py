@@ -3,8 +3,10 @@
 import asyncio
 import logging
 import random
+import re
 import time
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from typing import Any, Self
 
 from parley_bots.llm.exchange import Provider, Question, Reply, Usage
@@ -30,6 +32,10 @@ ATTEMPT_SECONDS = 120.0
 _ERRORS_TO_WARN = 3
 _ATTEMPTS_AT_FIRST_CONTACT = 5
 
+_SMALLEST_CONTEXT = 1_024
+# Tokenizers split text at least here: into words, short groups of digits, and runs of punctuation.
+_AT_LEAST_A_TOKEN = re.compile(r"[^\w\s]?[^\W\d]+|\d{1,3}|[^\w\s]+")
+
 _Charge = Callable[[Usage], None]
 
 
@@ -50,6 +56,8 @@ class Model:
         self.concurrency = self._limiter.concurrency
         self._before_call = before_call
         self._has_worked = False
+        self._takes_system = True
+        self._most_input_tokens = 0
         self._errors_in_a_row = 0
         self._last_error = ""
 
@@ -74,14 +82,20 @@ class Model:
 
         try:
             async with asyncio.timeout(seconds):
-                reply = await self._persist(Question(system, prompt, schema), charge, seconds)
+                question = Question(system, prompt, schema)
+                reply = await self._persist(question, charge, seconds)
+                if await self._was_cut(question, reply.input_tokens, charge, seconds):
+                    raise ModelUnusable(
+                        f"{self.settings.label} cut a prompt to {reply.input_tokens:,} tokens; give "
+                        f"{self.settings.model} a larger context, as --provider ollama does for Ollama."
+                    )
         except TimeoutError:
             cause = self._last_error if self._errors_in_a_row else f"{self.settings.label} was too slow"
             raise NoAnswer(f"no answer within {seconds:.3g} s: {cause}") from None
         if reply.is_filtered:
             raise Blocked(f"{self.settings.label} filtered its answer")
         if reply.is_cut_off:
-            raise CutOff(self.settings.max_tokens)
+            raise CutOff(self.settings.max_tokens, reply)
         return reply
 
     async def close(self) -> None:
@@ -121,6 +135,31 @@ class Model:
             backoff = min(2 * backoff, LONGEST_RETRY_SECONDS)
             charge(Usage(retries=1))
 
+    async def _was_cut(self, question: Question, count: int, charge: _Charge, seconds: float | None) -> bool:
+        """Whether the provider's count of tokens shows that it dropped a part of the question."""
+        if count < _SMALLEST_CONTEXT - 1:
+            return False
+        if count < 0.9 * len(_AT_LEAST_A_TOKEN.findall(question.text)):
+            return True
+        self._most_input_tokens = max(count, self._most_input_tokens)
+        if count < self._most_input_tokens or (count + 1) % _SMALLEST_CONTEXT > 1:
+            return False
+        # The largest count yet is a usual size for a context. If it is only chance, more text counts more.
+        longer = replace(question, prompt=f"{question.prompt}\nPlease give your answer now.")
+        recount = (await self._persist(longer, charge, seconds)).input_tokens
+        self._most_input_tokens = max(recount, self._most_input_tokens)
+        return 0 < recount <= count
+
+    async def _send(self, question: Question) -> Reply:
+        if self._takes_system:
+            try:
+                return await self._provider.send(question)
+            except Rejected as rejection:
+                if not rejection.refuses_system_role:
+                    raise
+                self._takes_system = False
+        return await self._provider.send(Question("", question.text, question.schema))
+
     def _attempt_seconds(self, in_all: float | None) -> float | None:
         """When to give a call up as lost. A local model is only slow, and would start all over again."""
         return None if self.settings.runs_locally else max(ATTEMPT_SECONDS, (in_all or 0) / 2)
@@ -129,7 +168,7 @@ class Model:
         began = time.monotonic()
         try:
             async with asyncio.timeout(seconds):
-                reply = await self._provider.send(question)
+                reply = await self._send(question)
         except TimeoutError:
             raise RetryableError(f"{self.settings.label} left a call unanswered", billed=True) from None
         except Rejected as rejection:
@@ -137,6 +176,7 @@ class Model:
         self._has_worked, self._errors_in_a_row = True, 0
         if self.settings.thinking == "none" and reply.thought_tokens and not self.usage.thought_tokens:
             logger.warning("%s thinks although thinking is none", self.settings.model)
+        cost = reply.cost(self.settings.price)
         charge(
             Usage(
                 input_tokens=reply.input_tokens,
@@ -144,6 +184,9 @@ class Model:
                 thought_tokens=reply.thought_tokens,
                 ms=round((time.monotonic() - began) * 1000),
                 unmetered=int(not reply.input_tokens),
+                cached_tokens=reply.cached_tokens,
+                amount=cost or 0,
+                unpriced=int(cost is None),
             )
         )
         return reply
@@ -161,5 +204,6 @@ def _provider_for(settings: ModelSettings) -> Provider:
 
         return Gemini(settings)
     from parley_bots.llm.chat import Chat
+    from parley_bots.llm.ollama import Ollama
 
-    return Chat(settings)
+    return Ollama(settings) if settings.provider == "ollama" else Chat(settings)

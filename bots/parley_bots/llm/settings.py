@@ -16,6 +16,10 @@ DEFAULT_MAX_TOKENS = 4_096
 THINKING_LEVELS = ("none", "minimal", "low", "medium", "high", "xhigh")
 NO_KEY = "none"
 
+# Google ignores temperature and top_p from 3.5 Flash-Lite and 3.6 Flash on. These came before.
+_GEMINI_WITH_SAMPLING = r"[12][.-]|3-|3\.1-|3\.5-flash(?!-lite)"
+_IGNORES_TEMPERATURE = re.compile(rf"\bgemini-(?!{_GEMINI_WITH_SAMPLING})(\d|.*-latest)", re.IGNORECASE)
+
 
 class _Provider(NamedTuple):
     key_names: tuple[str, ...]
@@ -30,7 +34,7 @@ PROVIDERS = {
     ),
     "openai": _Provider(("OPENAI_API_KEY",), "OPENAI_BASE_URL", default_model="default"),
     "openrouter": _Provider(("OPENROUTER_API_KEY",), "OPENROUTER_BASE_URL", "https://openrouter.ai/api/v1"),
-    "ollama": _Provider(("OLLAMA_API_KEY",), "OLLAMA_BASE_URL", "http://127.0.0.1:11434/v1"),
+    "ollama": _Provider(("OLLAMA_API_KEY",), "OLLAMA_BASE_URL", "http://127.0.0.1:11434"),
 }
 
 
@@ -39,15 +43,22 @@ class Price(NamedTuple):
 
     input: float
     output: float
+    cached_input: float
+
+    @property
+    def figures(self) -> tuple[float, ...]:
+        """As it is written."""
+        return self[:2] if self.cached_input == self.input else self[:]
 
     @classmethod
     def parse(cls, text: str) -> "Price":
         amount = r"\s*\$?(\d{1,6}(?:\.\d*)?|\.\d+)\s*"
-        if not (found := re.fullmatch(f"{amount}/{amount}", text)):
+        if not (found := re.fullmatch(f"{amount}/{amount}(?:/{amount})?", text)):
             raise Refusal(
-                "bad_setting", f"a price is IN/OUT for a million tokens, such as 0.10/0.40, and not {text!r}"
+                "bad_setting",
+                f"a price is IN/OUT or IN/OUT/CACHED for a million tokens, such as 0.10/0.40, not {text!r}",
             )
-        return cls(float(found[1]), float(found[2]))
+        return cls(float(found[1]), float(found[2]), float(found[3] or found[1]))
 
 
 class Vertex(NamedTuple):
@@ -70,6 +81,8 @@ class ModelSettings:
     """For one answer, with its thinking."""
     price: Price | None = None
     vertex: Vertex | None = None
+    top_p: float | None = None
+    seed: int | None = None
 
     @classmethod
     def load(
@@ -80,6 +93,8 @@ class ModelSettings:
         base_url: str | None = None,
         *,
         temperature: float | None = None,
+        top_p: float | None = None,
+        seed: int | None = None,
         max_tokens: int | None = None,
         price: str | None = None,
         key_env: str | None = None,
@@ -111,6 +126,8 @@ class ModelSettings:
             key_name=key_name,
             key=key,
             temperature=temperature,
+            top_p=top_p,
+            seed=seed,
             max_tokens=DEFAULT_MAX_TOKENS if max_tokens is None else max_tokens,
             price=None if price is None else Price.parse(price),
             vertex=vertex,
@@ -123,12 +140,32 @@ class ModelSettings:
             raise Refusal("bad_message", f"there is no thinking level {self.thinking!r}; try {levels}")
         if self.temperature is not None and not 0 <= self.temperature <= 2:
             raise Refusal("bad_setting", f"a temperature is from 0 to 2, and not {self.temperature:g}")
+        if self.top_p is not None and not 0 < self.top_p <= 1:
+            raise Refusal("bad_setting", f"top_p is above 0 and at most 1, and not {self.top_p:g}")
+        if self.seed is not None and not 0 <= self.seed < 2**31:
+            raise Refusal("bad_setting", f"a model's seed is from 0 to {2**31 - 1:,}, and not {self.seed}")
+        if not self.takes_temperature and (ignored := [name for name in self.sampling if name != "seed"]):
+            raise Refusal(
+                "bad_setting",
+                f"{ignored[0]} has no effect on {self.model}, nor on any Gemini since 3.5 Flash-Lite; "
+                "leave it out, or choose another model",
+            )
         if self.max_tokens < 1:
             raise Refusal("bad_setting", f"the limit on tokens is 1 or more, and not {self.max_tokens}")
         if (self.base_url or self.provider != "gemini") and not _is_http_url(self.base_url or ""):
             raise Refusal(
                 "bad_message", "--base-url must name the model's server, like http://127.0.0.1:8080/v1"
             )
+
+    @property
+    def sampling(self) -> dict[str, float]:
+        """Those of the settings for sampling that were given. Every provider has these names for them."""
+        given = {"temperature": self.temperature, "top_p": self.top_p, "seed": self.seed}
+        return {name: value for name, value in given.items() if value is not None}
+
+    @property
+    def takes_temperature(self) -> bool:
+        return not _IGNORES_TEMPERATURE.search(self.model)
 
     @property
     def label(self) -> str:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from parley_bots.games import installed_game
-from parley_bots.llm import Blocked, CutOff, Model, Usage
+from parley_bots.llm import Blocked, CutOff, Model, Reply, Usage
 from parley_bots.prompted.dialogue import Dialogue
 from parley_protocol import IllegalMove
 from parley_protocol.bots import plays
@@ -52,6 +52,7 @@ class PromptedBot:
         prompt = dialogue.repair(turn.refused_because) if turn.refused_because else dialogue.question()
         spent, unusable = Usage(), 0
         problems: list[str] = []
+        reply: Reply | None = None
         try:
             for _ in range(CALLS_PER_TURN):
                 repairs = len(problems)
@@ -61,6 +62,7 @@ class PromptedBot:
                     )
                     move, reasoning = dialogue.read(reply.text)
                 except CutOff as problem:
+                    reply = problem.reply
                     unusable += 1
                     if self.as_harness:
                         raise
@@ -83,12 +85,11 @@ class PromptedBot:
                     return move
             raise LostTurn(f"the model gave no usable move: {'; then '.join(dict.fromkeys(problems))}")
         finally:
-            turn.usage = self._usage(spent, repairs, unusable)
+            turn.usage = self._usage(spent, repairs, unusable, reply)
 
-    def _usage(self, spent: Usage, repairs: int, unusable: int) -> MoveUsage:
-        settings = self.model.settings
+    def _usage(self, spent: Usage, repairs: int, unusable: int, last: Reply | None) -> MoveUsage:
         return MoveUsage(
-            model=settings.model[:MODEL_NAME_LENGTH],
+            model=self.model.settings.model[:MODEL_NAME_LENGTH],
             calls=spent.calls,
             input_tokens=spent.input_tokens,
             output_tokens=spent.output_tokens,
@@ -96,7 +97,10 @@ class PromptedBot:
             ms=spent.ms,
             repairs=repairs,
             unusable=unusable,
-            cost=settings.price and spent.cost(settings.price),
+            # A turn with no reply cost nothing, but only among others that have a cost.
+            cost=spent.total_cost if last or self.model.settings.price or self.model.usage.amount else None,
+            cached_tokens=spent.cached_tokens,
+            model_version=last.model_version[:MODEL_NAME_LENGTH] if last else "",
         )
 
     def _seconds(self, turn: Turn) -> float | None:

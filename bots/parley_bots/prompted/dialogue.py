@@ -13,7 +13,7 @@ from parley_bots.prompted.answers import (
     with_breaks_escaped,
 )
 from parley_protocol import IllegalMove
-from parley_protocol.game import AnyGame
+from parley_protocol.game import AnyGame, Game
 from parley_protocol.narration import retyped
 from parley_protocol.prompter import quoted
 
@@ -74,4 +74,7 @@ class Dialogue:
 def _rules(game: AnyGame, config: Any) -> str:
     if not isinstance(config, game.config_type):
         return inspect.cleandoc(game.__doc__ or game.name)
+    if type(game).describe is not Game.describe:
+        # Its own words leave out the settings that don't apply, such as those for drawing a fixed scenario.
+        return game.describe(config)
     return f"{game.describe(config)}\nSettings: {quoted(msgspec.to_builtins(config))}"

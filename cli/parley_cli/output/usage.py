@@ -30,7 +30,10 @@ def print_usage(usages: Mapping[str, UsageTotal | None]) -> None:
 
 
 def describe_usage(usage: Usage, cost: float | None = None) -> str:
-    tokens = f"{usage.input_tokens:,} in, {usage.output_tokens:,} out, {usage.thought_tokens:,} thinking"
+    cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
+    tokens = (
+        f"{usage.input_tokens:,} in{cached}, {usage.output_tokens:,} out, {usage.thought_tokens:,} thinking"
+    )
     if usage.unmetered:
         tokens += f", besides those of {usage.unmetered:,} of the replies, which came with no count"
     calls = f"Model calls: {usage.calls:,}, with {usage.retries:,} retries."

@@ -16,6 +16,7 @@ from parley_games.bargain.job_offer import draw_job_offer
 from parley_games.bargain.narration import BargainNarrator
 from parley_games.bargain.price import draw_price
 from parley_games.bargain.prompting import BargainPrompter
+from parley_games.bargain.ranges import ranges, span
 from parley_games.bargain.scenarios import check_scenario, completed
 from parley_games.bargain.state import SEATS, BargainState, History
 from parley_games.bargain.wording import describe
@@ -39,6 +40,15 @@ _CASES = {"job-offer": draw_job_offer, "price": draw_price}
 
 
 class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, BargainMove]):
+    """Two seats, A and B, negotiate a deal, which picks one option for each issue.
+
+    In each round A moves, then B. A move is to propose a deal, accept, reject or walk away. The latest
+    proposal is the standing offer, which only the other seat may accept. A reject leaves it standing.
+
+    You score the sum of your points for the deal's options, or your reserve if there is no deal. That is
+    multiplied by discount^t, where t is the share of the rounds already completed.
+    """
+
     name = "bargain"
     config_type = BargainRules
     scenario_type = BargainScenario
@@ -197,5 +207,5 @@ def _check_deal(view: BargainView, deal: Deal | None) -> None:
 
 
 def _listed(names: Iterable[str]) -> str:
-    shown = [repr(name) for name in islice(names, _NAMES_SHOWN + 1)]
+    shown = [span(stretch, repr) for stretch in islice(ranges(list(names)), _NAMES_SHOWN + 1)]
     return ", ".join(shown[:_NAMES_SHOWN]) + " and more" * (len(shown) > _NAMES_SHOWN)

@@ -1,13 +1,22 @@
 """A match of `bargain`: the issues and points, each round, and the analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import reduce
 
 import msgspec
 
 from parley_games.bargain.analysis import BargainAnalysis, analyse
+from parley_games.bargain.ranges import ranges, span
 from parley_games.bargain.state import BargainState, History
-from parley_protocol.bargain import BargainEntry, BargainRules, BargainScenario, Deal, Issues, max_worth
+from parley_protocol.bargain import (
+    BargainEntry,
+    BargainRules,
+    BargainScenario,
+    Deal,
+    Issues,
+    discounted,
+    max_worth,
+)
 from parley_protocol.narration import Block, Line, Narrator, Table, figure, quoting, retyped, speech
 from parley_protocol.records import MatchRecord
 
@@ -38,9 +47,13 @@ class BargainNarrator(Narrator):
             yield Line(f"Scenario: {scenario.name}")
         roles = {seat: f"{role} ({seat})" for seat, role in self._setup.roles.items()}
         rows = [
-            [issue * (place == 0), option, *(figure(own[issue][option]) for own in points.values())]
+            [
+                issue * (place == 0),
+                span(stretch),
+                *(_points_of(stretch, own[issue]) for own in points.values()),
+            ]
             for issue, options in self._setup.issues.items()
-            for place, option in enumerate(options)
+            for place, stretch in enumerate(ranges(options, *(own[issue] for own in points.values())))
         ]
         if scenario:
             rows.append(["No deal", "", *(figure(scenario.reserve[seat]) for seat in points)])
@@ -73,11 +86,21 @@ class BargainNarrator(Narrator):
         yield from self.scores()
         if self._opening:
             final = reduce(BargainState.after, self._history, self._opening)
+            yield from map(Line, self._discounts(final))
             yield from map(Line, self._verdict(analyse(final)))
 
     def _deed(self, entry: BargainEntry) -> str:
         deed = f"{self.record.seats[entry.seat]} {_DEEDS[entry.action]}"
         return f"{deed} {_listed(entry.deal)}" if entry.deal else deed
+
+    def _discounts(self, final: BargainState) -> Iterator[str]:
+        # A match for which the host called time is scored as at its deadline.
+        time = 1 if final.time_of_ending is None else final.time_of_ending
+        if self.record.ending in ("deal", "no_deal"):
+            for seat, points in final.points(final.deal).items():
+                if (factor := discounted(1, final.scenario.discount[seat], time)) < 1:
+                    sum_shown = f"{figure(points)} × {figure(factor)} for waiting = {figure(points * factor)}"
+                    yield f"{self.record.seats[seat]}: {sum_shown}"
 
     def _verdict(self, analysis: BargainAnalysis) -> Iterator[str]:
         if analysis.welfare is not None:
@@ -92,6 +115,10 @@ class BargainNarrator(Narrator):
             yield f"Kalai-Smorodinsky point{roughly}: {self.by_name(analysis.kalai.points)}"
         elif analysis.exact:
             yield "No deal gives both seats their reserves"
+
+
+def _points_of(stretch: Sequence[str], points: Mapping[str, float]) -> str:
+    return " to ".join(figure(points[option]) for option in dict.fromkeys((stretch[0], stretch[-1])))
 
 
 def _listed(deal: Deal) -> str:

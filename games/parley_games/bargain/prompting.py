@@ -1,15 +1,30 @@
 """What a language model is told about `bargain`, and how its answer is read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from decimal import Decimal
 
 import msgspec
 
+from parley_games.bargain.ranges import SHORTEST_RANGE, number_in, ranges, span
 from parley_protocol import limits
-from parley_protocol.bargain import BargainEntry, BargainMove, BargainView, Deal, discounted
+from parley_protocol.bargain import (
+    Action,
+    BargainEntry,
+    BargainMove,
+    BargainView,
+    Deal,
+    Issues,
+    Points,
+    discounted,
+)
 from parley_protocol.narration import figure
-from parley_protocol.prompter import Prompter, Schema, object_schema, quoted
+from parley_protocol.prompter import Prompter, Schema, history_lines, object_schema, quoted
 
-_MOVES_SHOWN = 80
+
+class _Answer(msgspec.Struct):
+    action: Action
+    deal: dict[str, str | int | float] | None = None
+    message: str | None = None
 
 
 class BargainPrompter(Prompter):
@@ -24,48 +39,70 @@ class BargainPrompter(Prompter):
         return "\n\n".join(sections)
 
     def turn(self, view: BargainView, *, with_messages: bool = True) -> str:
-        first = max(len(view.history) - _MOVES_SHOWN, 0)
-        history = [f"The first {first:,} moves are left out."] if first else []
-        history += [
-            f"Round {turn // 2 + 1}, {_entry(view, entry, with_messages)}"
-            for turn, entry in enumerate(view.history[first:], first)
+        worths = [
+            view.worth(entry.deal) if entry.deal and entry.seat != view.seat else None
+            for entry in view.history
         ]
-        return "\n".join(
-            ["HISTORY", *(history or ["Nobody has moved yet."]), "", "YOUR TURN", *_notices(view)]
-        )
+        history = history_lines(worths, lambda turn: _entry(view, view.history[turn], with_messages))
+        return "\n".join(["HISTORY", *history, "", "YOUR TURN", *_notices(view)])
 
     def schema(self, view: BargainView) -> Schema:
         fields: dict[str, Schema] = {
             "action": {"type": "string", "enum": list(view.legal_actions)},
-            "deal": object_schema(
-                {issue: {"type": "string", "enum": list(options)} for issue, options in view.issues.items()}
-            ),
+            "deal": object_schema({issue: _choice(options) for issue, options in view.issues.items()}),
         }
         if view.messages:
             fields["message"] = {"type": "string"}
         return object_schema(fields)
 
     def read(self, answer: str, view: BargainView) -> BargainMove:
-        move = msgspec.json.decode(answer, type=BargainMove, strict=False)
-        return BargainMove(
-            move.action,
-            move.deal if move.action == "propose" else None,
-            # Cut rather than repaired: a wordy message is not worth a second call.
-            move.message and move.message[: limits.MESSAGE_LENGTH],
-        )
+        move = msgspec.json.decode(answer, type=_Answer, strict=False)
+        deal = None
+        if move.action == "propose" and move.deal is not None:
+            deal = {issue: _option(view.issues.get(issue, ()), said) for issue, said in move.deal.items()}
+        # Cut rather than repaired: a wordy message is not worth a second call.
+        return BargainMove(move.action, deal, move.message and move.message[: limits.MESSAGE_LENGTH])
+
+
+def _choice(options: Sequence[str]) -> Schema:
+    """A range of whole numbers is asked for as a number, not as one of a hundred strings."""
+    least, most = sorted(int(number_in(options[end]) or 0) for end in (0, -1))
+    is_full = most - least + 1 == len(options) >= SHORTEST_RANGE
+    if is_full and set(options) == set(map(str, range(least, most + 1))):
+        return {"type": "integer", "minimum": least, "maximum": most}
+    return {"type": "string", "enum": list(options)}
+
+
+def _option(options: Sequence[str], said: str | int | float) -> str:
+    """A number stands for the one option that has it."""
+    if isinstance(said, str):
+        return said
+    fitting = [option for option in options if number_in(option) == Decimal(str(said))]
+    return fitting[0] if len(fitting) == 1 else str(said)
 
 
 def _situation(view: BargainView) -> Iterator[str]:
     if view.roles:
         yield f"The seats' roles: {quoted(view.roles)}. Yours is {quoted(view.roles[view.seat])}."
-    yield "The issues, with your private points for each option:"
-    for issue, options in view.issues.items():
-        points = ", ".join(f"{quoted(option)} {figure(view.points[issue][option])}" for option in options)
-        yield f"- {quoted(issue)}: {points}"
+    yield "The issues, with your points for each option:"
+    yield from _point_sheet(view.issues, view.points)
     yield f"Your best deal is worth {figure(view.max_worth)} points. Your reserve is {figure(view.reserve)}."
     yield f"Your discount is {view.discount:g}."
     if view.their_points:
-        yield f"Your opponent's points, which the rules show you: {quoted(view.their_points)}"
+        yield "Your opponent's points for each option:"
+        yield from _point_sheet(view.issues, view.their_points)
+
+
+def _point_sheet(issues: Issues, points: Points) -> Iterator[str]:
+    for issue, options in issues.items():
+        own = points[issue]
+        yield f"- {quoted(issue)}: {', '.join(_valued(stretch, own) for stretch in ranges(options, own))}"
+
+
+def _valued(stretch: Sequence[str], points: Mapping[str, float]) -> str:
+    first, last = figure(points[stretch[0]]), figure(points[stretch[-1]])
+    worth = first if len(stretch) == 1 else f"(points go evenly from {first} to {last})"
+    return f"{span(stretch, quoted)} {worth}"
 
 
 def _how_to_answer(view: BargainView) -> str:

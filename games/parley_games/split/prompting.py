@@ -6,7 +6,7 @@ import msgspec
 
 from parley_games.split.wording import describe
 from parley_protocol import limits
-from parley_protocol.prompter import Prompter, Schema, object_schema, quoted
+from parley_protocol.prompter import Prompter, Schema, history_lines, object_schema, quoted
 from parley_protocol.split import SplitEntry, SplitMove, SplitView
 
 
@@ -21,19 +21,14 @@ class SplitPrompter(Prompter):
         return "\n\n".join(sections)
 
     def turn(self, view: SplitView, *, with_messages: bool = True) -> str:
-        history = [
-            f"Round {index // 2 + 1}, {_entry(view, entry, with_messages, self.tells_worth)}"
-            for index, entry in enumerate(view.history)
+        worths = [
+            None if entry.keep is None or entry.seat == view.seat else view.worth(view.rest(entry.keep))
+            for entry in view.history
         ]
-        return "\n".join(
-            [
-                "HISTORY",
-                *(history or ["Nobody has moved yet."]),
-                "",
-                "YOUR TURN",
-                *_notices(view, self.tells_worth),
-            ]
+        history = history_lines(
+            worths, lambda turn: _entry(view, view.history[turn], with_messages, self.tells_worth)
         )
+        return "\n".join(["HISTORY", *history, "", "YOUR TURN", *_notices(view, self.tells_worth)])
 
     def schema(self, view: SplitView) -> Schema:
         """Only my own share, since two shares invite sums that don't match the pool."""
