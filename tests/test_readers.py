@@ -17,6 +17,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_server.accounts.roster_file import read_roster
 from parley_server.export.verify import verify_export
+from tests.bargain.test_files import YAML_ISSUES, YAML_PROFILE
 from tests.lessons.support import SHEET
 
 PLUGINS = Plugins()
@@ -57,9 +58,10 @@ GENIUS = b"""<utility_space><objective index="0" name="root">
 <evaluator ftype="linear" slope="0.5" offset="-0.5"/></issue>
 <weight index="1" value="0.7"/><weight index="2" value="0.3"/></objective>
 <discount_factor value="0.9"/><reservation value="0.2"/></utility_space>"""
-GENIUS_WEB = b"""{"LinearAdditiveUtilitySpace": {"name": "p", "issueWeights": {"x": 1}, "reservationBid": null,
+GENIUS_WEB = b"""{"LinearAdditiveUtilitySpace": {"issueWeights": {"x": 1}, "reservationBid": null,
 "issueUtilities": {"x": {"DiscreteValueSetUtilities": {"valueUtilities": {"a": 0, "b": 1}}}},
 "domain": {"name": "d", "issuesValues": {"x": {"values": ["a", "b"]}}}}}"""
+NEGMAS = {"a.yml": YAML_PROFILE.encode(), "b.yml": YAML_PROFILE.encode(), "issues.yml": YAML_ISSUES.encode()}
 
 
 def drawn(game):
@@ -94,16 +96,18 @@ def holds(read, data):
         ("council", "a.json", msgspec.json.encode(DINNER), None),
         ("bargain", "a.json", drawn("job-offer"), None),
         ("bargain", "a.csv", SHEET, None),
-        ("bargain", "a.xml", GENIUS, "b.xml"),
-        ("bargain", "a.json", GENIUS_WEB, "b.json"),
+        ("bargain", "a.xml", GENIUS, {"b.xml": GENIUS}),
+        ("bargain", "a.json", GENIUS_WEB, {"b.json": GENIUS_WEB}),
+        ("bargain", "a.yml", NEGMAS["a.yml"], NEGMAS),
+        ("bargain", "issues.yml", NEGMAS["issues.yml"], NEGMAS),
     ],
-    ids=["items", "split", "council", "bargain", "sheet", "Genius", "GeniusWeb"],
+    ids=["items", "split", "council", "bargain", "sheet", "Genius", "GeniusWeb", "NegMAS", "its issues"],
 )
 def test_scenarios(tmp_path, game, name, data, beside):
     folder = tmp_path / "scenario"
     folder.mkdir()
-    if beside:
-        (folder / beside).write_bytes(data)
+    for other, content in (beside or {}).items():
+        (folder / other).write_bytes(content)
 
     def read(content):
         (folder / name).write_bytes(content)

@@ -106,7 +106,9 @@ def main() -> None:
         _take_settings_from_env_file()
         app()
     except Refusal as refusal:
-        sys.exit(f"Error: {import_module('parley_cli.output.terminal').plain(refusal.message)}")
+        text = import_module("parley_cli.output.terminal").plain(refusal.message, keep_lines=True)
+        # Indented, so that a name with a line break in it can't forge a line.
+        sys.exit("Error: " + text.replace("\n", "\n  "))
 
 
 def _take_settings_from_env_file() -> None:

@@ -19,8 +19,9 @@ ScenarioOption = Annotated[
     Path | None,
     typer.Option(metavar="PATH", help="Play this scenario in every match, or go through a folder of them."),
 ]
-
-
+SkipOption = Annotated[
+    bool | None, typer.Option("--skip-unreadable", help="Leave out the scenarios that can't be read.")
+]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace files that are there.")]
 
 

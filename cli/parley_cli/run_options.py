@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from parley_arena.entrants.sandbox.program import Limits
-from parley_cli.options import GAME_HELP, ForceOption, ScenarioOption, with_options
+from parley_cli.options import GAME_HELP, ForceOption, ScenarioOption, SkipOption, with_options
 from parley_cli.sandbox_options import MemoryOption, PythonOption, StartOption, UnsandboxedOption
 
 
@@ -23,6 +23,7 @@ class RunOptions:
         typer.Option("--game", "--rules", help=f"{GAME_HELP} Repeat it for several.  [default: challenge]"),
     ] = None
     scenario: ScenarioOption = None
+    skip_unreadable: SkipOption = None
     config: Annotated[Path | None, _path("FILE", "A study's TOML file: settings, games and entrants.")] = None
     matches_per_pair: Annotated[
         int | None,

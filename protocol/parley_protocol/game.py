@@ -17,6 +17,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
 from parley_protocol.narration import Narrator
 from parley_protocol.prompter import Prompter
+from parley_protocol.scenario_sets import ScenarioReading
 
 Seat = str
 PARTY = "party"
@@ -166,6 +167,15 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
     def read_scenarios(self, files: Mapping[str, bytes]) -> list[Scenario]:
         """The scenarios in one or more files, by path and in order. Override it if one takes several."""
         return [self.read_scenario(data, source) for source, data in files.items()]
+
+    def read_files(self, files: Mapping[str, bytes]) -> ScenarioReading:
+        """All that can be read in a host's files, and all that can't. Parley calls only this one."""
+        reading = ScenarioReading()
+        takes_several = type(self).read_scenarios is not Game.read_scenarios
+        for group in [files] if takes_several else ({source: data} for source, data in files.items()):
+            with reading.attempt():
+                reading.scenarios += self.read_scenarios(group)
+        return reading
 
     def own_scenario(self, config: Config) -> Scenario | None:
         """A scenario that these rules play in every match. Like a host's, it is hidden until the end."""

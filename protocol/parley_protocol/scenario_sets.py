@@ -1,9 +1,38 @@
 """A tournament's `scenario` setting, which holds one scenario or a set of them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 _KEY = "scenario_set"
+
+
+@dataclass
+class ScenarioReading:
+    """What a game made of a host's files."""
+
+    scenarios: list[Any] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+    """Each file or folder that gave no scenario, with the cause."""
+    unused: list[str] = field(default_factory=list)
+    """What the other files hold that went into no scenario."""
+    tables: list[list[list[str]]] = field(default_factory=list)
+    """Each scenario as the rows of a CSV file that gives it again. An unreadable one may have a draft."""
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        """Notes a `ValueError`, so that the reading can go on to the next file."""
+        try:
+            yield
+        except ValueError as error:
+            self.unreadable.append(str(error))
+
+    def playable(self, skip_unreadable: bool = False) -> list[Any]:
+        """The scenarios. Raises `ValueError`, naming all that is unreadable."""
+        if self.unreadable and not (skip_unreadable and self.scenarios):
+            raise ValueError("\n".join(self.unreadable))
+        return self.scenarios
 
 
 def as_setting(scenarios: Sequence[Any]) -> Any:

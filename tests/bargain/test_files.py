@@ -1,4 +1,5 @@
 import json
+import textwrap
 from random import Random
 
 import msgspec
@@ -7,6 +8,7 @@ import pytest
 from parley_arena.runs.scenario_files import read_scenario_setting
 from parley_games.bargain import GAME
 from parley_games.bargain.job_offer import draw_job_offer
+from parley_protocol.bargain import min_worth, worth
 from parley_protocol.scenario_sets import scenarios_in
 from parley_sdk import Refusal
 from tests.support.workbooks import workbook
@@ -21,6 +23,25 @@ PROFILE = """<utility_space><objective index="0" name="trip">
 </issue>
 <weight index="2" value="0.25"/><weight index="1" value="1"/>
 </objective><discount_factor value="0.5"/><reservation value="0.3"/></utility_space>"""
+
+YAML_ISSUES = """name: bike
+type: DiscreteCartesianOutcomeSpace
+issues:
+- {name: lock, type: CategoricalIssue, values: [with, without]}
+- {name: days, type: ContiguousIssue, values: [1, 3]}
+- {name: price, type: DiscreteCardinalIssue, values: [100, 120]}
+- {name: bells, type: ContiguousIssue, values: 2}
+"""
+YAML_PROFILE = """type: LinearAdditiveUtilityFunction
+reserved_value: 0.2
+bias: 0.5
+weights: [0.25, 0.5, 2, 1]
+values:
+- {type: TableFun, mapping: {without: 0, with: 4}}
+- {type: AffineFun, slope: -0.5, bias: 2}
+- {type: negmas.preferences.value_fun.TableFun, mapping: {100: 1, 120: 0.5}}
+- {type: QuadraticFun, a2: 2, a1: -1}
+"""
 
 SHEET = """Issue,Option,Buyer,Seller
 Price,"1,200",30,0
@@ -265,5 +286,62 @@ def test_every_subfolder_that_gave_no_scenario_is_named():
     case = msgspec.json.encode(draw_job_offer(Random(1)))
     files = {"set/README.md": b"Notes", "set/one/case.json": case, "set/one/plot.png": b"PNG"}
     assert len(GAME.read_scenarios(files)) == 1
-    with pytest.raises(ValueError, match=r"no scenario in set.two, set.three:"):
+    with pytest.raises(ValueError, match=r"no scenario in set.two:.*\n.* in set.three:"):
         GAME.read_scenarios(files | {"set/two/case.pdf": b"PDF", "set/three/stats.json": b"[]"})
+
+
+def test_older_genius_forms_give_the_same_points():
+    older = (
+        PROFILE.replace(' lowerbound="2" upperbound="5">', '><range lowerbound="2" upperbound="5"/>')
+        .replace('offset="-0.5" slope="0.75"', 'parameter0="-2" parameter1="0.75"')
+        .replace("</objective>", '<weight index="0" value="1.0"/></objective>')
+    )
+    points = read(a_xml=PROFILE, b_xml=older).points
+    assert points["A"] == points["B"]
+
+
+@pytest.mark.slow
+def test_negmas_yaml_has_the_utilities_that_negmas_gives_it(tmp_path):
+    from negmas.inout import Scenario
+
+    for name, text in {"a": YAML_PROFILE, "b": YAML_PROFILE.replace("0.25", "3")}.items():
+        (tmp_path / f"{name}.yml").write_text(f"name: {name}\n{text}")
+    (tmp_path / "bike.yml").write_text(YAML_ISSUES)
+    (tmp_path / "_info.yaml").write_text("title: A bike\n")
+    Scenario.load(tmp_path).to_yaml(tmp_path.with_name("saved_again"))
+    for folder in (tmp_path, tmp_path.with_name("saved_again")):
+        theirs, ours = Scenario.load(folder), read_scenario_setting(folder, GAME)
+        for seat, ufun in zip("AB", theirs.ufuns, strict=True):
+            assert ours["reserve"][seat] == ufun.reserved_value
+            for outcome in theirs.outcome_space.enumerate():
+                deal = dict(zip(ours["issues"], map(str, outcome), strict=True))
+                assert worth(ours["points"][seat], deal) == pytest.approx(ufun(outcome))
+
+
+def test_negmas_yaml_may_be_discounted_or_have_no_reserve():
+    discounted = "type: ExpDiscountedUFun\ndiscount: 0.5\nfactor: relative_time\nufun:\n"
+    discounted += textwrap.indent(YAML_PROFILE, "  ")
+    eager = YAML_PROFILE.replace("value: 0.2", "value: -.inf").replace("bias: 0.5", "bias: -9")
+    scenario = read(a_yml=discounted, b_yaml=eager, bike_yml=YAML_ISSUES)
+    assert scenario.discount == {"A": 0.5, "B": 1}
+    assert scenario.reserve == {"A": 0.2, "B": min_worth(scenario.points["B"])}
+    with pytest.raises(ValueError, match="write factor: relative_time"):
+        read(a_yml=discounted.replace("relative_time", "step"), b_yaml=eager, bike_yml=YAML_ISSUES)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "reason"),
+    [
+        ("LinearAdditiveUtility", "os.HyperRectangleUtility", "only additive"),
+        ("value: 0.2", "value: !!python/object/apply:os.getpid []", "could not determine a constructor"),
+        ("AffineFun", "LambdaFun", "'days' is valued by a LambdaFun"),
+        ("without: 0", "none: 0", "lacks the value 'without'"),
+        ("[0.25, ", "[", "one entry for each issue"),
+        ("ContiguousIssue", "ContinuousIssue", "'days' is a ContinuousIssue"),
+        ("[1, 3]", "[1, 10000000000000000000000]", "1 to 5,000 values"),
+        ("OutcomeSpace", "", "needs the file of its issues"),
+    ],
+)
+def test_negmas_yaml_that_cannot_be_played_is_refused_with_the_cause(old, new, reason):
+    with pytest.raises(ValueError, match=reason):
+        read(a_yml=YAML_PROFILE, b_yml=YAML_PROFILE.replace(old, new), c_yml=YAML_ISSUES.replace(old, new))

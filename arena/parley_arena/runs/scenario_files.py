@@ -1,5 +1,6 @@
 """What `--scenario` names: a file, a folder, or several files with commas between them."""
 
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,9 @@ import msgspec
 
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
-from parley_protocol.scenario_sets import as_setting
+from parley_protocol.scenario_sets import ScenarioReading, as_setting
+
+logger = logging.getLogger(__name__)
 
 MOST_FILES = 5_000
 MOST_BYTES = 200 << 20
@@ -16,13 +19,25 @@ MOST_BYTES = 200 << 20
 _LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
-def read_scenario_setting(named: Path, game: AnyGame) -> Any:
+def read_scenario_setting(named: Path, game: AnyGame, skip_unreadable: bool = False) -> Any:
+    reading = read_named(named, game)
     try:
-        return msgspec.to_builtins(as_setting(game.read_scenarios(_contents(named))))
+        scenarios = reading.playable(skip_unreadable)
+    except ValueError as error:
+        advice = f"\nTo play the other {len(reading.scenarios):,} without these, add --skip-unreadable"
+        raise Refusal("bad_file", f"{error}{advice * bool(reading.scenarios)}") from None
+    for problem in reading.unreadable:
+        logger.warning("Left out: %s", problem)
+    for unused in reading.unused:
+        logger.warning("Not used: %s", unused)
+    return msgspec.to_builtins(as_setting(scenarios))
+
+
+def read_named(named: Path, game: AnyGame) -> ScenarioReading:
+    try:
+        return game.read_files(_contents(named))
     except OSError as error:
         raise Refusal("not_found", f"can't read {error.filename}: {error.strerror}") from None
-    except ValueError as error:
-        raise Refusal("bad_file", str(error)) from None
 
 
 def _contents(named: Path) -> dict[str, bytes]:

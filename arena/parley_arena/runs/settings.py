@@ -20,6 +20,9 @@ from parley_server.referee.creation import new_state
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.state import TournamentState
 
+# It says how the scenario is read, and is no setting of the tournament.
+_SKIP = "skip_unreadable"
+
 
 def load_settings(
     config: Path | None, defaults: Mapping[str, Any] | None = None, /, **flags: Any
@@ -37,6 +40,7 @@ def merged_settings(
 ) -> Settings:
     given = {name: _without_numpy(value) for name, value in flags.items() if value is not None}
     fields = {**(defaults or {}), **in_file, **given}
+    skips = fields.pop(_SKIP, False) is True
     if "id" not in fields:
         raise Refusal("bad_message", 'a tournament needs an id: give one, or put id = "spring" in its file')
     if isinstance(fields.get("game"), str | RuleSet):
@@ -51,7 +55,7 @@ def merged_settings(
     if isinstance(settings.scenario, Path):
         game = Plugins().games.load(settings.game).game
         try:
-            settings = replace(settings, scenario=read_scenario_setting(settings.scenario, game))
+            settings = replace(settings, scenario=read_scenario_setting(settings.scenario, game, skips))
         except Refusal as refusal:
             if "game" in fields or refusal.code != "bad_file":
                 raise
@@ -85,7 +89,7 @@ def settings_in(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
     for name in fields:
         if name == "games":
             raise Refusal("bad_file", f"{path} lists several games, which only run, test and compare take")
-        if name not in Settings.__struct_fields__:
+        if name not in (*Settings.__struct_fields__, _SKIP):
             close = get_close_matches(name, Settings.__struct_fields__, n=1, cutoff=0.75)
             advice = f"did you mean {close[0]!r}?" if close else "a rule of the game goes under [rules]"
             raise Refusal("bad_file", f"{path}: there is no setting {name!r}; {advice}")

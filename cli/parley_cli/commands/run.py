@@ -100,7 +100,8 @@ def _plan(
         config=given.config,
         games=given.game or [],
         flags={
-            name: getattr(given, name) for name in ("scenario", "matches_per_pair", "seed", "move_seconds")
+            name: getattr(given, name)
+            for name in ("scenario", "skip_unreadable", "matches_per_pair", "seed", "move_seconds")
         },
         usual_matches=usual_matches,
         models=models,

@@ -1,7 +1,7 @@
-"""Scenario files: Genius XML, GeniusWeb JSON, point sheets, and Parley's own JSON."""
+"""Scenario files: point sheets, Genius XML, GeniusWeb JSON, NegMAS YAML, and Parley's own JSON."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import PurePath
 from typing import Any
 
@@ -10,56 +10,84 @@ from msgspec.structs import replace
 
 from parley_games.bargain.files.genius import read_genius
 from parley_games.bargain.files.geniusweb import read_geniusweb
-from parley_games.bargain.files.profiles import Domain, Profile, scenario_from
+from parley_games.bargain.files.negmas import NegmasProfile, read_negmas
+from parley_games.bargain.files.profiles import Domain, Profile, scenarios_from
 from parley_games.bargain.files.sheet import read_sheet
 from parley_games.bargain.scenarios import check_scenario, completed
 from parley_protocol.bargain import BargainScenario
 from parley_protocol.helpers.text import decode_text
+from parley_protocol.scenario_sets import ScenarioReading
 
-_SUFFIXES = (".xml", ".json", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
-_FORMS = "a point sheet, two Genius or GeniusWeb profiles, or JSON with issues and points"
+_SUFFIXES = (".xml", ".json", ".yml", ".yaml", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_FORMS = "a point sheet, two profiles of Genius, GeniusWeb or NegMAS, or JSON with issues and points"
 
-_Part = BargainScenario | Profile | Domain | None
+_Part = BargainScenario | Profile | NegmasProfile | Domain | ValueError | None
 
 
 def read_scenarios(files: Mapping[str, bytes]) -> list[BargainScenario]:
-    """A scenario for each sheet, and for each folder's two profiles. Raises `ValueError` with the cause.
+    return read_files(files).playable()
+
+
+def read_files(files: Mapping[str, bytes]) -> ScenarioReading:
+    """A scenario for each sheet, and for each pair of profiles in a folder.
 
     Beside those, files of no such format are passed over: domains come with notes and plots.
     """
+    reading = ScenarioReading()
     by_folder: defaultdict[PurePath, dict[str, _Part]] = defaultdict(dict)
     for source, data in files.items():
-        is_known = len(files) == 1 or PurePath(source).suffix.lower() in _SUFFIXES
-        by_folder[PurePath(source).parent][source] = _read_file(source, data) if is_known else None
-    scenarios = [each for folder, parts in by_folder.items() for each in _in_folder(str(folder), parts)]
-    if not scenarios:
+        parts = by_folder[PurePath(source).parent]
+        try:
+            is_known = len(files) == 1 or PurePath(source).suffix.lower() in _SUFFIXES
+            parts[source] = _read_file(source, data) if is_known else None
+        except ValueError as error:
+            parts[source] = error
+    used = [folder for folder, parts in by_folder.items() if any(parts.values())]
+    if not used:
         listed = f"{', '.join(list(files)[:3])}{' and the rest' * (len(files) > 3)}"
-        raise ValueError(f"found no scenario in {listed}: give {_FORMS}")
-    if barren := _without_a_scenario(by_folder):
-        raise ValueError(f"found no scenario in {', '.join(barren)}: each subfolder needs {_FORMS}")
-    return scenarios
+        return ScenarioReading(unreadable=[f"found no scenario in {listed}: give {_FORMS}"])
+    for folder in used:
+        _read_folder(folder, by_folder[folder], len(used) > 1, reading)
+    # The folders round a scenario's need none of their own, nor do those within a domain's.
+    spared = {*used, *(parent for folder in used for parent in folder.parents)}
+    domains = {f for f in used if any(isinstance(p, Profile | Domain) for p in by_folder[f].values())}
+    reading.unreadable += [
+        f"found no scenario in {folder}: each subfolder needs {_FORMS}"
+        for folder in by_folder
+        if folder not in spared and domains.isdisjoint(folder.parents)
+    ]
+    return reading
 
 
-def _without_a_scenario(by_folder: Mapping[PurePath, Mapping[str, _Part]]) -> list[str]:
-    """The folders that gave none, other than those round a scenario and those within a domain's."""
-    used = {folder for folder, parts in by_folder.items() if any(each is not None for each in parts.values())}
-    used |= {parent for folder in used for parent in folder.parents}
-    domains = {
-        folder
-        for folder, parts in by_folder.items()
-        if any(isinstance(each, Profile) for each in parts.values())
-    }
-    return [str(folder) for folder in by_folder if folder not in used and domains.isdisjoint(folder.parents)]
-
-
-def _in_folder(folder: str, parts: Mapping[str, _Part]) -> Iterator[BargainScenario]:
+def _read_folder(
+    folder: PurePath, parts: Mapping[str, _Part], is_in_set: bool, reading: ScenarioReading
+) -> None:
     for source, part in parts.items():
         if isinstance(part, BargainScenario):
-            yield _checked(part, source, PurePath(source).stem)
-    profiles = [part for part in parts.values() if isinstance(part, Profile)]
-    domains = [part for part in parts.values() if isinstance(part, Domain)]
-    if profiles or domains:
-        yield _checked(scenario_from(folder, profiles, domains), folder, PurePath(folder).name)
+            with reading.attempt():
+                reading.scenarios.append(_checked(part, source, PurePath(source).stem))
+    # One of these may be a profile, without which the others would be paired wrongly.
+    if errors := [str(part) for part in parts.values() if isinstance(part, ValueError)]:
+        reading.unreadable += errors
+        return
+    with reading.attempt():
+        paired = _paired(folder, list(parts.values()), is_in_set)
+        reading.scenarios += [_checked(scenario, str(folder), "") for scenario in paired]
+
+
+def _paired(folder: PurePath, parts: list[_Part], is_in_set: bool) -> list[BargainScenario]:
+    domains = [part for part in parts if isinstance(part, Domain)]
+    if len(domains) > 1:
+        raise ValueError(f"{domains[0].source} and {domains[1].source} are both domains; give each a folder")
+    domain, profiles = domains[0] if domains else None, []
+    for part in parts:
+        if isinstance(part, NegmasProfile):
+            if not domain:
+                raise ValueError(f"{part.source} needs the file of its issues too; give their folder")
+            part = part.on(domain)
+        if isinstance(part, Profile):
+            profiles.append(part)
+    return scenarios_from(folder, profiles, domain, is_in_set) if profiles or domain else []
 
 
 def _read_file(source: str, data: bytes) -> _Part:
@@ -68,6 +96,8 @@ def _read_file(source: str, data: bytes) -> _Part:
     suffix = PurePath(source).suffix.lower()
     if suffix == ".xml":
         return read_genius(decode_text(data, source), source)
+    if suffix in (".yml", ".yaml"):
+        return read_negmas(decode_text(data, source), source)
     if suffix != ".json":
         return read_sheet(data, source)
     try:

@@ -60,6 +60,8 @@ class _Document(HTMLParser):
                 issues[-1].items.append(found)
             elif tag == "evaluator":
                 issues[-1].evaluator = found
+            elif tag == "range":
+                issues[-1].attributes = found.attributes | issues[-1].attributes
 
     def handle_endtag(self, tag: str) -> None:
         if tag == "similarity_function":
@@ -81,7 +83,7 @@ def read_genius(text: str, source: str) -> Domain | Profile | None:
         if document.tags["negotiation_template"]:
             return Domain(source, {name: _options(issue) for name, issue in issues.items()})
         reserve, discount = _setting(document, "reservation"), _setting(document, "discount_factor")
-        return Profile(source, _points(issues, document.tags["weight"]), reserve, discount or 1.0)
+        return Profile(source, _points(issues, document), reserve, discount or 1.0)
     except ValueError as error:
         raise ValueError(f"{source}, {error}") from None
 
@@ -119,7 +121,8 @@ def _is_integer(issue: _Tag) -> bool:
         raise issue.problem(
             f"the issue {issue.text('name')!r} is {kind}; bargain plays discrete and integer ones"
         )
-    return "integer" in kinds
+    # NegMAS lists the values of an integer issue, and still calls them integers.
+    return "integer" in kinds and not issue.items
 
 
 def _options(issue: _Tag) -> tuple[str, ...]:
@@ -133,10 +136,12 @@ def _options(issue: _Tag) -> tuple[str, ...]:
     return tuple(map(str, range(int(low), int(high) + 1)))
 
 
-def _points(issues: dict[str, _Tag], weight_tags: list[_Tag]) -> Points:
-    weights, numbered = _by(weight_tags, "index"), _by(list(issues.values()), "index")
+def _points(issues: dict[str, _Tag], document: _Document) -> Points:
+    weights, numbered = _by(document.tags["weight"], "index"), _by(list(issues.values()), "index")
+    # Genius gives the root's own weight no part in a utility.
+    root = [objective.attributes.get("index") for objective in document.tags["objective"][:1]]
     for index, weight in weights.items():
-        if index not in numbered:
+        if index not in numbered and index not in root:
             raise weight.problem(f"weight {index} is of no issue; nested objectives can't be read")
     points: Points = {}
     for name, issue in issues.items():
@@ -155,7 +160,12 @@ def _evaluations(issue: _Tag) -> dict[str, float]:
         line = issue.evaluator
         if line is None or line.attributes.get("ftype", "linear") != "linear":
             raise issue.problem(f"the issue {issue.text('name')!r} is nonlinear, or has no <evaluator>")
-        offset, slope = line.number("offset"), line.number("slope")
+        if "parameter1" in line.attributes:
+            # This older form is a line in the value itself, not in its distance from the lower bound.
+            slope = line.number("parameter1")
+            offset = line.number("parameter0") + slope * int(options[0])
+        else:
+            offset, slope = line.number("offset"), line.number("slope")
         return {option: min(max(offset + slope * step, 0), 1) for step, option in enumerate(options)}
     written = [item.number("evaluation") for item in issue.items]
     if min(written, default=0) < 0:

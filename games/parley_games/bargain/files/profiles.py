@@ -1,12 +1,15 @@
 """Formats that keep each seat's preferences in a file of its own."""
 
 from collections.abc import Sequence
+from itertools import combinations
 from pathlib import PurePath
 
 from msgspec import Struct
 
 from parley_games.bargain.state import SEATS
 from parley_protocol.bargain import BargainScenario, Issues, Points
+
+MOST_PROFILES = 32
 
 
 class Domain(Struct, frozen=True):
@@ -21,39 +24,40 @@ class Profile(Struct, frozen=True):
     discount: float = 1.0
 
 
-def scenario_from(folder: str, profiles: Sequence[Profile], domains: Sequence[Domain]) -> BargainScenario:
-    """The first profile takes seat A. The issues are the domain's, if it is there, and else the profiles'."""
+def scenarios_from(
+    folder: PurePath, profiles: Sequence[Profile], domain: Domain | None, is_in_set: bool
+) -> list[BargainScenario]:
+    """A scenario for each pair, whose first takes seat A. Without a domain, the issues are the profiles'."""
     names = [PurePath(profile.source).name for profile in profiles]
-    if len(profiles) > 2:
+    if len(profiles) > (MOST_PROFILES if is_in_set else 2):
         raise ValueError(
             f"{folder} has {len(profiles)} profiles ({', '.join(names)}); name the two to play, A's first, "
             f"as {profiles[0].source},{names[1]}"
         )
     if len(profiles) < 2:
-        found = (
-            f"{profiles[0].source} is one seat's profile"
-            if profiles
-            else f"{domains[0].source} is only a domain"
-        )
+        found = f"{profiles[0].source} is one seat's profile" if profiles else f"{folder} has only a domain"
         raise ValueError(
             f"{found}, and a scenario takes two profiles: give a folder that has both, or FIRST,SECOND"
         )
-    if len(domains) > 1:
-        raise ValueError(f"{domains[0].source} and {domains[1].source} are both domains; give each a folder")
     first = profiles[0]
-    domain = (
-        domains[0] if domains else Domain(first.source, {i: tuple(row) for i, row in first.points.items()})
-    )
+    domain = domain or Domain(first.source, {issue: tuple(row) for issue, row in first.points.items()})
     for profile in profiles:
         _require_same_issues(profile, domain)
-    seated = dict(zip(SEATS, profiles, strict=True))
-    return BargainScenario(
-        domain.issues,
-        points={seat: profile.points for seat, profile in seated.items()},
-        reserve={seat: profile.reserve for seat, profile in seated.items()},
-        discount={seat: profile.discount for seat, profile in seated.items()},
-        roles={seat: PurePath(profile.source).stem for seat, profile in seated.items()},
-    )
+    scenarios = []
+    for pair in combinations(profiles, 2):
+        seated = dict(zip(SEATS, pair, strict=True))
+        roles = {seat: PurePath(profile.source).stem for seat, profile in seated.items()}
+        scenarios.append(
+            BargainScenario(
+                domain.issues,
+                points={seat: profile.points for seat, profile in seated.items()},
+                reserve={seat: profile.reserve for seat, profile in seated.items()},
+                discount={seat: profile.discount for seat, profile in seated.items()},
+                roles=roles,
+                name=folder.name + f" ({' and '.join(roles.values())})" * (len(profiles) > 2),
+            )
+        )
+    return scenarios
 
 
 def _require_same_issues(profile: Profile, domain: Domain) -> None:

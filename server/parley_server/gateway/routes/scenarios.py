@@ -34,7 +34,7 @@ async def read_scenarios(call: Call, body: ScenarioFiles) -> ScenarioReading:
     """Read scenario files as `--scenario` does. Nothing is stored."""
     game = call.services.plugins.games.load(body.game).game
     try:
-        scenarios = msgspec.to_builtins(await asyncio.to_thread(game.read_scenarios, body.files))
+        scenarios = msgspec.to_builtins((await asyncio.to_thread(game.read_files, body.files)).playable())
     except ValueError as error:
         raise Refusal("bad_file", str(error)) from None
     return ScenarioReading(as_setting(scenarios), len(scenarios), scenarios[0], game.name)
