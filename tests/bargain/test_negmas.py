@@ -228,3 +228,77 @@ def test_a_type_error_in_an_agent_is_a_fault(seat):
     record = arena.play(*bots, game="bargain", seed=1).record
     assert record.forfeited == [seat]
     assert {(turn.fault, turn.note) for turn in record.turns if turn.seat == seat} == {("crash", "TypeError")}
+
+
+def observer(negmas, seen):
+    class Observer(negmas.SAONegotiator):
+        def note(self, event, state, *details):
+            ours = lambda pairs: [(each == self.id, offer) for each, offer in pairs]  # noqa: E731
+            proposer = state.current_proposer and state.current_proposer == self.id
+            times = state.step, state.relative_time, state.running, state.n_acceptances
+            offers = state.current_offer, proposer, ours(state.new_offers), ours(self.nmi.trace)
+            seen.append((event, *times, *offers, len(self.nmi.history), *details))
+
+        def propose(self, state, dest=None):
+            self.note("propose", state)
+            return self.nmi.outcomes[state.step]
+
+        def respond(self, state, source=None):
+            self.note("respond", state, self.nmi.negotiator_index(source))
+            return negmas.ResponseType.REJECT_OFFER
+
+        def on_negotiation_start(self, state):
+            self.note("start", state)
+
+        def on_round_start(self, state):
+            self.note("round", state)
+
+        def on_round_end(self, state):
+            self.note("round end", state)
+
+        def on_partner_proposal(self, state, partner_id, offer):
+            self.note("proposal", state, offer)
+
+        def on_partner_response(self, state, partner_id, outcome, response):
+            self.note("response", state, outcome, response)
+
+    return Observer
+
+
+@slow
+@pytest.mark.parametrize("seat", [0, 1])
+def test_up_to_its_last_move_an_agent_observes_what_it_would_in_negmas(negmas, seat):
+    def lineup(seen):
+        return (observer(negmas, seen), observer(negmas, []))[:: -1 if seat else 1]
+
+    in_parley, in_negmas = [], []
+    match = arena.play(*lineup(in_parley), game="job-offer", rules={"rounds": 4}, raise_errors=True)
+    issues = [
+        negmas.make_issue(list(options), name) for name, options in match.record.scenario.issues.items()
+    ]
+    native = negmas.SAOMechanism(issues=issues, n_steps=4)
+    for kind in lineup(in_negmas):
+        native.add(kind())
+    native.run()
+    last_move = max(number for number, event in enumerate(in_negmas) if event[0] == "propose")
+    assert last_move > 15 and in_parley[: last_move + 1] == in_negmas[: last_move + 1]
+
+
+@slow
+def test_an_agent_gets_the_other_seats_utility_only_under_open_points(negmas, capsys):
+    seen = []
+
+    class Curious(negmas.sao.SAOCallNegotiator):
+        def __call__(self, state):
+            theirs = self.opponent_ufun
+            best = theirs.best()
+            seen.append((best, round(theirs(best), 9), theirs.reserved_value))
+            return negmas.SAOResponse(negmas.ResponseType.REJECT_OFFER, best)
+
+    match = arena.play(Curious, "hardliner", game="job-offer", rules={"open_points": True}, raise_errors=True)
+    points = match.record.scenario.points["B"]
+    assert seen == [(tuple(max(options, key=options.get) for options in points.values()), 1, 0)]
+
+    record = arena.play(Curious, "hardliner", game="job-offer").record
+    assert {turn.note for turn in record.turns if turn.seat == "A"} == {"NeedsRuleOpenPoints"}
+    assert "with the rule open_points" in capsys.readouterr().err

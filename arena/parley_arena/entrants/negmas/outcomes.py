@@ -1,11 +1,12 @@
 """Each game as NegMAS sees it: an outcome is a tuple, with a value for each issue."""
 
+from functools import lru_cache
 from typing import Any
 
 from negmas import ExpDiscountedUFun, LinearAdditiveUtilityFunction, make_issue, make_os
 
 from parley_protocol import bargain, split
-from parley_protocol.bargain import BargainEntry, BargainMove, BargainView, Deal
+from parley_protocol.bargain import BargainEntry, BargainMove, BargainView, Deal, Points
 from parley_protocol.split import Bundle, SplitEntry, SplitMove, SplitView
 
 Outcome = tuple[Any, ...]
@@ -20,8 +21,7 @@ class BargainOutcomes:
 
     def utility(self) -> Any:
         view = self._view
-        issues = [make_issue(list(options), name) for name, options in view.issues.items()]
-        plain = _additive(issues, [view.points[name] for name in view.issues], view.reserve)
+        plain = self._utility_of(view.points, view.reserve)
         if view.discount == 1:
             return plain
         return ExpDiscountedUFun(
@@ -31,6 +31,11 @@ class BargainOutcomes:
             reserved_value=plain.reserved_value,
             outcome_space=plain.outcome_space,
         )
+
+    def their_utility(self) -> Any:
+        """Under the rule `open_points`. Their reserve stays secret, so it reads as 0."""
+        points = self._view.their_points
+        return self._utility_of(points, None) if points else None
 
     def outcome_of(self, deal: Deal) -> Outcome:
         return tuple(deal[issue] for issue in self._view.issues)
@@ -46,6 +51,11 @@ class BargainOutcomes:
         view = self._view
         return float(view.score(self._deal(offer)) * view.discount ** ((view.seat == "B") / view.rounds))
 
+    def _utility_of(self, points: Points, reserve: float | None) -> Any:
+        issues = self._view.issues
+        space = _space(*((name, tuple(options)) for name, options in issues.items()))
+        return _additive(space, [points[name] for name in issues], reserve)
+
     def _deal(self, outcome: Outcome) -> Deal:
         return dict(zip(self._view.issues, map(str, outcome), strict=True))
 
@@ -58,13 +68,14 @@ class SplitOutcomes:
 
     def utility(self) -> Any:
         view = self._view
-        issues = [make_issue((0, count), item) for item, count in view.pool.items()]
         points = [
             {kept: kept * view.values[item] for kept in range(count + 1)} for item, count in view.pool.items()
         ]
-        return _additive(
-            issues, points, view.no_deal * (view.max_worth if view.rules.scoring == "share" else 1)
-        )
+        reserve = view.no_deal * (view.max_worth if view.rules.scoring == "share" else 1)
+        return _additive(_space(*view.pool.items()), points, reserve)
+
+    def their_utility(self) -> None:
+        """No rule of this game shows it."""
 
     def outcome_of(self, mine: Bundle) -> Outcome:
         return tuple(mine[item] for item in self._view.pool)
@@ -89,7 +100,18 @@ def outcomes_of(view: SplitView | BargainView) -> Any:
     return BargainOutcomes(view) if isinstance(view, BargainView) else SplitOutcomes(view)
 
 
-def _additive(issues: list[Any], points: list[dict[Any, float]], reserve: float) -> Any:
+@lru_cache(maxsize=64)
+def _space(*issues: tuple[str, tuple[str, ...] | int]) -> Any:
+    """Each issue has its options, or the largest count."""
+    return make_os(
+        [
+            make_issue((0, values) if isinstance(values, int) else list(values), name)
+            for name, values in issues
+        ]
+    )
+
+
+def _additive(space: Any, points: list[dict[Any, float]], reserve: float | None) -> Any:
     """Agents count on utilities from 0 to 1, so points on any other scale are brought to that one."""
     floors = [min(0, *options.values()) for options in points]
     lowest, highest = sum(floors), sum(max(options.values()) for options in points)
@@ -99,6 +121,6 @@ def _additive(issues: list[Any], points: list[dict[Any, float]], reserve: float)
             {option: (value - floor) / span for option, value in options.items()}
             for options, floor in zip(points, floors, strict=True)
         ],
-        outcome_space=make_os(issues),
-        reserved_value=(reserve - lowest) / span,
+        outcome_space=space,
+        reserved_value=0.0 if reserve is None else (reserve - lowest) / span,
     )
