@@ -1,10 +1,11 @@
 """Finding the bot in a Python file or module."""
 
 import ast
-import importlib
+import importlib.util
 import inspect
 import sys
 import traceback
+import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,9 @@ from parley_protocol.helpers.importing import import_file
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
 from parley_sdk.loading import loading_a_bot
+
+_PACKAGE_FILE = "__init__.py"
+_NO_GENIUSWEB = "is a GeniusWeb party, which Parley does not support; port it to a NegMAS SAONegotiator"
 
 
 def load_bot(source: str, arguments: dict[str, str]) -> Bot:
@@ -35,8 +39,7 @@ def load_bot(source: str, arguments: dict[str, str]) -> Bot:
 
 
 def bot_in_file(path: Path) -> Bot:
-    bot: Bot = adapted(_find_bot(_import_file(path), str(path)))
-    return bot
+    return _as_bot(_find_bot(_import_file(path), str(path)), str(path))
 
 
 def bot_named(source: str, attribute: str) -> Bot:
@@ -44,8 +47,18 @@ def bot_named(source: str, attribute: str) -> Bot:
     module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
     if not hasattr(module, attribute):
         raise Refusal("not_found", f"{source} defines no {attribute!r}")
-    bot: Bot = adapted(getattr(module, attribute))
+    return _as_bot(getattr(module, attribute), source)
+
+
+def _as_bot(found: Any, source: str) -> Bot:
+    if _is_party(found):
+        raise Refusal("bad_file", f"{source} {_NO_GENIUSWEB}")
+    bot: Bot = adapted(found)
     return bot
+
+
+def _is_party(value: Any) -> bool:
+    return inspect.isclass(value) and any(base.__module__.startswith("geniusweb.") for base in value.__mro__)
 
 
 def _import_file(path: Path) -> ModuleType:
@@ -53,9 +66,39 @@ def _import_file(path: Path) -> ModuleType:
         raise Refusal("not_found", f"there is no file {path}")
     try:
         with loading_a_bot():
-            return import_file(path)
+            return _import_in_package(path.resolve()) if _needs_its_package(path) else import_file(path)
     except (Exception, SystemExit) as error:
         raise _broken(str(path), error) from None
+
+
+def _needs_its_package(path: Path) -> bool:
+    imports = (
+        node for node in ast.walk(ast.parse(path.read_bytes(), path)) if isinstance(node, ast.ImportFrom)
+    )
+    return path.name == _PACKAGE_FILE or any(node.level for node in imports)
+
+
+def _import_in_package(path: Path) -> ModuleType:
+    """Afresh, and under its folder's name unless another module has that."""
+    root = path.parent
+    if str(root) not in sys.path:
+        # It may import the modules beside it by their plain names too.
+        sys.path.append(str(root))
+    while (root.parent / _PACKAGE_FILE).is_file():
+        root = root.parent
+    name = root.name
+    owner = importlib.util.find_spec(name) if name.isidentifier() else None
+    if not name.isidentifier() or (owner and str(root) not in (owner.submodule_search_locations or ())):
+        name = f"parley_package_{zlib.crc32(bytes(root)):x}"
+    for loaded in [each for each in sys.modules if each.partition(".")[0] == name]:
+        del sys.modules[loaded]
+    spec = importlib.util.spec_from_file_location(name, root / _PACKAGE_FILE)
+    assert spec and spec.loader
+    package = sys.modules[name] = importlib.util.module_from_spec(spec)
+    if (root / _PACKAGE_FILE).is_file():
+        spec.loader.exec_module(package)
+    parts = path.relative_to(root).with_suffix("").parts
+    return importlib.import_module(".".join([name, *parts]).removesuffix(".__init__"))
 
 
 def _import_module(name: str) -> ModuleType:
@@ -64,19 +107,21 @@ def _import_module(name: str) -> ModuleType:
         with loading_a_bot():
             return importlib.import_module(name)
     except (Exception, SystemExit) as error:
-        if isinstance(error, ModuleNotFoundError) and error.name == "negmas":
-            raise Refusal("not_found", f"{name} needs NegMAS: pip install 'parley-arena[negmas]'") from None
         if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
             raise Refusal("not_found", f"there is no module {name!r}") from None
         raise _broken(name, error) from None
 
 
 def _broken(source: str, error: BaseException) -> Refusal:
+    missing = error.name if isinstance(error, ModuleNotFoundError) else None
+    if missing == "negmas":
+        return Refusal("not_found", f"{source} needs NegMAS: pip install 'parley-arena[negmas]'")
+    if missing in ("geniusweb", "tudelft_utilities_logging"):
+        return Refusal("bad_file", f"{source} {_NO_GENIUSWEB}")
     frames = error.__traceback__
     while frames and (
-        frames.tb_frame.f_globals["__name__"].startswith(
-            ("importlib", "_frozen", import_file.__module__, __name__)
-        )
+        frames.tb_frame.f_globals["__name__"].startswith(("importlib", "_frozen"))
+        or frames.tb_frame.f_globals["__name__"] in ("ast", import_file.__module__, __name__)
     ):
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
@@ -87,20 +132,23 @@ def _broken(source: str, error: BaseException) -> Refusal:
 
 
 def _find_bot(module: ModuleType, spec: str) -> Any:
-    """The one called `bot`, or like the file, or else the only thing there that looks like a bot."""
+    """The one called `bot`, `MAIN_AGENT` or like the file, or else the only one that looks like a bot."""
     own = {
         name: value
         for name, value in vars(module).items()
-        if not name.startswith("_") and getattr(value, "__module__", None) == module.__name__
+        if not name.startswith("_")
+        and f"{getattr(value, '__module__', '')}.".startswith(f"{module.__name__}.")
     }
-    if hasattr(module, "bot"):
-        return module.bot
+    for name in ("bot", "MAIN_AGENT"):
+        # In a package, a module may be called bot.
+        if hasattr(module, name) and not inspect.ismodule(getattr(module, name)):
+            return getattr(module, name)
     if Path(spec).stem in own:
         return own[Path(spec).stem]
     classes = [
         name
         for name, value in own.items()
-        if inspect.isclass(value) and (hasattr(value, "move") or is_negotiator(value))
+        if inspect.isclass(value) and (hasattr(value, "move") or is_negotiator(value) or _is_party(value))
     ]
     functions = [name for name, value in own.items() if inspect.isfunction(value) and name != "main"]
     takers = [name for name in functions if _parameters(own[name])[:1] == ["view"]]
