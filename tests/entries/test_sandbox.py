@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_protocol.errors import Refusal
-from tests.entries.support import AGREEABLE, play_entry, write
+from tests.entries.support import AGREEABLE, AGREEABLE_JS, REJECTING_SH, needs_node, play_entry, write
 
 PROBING = """
 import json, os, socket, subprocess, sys
@@ -120,3 +121,38 @@ def test_an_environment_made_through_links_keeps_its_sandbox(tmp_path):
     (packages,) = (tmp_path / "env").glob("lib/*/site-packages")
     (packages / "parley.pth").write_text("\n".join(filter(None, sys.path)))
     assert Sandbox(str(tmp_path / "env")).problem is None
+
+
+@pytest.mark.usefixtures("needs_bubblewrap")
+async def test_an_entry_can_ask_who_it_is(play):
+    asking = "import getpass, os, pwd\nprint(getpass.getuser(), pwd.getpwuid(os.getuid()).pw_dir)"
+    outcome = await play({"bot.py": f"{asking}\n{AGREEABLE}"})
+    assert "nobody /tmp" in outcome.log
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("javac"), reason="Java is not installed")
+async def test_java_collects_its_garbage_within_the_entrys_memory(play):
+    churn = """
+        class Churn {
+            public static void main(String[] arguments) {
+                byte[][] kept = new byte[100][];
+                for (int i = 0; i < 3000; i++) kept[i % 100] = new byte[1 << 20];
+                System.err.println("heap " + (Runtime.getRuntime().maxMemory() < 400 << 20));
+            }
+        }
+        """
+    script = REJECTING_SH.replace("while", "java Churn.java\nwhile", 1)
+    outcome = await play({"run": script, "Churn.java": churn})
+    assert "heap true" in outcome.log and not outcome.faults
+
+
+@needs_node
+async def test_node_may_be_a_link_to_a_launcher_that_goes_by_its_name(tmp_path, monkeypatch):
+    script = f'#!/bin/sh\n[ "${{0##*/}}" = node ] && exec {shutil.which("node")} "$@"'
+    folder = write(tmp_path / "bin", {"launcher": script})
+    (folder / "launcher").chmod(0o755)
+    (folder / "node").symlink_to("launcher")
+    monkeypatch.setenv("PATH", str(folder), prepend=os.pathsep)
+    outcome = await play_entry(tmp_path, Sandbox(), {"bot.js": AGREEABLE_JS})
+    assert outcome.cause is None and not outcome.faults

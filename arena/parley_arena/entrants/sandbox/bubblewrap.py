@@ -25,6 +25,9 @@ _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternativ
 _SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin")
 _NAMESPACES = ("--unshare-ipc", "--unshare-pid", "--unshare-net", "--unshare-uts", "--unshare-cgroup-try")
 _NOBODY = 65534
+_USERS = Path(__file__).with_name("passwd")
+_NEEDED_BY_WINDOWS = ("SYSTEMROOT", "PATHEXT")
+_HEAP_SHARE = 0.7
 _OPEN_FILES = 256
 _TRIAL_SECONDS = 120
 
@@ -62,14 +65,17 @@ class Sandbox:
 
     def environment(self) -> dict[str, str]:
         """None of the host's, which holds its keys."""
-        confined = self.problem is None
-        return self._environment(confined) | ({} if confined else _needed_by_windows())
+        return self._environment(confined=self.problem is None)
 
     def _environment(self, confined: bool) -> dict[str, str]:
         rest_of_path = _SYSTEM_PATH if confined else os.get_exec_path()
+        home = "/tmp" if confined else tempfile.gettempdir()
+        heap_mb = round(self.limits.memory_mb * _HEAP_SHARE)
         return {
+            **{name: os.environ[name] for name in _NEEDED_BY_WINDOWS if name in os.environ},
             "PATH": os.pathsep.join([*(str(each.parent) for each in self._programs), *rest_of_path]),
-            "HOME": "/tmp" if confined else tempfile.gettempdir(),
+            **dict.fromkeys(("HOME", "USERPROFILE", "TEMP"), home),
+            **dict.fromkeys(("USER", "USERNAME"), "nobody"),
             "LANG": "C.UTF-8",
             "PYTHONPATH": os.pathsep.join(self.python.import_path),
             "PYTHONUTF8": "1",
@@ -78,6 +84,9 @@ class Sandbox:
             # A thread for each CPU would use up an entry's threads and memory on a large machine.
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
+            # Java and Node size their heaps from the machine's memory, and would outgrow the entry's.
+            "JAVA_TOOL_OPTIONS": f"-Xms8m -Xmx{heap_mb}m -XX:ActiveProcessorCount=1",
+            "NODE_OPTIONS": f"--max-old-space-size={heap_mb}",
         }
 
     def _confined(self, command: list[str], folder: Path) -> list[str]:
@@ -87,6 +96,7 @@ class Sandbox:
             *(shutil.which("bwrap") or "bwrap", "--die-with-parent", *_NAMESPACES, "--cap-drop", "ALL"),
             *(("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID") if is_root else ("--unshare-user",)),
             *("--proc", "/proc", "--dev", "/dev", *scratch, "/dev/shm", *scratch, "/tmp", *self._mounts),
+            *("--perms", "0755", "--dir", "/etc", "--ro-bind", str(_USERS), "/etc/passwd"),
             *(
                 "--ro-bind",
                 str(folder),
@@ -163,7 +173,3 @@ def _links_to(path: Path) -> Iterator[Path]:
         if step.is_symlink():
             yield (link := step.parent.resolve() / step.name)
             yield from _links_to(link.parent / link.readlink())
-
-
-def _needed_by_windows() -> dict[str, str]:
-    return {name: os.environ[name] for name in ("SYSTEMROOT", "TEMP") if name in os.environ}

@@ -12,6 +12,8 @@ const write = process.stdout.write.bind(process.stdout);
 process.stdout.write = process.stderr.write.bind(process.stderr);
 
 const reported = new Map();
+/** For each match and seat in play. */
+const views = new Map();
 
 function send(message) {
   const wellFormed = (_, value) => (typeof value === "string" ? Buffer.from(value).toString() : value);
@@ -27,15 +29,55 @@ function report(turn, kind, ...details) {
   }
 }
 
+const digest = (text) => createHash("sha256").update(text).digest();
+
 /** Makes `Math.random` depend on the run's seed and on `text` alone. */
 function reseed(text) {
   if (seed === null) return;
-  let state = createHash("sha256").update(`${seed} ${text}`).digest().readBigUInt64BE();
+  let state = digest(`${seed} ${text}`).readBigUInt64BE();
   Math.random = () => {
     state = BigInt.asUintN(64, state * 6364136223846793005n + 1442695040888963407n);
     return Number(state >> 11n) / 2 ** 53;
   };
 }
+
+/** Whether a copy of JSON data is still as it was made. */
+function isIntact(copy, original) {
+  if (copy === original) return true;
+  if (!copy || !original || typeof copy !== "object" || typeof original !== "object") return false;
+  for (const key in original) if (!isIntact(copy[key], original[key])) return false;
+  for (const key in copy) if (original[key] === undefined) return false;
+  return true;
+}
+
+/** A seat's view, rebuilt from changes. A bot may edit the one that it is given. */
+class SeatView {
+  #view;
+  #copies = [];
+
+  constructor(luck) {
+    this.luck = luck;
+  }
+
+  whole(view) {
+    this.#view = view;
+    return copyOf(view);
+  }
+
+  changed(changes) {
+    const { history } = this.#view;
+    Object.assign(this.#view, changes, { history });
+    if (!history) return copyOf(this.#view);
+    history.push(...(changes.history ?? []));
+    // Checking the last turn's copies is many times quicker than making them again.
+    history.forEach((entry, index) => {
+      if (!isIntact(this.#copies[index], entry)) this.#copies[index] = copyOf(entry);
+    });
+    return { ...copyOf({ ...this.#view, history: null }), history: [...this.#copies] };
+  }
+}
+
+const copyOf = (data) => JSON.parse(JSON.stringify(data));
 
 function findBot(exported) {
   const named = [exported.default, exported.bot, exported.default?.bot].find((it) => it instanceof Function);
@@ -48,7 +90,11 @@ function findBot(exported) {
 }
 
 async function answer(bot, message) {
-  const { match, turn: number, game, seat, seats = null, refused_because = null, view } = message;
+  const { match, turn: number, game, seat, seats = null, refused_because = null } = message;
+  const key = `${match} ${seat}`;
+  if (!views.has(key)) views.set(key, new SeatView(digest(JSON.stringify(message.view)).toString("hex")));
+  const kept = views.get(key);
+  const view = Number.isInteger(message.since) ? kept.changed(message.view) : kept.whole(message.view);
   seed = message.seed ?? null;
   const deadline = performance.now() + message.time_ms;
   const turn = {
@@ -58,7 +104,7 @@ async function answer(bot, message) {
     },
   };
   if (refused_because) report(message, "illegal", `illegal move: ${refused_because}`);
-  else reseed(JSON.stringify(view));
+  else reseed(`${kept.luck} ${number}`);
   try {
     const move = await bot(view, turn);
     if (move === undefined || move === null || move instanceof Function) {
@@ -80,7 +126,7 @@ try {
   if (!Number.isSafeInteger(asked) || asked < 1) {
     throw new TypeError(`max_matches must be a whole number of 1 or more, not ${asked}`);
   }
-  send({ type: "ready", max_matches: asked });
+  send({ type: "ready", max_matches: asked, changes: true });
 } catch (error) {
   send({ type: "failed", cause: `${basename(setup.source)} could not be loaded: ${error}` });
   // Only an uncaught syntax error is printed with its line.
@@ -90,5 +136,6 @@ try {
 for await (const line of createInterface({ input: process.stdin })) {
   const message = JSON.parse(line);
   if (message.type === "turn") answer(bot, message);
+  else views.delete(`${message.match} ${message.seat}`);
 }
 process.exit();

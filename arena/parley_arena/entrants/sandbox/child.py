@@ -119,7 +119,7 @@ def main() -> None:
     sys.argv[:] = [setup.source]
     try:
         bot = _load(setup)
-        ready = Ready(_max_matches(bot, setup), traits_of(bot, Plugins()))
+        ready = Ready(_max_matches(bot, setup), traits_of(bot, Plugins()), changes=True)
     except Refusal as refusal:
         pipes.fail(Failed(refusal.message))
     except TypeError as error:

@@ -16,6 +16,8 @@ from parley_sdk.turns import Send, Stop, TurnTaker
 class InChild(TurnTaker):
     """It keeps the entrant's clock, and starts a process again when it fails."""
 
+    takes_changes = True
+
     def __init__(self, program: Program) -> None:
         self.program = program
         self.max_matches = 1

@@ -29,6 +29,8 @@ class Ready(Message):
 
     max_matches: Annotated[int, Meta(ge=1)] = 1
     traits: BotTraits = BotTraits()
+    changes: bool = False
+    """A turn may hold only what has changed in its view."""
 
 
 class Failed(Message):

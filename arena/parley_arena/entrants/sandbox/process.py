@@ -25,7 +25,6 @@ else:
     from subprocess import Popen
 
 LINE_BYTES = limits.FRAME_BYTES // 2
-_UNREAD_BYTES = limits.BOT_BACKLOG_BYTES
 _EXIT_POLL_SECONDS = 0.01
 # These are not the fault of the program, so they must never be graded as if they were.
 _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
@@ -123,8 +122,10 @@ class Process:
     def write(self, line: bytes) -> None:
         if self._input and not self._input.is_closing():
             self._input.write(line + b"\n")
-            if self._input.get_write_buffer_size() > _UNREAD_BYTES:
-                self.fail("it stopped reading its standard input")
+
+    @property
+    def unread_bytes(self) -> int:
+        return self._input.get_write_buffer_size() if self._input and not self._input.is_closing() else 0
 
     def fail(self, cause: str) -> None:
         self.failure = self.failure or cause

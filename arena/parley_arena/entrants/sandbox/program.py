@@ -2,9 +2,12 @@
 
 import os
 import shutil
+import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
 import msgspec
@@ -16,6 +19,7 @@ from parley_protocol.errors import Refusal
 JAVASCRIPT = (".js", ".mjs", ".cjs")
 JAVASCRIPT_HOST = Path(__file__).with_name("child.mjs")
 PYTHON_HOST = "parley_arena.entrants.sandbox.child"
+_NODE_SECONDS = 60
 
 
 @dataclass(frozen=True)
@@ -51,11 +55,24 @@ def host_command(setup: Setup, python: str = sys.executable) -> list[str]:
         # With -c the main module is empty, so a bot's worker processes have nothing of ours to import again.
         return [python, "-u", "-P", "-c", f"from {PYTHON_HOST} import main as _; _()", argument]
     if not (node := find_node()):
-        raise Refusal("not_found", f"{Path(setup.source).name} is JavaScript, and Node.js is not installed")
+        raise Refusal(
+            "not_found",
+            f"{Path(setup.source).name} is JavaScript, and Node.js is missing or broken",
+        )
     if setup.arguments:
         raise Refusal("bad_setting", f"{setup.source} takes no {', '.join(setup.arguments)}; only name")
     return [str(node), str(JAVASCRIPT_HOST), argument]
 
 
 def find_node() -> Path | None:
-    return Path(node).resolve() if (node := shutil.which("node")) else None
+    return _node_behind(command) if (command := shutil.which("node")) else None
+
+
+@cache
+def _node_behind(command: str) -> Path | None:
+    """With snap, Volta or asdf the command is only a launcher, which needs its own name and files."""
+    with suppress(OSError, subprocess.SubprocessError):
+        asked = [command, "-p", "process.execPath"]
+        said = subprocess.check_output(asked, stdin=subprocess.DEVNULL, timeout=_NODE_SECONDS)
+        return Path(os.fsdecode(said.strip().rpartition(b"\n")[2]))
+    return None

@@ -23,6 +23,7 @@ from parley_protocol.tournaments import Settings
 from parley_sdk import StopPlaying
 from parley_sdk.turns import Send
 from parley_sdk.turns import Stop as StopWith
+from parley_sdk.views import SeatView
 
 logger = logging.getLogger(__name__)
 _encode = msgspec.json.Encoder().encode
@@ -46,6 +47,10 @@ class _Seat:
 
     bank: float
     turn: Turn
+    """The latest, as the referee sent it."""
+    view: SeatView
+    passed_to: Process | None = None
+    sent_bytes: int = 0
     owed: bool = True
     used: float = 0
     """The seconds that this turn has been charged."""
@@ -140,16 +145,24 @@ class Runner:
 
     def turn(self, turn: Turn) -> None:
         seat = self._seats.get((turn.match, turn.seat))
+        if turn.since is not None and (seat is None or seat.turn.turn != turn.since):
+            # It was meant for an earlier connection, and the whole turn follows.
+            return
         if seat is None:
-            seat = self._seats[turn.match, turn.seat] = _Seat(self._bank_seconds, turn)
+            seat = self._seats[turn.match, turn.seat] = _Seat(self._bank_seconds, turn, SeatView(turn.view))
         elif seat.turn.turn != turn.turn:
             seat.bank = max(0, seat.bank - max(0, seat.used - self._move_seconds))
             seat.used, seat.refused_because, seat.refusals = 0, None, 0
         elif seat.owed:
             # Sent again after a reconnect, while the program is still thinking.
             return
-        seat.turn, seat.owed = turn, True
-        self._pass_on(seat)
+        if turn.since is None:
+            seat.view = SeatView(turn.view)
+        else:
+            seat.view.update(turn.view)
+        can_add = self._ready and self._ready.changes and seat.passed_to is self._process
+        seat.turn, seat.owed, seat.passed_to = turn, True, None
+        self._pass_on(seat, whole=not can_add)
 
     def refused(self, match: str, number: int, reason: str) -> None:
         for seat in self._seats.values():
@@ -163,12 +176,12 @@ class Runner:
     def result(self, result: Result) -> None:
         self._seats.pop((result.match, result.seat), None)
         if self._ready and self._process:
-            self._process.write(_encode(result))
+            self._write(self._process, _encode(result))
 
     def _owed(self) -> list[_Seat]:
         return [seat for seat in self._seats.values() if seat.owed]
 
-    def _pass_on(self, seat: _Seat) -> None:
+    def _pass_on(self, seat: _Seat, whole: bool) -> None:
         if not (self._ready and self._process):
             self._has_work.set()
             return
@@ -179,7 +192,18 @@ class Runner:
             bank_ms=round(max(0, seat.bank + min(0, left)) * 1000),
             refused_because=seat.refused_because,
         )
-        self._process.write(_encode(turn))
+        if whole:
+            turn.view, turn.since = msgspec.Raw(seat.view.encoded()), None
+        line = _encode(turn)
+        seat.passed_to, seat.sent_bytes = self._process, len(line)
+        self._write(self._process, line)
+
+    def _write(self, process: Process, line: bytes) -> None:
+        process.write(line)
+        # A turn that it still owes may be of any size, and its clock deals with one that it never reads.
+        excess = process.unread_bytes - limits.BOT_BACKLOG_BYTES
+        if excess > 0 and excess > sum(seat.sent_bytes for seat in self._owed()):
+            process.fail("it stopped reading its standard input")
 
     async def _wait_until_loaded(self, process: Process) -> None:
         allowed, used = self.program.start_seconds, 0.0
@@ -249,8 +273,8 @@ class Runner:
         for seat in self._owed():
             if cause:
                 self._lose(seat, "crash", cause)
-            else:
-                self._pass_on(seat)
+            elif seat.passed_to is not self._process:
+                self._pass_on(seat, whole=True)
 
     async def _end_process(self, patience: float) -> str:
         process, self._process, self._ready = self._process, None, None
