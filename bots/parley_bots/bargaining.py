@@ -27,6 +27,11 @@ def points_for(view: BargainView, share: float) -> float:
     return max(least + (view.max_worth - least) * (share - _ROUNDING), view.reserve)
 
 
+def is_haggle(view: BargainView) -> bool:
+    """There is one issue, which runs from a profit to a loss, as in `price`. Nothing can be traded."""
+    return len(view.issues) == 1 and view.min_worth < 0 < view.max_worth
+
+
 def their_concession(view: BargainView) -> float:
     opening = (entry.deal for entry in view.history[:_MOVES_READ] if entry.deal and entry.seat != view.seat)
     worths = [view.worth(deal) for deal in (*islice(opening, 1), *_their_recent_offers(view))]

@@ -94,8 +94,8 @@ def _concede(view: View, extent: float) -> Move:
 
 
 def _lowest_share(view: View) -> float:
-    """One issue leaves nothing to trade, so two bots that each kept half would seldom meet."""
-    return 0.05 if isinstance(view, BargainView) and len(view.issues) == 1 else 0.5
+    """In a haggle, two bots that each kept half would never meet."""
+    return 0.05 if isinstance(view, BargainView) and bargaining.is_haggle(view) else 0.5
 
 
 @_of_both_games

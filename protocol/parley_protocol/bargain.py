@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from math import fsum
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 
 from parley_protocol.bots import view_of
 
@@ -22,7 +22,7 @@ _Size = Annotated[int, Meta(ge=2, le=20)]
 
 
 class BargainRules(Struct, frozen=True, kw_only=True, gc=False):
-    """How a match is played and how its scenario is drawn. The defaults are `bargain`."""
+    """How a match is played and how its scenario is drawn. `bargain` sets only `case`."""
 
     rounds: Annotated[int, Meta(ge=1, le=MOST_ROUNDS)] = 40
     messages: bool = True
@@ -32,8 +32,11 @@ class BargainRules(Struct, frozen=True, kw_only=True, gc=False):
     max_options: _Size = 6
     max_reserve: Annotated[float, Meta(ge=0, le=1)] = 0.4
     min_discount: Annotated[float, Meta(ge=0.01, le=1)] = 1.0
-    case: Literal["job-offer", "price"] | None = None
-    """A built-in case, which has its own issues and draws its own points."""
+    case: Literal["event", "job-offer", "price"] | None = None
+    """What is negotiated. `event` names the drawn issues, which with none are numbered and lettered.
+
+    The other two have issues of their own, and draw their points in their own way.
+    """
     open_points: bool = False
     """Each seat is shown the other's points, but not its reserve, discount or brief."""
     fixed: bool = False
@@ -69,7 +72,7 @@ class BargainEntry(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=Fal
 
 
 @view_of("bargain")
-class BargainView(Struct, frozen=True, kw_only=True, gc=False):
+class BargainView(Struct, frozen=True, kw_only=True, omit_defaults=True, gc=False):
     """All that one seat knows."""
 
     seat: str
@@ -83,9 +86,10 @@ class BargainView(Struct, frozen=True, kw_only=True, gc=False):
     offer: Deal | None
     """The deal that I can accept now."""
     history: tuple[BargainEntry, ...]
-    roles: dict[str, str] = {}
-    brief: str = ""
-    messages: bool = True
+    # A default that comes from a function is always sent. Only `their_points` is ever left out.
+    roles: dict[str, str] = field(default_factory=lambda: {})  # noqa: PIE807
+    brief: str = field(default_factory=lambda: "")
+    messages: bool = field(default_factory=lambda: True)
     """Whether messages are passed on."""
     their_points: Points | None = None
     """The other seat's points, under the rule `open_points`."""

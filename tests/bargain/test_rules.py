@@ -83,6 +83,18 @@ def test_price_scores_each_sides_profit_and_sometimes_has_no_deal_worth_making()
     assert 0.1 < sum(surplus <= 0 for surplus in surpluses) / len(cases) < 0.18
 
 
+def test_drawn_issues_have_plain_names_which_change_no_points():
+    largest = {"min_issues": 20, "max_issues": 20, "min_options": 20, "max_options": 20}
+    named, lettered = (
+        GAME.deal(BARGAIN.configure(largest | case), Random(1)) for case in ({}, {"case": "none"})
+    )
+    assert named.issues["City"][:2] == ("Athens", "Berlin") and lettered.issues["issue 1"][:2] == ("a", "b")
+    assert [len(set(options)) for options in named.issues.values()] == [20] * 20
+    assert [list(each.values()) for each in named.points["B"].values()] == [
+        list(each.values()) for each in lettered.points["B"].values()
+    ]
+
+
 def test_two_matches_can_go_on_from_one_state():
     opened = after(start(flat()), propose(DEAL))
     branches = [after(opened, reject("one")), after(opened, reject("two"), reject("three"))]

@@ -87,10 +87,23 @@ def test_a_saved_run_and_printed_results_load_and_replay(parley):  # noqa: F811
 
 
 def test_its_seed_still_gives_a_comparison_the_same_games():
-    again = arena.compare(["linear"], against=["conceder", "random"], game="bargain", games=2, seed=3)
+    again = arena.compare(
+        ["linear"], against=["conceder", "random"], game="bargain", games=2, seed=3, rules={"case": "none"}
+    )
     assert [each.scores for each in again.matches] == [
         each.scores for each in arena.load(FIXTURES / "run.json").matches
     ]
+
+
+@pytest.mark.parametrize(("game", "issue"), [("bargain", "issue 1"), ("job-offer", "Salary")])
+def test_progress_in_bargain_keeps_its_scenarios_though_new_ones_are_drawn_otherwise(parley, game, issue):  # noqa: F811
+    shutil.copytree(FIXTURES / f"{game}-progress", "kept")
+    released = json.loads((FIXTURES / f"{game}-progress.json").read_text())
+    for out in ("migrated", "again"):
+        parley(f"run linear boulware --game {game} --matches-per-pair 2 --resume kept --out {out}")
+        matches = arena.load(out).matches
+        assert [each.scores for each in matches] == released
+        assert issue in matches[0].to_dict()["scenario"]["issues"]
 
 
 @pytest.mark.parametrize("line", ["run tiring.py thirds", "test tiring.py"])

@@ -25,8 +25,9 @@ def read_version_1(
     facts: Mapping[str, Any],
     fields: Mapping[str, Field],
     into: Mapping[str, dict[MatchKey, list[Play]]],
+    dealing: dict[str, dict[str, Any]],
 ) -> str | None:
-    """Fills in each game's moves, and returns the secret of the scenarios."""
+    """Fills in each game's moves and the settings that dealt its scenarios, and returns their secret."""
     secret, named = None, facts["the entrants"]
     each_game = len(named) // len(fields)
     usual = named[each_game - 1 :: each_game]
@@ -49,6 +50,7 @@ def read_version_1(
                 for (snapshot,) in db.execute("SELECT snapshot FROM snapshots")
             ]
         for snapshot, journal in snapshots:
+            dealing[game] = {name: getattr(snapshot.state.settings, name) for name in ("rules", "scenario")}
             secret, matches = (
                 snapshot.state.secret,
                 {log.number: (log.deal, log.plays) for log in snapshot.live},

@@ -52,9 +52,7 @@ class Outputs:
         return [path for path in (self.out, self.save, self.resume) if path]
 
     @contextmanager
-    def begin(
-        self, plan: Plan, fields: Mapping[str, Field], warn: Callable[[str], None]
-    ) -> Iterator[Progress]:
+    def begin(self, plan: Plan, fields: dict[str, Field], warn: Callable[[str], None]) -> Iterator[Progress]:
         """Refuse what can't be written. A run that calls a model for a file keeps its progress unasked."""
         progress, folder = Progress(), self.resume
         if self.save and _is_one_run(fields):

@@ -9,6 +9,7 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -42,6 +43,8 @@ class KeptPlan(Struct):
     """Of the scenarios, where it does not follow from the seed."""
     outputs: list[str] = []
     """The files that the run has written or will write, and so may replace."""
+    dealing: dict[str, dict[str, Any]] = {}
+    """By game, the `rules` and the `scenario` that were played, where the command now means others."""
 
 
 class KeptMove(Struct, array_like=True):
@@ -64,14 +67,15 @@ class Progress:
         """For a run that was given none, so that any result can be played again."""
         self.secret: str | None = None
         self.outputs: list[str] = []
+        self._dealing: dict[str, dict[str, Any]] = {}
         self._moves: defaultdict[str, defaultdict[MatchKey, list[Play]]] = defaultdict(
             lambda: defaultdict(list)
         )
         self._in_play: dict[tuple[str, int], tuple[MatchKey, Iterator[int]]] = {}
         self._file: BinaryIO | None = None
 
-    def read(self, folder: Path, facts: dict[str, Any], fields: Mapping[str, Field]) -> None:
-        """Take up the run that the folder holds, if any. Another run is refused."""
+    def read(self, folder: Path, facts: dict[str, Any], fields: dict[str, Field]) -> None:
+        """Take up the folder's run, if any, and give `fields` its rules. Another run is refused."""
         self.folder, self._facts = folder, facts
         with _explained(folder):
             if not (folder / _PLAN).exists():
@@ -98,20 +102,27 @@ class Progress:
                 kept.secret,
                 kept.outputs,
             )
+            self._dealing = kept.dealing
             if kept.version == 1:
-                self.secret = read_version_1(folder, kept.facts, fields, self._moves)
-                return
-            # The last line may have been cut short by a kill.
-            for line in (folder / _MOVES).read_bytes().split(b"\n")[:-1]:
-                move = msgspec.json.decode(line, type=KeptMove)
-                self._moves[move.game][move.match].append(move.play)
+                self.secret = read_version_1(folder, kept.facts, fields, self._moves, self._dealing)
+            else:
+                # The last line may have been cut short by a kill.
+                for line in (folder / _MOVES).read_bytes().split(b"\n")[:-1]:
+                    move = msgspec.json.decode(line, type=KeptMove)
+                    self._moves[move.game][move.match].append(move.play)
+        for game, dealt in self._dealing.items():
+            fields[game] = replace(
+                fields[game], settings=msgspec.structs.replace(fields[game].settings, **dealt)
+            )
 
     @contextmanager
     def keeping(self, outputs: Iterable[str]) -> Iterator[None]:
         if not (folder := self.folder):
             yield
             return
-        plan = KeptPlan(self._facts, self.seed, VERSION, self.secret, sorted({*self.outputs, *outputs}))
+        plan = KeptPlan(
+            self._facts, self.seed, VERSION, self.secret, sorted({*self.outputs, *outputs}), self._dealing
+        )
         moves = (
             KeptMove(game, match, play)
             for game, matches in self._moves.items()

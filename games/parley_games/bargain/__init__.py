@@ -9,7 +9,11 @@ _HOUSE = {PARTY: "linear"}
 _DEMO = ("linear", "boulware", "conceder", "tit-for-tat", "micro", "random")
 
 BARGAIN = RuleSet(
-    GAME, BargainRules(), "3 to 6 issues, with private points and reserves; 40 rounds", _HOUSE, _DEMO
+    GAME,
+    BargainRules(case="event"),
+    "3 to 6 issues, with private points and reserves; 40 rounds",
+    _HOUSE,
+    _DEMO,
 )
 JOB_OFFER = RuleSet(
     GAME,

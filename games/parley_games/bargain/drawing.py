@@ -5,6 +5,7 @@ from random import Random
 from string import ascii_lowercase
 
 from parley_games.bargain.state import SEATS
+from parley_games.bargain.topics import named_issues
 from parley_protocol.bargain import BargainRules, BargainScenario, Issues, Points
 
 # Points are whole 1,024ths. Floats hold those exactly, so no sum creeps over 1.
@@ -14,10 +15,10 @@ _GRAINS = 1_024
 def draw_scenario(rules: BargainRules, rng: Random) -> BargainScenario:
     if rules.min_issues > rules.max_issues or rules.min_options > rules.max_options:
         raise ValueError("min_issues and min_options can't be above max_issues and max_options")
-    issues = {
-        f"issue {number}": tuple(ascii_lowercase[: rng.randint(rules.min_options, rules.max_options)])
-        for number in range(1, rng.randint(rules.min_issues, rules.max_issues) + 1)
-    }
+    count = rng.randint(rules.min_issues, rules.max_issues)
+    sizes = [rng.randint(rules.min_options, rules.max_options) for _ in range(count)]
+    lettered = {f"issue {number}": tuple(ascii_lowercase[:size]) for number, size in enumerate(sizes, 1)}
+    issues = named_issues(sizes) if rules.case else lettered
     opposition = rng.random()
     rankings: dict[str, Issues] = {seat: {} for seat in SEATS}
     for issue, options in issues.items():

@@ -63,7 +63,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
         return dict.fromkeys(SEATS, PARTY)
 
     def deal(self, config: BargainRules, rng: Random) -> BargainScenario:
-        return _CASES[config.case](rng) if config.case else draw_scenario(config, rng)
+        return _CASES[config.case](rng) if config.case in _CASES else draw_scenario(config, rng)
 
     def start(self, config: BargainRules, scenario: BargainScenario) -> BargainState:
         return BargainState(config, completed(scenario), History())
@@ -155,7 +155,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
         return config.rounds
 
     def encoding(self, config: BargainRules, fixed: BargainScenario | None) -> BargainEncoding:
-        if fixed or config.case:
+        if fixed or self.is_case(config):
             # A case has the same issues in every draw.
             issues = (fixed or self.deal(config, Random(0))).issues
             return BargainEncoding([len(options) for options in issues.values()])
@@ -180,7 +180,7 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
         return read_scenarios({source: data})[0]
 
     def is_case(self, config: BargainRules) -> bool:
-        return config.case is not None
+        return config.case in _CASES
 
     def adopt(self, config: BargainRules, scenario: BargainScenario) -> BargainRules:
         check_scenario(scenario)

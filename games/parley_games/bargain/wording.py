@@ -43,6 +43,7 @@ def _scenario(rules: BargainRules) -> list[str]:
         *opening,
         f"Each match draws {rules.min_issues} to {rules.max_issues} issues,",
         f"with {rules.min_options} to {rules.max_options} options each.",
+        "The points are drawn too, so a name says nothing of them.",
         "A seat's best deal is worth 1 to it, and its worst 0.",
         f"Its reserve is drawn from 0 to {rules.max_reserve:g}, and its discount is {discount}.",
     ]
