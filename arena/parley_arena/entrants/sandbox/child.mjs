@@ -41,26 +41,53 @@ function reseed(text) {
   };
 }
 
-/** Whether a copy of JSON data is still as it was made. */
-function isIntact(copy, original) {
-  if (copy === original) return true;
-  if (!copy || !original || typeof copy !== "object" || typeof original !== "object") return false;
-  for (const key in original) if (!isIntact(copy[key], original[key])) return false;
-  for (const key in copy) if (original[key] === undefined) return false;
-  return true;
+const copyOf = (data) => JSON.parse(JSON.stringify(data));
+
+/**
+ * Copies of a history's entries, which one view after another shares until the bot edits one.
+ * They stay plain objects: a frozen one can't be edited, and `structuredClone` refuses a proxy.
+ */
+class Copies {
+  entries = [];
+  #objects = [];
+  /** Of each object in turn: its keys and values, and then the object itself. */
+  #contents = [];
+
+  add(entry) {
+    this.entries.push(this.#noted(copyOf(entry)));
+  }
+
+  areEdited() {
+    const contents = this.#contents;
+    let at = 0;
+    for (const object of this.#objects) {
+      for (const key in object) if (key !== contents[at++] || object[key] !== contents[at++]) return true;
+      if (object !== contents[at++]) return true;
+    }
+    return false;
+  }
+
+  #noted(value) {
+    if (value instanceof Object) {
+      this.#objects.push(value);
+      this.#contents.push(...Object.entries(value).flat(), value);
+      for (const part of Object.values(value)) this.#noted(part);
+    }
+    return value;
+  }
 }
 
 /** A seat's view, rebuilt from changes. A bot may edit the one that it is given. */
 class SeatView {
   #view;
-  #copies = [];
+  #copies;
 
   constructor(luck) {
     this.luck = luck;
   }
 
   whole(view) {
-    this.#view = view;
+    [this.#view, this.#copies] = [view, new Copies()];
     return copyOf(view);
   }
 
@@ -69,15 +96,11 @@ class SeatView {
     Object.assign(this.#view, changes, { history });
     if (!history) return copyOf(this.#view);
     history.push(...(changes.history ?? []));
-    // Checking the last turn's copies is many times quicker than making them again.
-    history.forEach((entry, index) => {
-      if (!isIntact(this.#copies[index], entry)) this.#copies[index] = copyOf(entry);
-    });
-    return { ...copyOf({ ...this.#view, history: null }), history: [...this.#copies] };
+    if (this.#copies.areEdited()) this.#copies = new Copies();
+    for (const entry of history.slice(this.#copies.entries.length)) this.#copies.add(entry);
+    return { ...copyOf({ ...this.#view, history: null }), history: [...this.#copies.entries] };
   }
 }
-
-const copyOf = (data) => JSON.parse(JSON.stringify(data));
 
 function findBot(exported) {
   const named = [exported.default, exported.bot, exported.default?.bot].find((it) => it instanceof Function);
