@@ -1,6 +1,7 @@
-"""The library's ways to play. Each makes a plan, and has it carried out in this process."""
+"""The library's ways to play. Each makes a plan, and has it carried out."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -55,11 +56,16 @@ def tournament(
     seed: int | None = None,
     raise_errors: bool = False,
     allow_unsandboxed: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
 ) -> Results:
-    """Play everyone against everyone. Bots come in a list or by name. Arguments beat the file `config`."""
+    """Play everyone against everyone. Bots come in a list or by name. Arguments beat the file `config`.
+
+    With `jobs` or an `executor`, copies of the bots play in other processes.
+    """
     flags = {"rules": rules, "scenario": scenario, "seed": seed, "matches_per_pair": matches_per_pair}
     pairing = {"format": format, "challengers": challengers, "finalists": finalists}
-    return _played(bots, None, game, config, flags | pairing, raise_errors, allow_unsandboxed)
+    return _played(bots, None, game, config, flags | pairing, raise_errors, allow_unsandboxed, jobs, executor)
 
 
 def compare(
@@ -74,11 +80,13 @@ def compare(
     seed: int | None = None,
     raise_errors: bool = False,
     allow_unsandboxed: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
 ) -> Results:
     """Play each bot against the same opponents on the same scenarios, in `games` games against each."""
     flags = {"rules": rules, "scenario": scenario, "seed": seed, "matches_per_pair": games}
     opponents = [given for _, given in _named(against)]
-    return _played(bots, opponents, game, config, flags, raise_errors, allow_unsandboxed)
+    return _played(bots, opponents, game, config, flags, raise_errors, allow_unsandboxed, jobs, executor)
 
 
 def _played(
@@ -89,6 +97,8 @@ def _played(
     flags: dict[str, Any],
     raise_errors: bool,
     allow_unsandboxed: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
 ) -> Results:
     plan = make_plan(
         _named(bots),
@@ -100,6 +110,8 @@ def _played(
         models=ModelOptions(),
         processes=ProcessOptions(in_process=True, allow_unsandboxed=allow_unsandboxed),
         raise_errors=raise_errors,
+        jobs=jobs,
+        executor=executor,
     )
     if len(plan.games) > 1:
         names = ", ".join(repr(each.name) for each in plan.games)

@@ -67,6 +67,12 @@ class RunOptions:
         Path | None, _path("FOLDER", "Keep each move here. The same command then carries on.")
     ] = None
     watch: Annotated[bool, typer.Option("--watch", help="Serve the run's pages meanwhile.")] = False
+    jobs: Annotated[
+        int | None, typer.Option("-j", "--jobs", min=1, help="Processes to play in.  [default: every core]")
+    ] = None
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+    ] = None
     in_process: Annotated[
         bool, typer.Option("--in-process", help="Run your Python files in this process, for a debugger.")
     ] = False

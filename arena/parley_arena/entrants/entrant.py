@@ -51,8 +51,9 @@ class Entrant:
     def turn_taker(self, raise_errors: bool = False) -> TurnTaker:
         if isinstance(self.bot, InChild):
             return self.bot
-        is_code = self.origin.spec is not None and Spec.parse(self.origin.spec).is_code
-        return InProcess(self.bot, self.name, seeds_globals=is_code, raise_errors=raise_errors)
+        spec = Spec.parse(self.origin.spec or "")
+        is_own = spec.is_code or spec.is_plugin
+        return InProcess(self.bot, self.name, seeds_globals=is_own, raise_errors=raise_errors)
 
     def seed(self, of_the_run: int | None) -> int | None:
         return of_the_run if self.origin.seed is None else self.origin.seed
@@ -79,7 +80,7 @@ async def running(
         try:
             async with room:
                 ready = await child.load(settings, entrant.seed(settings.seed), repeats_scenarios)
-            return _with_traits(entrant, ready.traits, rulebook)
+            return with_traits(entrant, ready.traits, rulebook)
         except Refusal as refusal:
             if refusal.code == "unavailable":
                 raise
@@ -132,7 +133,7 @@ class Questioner:
         return move
 
 
-def _with_traits(entrant: Entrant, traits: BotTraits, rulebook: Rulebook) -> Entrant:
+def with_traits(entrant: Entrant, traits: BotTraits, rulebook: Rulebook) -> Entrant:
     require_plays(entrant.name, traits, rulebook.game.name, Plugins())
     if traits.role not in (None, *rulebook.roles.values()):
         raise Refusal(

@@ -12,6 +12,7 @@ from pathlib import Path
 import msgspec
 
 from parley_arena.entrants.entrant import Entrant
+from parley_arena.entrants.luck import reseed
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.negmas import adapted
 from parley_arena.entrants.python_bots import load_bot
@@ -55,6 +56,10 @@ class ProcessOptions:
     start_seconds: float | None = None
     allow_unsandboxed: bool = False
 
+    @property
+    def own_start_seconds(self) -> float:
+        return self.start_seconds or _OWN_START_SECONDS
+
 
 def load_entrant(given: Given, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
     """One that plays in this process. With a rulebook, a bot that doesn't play its game is refused."""
@@ -85,6 +90,7 @@ class Loader(ExitStack):
         echo: Callable[[str, str], None] | None = None,
         own_folders: Iterable[Path] = (),
         all_given: Iterable[Given] = (),
+        seed: int | None = None,
     ) -> None:
         """`echo` gets an entry's name and what it prints. `own_folders` are the command's, and no entries.
 
@@ -102,6 +108,7 @@ class Loader(ExitStack):
         self._options = options
         self._warn = warn
         self._echo = echo
+        self._seed = seed
         self._own_folders = [folder.resolve() for folder in own_folders]
         specs = (Spec.parse(each) for each in all_given if isinstance(each, str))
         self._private = self._own_folders + [Path(spec.source) for spec in specs if spec.is_handed_in]
@@ -112,8 +119,15 @@ class Loader(ExitStack):
         spec = Spec.parse(given) if isinstance(given, str) else None
         if spec and spec.is_handed_in:
             return self._unpack(_whole(spec), self.names.take(name or spec.name), spec)
-        if spec and spec.is_code and (spec.needs_a_process or not self._options.in_process):
+        is_own = spec and spec.is_code
+        if spec and is_own and (spec.needs_a_process or not self._options.in_process):
             return self._in_child(str(given), self.names.take(name or spec.name))
+        return self.load_here(given, name)
+
+    def load_here(self, given: Given, name: str | None = None) -> Entrant:
+        """One that plays in this process. What it draws as it loads is the same as in any other."""
+        if self._seed is not None:
+            reseed(b"%d" % self._seed)
         entrant = load_entrant(given, self._models, self._rulebook)
         return replace(entrant, name=self.names.take(name or entrant.name))
 
@@ -150,9 +164,7 @@ class Loader(ExitStack):
     def _in_child(self, text: str, name: str) -> Entrant:
         spec = Spec.parse(text)
         command = host_command(Setup(spec.source, spec.arguments, name, handed_in=False), self._python)
-        program = Program(
-            name=name, command=command, start_seconds=self._options.start_seconds or _OWN_START_SECONDS
-        )
+        program = Program(name=name, command=command, start_seconds=self._options.own_start_seconds)
         return Entrant(name, InChild(program), origin=_origin_of(text, None))
 
     def _unpack(self, files: Iterable[File], name: str, spec: Spec) -> Entrant:

@@ -56,6 +56,12 @@ class Spec:
         )
 
     @property
+    def is_plugin(self) -> bool:
+        """It is a bot that another package has installed."""
+        installed = Plugins().bots.entry_points.get(self.source)
+        return installed is not None and not installed.module.startswith("parley_bots.")
+
+    @property
     def file(self) -> Path | None:
         """Of code that is the user's own, and not installed."""
         module = self.source if self.source.endswith((".py", *JAVASCRIPT)) else self.source.rpartition(":")[0]

@@ -2,6 +2,7 @@
 
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,6 +49,9 @@ class Plan:
     models: ModelOptions
     processes: ProcessOptions
     raise_errors: bool = False
+    jobs: int | None = None
+    """The most batches that are played at once. With None, one here, or as many as the executor takes."""
+    executor: Executor | None = None
 
 
 def make_plan(
@@ -61,8 +65,12 @@ def make_plan(
     models: ModelOptions,
     processes: ProcessOptions,
     raise_errors: bool = False,
+    jobs: int | None = None,
+    executor: Executor | None = None,
 ) -> Plan:
     """What is given beats the study's file, `config`. `flags` are settings; None leaves one as it is."""
+    if jobs is not None and jobs < 1:
+        raise Refusal("bad_setting", f"jobs is a number of processes, 1 or more, and not {jobs}")
     study, chosen = Study(config), list(entrants)
     if not chosen:
         listed = study.entrants + (study.against if against is None else [])
@@ -100,6 +108,8 @@ def make_plan(
         models,
         processes,
         raise_errors,
+        jobs,
+        executor,
     )
 
 

@@ -2,7 +2,8 @@
 
 import json
 import sys
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
+from dataclasses import replace
 from os.path import isfile
 from pathlib import Path
 from typing import Annotated
@@ -13,6 +14,7 @@ import typer
 from parley_arena.entrants.loader import ProcessOptions
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.specs import SPEC_HELP
+from parley_arena.runs.batches.pools import dask_executor, usable_cores
 from parley_arena.runs.execution import INTERRUPTED, Command, carry_out, opening_prompt
 from parley_arena.runs.outputs import Outputs
 from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, Plan, make_plan
@@ -105,6 +107,7 @@ def _plan(
         },
         usual_matches=usual_matches,
         models=models,
+        jobs=given.jobs or (None if given.in_process or given.dask else usable_cores()),
         processes=ProcessOptions(
             given.in_process, given.python, given.memory_mb, given.start_seconds, given.allow_unsandboxed
         ),
@@ -121,8 +124,10 @@ def _play(plan: Plan, given: RunOptions) -> None:
     # Whatever a bot in this process prints must stay out of the JSON.
     with (
         redirect_stdout(sys.stderr if given.as_json else sys.stdout),
+        dask_executor(given.dask) if given.dask else nullcontext() as executor,
         ProgressBar(len(plan.games) > 1) as bar,
     ):
+        plan = replace(plan, executor=executor)
         played = carry_out(plan, Command(outputs, warn, None if given.out else Echo(), bar.show, given.watch))
     if given.as_json:
         by_game = {name: results.to_dict() for name, results in played.items()}

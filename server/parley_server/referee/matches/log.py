@@ -16,6 +16,19 @@ Cause = Literal["absent", "disqualified", "replaced", "time called", "ended earl
 VOIDED_BY_HOST = "voided by the host"
 
 
+class Ticket(Struct, array_like=True, frozen=True, gc=False):
+    """All that it takes to deal a match, beside the tournament's settings and its secret."""
+
+    number: int
+    stage: int
+    lineup: Lineup
+    repeat: int
+
+    @property
+    def key(self) -> MatchKey:
+        return self.stage, self.lineup, self.repeat
+
+
 class _Stored(Struct, array_like=True, omit_defaults=True, frozen=True, gc=False):
     pass
 

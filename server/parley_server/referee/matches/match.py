@@ -4,11 +4,13 @@ from collections.abc import Callable
 from itertools import takewhile
 from typing import Any
 
+from msgspec import Raw, json
+
 from parley_protocol import Seat, limits
 from parley_protocol.match import MatchState, finite
 from parley_protocol.names import match_id
 from parley_protocol.records import Ending
-from parley_server.referee.matches.log import Deal, MatchLog, Play, Stop
+from parley_server.referee.matches.log import Deal, MatchLog, Play, Stop, Ticket
 from parley_server.referee.rulebook import Rulebook
 
 
@@ -27,6 +29,12 @@ class Match(MatchState):
         if scenario is None:
             scenario = rulebook.scenario_decoder.decode(deal.scenario)
         super().__init__(rulebook.game, rulebook.config, scenario)
+
+    @classmethod
+    def dealt(cls, rulebook: Rulebook, ticket: Ticket, wall: float) -> "Match":
+        scenario = rulebook.scenario(*ticket.key, ticket.number)
+        deal = Deal(*ticket.key, Raw(json.encode(scenario)), round(wall, 3))
+        return cls(rulebook, ticket.number, deal, scenario)
 
     @classmethod
     def replay(cls, rulebook: Rulebook, log: MatchLog, mute: Callable[[str], bool] | None = None) -> "Match":
