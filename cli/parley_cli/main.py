@@ -99,9 +99,10 @@ def _parley(version: bool = typer.Option(False, "--version", help="Print the ver
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        # A name that the terminal can't show is no reason to stop.
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write a file or a pipe in its code page. What a terminal can't show is escaped.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
         _take_settings_from_env_file()
         app()

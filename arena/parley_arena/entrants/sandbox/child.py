@@ -116,7 +116,6 @@ class _Turns(InProcess):
 
 def main() -> None:
     setup, pipes = msgspec.json.decode(sys.argv[1], type=Setup), _Pipes()
-    sys.argv[:] = [setup.source]
     try:
         bot = _load(setup)
         ready = Ready(_max_matches(bot, setup), traits_of(bot, Plugins()), changes=True)
@@ -150,15 +149,22 @@ async def _serve(turns: _Turns, pipes: _Pipes) -> None:
 
 
 def _load(setup: Setup) -> Bot:
-    if setup.handed_in:
-        # After the standard library, but before any installed package with the name of one of its modules.
-        sys.path[:0] = [str(Path(os.__file__).parent), str(Path.cwd())]
-    elif (file := Path(setup.source.partition(".py")[0] + ".py")).is_file():
-        sys.path[:0] = [str(Path(os.__file__).parent), str(file.resolve().parent)]
     if seed := os.environ.get(SEED_VARIABLE):
         seed_globals(seed.encode())
-    _let_pickles_find(Path(setup.source.partition(".py")[0]).name)
+    prepare_to_load(setup.source, setup.handed_in)
     return load_bot(setup.source, setup.arguments)
+
+
+def prepare_to_load(source: str, handed_in: bool = False) -> None:
+    """Make this process look to a bot's file as it would if the file had been run by itself."""
+    sys.argv[:] = [source]
+    stem = source.partition(".py")[0]
+    if handed_in:
+        # After the standard library, but before any installed package with the name of one of its modules.
+        sys.path[:0] = [str(Path(os.__file__).parent), str(Path.cwd())]
+    elif (file := Path(f"{stem}.py")).is_file():
+        sys.path[:0] = [str(Path(os.__file__).parent), str(file.resolve().parent)]
+    _let_pickles_find(Path(stem).name)
 
 
 def _let_pickles_find(module: str) -> None:
