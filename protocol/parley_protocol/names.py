@@ -45,6 +45,11 @@ def house_name(bot: str) -> str:
     return HOUSE_PREFIX + bot
 
 
+def entry_connection(key: str) -> str:
+    """The name under which a worker connects one handed-in entry. Its author's own name stays free."""
+    return f"{HOUSE_PREFIX}entry-{key}"
+
+
 def is_house(name: str) -> bool:
     return name.startswith(HOUSE_PREFIX)
 

@@ -59,10 +59,16 @@ class Budget(Struct):
     calls: int
 
 
+class WorkerClaim(Struct):
+    is_servers_own: bool = False
+    """It plays only what no other worker has ever taken, or what the host has handed back."""
+
+
 class CallCount(Struct):
     """A worker's count, which it reports before each call. A total, so that reporting twice is harmless."""
 
     worker: str
+    """Empty for the server's own."""
     calls: Calls
     model_failing: bool = False
 
@@ -70,3 +76,7 @@ class CallCount(Struct):
 class Clearance(Struct):
     status: Status
     within_cap: bool
+
+
+class WorkerStatus(Struct):
+    is_servers_own: bool

@@ -52,6 +52,8 @@ class MatchRecord(Struct, kw_only=True):
     """Why the match was cut short from outside."""
     waiting: dict[str, int | None] = {}
     """The seats that owe a move, with the milliseconds they have left; null while the clock is stopped."""
+    versions: dict[str, int] = {}
+    """In a ladder, by seat, which version of a handed-in entry played."""
 
 
 class MyMatch(MatchRecord, kw_only=True):

@@ -12,16 +12,12 @@ Obstacle = Literal[
     "no worker",
     "no calls left",
     "model failing",
-    "held elsewhere",
     "old token",
     "on trial",
     "loses turns",
     "cannot start",
 ]
-"""`held elsewhere`: another tournament's worker has the name's one connection.
-
-The last three are about an upload's trial.
-"""
+"""The last three are about an upload's trial."""
 
 
 class IssuedToken(Struct):
@@ -96,3 +92,5 @@ class MyStatus(Attendee, kw_only=True):
     standing: Standing | None
     may_submit: bool = False
     """A prompt or an upload would be accepted now, if the tournament takes that kind."""
+    versions: list[Upload] = []
+    """All that they handed in to a ladder, oldest first."""

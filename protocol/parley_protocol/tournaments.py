@@ -1,5 +1,6 @@
 """Tournaments as hosts create them and as everyone sees them."""
 
+from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
@@ -45,6 +46,10 @@ AuditAction = Literal[
     "replace",
     "bring back",
     "publish",
+    "new version",
+    "close",
+    "move close",
+    "unvoid",
 ]
 """Stored in audit logs, so only ever add to these."""
 
@@ -90,6 +95,16 @@ class Settings(Struct, frozen=True, kw_only=True):
     """The most characters in a strategy prompt."""
     uploads: bool = False
     """Entrants may upload a program for the host's worker to run."""
+    uploads_per_day: Annotated[int, Meta(ge=0, le=1_000)] = 5
+    """In a ladder, how often in 24 hours an entrant may replace an upload or a prompt."""
+    ladder_matches: Annotated[int, Meta(ge=1, le=limits.SCHEDULED_MATCHES)] = 500
+    """In a ladder, the scored matches after which an entry plays only those who need more."""
+    closes_at: str | None = None
+    """When a ladder ends by itself, in ISO 8601 with an offset."""
+    entry_code: Annotated[str, Meta(min_length=1, max_length=200)] | None = None
+    """Whoever is not on the roster must sign up with it. Only the host is shown it."""
+    names_per_token: Annotated[int, Meta(ge=1, le=limits.ENTRANTS)] = 10
+    """How many names one self-chosen token may enter."""
     seed: int | None = None
     """Makes the scenarios repeatable, and guessable: for tests, never for a contest."""
     people: bool = False
@@ -100,6 +115,10 @@ class Settings(Struct, frozen=True, kw_only=True):
     def __post_init__(self) -> None:
         if not self.move_seconds:
             force_setattr(self, "move_seconds", 600 if self.people else 10)
+
+    @property
+    def closing_time(self) -> float | None:
+        return None if self.closes_at is None else datetime.fromisoformat(self.closes_at).timestamp()
 
     @property
     def grace_seconds(self) -> float:
@@ -139,6 +158,8 @@ class Standing(Struct, kw_only=True):
     matches_to_rank: int = 0
     usage: UsageTotal | None = None
     """What its moves took of a language model, by its own account, in every stage."""
+    version: int | None = None
+    """In a ladder, the handed-in version whose record this is."""
 
 
 class Summary(Struct, kw_only=True):
@@ -154,6 +175,8 @@ class Summary(Struct, kw_only=True):
     played: int
     scheduled: int
     created_at: float
+    has_late_upload: bool = False
+    """It is finished, and a latecomer's upload waits for its trial."""
 
 
 class Secret(Struct):
@@ -202,7 +225,12 @@ class TournamentInfo(Summary, kw_only=True):
     repeats_scenarios: bool = False
     """Its matches are dealt from fixed scenarios."""
     is_ending: bool = False
-    """The host has ended this ladder, and its last matches are in play."""
+    """This ladder has closed, and its last matches before the end or the final are in play."""
+    awaits_end: bool = False
+    """Nothing is left to play. The host must confirm the end, after which nobody can be reinstated."""
+    needs_code: bool = False
+    closing_time: float | None = None
+    """`closes_at`, in seconds since 1970."""
     is_private: bool = False
     """It is a finished lesson, not yet published. Only its students and host get its names and secret."""
 

@@ -8,13 +8,14 @@ from msgspec import Meta, Struct
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
+from parley_protocol.tournaments import Standing
 
 SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".zip")
 CAUSE_LENGTH = 500
 _FILENAME_BYTES = 200
 
 Verdict = Literal["works", "loses turns", "cannot start"]
-"""One that cannot start counts as a bot that is away. The others are played."""
+"""A ladder plays only what works. Elsewhere, one that cannot start counts as a bot that is away."""
 
 
 def check_upload(filename: str, content: bytes) -> None:
@@ -47,9 +48,14 @@ class Trial(Struct):
 
 
 class Upload(Struct, kw_only=True):
+    """One version of what an entrant handed in. A prompt has no file name, hash or trial."""
+
     name: str
+    kind: Literal["prompt", "upload"] = "upload"
+    version: int = 1
+    """It counts up only in a ladder."""
     key: str
-    """Of this version. It leads to its file and its logs."""
+    """It leads to its file and its logs. Empty once those are discarded."""
     filename: str
     size: int
     sha256: str
@@ -57,7 +63,9 @@ class Upload(Struct, kw_only=True):
     trial: Trial | None = None
     """Null until a worker has tried it."""
     in_play: bool = False
-    """Its author is in a tournament that has started, and is not disqualified."""
+    """It is the version that plays for an entrant of a tournament that has started."""
+    standing: Standing | None = None
+    """In a ladder, its own record, with no rank. Only `versions` of an entrant's status has it."""
 
 
 class Uploads(Struct):

@@ -8,7 +8,7 @@ from parley_bots.classic import thirds
 from parley_bots.llm import ModelSettings, ModelUnusable
 from parley_bots.llm import model as model_module
 from tests.hosting.events import bearer, enrol, gated, read, rows, verified, when
-from tests.support.gemini import HANG, agreeable, failure
+from tests.support.gemini import agreeable, failure
 from tests.support.live import HOST, HOST_TOKEN, token_of, until
 
 
@@ -71,20 +71,6 @@ async def test_a_bad_key_shows_before_the_start(live, gemini):
     with pytest.raises(ModelUnusable):
         await start_worker(live)
     await ada_is(live, "model failing")
-
-
-async def test_a_name_that_another_tournament_s_worker_holds_is_not_ready_and_is_dealt_nothing(live, gemini):
-    gemini.answer = lambda asked: HANG
-    await live.create("other", house=["thirds"])
-    await (await live.raw_bot("ada", join="other")).socket.close()
-    await live.create(prompts=True, house=["thirds"])
-    await submit(live, "ada")
-    await set_cap(live, 1_000)
-    await live.control("start")
-    start_worker(live)
-    await ada_is(live, None)
-    await ada_is(live, "held elsewhere", "other")
-    assert (await live.control("start", "other"))["live"] == 0
 
 
 @pytest.mark.parametrize("is_listed", [True, False], ids=["submits, then is admitted", "the other way round"])

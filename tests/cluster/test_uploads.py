@@ -6,9 +6,8 @@ from parley_arena import worker as worker_module
 from parley_bots.classic import thirds
 from parley_bots.llm import ModelSettings
 from parley_protocol import limits
-from parley_server.accounts.identities import stand_in_token
 from tests.cluster.test_nodes import owner_and_other, pair, start_node  # noqa: F401
-from tests.support.live import HOST, HOST_TOKEN, until
+from tests.support.live import HOST
 from tests.support.uploads import AGREEABLE, ROOT, as_entrant, logs, start_worker, trial_of, upload
 
 
@@ -32,16 +31,3 @@ async def test_bots_prompts_and_uploads_meet_whichever_node_each_uses(pair, gemi
     await asyncio.gather(worker, connected)
     assert [(row["matches"], row["faults"]) for row in (await other.info())["standings"]] == [(6, 0)] * 4
     assert await logs(owner, "ada") == {"trial": "from ada\n", "play": "from ada\n"}
-
-
-@pytest.mark.slow
-async def test_an_authors_own_bot_on_another_node_does_not_take_the_name_from_the_worker(pair):  # noqa: F811
-    owner, other = await owner_and_other(pair, uploads=True, matches_per_pair=2)
-    await upload(owner, "ada")
-    await owner.raw_bot("bob")
-    worker = await owner.raw_bot("ada", token=stand_in_token(HOST_TOKEN, "ada", "t"))
-    await until(lambda: other.server.services.node.referee.presence.is_connected("ada"))
-    own = await other.raw_bot("ada", join=None)
-    assert "holds the name until t is over" in (await own.expect("error"))["message"]
-    await owner.control("start")
-    await worker.expect("turn")

@@ -61,8 +61,8 @@ async def test_a_ladder_takes_newcomers_and_corrects_for_the_opponents_met(live)
     await when(live, lambda info: "donor" not in info["connected"])
     await live.sdk_bot("newcomer", taking(0.5), max_matches=2)
     await when(live, lambda info: rows(info)["newcomer"]["matches"] >= 40)
-    await live.control("end")
-    await when(live, lambda info: info["status"] == "finished")
+    # The donor may have left in mid-match, and this clock stands still.
+    await live.control("end", now=True)
     table = rows(await verified(live))
     assert table["newcomer"]["correction"] > 0
     assert table["newcomer"]["correction"] > table["veteran"]["correction"]

@@ -15,7 +15,9 @@ async def test_a_renamed_entrant_keeps_token_columns_place_and_prompt(live):
     bot = await live.raw_bot("Adaa", token=token)
     await live.control("rename", name="adaa", to="Ada")
     assert "changed this name to 'Ada'" in (await bot.expect("error"))["message"]
-    assert await turned_away(live, "Adaa", token) == "this token is for the name 'Ada', not 'Adaa'"
+    assert await turned_away(live, "Adah", token) == "this token is for the name 'Ada', not 'Adah'"
+    assert (await read(live, "/api/me?name=Adaa", bearer(token))).json()["name"] == "Ada"
+    await live.raw_bot("Adaa", token=token)
     seen = [(name, each["columns"], each["joined"]) for name, each in (await attendance(live)).items()]
     assert seen == [("Ada", {"id": "1"}, True), ("Bo", {"id": "2"}, False)]
     assert (await read(live, "/api/tournaments/t/prompt", bearer(token))).json()["prompt"] == "Be firm."

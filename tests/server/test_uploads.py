@@ -6,13 +6,13 @@ import pytest
 
 from parley_bots.classic import linear, thirds
 from parley_protocol import limits
-from parley_server.accounts.identities import stand_in_token
-from tests.support.live import HOST, HOST_TOKEN, live_server, token_of, until
+from tests.support.live import HOST, live_server, until
 from tests.support.uploads import (
     AGREEABLE,
     ROOT,
     as_entrant,
     bearer,
+    connect_entry,
     logs,
     report_trial,
     upload,
@@ -193,31 +193,12 @@ async def test_a_latecomer_on_the_roster_mends_an_upload_until_admitted(live):
     assert (await upload(live, "bob", token=tokens["bob"])).status_code == 409
 
 
-async def test_a_newcomer_to_a_ladder_may_replace_only_an_upload_that_cannot_start(live):
-    await live.create(uploads=True, format="ladder", house=["thirds"])
-    await upload(live, "early")
-    await live.control("start")
-    await upload(live, "late")
-    for name in ("early", "late"):
-        await report_trial(live, name, "cannot start")
-    assert (await upload(live, "early")).status_code == 409
-    assert (await upload(live, "late")).is_success
-    await report_trial(live, "late")
-    assert (await upload(live, "late")).status_code == 409
-
-
-async def test_an_authors_own_bot_cannot_take_the_name_from_the_worker(live):
+async def test_an_author_practises_while_the_worker_plays_their_upload(live):
     await live.create(uploads=True, matches_per_pair=2)
-    await upload(live, "ada")
-    early, _ = await live.raw_bot("ada"), await live.raw_bot("bob")
-    worker = await live.raw_bot("ada", token=stand_in_token(HOST_TOKEN, "ada", "t"))
-    assert "holds the name until t is over" in (await early.expect("error"))["message"]
-    late = await live.wire()
-    await late.send(type="hello", protocol=1, name="ada", token=token_of("ada"))
-    refused = await late.expect("error")
-    assert refused["code"] == "unauthorized" and "holds the name until t is over" in refused["message"]
+    key = (await upload(live, "ada")).json()["key"]
+    await live.raw_bot("bob")
+    worker, own = await connect_entry(live, key), await live.raw_bot("ada")
     await live.control("start")
-    await worker.expect("turn")
-    await worker.socket.close()
-    await until(lambda: "ada" not in live.server.services.bots.by_name)
-    await live.raw_bot("ada", join=None)
+    await own.send(type="practice", game="challenge", matches=2, seat="A")
+    assert not (await own.skip_to("turn"))["match"].startswith("t.")
+    assert (await worker.expect("turn"))["match"].startswith("t.")

@@ -6,6 +6,8 @@ from functools import cache
 
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.worker import Worker
+from parley_protocol.names import entry_connection
+from parley_server.accounts.identities import stand_in_token
 from tests.support.live import HOST, HOST_TOKEN, token_of, until
 
 ROOT = "/api/tournaments/t"
@@ -52,6 +54,11 @@ async def report_trial(live, name, verdict="works", cause="", log="", role=None)
     key = (await uploads(live))[name]["key"]
     reply = await live.http.put(f"{ROOT}/uploads/{key}/trial", json=body, headers=HOST)
     assert reply.is_success, reply.text
+
+
+def connect_entry(live, key):
+    name = entry_connection(key)
+    return live.raw_bot(name, join=None, token=stand_in_token(HOST_TOKEN, name))
 
 
 @cache

@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Mapping
+from datetime import date
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -45,6 +46,8 @@ def merged_settings(
         raise Refusal("bad_message", 'a tournament needs an id: give one, or put id = "spring" in its file')
     if isinstance(fields.get("game"), str | RuleSet):
         fields["game"] = rule_set_name(fields["game"])
+    if isinstance(fields.get("closes_at"), date):
+        fields["closes_at"] = fields["closes_at"].isoformat()
     try:
         settings = msgspec.convert(fields, Settings)
     except msgspec.ValidationError as error:

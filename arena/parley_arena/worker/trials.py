@@ -1,4 +1,4 @@
-"""An upload's trial: a match in each seat against house bots, on scenarios that are not the tournament's."""
+"""An upload's trial: a match in each seat against house bots, with values that are not the tournament's."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -26,13 +26,14 @@ _SEED = 1
 
 
 class Trials:
-    def __init__(self, settings: Settings) -> None:
-        """`settings` are the tournament's public ones, which hold none of its scenarios."""
+    def __init__(self, settings: Settings, scenario: object) -> None:
+        """`settings` are the tournament's public ones, and `scenario` is its own with made-up secrets."""
         self.settings = Settings(
             id=TRIAL,
             format=TRIAL,
             game=settings.game,
             rules=settings.rules,
+            scenario=scenario,
             move_seconds=settings.move_seconds,
             bank_seconds=settings.bank_seconds,
             blind=settings.blind,
@@ -40,11 +41,10 @@ class Trials:
             seed=_SEED,
         )
         try:
-            self.rulebook = rulebook_of(self.settings)
+            rulebook_of(self.settings)
         except Refusal:
             # Rules that were fitted to the host's own scenario may allow no other.
-            self.settings = replace(self.settings, rules={})
-            self.rulebook = rulebook_of(self.settings)
+            self.settings = replace(self.settings, rules={}, scenario=None)
 
     async def play(self, entrant: Entrant) -> Trial:
         """The entrant has started."""

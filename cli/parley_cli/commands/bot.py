@@ -17,6 +17,7 @@ from parley_arena.runs.settings import rulebook_as_played, rulebook_of
 from parley_arena.runs.study import Study
 from parley_arena.worker.jobs import Work
 from parley_cli import models
+from parley_cli.entrant import CodeOption, sign_up
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import console, say, show_warnings, standings_table, warn
 from parley_cli.output.usage import describe_usage, print_usage
@@ -38,6 +39,7 @@ def bot(
     token: Annotated[str | None, typer.Option(help="From the host; else one is made and remembered.")] = None,
     tournament: Annotated[str | None, typer.Option(help="The tournament to enter.")] = None,
     role: Annotated[str | None, typer.Option(help="The role to enter as, such as mediator.")] = None,
+    code: CodeOption = None,
     practice: Annotated[str | None, typer.Option(help="A rule set to practise instead.")] = None,
     against: Annotated[str | None, typer.Option(help="The house bot to practise against.")] = None,
     matches: Annotated[int, typer.Option(min=1, max=limits.PRACTICE_MATCHES, help="Of practice.")] = 10,
@@ -65,6 +67,8 @@ def bot(
 
     async def play(entrant: Entrant) -> None:
         own_name, own_role = name or entrant.name, role or entrant.traits.role
+        if tournament:
+            sign_up(server, tournament, own_name, token, code, own_role)
         client = Client(
             entrant.bot,
             server=server,

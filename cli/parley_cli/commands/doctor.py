@@ -136,10 +136,6 @@ def _check_entry(info: TournamentInfo, me: MyStatus | None) -> str:
             raise Refusal("bad_file", f"{me.upload.trial.describe(me.upload.filename)}; /enter has its log")
         return f"{me.name} has an upload in {info.id}, which the host runs"
     if me and me.joined:
-        if me.obstacle == "held elsewhere":
-            raise Refusal(
-                "unavailable", f"another tournament's worker is connected as {me.name}; tell the host"
-            )
         if me.obstacle == "old token":
             raise Refusal(
                 "unavailable", f"{me.name}'s bot is connected with a token that no longer works here"

@@ -3,19 +3,24 @@
 import asyncio
 import logging
 import os
+import shlex
 import sys
 from collections.abc import Iterator
+from functools import cache, partial
 from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
 import typer
 
+from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.hosting.api import host_token, host_token_file
+from parley_arena.hosting.own_worker import keep_worker_running
 from parley_arena.hosting.process import allow_many_open_files, run_async
 from parley_arena.hosting.server import full_server
 from parley_arena.mediation.retention import DAYS_KEPT, Retention
 from parley_cli.addresses import network_addresses, public_origin
+from parley_cli.sandbox_options import UnsandboxedOption
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import rule_set_name
@@ -60,6 +65,14 @@ def serve(
             help="Delete a council's mediation after this long; 0 keeps them.",
         ),
     ] = DAYS_KEPT,
+    worker: Annotated[
+        bool, typer.Option(help="Play uploads and prompts here. A node of a cluster never does.")
+    ] = True,
+    worker_options: Annotated[
+        str,
+        typer.Option(envvar="PARLEY_WORKER_OPTIONS", help='Those of `parley worker`, as in "--model NAME".'),
+    ] = "",
+    allow_unsandboxed: UnsandboxedOption = False,
     log_format: Annotated[LogFormat, typer.Option(envvar="PARLEY_LOG_FORMAT")] = "text",
     log_level: Annotated[
         Literal["info", "warning", "error"], typer.Option(envvar="PARLEY_LOG_LEVEL")
@@ -71,6 +84,11 @@ def serve(
     start_logging(log_format, log_level)
     for spec in game or ():
         rule_set_name(spec)
+    try:
+        arguments = shlex.split(worker_options) + ["--allow-unsandboxed"] * allow_unsandboxed
+    except ValueError as error:
+        raise Refusal("bad_setting", f"--worker-options: {error}") from None
+    has_worker = worker and not bus
     options = Options(
         db=db,
         bus=bus,
@@ -80,6 +98,8 @@ def serve(
         tls=tls_context(tls_cert, tls_key) if tls_cert else None,
         host_token=host_token(create=True),
     )
+    if has_worker:
+        options.upload_warning = cache(partial(_lack_of_sandbox, "--allow-unsandboxed" in arguments))
     if len(options.host_token) < limits.TOKEN_MIN_LENGTH:
         print(f"Warning: the host token should have {limits.TOKEN_MIN_LENGTH} characters or more.")
     _allow_many_connections()
@@ -89,15 +109,29 @@ def serve(
             log_event("plugin left out", logging.WARNING, problem=problem)
     # A commit needs the GIL back after each statement, and would wait 5 ms each time for a busy loop.
     sys.setswitchinterval(0.0005)
-    run_async(_serve(options, Retention(keep_mediations)), stopped_status=0)
+    run_async(
+        _serve(options, Retention(keep_mediations), arguments if has_worker else None), stopped_status=0
+    )
 
 
-async def _serve(options: Options, retention: Retention) -> None:
+def _lack_of_sandbox(allow_unsandboxed: bool) -> str | None:
+    try:
+        Sandbox().require(allow_unsandboxed)
+    except Refusal as refusal:
+        return f"This server can't run uploads, so they will wait for a worker that can: {refusal.message}."
+    return None
+
+
+async def _serve(options: Options, retention: Retention, worker_arguments: list[str] | None) -> None:
     async with full_server(options, retention=retention) as server:
         log_event("server started", url=server.front_url)
         print(*_directions(server), sep="\n", flush=True)
         try:
-            await asyncio.Future()
+            await (
+                asyncio.Future()
+                if worker_arguments is None
+                else keep_worker_running(server, worker_arguments)
+            )
         finally:
             log_event("server stopping")
 
@@ -107,6 +141,8 @@ def _directions(server: Server) -> Iterator[str]:
     token = "PARLEY_HOST_TOKEN" if os.environ.get("PARLEY_HOST_TOKEN") else host_token_file()
     yield f"Parley is serving at {server.front_url}"
     yield f"The host console is at {url}/host, and the host token is in {token}"
+    if not server.options.bus:
+        yield f"This link signs you in once, within an hour: {url}/host#{server.services.sign_in_link.code}"
     if not server.services.beyond_loopback:
         yield "Only this machine can connect; --host 0.0.0.0 lets others in. To enter a bot:"
     else:

@@ -11,7 +11,7 @@ from parley_arena.entrants.submissions.main_file import EXECUTABLE, is_code_save
 from parley_arena.entrants.submissions.upload import Packed, pack
 from parley_arena.hosting.api import Api, route
 from parley_bots.prompted import example_names, read_strategy
-from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
+from parley_cli.entrant import CodeOption, NameOption, TokenOption, as_entrant, naming, sign_up
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import plain, say
 from parley_protocol.errors import Refusal
@@ -30,10 +30,12 @@ def submit(
     server: ServerOption = DEFAULT_SERVER,
     name: NameOption = None,
     token: TokenOption = None,
+    code: CodeOption = None,
     wait: Annotated[bool, typer.Option(help="Wait for a program's trial, and fail if it does.")] = True,
 ) -> None:
     """Hand in a prompt or a program, for the host to play. Submit again to replace it."""
     packed = pack(Path(entry)) if _may_be_a_program(entry) else None
+    sign_up(server, tournament, name, token, code)
     if packed is None or packed.is_prompt:
         prompt = _text_of(packed) if packed else read_strategy(entry, limit=None)
         try:
@@ -67,7 +69,7 @@ def _text_of(packed: Packed) -> str:
 def _submit_prompt(api: Api, tournament: str, submission: Submission) -> None:
     entry = api.call("PUT", route("tournaments", tournament, "prompt"), Prompt, submission)
     if entry.admitted:
-        fate = "is final" if entry.frozen else "can be replaced until the start"
+        fate = "is final" if entry.frozen else "can still be replaced"
         say(f"{entry.name} has entered {tournament}. The prompt {fate}.")
     else:
         say(f"{tournament} has started. The prompt is kept, and plays once the host admits {entry.name}.")
@@ -76,7 +78,10 @@ def _submit_prompt(api: Api, tournament: str, submission: Submission) -> None:
 def _submit_program(api: Api, tournament: str, packed: Packed, name: str | None) -> Upload:
     query = urlencode({"filename": packed.filename, "name": name or ""})
     upload = api.call("PUT", f"{route('tournaments', tournament, 'upload')}?{query}", Upload, packed.content)
-    if _status(api, tournament, upload).joined:
+    status = _status(api, tournament, upload)
+    if status.versions:
+        say(f"This is version {upload.version} of {upload.name}. It plays once its trial works.")
+    elif status.joined:
         fate = "is final, unless it cannot start" if upload.in_play else "can be replaced until the start"
         say(f"{upload.name} has entered {tournament}. The upload {fate}.")
     else:

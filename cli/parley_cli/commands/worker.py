@@ -1,6 +1,11 @@
 """`parley worker`."""
 
 import logging
+import os
+import signal
+import sys
+import threading
+from functools import cache, partial
 from typing import Annotated
 
 import typer
@@ -9,7 +14,7 @@ from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.entrants.sandbox.program import Limits
 from parley_arena.hosting.api import Api, host_token, route
 from parley_arena.hosting.process import run_async
-from parley_arena.worker import Worker
+from parley_arena.worker import EveryTournament, Worker
 from parley_bots.llm import ModelSettings
 from parley_cli import models
 from parley_cli.options import ServerOption
@@ -24,7 +29,7 @@ from parley_sdk.address import DEFAULT_SERVER
 
 
 def worker(
-    id: Annotated[str, typer.Argument(help="A tournament that allows prompts or uploads.")],
+    id: Annotated[str | None, typer.Argument(help="One tournament; every one, if left out.")] = None,
     server: ServerOption = DEFAULT_SERVER,
     max_calls: Annotated[
         int | None,
@@ -45,13 +50,41 @@ def worker(
     memory_mb: MemoryOption = Limits.memory_mb,
     start_seconds: StartOption = None,
     allow_unsandboxed: UnsandboxedOption = False,
+    servers_own: Annotated[bool, typer.Option("--servers-own", hidden=True)] = False,
 ) -> None:
-    """Play a tournament's prompts on the host's key, and run its uploads, until it is over."""
+    """Play prompts on the host's key, and run uploads, in place of the server's own worker."""
     show_warnings()
-    logging.getLogger(Worker.__module__).setLevel(logging.INFO)
+    logging.getLogger(Worker.__module__).setLevel(logging.WARNING if servers_own else logging.INFO)
+    load_model = partial(
+        ModelSettings.load,
+        *(provider, model, thinking, base_url),
+        temperature=temperature,
+        max_tokens=max_tokens,
+        price=price,
+    )
+    find_sandbox = cache(
+        partial(Sandbox, python, Limits(memory_mb, start_seconds=start_seconds or Limits.start_seconds))
+    )
+
+    def load_sandbox() -> Sandbox:
+        find_sandbox().require(allow_unsandboxed)
+        return find_sandbox()
+
     api = Api(server, host_token())
+    if id is None:
+        if estimate or max_calls is not None:
+            raise typer.BadParameter("each tournament has a cap of its own, so give its id")
+        if servers_own:
+            threading.Thread(target=_end_with_the_server, daemon=True).start()
+        api.get(route("host"), dict)
+        say(f"Playing the prompts and uploads of every tournament at {api.url}.")
+        run_async(
+            EveryTournament(server, host_token(), load_model, concurrency, load_sandbox, servers_own).run()
+        )
+        return
     takes = api.get(route("tournaments", id), TournamentInfo).settings
-    settings = sandbox = None
+    sandbox = load_sandbox() if takes.uploads and not estimate else None
+    settings = None
     if takes.prompts or estimate or max_calls is not None:
         budget = _budget(api, id, max_calls)
         print(_describe(id, budget), flush=True)
@@ -59,14 +92,9 @@ def worker(
             return
         if budget.cap is None:
             raise Refusal("bad_message", "set a cap on model calls first, with --max-calls N")
-        settings = ModelSettings.load(
-            provider, model, thinking, base_url, temperature=temperature, max_tokens=max_tokens, price=price
-        )
+        settings = load_model()
         say(f"Playing them with {settings.model} from the start of {id} until its end.")
-    if takes.uploads:
-        limits = Limits(memory_mb, start_seconds=start_seconds or Limits.start_seconds)
-        sandbox = Sandbox(python, limits)
-        sandbox.require(allow_unsandboxed)
+    if sandbox:
         say(f"Each upload gets its trial at once, and plays from the start of {id} until its end.")
     player = Worker(server, host_token(), id, settings, concurrency, sandbox)
     try:
@@ -76,8 +104,13 @@ def worker(
         raise Refusal("unavailable", f"{stop} {waiting} wait until a worker runs again.") from None
     finally:
         if settings:
-            print(describe_usage(player.usage, settings.price and player.usage.cost(settings.price)))
+            print(describe_usage(player.usage, player.usage.total_cost))
     print(f"{id} is over.")
+
+
+def _end_with_the_server() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _budget(api: Api, tournament: str, cap: int | None) -> Budget:

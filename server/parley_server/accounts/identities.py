@@ -10,11 +10,13 @@ from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
 from parley_protocol.rosters import Listing
+from parley_server.referee.entrants import Credentials
 from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 from parley_server.store import Store
 
@@ -36,6 +38,8 @@ class Identity(Struct):
     since: float = 0
     """When a roster took the name from its claimant, whose notes stay theirs."""
     version: int = 1
+    spellings: dict[str, str] = {}
+    """By tournament, for those that had finished when its spelling was corrected."""
 
 
 class Place(Struct):
@@ -49,6 +53,8 @@ class Place(Struct):
     token_hash: str | None
     """Null while revoked."""
     version: int = 1
+    former: list[str] = []
+    """The `name_key` of each name that the host has corrected to this one."""
 
     @property
     def listing(self) -> Listing:
@@ -60,6 +66,8 @@ class Pointer(Struct):
 
     roster: str | None = None
     version: int = 1
+    is_kept: bool = False
+    """Its roster was deleted while the name was in another tournament, so the token stands by itself."""
 
 
 class Bar(Struct):
@@ -104,10 +112,9 @@ def hash_token(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def stand_in_token(host_token: str, name: str, tournament: str | None = None) -> str:
-    """Lets a process of the host's play under one name: everywhere, or a worker in its one tournament."""
-    proof = hmac.new(host_token.encode(), f"stand-in {name_key(name)}".encode(), "sha256").hexdigest()
-    return f"{proof}.{tournament}" if tournament else proof
+def stand_in_token(host_token: str, name: str) -> str:
+    """Lets a process of the host's play under one name."""
+    return hmac.new(host_token.encode(), f"stand-in {name_key(name)}".encode(), "sha256").hexdigest()
 
 
 def identity_address(name: str) -> Address:
@@ -147,16 +154,24 @@ class Identities:
     async def is_on_roster(self, tournament: str, name: str) -> bool:
         return await self.listing(tournament, name) == "listed"
 
+    async def credentials(self, tournament: str, caller: Caller, code: str | None = None) -> Credentials:
+        if caller.run_by_host or await self.is_on_roster(tournament, caller.name):
+            return Credentials(invited=True)
+        claimed = await self._store.documents(pointer_address(caller.token_hash, "")[0])
+        return Credentials(False, frozenset(claimed), code)
+
     async def sign_in(self, name: str, token: str) -> Caller:
         """Check a `hello`. The first with a free name claims it."""
         name = clean_name(name)
         _check_length(token)
         identity, presented = await self.find(name), hash_token(token)
-        only = token.partition(".")[2] or None
-        if hmac.compare_digest(presented, hash_token(stand_in_token(self._host_token, name, only))):
-            return Caller(identity.name if identity else name, Scope(run_by_host=True, only=only))
+        if hmac.compare_digest(presented, hash_token(stand_in_token(self._host_token, name))):
+            return Caller(identity.name if identity else name, Scope(run_by_host=True))
         _check_not_house(name)
-        return await self._prove(identity or await self._claim(name, presented), presented)
+        if caller := identity and await self._holder(identity, presented):
+            return caller
+        renamed = await self._renamed_holder(name, presented)
+        return renamed or await self._prove(identity or await self._claim(name, presented), presented)
 
     async def claim_in(self, tournament: str, token: str, name: str | None) -> Caller:
         """As `identify_in`, but a free name is claimed."""
@@ -168,12 +183,14 @@ class Identities:
         """As `identify`, for whatever belongs to one tournament."""
         caller = await self.identify(token, name)
         caller.require_access(tournament)
-        return caller
+        return await self._as_spelled_in(tournament, caller)
 
     async def holders_in(self, tournament: str, token: str) -> list[Caller]:
         """Every name that the token proves in that tournament. An unknown token has none."""
         return [
-            each for each in await self._holders(hash_token(token)) if tournament not in each.scope.barred
+            await self._as_spelled_in(tournament, each)
+            for each in await self._holders(hash_token(token))
+            if tournament not in each.scope.barred
         ]
 
     async def identify(self, token: str, name: str | None = None) -> Caller:
@@ -184,8 +201,9 @@ class Identities:
         presented = hash_token(token)
         if name is not None:
             _check_not_house(name := clean_name(name))
+            if renamed := await self._renamed_holder(name, presented):
+                return renamed
             if not (identity := await self.find(name)):
-                await self._check_not_issued_to_another(name, presented)
                 raise Refusal("not_found", f"the name {name!r} is on no roster, and no bot has used it")
             return await self._prove(identity, presented)
         holders = await self._holders(presented)
@@ -196,8 +214,11 @@ class Identities:
             raise Refusal("bad_message", f"several names use this token, so give the name too: {names}")
         return holders[0]
 
+    async def _as_spelled_in(self, tournament: str, caller: Caller) -> Caller:
+        identity = await self.find(caller.name)
+        return replace(caller, name=identity.spellings.get(tournament, caller.name)) if identity else caller
+
     async def _claim(self, name: str, presented: str) -> Identity:
-        await self._check_not_issued_to_another(name, presented)
         # The pointer first: one that leads nowhere is harmless, and a claim without one can't be found.
         await self._store.add_document(*pointer_address(presented, name), msgspec.json.encode(Pointer()))
         claim = msgspec.json.encode(Identity(name, presented))
@@ -207,7 +228,6 @@ class Identities:
     async def _prove(self, identity: Identity, presented: str) -> Caller:
         if caller := await self._holder(identity, presented):
             return caller
-        await self._check_not_issued_to_another(identity.name, presented)
         if identity.claim_hash:
             problem = "belongs to another token; use that, or another name"
         elif await self._read(pointer_address(presented, identity.name), Pointer):
@@ -216,11 +236,20 @@ class Identities:
             problem = "is on a roster, so it needs the token that the host issued for it"
         raise Refusal("unauthorized", f"the name {identity.name!r} {problem}")
 
-    async def _check_not_issued_to_another(self, name: str, presented: str) -> None:
-        """A student who forgets or mistypes their name learns so, and claims no name by accident."""
-        for holder in await self._holders(presented):
-            if holder.roster:
-                raise Refusal("unauthorized", f"this token is for the name {holder.name!r}, not {name!r}")
+    async def _renamed_holder(self, name: str, presented: str) -> Caller | None:
+        """A roster's token works under a name that was since corrected. Any other name is refused.
+
+        So a student who mistypes their name learns so, and claims no name by accident.
+        """
+        for key, stored in (await self._store.documents(pointer_address(presented, "")[0])).items():
+            roster = msgspec.json.decode(stored, type=Pointer).roster
+            place = await self._read(place_address(roster, key), Place) if roster else None
+            if place and place.token_hash == presented and key != name_key(name):
+                if name_key(name) not in place.former:
+                    raise Refusal("unauthorized", f"this token is for the name {place.name!r}, not {name!r}")
+                identity = await self.find(key)
+                return await self._holder(identity, presented) if identity else None
+        return None
 
     async def _holders(self, presented: str) -> list[Caller]:
         collection, _ = pointer_address(presented, "")
@@ -237,9 +266,11 @@ class Identities:
             if pointer and (roster := pointer.roster):
                 place = await self._read(place_address(roster, identity.name), Place)
                 known = place.token_hash if place else None
+            elif pointer and pointer.is_kept:
+                known = presented
         if known is None or not hmac.compare_digest(presented, known):
             return None
-        bars = await self._store.documents(bar_address("", identity.name)[0]) if roster else {}
+        bars = {} if identity.claim_hash else await self._store.documents(bar_address("", identity.name)[0])
         scope = Scope(barred=frozenset(bars.keys() - {roster}))
         return Caller(identity.name, scope, presented, roster, identity.since)
 

@@ -2,7 +2,7 @@
 
 import secrets
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
@@ -11,8 +11,9 @@ from msgspec.structs import replace
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import set_apart, write_csv
-from parley_protocol.names import name_key
+from parley_protocol.names import is_house, name_key
 from parley_protocol.rosters import Attendance, Handout, IssuedToken, RosterPreview
+from parley_protocol.tournaments import TournamentInfo
 from parley_server.accounts.identities import (
     REVOCATIONS,
     Address,
@@ -29,6 +30,7 @@ from parley_server.accounts.identities import (
     pointer_address,
 )
 from parley_server.accounts.roster_file import RosterFile, roster_name
+from parley_server.accounts.roster_matching import match_rows
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.referee.entrants import suggestion
@@ -67,6 +69,9 @@ class _Edit:
         # The prefix keeps a spreadsheet from taking a token for a number.
         token = f"parley_{secrets.token_hex(16)}"
         self.add(replace(place, token_hash=hash_token(token)))
+        self.list_token(place, token)
+
+    def list_token(self, place: Place, token: str) -> None:
         self._issued.append(IssuedToken(place.name, token, place.columns))
         self._separator = place.separator
 
@@ -82,7 +87,7 @@ class _Edit:
         if holder is None:
             self.documents[identity_address(name)] = Identity(name, None)
         elif holder.claim_hash:
-            self.documents[identity_address(name)] = Identity(holder.name, None, since=time.time())
+            self.documents[identity_address(name)] = replace(holder, claim_hash=None, since=time.time())
             message = f"{holder.name} is now on a roster, so it needs the token that the host issued for it"
             self.revocations.append(Revocation(holder.name, holder.claim_hash, message))
             return True
@@ -112,35 +117,46 @@ class Roster:
         places = {key: msgspec.json.decode(value, type=Place) for key, value in stored.items()}
         return dict(sorted(places.items(), key=lambda item: item[1].order))
 
-    async def upload(self, file: RosterFile) -> Handout:
-        """New names get tokens. Names already listed keep theirs, and take the file's columns."""
+    async def upload(self, file: RosterFile, corrections: Mapping[str, str]) -> Handout:
+        """New people get tokens. Those already listed keep their names and tokens, and take the columns."""
         async with self._identities.editing_rosters:
             places, edit = await self.places(), _Edit(self._tournament)
-            new = [name for name in file.rows if name_key(name) not in places]
-            if (total := len(places) + len(new)) > limits.ENTRANTS:
+            matched = match_rows(file, places, corrections)
+            if (total := len(places) + len(matched.new)) > limits.ENTRANTS:
                 raise Refusal("too_large", f"that makes {total} names, and the limit is {limits.ENTRANTS}")
-            kept, displaced = [], []
-            last = max((place.order for place in places.values()), default=-1)
-            for name, columns in file.rows.items():
-                if place := places.pop(name_key(name), None):
-                    edit.keep(replace(place, columns=place.columns | columns, separator=file.separator))
-                    kept.append(name)
-            for order, name in enumerate(new, last + 1):
-                edit.issue(Place(name, file.rows[name], order, file.separator, None))
+            last, displaced = max((place.order for place in places.values()), default=-1), []
+            for typed, place in matched.listed.items():
+                edit.keep(replace(place, columns=place.columns | file.rows[typed], separator=file.separator))
+                del places[name_key(place.name)]
+            for order, (typed, name) in enumerate(matched.new.items(), last + 1):
+                former = list({name_key(typed)} - {name_key(name)})
+                edit.issue(Place(name, file.rows[typed], order, file.separator, None, former=former))
                 if edit.take_name(name, await self._identities.find(name)):
                     displaced.append(name)
-            unused = await self._tournaments.ask(self._tournament, CloseToRoster(len(new), displaced))
+            unused = await self._tournaments.ask(self._tournament, CloseToRoster(len(matched.new), displaced))
             await self._apply(edit)
             await self._submissions.discard(unused)
-        omitted = [place.name for place in places.values()]
-        return replace(edit.handout(), kept=kept, omitted=omitted, displaced=displaced, notices=file.notices)
+        omitted, kept = [place.name for place in places.values()], list(matched.listed)
+        return replace(
+            edit.handout(), kept=kept, omitted=omitted, displaced=displaced, notices=matched.notices
+        )
 
     async def preview(self, file: RosterFile) -> RosterPreview:
         await self._listed([])
-        places = await self.places()
-        return RosterPreview(
-            file.rows, [name for name in file.rows if name_key(name) not in places], file.notices
-        )
+        matched = match_rows(file, await self.places(), {})
+        return RosterPreview(file.rows, list(matched.new), matched.notices)
+
+    async def handout_of(self, tokens: Iterable[str]) -> Handout:
+        """Those of the tokens that still work, with the names and the columns as they are now."""
+        by_hash, edit = {hash_token(token): token for token in tokens}, _Edit(self._tournament)
+        for place in (await self.places()).values():
+            if place.token_hash in by_hash:
+                edit.list_token(place, by_hash[place.token_hash])
+        return edit.handout()
+
+    async def revoked(self) -> list[str]:
+        places = (await self.places()).values()
+        return [await self._as_known(place.name) for place in places if not place.token_hash]
 
     async def remove(self, names: Sequence[str], reason: str) -> None:
         async with self._identities.editing_rosters:
@@ -156,24 +172,64 @@ class Roster:
         """The token, the columns and the entry go with the name."""
         async with self._identities.editing_rosters:
             (place,), edit, to = await self._listed([name]), _Edit(self._tournament), roster_name(to)
-            if name_key(to) in await self.places():
+            if name_key(to) == name_key(place.name):
+                await self._respell(place, to, edit)
+            elif name_key(to) in await self.places():
                 raise Refusal("conflict", f"{to!r} is on the roster already, whatever its case")
-            edit.remove(place, f"changed this name to {to!r}; use that, with the same token")
-            edit.add(replace(place, name=to))
-            if edit.take_name(to, await self._identities.find(to)):
-                raise Refusal("conflict", f"a bot has already claimed the name {to!r}; choose another")
-            rename = Rename(await self._as_known(place.name), await self._as_known(to))
-            await self._tournaments.ask(self._tournament, rename)
+            else:
+                edit.remove(place, f"changed this name to {to!r}; connect again, with the same token")
+                edit.add(replace(place, name=to, former=[*place.former, name_key(place.name)]))
+                if edit.take_name(to, await self._identities.find(to)):
+                    raise Refusal("conflict", f"a bot has already claimed the name {to!r}; choose another")
+                rename = Rename(await self._as_known(place.name), await self._as_known(to))
+                await self._tournaments.ask(self._tournament, rename)
             await self._apply(edit)
 
+    async def _respell(self, place: Place, to: str, edit: _Edit) -> None:
+        """A name has one spelling on the server, so each open tournament that it has entered follows."""
+        identity = await self._identities.find(place.name) or Identity(place.name, None)
+        entered = [each for each in await self._others_in_use() if identity.name in each.entrants]
+        if started := [each.id for each in entered if each.status != "open"]:
+            raise Refusal("conflict", f"{identity.name} is playing in {started[0]}; correct it after that")
+        for tournament in (self._tournament, *(each.id for each in entered)) if to != identity.name else ():
+            await self._tournaments.ask(tournament, Rename(identity.name, to))
+        over = [each.id for each in await self._tournaments.summaries() if each.status == "finished"]
+        spellings = dict.fromkeys(over, identity.name) | identity.spellings
+        edit.documents[identity_address(to)] = replace(identity, name=to, spellings=spellings)
+        edit.keep(replace(place, name=to))
+        message = f"the host changed this name to {to!r}; connect again, with the same token"
+        self._bus.publish(
+            REVOCATIONS, msgspec.json.encode(Revocation(identity.name, place.token_hash, message))
+        )
+
     async def delete_with_tournament(self) -> None:
-        """Its tokens stop working. The names stay reserved, since they may hold notes elsewhere."""
+        """Its tokens stop working, unless their names are in a tournament that is not over.
+
+        The names stay reserved, since they may hold notes elsewhere.
+        """
         async with self._identities.editing_rosters:
-            edit = _Edit(self._tournament)
-            for place in (await self.places()).values():
+            edit, in_use = _Edit(self._tournament), set[str]()
+            for other in await self._others_in_use():
+                in_use.update(map(name_key, other.entrants))
+                in_use.update(await self._store.documents(place_address(other.id, "")[0]))
+            for key, place in (await self.places()).items():
+                if place.token_hash and key in in_use:
+                    edit.documents[pointer_address(place.token_hash, key)] = Pointer(is_kept=True)
+                    place = replace(place, token_hash=None)
                 edit.remove(place, f"deleted {self._tournament}")
             await self._tournaments.delete(self._tournament)
             await self._apply(edit)
+
+    async def _others_in_use(self) -> list[TournamentInfo]:
+        found = []
+        for each in await self._tournaments.summaries():
+            if each.status != "finished" and each.id != self._tournament:
+                try:
+                    found.append(await self._tournaments.ask(each.id, GetInfo()))
+                except Refusal as refusal:
+                    if refusal.code == "unavailable":
+                        raise
+        return found
 
     async def revoke(self, name: str, reason: str) -> None:
         async with self._identities.editing_rosters:
@@ -183,9 +239,13 @@ class Roster:
             await self._apply(edit)
 
     async def reissue(self, names: Sequence[str], reason: str) -> Handout:
+        """An entrant who is not on the roster is added to it, and keeps their entry and their notes."""
         async with self._identities.editing_rosters:
-            places, edit = await self._listed(names), _Edit(self._tournament)
+            places, edit = await self._listed(names, or_entered=True), _Edit(self._tournament)
             for place in places:
+                if (identity := await self._identities.find(place.name)) and identity.claim_hash:
+                    edit.documents[identity_address(place.name)] = replace(identity, claim_hash=None)
+                    place = replace(place, token_hash=identity.claim_hash)
                 edit.revoke(place, "replaced this token with a new one")
                 edit.issue(place)
             subject = "; ".join(place.name for place in places)
@@ -208,10 +268,13 @@ class Roster:
         identity = await self._identities.find(name)
         return identity.name if identity else name
 
-    async def _listed(self, names: Sequence[str]) -> list[Place]:
+    async def _listed(self, names: Sequence[str], or_entered: bool = False) -> list[Place]:
         # A tournament that doesn't exist is the likelier mistake, and is refused here.
-        await self._tournaments.ask(self._tournament, GetInfo())
+        info = await self._tournaments.ask(self._tournament, GetInfo())
         places = await self.places()
+        for name in info.entrants if or_entered else ():
+            if not is_house(name):
+                places.setdefault(name_key(name), Place(name, {}, len(places), ",", None))
         for name in names:
             if name_key(name) not in places:
                 hint = suggestion(name, (place.name for place in places.values()))

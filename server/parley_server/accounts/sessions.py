@@ -40,11 +40,9 @@ class BotSessions:
         bus.subscribe(REVOCATIONS, self._on_revocation)
 
     def check_may_replace(self, name: str, scope: Scope) -> None:
-        """An entrant must not cut off the host's worker, nor a revoked token the bot that plays there."""
+        """A token that was revoked in one tournament must not cut off the bot that plays there."""
         if not (older := self.by_name.get(name)):
             return
-        if older.scope.run_by_host and not scope.run_by_host:
-            raise Refusal("unauthorized", _held_by_worker(name, older.scope))
         if barred := scope.barred - older.scope.barred:
             problem = f"this one no longer works in {', '.join(sorted(barred))}"
             raise Refusal("unauthorized", f"{name!r} is connected with a newer token; {problem}")
@@ -61,18 +59,9 @@ class BotSessions:
 
     def replace(self, by: Presence) -> None:
         if older := self.by_name.get(by.name):
-            cause = f"a newer connection signed in as {by.name}"
-            if by.scope.run_by_host and not older.scope.run_by_host:
-                cause = _held_by_worker(by.name, by.scope)
-            older.close(Refusal("replaced", cause))
+            older.close(Refusal("replaced", f"a newer connection signed in as {by.name}"))
 
     def _on_revocation(self, payload: bytes) -> None:
         revocation = msgspec.json.decode(payload, type=Revocation)
         if session := self.by_name.get(revocation.name):
             session.on_revocation(revocation)
-
-
-def _held_by_worker(name: str, scope: Scope) -> str:
-    return (
-        f"the host is playing what {name} handed in, and holds the name until {scope.only or 'that'} is over"
-    )

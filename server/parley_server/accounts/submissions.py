@@ -9,6 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from parley_protocol.errors import Refusal
+from parley_server.referee.entrants import Credentials
 from parley_server.referee.requests import Request
 from parley_server.referee.requests.entries import HandIn, SubmissionKind, Withdraw
 from parley_server.referee.state import HostedEntry
@@ -61,10 +62,14 @@ class Submissions:
         stored = await self._store.document(*self._address(kind, key))
         return None if stored is None else msgspec.json.decode(stored, type=kind)
 
-    async def hand_in(self, name: str, invited: bool, entry: HostedEntry, document: Document) -> str:
+    async def hand_in(
+        self, name: str, credentials: Credentials, entry: HostedEntry, document: Document
+    ) -> str:
         """Returns the key that the entry is given."""
         key = secrets.token_hex(12)
-        await self.discard(await self.attach(key, document, HandIn(name, invited, replace(entry, key=key))))
+        await self.discard(
+            await self.attach(key, document, HandIn(name, credentials, replace(entry, key=key)))
+        )
         return key
 
     async def withdraw(self, name: str, invited: bool, kind: SubmissionKind) -> None:

@@ -10,6 +10,7 @@ from typing import Any
 from parley_protocol.plugins import Plugins
 from parley_server.accounts.identities import Identities
 from parley_server.accounts.sessions import BotSessions
+from parley_server.accounts.sign_in_link import SignInLink
 from parley_server.assembly.backends import open_backends
 from parley_server.gateway.app import build_app
 from parley_server.gateway.listening import WebServer, is_loopback, listen, local_url
@@ -39,6 +40,8 @@ class Options:
     start_house_bot: Callable[[str, str], None] | None = None
     """Given the server's URL and a house bot's name, gets that bot to connect. Called until it has."""
     describe_house_bot: Describe | None = None
+    upload_warning: Callable[[], str | None] = lambda: None
+    """Why the server's own worker can't run uploads. It may take a second."""
     routers: Sequence[Router] = ()
     """Routes that need something from the layers above."""
 
@@ -85,6 +88,8 @@ async def serve(options: Options) -> AsyncIterator[Server]:
             metrics=metrics,
             public_url=options.public_url,
             beyond_loopback=options.public_url is not None or not is_loopback(front),
+            sign_in_link=SignInLink(options.host_token),
+            upload_warning=options.upload_warning,
         )
         cluster = join_cluster and join_cluster(
             node, tournaments, services.bots, options.clock, options.host_token

@@ -50,7 +50,6 @@ class Directory:
             self._on_change(Presence(name, ended.session))
 
 
-def _precedence(connection: Presence) -> tuple[bool, int, float, str]:
-    """No entrant takes the name from the host's worker, and no revoked token from one that wasn't."""
-    scope = connection.scope
-    return scope.run_by_host, -len(scope.barred), connection.opened_at, connection.session
+def _precedence(connection: Presence) -> tuple[int, float, str]:
+    """No revoked token takes the name from one that wasn't."""
+    return -len(connection.scope.barred), connection.opened_at, connection.session

@@ -47,7 +47,7 @@ def header_of(
         audit=[
             entry if recorder.with_reasons else replace(entry, reason="")
             for entry in state.audit
-            if entrant is None or entry.action == "void"
+            if entrant is None or entry.action in ("void", "unvoid")
         ],
         entrant=entrant,
         seed=state.settings.seed if run or state.status == "finished" else None,
@@ -56,6 +56,10 @@ def header_of(
             name: entry.sha256
             for name, entry in state.hosted.items()
             if entry.sha256 and name in state.entrants and entrant in (None, name)
+        },
+        versions={
+            name: [each if entrant in (None, name) else replace(each, sha256=None) for each in played]
+            for name, played in state.played_versions.items()
         },
         cases=[each.first_match for each in state.rounds if state.case_per_round],
         run=run,

@@ -88,7 +88,7 @@ class BotSession:
         assert self._caller
         if self._caller.token_hash == revocation.token_hash:
             self.close(Refusal("unauthorized", revocation.message))
-        elif self._caller.roster and revocation.tournament and revocation.tournament != self._caller.roster:
+        elif revocation.tournament and revocation.tournament != self._caller.roster:
             self._bar_from({revocation.tournament})
 
     async def catch_up(self) -> None:
@@ -204,12 +204,11 @@ class BotSession:
 
     async def _join(self, caller: Caller, join: Join) -> None:
         caller.require_access(join.tournament)
-        identities = self._services.identities
-        invited = caller.run_by_host or await identities.is_on_roster(join.tournament, caller.name)
+        credentials = await self._services.identities.credentials(join.tournament, caller)
         # First, since `finished` may arrive before the reply does.
         self._unfinished.add(join.tournament)
         try:
-            entry = Enter(caller.name, join.role, invited, join.wait)
+            entry = Enter(caller.name, join.role, credentials, join.wait)
             await self._services.tournaments.ask(join.tournament, entry)
         except Refusal as refusal:
             self._unfinished.discard(join.tournament)

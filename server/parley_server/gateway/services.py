@@ -1,5 +1,6 @@
 """What every connection and route works with."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -7,6 +8,7 @@ from parley_protocol.plugins import Plugins
 from parley_server.accounts.identities import Identities
 from parley_server.accounts.roster import Roster
 from parley_server.accounts.sessions import BotSessions
+from parley_server.accounts.sign_in_link import SignInLink
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.gateway.watch import Feeds
@@ -43,6 +45,8 @@ class Services:
     public_url: str | None
     beyond_loopback: bool
     """Other machines can reach the server, directly or through a proxy."""
+    sign_in_link: SignInLink
+    upload_warning: Callable[[], str | None]
     cluster: ClusterStatus | None = None
     analyses: Analyses = field(default_factory=Analyses)
 

@@ -20,6 +20,21 @@ def disqualified_after(audit: Iterable[AuditEntry]) -> list[str]:
     return list(names)
 
 
+def voided_after(audit: Iterable[AuditEntry]) -> dict[str, str]:
+    """The host's reason for each void that stands, by the match's id."""
+    reasons = {}
+    for entry in audit:
+        if entry.action == "void":
+            reasons[entry.subject] = entry.reason
+        elif entry.action == "unvoid":
+            reasons.pop(entry.subject, None)
+    return reasons
+
+
+def disqualified_in_play(audit: Iterable[AuditEntry]) -> list[str]:
+    return disqualified_after(dropwhile(lambda entry: entry.action != "start", audit))
+
+
 def admitted_since(audit: Sequence[AuditEntry], action: AuditAction) -> set[str] | None:
     """Who has been let in since the latest such action, and was not in at the time. None without one."""
     latest = next((at for at in reversed(range(len(audit))) if audit[at].action == action), None)

@@ -1,6 +1,7 @@
 """The state of a new tournament, practice or mediation, before it is first stored."""
 
 from collections.abc import Mapping
+from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -41,8 +42,11 @@ def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wal
         rulebook.game.start(rulebook.config, rulebook.scenario(0, (), 0))
     except ValueError as error:
         raise Refusal("bad_message", f"rules: {error}") from None
-    if settings.finalists == 1 or (settings.finalists and rulebook.format.endless):
-        raise Refusal("bad_message", "a final needs two or more finalists, and a format that ends by itself")
+    if settings.finalists == 1:
+        raise Refusal("bad_message", "a final needs two or more finalists")
+    if settings.entry_code and settings.people:
+        raise Refusal("bad_message", "people join by a link, with no entry code; use a roster instead")
+    check_closing(settings.closes_at, rulebook, wall)
     _check_rounds(settings, rulebook)
     for bot in settings.house:
         plugins.bots.require(bot)
@@ -50,6 +54,22 @@ def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wal
         state = with_house_bot(state, bot, role or rulebook.roles[rulebook.seats[0]])
     is_case = settings.scenario is None and rule_set.game.is_case(config)
     return replace(state, case_per_round=is_case and rulebook.format.in_rounds)
+
+
+def check_closing(closes_at: str | None, rulebook: Rulebook, wall: float) -> None:
+    if closes_at is None:
+        return
+    if not rulebook.format.endless:
+        raise Refusal("bad_message", "closes_at is for a ladder; other formats end when all is played")
+    try:
+        moment = datetime.fromisoformat(closes_at)
+    except ValueError:
+        moment = None
+    if moment is None or moment.tzinfo is None:
+        example = "such as 2031-06-30T18:00+02:00"
+        raise Refusal("bad_message", f"closes_at needs a date, a time and an offset from UTC, {example}")
+    if moment.timestamp() <= wall:
+        raise Refusal("bad_message", f"closes_at: {closes_at} has passed")
 
 
 def _adopted(game: AnyGame, config: Any, setting: Any) -> Any:

@@ -1,10 +1,13 @@
 """Who is in a tournament, and who may still come in."""
 
+import hmac
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
+
+from msgspec import Struct
 
 from parley_protocol import limits
 from parley_protocol.errors import ErrorCode, Refusal
@@ -12,7 +15,26 @@ from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.state import EVERYONE, HostedEntry
+from parley_server.referee.state import EVERYONE, HostedEntry, TournamentState
+
+
+class Credentials(Struct, frozen=True):
+    """What the gateway knows of someone who asks to enter."""
+
+    invited: bool = False
+    """The name is on the roster, or the host vouches for it."""
+    same_token: frozenset[str] = frozenset()
+    """The `name_key` of each name that its token has claimed."""
+    code: str | None = None
+
+
+def check_code(state: TournamentState, given: str | None) -> None:
+    """Case and outer spaces don't matter, since a code is copied from a slide."""
+    code, identifier = state.settings.entry_code, state.settings.id
+    if code and not given:
+        raise Refusal("closed", f"{identifier} needs its entry code: sign up at /enter, or give --code")
+    if code and not hmac.compare_digest(name_key(code).encode(), name_key(given or "").encode()):
+        raise Refusal("closed", f"that is not the entry code of {identifier}")
 
 
 class Entrants:
@@ -49,15 +71,15 @@ class Entrants:
             hint = suggestion(name, self._state.entrants)
         raise Refusal("not_found", f"{name!r} has not entered {self._id}{hint}")
 
-    def enter(self, name: str, role: str | None, invited: bool, waits: bool = False) -> None:
+    def enter(self, name: str, role: str | None, credentials: Credentials, waits: bool = False) -> None:
         """Enter a name at its own request, unless it is in already."""
         state = self._state
         if name in state.disqualified:
             raise Refusal("closed", f"{name} was disqualified from {self._id}")
         if name in state.entrants:
             return
-        if state.settings.closed and not invited:
-            raise Refusal("closed", f"{self._id} is closed to a roster, and {name} is not on it")
+        if not credentials.invited:
+            self._check_stranger(name, credentials)
         if not self.is_entry_open:
             code: ErrorCode = "not_admitted" if waits else "closed"
             raise Refusal(code, f"{self._id} has started; its host can still admit {name}")
@@ -108,14 +130,24 @@ class Entrants:
             raise Refusal("conflict", f"{new} has already entered {self._id}")
         if old in state.disqualified or old in state.muted:
             raise Refusal("conflict", f"{old} is disqualified or muted; undo that first")
-        role, entry = state.entrants.get(old), state.hosted.get(old)
+        role = state.entrants.get(old)
+        self._owner.move_entries(old, new)
         self.remove([old], f"renamed to {new}")
         if role:
-            self._add(new, role, "admit", f"renamed from {old}", entry)
+            self._add(new, role, "admit", f"renamed from {old}")
 
     def admit_local(self, name: str, role: str | None, sha256: str | None) -> None:
         """Enter one of a local run's entrants."""
         self._add(name, role, "admit", entry=HostedEntry("local", sha256=sha256))
+
+    def _check_stranger(self, name: str, credentials: Credentials) -> None:
+        settings = self._state.settings
+        if settings.closed:
+            raise Refusal("closed", f"{self._id} is closed to a roster, and {name} is not on it")
+        check_code(self._state, credentials.code)
+        most, names = settings.names_per_token, credentials.same_token
+        if len(names) > most and len(names.intersection(map(name_key, self._state.entrants))) >= most:
+            raise Refusal("closed", f"one token may enter at most {most} of the names in {self._id}")
 
     def _require_not_started(self) -> None:
         if self._state.status != "open":

@@ -10,7 +10,15 @@ from msgspec.structs import asdict, force_setattr, replace
 from parley_protocol.tournaments import AuditAction, AuditEntry
 from parley_protocol.uploads import Trial
 from parley_server.referee.matches.log import VOIDED_BY_HOST, Lineup
-from parley_server.referee.state import EVERYONE, RANKINGS, HostedEntry, Round, TournamentState, hash_secret
+from parley_server.referee.state import (
+    EVERYONE,
+    RANKINGS,
+    HostedEntry,
+    PlayedVersion,
+    Round,
+    TournamentState,
+    hash_secret,
+)
 
 T = TypeVar("T")
 
@@ -62,11 +70,19 @@ class StateOwner:
             name,
             reason,
             entrants=_without_key(state.entrants, name),
-            hosted=_without_key(state.hosted, name),
+            **self._entries_moved(name, None),
             disqualified=_without(state.disqualified, name),
             muted=_without(state.muted, name),
             sitting_out=_without(state.sitting_out, name),
         )
+
+    def leave_out(self, name: str, reason: str) -> None:
+        """As `remove`, but what it handed in is kept for when it is admitted."""
+        self._change("remove", name, reason, entrants=_without_key(self.state.entrants, name))
+
+    def move_entries(self, old: str, new: str) -> None:
+        """The caller then removes the old name, which is what the audit log shows."""
+        self._set(self._entries_moved(old, new))
 
     def mute(self, name: str, reason: str) -> None:
         self._change("mute", name, reason, muted=[*_without(self.state.muted, name), name])
@@ -82,19 +98,49 @@ class StateOwner:
     # Hosted entries
 
     def hand_in(self, name: str, entry: HostedEntry) -> None:
-        action: AuditAction = "prompt" if entry.kind == "prompt" else "upload"
-        self._change(action, name, hosted={**self.state.hosted, name: entry})
+        self._change(_handing_in(entry), name, hosted={**self.state.hosted, name: entry})
+
+    def add_version(self, name: str, entry: HostedEntry) -> None:
+        """The files of the other versions that don't play are given up."""
+        others = [replace(each, key="") for each in self.state.other_versions.get(name, ())]
+        self._change(
+            _handing_in(entry), name, other_versions={**self.state.other_versions, name: [*others, entry]}
+        )
+
+    def promote(self, name: str, entry: HostedEntry, first_match: int) -> None:
+        state, played = self.state, PlayedVersion(entry.version, first_match, entry.sha256)
+        others = [each for each in state.versions_of(name) if each.version != entry.version]
+        self._change(
+            "new version",
+            name,
+            hosted={**state.hosted, name: entry},
+            other_versions={**state.other_versions, name: others},
+            played_versions={**state.played_versions, name: [*state.played_versions.get(name, ()), played]},
+        )
 
     def withdraw(self, name: str) -> None:
         action: AuditAction = "withdraw prompt" if self.state.hosted_as(name, "prompt") else "withdraw upload"
-        self._change(action, name, hosted=_without_key(self.state.hosted, name))
+        self._change(action, name, "", **self._entries_moved(name, None))
 
-    def record_trial(self, name: str, trial: Trial, role: str | None) -> None:
+    def record_trial(self, name: str, key: str, trial: Trial, role: str | None) -> None:
+        def tried(entry: HostedEntry) -> HostedEntry:
+            return replace(entry, trial=trial) if entry.key == key else entry
+
         state = self.state
-        hosted = {**state.hosted, name: replace(state.hosted[name], trial=trial)}
-        self._change(
-            "trial", name, hosted=hosted, entrants={**state.entrants, name: role} if role else state.entrants
-        )
+        if name in state.other_versions:
+            others = list(map(tried, state.other_versions[name]))
+            self._set({"other_versions": {**state.other_versions, name: others}})
+        if name in state.hosted:
+            self._set({"hosted": {**state.hosted, name: tried(state.hosted[name])}})
+        self._change("trial", name, entrants={**state.entrants, name: role} if role else state.entrants)
+
+    def _entries_moved(self, old: str, new: str | None) -> dict[str, object]:
+        """The tables of what was handed in, with one name changed, or with None taken out."""
+        tables = {each: getattr(self.state, each) for each in ("hosted", "other_versions", "played_versions")}
+        return {
+            field: _without_key(table, old) | ({new: table[old]} if new and old in table else {})
+            for field, table in tables.items()
+        }
 
     # The course of play
 
@@ -113,6 +159,15 @@ class StateOwner:
     def end(self, reason: str) -> None:
         self._change("end", reason=reason, is_ending=True)
 
+    def close(self, reason: str) -> None:
+        """A ladder's time is up. Unlike `end`, this leaves its final to be played."""
+        self._change("close", reason=reason, is_ending=True)
+
+    def move_close(self, closes_at: str | None) -> None:
+        self._change(
+            "move close", closes_at or "", settings=replace(self.state.settings, closes_at=closes_at)
+        )
+
     def finish(self, reason: str) -> None:
         self._change("finish", reason=reason, status="finished", finished_at=self._wall(), is_ending=False)
 
@@ -121,6 +176,10 @@ class StateOwner:
 
     def void(self, match: str, number: int, reason: str) -> None:
         self._change("void", match, reason, voided={**self.state.voided, number: VOIDED_BY_HOST})
+
+    def unvoid(self, match: str, number: int, reason: str) -> None:
+        voided = {each: why for each, why in self.state.voided.items() if each != number}
+        self._change("unvoid", match, reason, voided=voided)
 
     def set_finalists(self, names: Sequence[str]) -> None:
         self._change("final", finalists=names)
@@ -171,6 +230,10 @@ class StateOwner:
     def _set(self, fields: Mapping[str, object]) -> None:
         for name, value in fields.items():
             force_setattr(self.state, name, value)
+
+
+def _handing_in(entry: HostedEntry) -> AuditAction:
+    return "prompt" if entry.kind == "prompt" else "upload"
 
 
 def _without(names: Iterable[str], name: str) -> list[str]:

@@ -87,7 +87,7 @@ class Referee:
         in_turn = tournaments[first:] + tournaments[:first]
         # Practice gets only the room that they leave.
         for tournament in sorted(in_turn, key=lambda each: each.state.kind != "tournament"):
-            tournament.schedule.wake(freed)
+            tournament.schedule.wake(list(map(tournament.availability.name_on, freed)))
             tournament.advance(has_time)
         return earlier + [effects for tournament in tournaments if (effects := tournament.flush())]
 

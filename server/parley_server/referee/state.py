@@ -2,10 +2,12 @@
 
 import hashlib
 from collections.abc import Mapping, Sequence
+from math import inf
 from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from parley_protocol.names import entry_connection
 from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
 from parley_protocol.uploads import Trial
 from parley_server.referee.matches.log import Lineup
@@ -38,6 +40,21 @@ class HostedEntry(Struct, frozen=True, omit_defaults=True):
     size: int = 0
     submitted_at: float = 0
     trial: Trial | None = None
+    version: int = 1
+
+    @property
+    def works(self) -> bool:
+        """A prompt has no trial."""
+        return self.kind == "prompt" or (self.trial is not None and self.trial.verdict == "works")
+
+
+class PlayedVersion(Struct, frozen=True):
+    """A version that took its entrant's place in a ladder."""
+
+    version: int
+    first_match: int
+    """It played the entrant's matches from this number on, until the next version's."""
+    sha256: str | None = None
 
 
 class Round(Struct, frozen=True):
@@ -59,13 +76,16 @@ class TournamentState(Struct, kw_only=True, frozen=True):
     """In practice, the one seat that the guest asked for."""
     status: Status = "open"
     is_ending: bool = False
-    """The host has ended a ladder, and its last matches are still in play."""
+    """A ladder has closed, and its last matches or its final are still in play."""
     entrants: Mapping[str, str] = {}
     """Each entrant's role, in order of entry."""
     disqualified: Sequence[str] = []
     finalists: Sequence[str] = []
     muted: Sequence[str] = []
     hosted: Mapping[str, HostedEntry] = {}
+    other_versions: Mapping[str, Sequence[HostedEntry]] = {}
+    """In a ladder, those that are not in `hosted`: replaced, failed, or waiting to take over."""
+    played_versions: Mapping[str, Sequence[PlayedVersion]] = {}
     voided: Mapping[int, str] = {}
     """The matches that the host voided after they ended. The audit log has the host's reasons."""
     audit: Sequence[AuditEntry] = []
@@ -116,6 +136,28 @@ class TournamentState(Struct, kw_only=True, frozen=True):
         entry = self.hosted.get(name)
         return entry if entry and entry.kind == kind else None
 
+    def versions_of(self, name: str) -> list[HostedEntry]:
+        """Oldest first."""
+        current = [self.hosted[name]] if name in self.hosted else []
+        return sorted([*self.other_versions.get(name, ()), *current], key=lambda entry: entry.version)
+
+    def entry_of(self, name: str) -> HostedEntry | None:
+        """The version that plays, or else the latest."""
+        return self.hosted.get(name) or next(reversed(self.other_versions.get(name, ())), None)
+
+    def connection_of(self, name: str) -> str:
+        """The name of the connection that plays for an entrant."""
+        entry = self.hosted.get(name)
+        return entry_connection(entry.key) if entry and entry.key else name
+
+    def version_in(self, name: str, match: float = inf) -> PlayedVersion | None:
+        """The one that played that match, or by default the latest."""
+        played = self.played_versions.get(name, ())
+        return next((each for each in reversed(played) if each.first_match <= match), None)
+
+    def player_in(self, name: str, match: float = inf) -> str:
+        return player_key(name, self.version_in(name, match)) if name in self.played_versions else name
+
     def is_awaited(self, name: str) -> bool:
         """Its matches wait for the host, however long. An upload that cannot start is absent instead."""
         entry = self.hosted.get(name)
@@ -123,6 +165,17 @@ class TournamentState(Struct, kw_only=True, frozen=True):
 
     def is_muted(self, name: str) -> bool:
         return name in self.muted or EVERYONE in self.muted
+
+
+def player_key(name: str, played: PlayedVersion | None) -> str:
+    """What scores are kept under, so that each version has a record of its own. No name has a line break."""
+    if played is None or (played.version, played.first_match) == (1, 0):
+        return name
+    return f"{name}\n{played.version}"
+
+
+def name_of_player(key: str) -> str:
+    return key.partition("\n")[0]
 
 
 def hash_secret(secret: str) -> str:

@@ -14,8 +14,9 @@ from parley_protocol.messages import Answer, Error, Finished, Joined, RefereeMes
 from parley_protocol.names import is_house, match_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import AuditAction, Settings, Status, Summary
-from parley_server.referee.audit import admitted_since
-from parley_server.referee.entrants import Entrants
+from parley_server.referee.audit import admitted_since, disqualified_in_play
+from parley_server.referee.creation import check_closing
+from parley_server.referee.entrants import Credentials, Entrants
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import (
@@ -77,10 +78,13 @@ class Tournament:
         self.timeline = snapshot.timeline
         self.played = snapshot.played
         self.recent: deque[Match] = deque(maxlen=8)
-        self.schedule = Schedule(
-            snapshot.slots, rulebook.format.endless, state.settings.blind, rulebook.order_rng(self.played)
-        )
         self.scoreboard = Scoreboard(state, rulebook, snapshot.cells)
+        lacking = self.scoreboard.lacking if rulebook.format.endless and not state.is_ending else None
+        self.schedule = Schedule(
+            snapshot.slots, lacking, state.settings.blind, rulebook.order_rng(self.played)
+        )
+        self.awaits_end = False
+        """All is played, and finishing would publish a scenario that a disqualified entrant may yet need."""
         self._owner = owner = StateOwner(state, lambda: presence.wall)
         self.stages = Stages(owner, rulebook, self.schedule, self.scoreboard)
         self.availability = Availability(state, presence, rulebook.format.endless)
@@ -127,6 +131,8 @@ class Tournament:
             played=self.played,
             scheduled=self.schedule.scheduled,
             created_at=self.state.created_at,
+            has_late_upload=self.state.status == "finished"
+            and any(each.kind == "upload" and not each.trial for each in self.state.hosted.values()),
         )
 
     # The host's controls
@@ -139,13 +145,16 @@ class Tournament:
         """Moves that were made in an earlier run of this tournament. Each match takes its own when dealt."""
         self._played_before = played
 
-    def start(self) -> None:
+    def start(self, revoked: Iterable[str] = ()) -> None:
         self._require("start", "open")
-        if self.rulebook.format.in_rounds:
-            self._owner.start(self.rounds.plan_first())
-        else:
-            self.stages.plan_main(self.played)
-            self._owner.start(None)
+        with self._owner.all_or_nothing():
+            for name in filter(self.state.entrants.__contains__, revoked):
+                self._owner.leave_out(name, "its token was revoked")
+            if self.rulebook.format.in_rounds:
+                self._owner.start(self.rounds.plan_first())
+            else:
+                self.stages.plan_main(self.played)
+                self._owner.start(None)
         self._run()
 
     def pause(self, reason: str) -> None:
@@ -160,14 +169,24 @@ class Tournament:
     def end(self, reason: str, now: bool) -> None:
         """A ladder's matches in play are finished first, or a bot could stall its bad ones until the end."""
         self._require("end", "open", "running", "paused")
-        if not self.state.is_ending:
-            self._owner.end(reason)
-        if now or not (self.rulebook.format.endless and self.matches.live):
-            self.finish()
+        state, is_ladder = self.state, self.rulebook.format.endless and not self.state.finalists
+        has_final = bool(self.settings.finalists) and state.status != "open"
+        if now or not (is_ladder and (self.matches.live or has_final)):
+            if not self.awaits_end:
+                self._owner.end(reason)
+            self.finish(reason if self.awaits_end else "")
             return
-        self.schedule.cancel(lambda lineup: True)
-        if self.state.status == "paused":
+        if not state.is_ending:
+            (self._owner.close if has_final else self._owner.end)(reason)
+            self.schedule.close()
+        if state.status == "paused":
             self.resume("to finish the matches in play")
+
+    def move_close(self, closes_at: str | None) -> None:
+        if self.state.is_ending or self.state.status == "finished":
+            raise Refusal("conflict", f"{self.settings.id} has closed already")
+        check_closing(closes_at, self.rulebook, self.presence.wall)
+        self._owner.move_close(closes_at)
 
     def publish(self) -> None:
         self._require("publish", "finished")
@@ -180,6 +199,7 @@ class Tournament:
             return
         scheduled_before = self.schedule.scheduled
         self.entrants.admit(name, role, reason)
+        self.awaits_end = False
         self.scoreboard.recount()
         may_reopen = self.state.status == "finished" and self.entrants.takes_latecomers
         if may_reopen and (self.schedule.scheduled > scheduled_before or self._draw_final()):
@@ -213,6 +233,15 @@ class Tournament:
             self.scoreboard.add(Match.replay(self.rulebook, stored), sign=-1)
             self._owner.void(identifier, number, reason)
 
+    def unvoid(self, number: int, stored: MatchLog | None, reason: str) -> None:
+        identifier = match_id(self.settings.id, number)
+        if stored is None or number not in self.state.voided:
+            raise Refusal(
+                "conflict", f"{identifier} was not voided after its end, so it has no result to count"
+            )
+        self.scoreboard.add(Match.replay(self.rulebook, stored))
+        self._owner.unvoid(identifier, number, reason)
+
     def note_restore(self) -> None:
         """The original may have played on after the backup, and published its scenarios and its secret."""
         if self.state.status != "finished":
@@ -221,13 +250,13 @@ class Tournament:
 
     # What bots do
 
-    def join(self, name: str, role: str | None, invited: bool, waits: bool) -> None:
+    def join(self, name: str, role: str | None, credentials: Credentials, waits: bool) -> None:
         """The answer goes by mail, so that it comes before the first turn."""
         self.availability.heard_from(name)
         if self.state.status != "finished":
-            self.entrants.enter(name, role, invited, waits)
+            self.entrants.enter(name, role, credentials, waits)
             self.matches.tell(name, Joined(self.settings.id))
-        elif waits and self.entrants.could_be_admitted(name, invited):
+        elif waits and self.entrants.could_be_admitted(name, credentials.invited):
             raise Refusal("not_admitted", f"{self.settings.id} is over; its host can still admit {name}")
         else:
             self._announce_end([name])
@@ -236,17 +265,23 @@ class Tournament:
         if self.state.status == "finished" and name in self.state.entrants:
             self._announce_end([name])
 
-    def answer(self, name: str, answers: Iterable[Answer], run_by_host: bool) -> None:
-        self.availability.heard_from(name)
+    def answer(self, connection: str, answers: Iterable[Answer], run_by_host: bool) -> None:
+        name = self.availability.name_on(connection)
         if name in self.state.hosted and not run_by_host:
+            reason = f"the host plays your entry in {self.settings.id}"
             for answer in answers:
-                self.matches.turn_away(name, answer, f"the host plays your entry in {self.settings.id}")
+                self.matches.tell(name, Error("stale_turn", reason, answer.match, answer.turn))
         else:
+            self.availability.heard_from(name)
             for answer in answers:
                 self.matches.answer(name, answer)
 
-    def before_presence_changes(self, name: str, scope: Scope | None) -> None:
-        """The name is about to get a connection with this scope, or to lose its connection."""
+    def before_presence_changes(self, connection: str, scope: Scope | None) -> None:
+        """The connection is about to open with this scope, or to close."""
+        name = self.availability.name_on(connection)
+        if self.state.connection_of(name) != connection:
+            # The author of a hosted entry has come or gone.
+            return
         if scope and scope.covers(self.settings.id):
             if name in self.state.entrants and not self.availability.anyone_here():
                 self._wake()
@@ -260,7 +295,7 @@ class Tournament:
     def tick(self, has_time: HasTime) -> None:
         self.matches.tick()
         # Absentees forfeit only when nothing else is left to play, which gives them longest to return.
-        if self.state.status == "running" and not self.matches.live and not self.rulebook.format.endless:
+        if self.state.status == "running" and not self.matches.live and not self.schedule.is_endless:
             self.availability.stop_waiting_for_room(self.schedule.players, self.awake[0])
             for slot, absent in islice(self._walkovers(), _WALKOVERS_PER_TICK):
                 if not (match := self._deal(slot)):
@@ -273,6 +308,8 @@ class Tournament:
 
     def advance(self, has_time: HasTime) -> None:
         """Deal what can be dealt, and move on if the stage is over."""
+        self.close_if_due()
+        self.hosted.promote_ready(self.availability.is_playing)
         while self.state.status == "running":
             has_room = len(self.matches.live) < self.settings.concurrency
             if self._is_over_quota():
@@ -282,13 +319,25 @@ class Tournament:
                     self.matches.open(match, self._played_before.get(match.deal.key, ()))
                 if not has_time():
                     return
-            elif self.played < self.schedule.scheduled:
-                return
-            elif self.state.is_ending:
-                self.finish()
-            elif self.rulebook.format.endless or self.settings.hold_open:
+            elif (
+                self.played < self.schedule.scheduled
+                or self.schedule.is_endless
+                or self.settings.hold_open
+                or self.awaits_end
+            ):
                 return
             elif not (self._pair_again() or self._draw_final()) and self.state.status == "running":
+                self.awaits_end = self._would_publish_too_soon()
+                if not self.awaits_end:
+                    self.finish()
+
+    def close_if_due(self) -> None:
+        if not self.settings.closes_at or self.state.is_ending or self.state.status == "finished":
+            return
+        if self.presence.wall >= (self.settings.closing_time or 0):
+            self._owner.close("its time was up")
+            self.schedule.close()
+            if self.state.status == "open":
                 self.finish()
 
     def finish(self, reason: str = "") -> None:
@@ -296,6 +345,7 @@ class Tournament:
             self.matches.stop(match, Stop("void", "the tournament was ended early", cause="ended early"))
         self.schedule.cancel(lambda lineup: True)
         self._owner.finish(reason)
+        self.awaits_end = False
         self._announce_end(self.state.entrants)
 
     def restart_clocks(self) -> None:
@@ -315,13 +365,17 @@ class Tournament:
 
     def _next_slot(self) -> Slot | None:
         slot = self.schedule.next_playable(self.availability.has_room)
-        if slot or not self.rulebook.format.endless or self.state.is_ending:
+        if slot or not self.schedule.is_endless:
             return slot
         # A few slow bots fall behind, and hold nobody else up.
         may_move_on = (
             4 * len(self.matches.live) < len(self.state.entrants) and self.availability.most_are_idle()
         )
         return self.schedule.first_of_next_lap(self.availability.has_room) if may_move_on else None
+
+    def _would_publish_too_soon(self) -> bool:
+        state = self.state
+        return state.repeats_scenarios and not state.is_ending and bool(disqualified_in_play(state.audit))
 
     def _require(self, verb: str, *allowed: Status) -> None:
         if self.state.status not in allowed:
@@ -382,7 +436,10 @@ class Tournament:
             self.stages.plan_final(self.played, self.state.finalists)
 
     def _pair_again(self) -> bool:
-        added = not (self.state.finalists or self.state.rounds) and self._try_to_plan(self.stages.plan_main)
+        state = self.state
+        added = not (state.finalists or state.rounds or state.is_ending) and self._try_to_plan(
+            self.stages.plan_main
+        )
         if added:
             self._owner.note("pair again")
         return added

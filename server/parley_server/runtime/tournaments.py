@@ -4,7 +4,7 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Container
+from collections.abc import Awaitable, Callable, Container, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import Any, get_type_hints
@@ -77,8 +77,8 @@ class TournamentService:
             await self._node.adopt(identifier)
         self._node.start_house_bots()
 
-    async def start(self, tournament: str) -> None:
-        await self.ask(tournament, Start())
+    async def start(self, tournament: str, revoked: Iterable[str] = ()) -> None:
+        await self.ask(tournament, Start(tuple(revoked)))
         self._node.start_house_bots()
 
     async def is_in_play(self, tournament: str) -> bool:

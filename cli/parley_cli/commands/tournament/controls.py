@@ -1,5 +1,6 @@
 """The host's controls. Each leaves a line in the audit log."""
 
+import sys
 import time
 from datetime import datetime
 from typing import Annotated
@@ -34,7 +35,7 @@ def start(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     # First, since a worker takes a moment after the start to connect its entries.
     entrants = as_host(server).get(route("tournaments", id, "roster"), Attendance).entrants
     info = control(server, id, "start")
-    length = "until you end it" if info.endless else f"{info.scheduled:,}"
+    length = f"until {info.settings.closes_at or 'you end it'}" if info.endless else f"{info.scheduled:,}"
     say(f"{id} has started. Entrants: {len(info.standings)}. Matches: {length}.")
     say(f"Hash of the secret, for entrants to keep: {info.secret_hash}")
     for later in info.later_secrets:
@@ -75,6 +76,11 @@ def admit(
 ) -> None:
     """Enter a name late, even after the end, or reinstate a disqualified one."""
     before = as_host(server).get(route("tournaments", id), TournamentInfo)
+    if before.status == "finished" and before.standings:
+        again = ", and the final is drawn again" * (before.stage == "final")
+        say(f"{id} is over, and {before.standings[0].name} won. This can change that{again}.")
+        if sys.stdin.isatty():
+            typer.confirm(f"Admit {name}?", abort=True)
     info = control(server, id, "admit", name=name, role=role, reason=reason)
     if name_key(name) in set(map(name_key, before.entrants)) - set(map(name_key, before.disqualified)):
         say(f"{name} was in already, so nothing has changed. Forfeited matches are not played again.")
@@ -106,7 +112,7 @@ def _say_who_is_awaited(
     if has_reopened and others:
         say(f"Their matches wait until these connect again: {'; '.join(others)}")
     if has_reopened and any(each.prompted or each.uploaded for each in away):
-        say(f"The prompts and uploads wait for `parley worker {info.id}`.")
+        say(f"If you ran `parley worker {info.id}` yourself, run it again.")
 
 
 @app.command()
@@ -114,6 +120,8 @@ def disqualify(id: Id, name: str, reason: Reason = "", server: ServerOption = DE
     """Remove an entrant. Its matches then count for nobody."""
     info = control(server, id, "disqualify", name=name, reason=reason)
     say(f"{name} is disqualified, and its matches count for nobody. {progress(info)}")
+    if info.repeats_scenarios and info.status in ("running", "paused"):
+        say(f"The end publishes the scenario, so it now waits for `parley tournament end {id}`.")
 
 
 @app.command()
@@ -125,6 +133,24 @@ def void(
     """Take a match, live or finished, out of the standings."""
     record = as_host(server).post(route("matches", match, "void"), MatchRecord, {"reason": reason})
     say(f"{record.id} ({' v '.join(record.seats.values())}) is void.")
+
+
+@app.command()
+def unvoid(match: str, reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
+    """Count a match again that was voided after it had ended."""
+    record = as_host(server).post(route("matches", match, "unvoid"), MatchRecord, {"reason": reason})
+    say(f"{record.id} ({' v '.join(record.seats.values())}) counts again.")
+
+
+@app.command()
+def close_at(
+    id: Id,
+    time: Annotated[str, typer.Argument(help="As in 2031-06-30T18:00+02:00, or never.")],
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Move the time at which a ladder closes."""
+    info = control(server, id, "close-at", closes_at=None if time == "never" else time)
+    say(f"{id} closes {'at ' + time if info.closing_time else 'when you end it'}.")
 
 
 @app.command()
@@ -146,7 +172,9 @@ def unmute(id: Id, name: Whose = None, reason: Reason = "", server: ServerOption
 @app.command()
 def end(
     id: Id,
-    now: Annotated[bool, typer.Option("--now", help="Void a ladder's matches in play too.")] = False,
+    now: Annotated[
+        bool, typer.Option("--now", help="Void a ladder's matches in play, and skip its final.")
+    ] = False,
     reason: Reason = "",
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:

@@ -11,7 +11,7 @@ from parley_arena.entrants.python_bots import literal
 from parley_arena.hosting.api import Api, route
 from parley_arena.runs.settings import load_settings
 from parley_cli.commands.tournament.common import Id, as_host, progress
-from parley_cli.options import ConfigOption, ScenarioOption, ServerOption
+from parley_cli.options import ConfigOption, ScenarioOption, ServerOption, SkipOption
 from parley_cli.output.terminal import print_table, say
 from parley_protocol.rosters import Attendance, Attendee, Obstacle
 from parley_protocol.tournaments import Summary, TournamentInfo
@@ -21,10 +21,9 @@ app = typer.Typer()
 
 
 _OBSTACLES: dict[Obstacle, str] = {
-    "no worker": "waiting for `parley worker`",
+    "no worker": "waiting for a worker",
     "no calls left": "waiting for a higher cap on model calls",
     "model failing": "waiting for the model to answer",
-    "held elsewhere": "held by another tournament's worker",
     "old token": "connected with a token that no longer works here",
     "on trial": "in its trial",
     "loses turns": "lost turns in its trial",
@@ -43,6 +42,7 @@ def create(
     title: str | None = None,
     game: Annotated[str | None, typer.Option(help="A rule set; challenge by default.")] = None,
     scenario: ScenarioOption = None,
+    skip_unreadable: SkipOption = None,
     format: Annotated[
         str | None, typer.Option(help="round_robin (default), gauntlet, ladder or pairs.")
     ] = None,
@@ -66,6 +66,11 @@ def create(
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Change a rule; repeat for more.")
     ] = None,
     uploads: Annotated[bool | None, typer.Option("--uploads", help="Accept uploaded programs.")] = None,
+    uploads_per_day: Annotated[int | None, typer.Option(help="New versions in a ladder; 5.")] = None,
+    ladder_matches: Annotated[int | None, typer.Option(help="For each version in a ladder; 500.")] = None,
+    closes_at: Annotated[str | None, typer.Option(help="Of a ladder, as in 2031-06-30T18:00+02:00.")] = None,
+    entry_code: Annotated[str | None, typer.Option(help="What strangers need to sign up.")] = None,
+    names_per_token: Annotated[int | None, typer.Option(help="That one stranger may enter; 10.")] = None,
     people: Annotated[bool | None, typer.Option("--people", help="Let people play in a browser.")] = None,
     hold_open: Annotated[
         bool | None, typer.Option("--hold-open", help="For pairs: wait for latecomers and further rounds.")
@@ -80,6 +85,7 @@ def create(
         title=title,
         game=game,
         scenario=scenario,
+        skip_unreadable=skip_unreadable,
         format=format,
         matches_per_pair=matches_per_pair,
         challengers=challenger or None,
@@ -96,6 +102,11 @@ def create(
         prompts=prompts,
         prompt_length=prompt_length,
         uploads=uploads,
+        uploads_per_day=uploads_per_day,
+        ladder_matches=ladder_matches,
+        closes_at=closes_at,
+        entry_code=entry_code,
+        names_per_token=names_per_token,
         people=people,
         hold_open=hold_open,
         seed=seed,
@@ -107,8 +118,10 @@ def create(
     else:
         command = f"parley bot SPEC --server {http_url(server)} --tournament {info.id}"
         say(f"{info.id} is open. Enter with: {command}")
-    if settings.uploads:
-        say(f"Uploads get their trial matches while this runs: parley worker {info.id}")
+    if settings.uploads or settings.prompts:
+        say(f"Entrants hand theirs in at {http_url(server)}/enter?tournament={info.id}")
+    if settings.prompts:
+        say(f"No prompt plays until you cap the model calls, at {http_url(server)}/host?tournament={info.id}")
     if settings.people:
         say(f"People take their seats at {http_url(server)}/join/{info.id}")
     say(f"Hash of the secret, to post before the start: {info.secret_hash}")

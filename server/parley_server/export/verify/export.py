@@ -27,10 +27,11 @@ from parley_server.export.verify.comparing import Mismatch, require_same
 from parley_server.export.verify.rounds import RoundsPlan
 from parley_server.export.verify.schedule import Numbers, Pairing, PairsByResults, Plan
 from parley_server.export.verify.standings import Recount
-from parley_server.referee.audit import disqualified_after, has_happened
+from parley_server.referee.audit import disqualified_after, has_happened, voided_after
 from parley_server.referee.matches.log import VOIDED_BY_HOST, Cause
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.standings.scoreboard import MAIN
 from parley_server.referee.state import hash_secret
 
 _MOST_PROBLEMS = 100
@@ -81,7 +82,7 @@ class _Verifier:
         self._as_played = Recorder(
             self._state, self._rulebook, with_reasons=True, is_local=header.run is not None
         )
-        self._voids = {entry.subject: entry.reason for entry in header.audit if entry.action == "void"}
+        self._voids = voided_after(header.audit)
         self._recount = Recount(self._state, self._rulebook)
         self._dealt = self._info.played + len(header.in_play)
         self._numbers = Numbers()
@@ -145,6 +146,10 @@ class _Verifier:
         with self._checking("the results"):
             require_same(self._info.disqualified, disqualified_after(self._header.audit), "disqualified")
             require_same(sorted(self._info.entrants), sorted(self._header.roles), "entrants")
+            promoted = Counter(entry.subject for entry in self._header.audit if entry.action == "new version")
+            for name, played in self._header.versions.items():
+                if sum(each.first_match > 0 for each in played) > promoted[name]:
+                    raise Mismatch(f"{name} has a version that the audit log lacks")
             if self._can_replay:
                 self._recount.check_standings(self._info.standings)
                 self._recount.check_finalists()
@@ -199,12 +204,13 @@ class _Verifier:
         if self._plan:
             allowed = self._plan.allowed.get(pairing, 0)
             # How many more a reinstatement allows is known only once every line has been read.
-            is_open_ended = self._rulebook.format.endless or not self._ever_disqualified.isdisjoint(
-                pairing[1]
-            )
+            is_open_ended = self._is_endless(pairing) or not self._ever_disqualified.isdisjoint(pairing[1])
             if not (0 <= line.repeat < allowed or (allowed and is_open_ended)):
                 raise Mismatch(f"it was added: the schedule gives {_spell(pairing)} {allowed} matches")
         return number
+
+    def _is_endless(self, pairing: Pairing) -> bool:
+        return self._rulebook.format.endless and pairing[0] == MAIN
 
     def _is_dealt_again(self, line: MatchLine) -> bool:
         cut = line.interruption
@@ -243,9 +249,10 @@ class _Verifier:
                 self.report.unchecked.append(f"that {record.id} had to be void: {record.reason}")
 
     def _check_none_is_extra(self) -> None:
-        if self._plan and not self._rulebook.format.endless:
+        if self._plan:
             for pairing, repeats in self._repeats.items():
-                if len(repeats) - self._interrupted[pairing] > (allowed := self._plan.allowed[pairing]):
+                allowed = self._plan.allowed[pairing]
+                if len(repeats) - self._interrupted[pairing] > allowed and not self._is_endless(pairing):
                     raise Mismatch(f"a match was added: it gives {_spell(pairing)} {allowed} matches")
 
     def _check_nothing_is_owed(self) -> None:
@@ -255,12 +262,12 @@ class _Verifier:
         for pairing, repeats in self._repeats.items():
             if repeats.has_gaps:
                 raise Mismatch(f"{_spell(pairing)} lacks repeat {next(repeats.missing_below(self._dealt))}")
-        if self._plan and not self._rulebook.format.endless:
+        if self._plan:
             for pairing, owed in self._plan.owed.items():
                 played = len(self._repeats[pairing])
                 if self._state.ranking.allows_for_rulings:
                     played -= self._interrupted[pairing]
-                if played < owed:
+                if played < owed and not self._is_endless(pairing):
                     raise Mismatch(f"{_spell(pairing)} played {played} of its {owed} matches")
 
 

@@ -8,7 +8,7 @@ from msgspec.structs import asdict, replace
 from parley_protocol.names import house_name
 from parley_protocol.tournaments import Standing
 from parley_server.export.verify.comparing import Mismatch, require_same
-from parley_server.referee.audit import disqualified_after, has_happened
+from parley_server.referee.audit import disqualified_after, has_happened, voided_after
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.standings.scoreboard import Scoreboard
@@ -30,7 +30,7 @@ class _Draw:
             audit=before,
         )
         self.scoreboard = Scoreboard(then, rulebook)
-        self._void = {entry.subject for entry in before if entry.action == "void"}
+        self._void = voided_after(before)
         self._time = round(after[0].at, 3) if has_happened(after, "admit") else inf
 
     def add(self, match: Match) -> None:

@@ -1,4 +1,4 @@
-"""What prompt-only entrants may cost the host. The count is kept here, so that it outlives a worker."""
+"""Which worker plays a tournament, and what its prompts may cost. The count outlives a worker."""
 
 import secrets
 from typing import Any
@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from parley_protocol.errors import Refusal
-from parley_protocol.prompts import Budget, CallCount, Cap, Clearance
+from parley_protocol.prompts import Budget, CallCount, Cap, Clearance, WorkerClaim, WorkerStatus
 from parley_protocol.rosters import Obstacle
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.requests.controls import Note
@@ -56,21 +56,43 @@ async def set_cap(call: Call, id: str, body: Cap) -> Budget:
 
 
 @router.route("POST", "/api/tournaments/{id}/worker", host_only=True)
-async def take_over(call: Call, id: str) -> CallCount:
+async def take_over(call: Call, id: str, body: WorkerClaim) -> CallCount:
     """Become the tournament's one worker, in place of any other."""
     await call.services.tournaments.ask(id, CheckNeedsWorker())
-    worker = secrets.token_hex(8)
-    await _record(call, id, worker=worker)
-    return CallCount(worker, (await _ledger(call, id)).calls)
+    # The server's own never steps in for another, which may have had another model or other packages.
+    worker = "" if body.is_servers_own else secrets.token_hex(8)
+    if worker:
+        await _record(call, id, worker=worker)
+    return CallCount(worker, (await _ledger_of_worker(call, id, worker)).calls)
+
+
+@router.route("GET", "/api/tournaments/{id}/worker", host_only=True)
+async def get_worker(call: Call, id: str) -> WorkerStatus:
+    """Whether it is left to the server's own worker."""
+    await call.services.tournaments.ask(id, CheckNeedsWorker())
+    return WorkerStatus((await _ledger(call, id)).worker is None)
+
+
+@router.route("DELETE", "/api/tournaments/{id}/worker", host_only=True)
+async def hand_back(call: Call, id: str) -> WorkerStatus:
+    """Give the tournament back to the server's own worker."""
+    await call.services.tournaments.ask(id, CheckNeedsWorker())
+    await _record(call, id, worker=None)
+    return WorkerStatus(True)
+
+
+async def _ledger_of_worker(call: Call, tournament: str, worker: str) -> Ledger:
+    ledger = await _ledger(call, tournament)
+    if worker != (ledger.worker or ""):
+        raise Refusal("conflict", f"another worker has taken {tournament} over")
+    return ledger
 
 
 @router.route("PUT", "/api/tournaments/{id}/worker", host_only=True)
 async def report(call: Call, id: str, body: CallCount) -> Clearance:
     """Raise the count of calls, unless that would pass the cap. This also shows that the worker is there."""
     await call.services.tournaments.ask(id, CheckNeedsWorker())
-    ledger = await _ledger(call, id)
-    if body.worker != ledger.worker:
-        raise Refusal("conflict", f"another worker has taken {id} over")
+    ledger = await _ledger_of_worker(call, id, body.worker)
     within_cap = body.calls <= (ledger.cap or 0)
     if within_cap and body.calls > ledger.calls:
         await _record(call, id, calls=body.calls)

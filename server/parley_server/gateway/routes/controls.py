@@ -39,6 +39,11 @@ class Ending(Reasoned):
     """Void a ladder's matches in play too."""
 
 
+class Closing(Struct):
+    closes_at: str | None
+    """Null for no set time."""
+
+
 class AuditLog(Struct):
     entries: list[AuditEntry]
 
@@ -54,13 +59,16 @@ async def create(call: Call, body: Settings) -> TournamentInfo:
     tournaments = call.services.tournaments
     # It draws a scenario to try the rules, which can take a second.
     await tournaments.create(await asyncio.to_thread(tournaments.new_state, body))
-    return await tournaments.ask(body.id, GetInfo(for_host=True))
+    info = await tournaments.ask(body.id, GetInfo(for_host=True))
+    if body.uploads and (warning := (await get_sandbox(call)).warning):
+        info.warnings.append(warning)
+    return info
 
 
 @router.route("POST", "/api/tournaments/{id}/start", host_only=True)
 async def start(call: Call, id: str) -> TournamentInfo:
     """Close entry and start play."""
-    await call.services.tournaments.start(id)
+    await call.services.tournaments.start(id, await call.services.roster(id).revoked())
     return await call.services.tournaments.ask(id, GetInfo(for_host=True))
 
 
@@ -78,8 +86,14 @@ async def resume(call: Call, id: str, body: Reasoned) -> TournamentInfo:
 
 @router.route("POST", "/api/tournaments/{id}/end", host_only=True)
 async def end(call: Call, id: str, body: Ending) -> TournamentInfo:
-    """End play. Matches in play are void, except that a ladder finishes them first."""
+    """End play. Matches in play are void, except that a ladder finishes them and then plays its final."""
     return await control(call, id, controls.End(body.reason, body.now))
+
+
+@router.route("POST", "/api/tournaments/{id}/close-at", host_only=True)
+async def close_at(call: Call, id: str, body: Closing) -> TournamentInfo:
+    """Move the time at which a ladder closes."""
+    return await control(call, id, controls.MoveClose(body.closes_at))
 
 
 @router.route("POST", "/api/tournaments/{id}/publish", host_only=True)
@@ -128,12 +142,22 @@ async def unmute(call: Call, id: str, body: Muting) -> TournamentInfo:
 @router.route("POST", "/api/matches/{id}/void", host_only=True)
 async def void(call: Call, id: str, body: Reasoned) -> MatchRecord:
     """Take a match, live or finished, out of the standings."""
+    return await _rule_on(call, id, controls.Void, body.reason)
+
+
+@router.route("POST", "/api/matches/{id}/unvoid", host_only=True)
+async def unvoid(call: Call, id: str, body: Reasoned) -> MatchRecord:
+    """Count a match again that was voided after it had ended."""
+    return await _rule_on(call, id, controls.Unvoid, body.reason)
+
+
+async def _rule_on(call: Call, match: str, ruling: type[controls.Void], reason: str) -> MatchRecord:
     tournaments = call.services.tournaments
-    tournament, number = parse_match_id(id)
+    tournament, number = parse_match_id(match)
     await tournaments.ask(
-        tournament, controls.Void(number, await tournaments.stored_log(tournament, number), body.reason)
+        tournament, ruling(number, await tournaments.stored_log(tournament, number), reason)
     )
-    return await tournaments.record_for_host(id)
+    return await tournaments.record_for_host(match)
 
 
 @router.route("GET", "/api/tournaments/{id}/audit", host_only=True)
@@ -169,3 +193,27 @@ class Host(Struct):
 async def check_host_token(call: Call) -> Host:
     """Succeeds only with the host token, and changes nothing."""
     return Host()
+
+
+class SignInCode(Struct):
+    code: str
+
+
+class HostToken(Struct):
+    token: str
+
+
+@router.route("POST", "/api/host/sign-in")
+async def sign_in(call: Call, body: SignInCode) -> HostToken:
+    """Trade the code in the link that `parley serve` printed for the host token. It works once."""
+    return HostToken(call.services.sign_in_link.redeem(body.code))
+
+
+class SandboxStatus(Struct):
+    warning: str | None
+
+
+@router.route("GET", "/api/host/sandbox", host_only=True)
+async def get_sandbox(call: Call) -> SandboxStatus:
+    """Why this server's own worker can't run uploads, if it can't."""
+    return SandboxStatus(await asyncio.to_thread(call.services.upload_warning))

@@ -6,10 +6,11 @@ from msgspec.structs import asdict, replace
 from parley_protocol.names import parse_match_id
 from parley_protocol.records import MatchRecord, MyMatch, MyMatchPage, TurnRecord
 from parley_protocol.rosters import Me, MyStatus
+from parley_protocol.uploads import Upload
 from parley_server.accounts.identities import Caller
 from parley_server.gateway.match_lists import PageQuery, finished_page
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.requests.entries import MaySubmit
+from parley_server.referee.requests.entries import CheckCode, GetVersions, MaySubmit, SignUp
 from parley_server.referee.requests.queries import GetInfo
 from parley_server.referee.requests.roster import GetAttendees
 from parley_server.referee.standings.ranking import why_left_out
@@ -26,6 +27,25 @@ class MyPageQuery(PageQuery):
     name: str | None = None
 
 
+class SigningUp(Struct):
+    name: str
+    code: str | None = None
+    role: str | None = None
+
+
+@router.route("POST", "/api/tournaments/{id}/sign-up")
+async def sign_up(call: Call, id: str, body: SigningUp) -> Me:
+    """Enter with the entry code, under the bearer token. Joining and handing in then need no code."""
+    tournaments, identities = call.services.tournaments, call.services.identities
+    # First, so that a wrong code claims no name.
+    await tournaments.ask(id, CheckCode(body.code))
+    caller = await identities.claim_in(id, call.token, body.name)
+    await tournaments.ask(
+        id, SignUp(caller.name, body.role, await identities.credentials(id, caller, body.code))
+    )
+    return Me(caller.name, caller.roster)
+
+
 @router.route("GET", "/api/me")
 async def get_me(call: Call, query: NameQuery) -> Me:
     """The name that an entrant's bearer token belongs to. Asking claims no name."""
@@ -40,13 +60,20 @@ async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
     name, info = caller.name, await call.services.tournaments.ask(id, GetInfo())
     me, *_ = await call.services.tournaments.ask(id, GetAttendees([name]))
     me.roster = await call.services.identities.listing(id, name)
-    if me.upload and me.upload.submitted_at < caller.since:
-        me.upload = None
+    versions = await versions_of(call, id, caller)
+    me.upload = versions[-1] if versions and versions[-1].kind == "upload" else None
     standing = (
         next((row for row in info.standings if row.name == name), None) if await call.may_read(id) else None
     )
     may_submit = await call.services.tournaments.ask(id, MaySubmit(name, me.roster == "listed"))
-    return MyStatus(**asdict(me), tournament=id, status=info.status, standing=standing, may_submit=may_submit)
+    return MyStatus(
+        **asdict(me),
+        tournament=id,
+        status=info.status,
+        standing=standing,
+        may_submit=may_submit,
+        versions=versions if info.endless else [],
+    )
 
 
 @router.route("GET", "/api/tournaments/{id}/me/matches")
@@ -70,6 +97,12 @@ async def get_match_with_notes(call: Call, id: str, query: NameQuery) -> MatchRe
         return await tournaments.record_for_host(id)
     caller = await call.services.identities.identify_in(parse_match_id(id)[0], call.token, query.name)
     return _as_read_by(caller, await tournaments.record(id, notes_of={caller.name}))
+
+
+async def versions_of(call: Call, tournament: str, caller: Caller) -> list[Upload]:
+    versions = await call.services.tournaments.ask(tournament, GetVersions(caller.name))
+    # An older one belongs to whoever held the name before a roster took it.
+    return [each for each in versions if each.submitted_at >= caller.since]
 
 
 def _as_read_by(caller: Caller, record: MatchRecord) -> MatchRecord:

@@ -2,6 +2,7 @@
 
 import hashlib
 import time
+from typing import Any
 from urllib.parse import quote
 
 from starlette.responses import Response
@@ -11,10 +12,12 @@ from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Prompt, Prompts, Submission, clean_prompt
 from parley_protocol.uploads import PlayLog, TrialReport, Upload, UploadLogs, Uploads, check_upload
 from parley_server.accounts.submissions import StoredFile, StoredPlayLog, StoredPrompt, StoredTrialLog
-from parley_server.gateway.routes.entrants import NameQuery
+from parley_server.gateway.routes.entrants import NameQuery, versions_of
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.requests.entries import (
+    GetEntries,
     GetPrompted,
+    GetTrialScenario,
     GetUpload,
     GetUploads,
     Prompted,
@@ -39,21 +42,20 @@ async def submit(call: Call, id: str, query: FileQuery, body: bytes) -> Upload:
     await tournaments.ask(id, GetUploads())
     check_upload(query.filename, body)
     caller = await identities.claim_in(id, call.token, query.name)
-    invited = await identities.is_on_roster(id, caller.name)
+    credentials = await identities.credentials(id, caller)
     sha256 = hashlib.sha256(body).hexdigest()
     entry = HostedEntry("upload", "", sha256, query.filename, len(body), time.time())
-    key = await call.services.submissions(id).hand_in(caller.name, invited, entry, StoredFile(body))
+    key = await call.services.submissions(id).hand_in(caller.name, credentials, entry, StoredFile(body))
     return await tournaments.ask(id, GetUpload(key))
 
 
 @router.route("GET", "/api/tournaments/{id}/upload")
 async def read(call: Call, id: str, query: NameQuery) -> Upload:
-    """One's own upload, and how its trial went. Takes the entrant's token."""
+    """One's own latest upload, and how its trial went. Takes the entrant's token."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    for upload in await call.services.tournaments.ask(id, GetUploads()):
-        # An older one belongs to whoever held the name before a roster took it.
-        if upload.name == caller.name and upload.submitted_at >= caller.since:
-            return upload
+    await call.services.tournaments.ask(id, GetUploads())
+    if (versions := await versions_of(call, id, caller)) and versions[-1].kind == "upload":
+        return versions[-1]
     raise Refusal("not_found", f"{caller.name} has no upload in {id}")
 
 
@@ -69,15 +71,30 @@ async def read_all(call: Call, id: str) -> Uploads:
     return Uploads(await call.services.tournaments.ask(id, GetUploads()))
 
 
+@router.route("GET", "/api/tournaments/{id}/worker/entries", host_only=True)
+async def read_for_worker(call: Call, id: str) -> Uploads:
+    """Each name's prompt or upload, and any newer version that has not taken over."""
+    return Uploads(await call.services.tournaments.ask(id, GetEntries()))
+
+
+@router.route("GET", "/api/tournaments/{id}/worker/trial-scenario", host_only=True)
+async def read_trial_scenario(call: Call, id: str) -> Any:
+    """The host's own scenario with made-up secrets, or null where each match draws its own."""
+    return await call.services.tournaments.ask(id, GetTrialScenario())
+
+
 @router.route("GET", "/api/tournaments/{id}/uploads/{key}/file")
 async def download(call: Call, id: str, key: str, query: NameQuery) -> Response:
-    """An upload as it was sent. Takes its author's token or the host's."""
+    """An upload as it was sent, or a prompt's text. Takes its author's token or the host's."""
     upload = await _readable(call, id, key, query)
-    if not (stored := await call.services.submissions(id).read(StoredFile, key)):
+    submissions = call.services.submissions(id)
+    stored = await submissions.read(StoredFile, key) or await submissions.read(StoredPrompt, key)
+    if not stored:
         raise Refusal("not_found", f"the upload of {upload.name} has just been replaced")
-    disposition = f"attachment; filename*=UTF-8''{quote(upload.filename)}"
+    disposition = f"attachment; filename*=UTF-8''{quote(upload.filename or 'prompt.md')}"
+    content = stored.content if isinstance(stored, StoredFile) else stored.prompt.encode()
     headers = {"content-disposition": disposition, "cache-control": "no-store"}
-    return Response(stored.content, headers=headers, media_type="application/octet-stream")
+    return Response(content, headers=headers, media_type="application/octet-stream")
 
 
 @router.route("GET", "/api/tournaments/{id}/uploads/{key}/logs")
@@ -108,14 +125,17 @@ async def report_log(call: Call, id: str, key: str, body: PlayLog) -> Upload:
 async def _readable(call: Call, id: str, key: str, query: NameQuery) -> Upload:
     if call.is_host:
         return await call.services.tournaments.ask(id, GetUpload(key))
-    if (own := await read(call, id, query)).key != key:
-        raise Refusal("not_found", f"that is not the latest upload of {own.name} in {id}")
-    return own
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    for own in await versions_of(call, id, caller):
+        if own.key == key:
+            return own
+    raise Refusal("not_found", f"{caller.name} has no such upload in {id}; it may have been replaced")
 
 
 def _shown(name: str, stored: StoredPrompt, prompted: Prompted) -> Prompt:
-    frozen = name in prompted.frozen
-    return Prompt(name, stored.prompt, stored.submitted_at, frozen, frozen or prompted.status == "open")
+    return Prompt(
+        name, stored.prompt, stored.submitted_at, name in prompted.frozen, name in prompted.admitted
+    )
 
 
 @router.route("PUT", "/api/tournaments/{id}/prompt")
@@ -126,8 +146,9 @@ async def submit_prompt(call: Call, id: str, body: Submission) -> Prompt:
     limit = (await tournaments.ask(id, GetPrompted())).prompt_length
     stored = StoredPrompt(clean_prompt(body.prompt, "the prompt", limit), time.time())
     caller = await identities.claim_in(id, call.token, body.name)
-    invited = await identities.is_on_roster(id, caller.name)
-    await call.services.submissions(id).hand_in(caller.name, invited, HostedEntry("prompt"), stored)
+    credentials = await identities.credentials(id, caller)
+    entry = HostedEntry("prompt", submitted_at=stored.submitted_at)
+    await call.services.submissions(id).hand_in(caller.name, credentials, entry, stored)
     return _shown(caller.name, stored, await tournaments.ask(id, GetPrompted()))
 
 

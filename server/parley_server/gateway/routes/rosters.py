@@ -5,7 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from parley_protocol import limits
+from parley_protocol import frames, limits
 from parley_protocol.errors import Refusal
 from parley_protocol.rosters import Attendance, Handout, RosterPreview
 from parley_server.accounts.roster_file import RosterFile, read_roster
@@ -22,6 +22,12 @@ class UploadQuery(Struct):
     """Of a text file that is not Unicode, such as `windows-1250`."""
     sheet: str | None = None
     """Of a workbook that has several."""
+    corrections: str = "{}"
+    """A JSON object that gives other names to new rows, by their names in the file."""
+
+
+class Tokens(Struct):
+    tokens: list[str]
 
 
 class Names(Reasoned):
@@ -43,7 +49,14 @@ async def _read(data: bytes, query: UploadQuery) -> RosterFile:
 @router.route("POST", "/api/tournaments/{id}/roster", host_only=True)
 async def upload_roster(call: Call, id: str, body: bytes, query: UploadQuery) -> Handout:
     """Add the names in a CSV file or a workbook, and close the tournament to others. Issued tokens stay."""
-    return await call.services.roster(id).upload(await _read(body, query))
+    corrections = frames.decode(query.corrections.encode(), dict[str, str])
+    return await call.services.roster(id).upload(await _read(body, query), corrections)
+
+
+@router.route("POST", "/api/tournaments/{id}/roster/handout", host_only=True)
+async def handout(call: Call, id: str, body: Tokens) -> Handout:
+    """The file for tokens that were issued earlier, with the names as they are now. It changes nothing."""
+    return await call.services.roster(id).handout_of(body.tokens)
 
 
 @router.route("POST", "/api/tournaments/{id}/roster/preview", host_only=True)
@@ -68,7 +81,7 @@ async def revoke(call: Call, id: str, body: Named) -> Attendance:
 
 @router.route("POST", "/api/tournaments/{id}/reissue", host_only=True)
 async def reissue(call: Call, id: str, body: Names) -> Handout:
-    """New tokens for names on the roster, in place of lost or revoked ones."""
+    """New tokens for entrants or names on the roster, in place of lost or revoked ones."""
     return await call.services.roster(id).reissue(body.names, body.reason)
 
 

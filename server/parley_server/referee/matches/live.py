@@ -70,6 +70,9 @@ class LiveMatches:
     def tell(self, name: str, message: RefereeMessage) -> None:
         self.mail[name].append(message)
 
+    def _tell_player(self, name: str, message: RefereeMessage) -> None:
+        self.mail[self._state.connection_of(name)].append(message)
+
     def take_mail(self) -> dict[str, list[RefereeMessage]]:
         mail = dict(self.mail)
         self.mail.clear()
@@ -137,13 +140,11 @@ class LiveMatches:
                 if turn.sent or self._paused_at is None:
                     self._send(turn)
 
-    def turn_away(self, name: str, answer: Answer, reason: str) -> None:
-        self.mail[name].append(Error("stale_turn", reason, answer.match, answer.turn))
-
     def answer(self, name: str, answer: Answer) -> None:
         turn = self._owed.get((answer.match, answer.turn))
         if turn is None or turn.name != name:
-            self.turn_away(name, answer, "you don't owe this turn: it was played, timed out, or isn't yours")
+            reason = "you don't owe this turn: it was played, timed out, or isn't yours"
+            self._tell_player(name, Error("stale_turn", reason, answer.match, answer.turn))
             return
         try:
             if isinstance(answer, Move):
@@ -215,7 +216,7 @@ class LiveMatches:
         elif (
             earlier
             and earlier.session
-            and earlier.session == self._presence.bots[turn.name].session
+            and earlier.session == self._availability.bot(turn.name).session
             and (changes := self._game.changes(view, earlier.view)) is not None
         ):
             self._post(turn, changes, self._move_ms, bank_ms, earlier.number)
@@ -228,16 +229,17 @@ class LiveMatches:
         self._post(turn, turn.view, time_ms, bank_ms)
 
     def _post(self, turn: OwedTurn, view: Any, time_ms: int, bank_ms: int, since: int | None = None) -> None:
-        match, bot, sent = turn.match, self._presence.bots[turn.name], Raw(_encode(view))
+        match, bot, sent = turn.match, self._availability.bot(turn.name), Raw(_encode(view))
         seats = None if self._settings.blind else match.seats
         turn.sent, turn.session = True, bot.session if bot.wants_changes else None
-        self.mail[turn.name].append(
-            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, sent, bank_ms, seats, since)
+        self._tell_player(
+            turn.name,
+            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, sent, bank_ms, seats, since),
         )
 
     def _time_out(self, turn: OwedTurn) -> None:
         reason = "your time ran out, so the default move was played; two lost turns in a row forfeit"
-        self.mail[turn.name].append(Error("timed_out", reason, turn.match.id, turn.number))
+        self._tell_player(turn.name, Error("timed_out", reason, turn.match.id, turn.number))
         try:
             self._play(turn, self._game.default(turn.view), None, "timeout")
         except Exception as error:
@@ -259,7 +261,7 @@ class LiveMatches:
     def _refuse(self, turn: OwedTurn, answer: Move, reason: str) -> None:
         turn.tries += 1
         turn.refused_because = reason
-        self.mail[turn.name].append(Error("illegal_move", reason, turn.match.id, turn.number))
+        self._tell_player(turn.name, Error("illegal_move", reason, turn.match.id, turn.number))
         if turn.tries < limits.TRIES:
             self._send(turn)
         else:
@@ -273,7 +275,7 @@ class LiveMatches:
             completion = None
         if note is not None:
             # Cut rather than refused: a wordy note must not cost a turn.
-            note = note[: limits.NOTE_LENGTH]
+            note = note[: limits.LADDER_NOTE_LENGTH if self._rulebook.format.endless else limits.NOTE_LENGTH]
         muted = bool(self._state.muted) and self._state.is_muted(turn.name)
         play = Play(
             turn.seat,
@@ -323,5 +325,5 @@ class LiveMatches:
         self._availability.occupy(match.deal.lineup, -1)
         for seat, name in match.seats.items():
             scores = {seat: match.scores[seat]} if self._state.hides_scores else match.scores
-            self.mail[name].append(Result(match.id, seat, match.ending, scores))
+            self._tell_player(name, Result(match.id, seat, match.ending, scores))
         self._on_end(match)

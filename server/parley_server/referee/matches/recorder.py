@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.usage import MoveUsage
+from parley_server.referee.audit import voided_after
 from parley_server.referee.matches.log import VOIDED_BY_HOST, MatchLog, Play
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
@@ -67,6 +68,9 @@ class Recorder:
             forfeited=list(match.forfeited),
             reason=match.stopped.reason if match.stopped else "",
         )
+        for seat, name in match.seats.items() if self.state.played_versions else ():
+            if played := self.state.version_in(name, match.number):
+                record.versions[seat] = played.version
         if match.scores and match.ending != "void" and self.state.hides_scores:
             own = {seat: score for seat, score in match.scores.items() if match.seats[seat] in notes_of}
             record.scores = own or None
@@ -85,4 +89,4 @@ class Recorder:
 
     @cached_property
     def _host_reasons(self) -> dict[str, str]:
-        return {entry.subject: entry.reason for entry in self.state.audit if entry.action == "void"}
+        return voided_after(self.state.audit)

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import AuditAction
+from parley_server.referee.entrants import Credentials
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.requests import InThread, Request
 from parley_server.referee.tournament import Tournament
@@ -16,13 +17,12 @@ class Enter(Request[None]):
 
     name: str
     role: str | None = None
-    invited: bool = False
-    """The name is on the roster, or the host vouches for it."""
+    credentials: Credentials = Credentials()
     waits: bool = False
     """If it is late, it will wait to be admitted."""
 
     def apply(self, tournament: Tournament) -> None:
-        tournament.join(self.name, self.role, self.invited, self.waits)
+        tournament.join(self.name, self.role, self.credentials, self.waits)
 
 
 class RemindOfEnd(Request[None]):
@@ -44,8 +44,11 @@ class Admit(Request[None]):
 
 
 class Start(Request[None]):
+    revoked: tuple[str, ...] = ()
+    """They are left out, until the host admits them."""
+
     def apply(self, tournament: Tournament) -> None:
-        tournament.start()
+        tournament.start(self.revoked)
 
     async def answer(self, tournament: Tournament, in_thread: InThread) -> None:
         is_large = len(tournament.state.entrants) > _SMALL_FIELD and not tournament.rulebook.format.in_rounds
@@ -78,6 +81,13 @@ class End(Request[None]):
         tournament.end(self.reason, self.now)
 
 
+class MoveClose(Request[None]):
+    closes_at: str | None
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.move_close(self.closes_at)
+
+
 class Publish(Request[None]):
     def apply(self, tournament: Tournament) -> None:
         tournament.publish()
@@ -98,6 +108,11 @@ class Void(Request[None]):
 
     def apply(self, tournament: Tournament) -> None:
         tournament.void(self.number, self.stored, self.reason)
+
+
+class Unvoid(Void):
+    def apply(self, tournament: Tournament) -> None:
+        tournament.unvoid(self.number, self.stored, self.reason)
 
 
 class Mute(Request[None]):

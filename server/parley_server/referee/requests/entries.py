@@ -1,9 +1,11 @@
 """Requests about the entries that the host plays, and those of the worker that plays them."""
 
 from collections.abc import Callable, Iterable
-from typing import Literal
+from random import Random
+from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
@@ -11,13 +13,31 @@ from parley_protocol.prompts import CALLS_PER_TURN
 from parley_protocol.rosters import Obstacle
 from parley_protocol.tournaments import Status
 from parley_protocol.uploads import Trial, Upload
+from parley_server.referee.entrants import Credentials, check_code
 from parley_server.referee.requests import InThread, Request
+from parley_server.referee.rulebook import typed_scenarios
 from parley_server.referee.scheduling.schedule import Slot
 from parley_server.referee.standings.scoreboard import MAIN
-from parley_server.referee.state import HostedEntry
+from parley_server.referee.state import HostedEntry, hash_secret
 from parley_server.referee.tournament import Tournament
 
 SubmissionKind = Literal["prompt", "upload"]
+
+
+class CheckCode(Request[None]):
+    code: str | None
+
+    def apply(self, tournament: Tournament) -> None:
+        check_code(tournament.state, self.code)
+
+
+class SignUp(Request[None]):
+    name: str
+    role: str | None
+    credentials: Credentials
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.entrants.enter(self.name, self.role, self.credentials)
 
 
 class MaySubmit(Request[bool]):
@@ -64,14 +84,46 @@ def require_taken(tournament: Tournament, *any_of: str) -> None:
 class GetUploads(Request[list[Upload]]):
     def apply(self, tournament: Tournament) -> list[Upload]:
         require_taken(tournament, "upload")
-        return tournament.hosted.uploads()
+        return list(filter(None, map(tournament.hosted.upload_of, tournament.hosted.names)))
+
+
+class GetEntries(Request[list[Upload]]):
+    def apply(self, tournament: Tournament) -> list[Upload]:
+        return tournament.hosted.for_worker()
+
+
+class GetVersions(Request[list[Upload]]):
+    name: str
+
+    def apply(self, tournament: Tournament) -> list[Upload]:
+        records = {} if tournament.state.hides_scores else tournament.scoreboard.records_of(self.name)
+        return [
+            replace(tournament.hosted.shown(self.name, entry), standing=records.get(entry.version))
+            for entry in tournament.state.versions_of(self.name)
+        ]
+
+
+class GetTrialScenario(Request[Any]):
+    """The host's own scenario, with every seat's secrets made up. None where each match draws its own."""
+
+    def apply(self, tournament: Tournament) -> Any:
+        state, rulebook = tournament.state, tournament.rulebook
+        # From the secret, or whoever knew the draws might work back to what they replaced.
+        rng = Random(hash_secret(f"trial {state.secret}"))
+        for scenario in typed_scenarios(rulebook.game, state.settings.scenario)[:1]:
+            for seat in rulebook.seats:
+                before, scenario = scenario, rulebook.game.redraw(rulebook.config, scenario, seat, rng)
+                if scenario == before:
+                    return None
+            return scenario
+        return None
 
 
 class GetUpload(Request[Upload]):
     key: str
 
     def apply(self, tournament: Tournament) -> Upload:
-        return tournament.hosted.find_upload(self.key)
+        return tournament.hosted.find(self.key)
 
 
 class HandIn(Request[list[str]]):
@@ -81,12 +133,13 @@ class HandIn(Request[list[str]]):
     """
 
     name: str
-    invited: bool
+    credentials: Credentials
     entry: HostedEntry
 
     def apply(self, tournament: Tournament) -> list[str]:
         require_taken(tournament, self.entry.kind)
-        return tournament.hosted.hand_in(self.name, self.entry, self.invited)
+        tournament.close_if_due()
+        return tournament.hosted.hand_in(self.name, self.entry, self.credentials, tournament.presence.wall)
 
 
 class RecordTrial(Request[None]):
@@ -99,10 +152,10 @@ class RecordTrial(Request[None]):
 
 
 class Prompted(Struct):
-    status: Status
     keys: dict[str, str]
     """The key of each entrant's stored prompt."""
     prompt_length: int
+    admitted: set[str]
     frozen: set[str]
     """Whose prompts are in play, and can't be changed."""
 
@@ -111,9 +164,12 @@ class GetPrompted(Request[Prompted]):
     def apply(self, tournament: Tournament) -> Prompted:
         require_taken(tournament, "prompt")
         state = tournament.state
-        keys = {name: entry.key for name, entry in state.hosted.items() if entry.kind == "prompt"}
-        frozen = set(filter(tournament.hosted.is_in_play, keys))
-        return Prompted(state.status, keys, state.settings.prompt_length, frozen)
+        latest = {name: state.versions_of(name)[-1] for name in tournament.hosted.names}
+        keys = {name: entry.key for name, entry in latest.items() if entry.kind == "prompt"}
+        admitted = {name for name in keys if name in state.entrants}
+        may_change = tournament.rulebook.format.endless and tournament.entrants.is_entry_open
+        frozen = set() if may_change or state.status == "open" else admitted
+        return Prompted(keys, state.settings.prompt_length, admitted, frozen)
 
 
 class GetMostCalls(Request[int | None]):

@@ -37,6 +37,7 @@ class GetInfo(Request[TournamentInfo]):
         state = tournament.state
         is_hidden = state.hides_scores and not self.for_host
         standings = [] if is_hidden else tournament.scoreboard.standings(self.exact)
+        code = state.settings.entry_code if self.for_host else None
         secret, *later_secrets = _secrets(state)
         info = TournamentInfo(
             **asdict(tournament.summary),
@@ -47,7 +48,7 @@ class GetInfo(Request[TournamentInfo]):
             live=len(tournament.matches.live),
             stage="final" if state.finalists else "main",
             endless=tournament.rulebook.format.endless,
-            settings=replace(state.settings, scenario=None, seed=None),
+            settings=replace(state.settings, scenario=None, seed=None, entry_code=code),
             secret_hash=secret.secret_hash,
             secret=secret.secret,
             muted=list(state.muted),
@@ -62,7 +63,10 @@ class GetInfo(Request[TournamentInfo]):
             voided=len(state.voided),
             scores_hidden=state.hides_scores,
             repeats_scenarios=state.repeats_scenarios,
-            is_ending=state.is_ending,
+            is_ending=state.is_ending and not state.finalists,
+            awaits_end=tournament.awaits_end,
+            needs_code=state.settings.entry_code is not None,
+            closing_time=state.settings.closing_time,
             is_private=state.is_private,
         )
         if not (self.for_outsider and state.is_private):
@@ -135,7 +139,8 @@ class GetTimeline(Request[Timeline | None]):
         state = tournament.state
         if state.hides_scores:
             return Timeline()
-        return None if state.voided or has_happened(state.audit, "disqualify") else tournament.timeline
+        is_ruled_on = has_happened(state.audit, "disqualify") or has_happened(state.audit, "unvoid")
+        return None if state.voided or is_ruled_on else tournament.timeline
 
 
 class GetLiveMatch(Request[MatchRecord | None]):
@@ -166,8 +171,8 @@ def _ranking_notes(tournament: Tournament, standings: list[Standing]) -> list[st
     state, notes = tournament.state, ranking_notes(standings, tournament.scoreboard.ranks_by_low)
     if state.rounds:
         return [*notes, _ONE_SEAT_EACH]
-    # A ladder has no other way to end.
-    if tournament.played and has_happened(state.audit, "end") and not tournament.rulebook.format.endless:
+    has_set_matches = state.finalists or not tournament.rulebook.format.endless
+    if tournament.played and has_happened(state.audit, "end") and has_set_matches:
         notes += [_ENDED_EARLY] + [_FINAL_IS_CLOSED] * bool(state.settings.finalists)
     return notes
 
@@ -183,7 +188,7 @@ def _seconds_left(tournament: Tournament) -> float | None:
     played = tournament.played - played_before
     state = tournament.state
     # A round's matches are all played at once, so those that have ended say nothing of the rest.
-    if state.status != "running" or tournament.rulebook.format.endless or state.rounds or not played:
+    if state.status != "running" or tournament.schedule.is_endless or state.rounds or not played:
         return None
     return round(
         (tournament.schedule.scheduled - tournament.played) * (tournament.presence.now - since) / played
@@ -208,6 +213,11 @@ def _warnings(tournament: Tournament) -> list[str]:
         warnings.append("Every match uses one fixed scenario, so bots can learn it as they play.")
     elif count > 1:
         warnings.append(describe_set(count, state.settings.matches_per_pair))
+    if tournament.awaits_end:
+        warnings.append(
+            "Nothing is left to play after a disqualification. The host must reinstate the entrant or end "
+            "the tournament, which publishes its scenario."
+        )
     if state.settings.seed is not None:
         warnings.append("The scenarios come from a seed, so whoever guesses it can work them out.")
     if has_happened(state.audit, "restore"):

@@ -49,19 +49,20 @@ class GetAttendees(Request[list[Attendee]]):
 
 
 def _attendee(tournament: Tournament, name: str) -> Attendee:
-    state, presence, availability = tournament.state, tournament.presence, tournament.availability
+    state, availability = tournament.state, tournament.availability
+    bot, entry = availability.bot(name), state.entry_of(name)
     joined, disqualified = name in state.entrants, name in state.disqualified
     obstacle, can_play = availability.obstacle(name), name in state.hosted or availability.is_here(name)
     return Attendee(
         name=name,
         roster="unlisted",
         joined=joined,
-        connected=presence.is_connected(name),
+        connected=bot.session is not None,
         ready=joined and can_play and not (obstacle or disqualified),
         obstacle=obstacle,
-        prompted=bool(state.hosted_as(name, "prompt")),
-        uploaded=bool(state.hosted_as(name, "upload")),
+        prompted=bool(entry and entry.kind == "prompt"),
+        uploaded=bool(entry and entry.kind == "upload"),
         upload=tournament.hosted.upload_of(name),
         disqualified=disqualified,
-        playing=presence.bots[name].playing,
+        playing=bot.playing,
     )

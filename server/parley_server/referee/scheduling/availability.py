@@ -1,13 +1,13 @@
 """Which of one tournament's bots can take a match, and which have been away for too long."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from math import inf
 
 from parley_protocol.names import is_house
 from parley_protocol.rosters import Obstacle
-from parley_server.referee.scheduling.presence import BotPresence
-from parley_server.referee.state import TournamentState
+from parley_server.referee.scheduling.presence import BotPresence, BotStatus
+from parley_server.referee.state import HostedEntry, TournamentState
 
 # A bot that hangs would otherwise cost every one of its matches two full timeouts.
 _UNANSWERED_MATCHES_TO_COUNT_AS_AWAY = 3
@@ -32,12 +32,25 @@ class Availability:
         self._last_match_ended = presence.now
         self._worker_heard_at = -inf
         self._worker_obstacle: Obstacle | None = None
+        self._named_for: Mapping[str, HostedEntry] | None = None
+        self._names: dict[str, str] = {}
+
+    def bot(self, name: str) -> BotStatus:
+        return self._presence.bots[self._state.connection_of(name)]
+
+    def name_on(self, connection: str) -> str:
+        """The entrant that a connection plays for."""
+        state = self._state
+        if self._named_for is not state.hosted:
+            self._named_for, self._names = state.hosted, {state.connection_of(n): n for n in state.hosted}
+        return self._names.get(connection, connection)
+
+    def is_playing(self, name: str) -> bool:
+        return self._playing[name] > 0
 
     def is_connected(self, name: str) -> bool:
-        bot = self._presence.bots[name]
-        # Otherwise its author's own bot would be dealt more matches at once than its entry asked for.
-        may_play = bot.scope.run_by_host or name not in self._state.hosted
-        return bot.session is not None and may_play and bot.scope.covers(self._id)
+        bot = self.bot(name)
+        return bot.session is not None and bot.scope.covers(self._id)
 
     def is_here(self, name: str) -> bool:
         """Connected, and answering."""
@@ -61,7 +74,7 @@ class Availability:
         # In a ladder, a bot that could play more at once would get more of the deals.
         if not self.is_here(name) or (self._is_ladder and self._playing[name]):
             return False
-        bot = self._presence.bots[name]
+        bot = self.bot(name)
         if is_house(name):
             # Everyone shares it, so each tournament gets room of its own.
             most = min(bot.max_matches, _HOUSE_MATCHES_PER_PRACTICE) if self._is_practice else bot.max_matches
@@ -76,7 +89,7 @@ class Availability:
         """Count a match that starts (1) or ends (-1) against each of its bots."""
         for name in dict.fromkeys(lineup):
             self._playing[name] += matches
-            self._presence.occupy(name, matches, self._is_practice)
+            self._presence.occupy(self._state.connection_of(name), matches, self._is_practice)
         if matches < 0:
             self._last_match_ended = self._presence.now
 
@@ -100,24 +113,23 @@ class Availability:
 
     def obstacle(self, name: str) -> Obstacle | None:
         """What keeps the name from playing here, other than its own bot."""
-        bot, has_started = self._presence.bots[name], self._state.status != "open"
-        is_prompted, upload = self._state.hosted_as(name, "prompt"), self._state.hosted_as(name, "upload")
-        verdict = upload.trial.verdict if upload and upload.trial else None
+        state, bot = self._state, self.bot(name)
+        # An own bot plays on in a ladder while its author's first upload has not taken over.
+        entry = state.entry_of(name) if name in state.hosted or not self.is_here(name) else None
+        if entry is None:
+            return "old token" if bot.session and self._id in bot.scope.barred else None
+        verdict = entry.trial.verdict if entry.trial else None
         if verdict == "cannot start":
             return verdict
-        if (is_prompted or upload) and self._presence.now - self._worker_heard_at > _WORKER_SILENCE_SECONDS:
+        if self._presence.now - self._worker_heard_at > _WORKER_SILENCE_SECONDS:
             return "no worker"
-        if is_prompted and self._worker_obstacle:
+        if entry.kind == "prompt" and self._worker_obstacle:
             return self._worker_obstacle
-        if upload and not verdict:
+        if entry.kind == "upload" and not verdict:
             return "on trial"
-        if bot.session and bot.scope.only not in (None, self._id):
-            return "held elsewhere"
-        if name in self._state.hosted:
-            if has_started and not (self.is_here(name) and bot.scope.run_by_host):
-                return "no worker"
-            return "loses turns" if verdict == "loses turns" else None
-        return "old token" if bot.session and self._id in bot.scope.barred else None
+        if name in state.hosted and state.status != "open" and not self.is_here(name):
+            return "no worker"
+        return "loses turns" if verdict == "loses turns" else None
 
     def seconds_away(self, name: str, awake_since: float) -> float | None:
         if self.is_here(name):

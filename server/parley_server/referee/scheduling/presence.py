@@ -10,13 +10,11 @@ class Scope(Struct, array_like=True, frozen=True):
     """Where a connection may play, which its token decides."""
 
     run_by_host: bool = False
-    only: str | None = None
-    """The one tournament of the worker that holds this connection."""
     barred: frozenset[str] = frozenset()
     """Tournaments whose host has revoked or replaced the name's token, and that take no other."""
 
     def covers(self, tournament: str) -> bool:
-        return self.only in (None, tournament) and tournament not in self.barred
+        return tournament not in self.barred
 
 
 ANYWHERE = Scope()

@@ -20,12 +20,21 @@ class Slot(Struct, array_like=True, gc=False):
     dealt: int = 0
     interrupted: int = 0
     """Matches that a disqualification cut short. They are dealt again if the entrant is reinstated."""
+    earlier: int = 0
+    """In a ladder, those of `dealt` that came before the newest version of either entrant."""
+
+    @property
+    def laps(self) -> int:
+        return self.dealt - self.earlier
 
 
 class Schedule:
-    def __init__(self, slots: Iterable[Slot], endless: bool, blind: bool, rng: Random) -> None:
+    def __init__(
+        self, slots: Iterable[Slot], lacking: Callable[[str], int] | None, blind: bool, rng: Random
+    ) -> None:
+        """With `lacking`, which says how many more matches an entrant needs, it is endless."""
         self.slots = {(slot.stage, slot.lineup): slot for slot in slots}
-        self._endless = endless
+        self._lacking = lacking
         self._blind = blind
         self.rng = rng
         self._wanted = 0
@@ -33,9 +42,13 @@ class Schedule:
         """Who was found to have no room, and has not been woken since."""
         self._queues: defaultdict[str, deque[Slot]] = defaultdict(deque)
         self._seeking: dict[str, None] = {}
-        self._lap = max((slot.dealt for slot in self.slots.values()), default=0) if endless else inf
+        self._lap = max((slot.laps for slot in self.slots.values()), default=0) if lacking else inf
         """In an endless format, no lineup is dealt more matches than this, which keeps them level."""
         self._reindex()
+
+    @property
+    def is_endless(self) -> bool:
+        return self._lacking is not None
 
     @property
     def scheduled(self) -> int:
@@ -51,13 +64,13 @@ class Schedule:
         added = {}
         for fixture in fixtures:
             key = stage, tuple(fixture.lineup)
-            extra = limits.SCHEDULED_MATCHES if self._endless else fixture.matches
+            extra = limits.SCHEDULED_MATCHES if self.is_endless else fixture.matches
             if slot := self.slots.get(key):
                 extra += slot.interrupted - slot.wanted
             if extra > 0:
                 added[key] = extra
         total = self._wanted + sum(added.values())
-        if total > limits.SCHEDULED_MATCHES and not self._endless:
+        if total > limits.SCHEDULED_MATCHES and not self.is_endless:
             raise ValueError(f"that makes {total:,} matches, and the limit is {limits.SCHEDULED_MATCHES:,}")
         known = [self.slots[key] for key in added if key in self.slots]
         if any(slot.dealt >= slot.wanted for slot in known):
@@ -68,7 +81,7 @@ class Schedule:
             if slot.dealt >= slot.wanted:
                 due.append(slot)
             slot.wanted += extra
-        self._wanted = 0 if self._endless else total
+        self._wanted = 0 if self.is_endless else total
         self._enqueue(due)
         return bool(added)
 
@@ -85,14 +98,25 @@ class Schedule:
     def cancel(self, affected: Callable[[Lineup], bool]) -> None:
         for slot in self.slots.values():
             if affected(slot.lineup):
-                self._wanted -= 0 if self._endless else slot.wanted - slot.dealt
+                self._wanted -= 0 if self.is_endless else slot.wanted - slot.dealt
                 slot.wanted = slot.dealt
         self._drop_exhausted()
+
+    def close(self) -> None:
+        """Cancel all that is left. Whatever is planned afterwards has an end."""
+        self.cancel(lambda lineup: True)
+        self._lacking, self._lap = None, inf
+        self._reindex()
+
+    def start_afresh(self, name: str) -> None:
+        """A new version catches up with the others, as a newcomer does."""
+        for slot in self._queues.get(name, ()):
+            slot.earlier = slot.dealt
 
     def count_deal(self, stage: int, lineup: Lineup) -> None:
         slot = self.slots[stage, lineup]
         slot.dealt += 1
-        self._lap = max(self._lap, slot.dealt)
+        self._lap = max(self._lap, slot.laps)
         self.dealt += 1
 
     def count_interruption(self, stage: int, lineup: Lineup) -> None:
@@ -107,8 +131,11 @@ class Schedule:
     def next_playable(self, has_room: Callable[[str], bool]) -> Slot | None:
         """Bots with room take turns to pick the next of their lineups whose bots all have room.
 
-        In a blind tournament both picks are drawn, or a bot could count its way to its opponent's name.
+        In a ladder, whoever lacks most matches picks first. In a blind tournament both picks are drawn,
+        or a bot could count its way to its opponent's name.
         """
+        if self._lacking and len(self._seeking) > 1:
+            self._seeking = dict.fromkeys(sorted(self._seeking, key=self._lacking, reverse=True))
         while self._seeking:
             name = self.rng.choice(list(self._seeking)) if self._blind else next(iter(self._seeking))
             del self._seeking[name]
@@ -119,7 +146,7 @@ class Schedule:
 
     def first_of_next_lap(self, has_room: Callable[[str], bool]) -> Slot | None:
         """Allow each lineup one more match, if any can then be played."""
-        self._lap, self._seeking = self._lap + 1, dict.fromkeys(self._queues)
+        self._lap, self._seeking = self._lap + 1, dict.fromkeys(filter(self._needs_more, self._queues))
         slot = self.next_playable(has_room)
         self._lap -= slot is None
         return slot
@@ -135,16 +162,21 @@ class Schedule:
             slot = queue.popleft()
             if slot.dealt < slot.wanted:
                 queue.append(slot)
-                if slot.dealt < self._lap and self._full.isdisjoint(slot.lineup):
+                if slot.laps < self._lap and self._full.isdisjoint(slot.lineup):
+                    if self._lacking and not any(map(self._needs_more, slot.lineup)):
+                        continue
                     if not (full := [name for name in slot.lineup if not has_room(name)]):
                         return slot
                     self._full.update(full)
         return None
 
+    def _needs_more(self, name: str) -> bool:
+        return self._lacking is None or self._lacking(name) > 0
+
     def _reindex(self) -> None:
         slots = self.slots.values()
         self.dealt = sum(slot.dealt for slot in slots)
-        self._wanted = 0 if self._endless else sum(slot.wanted for slot in slots)
+        self._wanted = 0 if self.is_endless else sum(slot.wanted for slot in slots)
         self._queues.clear()
         self._enqueue([slot for slot in slots if slot.dealt < slot.wanted])
 

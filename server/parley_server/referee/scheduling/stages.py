@@ -50,7 +50,8 @@ class Stages:
     def drafting(self) -> Callable[[], Draft]:
         """Work for a thread: the opening schedule, which takes most of a second for the largest field."""
         field, pairer = self._main_field(0, None), self._rulebook.format
-        schedule = Schedule((), pairer.endless, field.settings.blind, self._rulebook.order_rng(0))
+        lacking = self._scoreboard.lacking if pairer.endless else None
+        schedule = Schedule((), lacking, field.settings.blind, self._rulebook.order_rng(0))
 
         def draft() -> Draft:
             self._plan(schedule, MAIN, pairer, field)

@@ -23,6 +23,7 @@ class PairResults:
         self._meetings: defaultdict[str, dict[str, Meeting]] = defaultdict(dict)
         self._corrections: Mapping[str, float] | None = None
         self._grid: HeadToHead | None = None
+        self._versions = state.played_versions
 
     def add(self, lineup: Lineup, name: str, tally: Tally, sign: int) -> None:
         """Count one seat's results against everyone else in the lineup, or with -1 take them out."""
@@ -63,8 +64,10 @@ class PairResults:
         return for_the_opponents_due(meetings)
 
     def grid(self, names: list[str]) -> HeadToHead:
-        if self._grid is None or self._grid.names != names:
-            rows = [list(map(self._meetings[name].get, names)) for name in names]
+        if self._grid is None or (self._grid.names, self._versions) != (names, self._state.played_versions):
+            self._versions = self._state.played_versions
+            players = list(map(self._state.player_in, names))
+            rows = [list(map(self._meetings[player].get, players)) for player in players]
             self._grid = HeadToHead(
                 names,
                 means=[[meeting.mean if meeting else None for meeting in row] for row in rows],

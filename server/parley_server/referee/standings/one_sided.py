@@ -7,6 +7,7 @@ from math import sqrt
 from parley_protocol.tournaments import OneSidedPair
 from parley_server.referee.standings.scoreboard import FINAL, Cell
 from parley_server.referee.standings.tally import Tally
+from parley_server.referee.state import name_of_player
 
 _FEWEST_DEALS = 3
 # Games score on different scales, so the bar is a share of the tournament's typical score.
@@ -20,7 +21,7 @@ def one_sided_pairs(cells: Iterable[Cell]) -> list[OneSidedPair]:
     scores = Tally()
     for cell in cells:
         if cell.lead.matches:
-            first, second = cell.lineup
+            first, second = map(name_of_player, cell.lineup)
             # Read once, since a match may end meanwhile.
             behind = cell.lead.negated()
             for name, other, lead in ((first, second, behind.negated()), (second, first, behind)):

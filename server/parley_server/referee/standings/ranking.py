@@ -20,7 +20,7 @@ def matches_to_rank(state: TournamentState, endless: bool, rows: Sequence[Standi
     if not state.ranking.allows_for_rulings or not rows:
         return 0
     if endless:
-        return _LADDER_MINIMUM
+        return min(_LADDER_MINIMUM, state.settings.ladder_matches)
     if has_happened(state.audit, "end"):
         # Or whoever was ahead could play slowly and wait for the host to give up.
         return ceil(median_low(row.matches for row in rows) / 2)
@@ -68,6 +68,8 @@ def why_left_out(record: MatchRecord, name: str, info: TournamentInfo) -> str | 
         record.scores[seat] is None for seat in record.seats if record.seats[seat] == name
     ):
         return "the other side forfeited"
+    if row and any(record.versions.get(seat) != row.version for seat, n in record.seats.items() if n == name):
+        return "an earlier version played it"
     if row and row.finalist and not row.without_final_score and record.stage == 0:
         return "it counts towards the qualifying mean, and a finalist's mean is of the final alone"
     return None

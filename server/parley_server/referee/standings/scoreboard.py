@@ -1,7 +1,7 @@
 """Standings, kept up as matches end."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from msgspec import Raw, Struct, field, json
 from msgspec.structs import replace
@@ -15,7 +15,7 @@ from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.standings.meetings import PairResults
 from parley_server.referee.standings.ranking import matches_to_rank, ranked
 from parley_server.referee.standings.tally import Tally
-from parley_server.referee.state import TournamentState
+from parley_server.referee.state import TournamentState, name_of_player, player_key
 
 MAIN, FINAL = 0, 1
 _CELLS_ALWAYS_FRESH = 5_000
@@ -26,6 +26,7 @@ class Cell(Struct, array_like=True, gc=False):
 
     stage: int
     lineup: Lineup
+    """Of `player_key`s."""
     tallies: list[Tally]
     lead: Tally = field(default_factory=Tally)
     """In the deals of two parties, the first seat's score less the second's."""
@@ -43,6 +44,7 @@ class Scoreboard:
         self._rulebook = rulebook
         self._disqualified = frozenset(state.disqualified)
         self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
+        self._scored, self._played = Counter[str](), Counter[str]()
         self._pairs = [
             PairResults(each, state, len(rulebook.seats) == 2) for each in (rulebook.format, ROUND_ROBIN)
         ]
@@ -60,6 +62,12 @@ class Scoreboard:
         """In a ladder, whoever has been lucky could otherwise keep the lead by leaving."""
         return self._rulebook.format.endless and self._state.ranking.allows_for_absence
 
+    def lacking(self, name: str) -> int:
+        """The matches that a ladder still owes an entrant. Opponents that only forfeit can't prolong that."""
+        settings, player = self._state.settings, self._state.player_in(name)
+        wanted = max(settings.ladder_matches, settings.min_matches or 0)
+        return min(wanted - self._scored[player], 4 * wanted - self._played[player])
+
     def stored_cells(self) -> list[Raw]:
         """A large field has too many to encode them all for every snapshot."""
         self._encoded |= {key: Raw(_encode(cell)) for key, cell in self._changed.items()}
@@ -70,8 +78,8 @@ class Scoreboard:
         """Call when the entrants change. Matches with a disqualified entrant count for nobody."""
         before, self._disqualified = self._disqualified, frozenset(self._state.disqualified)
         if ruled_on := before ^ self._disqualified:
-            for cell in [cell for cell in self.cells.values() if not ruled_on.isdisjoint(cell.lineup)]:
-                if sign := self._counts(cell.lineup) - before.isdisjoint(cell.lineup):
+            for cell in [cell for cell in self.cells.values() if not _is_without(ruled_on, cell.lineup)]:
+                if sign := self._counts(cell.lineup) - _is_without(before, cell.lineup):
                     self._count(cell, cell.tallies, sign)
             for pairs in self._pairs:
                 pairs.refresh()
@@ -80,7 +88,10 @@ class Scoreboard:
         """Count a finished match, or take it out again with a sign of -1."""
         if match.scores is None or match.ending == "void":
             return
-        key = stage, lineup = match.deal.stage, match.deal.lineup
+        stage, lineup = match.deal.stage, match.deal.lineup
+        if self._state.played_versions:
+            lineup = tuple(self._state.player_in(name, match.number) for name in lineup)
+        key = stage, lineup
         if key not in self.cells:
             self.cells[key] = Cell(stage, lineup, [Tally() for _ in lineup])
         at_fault = [play.seat for play in match.plays if play.fault]
@@ -119,25 +130,35 @@ class Scoreboard:
             for rows in self._main_rows_by_role(exact=True)
             for place, row in enumerate(ranked(rows, self.ranks_by_low), 1)
             if (row.rank if ties_qualify else place) <= places
+            and not (self.ranks_by_low and (row.provisional or not row.matches))
         ]
+
+    def records_of(self, name: str) -> dict[int, Standing]:
+        """By version, in the main stage."""
+        corrections, role = self._pair_results(MAIN, exact=False).corrections, self._state.entrants.get(name)
+        players = {each.version: player_key(name, each) for each in self._state.played_versions.get(name, ())}
+        return {
+            version: standing_of(name, role or "", self._total(MAIN, player), corrections.get(player, 0))
+            for version, player in players.items()
+        }
 
     def counted_cells(self) -> Iterator[Cell]:
         """A thread may go through these while play goes on."""
         cells, disqualified = list(self.cells.values()), self._disqualified
-        return (cell for cell in cells if disqualified.isdisjoint(cell.lineup))
+        return (cell for cell in cells if _is_without(disqualified, cell.lineup))
 
     def head_to_head(self) -> HeadToHead:
         names = [row.name for row in self.standings(exact=False)]
         return self._pair_results(MAIN, exact=False).grid(names)
 
     def main_mean(self, name: str) -> float | None:
-        return self._total(MAIN, name).mean
+        return self._total(MAIN, self._state.player_in(name)).mean
 
     def _main_rows_by_role(self, exact: bool) -> Iterator[list[Standing]]:
         corrections, entrants = self._pair_results(MAIN, exact).corrections, self._state.active_entrants
         for role in dict.fromkeys(self._rulebook.roles.values()):
             rows = [
-                self._row(MAIN, name, role, corrections.get(name, 0))
+                self._row(MAIN, name, role, corrections)
                 for name, entered_as in entrants.items()
                 if entered_as == role
             ]
@@ -147,17 +168,19 @@ class Scoreboard:
             yield rows
 
     def _in_final(self, main: Standing) -> Standing:
-        row = self._row(
-            FINAL, main.name, main.role, self._pair_results(FINAL, exact=True).corrections.get(main.name, 0)
-        )
+        row = self._row(FINAL, main.name, main.role, self._pair_results(FINAL, exact=True).corrections)
         if row.mean is None and self._state.status == "finished" and self._state.ranking.allows_for_rulings:
             row = replace(main, provisional=False, without_final_score=True)
         return replace(row, finalist=True, qualifying_mean=main.mean)
 
     def _counts(self, lineup: Lineup) -> bool:
-        return self._disqualified.isdisjoint(lineup)
+        return not self._disqualified or _is_without(self._disqualified, lineup)
 
-    def _count(self, cell: Cell, tallies: Iterable[Tally], sign: int) -> None:
+    def _count(self, cell: Cell, tallies: Sequence[Tally], sign: int) -> None:
+        if self._rulebook.format.endless:
+            for player, tally in zip(cell.lineup, tallies, strict=True):
+                self._scored[player] += sign * tally.matches
+                self._played[player] += sign * max(each.matches for each in tallies)
         for seat, name, tally in zip(self._rulebook.seats, cell.lineup, tallies, strict=True):
             self._by_seat[cell.stage, name, seat].add(tally, sign)
             self._pairs[cell.stage].add(cell.lineup, name, tally, sign)
@@ -176,17 +199,23 @@ class Scoreboard:
             pairs.refresh()
         return pairs
 
-    def _row(self, stage: int, name: str, role: str, correction: float) -> Standing:
-        row = standing_of(name, role, self._total(stage, name), correction)
-        seat_means = {seat: self._by_seat[stage, name, seat].mean for seat in self._rulebook.seats}
+    def _row(self, stage: int, name: str, role: str, corrections: Mapping[str, float]) -> Standing:
+        played = self._state.version_in(name)
+        player = player_key(name, played)
+        row = standing_of(name, role, self._total(stage, player), corrections.get(player, 0))
+        seat_means = {seat: self._by_seat[stage, player, seat].mean for seat in self._rulebook.seats}
         row.by_seat = {seat: mean for seat, mean in seat_means.items() if mean is not None}
-        row.usage = self._usage(name)
+        row.usage, row.version = self._usage(player), played.version if played else None
         return row
 
     def _usage(self, name: str) -> UsageTotal | None:
         both_stages = self._total(MAIN, name)
         both_stages.add(self._total(FINAL, name))
         return both_stages.usage.total if both_stages.usage else None
+
+
+def _is_without(names: frozenset[str], players: Lineup) -> bool:
+    return names.isdisjoint(map(name_of_player, players))
 
 
 def standing_of(name: str, role: str, total: Tally, correction: float = 0) -> Standing:

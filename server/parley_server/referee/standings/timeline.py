@@ -33,20 +33,27 @@ class RedrawnTimeline:
     def __init__(self, state: TournamentState) -> None:
         self.timeline = Timeline()
         self.played = 0
+        self._state = state
         self._names = list(state.active_entrants)
         self._disqualified = frozenset(state.disqualified)
         self._voided = frozenset(state.voided)
         self._totals: defaultdict[str, Tally] = defaultdict(Tally)
 
     def holds_for(self, state: TournamentState) -> bool:
-        return self._names == list(state.active_entrants) and self._voided == state.voided.keys()
+        has_same_players = self._state.played_versions == state.played_versions
+        is_ruled_alike = self._names == list(state.active_entrants) and self._voided == state.voided.keys()
+        return has_same_players and is_ruled_alike
 
     def add(self, log: MatchLog) -> None:
         """Give it every finished match, in the order that they ended."""
+
+        def total(name: str) -> Tally:
+            return self._totals[self._state.player_in(name, log.number)]
+
         lineup = log.deal.lineup
         counts = log.number not in self._voided and self._disqualified.isdisjoint(lineup)
         if counts and log.deal.stage == MAIN and log.scores:
             for name, score in zip(lineup, log.scores.values(), strict=True):
-                self._totals[name].add(Tally.of_match(score, False, False, 0))
+                total(name).add(Tally.of_match(score, False, False, 0))
         self.played += 1
-        sample(self.timeline, self.played, self._names, lambda name: self._totals[name].mean)
+        sample(self.timeline, self.played, self._names, lambda name: total(name).mean)

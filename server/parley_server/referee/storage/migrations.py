@@ -34,4 +34,9 @@ def snapshot_from_version_1(stored: bytes) -> bytes:
     for name, program in fields.pop("programs", {}).items():
         upload = program.get("upload") or {}
         hosted[name] = {"kind": "upload" if upload else "local", "sha256": program["sha256"], **upload}
+    if fields.get("settings", {}).get("format") == "ladder":
+        first = {"version": 1, "first_match": 0}
+        fields["played_versions"] = {
+            name: [first | {"sha256": entry.get("sha256")}] for name, entry in hosted.items()
+        }
     return msgspec.json.encode({**parts, "state": fields | {"hosted": hosted}})
