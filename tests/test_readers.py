@@ -1,6 +1,7 @@
 """Whatever a file holds, a reader of ours gives a result or a `Refusal`, and never another exception."""
 
 import io
+import os
 import re
 from contextlib import suppress
 from pathlib import Path
@@ -18,6 +19,7 @@ from parley_protocol.tournaments import Settings
 from parley_server.accounts.roster_file import read_roster
 from parley_server.export.verify import verify_export
 from tests.bargain.test_files import YAML_ISSUES, YAML_PROFILE
+from tests.bargain.test_sheets import BAND, HEADING_ROWS, SIDE_BY_SIDE, VENUE
 from tests.lessons.support import SHEET
 
 PLUGINS = Plugins()
@@ -30,7 +32,7 @@ DINNER = msgspec.convert(
     MediationRequest,
 )
 FIXTURES = Path(__file__).parent / "release" / "fixtures"
-TRIES = 150
+TRIES = int(os.environ.get("FUZZ_TRIES", "150"))
 ODDITIES = [
     *(
         b"",
@@ -96,12 +98,28 @@ def holds(read, data):
         ("council", "a.json", msgspec.json.encode(DINNER), None),
         ("bargain", "a.json", drawn("job-offer"), None),
         ("bargain", "a.csv", SHEET, None),
+        ("bargain", "a.csv", SIDE_BY_SIDE.encode() + b"Venue brief: Pay little.", None),
+        ("bargain", "a.csv", HEADING_ROWS.encode(), None),
+        ("bargain", "a.csv", VENUE.encode(), {"b.csv": BAND.encode()}),
         ("bargain", "a.xml", GENIUS, {"b.xml": GENIUS}),
         ("bargain", "a.json", GENIUS_WEB, {"b.json": GENIUS_WEB}),
         ("bargain", "a.yml", NEGMAS["a.yml"], NEGMAS),
         ("bargain", "issues.yml", NEGMAS["issues.yml"], NEGMAS),
     ],
-    ids=["items", "split", "council", "bargain", "sheet", "Genius", "GeniusWeb", "NegMAS", "its issues"],
+    ids=[
+        "items",
+        "split",
+        "council",
+        "bargain",
+        "sheet",
+        "two blocks",
+        "headings",
+        "one role",
+        "Genius",
+        "GeniusWeb",
+        "NegMAS",
+        "its issues",
+    ],
 )
 def test_scenarios(tmp_path, game, name, data, beside):
     folder = tmp_path / "scenario"

@@ -35,6 +35,11 @@ class ScenarioReading:
         return self.scenarios
 
 
+def is_litter(name: str) -> bool:
+    """Whether an operating system, an archiver or an open workbook left this file or folder."""
+    return name.startswith((".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")) and name != ".."
+
+
 def as_setting(scenarios: Sequence[Any]) -> Any:
     return scenarios[0] if len(scenarios) == 1 else {_KEY: list(scenarios)}
 

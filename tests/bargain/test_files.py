@@ -6,6 +6,7 @@ import msgspec
 import pytest
 
 from parley_arena.runs.scenario_files import read_scenario_setting
+from parley_arena.runs.settings import load_settings
 from parley_games.bargain import GAME
 from parley_games.bargain.job_offer import draw_job_offer
 from parley_protocol.bargain import min_worth, worth
@@ -211,13 +212,13 @@ def test_columns_that_name_the_seats_may_come_in_either_order():
     ("old", "new", "reason"),
     [
         (",30,0", ",,0", "line 2: the cell of Buyer with the points for '1,200' is missing"),
-        ('"1,200"', "1,200", "line 2: there are more cells than headings"),
+        ('"1,200"', "1,200", "line 2: 0 is in no role's column"),
         ("Collect", "Included", "line 5: the issue 'Delivery' has the option 'Included' twice"),
         ("No deal", "Bonus", "line 6: there are points but no option"),
-        ("No deal,,", ",No deal,", "line 6: put 'No deal' in the column of issues"),
-        ("No deal,,12,8", ",Discount,0.9,1", "line 6: put 'Discount' in the column of issues"),
+        ("No deal,,", ",No deal,", "line 6: 'No deal' looks like no option"),
+        ("No deal,,12,8", ",Discount,0.9,1", "line 6: 'Discount' looks like no option"),
         ("No deal,,12,8", "Discount,,10%,5%", "line 6: write a discount as the share that is left"),
-        ("No deal,,12,8", ",Total,41,21", "line 6: 'Total' looks like a total, but doesn't add up"),
+        ("No deal,,12,8", ",Total,41,21", "line 6: 'Total' looks like a total"),
         ("No deal,,12,8", "Each side's BATNA is 12", "line 6: this seems to give the reserve"),
         ("Issue,", "Discount: 0.9\nIssue,", "line 1: this seems to give the discount"),
         ("Issue,", "Rounds,6\nIssue,", "line 1: a point sheet has no round limit"),
@@ -250,8 +251,8 @@ def test_an_empty_column_is_named_and_no_other_takes_its_place(sheet, column):
     [
         ("Issue,Option,Weight (%),Buyer,Seller\nPrice,Low,1,3,bad\n,High,2,0,good", "is not a role's points"),
         ("No.,Issue,Option,Buyer\n1,Price,Low,3\n2,,High,0", "'No.' is not a role's points"),
-        ("Issue,Option,,Seller\nPrice,Low,3,0\n,High,0,2", "column 3 has numbers but no heading"),
-        ("Issue,Option,Buyer\nPrice,Low,3,0\n,High,0,2", "more cells than headings; add one"),
+        ("Issue,Option,,Seller\nPrice,Low,3,0\n,High,0,2", "line 2: 3 is in no role's column"),
+        ("Issue,Option,Buyer\nPrice,Low,3,0\n,High,0,2", "line 2: 0 is in no role's column"),
     ],
 )
 def test_a_column_that_names_no_role_is_not_played_as_one(sheet, cause):
@@ -288,6 +289,25 @@ def test_every_subfolder_that_gave_no_scenario_is_named():
     assert len(GAME.read_scenarios(files)) == 1
     with pytest.raises(ValueError, match=r"no scenario in set.two:.*\n.* in set.three:"):
         GAME.read_scenarios(files | {"set/two/case.pdf": b"PDF", "set/three/stats.json": b"[]"})
+
+
+def test_a_set_names_all_that_is_unreadable_or_skips_it_and_plays_each_pair_of_profiles(tmp_path, caplog):
+    broken = PROFILE.replace("</utility_space>", "")
+    for domain, profiles in {
+        "big": [PROFILE] * 3,
+        "cut": [PROFILE, PROFILE, broken],
+        "lone": [PROFILE],
+    }.items():
+        (tmp_path / domain).mkdir()
+        for name, profile in zip("abc", profiles, strict=False):
+            (tmp_path / domain / f"{name}.xml").write_text(profile)
+    with pytest.raises(Refusal, match=r"(?s)cut.c.xml.*lone.a.xml.*other 3 .*--skip-unreadable"):
+        read_scenario_setting(tmp_path, GAME)
+    settings = load_settings(None, id="t", game="bargain", scenario=tmp_path, skip_unreadable=True)
+    assert ["".join(each["roles"].values()) for each in scenarios_in(settings.scenario)] == ["ab", "ac", "bc"]
+    assert len(caplog.records) == 2
+    with pytest.raises(Refusal, match="cut short"):
+        read_scenario_setting(tmp_path / "cut", GAME, skip_unreadable=True)
 
 
 def test_older_genius_forms_give_the_same_points():

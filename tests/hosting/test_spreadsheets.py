@@ -63,6 +63,35 @@ def test_a_class_list_is_read_with_no_options_and_says_what_it_assumed(text, nam
     assert len(file.notices) == len(left_out) + 1
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1251", ["Олег Волков", "Мария Орлова"]),
+        ("cp1253", ["Νίκος Λαμπρόπουλος", "Ελένη Γεωργίου"]),
+        ("shift_jis", ["鈴木 一郎", "高橋 美咲"]),
+        ("gbk", ["王伟", "李娜"]),
+        ("big5", ["陳大文", "林美玲"]),
+        ("cp949", ["김민수", "이영희"]),
+        ("cp1252", ["Seán O’Brien", "Inês Sá"]),
+    ],
+)
+def test_a_class_list_in_another_script_keeps_its_names(encoding, names):
+    assert list(read_roster("\r\n".join(["name", *names]).encode(encoding)).rows) == names
+
+
+@pytest.mark.parametrize(
+    ("rows", "names"),
+    [
+        ("Group A,|Ada,1|Section 2b,|Bo,|Total students: 2,|Total,2", ["Ada", "Bo"]),
+        ("Group A|Ada|Group B|Bo|2 students", ["Ada", "Bo"]),
+        ("Group A|Group B|Total Recall", ["Group A", "Group B", "Total Recall"]),
+        ("Group 1,7|Group 2,|Ada,", ["Group 1", "Group 2", "Ada"]),
+    ],
+)
+def test_headings_and_totals_are_not_students_but_teams_are_entrants(rows, names):
+    assert list(read_roster(("Name,ID\n" + rows.replace("|", "\n")).encode()).rows) == names
+
+
 def test_a_workbook_gives_the_same_roster():
     saved = workbook(Grades=list(csv.reader(CLASSROOM.splitlines())))
     assert read_roster(saved) == read_roster(CLASSROOM.encode())
@@ -92,7 +121,7 @@ def test_a_file_that_is_not_unicode_shows_its_accented_names_and_the_cure():
     data = "name;id\nŁukasz Żak;1\nAna Reed;2".encode("cp1250")
     guessed = read_roster(data)
     (notice,) = guessed.notices
-    assert f"Check these names: {next(iter(guessed.rows))}." in notice and "--encoding" in notice
+    assert f"Check these names: {next(iter(guessed.rows))}." in notice and "windows-1250" in notice
     told = read_roster(data, encoding="windows-1250")
     assert (list(told.rows), told.notices) == (["Łukasz Żak", "Ana Reed"], [])
 

@@ -115,8 +115,8 @@ def test_any_bytes_give_rows_or_a_refusal(data):
 def test_a_workbook_reads_as_its_cells_show():
     cells = [[], [None, " Zoe\u0308 ", 20260001, 0.1 + 0.2, True], [], [None, "b", None, date(2026, 9, 1)]]
     assert read_table(workbook(Empty=[], Class=cells), "t.xlsx") == [
-        (2, ["Zoë", "20260001", "0.3", "TRUE"], ","),
-        (4, ["b", "", "2026-09-01"], ","),
+        (2, ["Zoë", "20260001", "0.3", "TRUE"], ""),
+        (4, ["b", "", "1 Sep 26"], ""),
     ]
 
 

@@ -9,14 +9,12 @@ import msgspec
 
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
-from parley_protocol.scenario_sets import ScenarioReading, as_setting
+from parley_protocol.scenario_sets import ScenarioReading, as_setting, is_litter
 
 logger = logging.getLogger(__name__)
 
 MOST_FILES = 5_000
 MOST_BYTES = 200 << 20
-# What an operating system, an archiver or an open workbook leaves in a folder.
-_LITTER = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def read_scenario_setting(named: Path, game: AnyGame, skip_unreadable: bool = False) -> Any:
@@ -70,5 +68,5 @@ def _files_in(path: Path) -> Iterator[Path]:
         yield path
         return
     for child in sorted(path.iterdir(), key=lambda child: (child.name.casefold(), child.name)):
-        if not child.name.startswith(_LITTER):
+        if not is_litter(child.name):
             yield from _files_in(child)

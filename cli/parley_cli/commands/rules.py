@@ -2,36 +2,67 @@
 
 import shutil
 import textwrap
+from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
 import typer
+from rich import box
+from rich.table import Column, Table
 
+from parley_arena.runs.scenario_files import read_named
 from parley_arena.runs.settings import load_settings, rulebook_of
-from parley_cli.options import ConfigOption, ScenarioOption
-from parley_cli.output.terminal import plain
+from parley_cli.options import ConfigOption, ScenarioOption, SkipOption
+from parley_cli.output.terminal import console, plain
 from parley_protocol.plugins import Plugins
+from parley_protocol.scenario_sets import ScenarioReading
 
 
 def rules(
     rule_set: Annotated[str | None, typer.Argument(metavar="[RULE_SET]", help="Default: challenge.")] = None,
     config: ConfigOption = None,
     scenario: ScenarioOption = None,
+    skip_unreadable: SkipOption = None,
 ) -> None:
-    """Print a rule set in words, then its settings as they would go in a TOML file."""
-
-    settings = load_settings(config, {"id": "rules"}, game=rule_set, scenario=scenario)
+    """Print a rule set in words, what was read in its scenario, and its settings as TOML."""
+    if scenario and not (rule_set or config):
+        rule_set = _game_that_reads(scenario)
+    settings = load_settings(
+        config, {"id": "rules"}, game=rule_set, scenario=scenario, skip_unreadable=skip_unreadable
+    )
     rulebook = rulebook_of(settings)
     width = min(shutil.get_terminal_size().columns, 100)
     print(f"The rules of {settings.game}\n")
     for line in plain(rulebook.game.describe(rulebook.config), keep_lines=True).split("\n"):
         print(textwrap.fill(line, width, break_on_hyphens=False))
+    if scenario:
+        _print_reading(read_named(scenario, rulebook.game))
     print("\nTo change a setting, put it in a file like this one, and pass that as --config:\n")
     print(f"game = {_toml(settings.game)}\n\n[rules]")
     for name, value in msgspec.to_builtins(rulebook.config).items():
         print(f"{name} = {_toml(value)}")
     others = [name for name in Plugins().games.names() if name != settings.game]
     print(f"\n# Other rule sets: {', '.join(others)}")
+
+
+def _game_that_reads(scenario: Path) -> str | None:
+    """A point sheet or a domain needs no rule set named, even if it is only partly readable."""
+    challenge, bargain = (Plugins().games.load(name).game for name in ("challenge", "bargain"))
+    is_bargain = not read_named(scenario, challenge).scenarios and read_named(scenario, bargain).tables
+    return "bargain" if is_bargain else None
+
+
+def _print_reading(reading: ScenarioReading) -> None:
+    print("\nWhat was read, with every side's secrets:")
+    for headings, *rows in reading.tables[-len(reading.scenarios) :]:
+        table = Table(*(Column(plain(each), overflow="fold") for each in headings), box=box.SIMPLE_HEAD)
+        for row in rows:
+            table.add_row(*map(plain, row))
+        console.print(table)
+    for each in [] if reading.tables else reading.scenarios:
+        print(plain(msgspec.json.encode(each).decode()))
+    for unused in reading.unused:
+        print(f"Not used: {plain(unused)}")
 
 
 def _toml(value: Any) -> str:

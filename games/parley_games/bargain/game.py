@@ -11,7 +11,7 @@ from parley_games.bargain.analysis import BargainAnalysis, analyse
 from parley_games.bargain.debriefing import proposals, stakes
 from parley_games.bargain.drawing import draw_scenario, with_other_secrets
 from parley_games.bargain.encoding import BargainEncoding
-from parley_games.bargain.files import read_scenarios
+from parley_games.bargain.files import read_files
 from parley_games.bargain.job_offer import draw_job_offer
 from parley_games.bargain.narration import BargainNarrator
 from parley_games.bargain.price import draw_price
@@ -32,6 +32,7 @@ from parley_protocol.bargain import (
     propose,
     reject,
 )
+from parley_protocol.scenario_sets import ScenarioReading
 
 # Endings are rare, so that random play gets well into a match.
 _CHANCES = {"propose": 32, "accept": 4, "reject": 3, "walk_away": 1}
@@ -173,11 +174,14 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     def debrief_proposals(self, state: BargainState) -> list[Proposal]:
         return proposals(state)
 
+    def read_files(self, files: Mapping[str, bytes]) -> ScenarioReading:
+        return read_files(files)
+
     def read_scenarios(self, files: Mapping[str, bytes]) -> list[BargainScenario]:
-        return read_scenarios(files)
+        return read_files(files).playable()
 
     def read_scenario(self, data: bytes, source: str) -> BargainScenario:
-        return read_scenarios({source: data})[0]
+        return self.read_scenarios({source: data})[0]
 
     def is_case(self, config: BargainRules) -> bool:
         return config.case in _CASES

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Sequence
 Cell = str | int | float | None
 
 # Also after a separator: a spreadsheet set up for another one would start a new cell there.
-_FORMULA_START = re.compile('(^|[,;\t\r\n])(?=[\\s"]*[=+\\-@\uff1d\uff0b\uff0d\uff20])')
+_CELL_START, _FORMULA = "(^|[,;\t\r\n])", "[=+\\-@\uff1d\uff0b\uff0d\uff20]"
+_FORMULA_START = re.compile(rf'{_CELL_START}(?=[\s"]*{_FORMULA})')
+_GUARD = re.compile(rf"""{_CELL_START}'(?=[\s"']{{0,99}}{_FORMULA})""")
 # A terminal that shows the file would obey them.
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]+([.,][0-9]+)?")
@@ -22,6 +24,11 @@ def write_csv(rows: Iterable[Sequence[Cell]], separator: str = ",") -> str:
     text.write("\ufeff")
     csv.writer(text, delimiter=delimiter).writerows([_spell(cell, point) for cell in row] for row in rows)
     return text.getvalue()
+
+
+def unguarded(cell: str) -> str:
+    """Without the apostrophes that `write_csv` puts before what could start a formula."""
+    return _GUARD.sub(r"\1", cell)
 
 
 def set_apart(theirs: Iterable[str], ours: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from parley_protocol.helpers.numerals import Figure
 from parley_protocol.helpers.text import composed, decode_text
 from parley_protocol.helpers.workbooks import is_workbook, read_workbook
 
@@ -24,6 +25,10 @@ class Row(NamedTuple):
     cells: list[str]
     """Trimmed, and without the empty cells at the end, so rows may differ in length."""
     separator: str
+    """Empty in a workbook."""
+
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
 
 
 def read_table(data: bytes, source: str, encoding: str | None = None, sheet: str | None = None) -> list[Row]:
@@ -45,7 +50,7 @@ def read_table(data: bytes, source: str, encoding: str | None = None, sheet: str
 def read_sheets(data: bytes, source: str) -> dict[str, list[Row]]:
     """The rows of each of a workbook's sheets, by its name. Hidden and empty sheets are left out."""
     sheets = {
-        name: [Row(line, cells, ",") for line, raw in enumerate(grid, 1) if (cells := _trimmed(raw))]
+        name: [Row(line, cells, "") for line, raw in enumerate(grid, 1) if (cells := _trimmed(raw))]
         for name, grid in read_workbook(data, source).items()
     }
     return {name: _without_margin(rows) for name, rows in sheets.items() if rows}
@@ -99,7 +104,7 @@ class _Reading:
 
 
 def _trimmed(raw: list[str]) -> list[str]:
-    cells = [composed(cell).strip().strip(_PADDING) for cell in raw]
+    cells = [cell if isinstance(cell, Figure) else composed(cell).strip().strip(_PADDING) for cell in raw]
     while cells and not cells[-1]:
         cells.pop()
     return cells

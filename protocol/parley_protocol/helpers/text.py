@@ -7,7 +7,11 @@ import unicodedata
 logger = logging.getLogger(__name__)
 
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CODE_PAGES = {"cp1252": "windows-1252", "mac-roman": "mac-roman"}
+# The other Latin code pages are left out, since chardet can't tell them from 1252 in a short file.
+_WESTERN = {"cp1252": "windows-1252", "mac-roman": "mac-roman"}
+_OTHER_SCRIPTS = ("cp1251", "cp1253", "cp932", "cp949", "gb18030", "big5hkscs")
+# Without such a run chardet isn't offered the other scripts, or it would take the é of a lone Café for Greek.
+_WORD_OF_ANOTHER_SCRIPT = re.compile(rb"([\x80-\xff].?){3}")
 _WORDS_SHOWN = 10
 _NON_ASCII_PIECE = re.compile(r"[\0-\x7f]?[^\0-\x7f]{1,256}")
 
@@ -43,17 +47,18 @@ def detect_encoding(data: bytes, source: str) -> str:
     # Imported late, since it takes longer than the rest of the SDK.
     import chardet
 
+    others = _OTHER_SCRIPTS if _WORD_OF_ANOTHER_SCRIPT.search(data) else ()
     found = chardet.detect(
-        data, include_encodings=[*_UNICODE, *_CODE_PAGES], max_bytes=len(data) + 1, compat_names=False
+        data, include_encodings=[*_UNICODE, *_WESTERN, *others], max_bytes=len(data) + 1, compat_names=False
     )
     if not found["encoding"]:
         raise ValueError(f"{source} is not text but {found['mime_type']}; save it as CSV or plain text")
-    return _CODE_PAGES.get(found["encoding"], found["encoding"])
+    return _WESTERN.get(found["encoding"], found["encoding"])
 
 
 def is_code_page(detected: str) -> bool:
     """Whether an encoding was only a guess. A short file can't show which code page it is in."""
-    return detected in _CODE_PAGES.values()
+    return detected in (*_WESTERN.values(), *_OTHER_SCRIPTS)
 
 
 def composed(text: str) -> str:

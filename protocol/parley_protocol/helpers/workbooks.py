@@ -1,4 +1,4 @@
-"""The cells of .xlsx, .xls and .ods files, as text.
+"""The cells of .xlsx, .xls and .ods files, as text, and in .xlsx as they are shown.
 
 A sheet is loaded as a full rectangle, so a tiny file with one far cell can ask for any amount of memory, and
 the library aborts its process when it gets none. A child process therefore does the reading, under caps.
@@ -7,16 +7,26 @@ the library aborts its process when it gets none. A child process therefore does
 import io
 import subprocess
 import sys
+from collections.abc import Iterator
+from decimal import Decimal
+from math import isfinite
 
 import msgspec
 
+from parley_protocol.helpers.numerals import Figure
+
 Sheets = dict[str, list[list[str]]]
+# A number comes with the text that its cell shows, if that is known.
+_Cell = str | tuple[str, str | None]
+_Sheets = dict[str, list[list[_Cell]]]
 
 MEMORY_MB = 256
 SECONDS = 20
 CELLS = 2_000_000
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+# General would round a long id, and the default date puts its day and month in the viewer's own order.
+_PLAIN_FORMATS = ("General", "mm-dd-yy")
 _TOO_LARGE = "is too large to read; clear any cells that lie outside its table, or save it as CSV"
 
 
@@ -32,13 +42,22 @@ def read_workbook(data: bytes, source: str) -> Sheets:
         )
     except subprocess.SubprocessError:
         raise ValueError(f"{source} {_TOO_LARGE}") from None
-    sheets: Sheets | str = msgspec.json.decode(child.stdout)
+    sheets: _Sheets | str = msgspec.json.decode(child.stdout)
     if isinstance(sheets, str):
         raise ValueError(f"{source} {sheets}")
-    return sheets
+    return {name: [list(map(_as_cell, row)) for row in grid] for name, grid in sheets.items()}
 
 
-def _read_under_caps(data: bytes) -> Sheets | str:
+def _as_cell(cell: _Cell) -> str:
+    if isinstance(cell, str):
+        return cell
+    number, shown = cell
+    figure = Figure((shown or "").strip() or number)
+    figure.number, figure.is_as_shown = Decimal(number), shown is not None
+    return figure
+
+
+def _read_under_caps(data: bytes) -> _Sheets | str:
     """The sheets, or what is wrong with the file."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
@@ -47,7 +66,7 @@ def _read_under_caps(data: bytes) -> Sheets | str:
 
         resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_MB << 20, MEMORY_MB << 20))
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    sheets, cells = Sheets(), 0
+    sheets, cells = _Sheets(), 0
     try:
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for name in (each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible):
@@ -56,6 +75,9 @@ def _read_under_caps(data: bytes) -> Sheets | str:
             if (cells := cells + (last_row + 1) * (last_column + 1)) > CELLS:
                 return _TOO_LARGE
             sheets[name] = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+        for name, row, column, shown in _as_shown(data, sheets):
+            cell = sheets[name][row][column]
+            sheets[name][row][column] = (shown or cell) if isinstance(cell, str) else (cell[0], shown)
     except MemoryError:
         return _TOO_LARGE
     # A panic in the library is no `Exception`.
@@ -64,10 +86,34 @@ def _read_under_caps(data: bytes) -> Sheets | str:
     return sheets
 
 
-def _as_text(cell: object) -> str:
-    if isinstance(cell, float):
+def _as_shown(data: bytes, sheets: _Sheets) -> Iterator[tuple[str, int, int, str]]:
+    """The place and the text of each number and date in an .xlsx file. No text means the plain value."""
+    if not (data.startswith(_ZIP) and b"xl/workbook.xml" in data):
+        return
+    # openpyxl would import NumPy, whose buffers don't fit under the cap.
+    sys.modules["numpy"] = None  # type: ignore[assignment]
+    from openpyxl import load_workbook
+    from xlfmt import format_value
+
+    for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True):
+        grid = sheets.get(sheet.title, [])
+        rows = sheet.iter_rows(max_row=len(grid), max_col=len(grid[0])) if grid else ()
+        for row, cells in enumerate(rows):
+            for column, cell in enumerate(cells):
+                if cell.value is not None and cell.data_type in "nd":
+                    is_plain = cell.number_format in _PLAIN_FORMATS
+                    yield (
+                        sheet.title,
+                        row,
+                        column,
+                        "" if is_plain else str(format_value(cell.value, cell.number_format)),
+                    )
+
+
+def _as_text(cell: object) -> _Cell:
+    if isinstance(cell, int | float) and not isinstance(cell, bool) and isfinite(cell):
         # Excel shows 15 digits, which hides the error in 0.1 + 0.2.
-        return str(int(cell)) if cell.is_integer() else f"{cell:.15g}"
+        return str(int(cell)) if cell % 1 == 0 else f"{cell:.15g}", None
     if isinstance(cell, bool):
         return str(cell).upper()
     return str(cell)

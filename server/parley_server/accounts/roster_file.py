@@ -12,7 +12,7 @@ from parley_protocol.helpers.tables import Row, read_table
 from parley_protocol.helpers.text import detect_encoding, is_code_page
 from parley_protocol.helpers.workbooks import is_workbook
 from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
-from parley_server.accounts.roster_layouts import both_halves, find_header, heading_key, is_not_a_person
+from parley_server.accounts.roster_layouts import both_halves, find_header, heading_key, not_people
 
 _SOURCE = "the roster"
 # A host may upload the file of tokens again, and no token may be stored or reach the gradebook.
@@ -42,18 +42,18 @@ def read_roster(
             f"a roster has {_MOST_COLUMNS} columns at most, and this one has {len(header.cells)}"
         )
     body = [row for row in table if row.line > header.line and row.cells != header.cells]
-    left_out = [row for row in body[:_MOST_ROWS] if is_not_a_person(header, row)]
+    left_out = not_people(header, body[:_MOST_ROWS])
     if len(body) - len(left_out) > limits.ENTRANTS or len(body) > _MOST_ROWS:
         raise ValueError(f"the roster has more than {limits.ENTRANTS} names, which is the limit")
     if not (people := [row for row in body if row not in left_out]):
         raise ValueError(f"the roster has no names below its header, on line {header.line}")
-    file = RosterFile(_by_name(people, _distinct(header.cells), name_at), header.separator)
+    file = RosterFile(_by_name(people, _distinct(header.cells), name_at), header.separator or ",")
     used = [header.cells[at] for at in name_at]
     if name_column is None and heading_key(used[0]) != "name":
         file.notices.append(f"The names are taken from {' and '.join(map(repr, used))}.")
     elif name_column is None and (halves := both_halves(header, name_at[0], people)):
         file.notices.append(
-            f'The names are taken from {used[0]!r} alone. For whole names, give --name-column "{halves}".'
+            f'The names are taken from {used[0]!r} alone. For whole names, give "{halves}" as their column.'
         )
     for row in left_out:
         label = next(filter(None, row.cells))[: limits.NAME_LENGTH]
@@ -88,14 +88,14 @@ def _by_name(people: Sequence[Row], headings: list[str], name_at: list[int]) -> 
         except (ValueError, Refusal) as error:
             raise ValueError(f"the roster, line {row.line}: {error}") from None
         cells = zip_longest(headings, row.cells, fillvalue="")
-        rows[name] = {heading: cell for heading, cell in cells if heading in kept}
+        rows[name] = {heading: str(cell) for heading, cell in cells if heading in kept}
     return rows
 
 
 def _distinct(cells: Sequence[str]) -> list[str]:
     headings: list[str] = []
     for number, cell in enumerate(cells, 1):
-        heading = cell or f"column {number}"
+        heading = str(cell) or f"column {number}"
         while heading in headings:
             heading += f" ({number})"
         headings.append(heading)
@@ -125,5 +125,5 @@ def _encoding_notice(encoding: str, names: list[str]) -> str:
             if accented
             else "No name has an accent, but other columns do. "
         )
-        + "If letters are wrong, give its encoding, as in --encoding windows-1250, or save it as CSV UTF-8."
+        + "If letters are wrong, give its encoding, such as windows-1250, or save it as CSV UTF-8."
     )

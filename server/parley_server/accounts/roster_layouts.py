@@ -1,6 +1,8 @@
 """Where class lists keep their names, and which of their rows are not people."""
 
+import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from parley_protocol.helpers.tables import Row
 
@@ -16,6 +18,11 @@ _NAME_HEADINGS = (
 _CANVAS_TEST_STUDENT = {"Student, Test", "Test Student"}
 _CLASSROOM_HEADINGS = {"lastname", "firstname", "emailaddress"}
 _CLASSROOM_LABELS = {"date", "points", "classaverage"}
+_SECTION = re.compile(r"(group|section|class|cohort|period|tutorial|seminar|lab) (\w|[\w-]*\d[\w-]*):?")
+_SUMMARY = re.compile(
+    r"((grand )?total|count|(class )?(average|mean)|(total )?(number|no\.?) of)( (students|enrolled|names))?"
+    r"\W*[\d.,]*|\d+ students( in total)?"
+)
 
 
 def heading_key(cell: str) -> str:
@@ -39,7 +46,7 @@ def find_header(table: Sequence[Row], name_column: str | None) -> tuple[Row, lis
     found = ", ".join(repr(cell[:40]) for cell in likely.cells[:12])
     raise ValueError(
         f"the roster has no column headed {(name_column or 'name')[:80]!r}: line {likely.line} has {found}. "
-        "Add that heading, or choose the column with --name-column (name_column in the API)."
+        "Add that heading, or give the heading of the column of names."
     )
 
 
@@ -56,7 +63,23 @@ def both_halves(header: Row, name_at: int, people: Sequence[Row]) -> str | None:
     return None
 
 
-def is_not_a_person(header: Row, row: Row) -> bool:
+def not_people(header: Row, body: Sequence[Row]) -> list[Row]:
+    """The headings of groups, totals, and a gradebook's own rows."""
+    firsts = [next(filter(None, row.cells)).casefold()[:100] for row in body]
+    is_group = [bool(_SECTION.fullmatch(first)) for first in firsts]
+    has_details = [sum(map(bool, row.cells)) > 1 for row in body]
+    # In a list of teams, Group A is an entrant: it has details of its own, or nobody below it.
+    are_teams = any(group and details for group, details in zip(is_group, has_details, strict=True)) or (
+        not any(has_details) and any(map(all, pairwise([*is_group, True])))
+    )
+    return [
+        row
+        for row, first, group in zip(body, firsts, is_group, strict=True)
+        if (group and not are_teams) or _SUMMARY.fullmatch(first) or _is_a_gradebooks_own(header, row)
+    ]
+
+
+def _is_a_gradebooks_own(header: Row, row: Row) -> bool:
     """Gradebook exports put due dates, maximum points and a trial student among the class."""
     keys = list(map(heading_key, header.cells))
     cells = dict(zip(keys, row.cells, strict=False))

@@ -8,11 +8,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
+from parley_games.bargain.files.case import Case, read_case, table_of
 from parley_games.bargain.files.genius import read_genius
 from parley_games.bargain.files.geniusweb import read_geniusweb
 from parley_games.bargain.files.negmas import NegmasProfile, read_negmas
 from parley_games.bargain.files.profiles import Domain, Profile, scenarios_from
-from parley_games.bargain.files.sheet import read_sheet
 from parley_games.bargain.scenarios import check_scenario, completed
 from parley_protocol.bargain import BargainScenario
 from parley_protocol.helpers.text import decode_text
@@ -21,11 +21,7 @@ from parley_protocol.scenario_sets import ScenarioReading
 _SUFFIXES = (".xml", ".json", ".yml", ".yaml", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
 _FORMS = "a point sheet, two profiles of Genius, GeniusWeb or NegMAS, or JSON with issues and points"
 
-_Part = BargainScenario | Profile | NegmasProfile | Domain | ValueError | None
-
-
-def read_scenarios(files: Mapping[str, bytes]) -> list[BargainScenario]:
-    return read_files(files).playable()
+_Part = BargainScenario | Case | Profile | NegmasProfile | Domain | ValueError | None
 
 
 def read_files(files: Mapping[str, bytes]) -> ScenarioReading:
@@ -56,6 +52,7 @@ def read_files(files: Mapping[str, bytes]) -> ScenarioReading:
         for folder in by_folder
         if folder not in spared and domains.isdisjoint(folder.parents)
     ]
+    reading.tables += map(table_of, reading.scenarios)
     return reading
 
 
@@ -66,6 +63,18 @@ def _read_folder(
         if isinstance(part, BargainScenario):
             with reading.attempt():
                 reading.scenarios.append(_checked(part, source, PurePath(source).stem))
+    cases = [part for part in parts.values() if isinstance(part, Case)]
+    if len(halves := [case for case in cases if len(case.roles) == 1]) == 2:
+        whole = Case(" and ".join(case.source for case in halves), [*halves[0].sheets, *halves[1].sheets])
+        cases = [*(case for case in cases if case not in halves), whole]
+    for case in cases:
+        reading.unused += case.unused()
+        try:
+            name = PurePath(case.source).stem if case.source in parts else folder.name
+            reading.scenarios.append(_checked(case.scenario(), case.source, name))
+        except ValueError as error:
+            reading.unreadable.append(str(error))
+            reading.tables += [table_of(case.draft())] * (len(case.roles) <= 2)
     # One of these may be a profile, without which the others would be paired wrongly.
     if errors := [str(part) for part in parts.values() if isinstance(part, ValueError)]:
         reading.unreadable += errors
@@ -99,7 +108,7 @@ def _read_file(source: str, data: bytes) -> _Part:
     if suffix in (".yml", ".yaml"):
         return read_negmas(decode_text(data, source), source)
     if suffix != ".json":
-        return read_sheet(data, source)
+        return read_case(data, source)
     try:
         return _read_json(decode_text(data, source), source)
     except (msgspec.DecodeError, RecursionError) as error:

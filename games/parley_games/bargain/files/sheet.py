@@ -1,243 +1,318 @@
-"""A point sheet: a row for each option, with a column of points for each role."""
+"""Reads each role's points from one sheet, and accounts for the sheet's other cells."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from math import isclose
-from typing import Any
+from typing import NamedTuple
 
-from parley_games.bargain.state import SEATS
-from parley_protocol.bargain import BargainScenario, Points
-from parley_protocol.helpers.numerals import Numerals, readings
-from parley_protocol.helpers.tables import Row, read_table
+from parley_games.bargain.files.sheet_layout import Block, Layout, find_layout, plain, role_in
+from parley_games.bargain.scenarios import MOST_ISSUES, MOST_OPTIONS
+from parley_protocol.helpers.numerals import Figure, Numerals, readings
+from parley_protocol.helpers.spreadsheets import unguarded
+from parley_protocol.helpers.tables import Row
 
-_SHAPE = "its columns are Issue, Option, and the points of each of two roles"
-# A row with one of these labels and no option sets that field of the scenario.
-_LABELS = {
+Value = int | float | str
+"""A number, or a cell's text where it is a brief or can't be read."""
+
+_FALLBACK = (
+    r"no[ -]?(deal|agreement)|batna|impasse|walk[ -]?away|fall-?back|outside option|best alternative"
+    r"|(reservation|reserve|resistance) (price|value|point)"
+)
+_SETTINGS = {
     "reserve": re.compile(
-        r"no[ -]?(deal|agreement)|reserve|reservation( value)?|batna|impasse|walk[ -]?away"
+        rf"(your |my )?(points (for|if|with) )?({_FALLBACK}|reserve|reservation)"
+        r"( (value|price|points?|score|payoff))?"
     ),
     "discount": re.compile(r"discount( factor)?"),
     "briefs": re.compile(r"briefs?"),
 }
-_SUM = re.compile(r"(grand |sub[ -]?|joint )?totals?( points)?|sum")
-_NOTES = re.compile(r"\b(note|comment|remark|description|explanation)s?\b")
-_NO_ROLE = re.compile(
-    r"#|no\.?|nr\.?|id|row|line|number|order|rank|(issue )?(weight|priority|importance)s?( \W+)?"
+_LIKE_A_FALLBACK = re.compile(rf"\b({_FALLBACK})s?\b")
+_TOTAL = re.compile(
+    r"((your|grand|joint|sub|best|highest|lowest)[ -]?)?(totals?|sum|(max|min)(imum)?|possible)"
+    r"( (total|possible|available|points|score|payoff|value))*"
 )
-_TOTAL = re.compile(rf"{_SUM.pattern}|(max|min)(imum)?( points)?")
+# These may as well be options, as in "Cover: none, partial, total".
+_TOTAL_OR_OPTION = re.compile(r"total|(max|min)(imum)?")
+_NAMED_BRIEF = re.compile(
+    r"(?:brief(?:ing)? (?:for|of) (?:the )?(?P<after>.{1,200}?)"
+    r"|(?P<before>.{0,200}?)(?:['’]s)? ?brief(?:ing)?)\s*(?::|$)",
+    re.IGNORECASE,
+)
 # A figure for a setting, in a row that would otherwise be passed over as a title or a note.
 _STRAY = {
-    "reserve": re.compile(rf"\b({_LABELS['reserve'].pattern})s?\b\D{{0,30}}\d"),
-    "discount": re.compile(rf"\b({_LABELS['discount'].pattern})\W*\d"),
+    "reserve": re.compile(rf"\b({_FALLBACK}|reserve|reservation)s?\b\D{{0,30}}\d"),
+    "discount": re.compile(r"\b(discount( factor)?)\W*\d"),
 }
 _ROUNDS = re.compile(r"(rounds|round limit)\W*\d+|\d+( rounds)?")
 
 
-def read_sheet(data: bytes, source: str) -> BargainScenario:
-    rows = read_table(data, source)
-    try:
-        return _Sheet(rows).scenario()
-    except ValueError as error:
-        raise ValueError(f"{source}, {error}") from None
+class Option(NamedTuple):
+    issue: str
+    name: str
+    points: Value
+    place: str
+    """The file and the line."""
 
 
-class _Sheet:
-    def __init__(self, rows: Sequence[Row]) -> None:
-        self._header = header = _find_header(rows)
-        self._rows = [row for row in rows if row.line > header.line and row.cells != header.cells]
-        self._passed_over = [row for row in rows if row.line < header.line]
-        self._first_rows: dict[str, Row] = {}
-        headings = [_plain(cell).removesuffix("s") for cell in header.cells]
-        is_named = {"issue", "option"} <= set(headings)
-        used = [column for column, heading in enumerate(header.cells) if heading or self._is_filled(column)]
-        self._issue, self._option = (
-            (headings.index("issue"), headings.index("option")) if is_named else used[:2]
-        )
-        self._refuse_empty_columns()
-        self._columns = dict(zip(SEATS, self._point_columns(), strict=True))
-        figures = (_cell(row, column) for row in self._rows for column in self._columns.values())
-        self._numerals = Numerals(figures, header.separator)
-        self._points: dict[str, Points] = {seat: {} for seat in SEATS}
-        self._settings: dict[str, Any] = {}
+@dataclass
+class Role:
+    name: str
+    options: dict[tuple[str, str], Option] = field(default_factory=dict)
+    """By the issue and the option, without regard to case and spacing."""
+    settings: dict[str, Value] = field(default_factory=dict)
+    """By the field of the scenario."""
 
-    def scenario(self) -> BargainScenario:
-        issue, spellings = "", dict[str, str]()
-        for row in self._rows:
-            named, option = _cell(row, self._issue), _cell(row, self._option)
-            if not named and self._is_setting(row, option):
-                raise _problem(row, f"put {option!r} in the column of issues, and leave the option empty")
-            if not named and self._is_total(row, issue, option):
-                continue
-            has_figures = any(_cell(row, column) for column in self._columns.values())
-            if has_figures and not option:
-                self._read_setting(row, named)
-                issue = ""
-                continue
-            if named:
-                issue = spellings.setdefault(_plain(named), named)
-            if option:
-                self._read_option(row, issue, option)
-            else:
-                self._passed_over.append(row)
-        self._refuse_lone_options()
-        self._refuse_stray_settings()
-        return BargainScenario(
-            {issue: tuple(options) for issue, options in self._points["A"].items()},
-            self._points,
-            roles={seat: _role(self._header.cells[column]) for seat, column in self._columns.items()},
-            **self._settings,
-        )
 
-    def _is_filled(self, column: int) -> bool:
-        return any(_cell(row, column) for row in self._rows)
+class Sheet:
+    """It reads on after a problem, so that a teacher gets a draft to mend."""
 
-    def _refuse_empty_columns(self) -> None:
-        """If a role's were passed over, a column of weights or row numbers would be taken for its points."""
-        if not self._rows:
-            raise _problem(self._header, "there are no rows below the headings")
-        for column, heading in enumerate(self._header.cells):
-            is_optional = _NOTES.search(_plain(heading)) or _SUM.fullmatch(_plain(heading))
-            if heading and not is_optional and not self._is_filled(column):
-                raise _problem(self._header, f"the column {heading!r} is empty; fill it in, or delete it")
+    def __init__(self, rows: Sequence[Row], source: str, name: str) -> None:
+        """`name` is the role's, if the sheet has one table that names none."""
+        self.source = source
+        self.roles: list[Role] = []
+        self.problems: list[str] = []
+        self._rows = rows
+        self._used: set[tuple[int, int]] = set()
+        if len(rows) > 2 * MOST_OPTIONS:
+            raise ValueError(f"{source} has over {2 * MOST_OPTIONS:,} rows")
+        try:
+            if layout := find_layout(rows):
+                self._read(layout, name)
+        except ValueError as error:
+            raise ValueError(f"{source}, {error}") from None
 
-    def _point_columns(self) -> list[int]:
-        """A's and then B's. Columns without a number, such as one of notes, are passed over."""
-        header = self._header
-        for row in self._rows:
-            if len(row.cells) > len(header.cells):
-                raise _problem(
-                    row, "there are more cells than headings; add one, or put a name with a comma in quotes"
+    def unused(self) -> list[str]:
+        return [f"{self._place(row)}: {text[:200]}" for row, text in self._leftovers()]
+
+    def stray_settings(self, given: set[str]) -> list[str]:
+        """A problem for each unused row that seems to hold a setting other than those `given`."""
+        problems = []
+        for row, text in self._leftovers():
+            if self.roles and _ROUNDS.fullmatch(plain(" ".join(row.cells))):
+                problems.append(
+                    f"{self._place(row)}: a point sheet has no round limit; set rounds under [rules]"
                 )
-        columns = [
-            column
-            for column in range(len(header.cells))
-            if column not in (self._issue, self._option)
-            and any(readings(_cell(row, column)) for row in self._rows)
-            and not _SUM.fullmatch(_plain(header.cells[column]))
+            problems += [
+                f"{self._place(row)}: this seems to give the {name}; that takes a row {found[1]!r} "
+                "below the headings, with a figure in each column of points"
+                for name, pattern in _STRAY.items()
+                if name not in given and (found := pattern.search(plain(text)))
+            ]
+        return problems
+
+    def _leftovers(self) -> list[tuple[Row, str]]:
+        return [
+            (row, " | ".join(cells))
+            for row in self._rows
+            if (cells := [c for at, c in enumerate(row.cells) if c and (row.line, at) not in self._used])
+            and not {plain(role.name) for role in self.roles} >= set(map(plain, cells))
         ]
-        for column in columns:
-            if not header.cells[column]:
-                raise _problem(header, f"column {column + 1} has numbers but no heading; name its role")
-            if _NO_ROLE.fullmatch(_plain(header.cells[column])):
-                raise _problem(
-                    header, f"the column {header.cells[column]!r} is not a role's points; delete it"
-                )
-        if len(columns) != 2:
-            found = ", ".join(repr(header.cells[column]) for column in columns) or "none"
-            raise _problem(header, f"a point sheet has two columns of points, and this has {found}")
-        labels = [_plain(header.cells[column]).split()[-1:] for column in columns]
-        return columns[::-1] if labels == [["b"], ["a"]] else columns
 
-    def _is_setting(self, row: Row, option: str) -> bool:
-        """An option may be called Discount, but it would hardly be worth a fraction to both."""
-        if _LABELS["discount"].fullmatch(_plain(option)):
-            return all(0 < number <= 1 for number in self._numbers(row, repr(option)).values())
-        return bool(_LABELS["reserve"].fullmatch(_plain(option)))
+    def _place(self, row: Row) -> str:
+        return f"{self.source}, line {row.line}"
 
-    def _is_total(self, row: Row, issue: str, option: str) -> bool:
-        """Options are called Total and Maximum too, so it is the figures that tell."""
-        if not _TOTAL.fullmatch(_plain(option)) or len(self._points["A"].get(issue, ())) < 2:
-            return False
-        numbers = self._numbers(row, f"the points for {option!r}")
-        above = {seat: self._points[seat][issue].values() for seat in SEATS}
-        for pick in (sum, max, min):
-            of_issue = {seat: pick(above[seat]) for seat in SEATS}
-            of_sheet = {
-                seat: sum(pick(options.values()) for options in self._points[seat].values()) for seat in SEATS
-            }
-            for total in (of_issue, of_sheet):
-                if all(isclose(numbers[seat], total[seat], abs_tol=1e-9) for seat in SEATS):
-                    return True
-        if _SUM.fullmatch(_plain(option)) and all(numbers[seat] >= max(above[seat]) for seat in SEATS):
-            raise _problem(
-                row,
-                f"{option!r} looks like a total, but doesn't add up; "
-                f"delete the row, or if it is an option, write {issue!r} before it",
-            )
-        return False
+    def _refuse(self, row: Row, cause: str) -> None:
+        self.problems.append(f"{self._place(row)}: {cause}")
 
-    def _refuse_lone_options(self) -> None:
-        """Such an issue is a misspelling of another, or no issue, and would add its points to every deal."""
-        for issue, options in self._points["A"].items():
-            if len(options) == 1:
-                raise _problem(
-                    self._first_rows[issue],
-                    f"the issue {issue!r} has only the option {next(iter(options))!r}; "
-                    "check its spelling, add another option, or delete the row",
-                )
+    def _take(self, row: Row, *columns: int | None) -> None:
+        self._used.update((row.line, column) for column in columns if column is not None)
 
-    def _refuse_stray_settings(self) -> None:
-        for row in self._passed_over:
-            text = _plain(" ".join(row.cells))
-            if _ROUNDS.fullmatch(text):
-                raise _problem(row, "a point sheet has no round limit; set rounds under [rules]")
-            for name, pattern in _STRAY.items():
-                if name not in self._settings and (found := pattern.search(text)):
-                    raise _problem(
+    def _read(self, layout: Layout, name: str) -> None:
+        self._header = header = layout.header
+        self._role_at = {
+            column: Role(self._role_name(block, column, name if len(layout.blocks) == 1 else ""))
+            for block in layout.blocks
+            for column in block.points
+        }
+        self.roles = list(self._role_at.values())
+        body = [row for row in self._rows if not self._read_brief(row, layout) and row.line >= header.line]
+        self._numerals = Numerals((row.cell(at) for row in body for at in self._role_at), header.separator)
+        for block in layout.blocks:
+            self._read_block(block, body)
+        known = {
+            *layout.totals,
+            *(at for each in layout.blocks for at in (each.issue, each.option, *each.points)),
+        }
+        for row in body[1:]:
+            for column, cell in enumerate(row.cells):
+                if cell and column not in known and readings(cell):
+                    self._refuse(
                         row,
-                        f"this seems to give the {name}; that takes a row {found[1]!r} below the headings, "
-                        "with a figure in each column of points",
+                        f"{cell[:40]} is in no role's column; "
+                        "give that a heading, or put quotation marks round a name with a comma",
                     )
 
-    def _read_option(self, row: Row, issue: str, option: str) -> None:
-        if not issue:
-            raise _problem(row, f"the option {option!r} has no issue")
-        if _LABELS["reserve"].fullmatch(_plain(issue)):
-            raise _problem(row, f"leave the option empty on the row {issue!r}")
-        if option in self._points["A"].get(issue, ()):
-            raise _problem(row, f"the issue {issue!r} has the option {option!r} twice")
-        self._first_rows.setdefault(issue, row)
-        for seat, points in self._numbers(row, f"the points for {option!r}").items():
-            self._points[seat].setdefault(issue, {})[option] = points
+    def _role_name(self, block: Block, column: int, sheet_name: str) -> str:
+        if name := role_in(self._header.cell(column)):
+            return name
+        is_alone = len(block.points) == 1
+        if is_alone and sheet_name and not re.fullmatch(r"(?i)sheet ?\d*", sheet_name):
+            return role_in(sheet_name) or sheet_name
+        first = (block.option if block.issue is None else block.issue) if is_alone else column
+        for row in reversed([row for row in self._rows if row.line < self._header.line]):
+            for above in range(first, column + 1):
+                if name := role_in(row.cell(above)):
+                    self._take(row, above)
+                    return name
+        return sheet_name
 
-    def _read_setting(self, row: Row, label: str) -> None:
-        words = _plain(label.partition("(")[0])
-        if _TOTAL.fullmatch(words):
+    def _read_brief(self, row: Row, layout: Layout) -> bool:
+        """Reads a row such as `Buyer brief: …`, whose text a comma may have cut into several cells."""
+        starts = [at for at, cell in enumerate(row.cells) if cell][:1]
+        starts += [
+            at for block in layout.blocks[1:] for at in (block.issue, block.option) if at and at > starts[0]
+        ]
+        briefs = []
+        for at in starts:
+            if found := _NAMED_BRIEF.match(row.cell(at)):
+                name = plain(found["after"] or found["before"] or "")
+                is_own = len(self.roles) == 1 and name in ("", "your")
+                briefs += [
+                    (at, found.end(), role) for role in self.roles if is_own or plain(role.name) == name
+                ]
+        for (at, skip, role), end in zip(
+            briefs, [*(at for at, *_ in briefs[1:]), len(row.cells)], strict=False
+        ):
+            text = f"{row.separator or ','} ".join(
+                filter(None, [row.cell(at)[skip:], *row.cells[at + 1 : end]])
+            )
+            self._set(row, role, "briefs", re.sub(r"(?<=\d,) (?=\d{3}\b)", "", text.strip()))
+            self._take(row, *range(at, end))
+        return bool(briefs)
+
+    def _read_block(self, block: Block, body: Sequence[Row]) -> None:
+        columns = (block.issue, block.option, *block.points)
+        issue_at = block.option if block.issue is None else block.issue
+        heading: Row | None = None
+        above: defaultdict[str, list[list[Value]]] = defaultdict(list)
+        for row in body:
+            named = "" if block.issue is None else row.cell(block.issue)
+            label, cells = row.cell(block.option), [row.cell(at) for at in block.points]
+            if any(cells) and all(map(self._is_heading, cells, block.points)):
+                self._take(row, *columns)
+                heading = row if block.issue is None and label and not _is_column_name(label) else heading
+            elif not any(cells) and not (label and block.issue is not None):
+                heading = row if row.cell(issue_at) else heading
+                if _setting(row.cell(issue_at)) == "briefs":
+                    self._take(row, issue_at)
+            elif not label or (block.issue is None and self._is_setting(label, cells)):
+                self._read_setting(row, block, named or label)
+                heading = None
+            elif not named and not heading and _TOTAL.fullmatch(_label(label)):
+                continue
+            else:
+                heading = row if named else heading
+                issue = _name(heading.cell(issue_at)) if heading else ""
+                figures = [self._number(row, at, f"the points for {label!r}") for at in block.points]
+                if _TOTAL.fullmatch(_label(label)) and _adds_up(figures, above, plain(issue)):
+                    heading = None
+                    continue
+                self._take(row, *columns)
+                self._take(heading or row, issue_at)
+                self._read_option(row, block, issue, figures)
+                above[plain(issue)].append(figures)
+                if len(above) > MOST_ISSUES:
+                    raise ValueError(f"line {row.line}: a scenario has 1 to {MOST_ISSUES} issues")
+
+    def _is_heading(self, cell: str, column: int) -> bool:
+        return plain(cell) == plain(self._header.cell(column)) or bool(cell and not role_in(cell))
+
+    def _is_setting(self, label: str, cells: list[str]) -> bool:
+        """An option may be called Discount, but it would hardly be worth a fraction to every role."""
+        name = _setting(label)
+        if name == "discount":
+            return all("%" in cell or any(0 < n <= 1 for n in readings(cell).values()) for cell in cells)
+        return name == "reserve" or (name == "briefs" and not any(map(readings, cells)))
+
+    def _read_option(self, row: Row, block: Block, issue: str, figures: list[Value]) -> None:
+        cell = row.cell(block.option)
+        name, label = _name(cell), _label(cell)
+        key = plain(issue), plain(name)
+        if self._is_setting(name, [row.cell(at) for at in block.points]) or _LIKE_A_FALLBACK.search(key[1]):
+            self._refuse(
+                row,
+                f"{name!r} looks like no option; if it is one, rename it, "
+                "and if not, write No deal or Discount as the issue, with no option",
+            )
+        elif _TOTAL.fullmatch(label) and not _TOTAL_OR_OPTION.fullmatch(label):
+            self._refuse(
+                row, f"{name!r} looks like a total, but doesn't add up; delete the row, or rename it"
+            )
+        elif not issue:
+            self._refuse(row, f"the option {name!r} has no issue")
+        elif _setting(issue) == "reserve":
+            self._refuse(row, f"leave the option empty on the row {issue!r}")
+        elif block.issue is None and readings(issue.rstrip("%")):
+            self._refuse(row, f"{issue!r}, above this row, has no points, and so would be taken for an issue")
+        elif isinstance(cell, Figure) and not cell.is_as_shown and 0 < abs(cell.number) < 1:
+            self._refuse(row, f"{name} may be shown as a percentage; save the workbook as .xlsx or CSV")
+        if key in self._role_at[block.points[0]].options:
+            self._refuse(row, f"the issue {issue!r} has the option {name!r} twice")
+            key = key[0], self._place(row)
+        for column, points in zip(block.points, figures, strict=True):
+            self._role_at[column].options[key] = Option(issue, name, points, self._place(row))
+
+    def _read_setting(self, row: Row, block: Block, label: str) -> None:
+        if _TOTAL.fullmatch(_label(label)):
             return
-        name = next((name for name, pattern in _LABELS.items() if pattern.fullmatch(words)), None)
-        if name is None:
-            raise _problem(row, "there are points but no option; such a row is No deal, Discount or Brief")
-        if name in self._settings:
-            raise _problem(row, f"{label!r} is given for the second time")
-        texts = {seat: _cell(row, column) for seat, column in self._columns.items()}
-        if name == "discount" and any("%" in text for text in texts.values()):
-            raise _problem(row, "write a discount as the share that is left at the deadline: 0.9 loses 10%")
-        self._settings[name] = texts if name == "briefs" else self._numbers(row, repr(label))
+        if not (name := _setting(label)):
+            self._refuse(row, "there are points but no option; such a row is No deal, Discount or Brief")
+            return
+        self._take(row, block.issue, block.option, *block.points)
+        for column in block.points:
+            cell = row.cell(column)
+            value: Value = unguarded(cell)
+            if name == "discount" and "%" in cell:
+                self._refuse(row, "write a discount as the share that is left at the deadline: 0.9 loses 10%")
+            elif name != "briefs":
+                value = self._number(row, column, repr(label))
+            self._set(row, self._role_at[column], name, value)
 
-    def _numbers(self, row: Row, what: str) -> dict[str, int | float]:
-        numbers = {}
-        for seat, column in self._columns.items():
-            try:
-                numbers[seat] = self._numerals.read(_cell(row, column))
-            except ValueError as error:
-                raise _problem(row, f"the cell of {self._header.cells[column]} with {what} {error}") from None
-        return numbers
+    def _set(self, row: Row, role: Role, name: str, value: Value) -> None:
+        if name in role.settings:
+            self._refuse(row, f"this gives the {name.rstrip('s')} of {role.name} for the second time")
+        role.settings[name] = value
 
-
-def _find_header(rows: Sequence[Row]) -> Row:
-    """The row that names the issue and option columns, or else the first with four cells."""
-    wide = [row for row in rows if sum(map(bool, row.cells)) >= 4]
-    for row in (*wide, *rows):
-        if {"issue", "option"} <= {_plain(cell).removesuffix("s") for cell in row.cells}:
-            return row
-    if not wide:
-        raise ValueError(f"line 1: this is not a point sheet; {_SHAPE}")
-    if any(map(readings, wide[0].cells[2:])):
-        raise _problem(wide[0], f"a point sheet starts with a row of headings; {_SHAPE}")
-    return wide[0]
+    def _number(self, row: Row, column: int, what: str) -> Value:
+        try:
+            return self._numerals.read(row.cell(column))
+        except ValueError as error:
+            self._refuse(row, f"the cell of {self._role_at[column].name} with {what} {error}")
+            return str(row.cell(column))
 
 
-def _role(heading: str) -> str:
-    return re.sub(r"(?i)(?<=\w\w)(['’]s)? \(?points\)?$", "", heading)
+def _adds_up(figures: list[Value], above: dict[str, list[list[Value]]], issue: str) -> bool:
+    """Whether these are the sum, the best or the worst of this issue, or of all the issues so far."""
+    if len(above.get(issue, ())) < 2:
+        return False
+    for pick in (sum, max, min):
+        for issues in ([above[issue]], above.values()):
+            totals = [
+                sum(pick(_or_zero(row[role]) for row in rows) for rows in issues)
+                for role in range(len(figures))
+            ]
+            if all(isclose(_or_zero(a), b, abs_tol=1e-9) for a, b in zip(figures, totals, strict=True)):
+                return True
+    return False
 
 
-def _cell(row: Row, column: int) -> str:
-    return row.cells[column] if column < len(row.cells) else ""
+def _or_zero(value: Value) -> float:
+    return 0 if isinstance(value, str) else value
 
 
-def _plain(label: str) -> str:
-    return " ".join(label.casefold().split()).rstrip(":")
+def _is_column_name(label: str) -> bool:
+    return plain(label).removesuffix("s") in ("issue", "option")
 
 
-def _problem(row: Row, cause: str) -> ValueError:
-    return ValueError(f"line {row.line}: {cause}")
+def _name(cell: str) -> str:
+    return " ".join(unguarded(cell).split())
+
+
+def _label(cell: str) -> str:
+    return plain(cell.partition("(")[0])
+
+
+def _setting(label: str) -> str | None:
+    return next((name for name, pattern in _SETTINGS.items() if pattern.fullmatch(_label(label))), None)
