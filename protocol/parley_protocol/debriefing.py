@@ -23,6 +23,8 @@ class Stakes(Struct, frozen=True, kw_only=True):
     """What each option of each issue adds to the scores."""
     roles: Mapping[str, str] = {}
     """What each seat is called."""
+    reserve: BySeat = {}
+    """What each seat gets with no deal."""
 
 
 class Proposal(Struct, frozen=True):
@@ -31,6 +33,8 @@ class Proposal(Struct, frozen=True):
     """To each seat, on the scale of `Stakes`."""
     terms: Mapping[str, str] = {}
     """Its option for each issue."""
+    round: int | None = None
+    """From 1. By default, each of a seat's proposals is a round."""
 
 
 class DebriefedMatch(Struct, kw_only=True):

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from parley_arena.results.statistics import Difference
 from parley_bots.classic import thirds
 from parley_protocol.errors import Refusal
 from tests.support.gemini import HANG, KEY, THOUGHT, agreeable, failure, incomplete, rate_limit
@@ -132,7 +131,7 @@ def test_intervals_over_fixed_scenarios_say_so(parley, processes):
     for hats in (2, 3):
         Path(f"set/{hats}.json").write_text(json.dumps(scenario_with(hats)))
     even = parley("compare linear boulware --scenario set -n 4 --save out")
-    assert "\nchallenge, seed" in even and "over 4 games" in even and "unevenly" not in even
+    assert "\nchallenge, seed" in even and "over 2 scenarios" in even and "unevenly" not in even
     assert "from 2 fixed scenarios" in even and "from 2 fixed scenarios" in parley("inspect out/a.json")
     assert (
         "unevenly in 2 games; 4 would" in processes.run("test", "linear", "--scenario", "set", "-n", 2).stderr
@@ -220,11 +219,6 @@ def test_compare_tells_a_real_difference_from_none(parley):
     assert first == second
     same = parley("compare linear linear -n 8 -s 1")
     assert "+0.000" in same and "within noise" in same
-
-
-def test_halving_an_interval_takes_four_times_the_games():
-    gap = Difference(pairs=10, mean=0.25, low=-0.25, high=0.75)
-    assert (gap.is_noise, gap.games_to_tell) == (True, 40)
 
 
 def test_inspect_reads_the_harness_format(parley):
@@ -407,7 +401,7 @@ def test_a_sweep_meets_several_opponents_under_the_rules_of_a_file(parley):
     never, eager, _ = (saved(f"out/{name}.json") for name in "abc")
     assert (never["stats"]["mean"], never["name"][-7:], len(never["name"])) == (-1, "least=2", 64)
     assert [game["against"] for game in eager["games"]] == ["linear"] * 4 + ["boulware"] * 4
-    assert "v boulware" in output and "over 4 scenarios" in output
+    assert "v boulware" in output and output.count(" minus ") == 3
     assert re.search(r"^ *3 .*least=2 +-1.000", output, re.MULTILINE)
 
 

@@ -10,6 +10,7 @@ from parley_arena.entrants.sandbox.scratch import scratch_folder
 from parley_arena.mediation.retention import Retention
 from parley_arena.mediation.routes import mediation_router
 from parley_arena.mediation.service import Mediations
+from parley_arena.results.routes import report_router
 from parley_bots.advisor import make_advisor
 from parley_protocol.errors import Refusal
 from parley_server.assembly.serving import Options, Server, serve
@@ -21,7 +22,7 @@ async def full_server(options: Options, retention: Retention | None = None) -> A
     retention = retention or Retention()
     try:
         async with aclosing(make_advisor()) as advisor:
-            routers = (*options.routers, mediation_router(Mediations(advisor, retention)))
+            routers = (*options.routers, mediation_router(Mediations(advisor, retention)), report_router())
             with House(options.host_token) as house:
                 options = replace(
                     options,

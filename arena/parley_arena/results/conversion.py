@@ -1,5 +1,6 @@
 """Turning saved runs, the Challenge's files and `--json` into the record, as they are read."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Annotated, Any
 
@@ -66,6 +67,7 @@ class _Printed(TournamentInfo, kw_only=True):
     matches: list[MatchRecord]
     moves: dict[str, list[Any]]
     seed: int | None
+    fixed_scenarios: int | None = None
     players: dict[str, ModelPlayer] = field(default_factory=dict)
     prompts: dict[str, list[Asked]] = field(default_factory=dict)
 
@@ -108,11 +110,15 @@ def _from_printed(printed: _Printed) -> Results:
         for each in printed.matches
     ]
     origins = {name: Origin(model=model) for name, model in printed.players.items()}
-    return _results(info, lines, printed.seed, LocalRun(entrants=origins, luck_varies=info.repeats_scenarios))
+    count = printed.fixed_scenarios
+    if count is None:
+        count = len({msgspec.json.encode(line.scenario) for line in lines if info.repeats_scenarios})
+    run = LocalRun(entrants=origins, luck_varies=info.repeats_scenarios)
+    return _results(info, lines, printed.seed, run, count)
 
 
 def _from_run(run: Run) -> Results:
-    """Its games go by their places in the file. Its figures are worked out afresh."""
+    """Its games go by their places in the file. An older file has its intervals worked out afresh."""
     lines = [
         _line(replace(game.match, id=f"run.{at}"), game.moves, game.prompts)
         for at, game in enumerate(run.games)
@@ -127,6 +133,7 @@ def _from_run(run: Run) -> Results:
         rules=run.rules,
         format=COMPARISON,
         challengers=[run.name],
+        matches_per_pair=max(Counter(game.against for game in run.games).values(), default=1),
         move_seconds=run.move_seconds or MODEL_MOVE_SECONDS,
     )
     info = TournamentInfo(
@@ -166,7 +173,14 @@ def _from_run(run: Run) -> Results:
         luck_varies=run.luck_varies,
     )
     # The harness draws other scenarios and other luck from its seed.
-    return _results(info, lines, run.seed if run.version else None, local)
+    results = _results(info, lines, run.seed if run.version else None, local, run.fixed_scenarios)
+    if (stats := run.stats).plain_mean is not None and stats.mean is not None:
+        # One entrant's games settle neither its correction nor which scenarios it shared.
+        stated = {name: getattr(stats, name) for name in ("mean", "plain_mean", "low", "high")}
+        results.standings = [
+            replace(results.standings[0], **stated, correction=stats.mean - stats.plain_mean)
+        ]
+    return results
 
 
 def _players_of(run: Run) -> dict[str, ModelPlayer]:
@@ -181,8 +195,10 @@ def _players_of(run: Run) -> dict[str, ModelPlayer]:
     }
 
 
-def _results(info: TournamentInfo, lines: list[MatchLine], seed: int | None, run: LocalRun) -> Results:
-    met = {msgspec.json.encode(line.scenario): line.scenario for line in lines if info.repeats_scenarios}
+def _results(
+    info: TournamentInfo, lines: list[MatchLine], seed: int | None, run: LocalRun, fixed_scenarios: int
+) -> Results:
+    met = {line.repeat % fixed_scenarios: line.scenario for line in lines if fixed_scenarios > 0}
     header = Header(
         version=0,
         tournament=info,
@@ -288,7 +304,8 @@ def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
         scores={mine: game.user_score, theirs: game.baseline_score},
         scenario=scenario,
         stage=0,
-        repeat=index,
+        # Both seats played each fixed scenario in turn.
+        repeat=(index if game.number is None else game.number) // 2 if file.fixed_scenarios else index,
         dealt_at=0,
         forfeited=list(game.forfeited),
     )

@@ -1,24 +1,27 @@
 """`Results` and `Match`: an export in memory, whether it was just played or was read from a file."""
 
+import zlib
+from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import pairwise
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict, replace
 
-from parley_arena.results.statistics import let_down, not_a_result, with_interval_by_scenario
-from parley_arena.results.tables import (
-    Row,
-    html_table,
-    match_row,
-    move_rows,
-    standing_rows,
-    with_same_columns,
-)
+from parley_arena.results import rows, tables
+from parley_arena.results.behaviours import Behaviour, Possible, measured
+from parley_arena.results.caveats import let_down, not_a_result
+from parley_arena.results.rows import Breakdown, Row
+from parley_arena.results.statistics import Comparison, Sampling, Scored, stage_of
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
+from parley_protocol.helpers.files import write_whole
 from parley_protocol.match import MatchState
+from parley_protocol.names import is_house
 from parley_protocol.narration import Narrator, retyped
 from parley_protocol.plugins import Plugins, game_called
 from parley_protocol.records import Ending, MatchRecord, Scores, TurnRecord
@@ -27,13 +30,15 @@ from parley_server.export.lines import Header, MatchLine, Origin
 from parley_server.referee.scheduling.local_formats import COMPARISON
 from parley_server.referee.standings.ranking import ranked
 
+_SCENARIOS_KEPT = 100
+
 
 class Match:
     """A finished match."""
 
     def __init__(self, line: MatchLine, results: "Results") -> None:
         self.line = line
-        self._results = results
+        self.results = results
 
     @cached_property
     def record(self) -> MatchRecord:
@@ -67,9 +72,46 @@ class Match:
         *_, played = self.positions()
         return as_json(played.game.analyse(played.state))
 
+    @cached_property
+    def scored(self) -> Scored:
+        return Scored.of(self.line)
+
+    @cached_property
+    def behaviour(self) -> Behaviour:
+        is_replayable = self.ending != "void" and self.line.moves is not None and self.results.game
+        if not is_replayable or len(self.line.seats) != 2:
+            return measured(self.line, None, ())
+        *_, played = self.positions()
+        return measured(self.line, self.possible(), played.game.debrief_proposals(played.state))
+
+    def possible(self) -> Possible | None:
+        """What its scenario offered. A frontier can be slow to find, so those of fixed scenarios are kept."""
+        kept, key = self.results.possible, msgspec.json.encode(self.line.scenario)
+        if key not in kept:
+            if len(kept) >= max(self.results.sampling.fixed_scenarios, _SCENARIOS_KEPT):
+                kept.clear()
+            start = next(self.positions())
+            stakes = start.game.debrief_stakes(start.state)
+            kept[key] = Possible(stakes, list(self.line.seats)) if stakes else None
+        return kept[key]
+
+    @property
+    def scenario_name(self) -> str | None:
+        """A drawn scenario goes by a fingerprint, so that the matches which shared it can be paired."""
+        if names := self.results.scenario_names:
+            return names[self.line.repeat % len(names)]
+        if self.line.scenario is None:
+            return None
+        return f"#{zlib.crc32(msgspec.json.encode(as_json(self.line.scenario), order='sorted')):08x}"
+
+    def opponent_of(self, seat: str) -> str:
+        """At a larger table, a house bot that only fills a seat comes last."""
+        others = (name for other, name in self.line.seats.items() if other != seat)
+        return min(others, key=is_house, default="")
+
     def positions(self) -> Iterator[MatchState]:
         """One match, as it stood before each move and after the last. Raises `Refusal` without its game."""
-        game, config = self._results.rules_of(self.line.game)
+        game, config = self.results.rules_of(self.line.game)
         try:
             played = MatchState(game, config, retyped(self.line.scenario, game.scenario_type))
             for turn, move in zip(self.line.turns, self.moves, strict=True):
@@ -86,7 +128,9 @@ class Match:
 
     def _repr_html_(self) -> str:
         moves = [(str(at), move) for at, move in enumerate(self._narrator.moves(), 1)]
-        return html_table(self._caption, ["", "Move"], moves)
+        from parley_arena.results.report import match_figure
+
+        return tables.html_table(self._caption, [("", "Move"), *moves]) + match_figure(self)
 
     @property
     def _caption(self) -> str:
@@ -101,10 +145,19 @@ class Match:
 class Results:
     """One tournament's record. All that is shown or saved of it comes from its header and its lines."""
 
-    def __init__(self, header: Header, lines: Callable[[], Iterable[MatchLine]]) -> None:
+    def __init__(
+        self,
+        header: Header,
+        lines: Callable[[], Iterable[MatchLine]],
+        scored: Callable[[], Iterable[Scored]] | None = None,
+    ) -> None:
+        """`scored` is a quicker way to the lines' scores, if there is one."""
         self.header = header
         self.lines = lines
         """Goes through the matches without keeping them."""
+        self._scored = scored or (lambda: map(Scored.of, lines()))
+        self.sampling = Sampling(header)
+        self.possible: dict[bytes, Possible | None] = {}
         self.info = header.tournament
         self.seed = header.seed
         self.origins: Mapping[str, Origin] = header.run.entrants if header.run else {}
@@ -119,12 +172,62 @@ class Results:
         return self.info.format == COMPARISON
 
     @cached_property
+    def scored(self) -> list[Scored]:
+        return list(self._scored())
+
+    def counts(self, match: Scored) -> bool:
+        """As in the standings, a match with a disqualified entrant counts for nobody."""
+        return not any(name in self.info.disqualified for name in match.seats.values())
+
+    @cached_property
+    def counted(self) -> dict[str, list[tuple[Scored, float]]]:
+        """By entrant, the scores behind its row of the standings."""
+        stages = {row.name: stage_of(row) for row in self._stated_rows}
+        counted: dict[str, list[tuple[Scored, float]]] = {name: [] for name in stages}
+        for match in filter(self.counts, self.scored):
+            for seat, name in match.seats.items():
+                if stages.get(name) == match.stage and (score := match.scores.get(seat)) is not None:
+                    counted[name].append((match, score))
+        return counted
+
+    @property
+    def _stated_rows(self) -> list[Standing]:
+        challengers = self.info.settings.challengers
+        return [row for row in self.info.standings if not self.is_comparison or row.name in challengers]
+
+    @cached_property
     def standings(self) -> list[Standing]:
-        """A comparison has no row for its opponents."""
+        """A comparison has no row for its opponents. Neighbours are tied as `comparisons` finds them."""
+        standings = self._ranked
+        if self.header.entrant:
+            return standings
+        is_tied = {(each["a"], each["b"]): not each["is_significant"] for each in self._comparisons}
+        below = {upper.name: lower.name for upper, lower in pairwise(standings)}
+        return [
+            replace(row, tied_with_next=is_tied.get((row.name, below.get(row.name, "")), row.tied_with_next))
+            for row in standings
+        ]
+
+    @cached_property
+    def _ranked(self) -> list[Standing]:
         if not self.is_comparison:
-            return self.info.standings
-        rows = [row for row in self.info.standings if row.name in self.info.settings.challengers]
-        return ranked([with_interval_by_scenario(row, self.games_of(row.name)) for row in rows])
+            return self._stated_rows
+        # The referee doesn't know that a comparison deals each scenario against every opponent.
+        return ranked([self._with_own_interval(row) for row in self._stated_rows])
+
+    def _with_own_interval(self, row: Standing) -> Standing:
+        low, high = rows.interval_of(row.mean, self.sampling.spread(self.counted[row.name]))
+        return replace(row, low=low, high=high, tied_with_next=False)
+
+    def comparisons(self) -> list[Comparison]:
+        """Each entrant's mean less that of each below it, with Holm's correction for the number of pairs."""
+        return [each.copy() for each in self._comparisons]
+
+    @cached_property
+    def _comparisons(self) -> list[Comparison]:
+        # One entrant's download has too few of the others' matches.
+        compared = [row for row in self._ranked if row.name not in self.let_down and not self.header.entrant]
+        return self.sampling.comparisons(compared, self.counted) if len(compared) > 1 else []
 
     @cached_property
     def matches(self) -> list[Match]:
@@ -133,15 +236,41 @@ class Results:
 
     def games_of(self, name: str) -> list[tuple[Match, str]]:
         """An entrant's matches, each with its seat."""
-        return [
-            (match, seat) for match in self.matches for seat, each in match.line.seats.items() if each == name
-        ]
+        return self._games.get(name, [])
+
+    @cached_property
+    def _games(self) -> dict[str, list[tuple[Match, str]]]:
+        games = defaultdict(list)
+        for match in self.matches:
+            for seat, name in match.line.seats.items():
+                games[name].append((match, seat))
+        return games
+
+    @cached_property
+    def scenario_names(self) -> list[str]:
+        """Of the fixed scenarios, in the order of play. One that has no name of its own has a number."""
+        names = [f"scenario {at + 1}" for at in range(self.sampling.fixed_scenarios)]
+        for match in self.matches if names else ():
+            scenario = match.line.scenario
+            name = scenario.get("name") if isinstance(scenario, dict) else getattr(scenario, "name", None)
+            if name and isinstance(name, str):
+                names[match.line.repeat % len(names)] = name
+        return [name if names.count(name) == 1 else f"{name} {at + 1}" for at, name in enumerate(names)]
+
+    @cached_property
+    def game(self) -> AnyGame | None:
+        """None if it is not installed, or nothing was played."""
+        try:
+            return self.rules_of(self.matches[0].line.game)[0] if self.matches else None
+        except Refusal:
+            return None
 
     @cached_property
     def let_down(self) -> dict[str, str]:
         """The entrants whose scores mean nothing, since their models lost them most turns; and why."""
         has_faults = any(row.faults for row in self.info.standings)
-        return let_down(match.line for match in self.matches) if has_faults else {}
+        is_spoiled = has_faults and any(match.is_spoiled for match in self.scored)
+        return let_down(match.line for match in self.matches) if is_spoiled else {}
 
     @cached_property
     def not_a_result(self) -> str | None:
@@ -174,6 +303,8 @@ class Results:
                 | {
                     "seed": self.seed,
                     "not_a_result": self.not_a_result,
+                    "comparisons": self._comparisons,
+                    "fixed_scenarios": self.sampling.fixed_scenarios,
                     "matches": [match.record for match in self.matches],
                     "moves": {match.line.id: match.moves for match in self.matches},
                     "players": {name: each.model for name, each in self.origins.items() if each.model},
@@ -186,23 +317,40 @@ class Results:
         )
 
     def match_rows(self) -> list[Row]:
-        """A row for each match, with a bot, a score and a count of faults for each seat."""
-        return with_same_columns([match_row(match.line) for match in self.matches])
+        """A row for each match, with what it achieved, and how each seat fared and negotiated."""
+        return rows.with_same_columns([rows.match_row(match) for match in self.matches])
 
     def move_rows(self) -> list[Row]:
         """A row for each turn. The move's own fields follow ours, with dots in the names of nested ones."""
-        return with_same_columns(
-            [row for match in self.matches for row in move_rows(match.line, match.moves)]
-        )
+        return rows.with_same_columns([row for match in self.matches for row in rows.move_rows(match)])
+
+    def entrant_rows(self, by: Breakdown | None = None) -> list[Row]:
+        """A row for each entrant, or for each entrant in each "seat", "opponent" or "scenario"."""
+        return [row for standing in self.standings for row in rows.entrant_rows(self, standing, by)]
+
+    def concession_rows(self) -> list[Row]:
+        """For each entrant and round, the mean worth to it of its latest offer."""
+        return [row for standing in self.standings for row in rows.concession_rows(self, standing.name)]
+
+    def chat_rows(self) -> list[dict[str, Any]]:
+        """For each turn on which a model moved: what it was asked, its answer, and the match's score."""
+        return [row for match in self.matches for row in rows.chat_rows(match)]
+
+    def report(self, path: str | PathLike[str], *, notes: bool | None = None) -> None:
+        """Write one HTML file. By default it has notes and prompts only if the run was local."""
+        from parley_arena.results.report import report_of
+
+        write_whole(Path(path), [report_of({self.info.game: self}, notes)])
 
     def __repr__(self) -> str:
-        rows = standing_rows(self.standings)
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join([self._caption, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)])
+        table = tables.standings(self.standings)
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        return "\n".join([self._caption, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in table)])
 
     def _repr_html_(self) -> str:
-        headings, *rows = standing_rows(self.standings)
-        return html_table(self._caption, headings, rows)
+        from parley_arena.results.report import main_figure
+
+        return tables.html_table(self._caption, tables.standings(self.standings)) + main_figure(self)
 
     @property
     def _caption(self) -> str:
@@ -214,7 +362,9 @@ class Results:
 def without_notes(turns: Iterable[TurnRecord], seats: Container[str] | None = None) -> list[TurnRecord]:
     """Of these seats, or of all."""
     return [
-        replace(turn, note=None, detail=None) if seats is None or turn.seat in seats else turn
+        replace(turn, note=None, detail=None, completion=None)
+        if seats is None or turn.seat in seats
+        else turn
         for turn in turns
     ]
 

@@ -2,22 +2,21 @@
 
 import zlib
 from collections.abc import Sequence
-from statistics import fmean, median, stdev
+from statistics import fmean
 from typing import Annotated, Any, Literal
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from parley_arena.results.caveats import let_down, not_a_result
 from parley_arena.results.record import Match, Results
-from parley_arena.results.statistics import let_down, not_a_result, opponent_in
+from parley_arena.results.rows import entrant_rows
 from parley_bots.llm import Usage
 from parley_games.split import SPLIT
 from parley_games.split.drawing import SplitScenario
 from parley_protocol.narration import retyped
-from parley_protocol.plugins import game_called
 from parley_protocol.records import Fault, MatchRecord
-from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.split import Action, Bundle, SplitEntry, rest
 from parley_protocol.usage import UsageTally, UsageTotal
 from parley_server.export.lines import Asked, ModelPlayer
@@ -49,6 +48,8 @@ class Game(Struct, kw_only=True):
 
 class Stats(Struct, kw_only=True):
     mean: float | None = None
+    plain_mean: float | None = None
+    """Before any correction for the opponents met."""
     median: float | None = None
     min: float | None = None
     max: float | None = None
@@ -124,7 +125,7 @@ class HarnessTurn(Struct, kw_only=True):
     ms: int = 0
 
 
-def saved_run(results: Results, name: str) -> Run:
+def _saved_run(results: Results, name: str) -> Run:
     games, header = [_game(match, seat, results) for match, seat in results.games_of(name)], results.header
     met = {name, *(each for game in games for each in game.match.seats.values())}
     players = {each: origin.model for each, origin in results.origins.items() if origin.model and each in met}
@@ -137,7 +138,7 @@ def saved_run(results: Results, name: str) -> Run:
         against=", ".join(dict.fromkeys(game.against for game in games)),
         rule_set=results.info.game or None,
         rules=results.info.settings.rules,
-        fixed_scenarios=len(scenarios_in(header.scenario)),
+        fixed_scenarios=results.sampling.fixed_scenarios,
         move_seconds=results.info.settings.move_seconds,
         players=players,
         stopped=results.stopped,
@@ -150,13 +151,22 @@ def saved_run(results: Results, name: str) -> Run:
         run.usage = Usage(retries=header.run.retries if header.run else 0)
         for each in (turn.usage for game in games for turn in game.match.turns if turn.usage):
             run.usage.add(
-                Usage(each.calls, 0, each.input_tokens, each.output_tokens, each.thought_tokens, each.ms)
+                Usage(
+                    calls=each.calls,
+                    input_tokens=each.input_tokens,
+                    output_tokens=each.output_tokens,
+                    thought_tokens=each.thought_tokens,
+                    ms=each.ms,
+                    cached_tokens=each.cached_tokens,
+                    amount=each.cost or 0,
+                    unpriced=int(each.cost is None),
+                )
             )
     return run
 
 
 def encoded_run(results: Results, name: str) -> bytes:
-    run = saved_run(results, name)
+    run = _saved_run(results, name)
     games = [
         _harness_fields(game) | asdict(game) if game.match.game == SPLIT.name else game for game in run.games
     ]
@@ -164,32 +174,25 @@ def encoded_run(results: Results, name: str) -> bytes:
 
 
 def _game(match: Match, seat: str, results: Results) -> Game:
-    """Efficiency is known if the game's analysis has `pareto_optimal`, or `welfare` and `max_welfare`."""
     record, roles = match.record, results.info.seats
-    against, seats = opponent_in(record, seat), [each for each in roles if roles[each] == roles[seat]]
+    against, seats = match.opponent_of(seat), [each for each in roles if roles[each] == roles[seat]]
     theirs = [
         match.scores.get(other) for other, name in record.seats.items() if name == against and other != seat
     ]
     counted = [score for score in theirs if score is not None]
-    game = Game(
+    return Game(
         number=record.repeat * len(seats) + seats.index(seat),
         against=against,
         user_role=seat,
         user_score=match.scores.get(seat),
         baseline_score=fmean(counted) if counted else None,
         deal_reached=record.ending == "deal",
+        pareto_optimal=match.behaviour.joint.pareto_optimal,
+        welfare=match.behaviour.joint.efficiency,
         match=record,
         moves=match.moves,
         prompts=match.line.prompts,
     )
-    facts = match.analysis() if game.deal_reached and game_called(record.game) else None
-    match facts:
-        case {"pareto_optimal": bool(is_optimal)}:
-            game.pareto_optimal = is_optimal
-    match facts:
-        case {"welfare": int() | float() as welfare, "max_welfare": int() | float() as most} if most > 0:
-            game.welfare = welfare / most
-    return game
 
 
 def _stats(results: Results, name: str, games: Sequence[Game]) -> Stats:
@@ -204,25 +207,17 @@ def _stats(results: Results, name: str, games: Sequence[Game]) -> Stats:
     row = next((row for row in results.standings if row.name == name), None)
     if stats.not_a_result or row is None:
         return stats
-    stats.mean, stats.low, stats.high, stats.deal_rate = map(
-        _rounded, (row.mean, row.low, row.high, row.deal_rate)
+    (figures,) = entrant_rows(results, row, None)
+    return replace(
+        stats,
+        **{
+            name: figures[name]
+            for name in ("mean", "median", "min", "max", "std", "deal_rate", "low", "high")
+        },
+        plain_mean=row.plain_mean,
+        pareto_efficiency=figures["pareto_optimal"],
+        welfare=figures["efficiency"],
     )
-    stats.pareto_efficiency = _mean(
-        [game.pareto_optimal for game in games if game.pareto_optimal is not None]
-    )
-    stats.welfare = _mean([game.welfare for game in games if game.welfare is not None])
-    if scores := [game.user_score for game in games if game.user_score is not None]:
-        stats.median, stats.min, stats.max = map(_rounded, (median(scores), min(scores), max(scores)))
-        stats.std = _rounded(stdev(scores)) if len(scores) > 1 else 0.0
-    return stats
-
-
-def _mean(samples: Sequence[float]) -> float | None:
-    return _rounded(fmean(samples)) if samples else None
-
-
-def _rounded(value: float | None) -> float | None:
-    return None if value is None else round(value, 4)
 
 
 def _harness_fields(game: Game) -> dict[str, Any]:

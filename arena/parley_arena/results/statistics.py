@@ -1,124 +1,172 @@
-"""Intervals, differences between entrants, and whether a run measured its entrants at all."""
+"""What counts as one sample of a tournament, and the differences between its entrants."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from math import ceil
-from statistics import fmean, variance
-from typing import TYPE_CHECKING
+from itertools import combinations
+from math import ceil, inf
+from statistics import NormalDist
+from typing import NamedTuple, TypedDict
 
-from msgspec.structs import replace
-
-from parley_protocol.helpers.stats import margin
-from parley_protocol.names import is_house
-from parley_protocol.records import MatchRecord
+from parley_protocol.helpers.stats import Sample, Spread, p_value, residual_margin, standard_error
+from parley_protocol.records import MatchRecord, Scores
+from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import Standing
-from parley_server.export.lines import MatchLine
+from parley_server.export.lines import Header
+from parley_server.referee.scheduling.local_formats import COMPARISON
 
-if TYPE_CHECKING:
-    from parley_arena.results.record import Match
-
-Games = Sequence[tuple["Match", str]]
-"""An entrant's matches, each with its seat."""
+_LEVEL, _POWER = 0.05, 0.8
 
 
-@dataclass(frozen=True)
-class Difference:
-    """One entrant's score less another's, game by game, which cancels the luck of the scenarios."""
+class Scored(NamedTuple):
+    """As much of a finished match as statistics need, which takes no replay."""
 
-    pairs: int
-    mean: float
-    low: float
-    high: float
+    number: int
+    seats: Mapping[str, str]
+    scores: Scores
+    stage: int
+    repeat: int
+    is_spoiled: bool
+    """The provider lost some side a turn, so the scores are not the strategies' alone."""
 
-    @property
-    def is_noise(self) -> bool:
-        return self.low <= 0 <= self.high
-
-    @property
-    def games_to_tell(self) -> int | None:
-        """About how many games would shrink the interval to the size of this difference."""
-        if abs(self.mean) < 1e-9:
-            return None
-        return ceil(self.pairs * ((self.high - self.mean) / self.mean) ** 2)
-
-
-def with_interval_by_scenario(row: Standing, games: Games) -> Standing:
-    scores = (((match.line.repeat, seat), match.scores.get(seat)) for match, seat in games)
-    samples = _by_scenario((scenario, score) for scenario, score in scores if score is not None)
-    if row.mean is None or len(samples) < 2:
-        return replace(row, low=None, high=None)
-    low, high = _interval(row.mean, samples)
-    return replace(row, low=low, high=high)
-
-
-def difference(first: Games, second: Games) -> Difference | None:
-    """Of two entrants in a comparison. None with fewer than two scenarios that both played unspoiled."""
-    ours, theirs = unspoiled_scores(first), unspoiled_scores(second)
-    gaps = _by_scenario((key[:2], score - theirs[key]) for key, score in ours.items() if key in theirs)
-    return Difference(len(gaps), fmean(gaps), *_interval(fmean(gaps), gaps)) if len(gaps) > 1 else None
-
-
-def unspoiled_scores(games: Games) -> dict[tuple[int, str, str], float]:
-    """By each game's repeat, seat and opponent."""
-    return {
-        (match.line.repeat, seat, opponent_in(match.line, seat)): score
-        for match, seat in games
-        if (score := match.scores.get(seat)) is not None and not is_spoiled(match.line)
-    }
-
-
-def opponent_in(record: MatchRecord, seat: str) -> str:
-    """At a larger table, a house bot that only fills a seat comes last."""
-    return min((name for other, name in record.seats.items() if other != seat), key=is_house, default="")
-
-
-def is_spoiled(record: MatchRecord) -> bool:
-    """The provider lost some side a turn, so the score is not the strategy's alone."""
-    return any(turn.fault == "provider" for turn in record.turns)
-
-
-def let_down(records: Iterable[MatchRecord]) -> dict[str, str]:
-    """A sentence for each player that lost most of its turns, or of its matches, to its model."""
-    turns: Counter[str] = Counter()
-    matches: Counter[str] = Counter()
-    forfeits: Counter[str] = Counter()
-    causes: dict[str, Counter[str]] = {}
-    for record in records:
-        matches.update(set(record.seats.values()))
-        turns.update(record.seats[turn.seat] for turn in record.turns)
-        lost = [turn for turn in record.turns if turn.fault == "provider"]
-        forfeits.update({record.seats[turn.seat] for turn in lost if turn.seat in record.forfeited})
-        for turn in lost:
-            causes.setdefault(record.seats[turn.seat], Counter())[turn.note or turn.detail or "unknown"] += 1
-    return {
-        name: (
-            f"{name} lost {cause.total():,} of its {turns[name]:,} turns to its model, and so forfeited "
-            f"{forfeits[name]:,} of {matches[name]:,} matches. Most often, {cause.most_common()[0][0]}"
+    @classmethod
+    def of(cls, record: MatchRecord) -> "Scored":
+        number = record.id.rpartition(".")[2]
+        is_spoiled = any(turn.fault == "provider" for turn in record.turns)
+        return cls(
+            int(number) if number.isdecimal() else 0,
+            record.seats,
+            record.scores or {},
+            record.stage,
+            record.repeat,
+            is_spoiled,
         )
-        for name, cause in causes.items()
-        if 2 * cause.total() > turns[name] or 2 * forfeits[name] > matches[name]
-    }
 
 
-def not_a_result(failures: Mapping[str, str], lines: Sequence[MatchLine]) -> str | None:
-    """`failures` are from `let_down`. The lines are searched for matches that a bug in the game voided."""
-    causes = list(failures.values())
-    if reasons := [
-        line.reason for line in lines if line.interruption and line.interruption.cause == "game failed"
-    ]:
-        causes.append(f"{len(reasons):,} of {len(lines):,} matches count for nobody, since {reasons[0]}")
-    return f"This is not a result. {'. '.join(causes)}." if causes else None
+class Comparison(TypedDict):
+    a: str
+    b: str
+    difference: float
+    low: float | None
+    high: float | None
+    p_value: float | None
+    """After Holm's correction."""
+    is_significant: bool
+    samples: int
+    needed: int | None
+    """The scenarios of a set, or else the matches for each pair, that would show it four times in five."""
 
 
-def _by_scenario(scores: Iterable[tuple[Hashable, float]]) -> list[float]:
-    """Every opponent is met in the same scenarios, so the games of one scenario make a single sample."""
-    groups = defaultdict(list)
-    for scenario, score in scores:
-        groups[scenario].append(score)
-    return [fmean(group) for group in groups.values()]
+class Sampling:
+    """Matches that share a scenario are one sample, since that is what would be drawn again."""
+
+    def __init__(self, header: Header) -> None:
+        info = header.tournament
+        self.fixed_scenarios = len(scenarios_in(header.scenario))
+        self.is_set = self.fixed_scenarios > 1
+        self._matches_per_pair = info.settings.matches_per_pair
+        self._challengers = set(info.settings.challengers) if info.format == COMPARISON else None
+        self._is_ladder = info.endless
+
+    def sample_of(self, match: Scored) -> Sample:
+        if self.is_set:
+            return (), match.repeat % self.fixed_scenarios
+        lineup = tuple(match.seats.values())
+        if self._challengers:
+            return tuple(name in self._challengers for name in lineup), match.repeat
+        # A ladder's opponents are a matter of chance too.
+        return ((), (lineup, match.repeat)) if self._is_ladder else (lineup, match.repeat)
+
+    def spread(self, scores: Iterable[tuple[Scored, float]]) -> Spread | None:
+        samples: dict[Sample, tuple[int, float]] = {}
+        for match, score in scores:
+            count, total = samples.get(sample := self.sample_of(match), (0, 0))
+            samples[sample] = count + 1, total + score
+        return Spread(samples) if samples else None
+
+    def comparisons(
+        self, rows: Sequence[Standing], scores: Mapping[str, Iterable[tuple[Scored, float]]]
+    ) -> list[Comparison]:
+        """Of each two rows that were ranked against each other. `scores` are those behind each row."""
+        spreads = {
+            row.name: spread
+            for row in rows
+            if (spread := self.spread(each for each in scores.get(row.name, ()) if not each[0].is_spoiled))
+        }
+        shared = _Shared(spreads)
+        pairs = [
+            (a, b)
+            for a, b in combinations([row for row in rows if row.name in spreads], 2)
+            if (a.role, stage_of(a)) == (b.role, stage_of(b))
+        ]
+        found = [self._compared(a, b, spreads, shared, len(pairs)) for a, b in pairs]
+        tested, adjusted = sorted((each for each in found if each["low"] is not None), key=_p_of), 0.0
+        for place, each in enumerate(tested):
+            each["p_value"] = adjusted = min(max(adjusted, _p_of(each) * (len(tested) - place)), 1)
+            if adjusted < _LEVEL:
+                each["is_significant"], each["needed"] = True, None
+        return found
+
+    def _compared(
+        self, a: Standing, b: Standing, spreads: Mapping[str, Spread], shared: "_Shared", pairs: int
+    ) -> Comparison:
+        first, second, pair = spreads[a.name], spreads[b.name], (a.name, b.name)
+        gap = round(first.mean + a.correction - second.mean - b.correction, 12) + 0.0
+        squares = first.squares + second.squares - 2 * shared.products.get(pair, 0)
+        samples = len(first.residuals) + len(second.residuals) - shared.samples[pair]
+        strata = len(first.strata) + len(second.strata) - shared.strata[pair]
+        low = high = p = needed = None
+        half = residual_margin(squares, samples, strata)
+        if half is not None and min(len(first.residuals), len(second.residuals)) > 1:
+            error = standard_error(squares, samples, strata)
+            t = gap / error if error else inf if gap else 0
+            low, high, p = gap - half, gap + half, p_value(t, samples - strata)
+            so_far = samples if self.is_set else self._matches_per_pair
+            if gap and not self._is_ladder:
+                needed = max(ceil(so_far * samples_needed(t, samples, pairs) / samples), so_far + 1)
+        return Comparison(
+            a=a.name,
+            b=b.name,
+            difference=gap,
+            low=low,
+            high=high,
+            p_value=p,
+            is_significant=False,
+            samples=samples,
+            needed=needed,
+        )
 
 
-def _interval(mean: float, samples: Sequence[float]) -> tuple[float, float]:
-    half = margin(variance(samples), len(samples))
-    return mean - half, mean + half
+class _Shared:
+    """What each two entrants have in common. It goes by sample, since most pairs share few."""
+
+    def __init__(self, spreads: Mapping[str, Spread]) -> None:
+        by_sample: dict[Sample, list[tuple[str, float]]] = defaultdict(list)
+        by_stratum: dict[Hashable, list[str]] = defaultdict(list)
+        for name, spread in spreads.items():
+            for sample, residual in spread.residuals.items():
+                by_sample[sample].append((name, residual))
+            for stratum in spread.strata:
+                by_stratum[stratum].append(name)
+        self.strata = Counter(pair for names in by_stratum.values() for pair in combinations(names, 2))
+        self.samples: Counter[tuple[str, str]] = Counter()
+        self.products: dict[tuple[str, str], float] = defaultdict(float)
+        for members in by_sample.values():
+            for (a, first), (b, second) in combinations(members, 2):
+                self.samples[a, b] += 1
+                self.products[a, b] += first * second
+
+
+def samples_needed(t: float, samples: int, pairs: int) -> float:
+    """For 80% power at Holm's strictest level, if the difference and the noise are as they were found."""
+    level, power = NormalDist().inv_cdf(1 - _LEVEL / pairs / 2), NormalDist().inv_cdf(_POWER)
+    # The second term allows for Student's wider tails.
+    return samples * ((level + power) / t) ** 2 + level**2 / 2
+
+
+def stage_of(row: Standing) -> int:
+    """The stage whose matches a row of the standings sums up."""
+    return int(row.finalist and not row.without_final_score)
+
+
+def _p_of(comparison: Comparison) -> float:
+    return comparison["p_value"] or 0

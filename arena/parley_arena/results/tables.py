@@ -1,76 +1,22 @@
-"""Results as rows. The terminal, the notebook and the CSV files all take theirs from here."""
+"""Results in words and rounded figures, for the terminal, the notebook and the report alike."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
-from typing import Any
+from typing import TYPE_CHECKING
 
-import msgspec
-from msgspec.structs import asdict
-
-from parley_protocol.records import MatchRecord
+from parley_arena.results.rows import Row
+from parley_arena.results.statistics import Comparison
 from parley_protocol.tournaments import Standing
-from parley_protocol.usage import UsageTally
+from parley_protocol.usage import UsageTotal
 
-Row = dict[str, str | int | float | None]
+if TYPE_CHECKING:
+    from parley_arena.results.record import Results
 
+Table = Sequence[Sequence[str]]
+"""The headings, and then each row's cells."""
 
-def html_table(caption: str, headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
-    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
-    return f"<table><caption>{escape(caption)}</caption><thead><tr>{head}</tr></thead>{body}</table>"
-
-
-def with_same_columns(rows: list[Row]) -> list[Row]:
-    blank: Row = {column: None for row in rows for column in row}
-    return [blank | row for row in rows]
-
-
-def _flattened(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in fields.items():
-        if isinstance(value, dict):
-            yield from _flattened(value, f"{prefix}{name}.")
-        else:
-            yield prefix + name, msgspec.json.encode(value).decode() if isinstance(value, list) else value
-
-
-def match_row(record: MatchRecord) -> Row:
-    row: Row = {"match": record.id, "stage": record.stage, "repeat": record.repeat}
-    row |= {"ending": record.ending, "turns": len(record.turns)}
-    for seat, name in record.seats.items():
-        row[f"bot_{seat}"] = name
-        row[f"score_{seat}"] = (record.scores or {}).get(seat)
-        row[f"faults_{seat}"] = sum(turn.seat == seat and turn.fault is not None for turn in record.turns)
-        if usage := UsageTally.of(turn for turn in record.turns if turn.seat == seat).total:
-            row |= {f"usage_{seat}.{figure}": value for figure, value in asdict(usage).items()}
-    return row
-
-
-def move_rows(record: MatchRecord, moves: Sequence[Any]) -> Iterator[Row]:
-    for at, (turn, move) in enumerate(zip(record.turns, moves, strict=True)):
-        row: Row = {"match": record.id, "turn": at, "seat": turn.seat, "bot": record.seats[turn.seat]}
-        row |= {"ms": turn.ms, "fault": turn.fault, "note": turn.note}
-        if turn.usage:
-            row |= _flattened(asdict(turn.usage), "usage.")
-        fields = _flattened(move if isinstance(move, dict) else {"move": move})
-        yield row | {f"move.{name}" if name in row else name: value for name, value in fields}
-
-
-def standing_rows(standings: Sequence[Standing]) -> list[list[str]]:
-    """The headings, and then each row's cells, as people read them."""
-    columns: dict[str, Callable[[Standing], str]] = {
-        "Rank": lambda row: f"{'–' if row.provisional else row.rank}{'≈' if row.tied_with_next else ' '}",
-        "Bot": lambda row: row.name + "".join(f" ({label})" for label in _labels(row, standings[0].role)),
-        "Mean": lambda row: number(row.mean),
-        "Plain mean": lambda row: number(row.plain_mean),
-        "95% interval": lambda row: interval(row.low, row.high),
-        "Matches": lambda row: f"{row.matches:,}",
-        "Deals": lambda row: percent(row.deal_rate),
-        "Faults": lambda row: f"{row.faults:,}",
-        "Forfeits": lambda row: f"{row.forfeits:,}",
-    }
-    if not any(row.correction for row in standings):
-        del columns["Plain mean"]
-    return [list(columns), *([cell(row) for cell in columns.values()] for row in standings)]
+_OPPONENTS_NAMED = 6
+USAGE = ("Legal at once", "Repairs", "Seconds a move", "Tokens in", "Tokens out", "Thinking", "Cost")
 
 
 def number(value: float | None) -> str:
@@ -83,6 +29,124 @@ def percent(share: float | None) -> str:
 
 def interval(low: float | None, high: float | None) -> str:
     return "–" if low is None else f"{number(low)} to {number(high)}"
+
+
+def amount(cost: float) -> str:
+    return f"{cost:,.{4 if cost >= 0.001 else 6}f}"
+
+
+Columns = Mapping[str, tuple[str, Callable[[float | None], str]]]
+"""By the name of a figure in a row, its heading and how it is written."""
+
+SCORES: Columns = {
+    "median": ("Median", number),
+    "min": ("Min", number),
+    "max": ("Max", number),
+    "std": ("Standard deviation", number),
+}
+CONDUCT: Columns = {
+    "mean": ("Mean score", number),
+    "deal_rate": ("Deal rate", percent),
+    "advantage": ("Advantage", number),
+    "surplus_share": ("Share of surplus", percent),
+    "below_reserve": ("Below reserve", percent),
+    "first_offer": ("First offer", number),
+    "concession": ("Concession", number),
+}
+DEALS: Columns = {
+    "pareto_optimal": ("Pareto-efficient deals", percent),
+    "efficiency": ("Joint welfare of deals", percent),
+    "pareto_distance": ("Distance to frontier", number),
+    "nash_distance": ("Distance to Nash", number),
+}
+
+
+def figures(rows: Sequence[Row], columns: Columns, by: str | None = None) -> Table:
+    """Of `entrant_rows`, without the columns that are empty."""
+    shown = {name: each for name, each in columns.items() if any(row[name] is not None for row in rows)}
+    names = {"name": "Bot"} | ({by: by.capitalize()} if by else {})
+    return [
+        [*names.values(), *(heading for heading, _ in shown.values())],
+        *(
+            [*(row[name] for name in names), *(write(row[name]) for name, (_, write) in shown.items())]
+            for row in rows
+        ),
+    ]
+
+
+def standings(rows: Sequence[Standing]) -> Table:
+    columns: dict[str, Callable[[Standing], str]] = {
+        "Rank": lambda row: f"{'–' if row.provisional else row.rank}{'≈' if row.tied_with_next else ' '}",
+        "Bot": lambda row: row.name + "".join(f" ({label})" for label in _labels(row, rows[0].role)),
+        "Mean": lambda row: number(row.mean),
+        "Plain mean": lambda row: number(row.plain_mean),
+        "95% interval": lambda row: interval(row.low, row.high),
+        "Matches": lambda row: f"{row.matches:,}",
+        "Deals": lambda row: percent(row.deal_rate),
+        "Faults": lambda row: f"{row.faults:,}",
+        "Forfeits": lambda row: f"{row.forfeits:,}",
+    }
+    if not any(row.correction for row in rows):
+        del columns["Plain mean"]
+    return [list(columns), *([cell(row) for cell in columns.values()] for row in rows)]
+
+
+def differences(comparisons: Iterable[Comparison], is_set: bool) -> Table:
+    needed = "Scenarios needed" if is_set else "Games a pair needed"
+    return [
+        ["Pair", "Difference", "95% interval", "p (Holm)", "Verdict", needed],
+        *(
+            [
+                f"{each['a']} minus {each['b']}",
+                f"{each['difference']:+.3f}",
+                interval(each["low"], each["high"]),
+                "<0.001"
+                if each["is_significant"] and (each["p_value"] or 0) < 0.001
+                else number(each["p_value"]),
+                "more than noise"
+                if each["is_significant"]
+                else "unknown"
+                if each["low"] is None
+                else "within noise",
+                f"{each['needed']:,}" if each["needed"] else "–",
+            ]
+            for each in comparisons
+        ),
+    ]
+
+
+def usage(usages: Mapping[str, UsageTotal | None]) -> Table:
+    """A row for each entrant that reported any."""
+    return [["Bot", *USAGE], *([name, *usage_cells(total)] for name, total in usages.items() if total)]
+
+
+def usage_cells(total: UsageTotal | None) -> list[str]:
+    if total is None:
+        return ["–"] * len(USAGE)
+    tokens = (total.input_tokens, total.output_tokens, total.thought_tokens)
+    return [
+        percent(total.legal_at_once / total.moves),
+        f"{total.repairs:,}",
+        f"{total.ms / total.moves / 1000:.2f}",
+        *(f"{count:,}" if any(tokens) else "–" for count in tokens),
+        "–" if total.cost is None else amount(total.cost),
+    ]
+
+
+def against(results: "Results") -> str:
+    """Whom the means were earned against."""
+    ranked = {row.name for row in results.standings}
+    others = [name for name in results.info.entrants if name not in ranked and results.is_comparison]
+    if len(others) > _OPPONENTS_NAMED:
+        return f"{len(others):,} opponents"
+    return ", ".join(others) or ("the other side" if results.info.format == "gauntlet" else "each other")
+
+
+def html_table(caption: str, table: Table) -> str:
+    headings, *rows = table
+    head = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    body = "".join(f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in row)}</tr>" for row in rows)
+    return f"<table><caption>{escape(caption)}</caption><thead><tr>{head}</tr></thead>{body}</table>"
 
 
 def _labels(row: Standing, usual_role: str) -> list[str]:

@@ -10,6 +10,7 @@ from parley_arena.entrants.loader import Loader
 from parley_arena.entrants.models import BASELINE, MODEL_MOVE_SECONDS
 from parley_arena.entrants.specs import Spec
 from parley_arena.runs.plan import Plan, PlannedGame
+from parley_bots.llm import ModelSettings
 from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
@@ -63,10 +64,12 @@ def with_roles(field: Field) -> Field:
     _take_seat(subjects[0], left)
     opposing = role if role in left or not left else left[0]
     opponents = [_in_role(each, field, opposing) for each in field.entrants if each.name not in challengers]
-    if not opponents:
+    # A house bot reads no messages, so it can't tell models apart by what they say.
+    meet_each_other = role in left and len(_models_of(subjects)) > 1
+    if not (opponents or meet_each_other):
         usual = field.loader.load(field.house.get(opposing) or _ANY_GAME_OPPONENT)
         opponents = [_as(usual, opposing)]
-    for opponent in opponents:
+    for opponent in opponents or subjects:
         rest = list(left)
         _take_seat(opponent, rest)
         if empty := [each for each in rest if each != opponent.traits.role and not field.house.get(each)]:
@@ -76,12 +79,16 @@ def with_roles(field: Field) -> Field:
 
 def _opponents(plan: Plan, subjects: Sequence[Entrant], rulebook: Rulebook, loader: Loader) -> list[Entrant]:
     """Prompts on one model meet that model with no strategy. If their models differ, none would be fair."""
-    used = {each.bot.model.settings for each in subjects if isinstance(each.bot, PromptedBot)}
+    used = _models_of(subjects)
     baseline = plan.models.bot_on(used.pop(), "", rulebook.config) if len(used) == 1 else None
     return [
         loader.load(baseline, BASELINE) if baseline and given == BASELINE else loader.load(given)
         for given in plan.against or ([BASELINE] if baseline else [])
     ]
+
+
+def _models_of(entrants: Sequence[Entrant]) -> set[ModelSettings]:
+    return {each.bot.model.settings for each in entrants if isinstance(each.bot, PromptedBot)}
 
 
 def _in_role(entrant: Entrant, field: Field, usual: str) -> Entrant:

@@ -15,8 +15,9 @@ import msgspec
 from parley_arena.entrants.loader import Loader
 from parley_arena.results.files import EXPORT, export_lines, grade_rows, is_saved_run
 from parley_arena.results.record import Results
+from parley_arena.results.report import report_of
+from parley_arena.results.rows import Row, with_same_columns
 from parley_arena.results.saved_run import encoded_run
-from parley_arena.results.tables import Row, with_same_columns
 from parley_arena.runs.field import Field
 from parley_arena.runs.plan import Plan
 from parley_arena.runs.progress import Progress, digest, facts_of
@@ -26,7 +27,7 @@ from parley_protocol.helpers.spreadsheets import Cell, write_csv
 from parley_protocol.names import clean_name
 from parley_server.referee.scheduling.local_formats import COMPARISON
 
-GRADES, MATCHES, LOGS = "grades.csv", "matches.csv", "logs"
+GRADES, MATCHES, REPORT, LOGS = "grades.csv", "matches.csv", "report.html", "logs"
 _NOT_IN_A_FILENAME = re.compile(r'[<>:"/\\|?*%]|^\.')
 _FILENAME_BYTES = 240
 
@@ -34,6 +35,7 @@ _IN_THE_FOLDER: dict[str, Callable[[Results], Iterable[bytes]]] = {
     EXPORT: export_lines,
     GRADES: lambda results: [_csv(grade_rows(results))],
     MATCHES: lambda results: [_table(results.match_rows())],
+    REPORT: lambda results: [report_of({results.info.game: results})],
 }
 
 
@@ -95,6 +97,8 @@ class Outputs:
             for name, path in self._saved_runs(game, fields).items():
                 if name in each.info.entrants:
                     write_whole(path, [encoded_run(each, name)])
+        if self.out and played and len(fields) > 1:
+            write_whole(self.out / REPORT, [report_of(played)])
         for table, rows_of in ((self.matches_csv, Results.match_rows), (self.moves_csv, Results.move_rows)):
             if table and played:
                 rows = [
@@ -111,6 +115,8 @@ class Outputs:
             warn(f"The same command carries on from {progress.folder}.")
 
     def _files_of_out(self, fields: Mapping[str, Field]) -> Iterator[Path]:
+        if self.out and len(fields) > 1:
+            yield self.out / REPORT
         for game, field in fields.items():
             if self.out:
                 folder = _place_of(game, self.out, fields)

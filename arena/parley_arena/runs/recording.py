@@ -5,6 +5,7 @@ from typing import Any
 
 from parley_arena.entrants.entrant import Entrant
 from parley_arena.results.record import Match, Results
+from parley_arena.results.statistics import Scored
 from parley_bots.prompted import PromptedBot
 from parley_protocol.names import clean_name
 from parley_server.export.lines import Asked, LocalRun, MatchLine
@@ -33,7 +34,13 @@ def results_of(
                 line.prompts = list(_prompts_in(Match(line, results), prompts))
             yield line
 
-    results = Results(header, lines)
+    def scored() -> Iterator[Scored]:
+        for log in sorted(map(decode_log, logs), key=_order_of(tournament.state)):
+            seats = dict(zip(tournament.rulebook.seats, log.deal.lineup, strict=True))
+            is_spoiled = any(play.fault == "provider" for play in log.plays)
+            yield Scored(log.number, seats, log.scores or {}, log.deal.stage, log.deal.repeat, is_spoiled)
+
+    results = Results(header, lines, scored)
     if len(tournament.rulebook.seats) == 2 and not results.is_comparison:
         results.one_sided = GetOneSidedPairs().apply(tournament)
     return results

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Table
 
-from parley_arena.results.tables import standing_rows
+from parley_arena.results import tables
 from parley_protocol.tournaments import Standing
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
@@ -42,16 +42,18 @@ def show_warnings() -> None:
 
 
 def standings_table(standings: Sequence[Standing], title: str | None = None) -> Table:
-    headings, *rows = (list(map(plain, row)) for row in standing_rows(standings))
+    headings, *rows = (list(map(plain, row)) for row in tables.standings(standings))
     tied = any(row.tied_with_next for row in standings)
     table = _figures(headings, rows, 1, ["≈ statistically tied with the next row"] * tied)
     table.title = title and plain(title)
     return table
 
 
-def print_figures(headings: Sequence[str], rows: Iterable[Sequence[str]], names: int = 0) -> None:
-    """A table of figures, but for the column `names`."""
-    console.print(_figures(list(map(plain, headings)), [list(map(plain, row)) for row in rows], names, []))
+def print_figures(table: tables.Table) -> None:
+    """A column of names, and then figures. With no figures, nothing is printed."""
+    headings, *rows = (list(map(plain, row)) for row in table)
+    if rows and len(headings) > 1:
+        console.print(_figures(headings, rows, 0, []))
 
 
 def _figures(headings: Sequence[str], rows: list[list[str]], names: int, notes: list[str]) -> Table:

@@ -80,7 +80,7 @@ def analyse(state: BargainState) -> BargainAnalysis:
         pareto_optimal=_is_optimal(deal, frontier) if deal else None,
         distances=_distances(deal, frontier, nash, kalai, best_for_both) if deal else None,
         welfare=None if time is None else sum(state.scores(state.deal, time).values()),
-        max_welfare=max(sum(best_for_both.points.values()), sum(state.scenario.reserve.values())),
+        max_welfare=max_welfare(state),
         offers=[
             Offer(
                 turn,
@@ -93,6 +93,10 @@ def analyse(state: BargainState) -> BargainAnalysis:
             if entry.deal
         ],
     )
+
+
+def max_welfare(state: BargainState) -> float:
+    return max(sum(state.points(deal).values()) for deal in (_best_for_both(state.scenario), None))
 
 
 _Gains = dict[Point, tuple[float, float]]

@@ -1,16 +1,18 @@
 """What the debrief needs to know of `bargain`."""
 
-from parley_games.bargain.analysis import analyse
+from parley_games.bargain.analysis import max_welfare
+from parley_games.bargain.frontier import Frontier
 from parley_games.bargain.state import SEATS, BargainState
 from parley_protocol import Proposal, Stakes
 
 
 def stakes(state: BargainState) -> Stakes:
-    analysis, scenario = analyse(state), state.scenario
+    scenario, frontier = state.scenario, Frontier(state.scenario)
     return Stakes(
-        frontier=analysis.frontier,
-        best_joint=analysis.max_welfare,
-        exact=analysis.exact,
+        frontier=[state.points(frontier.deal(point)) for point in frontier.points],
+        best_joint=max_welfare(state),
+        exact=frontier.exact,
+        reserve=state.points(None),
         issues={
             issue: {
                 option: {seat: scenario.points[seat][issue][option] for seat in SEATS} for option in options
@@ -22,5 +24,8 @@ def stakes(state: BargainState) -> Stakes:
 
 
 def proposals(state: BargainState) -> list[Proposal]:
-    entries = state.history.entries
-    return [Proposal(entry.seat, state.points(entry.deal), entry.deal) for entry in entries if entry.deal]
+    return [
+        Proposal(entry.seat, state.points(entry.deal), entry.deal, turn // 2 + 1)
+        for turn, entry in enumerate(state.history.entries)
+        if entry.deal
+    ]

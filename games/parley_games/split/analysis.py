@@ -42,8 +42,7 @@ class SplitAnalysis(Struct, frozen=True, kw_only=True):
 
 def analyse(state: SplitState) -> SplitAnalysis:
     frontier = Frontier(state.scenario)
-    scale_a, scale_b = state.points_per_score("A"), state.points_per_score("B")
-    scores = [{"A": point.a / scale_a, "B": point.b / scale_b} for point in frontier.points]
+    scores = frontier_scores(state, frontier)
     deal = _valued(state, state.deal) if state.deal else None
     welfare = 2 * state.no_deal if state.is_out_of_rounds else None
     return SplitAnalysis(
@@ -54,9 +53,14 @@ def analyse(state: SplitState) -> SplitAnalysis:
         deal=deal,
         pareto_optimal=_is_optimal(deal, frontier) if deal else None,
         welfare=sum(deal.scores.values()) if deal else welfare,
-        max_welfare=_max_welfare(state),
+        max_welfare=max_welfare(state),
         offers=_offers(state),
     )
+
+
+def frontier_scores(state: SplitState, frontier: Frontier) -> list[dict[Seat, float]]:
+    scale_a, scale_b = state.points_per_score("A"), state.points_per_score("B")
+    return [{"A": point.a / scale_a, "B": point.b / scale_b} for point in frontier.points]
 
 
 def _valued(state: SplitState, bundles: dict[Seat, Bundle]) -> Division:
@@ -83,7 +87,7 @@ def _is_optimal(deal: Division, frontier: Frontier) -> bool | None:
     return True if frontier.exact else None
 
 
-def _max_welfare(state: SplitState) -> float:
+def max_welfare(state: SplitState) -> float:
     pool = state.scenario.pool
     return sum(max(state.score(seat, {item: count}) for seat in "AB") for item, count in pool.items())
 

@@ -1,30 +1,32 @@
 """What the debrief needs to know of `split`. Each item is an issue, and each way to share it an option."""
 
-from parley_games.split.analysis import analyse
+from parley_games.split.analysis import frontier_scores, max_welfare
+from parley_games.split.frontier import Frontier
 from parley_games.split.state import SplitState
 from parley_protocol import Proposal, Seat, Stakes
 
 
 def stakes(state: SplitState) -> Stakes:
-    analysis = analyse(state)
+    frontier = Frontier(state.scenario)
     return Stakes(
-        frontier=analysis.frontier,
-        best_joint=max(analysis.max_welfare, 2 * analysis.no_deal),
-        exact=analysis.exact,
+        frontier=frontier_scores(state, frontier),
+        best_joint=max(max_welfare(state), 2 * state.no_deal),
+        exact=frontier.exact,
+        reserve=dict.fromkeys("AB", state.no_deal),
         issues={item: _options(state, item, count) for item, count in state.scenario.pool.items()},
     )
 
 
 def proposals(state: SplitState) -> list[Proposal]:
     made = []
-    for entry in state.history:
+    for turn, entry in enumerate(state.history):
         if entry.keep is not None:
             bundles = state.division(entry.seat, entry.keep)
             worth = {seat: state.score(seat, bundle) for seat, bundle in bundles.items()}
             terms = {
                 item: _option(bundles["A"].get(item, 0), count) for item, count in state.scenario.pool.items()
             }
-            made.append(Proposal(entry.seat, worth, terms))
+            made.append(Proposal(entry.seat, worth, terms, turn // 2 + 1))
     return made
 
 

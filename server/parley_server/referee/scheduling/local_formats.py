@@ -1,7 +1,7 @@
 """The formats of local runs. No server hosts them: a comparison deals each scenario more than once."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from itertools import product
+from itertools import permutations, product
 
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.names import is_house
@@ -12,16 +12,19 @@ _SEATS_TRIED = 2
 
 
 class Comparison(Format):
-    summary = "Each challenger takes each seat of its role in turn, against each of the other entrants"
+    summary = "Each challenger takes each seat of its role in turn, against each of the others, or each other"
 
     def fixtures(self, field: Field) -> Iterable[Fixture]:
         challengers = field.settings.challengers
         opponents = [name for name in field.entrants if name not in challengers]
-        for name, opponent in product(challengers, opponents):
+        planned: dict[Lineup, int] = {}
+        for name, opponent in product(challengers, opponents) if opponents else permutations(challengers, 2):
             fillers = {**field.fillers, field.entrants[opponent]: opponent}
             lineups = _in_each_seat(name, field, fillers)
             each, extra = divmod(field.settings.matches_per_pair, len(lineups))
-            yield from (Fixture(lineup, each + (place < extra)) for place, lineup in enumerate(lineups))
+            for place, lineup in enumerate(lineups):
+                planned.setdefault(lineup, each + (place < extra))
+        return (Fixture(lineup, matches) for lineup, matches in planned.items())
 
 
 class OneMatch(Format):

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from parley_protocol.helpers.stats import margin
 from parley_protocol.usage import UsageTally
 
-_UNIT = 1 << 44
+UNIT = 1 << 44
 
 
 class Tally(Struct, array_like=True, gc=False):
@@ -26,7 +26,7 @@ class Tally(Struct, array_like=True, gc=False):
     def of_match(cls, score: float | None, deal: bool, forfeit: bool, faults: int) -> "Tally":
         if score is None:
             return cls(faults=faults)
-        units = round(score * _UNIT)
+        units = round(score * UNIT)
         return cls(1, units, units * units, int(deal), int(forfeit), faults, None, units * forfeit)
 
     def add(self, other: "Tally", sign: int = 1) -> None:
@@ -49,15 +49,15 @@ class Tally(Struct, array_like=True, gc=False):
 
     @property
     def mean_square(self) -> float:
-        return self.squares / (self.matches * _UNIT**2) if self.matches else 0
+        return self.squares / (self.matches * UNIT**2) if self.matches else 0
 
     @property
     def mean(self) -> float | None:
-        return round(self.total / (self.matches * _UNIT), 12) if self.matches else None
+        return round(self.total / (self.matches * UNIT), 12) if self.matches else None
 
     @property
     def margin(self) -> float | None:
         if self.matches < 2:
             return None
         spread = self.matches * self.squares - self.total**2
-        return margin(spread / (self.matches * (self.matches - 1) * _UNIT**2), self.matches)
+        return margin(spread / (self.matches * (self.matches - 1) * UNIT**2), self.matches)

@@ -37,7 +37,7 @@ export function Standings({ tournament, rows = tournament.standings, pageSize = 
   /** @param {Standing} row */
   const entrant = ({ name, role, finalist, qualifying_mean, provisional }) => html`
     <span class="entrant">
-      <${Name} name=${name} href=${botPage(tournament.id, name)} />
+      <${Name} name=${name} href=${tournament.id ? botPage(tournament.id, name) : undefined} />
       ${hasRoles && html`<${Badge}>${role}<//>`}
       ${finalist && html`<${Badge} tone="info">finalist<//><small class="hint qualified">qualified with ${score(qualifying_mean)}</small>`}
       ${provisional && html`<${Badge}>provisional<//>`}

@@ -44,7 +44,17 @@ export function useGame(name) {
 }
 
 /** @param {string} name */
-async function load(name) {
+const load = (name) =>
+  gameFrom(name, async () => {
+    const { renderer, move_schema } = await get(`/api/games/${encodeURIComponent(name)}`);
+    return { module: renderer && (await loadModule(renderer)), moveSchema: move_schema };
+  });
+
+/**
+ * @param {string} name
+ * @param {() => Promise<{module: any, moveSchema?: import("../lib/types.js").Schema}>} find Gets its renderer, if any.
+ */
+export async function gameFrom(name, find) {
   /** @type {import("../lib/types.js").Schema} */
   let schema = {};
   /** @type {Game} */
@@ -56,10 +66,10 @@ async function load(name) {
     ruleHints: {},
   };
   try {
-    const { renderer, move_schema } = await get(`/api/games/${encodeURIComponent(name)}`);
-    schema = move_schema;
-    if (!renderer) return generic;
-    const { default: View, draw, ...parts } = await loadModule(renderer);
+    const { module, moveSchema = {} } = await find();
+    schema = moveSchema;
+    if (!module) return generic;
+    const { default: View, draw, ...parts } = module;
     const { MoveForm, ScenarioView, ruleHints } = { ...generic, ...parts };
     if (!View && typeof draw !== "function") throw new TypeError("it exports no function `draw`");
     return {

@@ -10,8 +10,12 @@ import { useGame } from "./modules.js";
 /** @param {import("./modules.js").ViewProps} props */
 export function MatchView(props) {
   const game = useGame(props.match.game);
+  return game ? html`<${GameView} game=${game} ...${props} />` : html`<${Loading} />`;
+}
+
+/** @param {import("./modules.js").ViewProps & {game: import("./modules.js").Game}} props */
+export function GameView({ game, ...props }) {
   const [crash] = useErrorBoundary();
-  if (!game) return html`<${Loading} />`;
   const error = game.error ?? crash;
   if (!error) return html`<${game.View} ...${props} />`;
   return html`

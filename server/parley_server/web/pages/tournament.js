@@ -7,11 +7,13 @@ import { Progress } from "../components/progress.js";
 import { Rules } from "../components/rules.js";
 import { Spotlight } from "../components/spotlight.js";
 import { rankingRule, STANDINGS_KEY, Standings } from "../components/standings.js";
-import { Empty, Loaded, Notice } from "../components/states.js";
+import { Empty, Loaded, Notice, Problem } from "../components/states.js";
+import { download } from "../lib/download.js";
 import { folded } from "../lib/editing.js";
 import { titleOf } from "../lib/format.js";
 import { useQuery } from "../lib/hooks.js";
 import { debriefPage, joinPage, tournamentPage } from "../lib/links.js";
+import { useAction } from "../lib/requests.js";
 import { useSpotlight } from "../lib/spotlight.js";
 import { useStatistics } from "../lib/statistics.js";
 import { html, useMemo } from "../lib/ui.js";
@@ -34,6 +36,7 @@ export default function TournamentPage({ id }) {
   const page = (tournament) => html`
     <${PageHeader} title=${titleOf(tournament)} below=${html`<${Particulars} tournament=${tournament} />`}>
       ${tournament.status !== "open" && html`<${Progress} tournament=${tournament} />`}
+      ${tournament.status === "finished" && tournament.played > 0 && html`<${Report} id=${id} />`}
       ${hasDebrief(tournament) && html`<${Button} href=${debriefPage(id)}>Debrief<//>`}
       ${tournament.settings.people && tournament.status !== "finished" && html`<${Button} href=${joinPage(id)}>Your seat<//>`}
       <${Button} icon="screen" href=${`${tournamentPage(id)}/projector`}>Projector<//>
@@ -54,6 +57,14 @@ export default function TournamentPage({ id }) {
     }
     <${Rules} tournament=${tournament.id} />`;
   return html`<${WithTournament} feed=${spotlight.feed} id=${id}>${page}<//>`;
+}
+
+/** @param {{id: string}} props */
+function Report({ id }) {
+  const action = useAction(() => download(`/api${tournamentPage(id)}/report`, "", `${id}-report.html`));
+  return html`
+    <${Problem} error=${action.error} />
+    <${Button} icon="download" busy=${action.busy} onClick=${action.run}>Report<//>`;
 }
 
 /** @param {{tournament: Tournament}} props */

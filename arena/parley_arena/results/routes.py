@@ -1,0 +1,59 @@
+"""The public report of a finished tournament."""
+
+import asyncio
+from io import BytesIO
+
+from cachetools import LRUCache
+from starlette.responses import Response
+
+from parley_arena.results.record import Results
+from parley_arena.results.report import report_of
+from parley_protocol import limits
+from parley_protocol.errors import Refusal
+from parley_server.export.lines import decode_match, read_export
+from parley_server.export.writing import Export
+from parley_server.gateway.routes.exports import download_headers
+from parley_server.gateway.routing import Call, Router
+from parley_server.referee.requests.queries import GetStateAndInfo
+from parley_server.runtime.tournaments import unpublished
+
+_REPORTS_KEPT = 4
+
+
+def report_router() -> Router:
+    """Anyone may ask, so one report is made at a time, and kept until the host's next ruling."""
+    router, making = Router(), asyncio.Lock()
+    kept: LRUCache[tuple[str, float, int], bytes] = LRUCache(_REPORTS_KEPT)
+
+    @router.route("GET", "/api/tournaments/{id}/report")
+    async def get_report(call: Call, id: str) -> Response:
+        """Once the tournament is over, one HTML file of its results, with no notes or prompts."""
+        if not await call.may_read(id):
+            raise unpublished(id)
+        current = await call.services.tournaments.ask(id, GetStateAndInfo())
+        if current.info.status != "finished":
+            raise Refusal("conflict", f"the report shows private values, so it waits until {id} is over")
+        if current.info.played > limits.DEBRIEFED_MATCHES:
+            advice = "its host can export it, and give that file to parley report"
+            raise Refusal(
+                "too_large", f"a server reports on {limits.DEBRIEFED_MATCHES:,} matches at most; {advice}"
+            )
+        key = id, current.state.created_at, len(current.state.audit)
+        async with making:
+            if key not in kept:
+                export = Export(call.services.store, call.services.plugins, current, None, notes=False)
+                file = BytesIO()
+                async for chunk in export.chunks():
+                    file.write(chunk)
+                kept[key] = await asyncio.to_thread(_report_from, file)
+            page = kept[key]
+        return Response(page, headers=download_headers(f"{id}-report.html"), media_type="text/html")
+
+    return router
+
+
+def _report_from(file: BytesIO) -> bytes:
+    file.seek(0)
+    export = read_export(file, "the export")
+    lines = [decode_match(text) for _, text in export.lines]
+    return report_of({export.header.tournament.game: Results(export.header, lambda: lines)})
