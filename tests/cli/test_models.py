@@ -59,7 +59,7 @@ def test_the_library_keeps_the_same_players_and_prompts(parley, router):
 def test_long_names_break_no_figure_in_a_narrow_terminal(parley, router, monkeypatch):
     monkeypatch.setattr(console, "width", 80)
     names = [f"baseline@provider=openrouter,model=a-maker/a-model-{size}" for size in ("8b", "70b")]
-    output = parley(f"compare {' '.join(names)} hardliner -n 2 -s 1")
+    output = parley(f"compare {' '.join(names)} hardliner --against thirds -n 2 -s 1")
     for name in names:
         (mark,) = set(re.findall(rf"(\[\d+\])\s{name}", output))
         assert re.search(rf"{re.escape(mark)} +-?\d\.\d+ +-?\d\.\d+ to -?\d\.\d+ +2 ", output)
