@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from parley_arena.learning.factory import env
+    from parley_arena.learning.factory import env, gym_env, text_env
     from parley_arena.library import compare, play, tournament, view
     from parley_arena.results.files import load
     from parley_arena.results.record import Match, Results
 
-__all__ = ["Match", "Results", "compare", "env", "load", "play", "tournament", "view"]
+__all__ = ["Match", "Results", "compare", "env", "gym_env", "load", "play", "text_env", "tournament", "view"]
 
 _MODULES = {
     "Match": "results.record",
@@ -17,6 +17,8 @@ _MODULES = {
     "compare": "library",
     "load": "results.files",
     "env": "learning.factory",
+    "gym_env": "learning.factory",
+    "text_env": "learning.factory",
     "play": "library",
     "tournament": "library",
     "view": "library",

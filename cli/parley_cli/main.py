@@ -19,6 +19,7 @@ COMMANDS = {
     "tournament": ("tournament:app", "Create, control and export tournaments"),
     "new": ("new:new", "Write a working bot to start from"),
     "bot": ("bot:bot", "Connect a bot to a server"),
+    "mcp": ("mcp:mcp", "Seat a tool-using agent, as an MCP server"),
     "watch": ("watch:watch", "Spectate in the terminal"),
     "run": ("run:run", "Play everyone against everyone, on this machine"),
     "test": ("run:test", "Score one bot or prompt against set opponents"),

@@ -20,6 +20,7 @@ from parley_sdk.turns import IncomingTurn, TurnRunner, TurnTaker
 logger = logging.getLogger("parley_sdk")
 
 _JOIN_AGAIN_SECONDS = 1.0
+_PRACTICE_MOVE_SECONDS = Practice().move_seconds
 
 
 class ClientOptions(TypedDict, total=False):
@@ -82,8 +83,9 @@ class Client:
         against: str | None = None,
         matches: int = 10,
         role: str | None = None,
+        move_seconds: float = _PRACTICE_MOVE_SECONDS,
     ) -> Finished:
-        return await self._play(Practice(game, against, matches, role))
+        return await self._play(Practice(game, against, matches, role, move_seconds))
 
     async def attend(self) -> None:
         """Play whatever this name is entered in, until cancelled."""

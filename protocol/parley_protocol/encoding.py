@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
 
 class Encoding(ABC):
@@ -19,3 +19,7 @@ class Encoding(ABC):
 
     @abstractmethod
     def move(self, view: Any, action: int) -> Any: ...
+
+    def covering(self, other: Self) -> Self:
+        """One that also serves the scenario of `other`, for a set of scenarios."""
+        raise ValueError("its encoding has no `covering`, so it takes one scenario and no set")

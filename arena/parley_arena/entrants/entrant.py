@@ -119,9 +119,11 @@ class Questioner:
         self.turns.start(
             messages.Turn(match, number, self._game.name, seat, self._time_ms, sent, seats=seats), seed
         )
-        if isinstance(answer := await self._answers.get(), Exception):
-            raise answer
-        return msgspec.json.decode(answer.move) if isinstance(answer, messages.Move) else None
+        while not isinstance(answer := await self._answers.get(), Exception):
+            # Any other answers a question that was interrupted.
+            if (answer.match, answer.turn) == (match, number):
+                return msgspec.json.decode(answer.move) if isinstance(answer, messages.Move) else None
+        raise answer
 
     def legal_move(self, given: Any, view: Any) -> Any:
         """Raises `IllegalMove`."""

@@ -1,1 +1,1 @@
-"""Parley's games as PettingZoo environments. It takes the extra `rl`."""
+"""Parley's games as environments for learning: of text, for Gymnasium, and for PettingZoo."""

@@ -101,7 +101,7 @@ def bot(
                 spec, options, processes, _game_and_clock(server, tournament, practice), play
             )
         else:
-            work = play(load_entrant(spec, options, _rulebook(server, tournament, practice)))
+            work = play(load_entrant(spec, options, served_rulebook(server, tournament, practice)))
         run_async(options.closing_after(work))
     except StopPlaying as stop:
         raise Refusal("unavailable", str(stop)) from None
@@ -144,7 +144,7 @@ def _refuse_if_let_down(row: Standing) -> None:
         raise Refusal("unavailable", f"This is not a result. {lost}; the warnings above say why.")
 
 
-def _rulebook(server: str, tournament: str | None, practice: str | None) -> Rulebook | None:
+def served_rulebook(server: str, tournament: str | None, practice: str | None) -> Rulebook | None:
     """None if it can't be had now. Connecting then waits for the server, or says what is wrong."""
     with suppress(Refusal):
         if practice:

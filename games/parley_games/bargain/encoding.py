@@ -1,9 +1,9 @@
-"""`bargain` for learning agents. docs/bargain.md lists the features and the actions."""
+"""`bargain` for learning agents. docs/learning.md lists the features and the actions."""
 
 from collections.abc import Sequence
-from itertools import chain, repeat
+from itertools import chain, repeat, zip_longest
 from math import prod
-from typing import cast
+from typing import Self, cast
 
 import numpy as np
 from msgspec.structs import replace
@@ -27,6 +27,9 @@ class BargainEncoding(Encoding):
         self._shape = shape
         self.actions = len(_REPLIES) + prod(shape)
         self.features = _FEATURES_OF_THE_TURN + _FEATURES_OF_AN_OPTION * sum(shape)
+
+    def covering(self, other: Self) -> Self:
+        return type(self)([max(sizes) for sizes in zip_longest(self._shape, other._shape, fillvalue=1)])
 
     def observe(self, view: BargainView) -> Sequence[float]:
         worst = view.min_worth

@@ -1,7 +1,8 @@
-"""`split` for learning agents. docs/library.md lists the features and the actions."""
+"""`split` for learning agents. docs/learning.md lists the features and the actions."""
 
 from collections.abc import Sequence
 from math import prod
+from typing import Self
 
 import numpy as np
 
@@ -25,6 +26,9 @@ class SplitEncoding(Encoding):
         self._claims = np.indices(shape).reshape(len(shape), -1).T
         self.actions = len(_REPLIES) + len(self._claims)
         self.features = _FEATURES_OF_THE_TURN + _FEATURES_OF_AN_ITEM * len(most)
+
+    def covering(self, other: Self) -> Self:
+        return type(self)({item: max(most, other._most[item]) for item, most in self._most.items()})
 
     def observe(self, view: SplitView) -> Sequence[float]:
         best, theirs, mine = view.max_worth or 1, view.their_claims, view.my_claims
