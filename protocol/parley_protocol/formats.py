@@ -24,7 +24,9 @@ class Field(Struct, frozen=True):
     entry_order: Sequence[str] = ()
     """Everyone who entered the stage, disqualified or not, so that a place in it never changes."""
     earlier: Sequence[tuple[str, ...]] = ()
-    """For a format in rounds, every lineup that it has seated so far."""
+    """For a format in rounds, every lineup so far, reversed if roles have swapped since."""
+    classmates: Sequence[str] = ()
+    """When `entrants` are latecomers to a round, everyone who is in that round."""
     seed: int = 0
     """For a format in rounds that draws lots. It comes from the tournament's secret."""
     newcomer: str | None = None

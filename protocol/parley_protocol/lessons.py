@@ -6,6 +6,9 @@ from msgspec import Struct
 
 from parley_protocol.records import Ending, MatchRecord
 
+AWAY_SECONDS = 60
+"""After this long with no connection, a student's partner and the host are told."""
+
 
 class SeatInMatch(Struct):
     """One instant of a match, as one of its seats knows it."""
@@ -25,6 +28,10 @@ class MySeat(Struct):
     sitting_out: bool
     lost_partner: bool
     """The match in play takes the place of one whose other side was replaced."""
+    partner_is_away: bool = False
+    """The other side of the match in play has had no connection for a minute."""
+    may_leave: bool = False
+    """They have had no seat yet, so they can take their name out and join under another."""
 
 
 class PairProgress(Struct):
@@ -34,6 +41,8 @@ class PairProgress(Struct):
     ending: Ending | None
     waiting: dict[str, int]
     """The seats that owe a move, with the milliseconds that they have taken over it."""
+    away: list[str] = []
+    """The seats of a match in play that have had no connection for a minute."""
 
 
 class CurrentRound(Struct):
@@ -44,6 +53,10 @@ class CurrentRound(Struct):
     """Who was replaced or left out."""
     latecomers: list[str]
     """Who has had no seat in this round."""
+    unseated: list[str] = []
+    """Who has had no seat in any round, and so can still be removed."""
+    is_drawn: bool = False
+    """Its case was drawn, so the next round draws another unless it is given one."""
 
 
 class Invitation(Struct):

@@ -46,6 +46,9 @@ AuditAction = Literal[
     "replace",
     "bring back",
     "publish",
+    "seat late",
+    "add time",
+    "open debrief",
     "new version",
     "close",
     "move close",
@@ -78,7 +81,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     house: list[str] = []
     """House bots that enter."""
     move_seconds: Annotated[float, Meta(gt=0, le=_DAY)] = field(default_factory=float)
-    """Default: 10, or 600 with `people`."""
+    """Default: 10. With `people` it is 600, or a day, which is to say no clock, with `round_minutes`."""
     bank_seconds: Annotated[float, Meta(ge=0, le=_DAY)] = 0
     """Extra time that each seat may spread over one match."""
     absent_seconds: Annotated[float, Meta(ge=0, le=7 * _DAY)] | None = None
@@ -111,10 +114,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     """People may take seats in a browser, at `/join/{id}`."""
     hold_open: bool = False
     """For a format in rounds: entry stays open, and the host can pair again until they end play."""
+    round_minutes: Annotated[float, Meta(gt=0, le=_DAY / 60)] | None = None
+    """For a format in rounds: after this long, time is called."""
 
     def __post_init__(self) -> None:
         if not self.move_seconds:
-            force_setattr(self, "move_seconds", 600 if self.people else 10)
+            for_people = _DAY if self.round_minutes else 600
+            force_setattr(self, "move_seconds", for_people if self.people else 10)
 
     @property
     def closing_time(self) -> float | None:
@@ -208,7 +214,7 @@ class TournamentInfo(Summary, kw_only=True):
     started_at: float | None
     finished_at: float | None
     seconds_left: float | None
-    """An estimate from the pace so far."""
+    """An estimate from the pace so far; with `round_minutes`, what the round has left."""
     warnings: list[str]
     later_secrets: list[Secret] = []
     """One for each time that play reopened after the end, or was restored from a backup."""
@@ -233,6 +239,12 @@ class TournamentInfo(Summary, kw_only=True):
     """`closes_at`, in seconds since 1970."""
     is_private: bool = False
     """It is a finished lesson, not yet published. Only its students and host get its names and secret."""
+    round: int = 0
+    """In a format that plays in rounds, the current one, from 1."""
+    sitting_out: list[str] = []
+    """Who is left out of the rounds to come."""
+    debriefed_rounds: int = 0
+    """How many rounds the host has opened to the class before the end."""
 
     @property
     def stays_open(self) -> bool:

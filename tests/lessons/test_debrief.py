@@ -112,13 +112,17 @@ async def test_the_sheet_has_the_same_figures_and_can_leave_names_out(live, parl
     await parley("tournament", "end", "t")
     await parley("tournament", "debrief", "t", "--out", "debrief.csv")
     rows = list(csv.DictReader(io.StringIO((tmp_path / "debrief.csv").read_text("utf-8-sig"))))
-    columns = ("score_A", "joint", "left_on_table", "first_offer_A")
+    columns = ("score_Tenant", "joint", "left_on_table", "first_offer_Tenant")
     assert [float(rows[1][column]) for column in columns] == [30, 50, 40, 30]
-    assert [rows[1][column] for column in ("efficient", "first_offer_B", "deal: Term")] == ["no", "", "Short"]
-    assert "'=1+1" in {row[f"name_{seat}"] for row in rows for seat in "AB"}
+    assert [rows[1][column] for column in ("efficient", "first_offer_Landlord", "deal: Term")] == [
+        "no",
+        "",
+        "Short",
+    ]
+    assert "'=1+1" in {row[f"name_{role}"] for row in rows for role in ("Tenant", "Landlord")}
 
     hidden = (await read(live, f"{DEBRIEF}.csv", names="false", separator="semicolon")).text
-    assert "name_A" not in hidden and "1+1" not in hidden and ";50,0" in hidden
+    assert "name_Tenant" not in hidden and "1+1" not in hidden and ";50,0" in hidden
 
 
 async def test_bots_on_a_fixed_division_are_judged_as_trying_every_deal_would(live):

@@ -124,6 +124,7 @@ async def test_an_export_verifies_after_any_run_of_controls(live, seed):
     rng, names = Random(seed), [*FOUR, "ed", "flo", "gus"]
     settings = {
         "hold_open": seed % 4 > 0,
+        "round_minutes": 2 if seed % 2 else None,
         "house": ["linear"] * (seed % 3 == 0),
         "concurrency": 2 + seed % 2 * 9,
     }
@@ -133,11 +134,21 @@ async def test_an_export_verifies_after_any_run_of_controls(live, seed):
     await live.control("replace", name="ed")
     await live.control("start")
     controls = ["pair-again", "call-time", "seat-latecomers", "pause", "resume", "resume"]
-    controls += ["replace", "bring-back", "disqualify", "admit", "admit"]
+    controls += [
+        "add-time",
+        "open-debrief",
+        "remove",
+        "replace",
+        "bring-back",
+        "disqualify",
+        "admit",
+        "admit",
+    ]
     for control in rng.choices(controls, k=60):
-        reply = await live.http.post(
-            f"/api/tournaments/t/{control}", json={"name": rng.choice(names)}, headers=HOST
-        )
+        name, game = rng.choice(names), rng.choice([None, "job-offer"])
+        body = {"name": name, "names": [name], "minutes": 1, "swap": rng.random() < 0.5, "game": game}
+        live.clock.advance(20)
+        reply = await live.http.post(f"/api/tournaments/t/{control}", json=body, headers=HOST)
         assert reply.status_code in (200, 404, 409), reply.text
         seated = [name for pair in await pairs_in_play(live) for name in pair if name != BOT]
         assert len(seated) == len(set(seated))
@@ -167,6 +178,7 @@ async def test_verify_notices_a_changed_pairing_and_time_that_nobody_called(live
     [
         ({"format": "pairs", "game": "council"}, "needs a game with two seats"),
         ({"format": "pairs", "finalists": 2}, "has no final"),
+        ({"round_minutes": 5}, "needs a format that plays in rounds"),
         ({"hold_open": True}, "needs a format that plays in rounds"),
     ],
 )

@@ -160,7 +160,7 @@ class Roster:
 
     async def remove(self, names: Sequence[str], reason: str) -> None:
         async with self._identities.editing_rosters:
-            places, edit = await self._listed(names), _Edit(self._tournament)
+            places, edit = await self._listed(names, or_entered=True), _Edit(self._tournament)
             for place in places:
                 edit.remove(place, f"took {place.name} off the roster")
             entered_as = [await self._as_known(place.name) for place in places]

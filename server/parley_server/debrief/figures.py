@@ -75,21 +75,22 @@ class _Possible:
 class Debriefing:
     """Takes the logs one at a time, and keeps only a row of each."""
 
-    def __init__(self, recorder: Recorder, round: int | None) -> None:
+    def __init__(self, recorder: Recorder, rounds: range) -> None:
         self._state, self._rulebook = recorder.state, recorder.rulebook
-        self._round = round
+        self._rounds = rounds
         self._round_starts = [each.first_match for each in self._state.rounds] or [0]
         self._rows: dict[int, DebriefedMatch] = {}
         self._left_out = 0
         self._by_scenario: dict[bytes, _Possible | None] = {}
         self._shared: _Possible | None = None
         self._one_scenario = True
+        self._roles: Mapping[str, str] = {}
 
     def add(self, logs: Iterable[MatchLog]) -> None:
         state = self._state
         for log in logs:
             round = bisect_right(self._round_starts, log.number)
-            if self._round not in (None, round):
+            if round not in self._rounds:
                 continue
             is_void = log.ending == "void" or log.number in state.voided
             if is_void or any(name in state.disqualified for name in log.deal.lineup):
@@ -97,10 +98,13 @@ class Debriefing:
                 continue
             match = Match.replay(self._rulebook, log)
             possible = self._possible_in(match)
+            roles = possible.stakes.roles if possible else {}
             if not self._rows:
-                self._shared = possible
-            elif (possible and possible.stakes) != (self._shared and self._shared.stakes):
+                self._shared, self._roles = possible, roles
+            if (possible and possible.stakes) != (self._shared and self._shared.stakes):
                 self._one_scenario = False
+            if roles != self._roles:
+                self._roles = {}
             self._rows[log.number] = _row(match, round, possible)
 
     def result(self) -> Debrief:
@@ -108,10 +112,9 @@ class Debriefing:
         deals = [match for match in matches if match.ending == "deal"]
         left = [match.left_on_table for match in deals if match.left_on_table is not None]
         shared = self._shared if self._one_scenario else None
-        roles = shared.stakes.roles if shared else {}
         return Debrief(
             rounds=len(self._round_starts),
-            roles={seat: roles.get(seat) or f"Seat {seat}" for seat in self._rulebook.seats},
+            roles={seat: self._roles.get(seat) or unnamed_role(seat) for seat in self._rulebook.seats},
             matches=matches,
             left_out=self._left_out,
             deals=len(deals),
@@ -130,10 +133,13 @@ class Debriefing:
             return self._by_scenario[scenario]
         stakes = match.game.debrief_stakes(match.state)
         possible = _Possible(stakes, self._rulebook.seats) if stakes else None
-        # A drawn scenario never comes again.
-        if self._rulebook.fixed_scenarios:
+        if self._state.repeats_scenarios:
             self._by_scenario[scenario] = possible
         return possible
+
+
+def unnamed_role(seat: str) -> str:
+    return f"Seat {seat}"
 
 
 def _row(match: Match, round: int, possible: _Possible | None) -> DebriefedMatch:

@@ -22,27 +22,21 @@ class Debriefs:
         self._kept: dict[tuple[object, ...], Debrief] = {}
         self._reading = asyncio.Lock()
 
-    async def of(self, recorder: Recorder, round: int | None) -> Debrief:
-        state = recorder.state
-        tournament, rounds = state.settings.id, max(len(state.rounds), 1)
+    async def of(self, recorder: Recorder, rounds: range) -> Debrief:
+        """The caller sees to it that the rounds are over, and that the reader may see them."""
+        state, tournament = recorder.state, recorder.state.settings.id
         if len(recorder.rulebook.seats) != 2:
             raise Refusal("not_found", f"a debrief needs a game with two seats, which {tournament} is not")
-        if state.status != "finished":
-            raise Refusal(
-                "conflict", f"the debrief shows private values, so it waits until {tournament} is over"
-            )
-        if round is not None and not 1 <= round <= rounds:
-            raise Refusal("not_found", f"{tournament} has no round {round}; its last is round {rounds}")
-        key = tournament, state.created_at, len(state.audit), round
+        key = tournament, state.created_at, len(state.audit), rounds
         if key not in self._kept:
             async with self._reading:
-                self._kept[key] = self._kept.get(key) or await self._read(recorder, round)
+                self._kept[key] = self._kept.get(key) or await self._read(recorder, rounds)
                 if len(self._kept) > _DEBRIEFS_KEPT:
                     del self._kept[next(iter(self._kept))]
         return self._kept[key]
 
-    async def _read(self, recorder: Recorder, round: int | None) -> Debrief:
-        tournament, debriefing, after = recorder.state.settings.id, Debriefing(recorder, round), 0
+    async def _read(self, recorder: Recorder, rounds: range) -> Debrief:
+        tournament, debriefing, after = recorder.state.settings.id, Debriefing(recorder, rounds), 0
         if await self._store.matches(tournament, limits.DEBRIEFED_MATCHES, 1, MatchFilter()):
             raise Refusal(
                 "too_large", f"a debrief covers {limits.DEBRIEFED_MATCHES:,} matches at most; use the export"

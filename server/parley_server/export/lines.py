@@ -12,7 +12,7 @@ from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditEntry, TournamentInfo
 from parley_server.export.migrations import upgraded_header, upgraded_match
 from parley_server.referee.matches.log import Cause
-from parley_server.referee.state import RANKINGS, PlayedVersion, Round, TournamentState
+from parley_server.referee.state import RANKINGS, Case, PlayedVersion, TournamentState
 
 VERSION = 3
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -100,8 +100,8 @@ class Header(Struct, kw_only=True, tag_field="type", tag="tournament"):
     """The SHA-256 of each program that was handed in, by its entrant."""
     versions: dict[str, list[PlayedVersion]] = {}
     """In a ladder, each entrant's versions that played."""
-    cases: list[int] = []
-    """Where each round drew one scenario for all its pairs, the number of each round's first match."""
+    cases: list[Case] = []
+    """Of a lesson's rounds that don't play `scenario`. Their own scenarios are null until the end."""
     parley: str | None = None
     """The version that wrote the file."""
     run: LocalRun | None = None
@@ -219,6 +219,5 @@ def state_of(header: Header) -> TournamentState:
         muted=info.muted,
         audit=header.audit,
         played_versions=header.versions,
-        rounds=[Round(first_match, []) for first_match in header.cases],
-        case_per_round=bool(header.cases),
+        cases=header.cases,
     )

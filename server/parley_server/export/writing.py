@@ -61,7 +61,7 @@ def header_of(
             name: [each if entrant in (None, name) else replace(each, sha256=None) for each in played]
             for name, played in state.played_versions.items()
         },
-        cases=[each.first_match for each in state.rounds if state.case_per_round],
+        cases=[case if recorder.reveals_scenarios else replace(case, scenario=None) for case in state.cases],
         run=run,
     )
 

@@ -14,7 +14,7 @@ from parley_protocol.names import house_name, is_tournament_id
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import AuditEntry, Kind, Settings
 from parley_server.referee.rulebook import Rulebook, typed_scenarios
-from parley_server.referee.state import TournamentState, hash_secret
+from parley_server.referee.state import Case, TournamentState, hash_secret
 
 
 def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wall: float) -> TournamentState:
@@ -53,7 +53,20 @@ def new_state(settings: Settings, kind: Kind, plugins: Plugins, secret: str, wal
         role = next((role for role, filler in rule_set.house.items() if filler == bot), None)
         state = with_house_bot(state, bot, role or rulebook.roles[rulebook.seats[0]])
     is_case = settings.scenario is None and rule_set.game.is_case(config)
-    return replace(state, case_per_round=is_case and rulebook.format.in_rounds)
+    return replace(
+        state, cases=[Case(0, state.settings.rules)] if is_case and rulebook.format.in_rounds else []
+    )
+
+
+def new_case(lesson: TournamentState, plugins: Plugins, game: str | None, scenario: Any) -> Case:
+    """A case for a later round. It is refused wherever a new lesson of it would be."""
+    first = lesson.settings
+    settings = replace(first, game=game or first.game, rules={} if game else first.rules, scenario=scenario)
+    fresh = new_state(settings, lesson.kind, plugins, lesson.secret, lesson.created_at)
+    old, new = Rulebook(lesson, plugins), Rulebook(fresh, plugins)
+    if (old.game.name, old.roles) != (new.game.name, new.roles):
+        raise Refusal("bad_message", f"a new case must be of {old.game.name}, with the same seats")
+    return Case(0, fresh.settings.rules, fresh.settings.scenario)
 
 
 def check_closing(closes_at: str | None, rulebook: Rulebook, wall: float) -> None:
@@ -85,8 +98,9 @@ def _adopted(game: AnyGame, config: Any, setting: Any) -> Any:
 
 def _check_rounds(settings: Settings, rulebook: Rulebook) -> None:
     if not rulebook.format.in_rounds:
-        if settings.hold_open:
-            raise Refusal("bad_message", "hold_open needs a format that plays in rounds, such as pairs")
+        for name in ("hold_open", "round_minutes"):
+            if getattr(settings, name):
+                raise Refusal("bad_message", f"{name} needs a format that plays in rounds, such as pairs")
     elif settings.finalists:
         raise Refusal("bad_message", f"{settings.format} plays in rounds, so it has no final")
     elif (count := len(rulebook.fixed_scenarios)) > 1:

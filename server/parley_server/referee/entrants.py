@@ -117,8 +117,14 @@ class Entrants:
         self._owner.close_to_roster(added)
 
     def remove(self, names: Iterable[str], reason: str) -> None:
-        """Before the start, take names out with all that they handed in. They need not have entered."""
-        self._require_not_started()
+        """Take names that have had no seat out, with all that they handed in. They need not have entered."""
+        state, names = self._state, list(names)
+        if not state.rounds or state.status == "finished":
+            self._require_not_started()
+        if seated := state.entrants.keys() & set(names) - set(state.unseated):
+            raise Refusal(
+                "conflict", f"{min(seated)} has had a seat, so the name stays; leave them out instead"
+            )
         for name in names:
             self._owner.remove(name, reason)
 

@@ -13,6 +13,7 @@ from parley_server.referee.matches.log import VOIDED_BY_HOST, Lineup
 from parley_server.referee.state import (
     EVERYONE,
     RANKINGS,
+    Case,
     HostedEntry,
     PlayedVersion,
     Round,
@@ -21,6 +22,9 @@ from parley_server.referee.state import (
 )
 
 T = TypeVar("T")
+
+SWAPPED = "roles swapped"
+"""The subject of the audit line of a round that swaps them."""
 
 
 class StateOwner:
@@ -145,7 +149,7 @@ class StateOwner:
     # The course of play
 
     def start(self, first_round: Sequence[Lineup] | None) -> None:
-        rounds = [] if first_round is None else [Round(0, first_round)]
+        rounds = [] if first_round is None else [Round(0, first_round, seconds=self._round_seconds)]
         self._change(
             "start", status="running", started_at=self._wall(), ranking_version=max(RANKINGS), rounds=rounds
         )
@@ -203,14 +207,29 @@ class StateOwner:
 
     # Rounds
 
-    def begin_round(self, first_match: int, lineups: Sequence[Lineup]) -> None:
-        self._change("pair again", rounds=[*self.state.rounds, Round(first_match, lineups)])
+    def begin_round(self, first_match: int, lineups: Sequence[Lineup], swap: bool, case: Case | None) -> None:
+        state = self.state
+        rounds = [*state.rounds, Round(first_match, lineups, state.is_swapped != swap, self._round_seconds)]
+        cases = [*state.cases, case] if case else state.cases
+        self._change("pair again", SWAPPED if swap else "", rounds=rounds, cases=cases)
 
-    def add_to_round(self, lineups: Sequence[Lineup], subject: str) -> None:
+    def add_to_round(self, action: AuditAction, subject: str, lineups: Sequence[Lineup]) -> None:
         *earlier, current = self.state.rounds
         self._change(
-            "seat", subject, rounds=[*earlier, replace(current, lineups=[*current.lineups, *lineups])]
+            action, subject, rounds=[*earlier, replace(current, lineups=[*current.lineups, *lineups])]
         )
+
+    def add_time(self, minutes: float, limit: float) -> None:
+        *earlier, current = self.state.rounds
+        self._change("add time", f"{minutes:g} min", rounds=[*earlier, replace(current, seconds=limit)])
+
+    def open_debrief(self) -> None:
+        self._change("open debrief", debriefed_rounds=len(self.state.rounds))
+
+    @property
+    def _round_seconds(self) -> float | None:
+        minutes = self.state.settings.round_minutes
+        return minutes and 60 * minutes
 
     def sit_out(self, name: str, reason: str = "") -> None:
         self._change("replace", name, reason, sitting_out=[*self.state.sitting_out, name])

@@ -15,7 +15,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.scenario_sets import scenarios_in
 from parley_server.referee.scheduling.formats import Exhibition
 from parley_server.referee.scheduling.local_formats import COMPARISON, LOCAL_FORMATS, without_names
-from parley_server.referee.state import TournamentState
+from parley_server.referee.state import Case, TournamentState
 
 
 class Rulebook:
@@ -45,6 +45,24 @@ class Rulebook:
         self._rng(("order of scenarios",), match=-1).shuffle(scenarios)
         return scenarios
 
+    def case_at(self, match: float) -> Case | None:
+        return next((case for case in reversed(self._state.cases) if case.first_match <= match), None)
+
+    def config_at(self, match: float) -> Any:
+        """A lesson's later case may have other rules than its first."""
+        return self._config_of(self.case_at(match))
+
+    def opening_views(self, case: Case | None) -> list[Any] | None:
+        """What each seat is told of a fixed case, which is the same whatever its file was called."""
+        game, config = self.game, self._config_of(case)
+        if not (fixed := typed_scenarios(game, (case or self._state.settings).scenario)):
+            return None
+        opening = game.start(config, game.deal_fixed(config, fixed[0], Random(0)))
+        return [game.view(opening, seat) for seat in self.seats]
+
+    def _config_of(self, case: Case | None) -> Any:
+        return msgspec.convert(case.rules, self.game.config_type) if case else self.config
+
     def order_rng(self, played: int) -> Random:
         """For the order of play. In a blind tournament it must not repeat itself after a restart."""
         purpose = ("schedule", played) if self._state.settings.blind else ("schedule",)
@@ -56,9 +74,11 @@ class Rulebook:
     def scenario(self, stage: int, lineup: Sequence[str], repeat: int, match: int = 0) -> Any:
         """Depends on who plays, so the order of play can't change anyone's luck. `match` picks the secret."""
         state = self._state
-        if state.case_per_round:
-            first = max((each.first_match for each in state.rounds if each.first_match <= match), default=0)
-            return self.game.deal(self.config, self._rng(("case", first), first))
+        if case := self.case_at(match):
+            config, rng = self.config_at(match), self._rng(("case", case.first_match), case.first_match)
+            if case.scenario is None:
+                return self.game.deal(config, rng)
+            return self.game.deal_fixed(config, typed_scenarios(self.game, case.scenario)[0], rng)
         if state.settings.format == COMPARISON:
             lineup = without_names(lineup, state.settings.challengers)
         rng = self._rng((stage, lineup, repeat), match)

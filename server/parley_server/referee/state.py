@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from math import inf
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -61,6 +61,19 @@ class Round(Struct, frozen=True):
     first_match: int
     lineups: Sequence[Lineup]
     """All that were seated in it, whether or not they got to play."""
+    is_swapped: bool = False
+    """Everyone has the other role than in the first round."""
+    seconds: float | None = None
+    """Its time limit, with any that was added."""
+
+
+class Case(Struct, frozen=True):
+    """What all the pairs of one round play, in place of the settings' rules and scenario."""
+
+    first_match: int
+    rules: dict[str, Any]
+    scenario: Any = None
+    """None where it is drawn from the secret."""
 
 
 class TournamentState(Struct, kw_only=True, frozen=True):
@@ -98,8 +111,9 @@ class TournamentState(Struct, kw_only=True, frozen=True):
     ranking_version: int = max(RANKINGS)
     rounds: Sequence[Round] = []
     """Of a format that plays in rounds."""
-    case_per_round: bool = False
-    """All the pairs of a round play one drawn scenario."""
+    cases: Sequence[Case] = []
+    debriefed_rounds: int = 0
+    """The class may see this many before the end."""
     sitting_out: Sequence[str] = []
     """Entrants that the host has left out of the rounds to come."""
     is_published: bool = False
@@ -119,7 +133,19 @@ class TournamentState(Struct, kw_only=True, frozen=True):
     @property
     def repeats_scenarios(self) -> bool:
         """A scenario is still in play after one match of it has ended."""
-        return self.settings.scenario is not None or self.case_per_round
+        return self.settings.scenario is not None or bool(self.cases)
+
+    @property
+    def is_swapped(self) -> bool:
+        return bool(self.rounds) and self.rounds[-1].is_swapped
+
+    @property
+    def unseated(self) -> list[str]:
+        """The entrants that no match depends on yet, which can therefore be removed."""
+        if self.status == "finished" or (self.status != "open" and not self.rounds):
+            return []
+        seated = {name for each in self.rounds for lineup in each.lineups for name in lineup}
+        return [name for name in self.entrants if name not in seated]
 
     @property
     def hides_scores(self) -> bool:

@@ -33,6 +33,7 @@ from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
 from parley_server.referee.scheduling.presence import BotPresence, Scope
+from parley_server.referee.scheduling.round_clock import RoundClock
 from parley_server.referee.scheduling.rounds import Rounds
 from parley_server.referee.scheduling.schedule import Schedule, Slot
 from parley_server.referee.scheduling.stages import Stages
@@ -91,7 +92,8 @@ class Tournament:
         self.entrants = Entrants(owner, rulebook, self._pair_newcomer)
         self.hosted = HostedEntries(owner, rulebook, self.schedule, self.entrants)
         self.matches = LiveMatches(state, rulebook, presence, self.availability, self._archive)
-        self.rounds = Rounds(owner, rulebook, self.schedule, self.matches)
+        clock = RoundClock(presence, snapshot.round_seconds)
+        self.rounds = Rounds(owner, rulebook, self.schedule, self.matches, clock)
         self._writer = Writer(saved, state)
         self._played_before: Mapping[MatchKey, Sequence[Play]] = {}
         recovered = recover(rulebook, snapshot.live, journal, saved.results)
@@ -112,6 +114,7 @@ class Tournament:
         for match in self._recovered_live:
             self.matches.reopen(match)
         self._recovered_live = []
+        self.rounds.clock.set_running(self.state.status == "running")
         self._wake()
 
     @property
@@ -293,6 +296,9 @@ class Tournament:
     # What the referee does
 
     def tick(self, has_time: HasTime) -> None:
+        self.rounds.tick()
+        if self.rounds.seconds_left and self.rounds.clock.is_due_to_be_saved:
+            self._writer.ask_for_snapshot()
         self.matches.tick()
         # Absentees forfeit only when nothing else is left to play, which gives them longest to return.
         if self.state.status == "running" and not self.matches.live and not self.schedule.is_endless:
@@ -386,10 +392,12 @@ class Tournament:
 
     def _run(self) -> None:
         self._wake()
+        self.rounds.clock.set_running(True)
         self.matches.resume()
 
     def _pause(self, reason: str) -> None:
         self.matches.pause()
+        self.rounds.clock.set_running(False)
         self._owner.pause(reason)
 
     def _note_changed_game(self, match: str) -> None:
@@ -513,5 +521,6 @@ class Tournament:
             cells=self.scoreboard.stored_cells(),
             live=[match.log for match in self.matches.live.values()],
             timeline=self.timeline,
+            round_seconds=self.rounds.clock.to_save(),
             played=self.played,
         )

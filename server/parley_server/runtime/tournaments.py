@@ -12,7 +12,6 @@ from typing import Any, get_type_hints
 import msgspec
 from msgspec import Raw
 
-from parley_protocol.debriefing import Debrief
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_tournament_id, parse_match_id
 from parley_protocol.plugins import Plugins
@@ -55,7 +54,7 @@ class TournamentService:
         self._plugins = plugins
         self._house = house
         self._timelines = RedrawnTimelines(store)
-        self._debriefs = Debriefs(store)
+        self.debriefs = Debriefs(store)
 
     def new_state(self, settings: Settings, kind: Kind = "tournament") -> TournamentState:
         self._plugins.formats.require(settings.format)
@@ -157,9 +156,6 @@ class TournamentService:
     async def timeline(self, tournament: str) -> Timeline:
         kept = await self.ask(tournament, GetTimeline())
         return kept or await self._timelines.of(await self.ask(tournament, GetState()))
-
-    async def debrief(self, tournament: str, round: int | None) -> Debrief:
-        return await self._debriefs.of(await self.recorder(tournament), round)
 
     async def page(
         self,

@@ -75,6 +75,7 @@ def create(
     hold_open: Annotated[
         bool | None, typer.Option("--hold-open", help="For pairs: wait for latecomers and further rounds.")
     ] = None,
+    round_minutes: Annotated[float | None, typer.Option(help="For pairs: when time is called.")] = None,
     seed: Annotated[int | None, typer.Option(help="Repeatable, guessable scenarios: for tests.")] = None,
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
@@ -109,6 +110,7 @@ def create(
         names_per_token=names_per_token,
         people=people,
         hold_open=hold_open,
+        round_minutes=round_minutes,
         seed=seed,
     )
     settings = replace(settings, rules=settings.rules | dict(map(_rule, rule or ())))

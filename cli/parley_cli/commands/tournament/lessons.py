@@ -7,19 +7,47 @@ from urllib.parse import urlencode
 import typer
 
 from parley_arena.hosting.api import as_reader, route
-from parley_cli.commands.tournament.common import Id, Reason, control, progress
+from parley_arena.runs.settings import load_settings
+from parley_cli.commands.tournament.common import Id, Reason, as_host, control, progress
 from parley_cli.commands.tournament.files import save_download
 from parley_cli.options import ForceOption, ServerOption
 from parley_cli.output.terminal import say
-from parley_sdk.address import DEFAULT_SERVER
+from parley_protocol.tournaments import TournamentInfo
+from parley_sdk.address import DEFAULT_SERVER, http_url
 
 app = typer.Typer()
 
 
 @app.command()
-def pair_again(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+def pair_again(
+    id: Id,
+    swap: Annotated[bool, typer.Option("--swap", help="Everyone takes the other role.")] = False,
+    scenario: Annotated[Path | None, typer.Option(metavar="FILE", help="Play this case from now on.")] = None,
+    game: Annotated[
+        str | None, typer.Option(help="Take the case from this rule set, such as job-offer.")
+    ] = None,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
     """Call time, and begin another round of pairs with new partners."""
-    say(progress(control(server, id, "pair-again")))
+    case = None
+    if scenario:
+        rule_set = game or as_host(server).get(route("tournaments", id), TournamentInfo).game
+        case = load_settings(None, id=id, game=rule_set, scenario=scenario).scenario
+    say(progress(control(server, id, "pair-again", swap=swap, scenario=case, game=game)))
+
+
+@app.command()
+def add_time(id: Id, minutes: float, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Give the current round more minutes."""
+    left = control(server, id, "add-time", minutes=minutes).seconds_left or 0
+    say(f"The round has {left // 60:.0f}:{left % 60:02.0f} left.")
+
+
+@app.command()
+def open_debrief(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
+    """Call time, and show the class the debrief so far. The next round needs another case."""
+    control(server, id, "open-debrief")
+    say(f"The class can see it at {http_url(server)}/tournaments/{id}/debrief")
 
 
 @app.command()

@@ -10,7 +10,7 @@ from parley_protocol.tournaments import AuditAction
 from parley_server.export.lines import Header
 from parley_server.export.verify.schedule import Pairing
 from parley_server.referee.matches.log import Lineup
-from parley_server.referee.owner import StateOwner
+from parley_server.referee.owner import SWAPPED, StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.rounds import Seating
 from parley_server.referee.standings.scoreboard import MAIN
@@ -43,9 +43,12 @@ class RoundsPlan:
             owner.remove(name)
         elif action in ("start", "pair again"):
             self._owed_this_round = []
-            owner.begin_round(0, self._draw(seating.present))
-        elif action == "seat":
-            owner.add_to_round(self._draw([name] if name else seating.latecomers), name)
+            swap = name == SWAPPED
+            owner.begin_round(0, self._owe(seating.draw(seating.present, swap=swap)), swap, None)
+        elif action in ("seat", "seat late"):
+            classmates = seating.present if action == "seat late" else ()
+            lineups = seating.draw([name] if name else seating.latecomers, classmates=classmates)
+            owner.add_to_round(action, name, self._owe(lineups))
         elif action == "bring back":
             owner.bring_back(name)
         elif action in ("disqualify", "replace"):
@@ -54,8 +57,7 @@ class RoundsPlan:
         elif action in ("call time", "end"):
             self._cancel(list(self._owed_this_round))
 
-    def _draw(self, names: Iterable[str]) -> list[Lineup]:
-        lineups = self._seating.draw(names)
+    def _owe(self, lineups: list[Lineup]) -> list[Lineup]:
         for lineup in lineups:
             self.allowed[MAIN, lineup] += 1
             self.owed[MAIN, lineup] += 1

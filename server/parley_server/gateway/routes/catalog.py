@@ -36,7 +36,7 @@ class RuleSetEntry(Struct):
     """The rules in words."""
     rules_schema: Schema
     own_scenario: bool
-    """Every match plays one built-in scenario."""
+    """It has a built-in case, which is fixed, or which a lesson draws once for each round."""
     has_starter: bool
     """`parley new` can write a bot for it."""
 
@@ -95,7 +95,7 @@ def _entry(name: str, rule_set: RuleSet, bots: Mapping[str, BotTraits]) -> RuleS
         seats=dict(game.seats(config)),
         description=game.describe(config),
         rules_schema=schema_of(game.config_type),
-        own_scenario=game.own_scenario(config) is not None,
+        own_scenario=game.is_case(config) or game.own_scenario(config) is not None,
         has_starter=game.starter is not None,
     )
 

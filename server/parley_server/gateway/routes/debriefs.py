@@ -1,22 +1,32 @@
-"""The debrief of a finished tournament."""
+"""The debrief of a finished tournament, or of the rounds that a lesson has behind it."""
 
-from typing import Literal
+from bisect import bisect_right
+from contextlib import suppress
+from typing import Any, Literal
 
-from msgspec import Struct
+from msgspec import Raw, Struct
+from msgspec.structs import replace
 from starlette.responses import Response
 
 from parley_protocol.debriefing import Debrief
+from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import write_csv
+from parley_protocol.names import parse_match_id
+from parley_protocol.records import MatchRecord
 from parley_server.debrief.sheet import debrief_rows
 from parley_server.gateway.routes.exports import download_headers
 from parley_server.gateway.routing import Call, Router
+from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.requests.queries import GetStateAndInfo
+from parley_server.referee.rulebook import Rulebook
+from parley_server.runtime.tournaments import unpublished
 
 router = Router()
 
 
 class DebriefQuery(Struct):
     round: int | None = None
-    """Every round, if left out."""
+    """Every round that may be read, if left out."""
 
 
 class SheetQuery(DebriefQuery):
@@ -25,15 +35,74 @@ class SheetQuery(DebriefQuery):
     """Semicolons go with decimal commas."""
 
 
+class Transcript(Struct):
+    match: MatchRecord
+    analysis: Any
+
+
+async def _readable(call: Call, id: str) -> tuple[Recorder, range]:
+    """A recorder that hides nothing, and the numbers of the rounds on which the caller may use it.
+
+    Before the end the host reads any round that is over, and the class those that the host has opened.
+    """
+    current = await call.services.tournaments.ask(id, GetStateAndInfo())
+    state, info = current.state, current.info
+    if state.status == "finished":
+        last = max(len(state.rounds), 1)
+    elif call.is_host:
+        last = len(state.rounds) - (info.played < info.scheduled)
+    elif last := state.debriefed_rounds:
+        holders = await call.services.identities.holders_in(id, call.token) if call.token else []
+        if not any(each.name in state.entrants for each in holders):
+            raise unpublished(id)
+    if last < 1:
+        sooner = ", or until the host opens that of a round" if state.rounds else ""
+        raise Refusal("conflict", f"the debrief shows private values, so it waits until {id} is over{sooner}")
+    over = replace(state, status="finished")
+    return Recorder(over, Rulebook(over, call.services.plugins)), range(1, last + 1)
+
+
+async def _debrief(call: Call, id: str, round: int | None) -> Debrief:
+    recorder, rounds = await _readable(call, id)
+    if round is not None:
+        _require_readable(recorder, round, rounds)
+        rounds = range(round, round + 1)
+    return await call.services.tournaments.debriefs.of(recorder, rounds)
+
+
+def _require_readable(recorder: Recorder, round: int, readable: range) -> None:
+    id, last = recorder.state.settings.id, max(len(recorder.state.rounds), 1)
+    if not 1 <= round <= last:
+        raise Refusal("not_found", f"{id} has no round {round}; its last is round {last}")
+    if round not in readable:
+        raise Refusal("conflict", f"the debrief of round {round} shows private values, and is not open yet")
+
+
+@router.route("GET", "/api/matches/{id}/transcript")
+async def get_transcript(call: Call, id: str) -> Transcript:
+    """A match with its scenario, its scores and the game's analysis, for whoever may read its debrief."""
+    tournament, number = parse_match_id(id)
+    recorder, rounds = await _readable(call, tournament)
+    starts = [each.first_match for each in recorder.state.rounds] or [0]
+    _require_readable(recorder, bisect_right(starts, number), rounds)
+    if not (log := await call.services.tournaments.stored_log(tournament, number)):
+        raise Refusal("not_found", f"there is no finished match {id!r}")
+    analysis = None
+    # The match can still be read once its game has changed.
+    with suppress(Refusal):
+        analysis = Raw(await call.services.analyses.of(recorder, log))
+    return Transcript(recorder.of_log(log), analysis)
+
+
 @router.route("GET", "/api/tournaments/{id}/debrief")
 async def get_debrief(call: Call, id: str, query: DebriefQuery) -> Debrief:
-    """Once the tournament is over, every match's outcome against what was possible."""
-    return await call.services.tournaments.debrief(id, query.round)
+    """Once the tournament or a lesson's round is over, every match's outcome against what was possible."""
+    return await _debrief(call, id, query.round)
 
 
 @router.route("GET", "/api/tournaments/{id}/debrief.csv")
 async def get_debrief_sheet(call: Call, id: str, query: SheetQuery) -> Response:
     """The debrief as CSV, with a row for each match."""
-    rows = debrief_rows(await call.services.tournaments.debrief(id, query.round), query.names)
+    rows = debrief_rows(await _debrief(call, id, query.round), query.names)
     text = write_csv(rows, ";" if query.separator == "semicolon" else ",")
     return Response(text, headers=download_headers(f"{id}-debrief.csv"), media_type="text/csv")

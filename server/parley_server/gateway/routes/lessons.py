@@ -1,17 +1,22 @@
 """Lessons: people's seats, and the host's controls over rounds."""
 
+import asyncio
+from typing import Annotated, Any
+
 import segno
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.lessons import CurrentRound, Invitation, MySeat, PairProgress, SeatInMatch
-from parley_protocol.names import match_id, parse_match_id
+from parley_protocol.names import is_house, match_id, parse_match_id
+from parley_protocol.rosters import Me
 from parley_protocol.tournaments import TournamentInfo
 from parley_server.gateway.routes.controls import Named, control
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
+from parley_server.referee.creation import new_case
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests import lessons
@@ -25,6 +30,16 @@ router = Router()
 class NextRound(Struct):
     round: int | None = None
     """The number that it is to have. With it, a request that is sent twice begins one round."""
+    swap: bool = False
+    """Everyone takes the other role."""
+    scenario: Any = None
+    """A new case, as for the setting of this name. Without one, a drawn case is drawn afresh."""
+    game: str | None = None
+    """A rule set of the same game to take the new case from, such as `job-offer`."""
+
+
+class MoreTime(Struct):
+    minutes: Annotated[float, Meta(gt=0, le=24 * 60)]
 
 
 @router.route("GET", "/api/tournaments/{id}/invitation", for_anyone=True)
@@ -40,7 +55,8 @@ async def get_invitation(call: Call, id: str) -> Invitation:
 async def get_my_seat(call: Call, id: str, query: NameQuery) -> MySeat:
     """The match of the bearer of an entrant's token, with their private view and the turn that they owe."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    live = await call.services.tournaments.ask(id, lessons.GetLiveSeat(caller.name))
+    seat = await call.services.tournaments.ask(id, lessons.GetLiveSeat(caller.name))
+    live = seat.playing
     recorder = await call.services.tournaments.recorder(id)
     rows = await call.services.store.matches(id, None, 1, MatchFilter((caller.name,), newest_first=True))
     last = decode_log(rows[0][1]) if rows else None
@@ -49,7 +65,16 @@ async def get_my_seat(call: Call, id: str, query: NameQuery) -> MySeat:
         playing = _finished_seat(recorder, last, caller.name)
     was_cut_short = last and last.stop and last.stop.cause == "replaced"
     lost_partner = live and last and was_cut_short and last.number >= state.rounds[-1].first_match
-    return MySeat(playing, caller.name in state.sitting_out, bool(lost_partner))
+    sits_out = caller.name in state.sitting_out
+    return MySeat(playing, sits_out, bool(lost_partner), seat.partner_is_away, seat.may_leave)
+
+
+@router.route("POST", "/api/tournaments/{id}/me/leave")
+async def leave(call: Call, id: str, query: NameQuery) -> Me:
+    """Take the name of an entrant's token out, as after a typo. It must not have had a seat yet."""
+    caller = await call.services.identities.identify_in(id, call.token, query.name)
+    await call.services.tournaments.ask(id, lessons.Leave(caller.name))
+    return Me(caller.name, caller.roster)
 
 
 def _finished_seat(recorder: Recorder, log: MatchLog, name: str) -> SeatInMatch:
@@ -85,13 +110,33 @@ async def get_round(call: Call, id: str) -> CurrentRound:
         for log in [decode_log(packed)]
     ]
     pairs = sorted(in_play.live + finished, key=lambda pair: parse_match_id(pair.match))
-    return CurrentRound(len(state.rounds), pairs, list(state.sitting_out), in_play.latecomers)
+    unseated = [name for name in state.unseated if not is_house(name)]
+    case = recorder.rulebook.case_at(first) or state.settings
+    return CurrentRound(
+        len(state.rounds), pairs, list(state.sitting_out), in_play.latecomers, unseated, case.scenario is None
+    )
 
 
 @router.route("POST", "/api/tournaments/{id}/pair-again", host_only=True)
 async def pair_again(call: Call, id: str, body: NextRound) -> TournamentInfo:
     """Call time on any match in play, and begin another round with new partners."""
-    return await control(call, id, lessons.PairAgain(body.round))
+    case = None
+    if body.game or body.scenario is not None:
+        state = await call.services.tournaments.ask(id, GetState())
+        case = await asyncio.to_thread(new_case, state, call.services.plugins, body.game, body.scenario)
+    return await control(call, id, lessons.PairAgain(body.round, body.swap, case))
+
+
+@router.route("POST", "/api/tournaments/{id}/add-time", host_only=True)
+async def add_time(call: Call, id: str, body: MoreTime) -> TournamentInfo:
+    """Give the current round more minutes."""
+    return await control(call, id, lessons.AddTime(body.minutes))
+
+
+@router.route("POST", "/api/tournaments/{id}/open-debrief", host_only=True)
+async def open_debrief(call: Call, id: str) -> TournamentInfo:
+    """Call time, and show the class the debrief of the rounds so far. Their cases can't be played again."""
+    return await control(call, id, lessons.OpenDebrief())
 
 
 @router.route("POST", "/api/tournaments/{id}/call-time", host_only=True)

@@ -9,6 +9,7 @@ from starlette.responses import RedirectResponse, Response
 
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
+from parley_protocol.names import is_tournament_id
 from parley_server.gateway.routing import Call, Router
 
 router = Router()
@@ -20,7 +21,6 @@ _PAGES = (
     "/tournaments/{id}/projector",
     "/tournaments/{id}/bot",
     "/tournaments/{id}/debrief",
-    "/join/{id}",
     "/matches/{id}",
     "/play",
     "/enter",
@@ -52,6 +52,18 @@ async def page(call: Call, id: str = "") -> Response:
 
 for _path in _PAGES:
     router.route("GET", _path)(page)
+
+
+@router.route("GET", "/join/{id}")
+async def join_page(call: Call, id: str) -> Response:
+    """A person's seat. Phones capitalise what is typed, so the id may be in another case."""
+    if not (is_tournament_id(id) and await call.services.store.exists(id)):
+        alike = [
+            each.id for each in await call.services.tournaments.summaries() if each.id.lower() == id.lower()
+        ]
+        if len(alike) == 1:
+            return RedirectResponse(f"/join/{alike[0]}")
+    return await page(call)
 
 
 def add_service_pages(service: Router, name: str, folder: Path, *paths: str) -> None:

@@ -95,7 +95,7 @@ async def rename(call: Call, id: str, body: Renaming) -> Attendance:
 
 @router.route("POST", "/api/tournaments/{id}/remove", host_only=True)
 async def remove(call: Call, id: str, body: Names) -> Attendance:
-    """Before the start, take names off the roster and out of the tournament."""
+    """Take names off the roster and out of the tournament: before the start, or before their first seat."""
     roster = call.services.roster(id)
     await roster.remove(body.names, body.reason)
     return await roster.attendance()

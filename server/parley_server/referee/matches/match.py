@@ -28,7 +28,7 @@ class Match(MatchState):
         self._rulebook = rulebook
         if scenario is None:
             scenario = rulebook.scenario_decoder.decode(deal.scenario)
-        super().__init__(rulebook.game, rulebook.config, scenario)
+        super().__init__(rulebook.game, rulebook.config_at(number), scenario)
 
     @classmethod
     def dealt(cls, rulebook: Rulebook, ticket: Ticket, wall: float) -> "Match":

@@ -2,17 +2,57 @@
 
 from msgspec import Struct
 
-from parley_protocol.lessons import PairProgress, SeatInMatch
+from parley_protocol.errors import Refusal
+from parley_protocol.lessons import AWAY_SECONDS, PairProgress, SeatInMatch
+from parley_protocol.names import is_house
+from parley_server.referee.matches.match import Match
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests import Request
+from parley_server.referee.state import Case
 from parley_server.referee.tournament import Tournament
 
 
 class PairAgain(Request[None]):
     round: int | None
+    swap: bool = False
+    case: Case | None = None
 
     def apply(self, tournament: Tournament) -> None:
-        tournament.rounds.pair_again(self.round)
+        tournament.rounds.pair_again(self.round, self.swap, self.case)
+
+
+class AddTime(Request[None]):
+    minutes: float
+
+    def apply(self, tournament: Tournament) -> None:
+        tournament.rounds.add_time(self.minutes)
+
+
+class OpenDebrief(Request[None]):
+    def apply(self, tournament: Tournament) -> None:
+        tournament.rounds.open_debrief()
+
+
+class Leave(Request[None]):
+    """A person takes their own name out."""
+
+    name: str
+
+    def apply(self, tournament: Tournament) -> None:
+        if self.name not in tournament.state.entrants:
+            return
+        if not _may_leave(tournament, self.name):
+            raise Refusal(
+                "conflict", f"only the host can take {self.name} out of {tournament.settings.id} now"
+            )
+        tournament.entrants.remove([self.name], "left")
+
+
+def _may_leave(tournament: Tournament, name: str) -> bool:
+    """Removal forgets the host's rulings on a name, and what it handed in."""
+    state = tournament.state
+    has_record = any(name in names for names in (state.disqualified, state.muted, state.hosted))
+    return state.settings.people and name in state.unseated and not has_record
 
 
 class CallTime(Request[None]):
@@ -53,23 +93,36 @@ class GetRoundInPlay(Request[RoundInPlay]):
     def apply(self, tournament: Tournament) -> RoundInPlay:
         matches = tournament.matches
         live = [
-            PairProgress(match.id, match.seats, len(match.plays), None, matches.thinking(match))
+            PairProgress(
+                match.id,
+                match.seats,
+                len(match.plays),
+                None,
+                matches.thinking(match),
+                _away(tournament, match),
+            )
             for match in matches.live.values()
         ]
         return RoundInPlay(live, tournament.played, tournament.rounds.seating.latecomers)
 
 
-class GetLiveSeat(Request[SeatInMatch | None]):
+class LiveSeat(Struct):
+    playing: SeatInMatch | None
+    partner_is_away: bool
+    may_leave: bool
+
+
+class GetLiveSeat(Request[LiveSeat]):
     """The oldest of a name's matches in play. It holds a private view, so it is for that name alone."""
 
     name: str
 
-    def apply(self, tournament: Tournament) -> SeatInMatch | None:
+    def apply(self, tournament: Tournament) -> LiveSeat:
         match = next(
             (each for each in tournament.matches.live.values() if self.name in each.deal.lineup), None
         )
         if match is None:
-            return None
+            return LiveSeat(None, False, _may_leave(tournament, self.name))
         seat = tournament.rulebook.seats[match.deal.lineup.index(self.name)]
         record = Recorder(tournament.state, tournament.rulebook).of_match(match)
         record.waiting = tournament.matches.waiting(match)
@@ -77,4 +130,14 @@ class GetLiveSeat(Request[SeatInMatch | None]):
             record.seats = dict.fromkeys(record.seats, "") | {seat: self.name}
         # A turn whose clock is stopped has not been sent, so it is not yet there to answer.
         turn = dict(match.owed())[seat] if record.waiting.get(seat) is not None else None
-        return SeatInMatch(record, seat, match.game.view(match.state, seat), turn)
+        playing = SeatInMatch(record, seat, match.game.view(match.state, seat), turn)
+        return LiveSeat(playing, any(each != seat for each in _away(tournament, match)), False)
+
+
+def _away(tournament: Tournament, match: Match) -> list[str]:
+    availability, awake_since = tournament.availability, tournament.awake[0]
+    return [
+        seat
+        for seat, name in match.seats.items()
+        if not is_house(name) and (availability.seconds_away(name, awake_since) or 0) >= AWAY_SECONDS
+    ]

@@ -2,6 +2,7 @@
 
 from functools import partial
 from itertools import islice
+from math import ceil
 
 from msgspec import Struct
 from msgspec.structs import asdict, replace
@@ -21,6 +22,7 @@ from parley_server.referee.tournament import Tournament
 
 _SCORES_HIDDEN = "Scores are hidden until the end, since they would give away the private values."
 _ONE_SEAT_EACH = "Everyone keeps one seat, and the seats' scores may not be comparable."
+_ROLES_DIFFER = "The scores of different roles and cases may not be comparable."
 _ENDED_EARLY = "The host ended play early."
 _FINAL_IS_CLOSED = "After an early end, nobody is added to the final."
 
@@ -68,6 +70,9 @@ class GetInfo(Request[TournamentInfo]):
             needs_code=state.settings.entry_code is not None,
             closing_time=state.settings.closing_time,
             is_private=state.is_private,
+            round=len(state.rounds),
+            sitting_out=list(state.sitting_out),
+            debriefed_rounds=state.debriefed_rounds,
         )
         if not (self.for_outsider and state.is_private):
             return info
@@ -78,6 +83,7 @@ class GetInfo(Request[TournamentInfo]):
             connected=[],
             disqualified=[],
             muted=[],
+            sitting_out=[],
             secret=None,
             later_secrets=[],
         )
@@ -170,7 +176,7 @@ class GetMatchesOnShow(Request[list[MatchRecord]]):
 def _ranking_notes(tournament: Tournament, standings: list[Standing]) -> list[str]:
     state, notes = tournament.state, ranking_notes(standings, tournament.scoreboard.ranks_by_low)
     if state.rounds:
-        return [*notes, _ONE_SEAT_EACH]
+        return [*notes, _ROLES_DIFFER if any(each.is_swapped for each in state.rounds) else _ONE_SEAT_EACH]
     has_set_matches = state.finalists or not tournament.rulebook.format.endless
     if tournament.played and has_happened(state.audit, "end") and has_set_matches:
         notes += [_ENDED_EARLY] + [_FINAL_IS_CLOSED] * bool(state.settings.finalists)
@@ -184,6 +190,8 @@ def _record(tournament: Tournament, match: Match) -> MatchRecord:
 
 
 def _seconds_left(tournament: Tournament) -> float | None:
+    if (in_round := tournament.rounds.seconds_left) is not None:
+        return ceil(in_round)
     since, played_before = tournament.awake
     played = tournament.played - played_before
     state = tournament.state

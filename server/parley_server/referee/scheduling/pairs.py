@@ -22,7 +22,7 @@ class Pairs(Format):
 
 
 def _sides(field: Field, rng: Random) -> list[list[str]]:
-    """Who takes each seat, in equal numbers. Nobody changes seats, which would show them both briefs."""
+    """Who takes each seat. Nobody changes seats, and a newcomer joins the shorter side."""
     roles = list(field.seats.values())
     fillers = [field.fillers.get(role, house_name("random")) for role in roles]
     kept = {name: side for lineup in field.earlier for side, name in enumerate(lineup)}
@@ -31,9 +31,11 @@ def _sides(field: Field, rng: Random) -> list[list[str]]:
     names = sorted(field.entrants.keys() - fillers)
     rng.shuffle(names)
     sides = [[name for name in names if kept.get(name) == side] for side in (0, 1)]
+    elsewhere = Counter(kept.get(name) for name in set(field.classmates) - {*names, *fillers})
     for name in names:
         if name not in kept:
-            min(sides, key=len).append(name)
+            shorter = min((0, 1), key=lambda side: len(sides[side]) + elsewhere[side])
+            sides[shorter].append(name)
     # A filler that is also an entrant is owed a match, even if no seat is odd.
     needs_seat = len(names) < len(field.entrants) and len(sides[0]) == len(sides[1])
     size = max(map(len, sides)) + needs_seat

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from parley_protocol import Field, limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_house
@@ -9,31 +11,52 @@ from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import Lineup, Stop
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.scheduling.round_clock import RoundClock
 from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.standings.scoreboard import MAIN
-from parley_server.referee.state import TournamentState
+from parley_server.referee.state import Case, TournamentState
 
 
 class Rounds:
     """A method that refuses raises `Refusal` and has changed nothing."""
 
     def __init__(
-        self, owner: StateOwner, rulebook: Rulebook, schedule: Schedule, matches: LiveMatches
+        self,
+        owner: StateOwner,
+        rulebook: Rulebook,
+        schedule: Schedule,
+        matches: LiveMatches,
+        clock: RoundClock,
     ) -> None:
         self.seating = Seating(owner.state, rulebook)
+        self.clock = clock
         self._owner = owner
+        self._rulebook = rulebook
         self._state = owner.state
         self._id = owner.state.settings.id
         self._has_rounds = rulebook.format.in_rounds
         self._schedule = schedule
         self._matches = matches
 
+    @property
+    def seconds_left(self) -> float | None:
+        """None unless a round with a time limit is open."""
+        state = self._state
+        if not state.rounds or state.status == "finished" or self._is_debriefed:
+            return None
+        seconds = state.rounds[-1].seconds
+        return None if seconds is None else max(0, seconds - self.clock.used)
+
+    def tick(self) -> None:
+        if self.seconds_left == 0 and self._unfinished():
+            self.call_time()
+
     def plan_first(self) -> list[Lineup]:
         lineups = self.seating.draw(self.seating.present)
         self._schedule.add(MAIN, lineups)
         return lineups
 
-    def pair_again(self, number: int | None) -> None:
+    def pair_again(self, number: int | None, swap: bool = False, case: Case | None = None) -> None:
         """Call time, and begin the next round. Its `number` keeps a repeated request from beginning two."""
         self._require_play("pair again")
         current = len(self._state.rounds)
@@ -41,11 +64,33 @@ class Rounds:
             raise Refusal("conflict", f"{self._id} is in round {current}, so the next is not round {number}")
         if current >= limits.ROUNDS_OF_PAIRS:
             raise Refusal("conflict", f"a tournament has {limits.ROUNDS_OF_PAIRS} rounds at most")
-        lineups = self.seating.draw(self.seating.present)
+        if swap and len(set(self._rulebook.roles.values())) > 1:
+            raise Refusal("conflict", f"in {self._id} everyone chose a role on entering, so they can't swap")
+        first_match = self._schedule.dealt
+        case = case or self._rulebook.case_at(first_match)
+        self._require_unseen(case)
+        lineups = self.seating.draw(self.seating.present, swap=swap)
         if self._unfinished():
             self.call_time()
         self._schedule.add(MAIN, lineups)
-        self._owner.begin_round(self._schedule.dealt, lineups)
+        self._owner.begin_round(first_match, lineups, swap, case and replace(case, first_match=first_match))
+        self.clock.reset()
+
+    def add_time(self, minutes: float) -> None:
+        """After the bell it counts from now, for latecomers: the matches that ended stay over."""
+        self._require_play("add time")
+        self._require_not_debriefed()
+        if (left := self.seconds_left) is None:
+            raise Refusal("conflict", f"{self._id} has no round_minutes, so its rounds have no time limit")
+        self._owner.add_time(minutes, self.clock.used + left + 60 * minutes)
+
+    def open_debrief(self) -> None:
+        """Call time, and show the class the rounds so far. Their cases can't be played again."""
+        self._require_play("debrief a round")
+        if self._unfinished():
+            self.call_time()
+        if not self._is_debriefed:
+            self._owner.open_debrief()
 
     def call_time(self) -> None:
         self._require_play("call time")
@@ -60,15 +105,18 @@ class Rounds:
         self._require_play("seat latecomers")
         if not (names := self.seating.latecomers):
             raise Refusal("conflict", f"nobody is waiting for a seat in {self._id}")
-        self._seat(names)
+        self._seat_late(names)
 
     def seat_newcomer(self, name: str) -> None:
         """Where entry stays open, a second name could read the other brief, so there the host seats them."""
         if not self._state.settings.hold_open and name in self.seating.latecomers:
-            self.seat_with_bot(name)
+            self._seat_late([name], name)
 
     def seat_with_bot(self, name: str) -> None:
-        self._seat([name], name)
+        """For someone who has lost their partner."""
+        lineups = self.seating.draw([name])
+        self._schedule.add(MAIN, lineups)
+        self._owner.add_to_round("seat", name, lineups)
 
     def partners_of(self, name: str) -> list[str]:
         """The entrants who would lose a match of this round if the name left now."""
@@ -101,10 +149,27 @@ class Rounds:
         undealt = [slot.lineup for slot in self._schedule.slots.values() if slot.dealt < slot.wanted]
         return undealt + [match.deal.lineup for match in self._matches.live.values()]
 
-    def _seat(self, names: list[str], subject: str = "") -> None:
-        lineups = self.seating.draw(names)
+    def _seat_late(self, names: list[str], subject: str = "") -> None:
+        self._require_not_debriefed()
+        if self.seconds_left == 0:
+            raise Refusal("conflict", "the round's time is up; add time first, or pair again")
+        lineups = self.seating.draw(names, classmates=self.seating.present)
         self._schedule.add(MAIN, lineups)
-        self._owner.add_to_round(lineups, subject)
+        self._owner.add_to_round("seat late", subject, lineups)
+
+    @property
+    def _is_debriefed(self) -> bool:
+        return self._state.debriefed_rounds == len(self._state.rounds)
+
+    def _require_not_debriefed(self) -> None:
+        if self._is_debriefed:
+            raise Refusal("conflict", "this round has been debriefed, so nobody can play in it; pair again")
+
+    def _require_unseen(self, case: Case | None) -> None:
+        rulebook, debriefed = self._rulebook, self._state.rounds[: self._state.debriefed_rounds]
+        shown = (rulebook.opening_views(rulebook.case_at(each.first_match)) for each in debriefed)
+        if (views := rulebook.opening_views(case)) and views in shown:
+            raise Refusal("conflict", "a debrief has shown the class both sides of this case; give a new one")
 
     def _require_rounds(self, verb: str) -> None:
         settings = self._state.settings
@@ -139,16 +204,25 @@ class Seating:
         seated = {name for lineup in self._state.rounds[-1].lineups for name in lineup}
         return [name for name in self.present if name not in seated]
 
-    def draw(self, names: Iterable[str]) -> list[Lineup]:
+    def draw(
+        self, names: Iterable[str], *, swap: bool = False, classmates: Iterable[str] = ()
+    ) -> list[Lineup]:
         """Raises `Refusal` where the format can't pair them."""
         state = self._state
-        earlier = [lineup for each in state.rounds for lineup in each.lineups]
+        is_swapped = state.is_swapped != swap
+        # A format keeps people in their seats, so it is shown every round the way round that this one is.
+        earlier = [
+            lineup if each.is_swapped == is_swapped else lineup[::-1]
+            for each in state.rounds
+            for lineup in each.lineups
+        ]
         field = Field(
             settings=state.settings,
             seats=self._rulebook.roles,
             entrants={name: state.entrants[name] for name in names},
             fillers=state.fillers,
             earlier=earlier,
+            classmates=list(classmates),
             seed=self._rulebook.seating_seed(len(earlier)),
         )
         try:

@@ -27,6 +27,8 @@ class StoredTournament(Struct):
     live: list[MatchLog] = []
     timeline: Timeline = msgspec.field(default_factory=Timeline)
     played: int = 0
+    round_seconds: float = 0
+    """How long the current round has been played."""
     version: int = VERSION
 
 
@@ -123,6 +125,9 @@ class Writer:
     def needs_snapshot(self) -> bool:
         """The state has changed, which no journal line can express."""
         return len(self._state.audit) != self._saved_lines
+
+    def ask_for_snapshot(self) -> None:
+        self._saved_lines = -1
 
     def archive(self, log: MatchLog, position: int) -> None:
         lineup = lineup_column(log.deal.lineup)
