@@ -39,7 +39,7 @@ async def test_a_client_plays_price_to_the_end_and_never_sees_its_token(live):
     await live.sdk_bot("rival", rival)
     command = ["-m", "parley_cli", "mcp", "--server", live.url, "--name", "ada", "--token", token_of("ada")]
     server = mcp.StdioServerParameters(command=sys.executable, args=command, env=dict(os.environ))
-    async with mcp.Client(server) as client:
+    async with mcp.Client(mcp.stdio_client(server)) as client:
         tools = (await client.list_tools()).tools
         assert {tool.name: list(tool.input_schema["properties"]) for tool in tools} == {
             "join": ["tournament"],
