@@ -1,6 +1,10 @@
 import json
 
-from parley_bots.classic import linear, thirds
+import msgspec
+
+from parley_bots.classic import hardliner, linear, thirds
+from parley_protocol.feed import MatchEvent
+from parley_protocol.records import MatchRecord
 
 
 async def next_match(spectator, where):
@@ -63,3 +67,38 @@ async def test_the_lobby_hears_of_a_tournament_that_was_over_in_a_moment(live):
 async def test_watching_a_tournament_that_is_not_there(live):
     spectator = await live.wire("/watch?tournament=nowhere")
     assert (await spectator.expect("error"))["message"] == "there is no tournament 'nowhere'"
+
+
+async def test_changes_add_up_to_the_whole_record_and_carry_each_move_once(live):
+    await live.create(matches_per_pair=1, rules={"rounds": 3})
+    bots = [await live.raw_bot("ada"), await live.raw_bot("bob")]
+    early = await live.wire("/watch?tournament=t&changes=true")
+    await live.control("start")
+    record, sent = None, []
+
+    async def catch_up(spectator, moves, record):
+        while not record or len(record.turns) < moves:
+            event = msgspec.convert(await spectator.skip_to("match"), MatchEvent)
+            sent.extend(entry["message"] for entry in event.match.history)
+            record = event.added_to(record)
+        return record
+
+    for number in range(6):
+        bot = bots[number % 2]
+        await bot.move(await bot.skip_to("turn"), action="reject", message=f"No {number}")
+        record = await catch_up(early, number + 1, record)
+        if number == 3:
+            assert sent == [f"No {each}" for each in range(4)]
+            await live.control("mute", name="ada", reason="Rude")
+            await early.send(type="follow", match="t.0")
+    assert record == msgspec.convert(await live.get("/api/matches/t.0"), MatchRecord)
+    assert [entry["message"] for entry in record.history[:2]] == ["", "No 1"]
+
+
+async def test_a_list_can_leave_out_the_histories_and_is_compressed(live):
+    await live.play_out({"ada": hardliner, "bob": hardliner}, matches_per_pair=2, rules={"rounds": 50})
+    path = "/api/tournaments/t/matches"
+    whole, brief = (await live.get(path))["matches"], (await live.get(f"{path}?history=false"))["matches"]
+    assert brief == [each | {"history": [], "turns": [], "moves": len(each["turns"])} for each in whole]
+    reply = await live.http.get(path)
+    assert 10 * reply.num_bytes_downloaded < len(reply.content)

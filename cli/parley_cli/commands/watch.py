@@ -34,7 +34,7 @@ def watch(
 
 
 async def _watch(server: str, tournament: str | None) -> None:
-    url = socket_url(server, "/watch" + (f"?{urlencode({'tournament': tournament})}" if tournament else ""))
+    url = socket_url(server, f"/watch?{urlencode({'tournament': tournament or '', 'changes': 'true'})}")
     commentary, reached = _Commentary(), False
     while True:
         try:
@@ -58,11 +58,13 @@ class _Commentary:
     def __init__(self) -> None:
         self.finished: set[str] = set()
         self._lines_told: dict[str, int] = {}
-        """The feed sends a match whole, and may send a finished one again."""
+        """The feed may send a match again."""
+        self._live: dict[str, MatchRecord] = {}
         self._standings_told: dict[str, tuple[str, float]] = {}
 
     def tell(self, event: FeedEvent | Refusal) -> None:
         if isinstance(event, Snapshot):
+            self._live.clear()
             if not event.tournaments:
                 console.print("No tournaments yet; waiting for one.")
             for record in event.matches:
@@ -70,7 +72,7 @@ class _Commentary:
             for info in event.tournaments:
                 self._tell_standings(info)
         elif isinstance(event, MatchEvent):
-            self._tell_match(event.match)
+            self._tell_match(event.added_to(self._live.pop(event.match.id, None)))
         elif isinstance(event, TournamentEvent):
             self._tell_standings(event.tournament)
         elif isinstance(event, Error) and event.code != "unavailable":
@@ -87,6 +89,8 @@ class _Commentary:
             self.finished.add(info.id)
 
     def _tell_match(self, record: MatchRecord) -> None:
+        if not record.ending:
+            self._live[record.id] = record
         told = self._lines_told.pop(record.id, 0)
         narrator = narrator_of(record)
         lines = [narrator.lineup(), *(f"  {move}" for move in narrator.moves())]

@@ -6,6 +6,8 @@ from urllib.parse import quote
 
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Match, Route, WebSocketRoute
@@ -18,6 +20,9 @@ from parley_server.gateway.routes import routers
 from parley_server.gateway.routes.pages import missing_page
 from parley_server.gateway.routing import Call, Endpoint, Router, error_response
 from parley_server.gateway.services import Services
+
+# The quickest. Records repeat themselves so much that it does nearly as well as the best.
+_COMPRESSION = 1
 
 
 def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
@@ -38,7 +43,10 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
 
     routes: list[BaseRoute] = [WebSocketRoute("/watch", services.feeds.serve)]
     routes += [Route(each.path, partial(respond, each), methods=[each.method]) for each in endpoints]
-    app = Starlette(routes=routes, exception_handlers={HTTPException: no_such_route})
+    compression = Middleware(GZipMiddleware, compresslevel=_COMPRESSION)
+    app = Starlette(
+        routes=routes, middleware=[compression], exception_handlers={HTTPException: no_such_route}
+    )
     # Its redirects would name the address behind a proxy.
     app.router.redirect_slashes = False
     app.state.endpoints = endpoints

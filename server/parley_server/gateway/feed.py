@@ -3,10 +3,8 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-import msgspec
-
 from parley_protocol.errors import Refusal
-from parley_protocol.feed import MatchEvent, Snapshot, TournamentEvent
+from parley_protocol.feed import Snapshot
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Summary, TournamentInfo
 from parley_server.referee.requests.queries import GetInfo, GetMatchesOnShow
@@ -15,13 +13,6 @@ from parley_server.runtime.tournaments import TournamentService
 _MATCHES_ON_SHOW = 4
 _LOBBY_TOURNAMENTS = 8
 _URGENCY = {"running": 0, "paused": 1, "open": 1, "finished": 2}
-
-
-def progress(record: MatchRecord) -> bytes:
-    """Changes when there is something new to show, and not merely because a clock ran."""
-    running = [left is not None for left in record.waiting.values()]
-    shown = record.history, len(record.turns), record.ending, record.scores, record.scenario
-    return msgspec.json.encode((shown, running))
 
 
 def _is_settled(known: TournamentInfo, stored: Summary) -> bool:
@@ -45,18 +36,13 @@ class Feed:
     def snapshot(self) -> Snapshot:
         return Snapshot(list(self._infos.values()), list(self._on_show.values()))
 
-    async def look(self, with_standings: bool) -> list[TournamentEvent | MatchEvent]:
-        """What has changed since the last look."""
+    async def look(self, with_standings: bool) -> tuple[list[MatchRecord], list[TournamentInfo]]:
+        """The matches on show, and the tournaments that have changed since the last look."""
         infos = await self._look_at_tournaments() if with_standings else self._infos
         on_show = {record.id: record for record in await self._look_at_matches(infos.values())}
-        events: list[TournamentEvent | MatchEvent] = [
-            MatchEvent(record)
-            for record in on_show.values()
-            if record.id not in self._on_show or progress(self._on_show[record.id]) != progress(record)
-        ]
-        events += [TournamentEvent(info) for info in infos.values() if info != self._infos.get(info.id)]
+        changed = [info for info in infos.values() if info != self._infos.get(info.id)]
         self._infos, self._on_show = infos, on_show
-        return events
+        return list(on_show.values()), changed
 
     async def _look_at_tournaments(self) -> dict[str, TournamentInfo]:
         if self._tournament is not None:

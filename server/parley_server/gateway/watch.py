@@ -1,20 +1,20 @@
 """`/watch`: spectators. Each event is encoded once, however many are watching."""
 
 import asyncio
-from collections import defaultdict
 from contextlib import suppress
+from dataclasses import dataclass, field
 
 import msgspec
 from starlette.websockets import WebSocket
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.feed import Follow, MatchEvent, SpectatorMessage
+from parley_protocol.feed import Follow, MatchEvent, SpectatorMessage, TournamentEvent
 from parley_protocol.frames import FrameDecoder
 from parley_protocol.messages import Error
 from parley_protocol.records import MatchRecord
 from parley_server.gateway.connection import Connection, array_frames
-from parley_server.gateway.feed import Feed, progress
+from parley_server.gateway.feed import Feed
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import StoreError
 
@@ -27,48 +27,50 @@ _STANDINGS_SECONDS = 0.5
 _SECONDS_PER_SPECTATOR = 0.001
 
 
+@dataclass(eq=False)
+class Spectator:
+    connection: Connection
+    wants_changes: bool
+    followed: set[str] = field(default_factory=set)
+    seen: dict[str, MatchRecord] = field(default_factory=dict)
+    """The matches that it is being shown, as it last got them."""
+
+
 class Channel:
-    """The spectators of one feed, and the matches that some of them follow."""
+    """The spectators of one feed."""
 
     def __init__(self, tournaments: TournamentService, tournament: str | None) -> None:
-        self.spectators: set[Connection] = set()
+        self.spectators: set[Spectator] = set()
         self.visitors = 0
         self._tournaments = tournaments
         self._feed = Feed(tournaments, tournament)
-        self._followers: defaultdict[str, dict[Connection, bytes]] = defaultdict(dict)
-        self._snapshot: str | None = None
+        self._snapshot: tuple[str, list[MatchRecord]] | None = None
         self._opening = asyncio.Lock()
         self._task: asyncio.Task[None] | None = None
 
-    async def enter(self, spectator: Connection) -> None:
+    async def enter(self, spectator: Spectator) -> None:
         async with self._opening:
             if self._task is None:
                 await self._feed.look(with_standings=True)
                 self._task = asyncio.create_task(self._broadcast_forever())
-        self._snapshot = self._snapshot or _encode(self._feed.snapshot).decode()
-        spectator.send_frame(self._snapshot)
+        if not self._snapshot:
+            self._snapshot = _encode(snapshot := self._feed.snapshot).decode(), snapshot.matches
+        frame, matches = self._snapshot
+        spectator.connection.send_frame(frame)
+        spectator.seen = {record.id: record for record in matches}
         self.spectators.add(spectator)
-
-    def leave(self, spectator: Connection) -> None:
-        self.spectators.discard(spectator)
-        for match in list(self._followers):
-            self.unfollow(spectator, match)
 
     def close(self) -> None:
         if self._task:
             self._task.cancel()
 
-    async def follow(self, spectator: Connection, match: str) -> None:
-        if sum(spectator in followers for followers in self._followers.values()) >= limits.FOLLOWED_MATCHES:
+    async def follow(self, spectator: Spectator, match: str) -> None:
+        if len(spectator.followed) >= limits.FOLLOWED_MATCHES:
             raise Refusal("rate_limited", f"you can follow {limits.FOLLOWED_MATCHES} live matches at a time")
-        record = await self._tournaments.record_for_anyone(match)
-        self._followers[match][spectator] = b""
-        self._update_followers(match, record)
-
-    def unfollow(self, spectator: Connection, match: str) -> None:
-        self._followers[match].pop(spectator, None)
-        if not self._followers[match]:
-            del self._followers[match]
+        record = spectator.seen[match] = await self._tournaments.record_for_anyone(match)
+        spectator.connection.send(MatchEvent(record))
+        if not record.ending:
+            spectator.followed.add(match)
 
     async def _broadcast_forever(self) -> None:
         since_standings = 0.0
@@ -84,24 +86,49 @@ class Channel:
                 await self._broadcast(with_standings)
 
     async def _broadcast(self, with_standings: bool) -> None:
-        events = await self._feed.look(with_standings)
-        self._snapshot = None
-        for frame in array_frames(map(_encode, events)):
-            for spectator in self.spectators:
-                spectator.send_frame(frame)
-        for match in list(self._followers):
+        followed: dict[str, MatchRecord] = {}
+        for match in {match for spectator in self.spectators for match in spectator.followed}:
             with suppress(Refusal):
-                self._update_followers(match, await self._tournaments.record_for_anyone(match))
+                followed[match] = await self._tournaments.record_for_anyone(match)
+        # Last, so that nobody enters between the look and the broadcast.
+        records, infos = await self._feed.look(with_standings)
+        self._snapshot = None
+        on_show = {record.id: record for record in records}
+        standings = [_encode(TournamentEvent(info)) for info in infos]
+        events: dict[tuple[int, int, bool], bytes | None] = {}
+        frames: dict[tuple[bytes, ...], list[str]] = {}
+        # Kept until all are served, since `events` goes by their identities.
+        seen_before = [spectator.seen for spectator in self.spectators]
+        for spectator, seen in zip(self.spectators, seen_before, strict=True):
+            shown = {match: followed[match] for match in spectator.followed if match in followed} | on_show
+            news: list[bytes] = []
+            for match, record in shown.items():
+                step = id(seen.get(match)), id(record), spectator.wants_changes
+                if step not in events:
+                    events[step] = _event(record, seen.get(match), spectator.wants_changes)
+                news += filter(None, [events[step]])
+                if record.ending:
+                    spectator.followed.discard(match)
+            spectator.seen = shown
+            if (key := tuple(news)) not in frames:
+                frames[key] = array_frames([*news, *standings])
+            for frame in frames[key]:
+                spectator.connection.send_frame(frame)
 
-    def _update_followers(self, match: str, record: MatchRecord) -> None:
-        state, (frame,) = progress(record), array_frames([_encode(MatchEvent(record))])
-        followers = self._followers.get(match, {})
-        for spectator, seen in followers.items():
-            if seen != state:
-                followers[spectator] = state
-                spectator.send_frame(frame)
-        if record.ending:
-            self._followers.pop(match, None)
+
+def _event(record: MatchRecord, earlier: MatchRecord | None, wants_changes: bool) -> bytes | None:
+    """None if there is nothing new to show. A spectator may forget a match that is over."""
+    if earlier and _progress(earlier) == _progress(record):
+        return None
+    if wants_changes and earlier and not earlier.ending:
+        return _encode(MatchEvent.changes(record, earlier))
+    return _encode(MatchEvent(record))
+
+
+def _progress(record: MatchRecord) -> object:
+    """It doesn't change merely because a clock ran."""
+    running = [left is not None for left in record.waiting.values()]
+    return len(record.turns), running, record.ending, record.scores, record.scenario, record.history
 
 
 class Feeds:
@@ -112,44 +139,46 @@ class Feeds:
 
     async def serve(self, socket: WebSocket) -> None:
         tournament = socket.query_params.get("tournament") or None
-        spectator = Connection(socket, limits.SPECTATOR_BACKLOG_BYTES, limits.SPECTATOR_BACKLOG_MESSAGES)
+        connection = Connection(socket, limits.SPECTATOR_BACKLOG_BYTES, limits.SPECTATOR_BACKLOG_MESSAGES)
+        spectator = Spectator(connection, socket.query_params.get("changes") in ("true", "1"))
         if tournament not in self._channels:
             self._channels[tournament] = Channel(self._tournaments, tournament)
         channel = self._channels[tournament]
         channel.visitors += 1
         self.sockets += 1
         try:
-            await spectator.serve(lambda: self._converse(spectator, channel))
+            await connection.serve(lambda: self._converse(spectator, channel))
         finally:
             self.sockets -= 1
-            channel.leave(spectator)
+            channel.spectators.discard(spectator)
             channel.visitors -= 1
             if not channel.visitors:
                 self._channels.pop(tournament).close()
 
-    async def _converse(self, spectator: Connection, channel: Channel) -> None:
+    async def _converse(self, spectator: Spectator, channel: Channel) -> None:
+        connection = spectator.connection
         try:
             if self.sockets > limits.CONNECTIONS:
                 raise Refusal("rate_limited", f"this server is full, at {limits.CONNECTIONS} spectators")
             await channel.enter(spectator)
-            spectator.batch = True
-            async for frame in spectator.frames():
+            connection.batch = True
+            async for frame in connection.frames():
                 for message in _decoder.decode(frame):
-                    if spectator.allows():
+                    if connection.allows():
                         await _obey(message, spectator, channel)
         except Refusal as refusal:
-            spectator.refuse(refusal)
+            connection.refuse(refusal)
         except StoreError:
-            spectator.refuse(Refusal("unavailable", "the server can't reach its database; try again"))
+            connection.refuse(Refusal("unavailable", "the server can't reach its database; try again"))
 
 
-async def _obey(message: SpectatorMessage | Refusal, spectator: Connection, channel: Channel) -> None:
+async def _obey(message: SpectatorMessage | Refusal, spectator: Spectator, channel: Channel) -> None:
     if isinstance(message, Refusal):
-        spectator.refuse(message)
+        spectator.connection.refuse(message)
     elif isinstance(message, Follow):
         try:
             await channel.follow(spectator, message.match)
         except Refusal as refusal:
-            spectator.send(Error(refusal.code, refusal.message, message.match))
+            spectator.connection.send(Error(refusal.code, refusal.message, message.match))
     else:
-        channel.unfollow(spectator, message.match)
+        spectator.followed.discard(message.match)

@@ -4,6 +4,7 @@ export { Badge, EndingBadge, FaultBadge, Name, SeatMark, tint } from "./componen
 export { Legend, LineChart, Marker, Plot } from "./components/chart.js";
 export { Button, Checkbox, Form, Input, Select } from "./components/forms.js";
 export { Card, Figures } from "./components/layout.js";
+export { foldRepeats, Repeats } from "./components/repeats.js";
 export { Seat, Seats } from "./components/seats.js";
 export { Empty, Notice } from "./components/states.js";
 export { number, percent, plural, score } from "./lib/format.js";

@@ -5,9 +5,11 @@ import {
   Button,
   classes,
   FaultBadge,
+  foldRepeats,
   html,
   Name,
   number,
+  Repeats,
   SeatMark,
   tint,
   useState,
@@ -27,11 +29,12 @@ const DEEDS = {
 /** @param {{match: BargainMatch, brief?: boolean}} props `brief` shows only the last move's words. */
 export function Conversation({ match, brief }) {
   const [shown, setShown] = useState(brief ? 1 : MOVES_A_PAGE);
-  const first = Math.max(match.history.length - shown, 0);
+  const rows = foldRepeats(match).slice(-shown);
+  const first = rows[0]?.turn ?? 0;
   return html`
     <div class="bargain-moves" tabindex=${brief ? undefined : 0}>
       <ol aria-label="Moves" aria-live="polite">
-        ${match.history.slice(first).map((_, index) => html`<${Move} key=${first + index} match=${match} turn=${first + index} brief=${brief} />`)}
+        ${rows.map((row) => html`<${row.repeats ? Repeats : Move} key=${row.turn} match=${match} brief=${brief} ...${row} />`)}
       </ol>
       ${first > 0 && !brief && html`<${Button} kind="quiet" onClick=${() => setShown(shown * 2)}>Show earlier moves (${number(first)})<//>`}
     </div>`;

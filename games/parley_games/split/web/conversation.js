@@ -1,6 +1,17 @@
 /** The moves and their messages, as a conversation. */
 
-import { Badge, classes, FaultBadge, html, Name, number, SeatMark, tint } from "/static/kit.js";
+import {
+  Badge,
+  classes,
+  FaultBadge,
+  foldRepeats,
+  html,
+  Name,
+  number,
+  Repeats,
+  SeatMark,
+  tint,
+} from "/static/kit.js";
 import { Glyph, hasPicture } from "./glyphs.js";
 import { divide, inWords, roundOf, SEATS } from "./rules.js";
 
@@ -9,11 +20,13 @@ import { divide, inWords, roundOf, SEATS } from "./rules.js";
 const SHORT_MESSAGE = 70;
 
 /** @param {{match: SplitMatch, last?: number}} props */
-export function Conversation({ match, last = Infinity }) {
-  const turns = [...match.history.keys()].slice(-last);
+export function Conversation({ match, last }) {
+  const rows = last
+    ? [...match.history.keys()].slice(-last).map((turn) => ({ turn, repeats: 0 }))
+    : foldRepeats(match);
   return html`
     <ol class="conversation" aria-label="Moves">
-      ${turns.map((turn) => html`<${Move} key=${turn} match=${match} turn=${turn} />`)}
+      ${rows.map((row) => html`<${row.repeats ? Repeats : Move} key=${row.turn} match=${match} ...${row} />`)}
     </ol>`;
 }
 

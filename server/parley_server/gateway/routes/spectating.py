@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from msgspec import Meta, Raw, Struct
+from msgspec.structs import asdict, replace
 
 from parley_protocol.errors import Refusal
 from parley_protocol.names import parse_match_id
@@ -29,6 +30,16 @@ class LiveQuery(Struct):
     limit: Annotated[int, Meta(ge=1)] = _LIVE_MATCHES_LISTED
     bot: str | None = None
     opponent: str | None = None
+    history: bool = True
+
+
+class ListQuery(PageQuery):
+    history: bool = True
+    """With false, `history` and `turns` are empty, and `moves` counts the turns."""
+
+
+class BriefMatch(MatchRecord, kw_only=True):
+    moves: int
 
 
 class Rules(Struct):
@@ -79,16 +90,26 @@ async def get_timeline(call: Call, id: str) -> Timeline:
 
 
 @router.route("GET", "/api/tournaments/{id}/matches")
-async def list_matches(call: Call, id: str, query: PageQuery) -> MatchPage:
+async def list_matches(call: Call, id: str, query: ListQuery) -> MatchPage:
     """Finished matches, in the order that they ended. Pass `next` as `after` to go on."""
-    return await finished_page(call.services, id, query)
+    return _listed(await finished_page(call.services, id, query), query.history)
 
 
 @router.route("GET", "/api/tournaments/{id}/live")
 async def list_live_matches(call: Call, id: str, query: LiveQuery) -> MatchPage:
     """Up to 50 matches in play, oldest first, paged as finished ones are. A blind tournament shows none."""
     names, limit = tuple(filter(None, (query.bot, query.opponent))), min(query.limit, _LIVE_MATCHES_LISTED)
-    return await call.services.tournaments.ask(id, GetLivePage(names, query.after, limit))
+    page = await call.services.tournaments.ask(id, GetLivePage(names, query.after, limit))
+    return _listed(page, query.history)
+
+
+def _listed(page: MatchPage, with_history: bool) -> MatchPage:
+    if not with_history:
+        page.matches = [
+            BriefMatch(**asdict(replace(each, history=[], turns=[])), moves=len(each.turns))
+            for each in page.matches
+        ]
+    return page
 
 
 @router.route("GET", "/api/matches/{id}")

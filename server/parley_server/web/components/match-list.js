@@ -82,7 +82,7 @@ function Pages({ tournament, filter, cursors, onTurn }) {
 
   const isLive = filter.ending === "live";
   const path = `/api${tournamentPage(tournament.id)}/${isLive ? "live" : "matches"}`;
-  const query = { ...filter, newest_first: true, limit: PAGE_SIZE, after: cursors.at(-1) };
+  const query = { ...filter, newest_first: true, history: false, limit: PAGE_SIZE, after: cursors.at(-1) };
   const version = progress.current + rulings(tournament);
   const resource = useResource(withQuery(path, query), { version, isPaged: true });
 
@@ -117,7 +117,7 @@ const COLUMNS = [
     cell: ({ id }) => html`<a href=${matchPage(id)} aria-label=${`Match ${id}`}>#${id.split(".")[1]}</a>`,
   },
   { heading: "Seats and scores", class: "wide", cell: (match) => html`<${Lineup} match=${match} />` },
-  { heading: "Moves", numeric: true, minor: true, cell: ({ turns }) => turns.length },
+  { heading: "Moves", numeric: true, minor: true, cell: ({ moves, turns }) => moves ?? turns.length },
   {
     heading: "Ending",
     numeric: true,

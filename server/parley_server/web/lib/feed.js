@@ -1,4 +1,4 @@
-/** `/watch` as state. Every event holds a whole tournament or match, so the latest replaces the rest. */
+/** `/watch` as state. An event replaces a tournament or a match, or adds to a live match. */
 
 import { ApiError, withQuery } from "./api.js";
 import { storedToken } from "./hooks.js";
@@ -34,7 +34,7 @@ export function useFeed(tournament = null, followed = null) {
 
   useEffect(() => {
     setFeed(emptyFeed);
-    const opened = new Socket(withQuery("/watch", { tournament }), {
+    const opened = new Socket(withQuery("/watch", { tournament, changes: true }), {
       onOpen: () => match.current && opened.send({ type: "follow", match: match.current }),
       onMessages: (events) => setFeed((before) => applyEvents(before, events, match.current)),
     });
@@ -74,6 +74,20 @@ function useUnlocked(feed, id, followed) {
 }
 
 /**
+ * @param {{match: Match, since?: {history: number, turns: number}}} event
+ * @param {Match | undefined} earlier
+ * @returns {Match}
+ */
+function wholeMatch({ match, since }, earlier) {
+  if (!since || !earlier) return match;
+  return {
+    ...match,
+    history: earlier.history.slice(0, since.history).concat(match.history),
+    turns: earlier.turns.slice(0, since.turns).concat(match.turns),
+  };
+}
+
+/**
  * @param {Feed} before
  * @param {any[]} events
  * @param {string | null} followed
@@ -93,7 +107,7 @@ function applyEvents(before, events, followed) {
       event.tournaments.forEach(keepTournament);
       event.matches.forEach(keepMatch);
     } else if (event.type === "tournament") keepTournament(event.tournament);
-    else if (event.type === "match") keepMatch(event.match);
+    else if (event.type === "match") keepMatch(wholeMatch(event, feed.matches.get(event.match.id)));
     else if (event.type === "error") feed.error = new ApiError(event.code, event.message);
   }
   for (const [id, match] of feed.matches) {

@@ -122,6 +122,8 @@ export interface Match<Setup = unknown, Entry = unknown, Scenario = unknown> {
   forfeited: string[];
   reason: string;
   waiting: Record<string, number | null>;
+  /** Only in a list without histories, where `history` and `turns` are empty. */
+  moves?: number;
   /** Added by the feed: the `performance.now()` from which `waiting` counts down. */
   received_at?: number;
 }
