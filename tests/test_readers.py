@@ -4,12 +4,15 @@ import io
 import os
 import re
 from contextlib import suppress
+from itertools import count
 from pathlib import Path
 from random import Random
 
 import msgspec
 import pytest
 
+from parley_arena.entrants.submissions.batch import submissions_in
+from parley_arena.entrants.submissions.entry import unpack_files
 from parley_arena.runs.scenario_files import read_scenario_setting
 from parley_arena.runs.settings import rulebook_of
 from parley_protocol.errors import Refusal
@@ -20,6 +23,8 @@ from parley_server.accounts.roster_file import read_roster
 from parley_server.export.verify import verify_export
 from tests.bargain.test_files import YAML_ISSUES, YAML_PROFILE
 from tests.bargain.test_sheets import BAND, HEADING_ROWS, SIDE_BY_SIDE, VENUE
+from tests.entries.support import AGREEABLE, zipped
+from tests.entries.test_unpacking import METADATA, notebook
 from tests.lessons.support import SHEET
 
 PLUGINS = Plugins()
@@ -145,6 +150,31 @@ def test_rosters():
             raise Refusal("bad_file", str(error)) from None
 
     holds(read, b'Class 1\nFirst name,Last name,Email\nAda,Lovelace,a@x.org\n"Liam","O\'Brien",l@x.org\n')
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("submission_metadata.yml", METADATA.encode()),
+        ("submission_7/a.ipynb", notebook("%time a = 1\n!ls", AGREEABLE).encode()),
+        (None, b"1-9 - Bo Li - Oct 9, 2026 1130 PM - old.py"),
+        (None, b"HW_li_attempt_2026-10-01-09-00-00_old.py"),
+        (None, b"li_LATE_12_801_bot-1.py"),
+    ],
+    ids=["Gradescope", "notebook", "Brightspace", "Blackboard", "Canvas"],
+)
+def test_downloads(tmp_path, name, data):
+    """With no name, it is the names that are damaged."""
+    places = count()
+
+    def read(content):
+        names = {data.decode(), content.decode(errors="replace").replace("\0", "") or "x"}
+        files = {"submission_8/bot.py": "", name: content} if name else dict.fromkeys(names, "")
+        (tmp_path / "class.zip").write_bytes(zipped(files))
+        for each in submissions_in(tmp_path / "class.zip"):
+            unpack_files(each.files, tmp_path / str(next(places)))
+
+    holds(read, data)
 
 
 def test_exports():

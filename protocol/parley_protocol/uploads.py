@@ -10,7 +10,7 @@ from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Standing
 
-SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".zip")
+SUFFIXES = (".py", ".ipynb", ".js", ".mjs", ".cjs", ".zip")
 CAUSE_LENGTH = 500
 _FILENAME_BYTES = 200
 
@@ -24,7 +24,9 @@ def check_upload(filename: str, content: bytes) -> None:
     if not is_plain or filename.startswith(".") or len(filename.encode()) > _FILENAME_BYTES:
         raise Refusal("bad_file", f"{filename[:80]!r} is not a plain file name; rename the file")
     if not filename.lower().endswith(SUFFIXES):
-        raise Refusal("bad_file", f"{filename} is no program: send a .py or .js file, a folder or a zip")
+        raise Refusal(
+            "bad_file", f"{filename} is no program: send a .py, .ipynb or .js file, a folder or a zip"
+        )
     if not content:
         raise Refusal("bad_file", f"{filename} is empty")
     if len(content) > limits.UPLOAD_BYTES:

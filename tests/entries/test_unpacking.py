@@ -1,8 +1,12 @@
+import csv
 import hashlib
+import json
 import os
 import stat
+import subprocess
 import sys
 import zipfile
+from contextlib import suppress
 
 import pytest
 
@@ -11,6 +15,7 @@ from parley_arena.entrants.submissions.entry import ENTRY_FILES, ENTRY_MB, unpac
 from parley_protocol.errors import Refusal
 from tests.entries.support import AGREEABLE, AGREEABLE_JS, write, zipped
 
+MAIN = "from .a import bot as MAIN_AGENT\n"
 HELPER = "def total(view):\n    return 1\n"
 
 
@@ -127,34 +132,144 @@ def test_a_class_is_divided_by_name_and_nothing_is_dropped(tmp_path):
     assert names_of(submissions_in(folder.parent, [folder / "out"])) == ["ada.py", "ada.zip", "Bo", "j.smith"]
 
 
-@pytest.mark.parametrize(
-    ("filenames", "expected"),
-    [
-        (
-            ["li_12_801_bot-1.py", "li_12_802_util-2.py", "li_12_803_README.txt", "ng_LATE_13_804_bot.py"],
-            {"li_12": ["README.txt", "bot.py", "util.py"], "ng_LATE_13_804_bot": ["ng_LATE_13_804_bot.py"]},
-        ),
-        (
-            ["Bo Li_7_assignsubmission_file_bot.py", "Bo Li_7_assignsubmission_file_my_util.py", "mine.py"],
-            {"Bo Li_7": ["bot.py", "my_util.py"], "mine": ["mine.py"]},
-        ),
-        (
-            ["HW_li_attempt_2026-10-01-09-00-00.txt", "HW_li_attempt_2026-10-01-09-00-00_plan.txt"],
-            {"HW_li_attempt_2026-10-01-09-00-00": ["plan.txt"]},
-        ),
-        (
-            ["v_1_1_a.py", "v_1_2_b.py", "c.py", "d.py"],
-            {"c": ["c.py"], "d": ["d.py"], "v_1_1_a": ["v_1_1_a.py"], "v_1_2_b": ["v_1_2_b.py"]},
-        ),
-    ],
-    ids=["Canvas", "Moodle", "Blackboard", "no platform"],
-)
+UUID = "0a1b2c3d-1111-2222-3333-444455556666"
+METADATA = "submission_7:\n  :submitters:\n  - {':name': Bo Li, ':sid': 007}\n  :score: !ruby/object:X 1\n"
+# Each download's files, and then by entry its id and its files.
+DOWNLOADS = {
+    "Canvas": (
+        f"li_12_801_bot-1.py li_12_802_util-{UUID}.py li_12_803_part-1.csv li_12_804_part-2.csv "
+        "li_LATE_13_805_run-3 team_2_114_806_2026_bot.py ng_15_text.html".split(),
+        {
+            "li 12": "12 bot.py part-1.csv part-2.csv util.py",
+            "li 13": "13 run",
+            "ng": "15",
+            "team_2": "114 2026_bot.py",
+        },
+    ),
+    "anonymous": (
+        ["anon_aB1_7_bot.py", "anon_aB1_8_my_util.py", "LATE_anon_12345_9_bot-1.py"],
+        {"anon_aB1": "aB1 bot.py my_util.py", "anon_12345": "12345 bot.py"},
+    ),
+    "Moodle": (
+        [
+            *(f"Bo Li_7_assignsubmission_{end}" for end in ("file_plan.txt", "onlinetext_onlinetext.html")),
+            *(f"Al Ng_8_assignsubmission_{end}" for end in ("file_/bot.py", "onlinetext_/onlinetext.html")),
+            "mine.py",
+        ],
+        {"Bo Li": "7 plan.txt", "Al Ng": "8 bot.py", "mine": "None mine.py"},
+    ),
+    "Blackboard": (
+        {
+            "HW_1_b_li_attempt_2026-10-01-09-00-00_old.py": "",
+            "HW_1_b_li_attempt_2026-10-02-08-00-00.txt": "Name: Bo Li (b_li)\n",
+            "HW_1_b_li_attempt_2026-10-02-08-00-00_new.py": "",
+            "HW_1_c_li_attempt_2026-10-01-09-00-00_bot.py": "",
+        },
+        {"Bo Li": "b_li new.py", "c_li": "c_li bot.py"},
+    ),
+    "Brightspace": (
+        [
+            "1-9 - Bo Li - Oct 9, 2026 1130 PM - old.py",
+            "1-9 - Bo Li - Oct 10, 2026 915 PM - new - final.py",
+            "1-9 - Bo Li - Oct 10, 2026 1015 AM - older.py",
+            "2-9 - Al Ng - 10 October, 2026 0915/bot.py",
+            *(f"3-9 - Cy - {day} 0915 - bot.py" for day in ("01-02-2026", "02-01-2026")),
+            "index.html",
+        ],
+        {"Bo Li": "1 new - final.py", "Al Ng": "2 bot.py", "Cy": "3"},
+    ),
+    "Gradescope": (
+        {"x/submission_metadata.yml": METADATA, "x/submission_7/bot.py": "", "x/submission_8/bot.py": ""},
+        {"Bo Li": "007 bot.py", "submission_8": "submission_8 bot.py"},
+    ),
+    "no platform": (
+        ["v_1_1_a.py", "c.py"],
+        {"c": "None c.py", "v_1_1_a": "None v_1_1_a.py"},
+    ),
+}
+
+
+@pytest.mark.parametrize("platform", DOWNLOADS)
 @pytest.mark.parametrize("source", ["class", "class.zip"])
-def test_an_authors_files_in_a_flat_download_are_one_entry(tmp_path, source, filenames, expected):
-    write(tmp_path / "class", files := dict.fromkeys(filenames, AGREEABLE))
+def test_an_authors_last_attempt_is_one_entry_with_its_own_filenames(tmp_path, source, platform):
+    files, expected = DOWNLOADS[platform]
+    write(tmp_path / "class", files := files if isinstance(files, dict) else dict.fromkeys(files, ""))
     submissions = submissions_in(write(tmp_path, {"class.zip": zipped(files)}) / source)
-    found = {
-        name: sorted(os.listdir(unpack_files(each.files, tmp_path / name).folder))  # noqa: PTH208
-        for name, each in zip(names_of(submissions), submissions, strict=True)
-    }
+    found = {}
+    for name, each in zip(names_of(submissions), submissions, strict=True):
+        with suppress(Refusal):
+            unpack_files(each.files, tmp_path / name)
+        unpacked_names = sorted(path.name for path in (tmp_path / name).glob("*"))
+        found[name] = " ".join([str(each.author and each.author.id), *unpacked_names])
     assert found == expected
+
+
+def notebook(*cells):
+    return json.dumps(
+        {
+            "cells": [
+                {"cell_type": "markdown", "source": "Prose"},
+                *({"cell_type": "code", "source": c} for c in cells),
+            ]
+        }
+    )
+
+
+def test_a_notebook_is_its_code_cells_without_magics(tmp_path):
+    cells = [
+        ["%pip install x\n", "if True:\n", "    !ls\n", "len?\n", "%time a = 1"],
+        "%%bash\nrm x",
+        "%%capture\nb = (7\n%a)",
+        "c = '''\n%s\n!b'''\n%matplotlib inline",
+    ]
+    entry, names = unpacked(tmp_path, "My bot.ipynb", notebook(*cells)), {}
+    exec((entry.folder / entry.main).read_text(), names)
+    assert (entry.main, names["a"], names["b"], names["c"]) == ("My bot.py", 1, 0, "\n%s\n!b")
+
+
+@pytest.mark.parametrize(
+    ("files", "main"),
+    [
+        ({"work.ipynb": notebook(AGREEABLE), "plots.ipynb": notebook("1"), "util.py": "x = 1"}, "work.py"),
+        ({"work.ipynb": "damaged", "agent.py": AGREEABLE}, "agent.py"),
+        (
+            {"w/team/__init__.py": MAIN, "w/team/a.py": AGREEABLE, "w/team/b.py": AGREEABLE},
+            "team/__init__.py",
+        ),
+        ({"setup.py": "", "team/__init__.py": MAIN, "team/a.py": AGREEABLE}, "team/__init__.py"),
+        ({"__init__.py": MAIN, "a.py": AGREEABLE}, "__init__.py"),
+        ({"__init__.py": f"# {MAIN}", "a.py": AGREEABLE}, "a.py"),
+    ],
+)
+def test_the_bot_is_found_in_a_notebook_or_a_package(tmp_path, files, main):
+    entry = unpacked(tmp_path, "entry.zip", zipped(files))
+    assert entry.main == main and (entry.folder / main).is_file()
+
+
+@pytest.mark.slow
+def test_a_download_with_a_package_and_a_notebook_is_graded_by_student_and_id(tmp_path):
+    package = {"team/__init__.py": MAIN, "team/a.py": "from team import b\n" + AGREEABLE, "team/b.py": ""}
+    files = {
+        "bo_71717_1_team-1.zip": zipped(package),
+        "al_12_2_x.ipynb": notebook(AGREEABLE),
+        "cy_13_text.html": "",
+    }
+    write(tmp_path, {"class.zip": zipped(files)})
+    command = [
+        sys.executable,
+        "-m",
+        "parley_cli",
+        "run",
+        "class.zip",
+        "-n2",
+        "--out=out",
+        "--allow-unsandboxed",
+    ]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    rows = csv.DictReader((tmp_path / "out/grades.csv").read_text("utf-8-sig").splitlines())
+    assert [(row["student"], row["id"], row["status"], row["faults"]) for row in rows] == [
+        ("al", "12", "played", "0"),
+        ("bo", "71717", "played", "0"),
+        ("cy", "13", "left out", ""),
+    ]
+    assert '"71717"' not in (tmp_path / "out/export.jsonl").read_text()

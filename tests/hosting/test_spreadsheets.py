@@ -206,6 +206,23 @@ async def test_last_weeks_gradebook_as_the_roster_leaves_no_old_figure_under_our
     assert "qualifying_mean" not in row
 
 
+@pytest.mark.parametrize(
+    ("roster", "leading"),
+    [
+        (CANVAS, ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "status"]),
+        ("LastName,FirstName,ID,Section,Final Score\nLi,Bo,4,A,9", ["LastName", "FirstName", "ID", "Section", "status"]),
+        ("First name,Last name,ID number,Email address\nBo,Li,4,b@x.org", ["name", "First name", "Last name", "ID number"]),
+    ],
+    ids=["Canvas", "Canvas with split names", "Moodle"],
+)
+async def test_a_gradebook_has_only_the_students_of_the_platform_that_it_goes_back_to(live, roster, leading):
+    await live.create(house=["linear"])
+    issued = (await upload(live, roster))["issued"]
+    book = await gradebook(live)
+    assert list(book[0])[: len(leading)] == leading
+    assert len(book) == len(issued) and all(row[leading[1]] for row in book)
+
+
 def test_a_negative_number_stays_a_number():
     assert write_csv([[-0.5, "-3", -1e-9]]) == "\ufeff-0.500000,-3,0.000000\r\n"
 

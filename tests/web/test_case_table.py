@@ -49,6 +49,7 @@ async def test_a_case_is_typed_from_nothing(page):
     assert (await download(page, "Download a template")).roles == {"A": "Buyer", "B": "Seller"}
     await button(page, "Type a case").click()
     await page.get_by_label("First role").fill("Tenant")
+    await page.get_by_label("Brief of Tenant").fill("- Pay little,\n- and soon.")
     await page.get_by_label("Issue, line 2").fill("Rent")
     await button(page, "Add an option below line 3").click()
     for line, (option, mine, theirs) in enumerate(
@@ -65,8 +66,9 @@ async def test_a_case_is_typed_from_nothing(page):
         lambda request: request.url.endswith("/api/tournaments") and request.post_data
     ) as sent:
         await button(page, "Create the lesson").click()
-    points = (await sent.value).post_data_json["scenario"]["points"]
-    assert points == {
+    scenario = (await sent.value).post_data_json["scenario"]
+    assert scenario["briefs"] == {"A": "- Pay little,\n- and soon.", "B": ""}
+    assert scenario["points"] == {
         "A": {"Rent": {"Low": 9, "Fair": 5, "High": 0}},
         "B": {"Rent": {"Low": 0, "Fair": 5, "High": 8}},
     }

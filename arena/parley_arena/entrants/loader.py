@@ -26,7 +26,7 @@ from parley_arena.entrants.sandbox.scratch import scratch_folder
 from parley_arena.entrants.specs import Names, Spec, is_prompt, shortened
 from parley_arena.entrants.submissions.batch import may_be_a_class, names_of, submissions_in, usual_bot
 from parley_arena.entrants.submissions.entry import unpack_files
-from parley_arena.entrants.submissions.files import File, files_at
+from parley_arena.entrants.submissions.files import Author, File, files_at
 from parley_arena.entrants.submissions.program import program_of
 from parley_arena.entrants.traits import require_plays, traits_of
 from parley_bots.prompted import PromptedBot
@@ -99,6 +99,8 @@ class Loader(ExitStack):
         super().__init__()
         self.left_out: dict[str, str] = {}
         """The cause for each entry that was handed in and can't play."""
+        self.authors: dict[str, Author] = {}
+        """Of a learning platform's entries. Their ids are private, and stay out of the export."""
         self.logs: dict[str, Log] = {}
         """Of every entry that was handed in."""
         self.is_unsandboxed = False
@@ -134,10 +136,12 @@ class Loader(ExitStack):
     def load_class(self, spec: Spec, is_alone: bool) -> Iterator[Entrant]:
         """Each entry in a folder or a zip. One that can't be unpacked is left out."""
         entries = self._entries(spec, is_alone)
-        self.names.reserve(wanted for wanted, _ in entries)
-        for wanted, files in entries:
+        self.names.reserve(wanted for wanted, *_ in entries)
+        for wanted, files, author in entries:
             if (name := self.names.take(wanted)) != wanted:
                 self._warn(f"{wanted}, of {spec.source}, plays as {name}, since its name is taken.")
+            if author:
+                self.authors[name] = author
             try:
                 yield self._unpack(files, name, spec)
             except Refusal as refusal:
@@ -145,7 +149,7 @@ class Loader(ExitStack):
                     raise
                 self.left_out[name] = refusal.message
 
-    def _entries(self, spec: Spec, is_alone: bool) -> list[tuple[str, Iterable[File]]]:
+    def _entries(self, spec: Spec, is_alone: bool) -> list[tuple[str, Iterable[File], Author | None]]:
         submissions = submissions_in(Path(spec.source), self._own_folders)
         bot = None if spec.settings or is_alone else usual_bot(submissions)
         if bot and may_be_a_class(submissions):
@@ -153,11 +157,9 @@ class Loader(ExitStack):
                 f"{spec.source} plays as one entry, since it has a {bot}. If it is a class, rename that."
             )
         if bot or spec.settings:
-            return [(_showable(spec.name), _whole(spec))]
-        if gathered := sum(each.is_gathered for each in submissions):
-            self._warn(f"Put together by the author in their filenames: {gathered} of the entries.")
+            return [(_showable(spec.name), _whole(spec), None)]
         return [
-            (_showable(name), each.files)
+            (_showable(name), each.files, each.author)
             for name, each in zip(names_of(submissions), submissions, strict=True)
         ]
 

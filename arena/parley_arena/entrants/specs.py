@@ -43,7 +43,7 @@ class Spec:
 
     @property
     def is_handed_in(self) -> bool:
-        """It is a folder or a zip. A house bot or an example prompt of the same name comes first."""
+        """It is a folder, a zip or a notebook. A house bot or an example prompt of that name comes first."""
         source = self.source
         is_built_in = source in (BASELINE, *example_names(), *Plugins().bots.names())
         return bool(source) and is_container(Path(source)) and not is_built_in

@@ -31,11 +31,11 @@ GRADES, MATCHES, REPORT, LOGS = "grades.csv", "matches.csv", "report.html", "log
 _NOT_IN_A_FILENAME = re.compile(r'[<>:"/\\|?*%]|^\.')
 _FILENAME_BYTES = 240
 
-_IN_THE_FOLDER: dict[str, Callable[[Results], Iterable[bytes]]] = {
-    EXPORT: export_lines,
-    GRADES: lambda results: [_csv(grade_rows(results))],
-    MATCHES: lambda results: [_table(results.match_rows())],
-    REPORT: lambda results: [report_of({results.info.game: results})],
+_IN_THE_FOLDER: dict[str, Callable[[Results, Loader], Iterable[bytes]]] = {
+    EXPORT: lambda results, _: export_lines(results),
+    GRADES: lambda results, loader: [_csv(_with_authors(grade_rows(results), loader))],
+    MATCHES: lambda results, _: [_table(results.match_rows())],
+    REPORT: lambda results, _: [report_of({results.info.game: results})],
 }
 
 
@@ -92,7 +92,7 @@ class Outputs:
             if self.out:
                 folder = _place_of(game, self.out, fields)
                 for name, content in _IN_THE_FOLDER.items():
-                    write_whole(folder / name, content(each))
+                    write_whole(folder / name, content(each, fields[game].loader))
                 _write_logs(folder / LOGS, fields[game].loader, progress.is_resumed)
             for name, path in self._saved_runs(game, fields).items():
                 if name in each.info.entrants:
@@ -169,6 +169,13 @@ def _write_logs(folder: Path, loader: Loader, append: bool) -> None:
             log.note(f"left out: {cause}")
         path = _log_of(name, folder)
         write_whole(path, [path.read_bytes() if append and path.exists() else b"", log.text.encode()])
+
+
+def _with_authors(grades: list[list[Cell]], loader: Loader) -> list[list[Cell]]:
+    if not loader.authors:
+        return grades
+    added = [("student", "id"), *(loader.authors.get(str(name), (None, None)) for name, *_ in grades[1:])]
+    return [[name, *author, *rest] for (name, *rest), author in zip(grades, added, strict=True)]
 
 
 def _table(rows: Sequence[Row]) -> bytes:

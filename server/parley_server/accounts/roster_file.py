@@ -12,7 +12,13 @@ from parley_protocol.helpers.tables import Row, read_table
 from parley_protocol.helpers.text import detect_encoding, is_code_page
 from parley_protocol.helpers.workbooks import is_workbook
 from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
-from parley_server.accounts.roster_layouts import both_halves, find_header, heading_key, not_people
+from parley_server.accounts.roster_layouts import (
+    both_halves,
+    find_header,
+    heading_key,
+    is_from_canvas,
+    not_people,
+)
 
 _SOURCE = "the roster"
 # A host may upload the file of tokens again, and no token may be stored or reach the gradebook.
@@ -75,9 +81,10 @@ def roster_name(text: str) -> str:
 
 
 def _by_name(people: Sequence[Row], headings: list[str], name_at: list[int]) -> dict[str, dict[str, str]]:
-    # The parts of a joined name stay, so that the gradebook can be sorted by surname.
+    # The parts of a joined name stay, so that the gradebook can be sorted by surname. Canvas wants
+    # its own spelling of a name back.
     kept = {heading for heading in headings if heading_key(heading) != _DROPPED_COLUMN}
-    kept -= {headings[name_at[0]]} if len(name_at) == 1 else set()
+    kept -= {headings[name_at[0]]} if len(name_at) == 1 and not is_from_canvas(headings) else set()
     rows: dict[str, dict[str, str]] = {}
     lines: dict[str, int] = {}
     for row in people:

@@ -30,6 +30,13 @@ def heading_key(cell: str) -> str:
     return "".join(cell.casefold().replace("_", " ").split())
 
 
+def is_from_canvas(headings: Sequence[str]) -> bool:
+    keys = list(map(heading_key, headings))
+    return "section" in keys and (
+        keys[:2] == ["student", "id"] or keys[:3] == ["lastname", "firstname", "id"]
+    )
+
+
 def find_header(table: Sequence[Row], name_column: str | None) -> tuple[Row, list[int]]:
     """The header, and the places of the columns that make a name. `A+B` joins two columns."""
     if not table:
@@ -83,8 +90,9 @@ def _is_a_gradebooks_own(header: Row, row: Row) -> bool:
     """Gradebook exports put due dates, maximum points and a trial student among the class."""
     keys = list(map(heading_key, header.cells))
     cells = dict(zip(keys, row.cells, strict=False))
-    if keys[:2] == ["student", "id"] and "section" in keys:
-        is_test_student = cells["student"] in _CANVAS_TEST_STUDENT and not cells.get("sisuserid")
+    if is_from_canvas(header.cells):
+        name = cells.get("student") or f"{cells.get('lastname')}, {cells.get('firstname')}"
+        is_test_student = name in _CANVAS_TEST_STUDENT and not cells.get("sisuserid")
         return is_test_student or not (cells.get("id") or cells.get("section"))
     if set(keys[:3]) == _CLASSROOM_HEADINGS:
         return heading_key(row.cells[0]) in _CLASSROOM_LABELS and not any(row.cells[1:3])

@@ -1,14 +1,18 @@
 """The gradebook: a row for everyone who was listed or entered, with the roster's columns."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from parley_protocol.helpers.spreadsheets import Cell, set_apart
 from parley_protocol.names import is_house, name_key
 from parley_protocol.rosters import Attendance, Attendee
 from parley_protocol.tournaments import Standing, TournamentInfo
+from parley_server.accounts.roster_layouts import is_from_canvas
 
 _FIGURES = ("rank", "mean", "low", "high", "matches", "deals", "deal_rate", "faults", "forfeits")
 _USAGE = ("calls", "input_tokens", "output_tokens", "thought_tokens", "repairs", "cost")
+_CANVAS_GRADES = re.compile(r".* \(\d+\)|.*(Current|Final|Override) (Score|Points|Grade|Status).*")
+_MOODLE_HEADINGS = {"ID number", "Email address"}
 
 
 def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]) -> Iterator[list[Cell]]:
@@ -21,15 +25,22 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
     ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats), *usage]
     has_uploads = any(attendee.upload for attendee in attendance.entrants)
     ours += ["cause"] * has_uploads
+    columns, entrants, names = attendance.columns, attendance.entrants, ["name"]
+    if is_from_canvas(columns):
+        # It takes only a file that starts with its own columns, and old grades would replace newer ones.
+        columns, names = [each for each in columns if not _CANVAS_GRADES.fullmatch(each)], []
+    if not names or set(columns) >= _MOODLE_HEADINGS:
+        # An import stops at somebody whom the platform doesn't know, such as a house bot.
+        entrants = [attendee for attendee in entrants if attendee.columns]
     # An earlier gradebook may be the roster, and its column to grade on must not pass for this one's.
-    yield ["name", *set_apart(attendance.columns, ["name", "qualifying_mean", *ours]), *ours]
+    yield [*names, *set_apart(columns, ["name", "qualifying_mean", *ours]), *ours]
 
     standings = {name_key(row.name): row for row in info.standings}
-    for attendee in attendance.entrants:
+    for attendee in entrants:
         row = standings.get(name_key(attendee.name))
         yield [
-            attendee.name,
-            *map(attendee.columns.get, attendance.columns),
+            *[attendee.name] * len(names),
+            *map(attendee.columns.get, columns),
             _status(attendee, row),
             *(_figure(row, figure) if row else None for figure in figures),
             *(row.by_seat.get(seat) if row else None for seat in seats),

@@ -12,7 +12,7 @@ from typing import Literal
 
 from parley_arena.entrants.sandbox.program import JAVASCRIPT
 from parley_arena.entrants.submissions.files import File, files_at, files_in_zip, require_plain, unwrapped
-from parley_arena.entrants.submissions.main_file import EXECUTABLE, PROMPT, is_document, main_file
+from parley_arena.entrants.submissions.main_file import EXECUTABLE, PACKAGE, PROMPT, is_document, main_file
 from parley_protocol.errors import ErrorCode, Refusal
 
 ENTRY_MB = 50
@@ -25,7 +25,7 @@ _JAVASCRIPT_MODULE = re.compile(rb"^(\xef\xbb\xbf)?[ \t]*(export|import)\s", re.
 class Entry:
     folder: Path
     main: str
-    """The name of the bot's file, in the folder."""
+    """The path of the bot's file, in the folder."""
     sha256: str
     """Of what was handed in, before any zip was opened."""
     size: int
@@ -48,9 +48,12 @@ def unpack_files(handed_in: Iterable[File], into: Path) -> Entry:
     outermost = unwrapped(_within_limits(handed_in))
     files = _innermost(outermost)
     main = main_file(files)
-    for file in files:
-        _write(file, _loadable_name(file) if file is main else str(file.path), file.read(), into)
-    entry = Entry(into, _loadable_name(main), _sha256(outermost), sum(file.size for file in files))
+    # A package keeps its own folder, by whose name it may import itself.
+    package = f"{main.folder}/" if str(main.path) == PACKAGE and main.folder.isidentifier() else ""
+    _write(main, package + _loadable_name(main), main.read(), into)
+    for file in (file for file in files if file is not main):
+        _write(file, package + str(file.path), file.read(), into)
+    entry = Entry(into, package + _loadable_name(main), _sha256(outermost), sum(file.size for file in files))
     _declare_module_type(entry)
     # The sandbox may run as another user. The folder above keeps everybody else out.
     for path in (into, *into.rglob("*")):
@@ -95,7 +98,7 @@ def _loadable_name(main: File) -> str:
     """A module must be importable by its name, or its pickles and worker processes fail."""
     stem, suffix = main.path.stem, main.path.suffix.lower()
     is_unimportable = suffix == ".py" and ("." in stem or stem in {*sys.stdlib_module_names, "__main__"})
-    return f"bot{suffix}" if is_unimportable else stem + suffix
+    return f"bot{suffix}" if is_unimportable else str(main.path.with_name(stem + suffix))
 
 
 def _write(file: File, name: str, data: bytes, into: Path) -> None:

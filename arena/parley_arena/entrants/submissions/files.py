@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from io import BytesIO
 from pathlib import Path, PurePosixPath, PureWindowsPath
+from typing import NamedTuple
 
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import composed
@@ -27,13 +28,38 @@ class File:
     mode: int
     read: Callable[[], bytes]
     """Raises `Refusal`."""
+    folder: str = ""
+    """The last one that was taken off its path."""
 
     @property
     def is_zip(self) -> bool:
         return self.path.suffix.lower() == ".zip"
 
+    @property
+    def is_plain(self) -> bool:
+        return stat.S_IFMT(self.mode) in (0, stat.S_IFREG)
+
     def moved_up(self) -> "File":
-        return replace(self, path=PurePosixPath(*self.path.parts[1:]))
+        return replace(self, path=PurePosixPath(*self.path.parts[1:]), folder=self.path.parts[0])
+
+
+class Author(NamedTuple):
+    name: str
+    id: str
+    """As the learning platform has it."""
+
+
+@dataclass(frozen=True)
+class Submission:
+    filename: str
+    is_folder: bool
+    files: Iterable[File]
+    """Those of a folder can be gone through only once."""
+    author: Author | None = None
+
+    @property
+    def stem(self) -> str:
+        return self.filename if self.is_folder else PurePosixPath(self.filename).stem
 
 
 def is_clutter(name: str) -> bool:
@@ -87,7 +113,7 @@ def unwrapped(files: Iterable[File]) -> list[File]:
 
 
 def require_plain(file: File) -> None:
-    if stat.S_IFMT(file.mode) not in (0, stat.S_IFREG):
+    if not file.is_plain:
         kind = "a link" if stat.S_ISLNK(file.mode) else "not a plain file"
         raise Refusal("bad_file", f"{file.path} is {kind}; hand in the file itself")
 

@@ -1,11 +1,12 @@
 /** A case as a table whose every cell can be changed. The server reads it as it would a point sheet. */
 
-import { Button } from "../../components/forms.js";
+import { Button, TextArea } from "../../components/forms.js";
 import { html } from "../../lib/ui.js";
 
-/** @typedef {string[][]} Rows The headings, a row for each option, and the three settings. */
+/** @typedef {string[][]} Rows The headings, a row for each option, and then No deal, Discount and Brief. */
 
-const SETTINGS = ["No deal", "Discount", "Brief"];
+/** The columns of points. */
+const ROLES = [2, 3];
 
 /** @type {Rows} */
 export const BLANK = [
@@ -32,24 +33,20 @@ export const TEMPLATE = [
 
 /** @param {{rows: Rows, onChange: (rows: Rows) => void}} props */
 export function CaseTable({ rows, onChange }) {
-  const firstSetting = rows.length - SETTINGS.length;
+  const [firstSetting, briefs] = [rows.length - 3, rows.length - 1];
   /** @type {(at: number, removed: number, ...added: Rows) => void} */
   const splice = (at, removed, ...added) =>
     onChange([...rows.slice(0, at), ...added, ...rows.slice(at + removed)]);
-  /** @type {(at: number, column: number, label: string, as?: string) => unknown} */
-  const cell = (at, column, label, as = "input") => {
-    /** @param {{currentTarget: HTMLInputElement}} event */
-    const change = ({ currentTarget: { value } }) =>
-      splice(
-        at,
-        1,
-        rows[at].map((text, each) => (each === column ? value : text)),
-      );
-    return html`<td><${as} aria-label=${label} value=${rows[at][column]} onInput=${change} /></td>`;
-  };
-  /** @type {(at: number, what: string, as?: string) => unknown} */
-  const forEachRole = (at, what, as) =>
-    [2, 3].map((column) => cell(at, column, `${what} of ${rows[0][column]}`, as));
+  /** @type {(at: number, column: number, value: string) => void} */
+  const change = (at, column, value) => splice(at, 1, rows[at].map((text, each) => (each === column ? value : text)));
+  /** @type {(at: number, column: number, label: string) => unknown} */
+  const cell = (at, column, label) => html`
+    <td>
+      <input aria-label=${label} value=${rows[at][column]}
+        onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => change(at, column, event.currentTarget.value)} />
+    </td>`;
+  /** @type {(at: number, what: string) => unknown} */
+  const forEachRole = (at, what) => ROLES.map((column) => cell(at, column, `${what} of ${rows[0][column]}`));
 
   /** @param {number} at */
   const option = (at) => html`
@@ -63,7 +60,7 @@ export function CaseTable({ rows, onChange }) {
   /** @param {number} at */
   const setting = (at) => html`
     <th scope="row" colspan="2">${rows[at][0]}</th>
-    ${forEachRole(at, rows[at][0], rows[at][0] === "Brief" ? "textarea" : "input")}`;
+    ${forEachRole(at, rows[at][0])}`;
   const headings = html`
     <th scope="col">Issue</th><th scope="col">Option</th>${cell(0, 2, "First role")}${cell(0, 3, "Second role")}`;
 
@@ -71,7 +68,7 @@ export function CaseTable({ rows, onChange }) {
     <div class="table case-table" onKeyDown=${keepFormUnsent}>
       <table aria-label="The case">
         <tbody>
-          ${rows.map(
+          ${rows.slice(0, briefs).map(
             (_, at) => html`
               <tr>
                 <td class="muted">${at + 1}</td>
@@ -87,7 +84,12 @@ export function CaseTable({ rows, onChange }) {
     <p class="hint">
       An empty issue is the one above it. No deal is what a side gets without an agreement. A discount is the
       share of the points that is left at the deadline.
-    </p>`;
+    </p>
+    ${ROLES.map(
+      (column) => html`
+        <${TextArea} label=${`Brief of ${rows[0][column]}`} value=${rows[briefs][column]}
+          onChange=${(/** @type {string} */ text) => change(briefs, column, text)} />`,
+    )}`;
 }
 
 /** People press Enter after a cell, as in a spreadsheet. @param {KeyboardEvent} event */
