@@ -198,3 +198,15 @@ def test_the_example_writes_training_rows(tmp_path, monkeypatch):
     rows = [json.loads(line) for line in file.read_text().splitlines()]
     assert {tuple(row) for row in rows} == {("messages", "completion", "score")}
     assert len(rows) > 20 and len({row["score"] for row in rows}) > 2
+
+
+def test_an_opponents_luck_leaves_the_learners_alone(tmp_path):
+    (file := tmp_path / "lucky.py").write_text(
+        "import random\ndef bot(view): return {'action': 'reject', 'message': str(random.random())}"
+    )
+    env, draws, matches = arena.gym_env("challenge", opponent=str(file), seat="B"), set(), set()
+    for _ in range(2):
+        env.reset(seed=1)
+        draws.add(np.random.random())
+        matches.add(env.render())
+    assert (len(draws), len(matches)) == (2, 1)

@@ -88,7 +88,7 @@ class ToolAgent(TurnTaker):
             self._send(Skip(missed.match, missed.turn, "timeout"))
         playing = await self._wait_for(lambda: self._owed)
         if playing.done():
-            return self._after_news(_standings(playing.result()))
+            return self._after_news(_standings(playing.result(), self._client.name))
         if not (owed := next(iter(self._owed.values()), None)):
             return self._after_news("It is not your turn yet. Call next_turn again.")
         self._shown, dialogue = owed.message, self._dialogue(owed.message)
@@ -184,9 +184,10 @@ class ToolAgent(TurnTaker):
         return "\n\n".join([*news, *sections])
 
 
-def _standings(finished: Finished) -> str:
+def _standings(finished: Finished, name: str) -> str:
     rows = [
         quoted({"rank": row.rank, "name": row.name, "mean": row.mean})
-        for row in finished.standings[:_STANDINGS_SHOWN]
+        for place, row in enumerate(finished.standings)
+        if place < _STANDINGS_SHOWN or row.name == name
     ]
-    return "\n".join([f"{finished.tournament} is over. The standings begin:", *rows, _UNTRUSTED])
+    return "\n".join([f"{finished.tournament} is over. The leaders, and you:", *rows, _UNTRUSTED])

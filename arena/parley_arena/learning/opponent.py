@@ -3,16 +3,19 @@
 import asyncio
 import inspect
 import logging
+import os
 import sys
 import threading
 import weakref
 from collections.abc import Callable, Coroutine
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, nullcontext
 from typing import Any, TypeVar
 
 from parley_arena.entrants.entrant import Entrant, Questioner, running
 from parley_arena.entrants.loader import Given, Loader, ProcessOptions
+from parley_arena.entrants.luck import globals_restored
 from parley_arena.entrants.models import MODEL_MOVE_SECONDS, ModelOptions
+from parley_arena.entrants.specs import Spec
 from parley_protocol import IllegalMove
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Result
@@ -35,13 +38,18 @@ class Opponent:
         entrant = stack.enter_context(loader).load(given)
         self.remembers = inspect.isclass(entrant.bot) or not (entrant.is_sync or entrant.origin.model)
         """It may keep something from one turn of a match to the next."""
+        is_seeded_here = entrant.is_sync and isinstance(given, str) and Spec.parse(given).is_code
+        # Such a bot's turn seeds `random` and NumPy, which the learner draws from too.
+        self._keeping_luck = globals_restored if is_seeded_here else nullcontext
+        self._process_id = os.getpid()
         self._loop = None if entrant.is_sync else _started_loop()
         self.close: Callable[[], object] = weakref.finalize(self, _close, self._loop, stack, models)
         self._questioner = self._run(_start(entrant, settings, rulebook, stack))
 
     def move(self, view: Any, match: str, number: int, seat: str, seats: dict[str, str], seed: int) -> Any:
         """Raises the bot's own exception, or `IllegalMove`."""
-        given = self._run(self._questioner.ask(view, match, number, seat, seats, seed))
+        with self._keeping_luck():
+            given = self._run(self._questioner.ask(view, match, number, seat, seats, seed))
         if given is None:
             raise IllegalMove("the opponent gave no move; standard error has the cause")
         return self._questioner.legal_move(given, view)
@@ -55,6 +63,11 @@ class Opponent:
     def _run(self, work: Coroutine[Any, Any, T]) -> T:
         if not self._loop:
             return run_without_loop(work)
+        if os.getpid() != self._process_id:
+            work.close()
+            raise RuntimeError(
+                "this opponent can't follow a fork; make or copy the environment in its process"
+            )
         future = asyncio.run_coroutine_threadsafe(work, self._loop)
         try:
             return future.result()
