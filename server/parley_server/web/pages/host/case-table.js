@@ -38,7 +38,12 @@ export function CaseTable({ rows, onChange }) {
   const splice = (at, removed, ...added) =>
     onChange([...rows.slice(0, at), ...added, ...rows.slice(at + removed)]);
   /** @type {(at: number, column: number, value: string) => void} */
-  const change = (at, column, value) => splice(at, 1, rows[at].map((text, each) => (each === column ? value : text)));
+  const change = (at, column, value) =>
+    splice(
+      at,
+      1,
+      rows[at].map((text, each) => (each === column ? value : text)),
+    );
   /** @type {(at: number, column: number, label: string) => unknown} */
   const cell = (at, column, label) => html`
     <td>
