@@ -2,6 +2,8 @@
 
 import csv
 import io
+import subprocess
+import sys
 from datetime import date
 
 import pytest
@@ -181,6 +183,20 @@ def test_what_could_be_misread_is_refused_and_comes_with_a_draft(sheet, cause):
     with pytest.raises(ValueError, match=cause):
         reading.playable()
     assert reading.tables[0][1][0] == "Fee"
+
+
+def test_a_last_row_that_stands_apart_is_not_taken_for_an_option():
+    with pytest.raises(ValueError, match="line 10: 'Plan B' stands apart"):
+        read(HEADING_ROWS.replace("Reservation price", "\nPlan B")).playable()
+
+
+@pytest.mark.slow
+def test_parley_rules_prints_the_reading_with_no_game_named(tmp_path):
+    (tmp_path / "gig.csv").write_text(FOUR_COLUMNS)
+    command = [sys.executable, "-m", "parley_cli", "rules", "--scenario", "gig.csv"]
+    printed = subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True).stdout
+    assert "Fee $900 -2000 1200" in " ".join(printed.split())
+    assert "gig.csv, line 8: Total possible" in printed
 
 
 def test_the_table_of_a_case_is_a_sheet_that_gives_it_again():

@@ -80,6 +80,8 @@ class Spec:
             shown = {key: value for key, value in shown.items() if key not in UNNAMED_SETTINGS}
         elif self.is_handed_in and Path(self.source).is_dir():
             stem = Path(self.source).resolve().name
+        elif stem == "__init__":
+            stem = Path(self.source).resolve().parent.name
         elif not (self.is_handed_in or self.source.endswith((".py", *JAVASCRIPT))):
             stem = self.source.rpartition(":")[2]
         return self.settings.get("name", _default_name(stem, shown))

@@ -19,6 +19,12 @@ MOST_BYTES = 200 << 20
 
 def read_scenario_setting(named: Path, game: AnyGame, skip_unreadable: bool = False) -> Any:
     reading = read_named(named, game)
+    for unused in reading.unused:
+        logger.warning("Not used: %s", unused)
+    return setting_of(reading, skip_unreadable)
+
+
+def setting_of(reading: ScenarioReading, skip_unreadable: bool) -> Any:
     try:
         scenarios = reading.playable(skip_unreadable)
     except ValueError as error:
@@ -26,8 +32,6 @@ def read_scenario_setting(named: Path, game: AnyGame, skip_unreadable: bool = Fa
         raise Refusal("bad_file", f"{error}{advice * bool(reading.scenarios)}") from None
     for problem in reading.unreadable:
         logger.warning("Left out: %s", problem)
-    for unused in reading.unused:
-        logger.warning("Not used: %s", unused)
     return msgspec.to_builtins(as_setting(scenarios))
 
 

@@ -7,13 +7,15 @@ from typing import Annotated, Any
 
 import msgspec
 import typer
+from msgspec.structs import replace
 from rich import box
 from rich.table import Column, Table
 
-from parley_arena.runs.scenario_files import read_named
+from parley_arena.runs.scenario_files import read_named, setting_of
 from parley_arena.runs.settings import load_settings, rulebook_of
 from parley_cli.options import ConfigOption, ScenarioOption, SkipOption
 from parley_cli.output.terminal import console, plain
+from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
 from parley_protocol.scenario_sets import ScenarioReading
 
@@ -25,18 +27,18 @@ def rules(
     skip_unreadable: SkipOption = None,
 ) -> None:
     """Print a rule set in words, what was read in its scenario, and its settings as TOML."""
-    if scenario and not (rule_set or config):
-        rule_set = _game_that_reads(scenario)
-    settings = load_settings(
-        config, {"id": "rules"}, game=rule_set, scenario=scenario, skip_unreadable=skip_unreadable
-    )
+    settings = load_settings(config, {"id": "rules"}, game=rule_set, skip_unreadable=skip_unreadable)
+    if scenario:
+        # A point sheet or a domain needs no rule set named.
+        game, reading = _read(scenario, [settings.game] if rule_set or config else [settings.game, "bargain"])
+        settings = replace(settings, game=game, scenario=setting_of(reading, bool(skip_unreadable)))
     rulebook = rulebook_of(settings)
     width = min(shutil.get_terminal_size().columns, 100)
     print(f"The rules of {settings.game}\n")
     for line in plain(rulebook.game.describe(rulebook.config), keep_lines=True).split("\n"):
         print(textwrap.fill(line, width, break_on_hyphens=False))
     if scenario:
-        _print_reading(read_named(scenario, rulebook.game))
+        _print_reading(reading)
     print("\nTo change a setting, put it in a file like this one, and pass that as --config:\n")
     print(f"game = {_toml(settings.game)}\n\n[rules]")
     for name, value in msgspec.to_builtins(rulebook.config).items():
@@ -45,11 +47,15 @@ def rules(
     print(f"\n# Other rule sets: {', '.join(others)}")
 
 
-def _game_that_reads(scenario: Path) -> str | None:
-    """A point sheet or a domain needs no rule set named, even if it is only partly readable."""
-    challenge, bargain = (Plugins().games.load(name).game for name in ("challenge", "bargain"))
-    is_bargain = not read_named(scenario, challenge).scenarios and read_named(scenario, bargain).tables
-    return "bargain" if is_bargain else None
+def _read(scenario: Path, games: list[str]) -> tuple[str, ScenarioReading]:
+    """For the first game that makes anything of it."""
+    causes = []
+    for game in games:
+        reading = read_named(scenario, Plugins().games.load(game).game)
+        if reading.scenarios or reading.tables:
+            return game, reading
+        causes += [f"for {game}, {cause}" for cause in reading.unreadable]
+    raise Refusal("bad_file", "\n".join(causes))
 
 
 def _print_reading(reading: ScenarioReading) -> None:

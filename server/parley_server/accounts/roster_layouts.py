@@ -72,7 +72,7 @@ def both_halves(header: Row, name_at: int, people: Sequence[Row]) -> str | None:
 
 def not_people(header: Row, body: Sequence[Row]) -> list[Row]:
     """The headings of groups, totals, and a gradebook's own rows."""
-    firsts = [next(filter(None, row.cells)).casefold()[:100] for row in body]
+    firsts = [" ".join(next(filter(None, row.cells))[:100].casefold().split()) for row in body]
     is_group = [bool(_SECTION.fullmatch(first)) for first in firsts]
     has_details = [sum(map(bool, row.cells)) > 1 for row in body]
     # In a list of teams, Group A is an entrant: it has details of its own, or nobody below it.

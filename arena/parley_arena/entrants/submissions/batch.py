@@ -12,7 +12,7 @@ from parley_arena.entrants.submissions.files import (
     is_clutter,
     unwrapped,
 )
-from parley_arena.entrants.submissions.main_file import USUAL_NAMES, is_extra, names_its_agent
+from parley_arena.entrants.submissions.main_file import PACKAGE, USUAL_NAMES, is_extra, names_its_agent
 from parley_arena.entrants.submissions.notebooks import NOTEBOOK
 from parley_arena.entrants.submissions.platforms import by_author
 from parley_protocol import limits
@@ -40,8 +40,9 @@ def usual_bot(submissions: Iterable[Submission]) -> str | None:
     return None
 
 
-def may_be_a_class(submissions: Iterable[Submission]) -> bool:
-    return sum(not is_extra(PurePath(each.filename)) for each in submissions) > 1
+def may_be_a_class(submissions: Collection[Submission]) -> bool:
+    is_package = usual_bot(submissions) == PACKAGE
+    return not is_package and sum(not is_extra(PurePath(each.filename)) for each in submissions) > 1
 
 
 def names_of(submissions: Collection[Submission]) -> list[str]:

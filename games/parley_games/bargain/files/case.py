@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import isclose
 from pathlib import PurePath
 from typing import Any
@@ -101,7 +102,13 @@ class Case:
             for key in (key for key in options if options[key] == best and _TOTAL_WORD.search(key[1])):
                 yield f"{first[key].place}: {first[key].name!r} looks like a total; delete it, or rename it"
             sheet_best = [sum_ + max(each) for sum_, *each in zip(sheet_best, *others, strict=True)]
-        # Whatever it is called, and in whichever language.
+        # These two hold whatever the row is called, and in whichever language.
+        apart = [b for a, b in pairwise(first.values()) if a.issue == b.issue and b.line > a.line + 1]
+        if last and apart == [first[last]] and "reserve" not in self._settings():
+            yield (
+                f"{first[last].place}: {first[last].name!r} stands apart from the options above it; "
+                "if it is what no deal is worth, call it No deal, and if not, delete the empty row"
+            )
         if last and len(issues) > 1 and all(map(isclose, issues[last[0]][last], sheet_best)):
             yield (
                 f"{first[last].place}: {first[last].name!r} has the total of the best options above it; "

@@ -4,7 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import dropwhile, takewhile
 from math import isclose
+from operator import itemgetter
 from typing import NamedTuple
 
 from parley_games.bargain.files.sheet_layout import Block, Layout, find_layout, plain, role_in
@@ -18,6 +20,7 @@ Value = int | float | str
 
 _FALLBACK = (
     r"no[ -]?(deal|agreement)|batna|impasse|walk[ -]?away|fall-?back|outside option|best alternative"
+    r"|bottom line|minimum acceptable"
     r"|(reservation|reserve|resistance) (price|value|point)"
 )
 _SETTINGS = {
@@ -52,8 +55,12 @@ class Option(NamedTuple):
     issue: str
     name: str
     points: Value
-    place: str
-    """The file and the line."""
+    source: str
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}, line {self.line}"
 
 
 @dataclass
@@ -127,6 +134,8 @@ class Sheet:
             for column in block.points
         }
         self.roles = list(self._role_at.values())
+        if len({bool(role.name) for role in self.roles}) > 1:
+            raise ValueError(f"line {header.line}: head each column of points with its role's name")
         body = [row for row in self._rows if not self._read_brief(row, layout) and row.line >= header.line]
         self._numerals = Numerals((row.cell(at) for row in body for at in self._role_at), header.separator)
         for block in layout.blocks:
@@ -156,7 +165,7 @@ class Sheet:
                 if name := role_in(row.cell(above)):
                     self._take(row, above)
                     return name
-        return sheet_name
+        return sheet_name if is_alone else ""
 
     def _read_brief(self, row: Row, layout: Layout) -> bool:
         """Reads a row such as `Buyer brief: …`, whose text a comma may have cut into several cells."""
@@ -172,14 +181,12 @@ class Sheet:
                 briefs += [
                     (at, found.end(), role) for role in self.roles if is_own or plain(role.name) == name
                 ]
-        for (at, skip, role), end in zip(
-            briefs, [*(at for at, *_ in briefs[1:]), len(row.cells)], strict=False
-        ):
-            text = f"{row.separator or ','} ".join(
-                filter(None, [row.cell(at)[skip:], *row.cells[at + 1 : end]])
-            )
-            self._set(row, role, "briefs", re.sub(r"(?<=\d,) (?=\d{3}\b)", "", text.strip()))
-            self._take(row, *range(at, end))
+        for (start, skip, role), end in zip(briefs, [*(at for at, *_ in briefs[1:]), None], strict=False):
+            cells = list(enumerate([row.cell(start)[skip:], *row.cells[start + 1 : end]], start))
+            parts = dict(takewhile(itemgetter(1), dropwhile(lambda cell: not cell[1], cells)))
+            text = f"{row.separator or ','} ".join(parts.values()).strip()
+            self._set(row, role, "briefs", re.sub(r"(?<=\d,) (?=\d{3}\b)", "", text))
+            self._take(row, start, *parts)
         return bool(briefs)
 
     def _read_block(self, block: Block, body: Sequence[Row]) -> None:
@@ -252,7 +259,7 @@ class Sheet:
             self._refuse(row, f"the issue {issue!r} has the option {name!r} twice")
             key = key[0], self._place(row)
         for column, points in zip(block.points, figures, strict=True):
-            self._role_at[column].options[key] = Option(issue, name, points, self._place(row))
+            self._role_at[column].options[key] = Option(issue, name, points, self.source, row.line)
 
     def _read_setting(self, row: Row, block: Block, label: str) -> None:
         if _TOTAL.fullmatch(_label(label)):

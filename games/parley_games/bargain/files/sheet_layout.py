@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from parley_protocol.helpers.numerals import readings
 from parley_protocol.helpers.tables import Row
@@ -19,6 +20,7 @@ _NO_ROLE = re.compile(
     r"#|no\.?|nr\.?|id|row|line|number|order|rank|(issue )?(weight|priority|importance)s?( \W+)?"
 )
 _MOST_COLUMNS = 100
+_LONGEST_LABEL = 1_000
 
 
 class Block(NamedTuple):
@@ -38,12 +40,17 @@ class Layout(NamedTuple):
 
 
 def plain(label: str) -> str:
-    return " ".join(label.casefold().split()).rstrip(":")
+    return _spaced(label).casefold().rstrip(":")
 
 
 def role_in(heading: str) -> str:
     """`Buyer` for `Points for Buyer`, and nothing for `Points`."""
-    return _BESIDE_ROLE.sub("", " ".join(heading.split())[:300]).strip("() ")
+    return _BESIDE_ROLE.sub("", _spaced(heading[:300])).strip("() ")
+
+
+def _spaced(text: str) -> str:
+    """With single spaces, and with full-width letters as ordinary ones."""
+    return " ".join(normalize("NFKC", text[:_LONGEST_LABEL]).split())
 
 
 def find_layout(rows: Sequence[Row]) -> Layout | None:
@@ -123,7 +130,8 @@ def _layout(header: Row, body: Sequence[Row]) -> Layout:
 def _kinds(header: Row, columns: list[int], figured: Sequence[Row]) -> str:
     """For each column, N if it holds names and P if points. Options are often numbers, so headings count."""
     named = [*_named(header, "issue"), *_named(header, "option")]
-    says_points = {column for column in columns if _BESIDE_ROLE.search(header.cell(column)[:300])}
+    headings = list(map(plain, header.cells))
+    says_points = {column for column in columns if _BESIDE_ROLE.search(headings[column][:300])}
     kinds = ""
     for column, following in zip(columns, [*columns[1:], -1], strict=False):
         cells = [row.cell(column) for row in figured if row.cell(column)]
@@ -131,7 +139,7 @@ def _kinds(header: Row, columns: list[int], figured: Sequence[Row]) -> str:
         is_names = (
             not kinds
             or column in named
-            or plain(header.cell(column)) == plain(header.cell(columns[0]))
+            or headings[column] == headings[columns[0]]
             or (is_before_bare_points and column not in says_points)
             or 2 * sum(not readings(cell) for cell in cells) > len(cells)
         )
