@@ -67,7 +67,7 @@ async def test_a_newcomer_enters_with_a_folder_less_its_hidden_files(live, page,
     folder = write(tmp_path / "mine", {"bot.py": "from é.b import bot", "é/b.py": AGREEABLE, **private})
     await choose(page, "Enter with a folder", folder)
     await expect(card(page, "Keep your token")).to_be_visible()
-    await expect(page.get_by_text("not yet running the worker")).to_be_visible()
+    await expect(page.get_by_text("waits for the host's worker")).to_be_visible()
     sent = await live.http.get(f"{ROOT}/uploads/{(await uploads(live))['Grace']['key']}/file", headers=HOST)
     assert sorted(zipfile.ZipFile(io.BytesIO(sent.content)).namelist()) == ["bot.py", "é/b.py"]
     start_worker(live)
@@ -85,7 +85,7 @@ async def test_the_console_shows_the_state_and_the_log_of_each_upload(live, page
     await report_trial(live, "bob", "loses turns", "it crashed")
     await sign_in_as_host(page, "/host?tournament=t")
     await expect(rows(page, "Entrants")).to_contain_text(["Can't start", *["Needs the worker"] * 2])
-    await expect(card(page, "Uploads")).to_contain_text("No worker is running")
+    await expect(page.get_by_text("Entries are waiting for a worker")).to_be_visible()
     await live.http.put(f"{ROOT}/worker", json=await live.control("worker"), headers=HOST)
     await expect(rows(page, "Entrants")).to_contain_text(["Can't start", "Loses turns", "In its trial"])
     await button(page, "Manage ada").click()

@@ -23,6 +23,10 @@ class PlayClock:
         self._last_reading = reading
         return self._elapsed
 
+    def wall(self) -> float:
+        """The date and time, which never stands still."""
+        return time.time()
+
     def stop_after(self, seconds: float, cause: str) -> None:
         """Each cause has its own limit, and the earliest holds. With `inf`, this one lets the clock run."""
         self._limits[cause] = self.now() + seconds

@@ -146,7 +146,7 @@ class Node:
         self._work.set()
 
     def _read_clock(self) -> None:
-        self.referee.set_time(self._clock.now(), time.time())
+        self.referee.set_time(self._clock.now(), self._clock.wall())
 
     def _on_answers(self, tournament: str, payload: bytes) -> None:
         batch = _decode_answers(payload)

@@ -14,7 +14,6 @@ const STATES = {
   "no worker": { ...WARNING, children: "Needs the worker" },
   "no calls left": { ...WARNING, children: "Needs a higher cap" },
   "model failing": { ...WARNING, children: "The model is failing" },
-  "held elsewhere": { ...WARNING, children: "Held by another tournament" },
   "old token": { ...WARNING, children: "Using an old token" },
   "on trial": { tone: "info", icon: "clock", children: "In its trial" },
   "loses turns": { ...WARNING, children: "Loses turns" },

@@ -22,7 +22,7 @@ export function UploadDetails({ root, upload, token }) {
   const { name, key, filename, size, sha256, submitted_at, trial, in_play } = upload;
   /** @param {string} part */
   const path = (part) => withQuery(`${root}/uploads/${key}/${part}`, { name });
-  const logs = useResource(trial && path("logs"), {
+  const logs = useResource(trial && key ? path("logs") : null, {
     token,
     version: JSON.stringify(trial),
     everyMs: in_play ? PLAY_LOG_MS : undefined,

@@ -12,7 +12,6 @@ export interface Attendee {
     | "no worker"
     | "no calls left"
     | "model failing"
-    | "held elsewhere"
     | "old token"
     | "on trial"
     | "loses turns"
@@ -35,6 +34,7 @@ export interface MyStatus extends Attendee {
   status: Status;
   standing: Standing | null;
   may_submit: boolean;
+  versions: Upload[];
 }
 
 export interface MyMatch extends Match {
@@ -85,6 +85,9 @@ export interface Trial {
 
 export interface Upload {
   name: string;
+  kind: "prompt" | "upload";
+  version: number;
+  standing: Standing | null;
   key: string;
   filename: string;
   size: number;

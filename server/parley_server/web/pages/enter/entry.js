@@ -1,5 +1,6 @@
 /** An entrant's place in one tournament. */
 
+import { takesEntries } from "../../components/connect.js";
 import { CopyLine } from "../../components/copy.js";
 import { Download } from "../../components/downloads.js";
 import { Button } from "../../components/forms.js";
@@ -19,6 +20,8 @@ import { MyMatches } from "./matches.js";
 import { PromptCard } from "./prompt.js";
 import { StepsCard } from "./steps.js";
 import { UploadCard } from "./upload.js";
+import { VersionsCard } from "./versions.js";
+import { CodeCard } from "./welcome.js";
 
 /** @import { MyStatus } from "../../lib/entry.js" */
 /** @import { Tournament } from "../../lib/types.js" */
@@ -55,20 +58,26 @@ export function MyEntry({ id, me }) {
   const page = (tournament) => (/** @type {MyStatus} */ status) => {
     const isOpen = tournament.status === "open";
     const { prompts, uploads } = tournament.settings;
+    if (tournament.needs_code && takesEntries(tournament) && !status.joined && status.roster !== "listed") {
+      return html`<${CodeCard} tournament=${tournament} me=${me} onDone=${resource.reload} />`;
+    }
+    const versions =
+      status.versions.length > 0 && html`<${VersionsCard} tournament=${tournament} status=${status} />`;
     const program =
       (status.upload || (uploads && status.may_submit)) &&
-      html`<${UploadCard} root=${root} me=${me} status=${status} onChange=${resource.reload} />`;
+      html`<${UploadCard} root=${root} me=${me} status=${status} isLadder=${tournament.endless} onChange=${resource.reload} />`;
+    const hasPrompt = status.versions.length ? !status.upload : status.prompted;
     // The key makes it forget a prompt that an upload has replaced.
     const prompt =
-      (status.prompted || (prompts && status.may_submit)) &&
-      html`<${PromptCard} key=${status.upload?.key} path=${mine("prompt")} me=${me} hasPrompt=${status.prompted}
-        hasUpload=${status.uploaded} isFrozen=${!status.may_submit} isLate=${!isOpen} />`;
+      (hasPrompt || (prompts && status.may_submit)) &&
+      html`<${PromptCard} key=${status.upload?.key} path=${mine("prompt")} me=${me} hasPrompt=${hasPrompt}
+        hasUpload=${status.uploaded} isFrozen=${!status.may_submit} tournament=${tournament} />`;
     const steps =
       !status.prompted &&
       (status.may_submit || !status.uploaded) &&
       (tournament.status !== "finished" || (tournament.admits && !status.joined)) &&
       mayJoin(tournament, status) &&
-      html`<${StepsCard} tournament=${tournament} me=${me} />`;
+      html`<${StepsCard} tournament=${tournament} me=${me} hasJoined=${status.joined} />`;
     const hasPlayed = !isOpen && status.joined;
     const matches =
       hasPlayed &&
@@ -78,7 +87,7 @@ export function MyEntry({ id, me }) {
     return html`
       <${StatusCard} tournament=${tournament} status=${status} />
       <div class=${hasMain && (steps || file) ? "with-aside" : "stack"}>
-        ${hasMain && html`<div class="stack cards">${matches}${program}${prompt}</div>`}
+        ${hasMain && html`<div class="stack cards">${versions ? [program, prompt, versions, matches] : [matches, program, prompt]}</div>`}
         ${(steps || file) && html`<div class="stack cards">${steps}${file}</div>`}
       </div>`;
   };
@@ -150,13 +159,11 @@ function advice(tournament, status) {
       : `Your ${player} is taking part.`,
     unadmitted: `Your ${player} is handed in. Ask the host to admit you.`,
     "on trial": "Your program is in, and is playing its trial.",
-    "loses turns": `Your program is in, but it lost turns in its trial.${mend}`,
-    "cannot start": `Your program can't start, so it forfeits its matches.${mend}`,
-    "no worker": `Your entry is in, but the host is not yet running the worker that plays it. ${WAITING}`,
+    "loses turns": `Your program lost turns in its trial${tournament.endless ? ", so it does not play" : ", but is in"}.${mend}`,
+    "cannot start": `Your program can't start, so it ${tournament.endless ? "does not play" : "forfeits its matches"}.${mend}`,
+    "no worker": `Your entry is in, and waits for the host's worker to play it. ${WAITING}`,
     "no calls left": `Your prompt is in, but the host has to allow more model calls. ${WAITING}`,
     "model failing": `Your prompt is in, but the host's model is not answering. ${WAITING}`,
-    "held elsewhere":
-      "The host is playing your name in another tournament, so nothing plays for you here. Tell the host.",
     "old token": "Your bot is connected with a token that no longer works here. Restart it with the newest.",
     silent: "Your bot is connected but has stopped answering. Restart it.",
     away: status.may_submit

@@ -9,9 +9,9 @@ import { html } from "../../lib/ui.js";
 
 /**
  * Without `me`, the commands have a place for the entrant's name or token.
- * @param {{tournament?: Tournament, me?: import("../enter.js").Entrant}} props
+ * @param {{tournament?: Tournament, me?: import("../enter.js").Entrant, hasJoined?: boolean}} props
  */
-export function StepsCard({ tournament, me }) {
+export function StepsCard({ tournament, me, hasJoined }) {
   /** @type {Catalog | undefined} */
   const catalog = useResource("/api/catalog").data;
   const game = tournament?.game ?? "challenge";
@@ -20,7 +20,7 @@ export function StepsCard({ tournament, me }) {
 
   /** @param {string} start */
   function entering(start) {
-    const command = `${start} --server ${location.origin} --tournament ${tournament?.id}`;
+    const command = `${start} --server ${location.origin} --tournament ${tournament?.id}${tournament?.needs_code && !hasJoined ? " --code CODE" : ""}`;
     if (!me) {
       return html`<${CopyLine} text=${`${command} --name NAME${tournament?.settings.closed ? " --token TOKEN" : ""}`} />`;
     }
@@ -51,11 +51,32 @@ export function StepsCard({ tournament, me }) {
             <li>
               ${uploads && html`<p>Upload it on this page, or with this.</p>${entering("parley submit my_bot")}`}
               <p>${uploads ? "Or, with no upload, connect" : "Connect"} it, and keep it running until the end.</p>
-              ${entering(`parley bot ${bot}`)}
+              ${entering(`parley bot ${bot} --stay`)}
             </li>`
         }
       </ol>
+      ${catalog && tournament && html`<${AgentSteps} wheel=${catalog.wheel} tournament=${tournament} me=${me} />`}
     <//>`;
+}
+
+/** @param {{wheel: string, tournament: Tournament, me?: import("../enter.js").Entrant}} props */
+function AgentSteps({ wheel, tournament, me }) {
+  const args = ["mcp", "--server", location.origin, "--name", me?.name ?? "NAME"];
+  /** @param {string | false} token */
+  const settings = (token) =>
+    JSON.stringify({ mcpServers: { parley: { command: "parley", args, env: token ? { PARLEY_TOKEN: token } : undefined } } });
+  const placeholder = tournament.settings.closed && "TOKEN";
+  return html`
+    <details class="more">
+      <summary>A tool-using agent (MCP)</summary>
+      <div class="stack">
+        <${CopyLine} text=${`pip install "parley-arena[mcp] @ ${location.origin}${wheel}"`} />
+        <p>Paste this into your client's settings. A desktop client may need the full path of <code>parley</code>.</p>
+        <${CopyLine} text=${settings(me?.token ?? placeholder)} shown=${settings(me ? "••••••••" : placeholder)} />
+        <p>Then tell the agent:</p>
+        <${CopyLine} text=${`Join the Parley tournament ${tournament.id} and play it to the end.`} />
+      </div>
+    </details>`;
 }
 
 /** @param {string} name */

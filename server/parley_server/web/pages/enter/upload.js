@@ -8,6 +8,7 @@ import { request, withQuery } from "../../lib/api.js";
 import { useAction } from "../../lib/requests.js";
 import { html, useRef } from "../../lib/ui.js";
 import { pack, UPLOAD_MIB } from "./packing.js";
+import { TAKING_OVER } from "./versions.js";
 
 /** @import { MyStatus, Upload } from "../../lib/entry.js" */
 /** @import { Entrant } from "../enter.js" */
@@ -18,13 +19,13 @@ export async function sendUpload(root, { name, token }, file) {
   return (await request("PUT", path, { token, body: file })).json();
 }
 
-/** @param {{root: string, me: Entrant, status: MyStatus, onChange: () => void}} props */
-export function UploadCard({ root, me, status, onChange }) {
+/** @param {{root: string, me: Entrant, status: MyStatus, isLadder: boolean, onChange: () => void}} props */
+export function UploadCard({ root, me, status, isLadder, onChange }) {
   const { upload, uploaded, prompted, may_submit } = status;
   const withdrawal = useAction(() =>
     request("DELETE", withQuery(`${root}/upload`, { name: me.name }), { token: me.token }).then(onChange),
   );
-  const deadline =
+  const deadline = isLadder ? TAKING_OVER :
     status.status === "open" || !status.joined
       ? "The last version before your play begins counts."
       : "Your play has begun, so an upload that starts is final.";
@@ -37,7 +38,7 @@ export function UploadCard({ root, me, status, onChange }) {
         html`
           <${UploadPicker} verb=${uploaded ? "Replace with" : "Upload"}
             send=${(/** @type {File} */ file) => sendUpload(root, me, file).then(onChange)}>
-            ${uploaded && html`<${Button} kind="quiet" busy=${withdrawal.busy} onClick=${withdrawal.run}>Withdraw it<//>`}
+            ${uploaded && !(isLadder && status.status !== "open") && html`<${Button} kind="quiet" busy=${withdrawal.busy} onClick=${withdrawal.run}>Withdraw it<//>`}
           <//>
           <${Problem} error=${withdrawal.error} />`
       }

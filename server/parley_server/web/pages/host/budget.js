@@ -1,6 +1,5 @@
 /** What the prompts may cost, and the cap on it. */
 
-import { CopyLine } from "../../components/copy.js";
 import { Button, Form, Input } from "../../components/forms.js";
 import { Card, Figures } from "../../components/layout.js";
 import { Loaded, Notice, Problem } from "../../components/states.js";
@@ -52,8 +51,7 @@ function Spending({ desk, budget }) {
       </div>
       <${Problem} error=${action.error} />
     <//>
-    <p class="hint">Keep this worker running where your key is. At the cap, prompted matches wait, and nobody loses a turn.</p>
-    <${CopyLine} text=${`parley worker ${desk.tournament.id} --server ${location.origin}`} />`;
+    <p class="hint">At the cap, prompted matches wait, and nobody loses a turn.</p>`;
 }
 
 /** @type {(desk: Desk, budget: Budget) => string | undefined} */
@@ -62,6 +60,5 @@ function warningOf({ attendance }, { entrants, cap, calls }) {
   if (cap === null) return "No prompt is played until you set a cap.";
   if (calls >= cap) return "The cap is reached, so prompted matches are waiting. Raise it to go on.";
   const obstacles = attendance.data?.entrants.filter((each) => each.prompted).map((each) => each.obstacle);
-  if (obstacles?.includes("model failing")) return "The model is failing. The worker prints why.";
-  if (obstacles?.includes("no worker")) return "No worker is playing the prompts. Run the command below.";
+  if (obstacles?.includes("model failing")) return "The model is failing. The server's log says why.";
 }

@@ -1,6 +1,6 @@
 /** One tournament's console. */
 
-import { ConnectLine } from "../../components/connect.js";
+import { ConnectLine, takesEntries } from "../../components/connect.js";
 import { Button } from "../../components/forms.js";
 import { Card, PageHeader } from "../../components/layout.js";
 import { Progress } from "../../components/progress.js";
@@ -19,21 +19,25 @@ import { BudgetCard } from "./budget.js";
 import { Confirm, ControlList } from "./confirm.js";
 import {
   admitByName,
+  CONFIRM_END,
   DELETE,
   END,
-  END_LADDER,
+  endLadder,
+  MOVE_CLOSE,
   EVERYONE,
   muteEveryone,
   PUBLISH,
   start,
-  voidMatch,
+  VOID,
 } from "./controls.js";
 import { useDesk } from "./desk.js";
 import { Lesson } from "./lesson.js";
 import { OneSidedCard } from "./one-sided.js";
 import { AuditLog, Downloads } from "./records.js";
 import { HandoutCard, RosterCard } from "./roster.js";
-import { UploadsCard } from "./uploads.js";
+import { withOffset } from "./settings.js";
+import { UploadsCard, WorkerNotice } from "./uploads.js";
+import { VoidDialog } from "./void.js";
 
 /** @import { Catalog, Tournament } from "../../lib/types.js" */
 /** @import { Desk } from "./desk.js" */
@@ -50,12 +54,18 @@ function Running({ tournament, token }) {
   const { status, settings, muted, warnings } = tournament;
   const { pending } = desk;
   const [hasBegun, isOver] = [status !== "open", status === "finished"];
+  /** @param {Record<string, string>} answers */
+  function perform(answers) {
+    if (pending === MOVE_CLOSE) return desk.perform({ ...pending, body: { closes_at: withOffset(answers.closes_at) } });
+    return pending === DELETE ? desk.deleteTournament() : pending && desk.perform(pending, answers);
+  }
   return html`
     <${Header} desk=${desk} />
     ${status === "paused" && html`<${Notice} tone="warn">Play is paused, and every clock is stopped.<//>`}
-    ${tournament.is_ending && html`<${Notice}>It finishes as soon as its matches in play are over.<//>`}
+    ${tournament.is_ending && html`<${Notice}>It has closed, and its last matches are in play.<//>`}
     ${muted.includes(EVERYONE) && html`<${Notice}>Everyone's messages are muted.<//>`}
     ${warnings.map((warning) => html`<${Notice} tone="warn">${warning}<//>`)}
+    ${!isOver && (settings.uploads || settings.prompts) && html`<${WorkerNotice} desk=${desk} />`}
     ${desk.handouts.map((handout) => html`<${HandoutCard} key=${handout.csv} desk=${desk} handout=${handout} />`)}
     <div class="with-aside">
       <div class="stack cards">
@@ -75,7 +85,7 @@ function Running({ tournament, token }) {
       <div class="stack cards">
         ${settings.uploads && html`<${UploadsCard} desk=${desk} />`}
         ${!hasBegun && html`<${RosterCard} desk=${desk} />`}
-        ${!hasBegun && !isLesson(tournament) && html`<${Invitation} tournament=${tournament} />`}
+        ${takesEntries(tournament) && !isLesson(tournament) && html`<${Invitation} desk=${desk} />`}
         ${isOver && html`<${Downloads} desk=${desk} />`}
         ${settings.prompts && html`<${BudgetCard} desk=${desk} />`}
         <${Interventions} desk=${desk} />
@@ -84,9 +94,9 @@ function Running({ tournament, token }) {
       </div>
     </div>
     ${
-      pending &&
-      html`<${Confirm} control=${pending} onClose=${() => desk.confirm(null)}
-        perform=${(/** @type {Record<string, string>} */ answers) => (pending === DELETE ? desk.deleteTournament() : desk.perform(pending, answers))} />`
+      pending === VOID
+        ? html`<${VoidDialog} desk=${desk} onClose=${() => desk.confirm(null)} />`
+        : pending && html`<${Confirm} control=${pending} onClose=${() => desk.confirm(null)} perform=${perform} />`
     }`;
 }
 
@@ -115,8 +125,9 @@ function Header({ desk: { tournament, attendance, confirm, perform } }) {
     <${Problem} error=${action.error} />`;
 }
 
-/** @param {{tournament: Tournament}} props */
-function Invitation({ tournament }) {
+/** @param {{desk: Desk}} props */
+function Invitation({ desk: { tournament, root, token } }) {
+  const code = useResource(tournament.needs_code ? root : null, { token }).data?.settings.entry_code;
   const page = withQuery("/enter", { tournament: tournament.id });
   const { prompts, uploads } = tournament.settings;
   const isLocal = ["localhost", "127.0.0.1", "[::1]"].includes(location.hostname);
@@ -127,6 +138,7 @@ function Invitation({ tournament }) {
         <a href=${page}>${location.host + page}</a>, and connect a bot with:
       </p>
       <${ConnectLine} tournament=${tournament} />
+      ${code && html`<p>The entry code is <code>${code}</code>.</p>`}
       <${SecretHash} hash=${tournament.secret_hash} />
       ${
         isLocal &&
@@ -143,11 +155,13 @@ function Interventions({ desk: { tournament, confirm } }) {
   /** @type {Catalog | undefined} */
   const catalog = useResource("/api/catalog").data;
   const roles = Object.keys(catalog?.rule_sets.find(({ name }) => name === tournament.game)?.house ?? {});
+  const isOpenLadder = tournament.endless && takesEntries(tournament);
   const controls = [
     tournament.admits && admitByName(tournament, roles),
     muteEveryone(tournament),
-    tournament.status !== "open" && voidMatch(tournament),
-    tournament.status !== "finished" && (tournament.endless && !tournament.is_ending ? END_LADDER : END),
+    isOpenLadder && MOVE_CLOSE,
+    tournament.status !== "open" && VOID,
+    tournament.status !== "finished" && (isOpenLadder ? endLadder(tournament) : tournament.awaits_end ? CONFIRM_END : END),
     tournament.is_private && PUBLISH,
     ["open", "finished"].includes(tournament.status) && DELETE,
   ];

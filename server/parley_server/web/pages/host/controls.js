@@ -1,7 +1,6 @@
 /** What a host can do to a tournament, and what to say before doing it. */
 
 import { plural } from "../../lib/format.js";
-import { matchPage } from "../../lib/links.js";
 import { isLesson } from "../tournament/frame.js";
 
 /** @import { Attendee } from "../../lib/entry.js" */
@@ -21,7 +20,7 @@ import { isLesson } from "../tournament/frame.js";
 /** @typedef {{key: string, label: string, hint?: string, options?: string[]} & Record<string, unknown>} Question */
 
 export const EVERYONE = "*";
-const REASON = {
+export const REASON = {
   key: "reason",
   label: "Reason (optional)",
   hint: "Kept in the audit log, for you alone.",
@@ -40,8 +39,10 @@ export function start(tournament, attendees) {
       `${plural(unready, "of them is", "of them are")} ${isLesson(tournament) ? "away, and will be paired all the same" : "not ready, and may forfeit"}.`,
     missing > 0 && `${plural(missing, "name on the roster has", "names on the roster have")} not joined.`,
     missing > 0 && !staysOpen && "You can admit latecomers afterwards.",
-    joined.some(({ prompted }) => prompted) && "Prompts are frozen from now on.",
-    joined.some(({ uploaded }) => uploaded) && "Uploads are frozen from now on.",
+    attendees.some(({ joined, roster }) => joined && roster === "revoked") &&
+      "Those whose tokens are revoked are left out, until you admit them.",
+    !tournament.endless && joined.some(({ prompted }) => prompted) && "Prompts are frozen from now on.",
+    !tournament.endless && joined.some(({ uploaded }) => uploaded) && "Uploads are frozen from now on.",
   ];
   return {
     verb: "Start",
@@ -64,15 +65,15 @@ export const END = {
   grave: true,
 };
 
-/** @type {Control} */
-export const END_LADDER = {
+/** @type {(tournament: Tournament) => Control} */
+export const endLadder = ({ settings: { finalists } }) => ({
   verb: "End",
   question: "End the ladder?",
-  effect: "No more matches are dealt. Those in play are finished, and then the standings are final.",
+  effect: `Entry closes, and the matches in play are finished. Then ${finalists ? `the best ${finalists} play the final` : "the standings are final"}. This can't be undone.`,
   route: "end",
   asks: [REASON],
   grave: true,
-};
+});
 
 /** @type {Control} */
 export const PUBLISH = {
@@ -94,34 +95,48 @@ export const DELETE = {
   grave: true,
 };
 
-/** @type {(tournament: Tournament) => Control} */
-export const voidMatch = ({ id }) => ({
+/** @type {Control} */
+export const VOID = {
   verb: "Void a match",
-  question: "Void a match?",
-  effect: "The match counts for nobody and is not played again. This can't be undone.",
-  route: ({ match }) => `/api${matchPage(`${id}.${Number(match)}`)}/void`,
-  asks: [
-    {
-      key: "match",
-      label: "Match number",
-      hint: `For match ${id}.12, it is 12.`,
-      type: "number",
-      min: 0,
-      required: true,
-    },
-    REASON,
-  ],
+  question: "",
+  effect: "Takes a match out of the standings, or puts it back.",
+  route: "",
   grave: true,
-});
+};
 
-const REOPENING =
-  "Play reopens for the new matches alone, with fresh scenarios. Their opponents' bots must connect again, and forfeit nothing by being away.";
+/** @type {Control} */
+export const CONFIRM_END = {
+  verb: "Confirm the end",
+  question: "Finish the tournament?",
+  effect: "Its scenario is published, so whoever is disqualified can no longer play their matches.",
+  route: "end",
+  grave: true,
+};
+
+/** @type {Control} */
+export const MOVE_CLOSE = {
+  verb: "Move the close",
+  question: "Move the close?",
+  effect: "Sets when the ladder closes by itself. Until then you can move it again.",
+  route: "close-at",
+  asks: [{ key: "closes_at", label: "Closes at", hint: "In this computer's time zone. Empty for no set time.", type: "datetime-local" }],
+};
+
+/** @param {Tournament} tournament */
+const reopeningOf = ({ standings, stage }) =>
+  [
+    standings.length > 0 && `This can change the result, which ${standings[0].name} has won.`,
+    stage === "final" && "The final is drawn again, and whoever then qualifies joins it.",
+    "Play reopens for the new matches alone, with fresh scenarios. Their opponents' bots must connect again, and forfeit nothing by being away.",
+  ]
+    .filter(Boolean)
+    .join(" ");
 
 /** @type {(tournament: Tournament, roles: string[]) => Control} */
-export const admitByName = ({ status }, roles) => ({
+export const admitByName = (tournament, roles) => ({
   verb: "Admit by name",
   question: "Admit an entrant?",
-  effect: `Enters a latecomer or a house bot. ${status === "finished" ? REOPENING : "Their matches are added."}`,
+  effect: `Enters a latecomer or a house bot. ${tournament.status === "finished" ? reopeningOf(tournament) : "Their matches are added."}`,
   route: "admit",
   asks: [
     {
@@ -158,7 +173,7 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
   };
   const { muted, admits, status } = tournament;
   const isEditable = status === "open" && roster !== "unlisted";
-  const reopening = status === "finished" ? ` ${REOPENING}` : "";
+  const reopening = status === "finished" ? ` ${reopeningOf(tournament)}` : "";
   const replay = admits
     ? ` Any that they missed or that were cut short are played. Their bot must connect, or it forfeits those.${reopening}`
     : "";
@@ -168,7 +183,7 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
       control("Admit", "admit", `Enters them now. Their bot must connect, or it forfeits.${reopening}`),
     disqualified && control("Reinstate", "admit", `Their matches count again.${replay}`),
     joined && !muted.includes(EVERYONE) && muting(muted.includes(name), name),
-    roster !== "unlisted" &&
+    !name.startsWith("house:") &&
       control(
         "New token",
         "reissue",
@@ -179,7 +194,7 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
         },
       ),
     isEditable &&
-      control("Rename", "rename", "They keep their token, and connect under the new name.", {
+      control("Rename", "rename", "They keep their token and their entry, and a file of tokens with the old name still works.", {
         asks: [{ key: "to", label: "New name", maxlength: 64, required: true }],
       }),
     isEditable &&
@@ -207,7 +222,7 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
       control(
         "Disqualify",
         "disqualify",
-        "Their matches count for nobody, and those in play are void. You can reinstate them.",
+        `Their matches count for nobody, and those in play are void. You can reinstate them.${tournament.repeats_scenarios && status !== "open" ? " The tournament then waits for you to confirm its end." : ""}`,
         { grave: true },
       ),
   ].filter((each) => each !== false);

@@ -12,6 +12,7 @@ import { html, useState } from "../../lib/ui.js";
 import { Rules } from "./rules.js";
 import { ScenarioField } from "./scenario.js";
 import { BLANK, idOf, relevant, ruleSetOf, settingsOf } from "./settings.js";
+import { SandboxWarning } from "./uploads.js";
 
 /** @import { Editor } from "../../lib/editing.js" */
 /** @import { Catalog } from "../../lib/types.js" */
@@ -82,10 +83,22 @@ function Schedule({ value: draft, onChange, catalog }) {
         html`<${TextArea} label="Challengers" hint="One name on each line." required ...${bind("challengers")} />`
       }
       ${
-        uses.schedule &&
+        uses.ladder &&
         html`
           <div class="fields roomy">
-            <${Input} label="Matches for each pair" type="number" min="1" required ...${bind("matches_per_pair")}
+            <${Input} label="Closes at" type="datetime-local" ...${bind("closes_at")}
+              hint="In this computer's time zone. Empty, it runs until you end it." />
+            <${Input} label="Matches for each version" type="number" min="1" required ...${bind("ladder_matches")}
+              hint="After these it plays only those who need more." />
+            <${Input} label="New versions a day" type="number" min="0" required ...${bind("uploads_per_day")}
+              hint="Of each entrant's upload or prompt." />
+          </div>`
+      }
+      ${
+        (uses.schedule || uses.ladder) &&
+        html`
+          <div class="fields roomy">
+            <${Input} label=${uses.ladder ? "Matches for each pair of finalists" : "Matches for each pair"} type="number" min="1" required ...${bind("matches_per_pair")}
               hint="More matches leave less to luck." />
             <${Input} label="Finalists" type="number" min="0" required ...${bind("finalists")}
               hint="The best few play a final, which blunts entries made to help a friend. 0 for none." />
@@ -95,7 +108,7 @@ function Schedule({ value: draft, onChange, catalog }) {
 }
 
 /** @param {Section} props */
-function Entry({ value: draft, onChange, catalog }) {
+function Entry({ value: draft, onChange, catalog, token }) {
   const bind = binder(draft, onChange);
   /** @param {string} bot */
   const enter = (bot) => (/** @type {boolean} */ enters) =>
@@ -107,12 +120,22 @@ function Entry({ value: draft, onChange, catalog }) {
     <${Card} title="Who may enter">
       <${Checkbox} label="Roster only" ...${bind("closed")}
         hint="Nobody can join without a token from you. Uploading a roster turns this on." />
+      ${
+        !draft.closed && !draft.people &&
+        html`
+          <div class="fields roomy">
+            <${Input} label="Entry code" maxlength="200" hint="If set, strangers need it to sign up." ...${bind("entry_code")} />
+            <${Input} label="Names for one token" type="number" min="1" required ...${bind("names_per_token")} />
+          </div>`
+      }
       <${Checkbox} label="Accept prompts" ...${bind("prompts")}
         hint="Entrants may write a strategy in plain words. It is played on your model key, up to a cap that you set." />
+      ${draft.prompts && html`<${Input} label="Characters in a prompt" type="number" min="1" required ...${bind("prompt_length")} />`}
       <${Checkbox} label="Accept people" ...${bind("people")}
         hint="They join by a link, and play in their browsers." />
       <${Checkbox} label="Accept uploads" ...${bind("uploads")}
-        hint="Entrants may hand in a program. Your worker runs each in a sandbox, so they keep nothing connected." />
+        hint="Entrants may hand in a program. The server runs each in a sandbox, so they keep nothing connected." />
+      ${draft.uploads && html`<${SandboxWarning} token=${token} />`}
       <${Checkbox} label="Blind" ...${bind("blind")}
         hint="Bots aren't told whom they face, and spectators see a match only once it is over." />
       <fieldset>

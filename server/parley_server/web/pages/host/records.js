@@ -43,7 +43,7 @@ const COLUMNS = [
     class: "wide",
     cell: ({ action, subject, reason }) => html`
       <b>${words(action)}</b>${" "}
-      ${action === "void" ? html`<a href=${matchPage(subject)}>${subject}</a>` : html`<bdi>${subject === EVERYONE ? "everyone" : subject}</bdi>`}
+      ${["void", "unvoid"].includes(action) ? html`<a href=${matchPage(subject)}>${subject}</a>` : html`<bdi>${subject === EVERYONE ? "everyone" : subject}</bdi>`}
       ${reason && html`<p class="hint" dir="auto">${reason}</p>`}`,
   },
   { heading: "When", numeric: true, cell: ({ at }) => html`<span class="hint">${moment(at)}</span>` },
@@ -53,7 +53,7 @@ const COLUMNS = [
 export function AuditLog({ desk: { root, polling } }) {
   /** @param {{entries: AuditEntry[]}} log */
   const table = ({ entries }) => html`
-    <${Table} label="Audit log" columns=${COLUMNS} rows=${entries.toReversed()} pageSize=${6}
+    <${Table} label="Audit log" columns=${COLUMNS} rows=${[...entries].reverse()} pageSize=${6}
       rowKey=${(/** @type {AuditEntry} */ entry) => entries.indexOf(entry)} />`;
   return html`
     <${Card} class="audit" title="Audit log" hint="Every entry and every use of a control, latest first.">

@@ -1,5 +1,6 @@
 /** The names in a roster file, to check before any token is issued. */
 
+import { Badge } from "../../components/badges.js";
 import { Dialog } from "../../components/dialog.js";
 import { Button, Form, Input, Select } from "../../components/forms.js";
 import { Notice, Problem } from "../../components/states.js";
@@ -36,11 +37,13 @@ const ENCODINGS = [
 export function RosterPreview({ desk: { root, token, send }, file, onClose }) {
   const [options, setOptions] = useState(DETECTED);
   const [read, setRead] = useState(/** @type {{options: object, preview: Preview} | null} */ (null));
+  const [corrections, setCorrections] = useState(/** @type {[typed: string, name: string][]} */ ([]));
   const check = useAction(async () => {
     setRead(null);
+    setCorrections([]);
     setRead({ options, preview: await post(withQuery(`${root}/roster/preview`, options), file, { token }) });
   });
-  const issue = useAction(() => send(withQuery(`${root}/roster`, options), file).then(onClose));
+  const issue = useAction(() => send(withQuery(`${root}/roster`, { ...options, corrections: JSON.stringify(Object.fromEntries(corrections)) }), file).then(onClose));
   useEffect(() => void check.run(), []);
   const bind = binder(options, setOptions);
   // Tokens go only to the names on show, so changed options are checked first.
@@ -49,7 +52,7 @@ export function RosterPreview({ desk: { root, token, send }, file, onClose }) {
   return html`
     <${Dialog} title="Check the names" onClose=${onClose}>
       <${Form} onSubmit=${shown ? issue.run : check.run}>
-        ${read && html`<${Names} preview=${read.preview} />`}
+        ${read && html`<${Names} preview=${read.preview} corrections=${corrections} onChange=${setCorrections} />`}
         <${Problem} error=${check.error ?? issue.error} />
         <details open=${Boolean(check.error) || undefined}>
           <summary>Read the file another way</summary>
@@ -67,16 +70,26 @@ export function RosterPreview({ desk: { root, token, send }, file, onClose }) {
     <//>`;
 }
 
-/** @param {{preview: Preview}} props */
-function Names({ preview: { rows, notices } }) {
+/** @param {{preview: Preview, corrections: [string, string][], onChange: (all: [string, string][]) => void}} props */
+function Names({ preview: { rows, notices, new: added }, corrections, onChange }) {
+  const corrected = new Map(corrections);
+  /** @param {string} typed */
+  const field = (typed) => html`
+    <input aria-label=${`Name for ${typed}`} dir="auto" maxlength="64" required value=${corrected.get(typed) ?? typed}
+      onInput=${(/** @type {{currentTarget: HTMLInputElement}} */ event) => onChange([...corrected.set(typed, event.currentTarget.value)])} />`;
   /** @type {import("../../components/table.js").Column<string>[]} */
   const columns = [
     {
       heading: `${plural(Object.keys(rows).length, "name")}, which everyone will see`,
       class: "wide",
       cell: (name) => html`
-        <bdi>${name}</bdi>
+        ${added.includes(name) ? field(name) : html`<bdi>${name}</bdi>`}
         <p class="hint one-line">${Object.values(rows[name]).filter(Boolean).join(" · ")}</p>`,
+    },
+    {
+      heading: "Token",
+      numeric: true,
+      cell: (name) => (added.includes(name) ? html`<${Badge} tone="info">New<//>` : html`<${Badge}>Has one<//>`),
     },
   ];
   return html`

@@ -27,6 +27,12 @@ export const BLANK = {
   people: false,
   scenario: /** @type {unknown} */ (null),
   uploads: false,
+  prompt_length: "2000",
+  uploads_per_day: "5",
+  ladder_matches: "500",
+  closes_at: "",
+  entry_code: "",
+  names_per_token: "10",
 };
 
 /** @typedef {typeof BLANK} Draft */
@@ -45,6 +51,7 @@ export const ruleSetOf = ({ game }, { rule_sets }) =>
  */
 export const relevant = (draft, catalog) => ({
   schedule: draft.format !== "pairs" && !catalog.formats.find(({ name }) => name === draft.format)?.endless,
+  ladder: Boolean(catalog.formats.find(({ name }) => name === draft.format)?.endless),
   challengers: draft.format === "gauntlet",
 });
 
@@ -60,8 +67,14 @@ export function settingsOf(draft, catalog) {
     id: idOf(draft),
     game: ruleSet.name,
     rules: Object.fromEntries(rules),
-    matches_per_pair: uses.schedule ? Number(draft.matches_per_pair) : undefined,
-    finalists: uses.schedule ? Number(draft.finalists) : 0,
+    matches_per_pair: uses.schedule || uses.ladder ? Number(draft.matches_per_pair) : undefined,
+    finalists: uses.schedule || uses.ladder ? Number(draft.finalists) : 0,
+    prompt_length: Number(draft.prompt_length),
+    uploads_per_day: Number(draft.uploads_per_day),
+    ladder_matches: Number(draft.ladder_matches),
+    closes_at: uses.ladder ? withOffset(draft.closes_at) : null,
+    entry_code: (!draft.closed && !draft.people && draft.entry_code.trim()) || null,
+    names_per_token: Number(draft.names_per_token),
     challengers: uses.challengers ? itemsOf(draft.challengers, /\n/) : [],
     move_seconds: numberOrNull(draft.move_seconds) ?? undefined,
     bank_seconds: Number(draft.bank_seconds),
@@ -70,6 +83,9 @@ export function settingsOf(draft, catalog) {
     concurrency: Number(draft.concurrency),
   };
 }
+
+/** @param {string} typed A date and time in this computer's zone, or nothing. */
+export const withOffset = (typed) => (typed ? new Date(typed).toISOString() : null);
 
 /** @param {unknown} rule */
 export function asTyped(rule) {

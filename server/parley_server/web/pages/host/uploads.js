@@ -1,17 +1,18 @@
-/** How the uploads stand, and the worker that runs them. */
+/** How the uploads stand, and which worker plays what was handed in. */
 
-import { CopyLine } from "../../components/copy.js";
+import { Button } from "../../components/forms.js";
 import { Card, Figures } from "../../components/layout.js";
-import { Loaded, Notice } from "../../components/states.js";
+import { Loaded, Notice, Problem } from "../../components/states.js";
+import { request } from "../../lib/api.js";
 import { number } from "../../lib/format.js";
+import { useAction, useResource } from "../../lib/requests.js";
 import { html } from "../../lib/ui.js";
 
 /** @import { Attendance } from "../../lib/entry.js" */
 /** @import { Desk } from "./desk.js" */
 
 /** @param {{desk: Desk}} props */
-export function UploadsCard({ desk: { tournament, attendance } }) {
-  const isWaiting = attendance.data?.entrants.some((each) => each.uploaded && each.obstacle === "no worker");
+export function UploadsCard({ desk }) {
   /** @param {Attendance} list */
   function figures({ entrants }) {
     const uploads = entrants.flatMap(({ upload }) => upload ?? []);
@@ -29,13 +30,36 @@ export function UploadsCard({ desk: { tournament, attendance } }) {
   }
   return html`
     <${Card} title="Uploads" hint="To read one, or its log, choose Manage beside its author.">
-      <${Loaded} resource=${attendance}>${figures}<//>
-      ${
-        tournament.status !== "finished" &&
-        html`
-          ${isWaiting && html`<${Notice} tone="warn">No worker is running the uploads. Run the command below.<//>`}
-          <p class="hint">Keep this worker running from now until the end. It tries each upload at once, in a sandbox.</p>
-          <${CopyLine} text=${`parley worker ${tournament.id} --server ${location.origin}`} />`
-      }
+      <${Loaded} resource=${desk.attendance}>${figures}<//>
     <//>`;
+}
+
+/** @param {{token: string}} props */
+export function SandboxWarning({ token }) {
+  const warning = useResource("/api/host/sandbox", { token }).data?.warning;
+  return warning && html`<${Notice} tone="warn">${warning}<//>`;
+}
+
+/** @param {{desk: Desk}} props */
+export function WorkerNotice({ desk: { tournament, root, token, polling, attendance, refresh } }) {
+  const isServersOwn = useResource(`${root}/worker`, polling).data?.is_servers_own;
+  const handBack = useAction(() => request("DELETE", `${root}/worker`, { token }).then(refresh));
+  const isWaiting = attendance.data?.entrants.some((each) => each.obstacle === "no worker");
+  return html`
+    ${isServersOwn && tournament.settings.uploads && html`<${SandboxWarning} token=${token} />`}
+    ${
+      isWaiting &&
+      html`
+        <${Notice} tone="warn">
+          Entries are waiting for a worker.${" "}
+          ${
+            isServersOwn === false
+              ? html`The one that you started has stopped. Start it again, or${" "}
+                  <${Button} busy=${handBack.busy} onClick=${handBack.run}>Use the server's own<//>`
+              : html`If this lasts, the server's log says why. A cluster needs${" "}
+                  <code>parley worker --server ${location.origin}</code>.`
+          }
+        <//>
+        <${Problem} error=${handBack.error} />`
+    }`;
 }
