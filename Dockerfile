@@ -3,6 +3,7 @@ COPY . /source
 RUN python -m venv /opt/parley && /opt/parley/bin/pip install --no-cache-dir "/source[cluster]"
 
 FROM python:3.13-slim
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap nodejs && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 parley && install -d -o parley /data
 COPY --from=build /opt/parley /opt/parley
 ENV PATH=/opt/parley/bin:$PATH PARLEY_HOME=/data PYTHONUNBUFFERED=1

@@ -14,6 +14,8 @@ services:
   parley:
     <<: *parley
     ports: ["8000:8000"]
+    # The sandbox for uploads needs this line. docs/operations.md says what it permits.
+    # security_opt: [seccomp=unconfined, apparmor=unconfined, systempaths=unconfined]
     environment:
       # The container's own address is of no use to entrants.
       PARLEY_PUBLIC_URL: ${PARLEY_PUBLIC_URL:-http://localhost:8000}

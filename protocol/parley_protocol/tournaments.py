@@ -62,6 +62,13 @@ DEFAULT_PROMPT_LENGTH = 2_000
 _DAY = 86_400
 
 
+def seconds_at(text: str) -> float:
+    """Since 1970. Raises `ValueError` unless the text is ISO 8601 with an offset."""
+    if (moment := datetime.fromisoformat(text)).tzinfo is None:
+        raise ValueError(text)
+    return moment.timestamp()
+
+
 class Settings(Struct, frozen=True, kw_only=True):
     """The body of `POST /api/tournaments`, and a tournament's TOML file."""
 
@@ -124,7 +131,7 @@ class Settings(Struct, frozen=True, kw_only=True):
 
     @property
     def closing_time(self) -> float | None:
-        return None if self.closes_at is None else datetime.fromisoformat(self.closes_at).timestamp()
+        return None if self.closes_at is None else seconds_at(self.closes_at)
 
     @property
     def grace_seconds(self) -> float:

@@ -41,8 +41,8 @@ async def raw_stream(live):
 def test_the_docs_state_every_limit():
     page = (Path(__file__).parents[2] / "docs" / "limits.md").read_text("utf-8")
     stated = {}
-    for name, figure, unit in re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+)( MiB)?", page, re.MULTILINE):
-        stated[name] = int(figure.replace(",", "")) << (20 if unit else 0)
+    for name, figure, unit in re.findall(r"^\| `([A-Z_]+)` \| ([\d,]+)( [MK]iB)?", page, re.MULTILINE):
+        stated[name] = int(figure.replace(",", "")) << {" MiB": 20, " KiB": 10, "": 0}[unit]
     enforced = {
         name: value
         for module in (limits, listening, routing)

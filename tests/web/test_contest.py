@@ -1,9 +1,7 @@
 """A contest with `parley serve` as the only command."""
 
 import asyncio
-import os
 import re
-from pathlib import Path
 
 from playwright.async_api import expect
 
@@ -21,11 +19,6 @@ def bot(view):
 """
 
 
-async def shoot(page, name):
-    if folder := os.environ.get("SHOTS"):
-        await page.screenshot(path=Path(folder) / f"{name}.png", full_page=True)
-
-
 async def test_a_stranger_signs_up_uploads_improves_and_climbs(browser, processes, tmp_path):
     server = await asyncio.to_thread(processes.serve, *["--allow-unsandboxed"] * bool(sandbox().problem))
     link = next(found[0] for line in server.stdout if (found := re.search(r"http\S+/host#\S+", line)))
@@ -37,13 +30,12 @@ async def test_a_stranger_signs_up_uploads_improves_and_climbs(browser, processe
     await host.get_by_label("Title").fill("Spring cup")
     await host.get_by_label("Format").select_option("ladder")
     await host.get_by_label("Closes at").fill("2999-01-01T12:00")
-    await host.get_by_label("Matches for each version").fill("40")
+    await host.get_by_label("Matches for each version").fill("150")
     await host.get_by_label("Seconds for each move").fill("600")
     await host.get_by_label("Entry code").fill("tulip")
     await host.get_by_label("Accept uploads").check()
     for bot in ("random", "thirds"):
         await host.get_by_role("checkbox", name=bot, exact=True).check()
-    await shoot(host, "new")
     await button(host, "Create the tournament").click()
     await button(host, "Start").click()
     await button(host.get_by_role("dialog"), "Start").click()
@@ -54,7 +46,6 @@ async def test_a_stranger_signs_up_uploads_improves_and_climbs(browser, processe
     await page.goto("/")
     await expect(page.get_by_role("heading", level=1)).to_have_text("Spring cup")
     await expect(page.get_by_text("Closes in")).to_be_visible()
-    await shoot(page, "home")
     await page.get_by_role("link", name="Enter the contest").click()
     await page.get_by_label("Choose a name").fill("Grace")
     await page.get_by_label("Entry code").fill("tulip")
@@ -71,8 +62,6 @@ async def test_a_stranger_signs_up_uploads_improves_and_climbs(browser, processe
     await choose(page, "Replace with a file", file)
     await expect(rows(page, "Your versions")).to_contain_text(["Current", "Failed its trial", "Replaced"])
     await expect(rank).to_have_text(re.compile("Rank[12]of 3"))
-    await shoot(page, "enter")
-    await shoot(host, "console")
     assert not await overflows_sideways(page)
     assert visitors.unexpected_errors() == []
 
@@ -84,7 +73,6 @@ async def test_the_host_corrects_names_and_loses_no_token_by_signing_out(live, p
     await page.get_by_label("Roster file").set_input_files(file)
     await button(page, "Upload the roster").click()
     await page.get_by_label("Name for Adaa").fill("Ada")
-    await shoot(page, "preview")
     await button(page, "Issue 4 tokens").click()
     await expect(card(page, "4 new tokens")).to_be_visible()
     await live.control("rename", name="Boo", to="Bo")

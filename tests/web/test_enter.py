@@ -30,7 +30,7 @@ async def test_a_student_submits_a_prompt_which_freezes_at_the_start(live, visit
     await expect(button(page, "Submit my prompt")).to_be_disabled()
     await page.get_by_label(PROMPT).fill("🤝" * 2_000)
     await button(page, "Submit my prompt").click()
-    await expect(page.get_by_text("not yet running the worker")).to_be_visible()
+    await expect(page.get_by_text("waits for the host's worker")).to_be_visible()
     assert await prompts(live) == {"Zoë": "🤝" * 2_000}
 
     await page.get_by_label(PROMPT).fill("Be <b>firm</b>.")

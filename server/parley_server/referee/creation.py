@@ -1,7 +1,6 @@
 """The state of a new tournament, practice or mediation, before it is first stored."""
 
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
 import msgspec
@@ -12,7 +11,7 @@ from parley_protocol.game import AnyGame
 from parley_protocol.messages import Practice
 from parley_protocol.names import house_name, is_tournament_id
 from parley_protocol.plugins import Plugins
-from parley_protocol.tournaments import AuditEntry, Kind, Settings
+from parley_protocol.tournaments import AuditEntry, Kind, Settings, seconds_at
 from parley_server.referee.rulebook import Rulebook, typed_scenarios
 from parley_server.referee.state import Case, TournamentState, hash_secret
 
@@ -75,13 +74,11 @@ def check_closing(closes_at: str | None, rulebook: Rulebook, wall: float) -> Non
     if not rulebook.format.endless:
         raise Refusal("bad_message", "closes_at is for a ladder; other formats end when all is played")
     try:
-        moment = datetime.fromisoformat(closes_at)
+        has_passed = seconds_at(closes_at) <= wall
     except ValueError:
-        moment = None
-    if moment is None or moment.tzinfo is None:
-        example = "such as 2031-06-30T18:00+02:00"
-        raise Refusal("bad_message", f"closes_at needs a date, a time and an offset from UTC, {example}")
-    if moment.timestamp() <= wall:
+        needs = "a date, a time and an offset from UTC, such as 2031-06-30T18:00+02:00"
+        raise Refusal("bad_message", f"closes_at needs {needs}") from None
+    if has_passed:
         raise Refusal("bad_message", f"closes_at: {closes_at} has passed")
 
 

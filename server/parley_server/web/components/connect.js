@@ -10,7 +10,11 @@ import { CopyLine } from "./copy.js";
 export function ConnectLine({ tournament }) {
   const target = tournament ? `--tournament ${tournament.id}` : "--practice challenge";
   // A roster's names hold spaces, and a latecomer can play only the bots that have stayed.
-  const identity = tournament?.settings.closed ? ' --name "NAME" --token TOKEN --stay' : tournament?.needs_code ? " --name NAME --code CODE" : "";
+  const identity = tournament?.settings.closed
+    ? ' --name "NAME" --token TOKEN --stay'
+    : tournament?.needs_code
+      ? " --name NAME --code CODE"
+      : "";
   return html`<${CopyLine} text=${`parley bot my_bot.py --server ${location.origin} ${target}${identity}`} />`;
 }
 

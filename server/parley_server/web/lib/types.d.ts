@@ -23,6 +23,9 @@ export interface Settings {
   people: boolean;
   hold_open: boolean;
   uploads: boolean;
+  prompt_length: number;
+  uploads_per_day: number;
+  ladder_matches: number;
 }
 
 export interface Standing {
@@ -84,6 +87,10 @@ export interface Tournament extends Summary {
   seats: Record<string, string>;
   scores_hidden: boolean;
   is_ending: boolean;
+  awaits_end: boolean;
+  needs_code: boolean;
+  closing_time: number | null;
+  repeats_scenarios: boolean;
   is_private: boolean;
 }
 

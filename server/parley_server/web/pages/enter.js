@@ -36,7 +36,10 @@ export default function Enter() {
 
   /** @param {{tournaments: Summary[]}} list */
   function page({ tournaments }) {
-    const likely = tournaments.find(({ status, format }) => status === "open" || (format === "ladder" && status !== "finished")) ?? tournaments[0];
+    const likely =
+      tournaments.find(
+        ({ status, format }) => status === "open" || (format === "ladder" && status !== "finished"),
+      ) ?? tournaments[0];
     const id = asked || me?.tournament || likely?.id;
     const chooser =
       tournaments.some((each) => each.id !== id) &&

@@ -61,7 +61,11 @@ const Introduction = () => html`
 /** @param {{tournament: import("../lib/types.js").Tournament}} props */
 function Contest({ tournament }) {
   const { id, game, entrant_count, settings } = tournament;
-  const ways = [settings.uploads && "upload a program", settings.prompts && "write a prompt", "connect a bot"];
+  const ways = [
+    settings.uploads && "upload a program",
+    settings.prompts && "write a prompt",
+    "connect a bot",
+  ];
   return html`
     <h1><bdi>${titleOf(tournament)}</bdi></h1>
     <p class="row">${words(game)} · ${plural(entrant_count, "entrant")}<${Closing} tournament=${tournament} /></p>

@@ -62,7 +62,9 @@ function SignOut({ token, onDone }) {
       isAsking &&
       html`
         <${Dialog} title="Download the new tokens first?" onClose=${() => setAsking(false)}>
-          <p>This tab has the only copy of tokens for ${unsavedHandouts().map(([id]) => id).join(", ")}. Signing out discards it.</p>
+          <p>This tab has the only copy of tokens for ${unsavedHandouts()
+            .map(([id]) => id)
+            .join(", ")}. Signing out discards it.</p>
           <${Problem} error=${saving.error} />
           <div class="form-actions">
             <${Button} kind="danger" onClick=${signOut}>Discard them<//>

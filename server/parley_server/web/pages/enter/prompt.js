@@ -36,9 +36,11 @@ export function PromptCard({ path, me: { name, token }, hasPrompt, hasUpload, is
       ? html`<p class="written" dir="auto">${entered?.prompt}</p>`
       : html`<${PromptForm} draftName=${path} limit=${tournament.settings.prompt_length} entered=${entered?.prompt} submit=${submit}
           verb=${entered ? "Replace my prompt" : "Submit my prompt"} withdraw=${entered && !(tournament.endless && isLate) && withdraw} />`;
-  const deadline = tournament.endless ? TAKING_OVER : isLate
-    ? "Once you are admitted, what you submit is final."
-    : "You can change it until the start.";
+  const deadline = tournament.endless
+    ? TAKING_OVER
+    : isLate
+      ? "Once you are admitted, what you submit is final."
+      : "You can change it until the start.";
   const state = html`
     <span role="status">
       ${entered && html`<${Badge} tone="good" icon=${isFrozen ? "lock" : "check"}>Submitted ${moment(entered.submitted_at)}<//>`}

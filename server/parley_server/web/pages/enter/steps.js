@@ -64,7 +64,9 @@ function AgentSteps({ wheel, tournament, me }) {
   const args = ["mcp", "--server", location.origin, "--name", me?.name ?? "NAME"];
   /** @param {string | false} token */
   const settings = (token) =>
-    JSON.stringify({ mcpServers: { parley: { command: "parley", args, env: token ? { PARLEY_TOKEN: token } : undefined } } });
+    JSON.stringify({
+      mcpServers: { parley: { command: "parley", args, env: token ? { PARLEY_TOKEN: token } : undefined } },
+    });
   const placeholder = tournament.settings.closed && "TOKEN";
   return html`
     <details class="more">

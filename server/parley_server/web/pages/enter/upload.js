@@ -25,8 +25,9 @@ export function UploadCard({ root, me, status, isLadder, onChange }) {
   const withdrawal = useAction(() =>
     request("DELETE", withQuery(`${root}/upload`, { name: me.name }), { token: me.token }).then(onChange),
   );
-  const deadline = isLadder ? TAKING_OVER :
-    status.status === "open" || !status.joined
+  const deadline = isLadder
+    ? TAKING_OVER
+    : status.status === "open" || !status.joined
       ? "The last version before your play begins counts."
       : "Your play has begun, so an upload that starts is final.";
   const hint = may_submit ? `${deadline}${prompted ? " It replaces your prompt." : ""}` : "It is frozen.";

@@ -17,10 +17,15 @@ export function VersionsCard({ tournament, status: { versions, may_submit } }) {
     const { trial, standing } = version;
     if (version === current) return { tone: "good", icon: "check", children: "Current" };
     if (standing) return { children: "Replaced" };
-    if (trial && trial.verdict !== "works") return { tone: "bad", icon: "cross", children: "Failed its trial" };
+    if (trial && trial.verdict !== "works")
+      return { tone: "bad", icon: "cross", children: "Failed its trial" };
     const isNext = version === newestFirst[0] && may_submit;
     return isNext
-      ? { tone: "info", icon: "clock", children: trial || version.kind === "prompt" ? "Next" : "In its trial" }
+      ? {
+          tone: "info",
+          icon: "clock",
+          children: trial || version.kind === "prompt" ? "Next" : "In its trial",
+        }
       : { children: "Never played" };
   }
   /** @type {import("../../components/table.js").Column<Upload>[]} */

@@ -75,7 +75,9 @@ function WithoutToken({ tournament, onSignIn }) {
   }
   /** @param {string} prompt */
   const submit = (prompt) =>
-    enter(() => request("PUT", `${root}/prompt`, { token, body: { name, prompt } }).then((reply) => reply.json()));
+    enter(() =>
+      request("PUT", `${root}/prompt`, { token, body: { name, prompt } }).then((reply) => reply.json()),
+    );
   const fields = html`
     <div class="stack" ref=${nameField}>
       <${Input} label="Choose a name" hint="Everyone sees it in the standings." maxlength="64" required

@@ -22,9 +22,9 @@ import {
   CONFIRM_END,
   DELETE,
   END,
+  EVERYONE,
   endLadder,
   MOVE_CLOSE,
-  EVERYONE,
   muteEveryone,
   PUBLISH,
   start,
@@ -56,7 +56,8 @@ function Running({ tournament, token }) {
   const [hasBegun, isOver] = [status !== "open", status === "finished"];
   /** @param {Record<string, string>} answers */
   function perform(answers) {
-    if (pending === MOVE_CLOSE) return desk.perform({ ...pending, body: { closes_at: withOffset(answers.closes_at) } });
+    if (pending === MOVE_CLOSE)
+      return desk.perform({ ...pending, body: { closes_at: withOffset(answers.closes_at) } });
     return pending === DELETE ? desk.deleteTournament() : pending && desk.perform(pending, answers);
   }
   return html`
@@ -96,7 +97,8 @@ function Running({ tournament, token }) {
     ${
       pending === VOID
         ? html`<${VoidDialog} desk=${desk} onClose=${() => desk.confirm(null)} />`
-        : pending && html`<${Confirm} control=${pending} onClose=${() => desk.confirm(null)} perform=${perform} />`
+        : pending &&
+          html`<${Confirm} control=${pending} onClose=${() => desk.confirm(null)} perform=${perform} />`
     }`;
 }
 
@@ -161,7 +163,8 @@ function Interventions({ desk: { tournament, confirm } }) {
     muteEveryone(tournament),
     isOpenLadder && MOVE_CLOSE,
     tournament.status !== "open" && VOID,
-    tournament.status !== "finished" && (isOpenLadder ? endLadder(tournament) : tournament.awaits_end ? CONFIRM_END : END),
+    tournament.status !== "finished" &&
+      (isOpenLadder ? endLadder(tournament) : tournament.awaits_end ? CONFIRM_END : END),
     tournament.is_private && PUBLISH,
     ["open", "finished"].includes(tournament.status) && DELETE,
   ];

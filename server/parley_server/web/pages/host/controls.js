@@ -119,7 +119,14 @@ export const MOVE_CLOSE = {
   question: "Move the close?",
   effect: "Sets when the ladder closes by itself. Until then you can move it again.",
   route: "close-at",
-  asks: [{ key: "closes_at", label: "Closes at", hint: "In this computer's time zone. Empty for no set time.", type: "datetime-local" }],
+  asks: [
+    {
+      key: "closes_at",
+      label: "Closes at",
+      hint: "In this computer's time zone. Empty for no set time.",
+      type: "datetime-local",
+    },
+  ],
 };
 
 /** @param {Tournament} tournament */
@@ -194,9 +201,14 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
         },
       ),
     isEditable &&
-      control("Rename", "rename", "They keep their token and their entry, and a file of tokens with the old name still works.", {
-        asks: [{ key: "to", label: "New name", maxlength: 64, required: true }],
-      }),
+      control(
+        "Rename",
+        "rename",
+        "They keep their token and their entry, and a file of tokens with the old name still works.",
+        {
+          asks: [{ key: "to", label: "New name", maxlength: 64, required: true }],
+        },
+      ),
     isEditable &&
       control(
         "Remove",

@@ -121,7 +121,8 @@ function Entry({ value: draft, onChange, catalog, token }) {
       <${Checkbox} label="Roster only" ...${bind("closed")}
         hint="Nobody can join without a token from you. Uploading a roster turns this on." />
       ${
-        !draft.closed && !draft.people &&
+        !draft.closed &&
+        !draft.people &&
         html`
           <div class="fields roomy">
             <${Input} label="Entry code" maxlength="200" hint="If set, strangers need it to sign up." ...${bind("entry_code")} />

@@ -43,7 +43,15 @@ export function RosterPreview({ desk: { root, token, send }, file, onClose }) {
     setCorrections([]);
     setRead({ options, preview: await post(withQuery(`${root}/roster/preview`, options), file, { token }) });
   });
-  const issue = useAction(() => send(withQuery(`${root}/roster`, { ...options, corrections: JSON.stringify(Object.fromEntries(corrections)) }), file).then(onClose));
+  const issue = useAction(() =>
+    send(
+      withQuery(`${root}/roster`, {
+        ...options,
+        corrections: JSON.stringify(Object.fromEntries(corrections)),
+      }),
+      file,
+    ).then(onClose),
+  );
   useEffect(() => void check.run(), []);
   const bind = binder(options, setOptions);
   // Tokens go only to the names on show, so changed options are checked first.
@@ -89,7 +97,8 @@ function Names({ preview: { rows, notices, new: added }, corrections, onChange }
     {
       heading: "Token",
       numeric: true,
-      cell: (name) => (added.includes(name) ? html`<${Badge} tone="info">New<//>` : html`<${Badge}>Has one<//>`),
+      cell: (name) =>
+        added.includes(name) ? html`<${Badge} tone="info">New<//>` : html`<${Badge}>Has one<//>`,
     },
   ];
   return html`
