@@ -14,7 +14,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 
 from parley_games.split import SPLIT
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.stats import margin
+from parley_protocol.helpers.stats import Spread, margin
 from parley_protocol.messages import Move, Result, Skip, Turn
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
@@ -189,18 +189,20 @@ class Event(RuleBasedStateMachine):
 
     def check_standings(self):
         for row in self.tournament.scoreboard.standings():
-            scores = [
-                score
-                for log in self.archive.values()
-                if log.number not in self.voided
-                and not set(log.deal.lineup) & set(self.tournament.state.disqualified)
-                for name, score in zip(log.deal.lineup, log.scores.values(), strict=True)
-                if name == row.name and score is not None
-            ]
+            by_lineup = {}
+            for log in self.archive.values():
+                lineup = log.deal.lineup
+                if log.number not in self.voided and not set(lineup) & set(self.tournament.state.disqualified):
+                    for name, score in zip(lineup, log.scores.values(), strict=True):
+                        if name == row.name and score is not None:
+                            by_lineup[lineup, log.number] = 1, score
+            scores = [score for _, score in by_lineup.values()]
             assert row.matches == len(scores)
             if len(scores) > 1:
+                is_ladder = self.tournament.rulebook.format.endless
+                expected = margin(stdev(scores) ** 2, len(scores)) if is_ladder else Spread(by_lineup).margin
                 assert row.plain_mean == pytest.approx(fmean(scores))
-                assert row.high - row.mean == pytest.approx(margin(stdev(scores) ** 2, len(scores)), abs=1e-9)
+                assert row.high - row.mean == pytest.approx(expected, abs=1e-9)
 
 
 TestEvent = Event.TestCase

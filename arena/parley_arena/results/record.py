@@ -20,6 +20,7 @@ from parley_arena.results.statistics import Comparison, Sampling, Scored, stage_
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
 from parley_protocol.helpers.files import write_whole
+from parley_protocol.helpers.stats import interval
 from parley_protocol.match import MatchState
 from parley_protocol.names import is_house
 from parley_protocol.narration import Narrator, retyped
@@ -156,6 +157,7 @@ class Results:
         self.lines = lines
         """Goes through the matches without keeping them."""
         self._scored = scored or (lambda: map(Scored.of, lines()))
+        self._versions = {row.name: row.version for row in header.tournament.standings}
         self.sampling = Sampling(header)
         self.possible: dict[bytes, Possible | None] = {}
         self.info = header.tournament
@@ -175,18 +177,20 @@ class Results:
     def scored(self) -> list[Scored]:
         return list(self._scored())
 
-    def counts(self, match: Scored) -> bool:
-        """As in the standings, a match with a disqualified entrant counts for nobody."""
-        return not any(name in self.info.disqualified for name in match.seats.values())
+    def counts(self, match: Scored, seat: str) -> bool:
+        """As in the standings: not with a disqualified entrant, nor if an earlier version of it played."""
+        is_latest = match.versions.get(seat) == self._versions.get(match.seats[seat])
+        return is_latest and not any(name in match.seats.values() for name in self.info.disqualified)
 
     @cached_property
     def counted(self) -> dict[str, list[tuple[Scored, float]]]:
         """By entrant, the scores behind its row of the standings."""
         stages = {row.name: stage_of(row) for row in self._stated_rows}
         counted: dict[str, list[tuple[Scored, float]]] = {name: [] for name in stages}
-        for match in filter(self.counts, self.scored):
+        for match in self.scored:
             for seat, name in match.seats.items():
-                if stages.get(name) == match.stage and (score := match.scores.get(seat)) is not None:
+                score = match.scores.get(seat)
+                if score is not None and stages.get(name) == match.stage and self.counts(match, seat):
                     counted[name].append((match, score))
         return counted
 
@@ -216,7 +220,8 @@ class Results:
         return ranked([self._with_own_interval(row) for row in self._stated_rows])
 
     def _with_own_interval(self, row: Standing) -> Standing:
-        low, high = rows.interval_of(row.mean, self.sampling.spread(self.counted[row.name]))
+        spread = self.sampling.spread(self.counted[row.name])
+        low, high = interval(row.mean, spread.margin if spread else None)
         return replace(row, low=low, high=high, tied_with_next=False)
 
     def comparisons(self) -> list[Comparison]:

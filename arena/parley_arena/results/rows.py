@@ -10,7 +10,7 @@ from msgspec.structs import asdict
 
 from parley_arena.results.behaviours import averaged, offers_by_round
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.stats import Spread
+from parley_protocol.helpers.stats import interval
 from parley_protocol.tournaments import Standing
 from parley_protocol.usage import UsageTally
 
@@ -101,7 +101,7 @@ def counted_games(results: "Results", name: str) -> list[Seated]:
     return [
         (match, seat)
         for match, seat in results.games_of(name)
-        if match.line.stage == 0 and match.scores.get(seat) is not None and results.counts(match.scored)
+        if match.line.stage == 0 and match.scores.get(seat) is not None and results.counts(match.scored, seat)
     ]
 
 
@@ -134,15 +134,10 @@ def concession_rows(results: "Results", name: str) -> list[Row]:
     return [{"name": name, "round": round, "offer": offer} for round, offer in enumerate(offers, 1)]
 
 
-def interval_of(mean: float | None, spread: Spread | None) -> tuple[float | None, float | None]:
-    margin = spread.margin if spread else None
-    return (None, None) if mean is None or margin is None else (mean - margin, mean + margin)
-
-
 def _summary(results: "Results", games: Sequence[Seated]) -> Row:
     scores, mean = [match.scores[seat] or 0 for match, seat in games], mean_score(games)
     spread = results.sampling.spread(zip((match.scored for match, _ in games), scores, strict=True))
-    low, high = interval_of(mean, spread)
+    low, high = interval(mean, spread.margin if spread else None)
     return {
         "mean": mean,
         "low": low,

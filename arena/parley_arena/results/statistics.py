@@ -20,26 +20,18 @@ _LEVEL, _POWER = 0.05, 0.8
 class Scored(NamedTuple):
     """As much of a finished match as statistics need, which takes no replay."""
 
-    number: int
     seats: Mapping[str, str]
     scores: Scores
     stage: int
     repeat: int
     is_spoiled: bool
     """The provider lost some side a turn, so the scores are not the strategies' alone."""
+    versions: Mapping[str, int] = {}
 
     @classmethod
     def of(cls, record: MatchRecord) -> "Scored":
-        number = record.id.rpartition(".")[2]
         is_spoiled = any(turn.fault == "provider" for turn in record.turns)
-        return cls(
-            int(number) if number.isdecimal() else 0,
-            record.seats,
-            record.scores or {},
-            record.stage,
-            record.repeat,
-            is_spoiled,
-        )
+        return cls(record.seats, record.scores or {}, record.stage, record.repeat, is_spoiled, record.versions)
 
 
 class Comparison(TypedDict):

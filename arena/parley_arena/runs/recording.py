@@ -38,7 +38,7 @@ def results_of(
         for log in sorted(map(decode_log, logs), key=_order_of(tournament.state)):
             seats = dict(zip(tournament.rulebook.seats, log.deal.lineup, strict=True))
             is_spoiled = any(play.fault == "provider" for play in log.plays)
-            yield Scored(log.number, seats, log.scores or {}, log.deal.stage, log.deal.repeat, is_spoiled)
+            yield Scored(seats, log.scores or {}, log.deal.stage, log.deal.repeat, is_spoiled)
 
     results = Results(header, lines, scored)
     if len(tournament.rulebook.seats) == 2 and not results.is_comparison:

@@ -59,6 +59,12 @@ def print_figures(table: tables.Table) -> None:
 def _figures(headings: Sequence[str], rows: list[list[str]], names: int, notes: list[str]) -> Table:
     """Where it is too wide, headings wrap and long names go underneath, so that no figure is broken."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for name, mark in sorted(_marks.items(), key=lambda marked: -len(marked[0])):
+        if any(name in text for text in (*headings, *(row[names] for row in rows))):
+            headings = [heading.replace(name, mark) for heading in headings]
+            for row in rows:
+                row[names] = row[names].replace(name, mark)
+            notes.append(f"{mark}\N{NO-BREAK SPACE}{name}")
     columns = list(zip(headings, *rows, strict=True))
     widths = [max(map(cell_len, column)) for column in columns]
     if sum(widths) + 3 * len(widths) > console.width:

@@ -60,6 +60,10 @@ def residual_margin(squares: float, samples: int, strata: int) -> float | None:
     return round(_t_quantile(samples - strata) * standard_error(squares, samples, strata), 12)
 
 
+def interval(mean: float | None, margin: float | None) -> tuple[float | None, float | None]:
+    return (None, None) if mean is None or margin is None else (mean - margin, mean + margin)
+
+
 def p_value(t: float, freedom: int) -> float:
     """The chance of a t as far from 0 as this, on either side."""
     if freedom > _MOST_FREEDOM_SUMMED:

@@ -2,16 +2,20 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from msgspec import Raw, Struct, field, json
 from msgspec.structs import replace
 
+from parley_protocol.helpers.stats import interval
+from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import HeadToHead, Standing
 from parley_protocol.usage import UsageTally, UsageTotal
 from parley_server.referee.matches.log import Lineup
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
+from parley_server.referee.standings.intervals import ByLineup, ByScenario, Sums
 from parley_server.referee.standings.meetings import PairResults
 from parley_server.referee.standings.ranking import matches_to_rank, ranked
 from parley_server.referee.standings.tally import Tally
@@ -30,6 +34,8 @@ class Cell(Struct, array_like=True, gc=False):
     tallies: list[Tally]
     lead: Tally = field(default_factory=Tally)
     """In the deals of two parties, the first seat's score less the second's."""
+    by_scenario: dict[int, Sums] = {}
+    """For each scenario of a set, by its place in the order of play."""
 
 
 _Key = tuple[int, Lineup]
@@ -49,13 +55,18 @@ class Scoreboard:
             PairResults(each, state, len(rulebook.seats) == 2) for each in (rulebook.format, ROUND_ROBIN)
         ]
         """By stage."""
+        # A ladder goes by the low end of the interval, which must therefore shrink as a bot plays on.
+        goes_by_samples = state.ranking.goes_by_samples and not rulebook.format.endless
+        self._scenarios = len(scenarios_in(state.settings.scenario))
+        kind = ByScenario if self._scenarios > 1 else ByLineup
+        self._samples = [kind() if goes_by_samples else None for _ in (MAIN, FINAL)]
         self._encoded: dict[_Key, Raw] = {}
         self._changed: dict[_Key, Cell] = {}
         for stored in stored_cells:
             cell = decode_cell(stored)
             self.cells[cell.stage, cell.lineup], self._encoded[cell.stage, cell.lineup] = cell, stored.copy()
             if self._counts(cell.lineup):
-                self._count(cell, cell.tallies, 1)
+                self._count_whole(cell, 1)
 
     @property
     def ranks_by_low(self) -> bool:
@@ -80,7 +91,7 @@ class Scoreboard:
         if ruled_on := before ^ self._disqualified:
             for cell in [cell for cell in self.cells.values() if not _is_without(ruled_on, cell.lineup)]:
                 if sign := self._counts(cell.lineup) - _is_without(before, cell.lineup):
-                    self._count(cell, cell.tallies, sign)
+                    self._count_whole(cell, sign)
             for pairs in self._pairs:
                 pairs.refresh()
 
@@ -97,7 +108,9 @@ class Scoreboard:
         at_fault = [play.seat for play in match.plays if play.fault]
         metered = [play for play in match.plays if play.usage]
         cell = self._changed[key] = self.cells[key]
-        tallies = []
+        counts, samples, tallies = self._counts(lineup), self._samples[stage], []
+        if counts and isinstance(samples, ByLineup):
+            samples.add(lineup, cell.tallies, -1)
         for seat, kept in zip(match.seats, cell.tallies, strict=True):
             tally = Tally.of_match(
                 match.scores[seat], match.ending == "deal", seat in match.forfeited, at_fault.count(seat)
@@ -106,21 +119,33 @@ class Scoreboard:
                 tally.usage = UsageTally.of(play for play in metered if play.seat == seat)
             kept.add(tally, sign)
             tallies.append(tally)
-        if self._counts(lineup):
+        if isinstance(samples, ByScenario):
+            scenario = match.deal.repeat % self._scenarios
+            before = cell.by_scenario.get(scenario) or [(0, 0)] * len(lineup)
+            cell.by_scenario[scenario] = [
+                (matches + sign * tally.matches, total + sign * tally.total)
+                for (matches, total), tally in zip(before, tallies, strict=True)
+            ]
+            samples.add(lineup, scenario, [(tally.matches, tally.total) for tally in tallies], sign * counts)
+        elif counts and samples:
+            samples.add(lineup, cell.tallies, 1)
+        if counts:
             self._count(cell, tallies, sign)
         if match.ending == "deal" and len(lineup) == 2 and self._state.ranking.allows_for_rulings:
             first, second = (match.scores[seat] or 0 for seat in match.seats)
             cell.lead.add(Tally.of_match(first - second, True, False, 0), sign)
 
     def standings(self, exact: bool = True) -> list[Standing]:
-        return [
-            row
-            for rows in self._main_rows_by_role(exact)
-            for row in ranked(
-                [self._in_final(row) if row.name in self._state.finalists else row for row in rows],
-                self.ranks_by_low,
-            )
-        ]
+        standings = []
+        for main in self._main_rows_by_role(exact):
+            rows = [self._in_final(row) if row.name in self._state.finalists else row for row in main]
+            standings += ranked(rows, self.ranks_by_low)
+            for upper, lower in pairwise(rows):
+                samples = self._samples[FINAL if upper.finalist else MAIN]
+                if upper.tied_with_next and isinstance(samples, ByScenario) and not upper.without_final_score:
+                    gap = (upper.mean or 0) - (lower.mean or 0)
+                    upper.tied_with_next = samples.are_tied(upper.name, lower.name, gap)
+        return standings
 
     def qualifiers(self) -> list[str]:
         """Who goes through to the final: the best of each role, with all who tie for the last place."""
@@ -176,6 +201,14 @@ class Scoreboard:
     def _counts(self, lineup: Lineup) -> bool:
         return not self._disqualified or _is_without(self._disqualified, lineup)
 
+    def _count_whole(self, cell: Cell, sign: int) -> None:
+        self._count(cell, cell.tallies, sign)
+        if isinstance(samples := self._samples[cell.stage], ByScenario):
+            for scenario, sums in cell.by_scenario.items():
+                samples.add(cell.lineup, scenario, sums, sign)
+        elif samples:
+            samples.add(cell.lineup, cell.tallies, sign)
+
     def _count(self, cell: Cell, tallies: Sequence[Tally], sign: int) -> None:
         if self._rulebook.format.endless:
             for player, tally in zip(cell.lineup, tallies, strict=True):
@@ -202,7 +235,9 @@ class Scoreboard:
     def _row(self, stage: int, name: str, role: str, corrections: Mapping[str, float]) -> Standing:
         played = self._state.version_in(name)
         player = player_key(name, played)
-        row = standing_of(name, role, self._total(stage, player), corrections.get(player, 0))
+        row = standing_of(name, role, total := self._total(stage, player), corrections.get(player, 0))
+        if samples := self._samples[stage]:
+            row.low, row.high = interval(row.mean, samples.margin(player, total))
         seat_means = {seat: self._by_seat[stage, player, seat].mean for seat in self._rulebook.seats}
         row.by_seat = {seat: mean for seat, mean in seat_means.items() if mean is not None}
         row.usage, row.version = self._usage(player), played.version if played else None
@@ -220,15 +255,16 @@ def _is_without(names: frozenset[str], players: Lineup) -> bool:
 
 def standing_of(name: str, role: str, total: Tally, correction: float = 0) -> Standing:
     """Not yet ranked."""
-    plain, margin = total.mean, total.margin
+    plain = total.mean
     mean = None if plain is None else plain + correction
+    low, high = interval(mean, total.margin)
     return Standing(
         rank=0,
         name=name,
         mean=mean,
         plain_mean=plain,
-        low=None if mean is None or margin is None else mean - margin,
-        high=None if mean is None or margin is None else mean + margin,
+        low=low,
+        high=high,
         matches=total.matches,
         deals=total.deals,
         forfeits=total.forfeits,
