@@ -25,6 +25,7 @@ COMMANDS = {
     "test": ("run:test", "Score one bot or prompt against set opponents"),
     "compare": ("run:compare", "Rank bots, prompts or models against the same opponents"),
     "inspect": ("inspect:inspect", "Read saved results, or one match"),
+    "report": ("report:report", "Write results as one HTML file, with figures and replays"),
     "replay": ("replay:replay", "Try new code in a seat of a saved match"),
     "rules": ("rules:rules", "Print a rule set"),
     "mediate": ("mediate:mediate", "Find a group's best compromise"),

@@ -192,7 +192,9 @@ class Event(RuleBasedStateMachine):
             by_lineup = {}
             for log in self.archive.values():
                 lineup = log.deal.lineup
-                if log.number not in self.voided and not set(lineup) & set(self.tournament.state.disqualified):
+                if log.number not in self.voided and not set(lineup) & set(
+                    self.tournament.state.disqualified
+                ):
                     for name, score in zip(lineup, log.scores.values(), strict=True):
                         if name == row.name and score is not None:
                             by_lineup[lineup, log.number] = 1, score

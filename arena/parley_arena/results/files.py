@@ -27,7 +27,8 @@ def load(source: str | PathLike[str]) -> Results:
     """The results in a folder from `--out`, an export, a saved run or a file of the Negotiation Challenge."""
     results = open_results(Path(source))
     lines = list(results.lines())
-    return Results(results.header, lambda: lines)
+    results.lines = lambda: lines
+    return results
 
 
 def open_results(source: Path) -> Results:

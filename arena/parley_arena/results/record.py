@@ -156,7 +156,7 @@ class Results:
         self.header = header
         self.lines = lines
         """Goes through the matches without keeping them."""
-        self._scored = scored or (lambda: map(Scored.of, lines()))
+        self._scored = scored or (lambda: map(Scored.of, self.lines()))
         self._versions = {row.name: row.version for row in header.tournament.standings}
         self.sampling = Sampling(header)
         self.possible: dict[bytes, Possible | None] = {}

@@ -31,7 +31,9 @@ class Scored(NamedTuple):
     @classmethod
     def of(cls, record: MatchRecord) -> "Scored":
         is_spoiled = any(turn.fault == "provider" for turn in record.turns)
-        return cls(record.seats, record.scores or {}, record.stage, record.repeat, is_spoiled, record.versions)
+        return cls(
+            record.seats, record.scores or {}, record.stage, record.repeat, is_spoiled, record.versions
+        )
 
 
 class Comparison(TypedDict):

@@ -54,7 +54,9 @@ class ByScenario:
         if not (first and second and min(len(first.residuals), len(second.residuals)) > 1):
             return True
         samples = first.residuals.keys() | second.residuals.keys()
-        squares = fsum((first.residuals.get(each, 0) - second.residuals.get(each, 0)) ** 2 for each in samples)
+        squares = fsum(
+            (first.residuals.get(each, 0) - second.residuals.get(each, 0)) ** 2 for each in samples
+        )
         return abs(gap) <= (residual_margin(squares, len(samples), 1) or 0)
 
     def _spread(self, player: str) -> Spread | None:
