@@ -32,9 +32,9 @@ def play_characters(gemini, monkeypatch):
 
 def _move(name, view):
     """Each asks for a share of the way from its reserve to its best deal."""
-    share = {"pushover": 0.2 - view.time, "hardliner": 0.8, "fair": 0.8 - 0.9 * view.time}[name]
+    share = {"pushover": 0.5 - 3 * view.time, "hardliner": 0.8, "fair": 0.8 - 0.8 * view.time}[name]
     wanted = view.reserve + max(share, 0) * (view.max_worth - view.reserve)
-    if view.offer and (name == "pushover" or view.offer_worth >= wanted):
+    if view.offer and (share <= 0 or view.offer_worth >= wanted):
         return {"action": "accept", "message": "Agreed."}
     # A few options of each issue make enough deals to choose among.
     choices = [each if len(view.issues) == 1 else each[::2] for each in view.issues.values()]

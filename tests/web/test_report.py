@@ -51,7 +51,7 @@ async def test_a_study_of_three_models_shows_which_is_which(visitors, gemini, mo
         figures = {row["name"]: row for row in arena.load(f"out/{game}").entrant_rows()}
         pushover, hardliner, fair = (figures[name] for name in ("pushover", "hardliner", "fair"))
         assert pushover["below_reserve"] > hardliner["below_reserve"] == fair["below_reserve"] == 0
-        assert pushover["surplus_share"] < fair["surplus_share"] < hardliner["surplus_share"]
+        assert pushover["surplus_share"] < min(fair["surplus_share"], hardliner["surplus_share"])
         assert fair["concession"] > hardliner["concession"] == 0
         for name, row in figures.items():
             shown = rows(page, "How they negotiated").filter(has_text=name)

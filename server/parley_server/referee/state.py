@@ -22,9 +22,11 @@ class Ranking(NamedTuple):
     """Ranks take a minimum of matches, ties reach the final, and a reinstated entrant loses no match."""
     allows_for_absence: bool
     """Means are corrected for the opponents met, and a ladder goes by the low end of the interval."""
+    goes_by_samples: bool
+    """An interval takes each scenario of a set as one sample, and otherwise allows for the lineups."""
 
 
-RANKINGS = {1: Ranking(False, False), 2: Ranking(True, False), 3: Ranking(True, True)}
+RANKINGS = {1: Ranking(False, False, False), 2: Ranking(True, False, False), 3: Ranking(True, True, True)}
 
 
 class HostedEntry(Struct, frozen=True, omit_defaults=True):

@@ -56,7 +56,7 @@ class Scoreboard:
         ]
         """By stage."""
         # A ladder goes by the low end of the interval, which must therefore shrink as a bot plays on.
-        goes_by_samples = state.ranking.allows_for_absence and not rulebook.format.endless
+        goes_by_samples = state.ranking.goes_by_samples and not rulebook.format.endless
         self._scenarios = len(scenarios_in(state.settings.scenario))
         kind = ByScenario if self._scenarios > 1 else ByLineup
         self._samples = [kind() if goes_by_samples else None for _ in (MAIN, FINAL)]
