@@ -97,7 +97,9 @@ async def test_a_finished_tournament_offers_a_report_with_no_notes(live, visitor
     await expect(rows(await opened(visitors, public), "Standings")).to_have_count(2)
     await parley(f"report t --server {live.url} -o {tmp_path}/fetched.html")
     assert (tmp_path / "fetched.html").read_bytes() == public.read_bytes()
-    (tmp_path / "t.jsonl").write_bytes((await read(live, "/api/tournaments/t/export?notes=1", HOST)).content)
+    (tmp_path / "t.jsonl").write_bytes(
+        (await live.http.get("/api/tournaments/t/export?notes=1", headers=HOST)).content
+    )
     await parley(f"report {tmp_path}/t.jsonl -o {tmp_path}/plain.html")
     await parley(f"report {tmp_path}/t.jsonl -o {tmp_path}/notes.html --notes")
     has_note = {path.stem: b"a private thought" in path.read_bytes() for path in tmp_path.glob("*.html")}
