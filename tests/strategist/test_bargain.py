@@ -11,7 +11,7 @@ from parley_bots.strategist.bargain.opponents import imagine
 from parley_bots.strategist.bargain.points import guess_points
 from parley_bots.strategist.bargain.record import Record
 from parley_bots.strategist.bargain.settings import Settings
-from parley_games.bargain import BARGAIN, GAME
+from parley_games.bargain import BARGAIN, GAME, PRICE
 from parley_protocol.bargain import accept, propose, reject
 from parley_protocol.match import MatchState
 from tests.bargain.support import after, flat, scenario_of, start, view_to_move
@@ -177,3 +177,17 @@ def test_it_plays_the_job_offer_through_the_referee():
     match = arena.play("strategist", "linear", game="job-offer", seed=1, raise_errors=True)
     assert match.ending == "deal"
     assert match.scores["A"] > match.to_dict()["scenario"]["reserve"]["A"]
+
+
+@pytest.mark.slow
+def test_in_price_it_never_takes_a_loss_and_gets_more_than_boulware_from_a_patient_opponent():
+    scenarios = [GAME.deal(PRICE.config, Random(seed)) for seed in range(12)]
+
+    def boulware(view, turn):
+        return classic.boulware(view)
+
+    own, usual = (
+        [played(each, bot, boulware, rounds=10).scores["A"] for each in scenarios]
+        for bot in (strategist, boulware)
+    )
+    assert min(own) >= 0 and sum(own) > 1.5 * sum(usual) > 0

@@ -30,6 +30,8 @@ class Opponents:
     """[opponent]: whose points it has."""
     thresholds: Floats
     """[turn, opponent]: the least share that it accepts."""
+    at_the_end: Floats | float
+    """[opponent], or one for all: what I get if all my offers fail."""
 
     def shares(self, deals: Indices) -> Floats:
         """[opponent, deal]"""
@@ -56,7 +58,15 @@ def imagine(record: Record, turns: Indices, settings: Settings, chance: np.rando
     gives_in = chance.random(count) < (settings.gives_in_as_b if view.seat == "A" else settings.gives_in_as_a)
     last_resort = np.where(gives_in, chance.uniform(0, _MOST_RESERVE, count), 1)
     thresholds[-1] = np.minimum(thresholds[-1], last_resort)
-    return Opponents(points, guesses, (thresholds - _ROUNDING).astype(np.float32))
+    return Opponents(points, guesses, (thresholds - _ROUNDING).astype(np.float32), _at_the_end(record))
+
+
+def _at_the_end(record: Record) -> float:
+    """As B I may still take their last, which may be like their latest."""
+    view, latest = record.view, record.received.deals[-3:]
+    if view.seat == "A" or not len(latest):
+        return view.reserve * view.discount
+    return float(np.maximum(worths(record.my_points, latest), view.reserve).mean()) * view.discount
 
 
 def _scheduled(turns: Indices, rounds: int, floors: Floats = _FLOORS, patience: Floats = _PATIENCE) -> Floats:

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from parley_bots.bargaining import is_haggle
+from parley_bots.strategist.bargain.hagglers import imagine_hagglers
 from parley_bots.strategist.bargain.opponents import Opponents, imagine
 from parley_bots.strategist.bargain.record import Record, distinct, worths
 from parley_bots.strategist.bargain.settings import Settings
@@ -35,14 +37,17 @@ class Plan(NamedTuple):
 def plan(record: Record, settings: Settings, chance: np.random.Generator) -> Plan:
     """Only for a proposal that can be answered, and where some deal is as good as my reserve."""
     view, turns = record.view, _their_turns(record.view)
-    opponents = imagine(record, turns, settings, chance)
-    deals = _deals_to_weigh(record, opponents, chance)
+    if is_haggle(view):
+        opponents, deals = imagine_hagglers(record, turns, settings, chance), _prices_to_weigh(record)
+    else:
+        opponents = imagine(record, turns, settings, chance)
+        deals = _deals_to_weigh(record, opponents, chance)
     mine, theirs = worths(record.my_points, deals), opponents.shares(deals)
     accepts = (theirs >= opponents.thresholds[..., None]).astype(np.float32)
     discounts = view.discount ** (turns // 2 / view.rounds)
     prizes = discounts[:, None] * mine
 
-    later = _if_refused(accepts, prizes, discounts * view.reserve, _at_the_end(record))
+    later = _if_refused(accepts, prizes, discounts * view.reserve, opponents.at_the_end)
     # A series fixed now ignores what their next offers will reveal, and so undervalues waiting.
     learning = settings.hope * sqrt(1 - view.round / view.rounds)
     later += learning * np.maximum(_if_known(accepts[1:], prizes[1:]) - later, 0)
@@ -56,7 +61,7 @@ def plan(record: Record, settings: Settings, chance: np.random.Generator) -> Pla
     return Plan(record.deal(deals[best]), share, taken, float(later.mean() + gains[best]))
 
 
-def _if_refused(accepts: Floats, prizes: Floats, reserves: Floats, at_the_end: float) -> Floats:
+def _if_refused(accepts: Floats, prizes: Floats, reserves: Floats, at_the_end: Floats | float) -> Floats:
     """[opponent]: what I get from each once it has refused the first offer of a good series.
 
     `accepts` is [turn, opponent, deal] and `prizes` [turn, deal]. Each pass chooses the offers from the last
@@ -90,19 +95,18 @@ def _gains(accepts: Floats, prizes: Floats, later: Floats, present: Floats) -> F
     return gains
 
 
-def _at_the_end(record: Record) -> float:
-    """What I get if all my offers fail. As B I may still take their last, which may be like their latest."""
-    view, latest = record.view, record.received.deals[-3:]
-    if view.seat == "A" or not len(latest):
-        return view.reserve * view.discount
-    return float(np.maximum(worths(record.my_points, latest), view.reserve).mean()) * view.discount
-
-
 def _their_turns(view: BargainView) -> Indices:
     """The replies to plan for: the next, the last few, and some between, which a discount may favour."""
     turns = np.arange(len(view.history) + 1, 2 * view.rounds, 2)
     earlier = turns[:-_LAST_TURNS]
     return np.concatenate([earlier[:: len(earlier) // _TURNS_BETWEEN + 1], turns[-_LAST_TURNS:]])
+
+
+def _prices_to_weigh(record: Record) -> Indices:
+    """[deal, issue]: those as good as my reserve, from my best down; an even sample if they are many."""
+    (mine,) = record.my_points
+    passable = (-mine).argsort()[: (mine >= record.view.reserve).sum()]
+    return passable[:: len(passable) // _DEAL_DRAWS + 1, None]
 
 
 def _deals_to_weigh(record: Record, opponents: Opponents, chance: np.random.Generator) -> Indices:

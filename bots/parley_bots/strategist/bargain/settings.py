@@ -28,3 +28,8 @@ class Settings(NamedTuple):
     """The spread of a threshold from turn to turn."""
     goodwill: float = 0.003
     """What it is worth, as a share, to show them an offer that they like."""
+    room: float = 0.25
+    """In a haggle, how far past my own limit an opponent's usually lies, as a share."""
+    room_spread: float = 0.25
+    haggling_error: float = 0.02
+    """How far its offers and its threshold may lie from its schedule."""
