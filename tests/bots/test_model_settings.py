@@ -4,9 +4,11 @@ import json
 
 import pytest
 
+import parley_arena as arena
 from parley_arena.entrants.models import ModelOptions
 from parley_bots.llm import CutOff, ModelSettings, ModelUnusable
 from parley_protocol.errors import Refusal
+from parley_sdk import LostTurn
 from tests.bots.test_prompted import a_turn
 from tests.bots.test_provider_replies import (  # noqa: F401
     ACCEPT,
@@ -164,3 +166,21 @@ async def test_the_providers_own_cost_comes_before_the_price(bot_on, gemini, rep
     turn, bot = a_turn(), bot_on("openrouter", price=price)
     await bot.move(OFFERED, turn)
     assert (turn.usage.cost, turn.usage.cached_tokens, bot.model.usage.total_cost) == (cost, 90, cost)
+
+
+async def test_an_answer_that_loses_the_turn_is_recorded_too(bot_on, gemini):
+    gemini.script += ["No.", out_of_tokens("Let me th")]
+    turn = a_turn()
+    with pytest.raises(LostTurn):
+        await bot_on("ollama").move(OFFERED, turn)
+    assert (turn.completion, turn.usage.model_version) == ("Let me th", "m:8b")
+
+
+@pytest.mark.slow
+def test_a_run_records_the_raw_answer_the_version_and_the_settings(gemini):
+    gemini.script.append(raw := 'Fine.\n{"action": "walk_away"} ')
+    match = arena.play("baseline@model=m,top_p=.5,seed=3", "linear", game="price")
+    (turn,) = match.line.turns
+    assert (turn.completion, turn.usage.model, turn.usage.model_version) == (raw, "m", "gemini-stand-in-001")
+    assert {"top_p": 0.5, "seed": 3}.items() <= gemini.requests[0].body["generation_config"].items()
+    assert "Fine." not in json.dumps(match.to_dict())

@@ -80,9 +80,6 @@ class Usage(Struct):
         """None unless every reply has one, since a part would pass for the whole."""
         return None if self.unpriced else round(self.amount, 9)
 
-    def cost(self, price: Price) -> float | None:
-        return self.total_cost
-
 
 class Provider(Protocol):
     async def send(self, question: Question) -> Reply:

@@ -86,6 +86,7 @@ class PromptedBot:
             raise LostTurn(f"the model gave no usable move: {'; then '.join(dict.fromkeys(problems))}")
         finally:
             turn.usage = self._usage(spent, repairs, unusable, reply)
+            turn.completion = reply.text if reply else None
 
     def _usage(self, spent: Usage, repairs: int, unusable: int, last: Reply | None) -> MoveUsage:
         return MoveUsage(

@@ -13,6 +13,7 @@ export const ruleHints = {
   max_options: "The most options of a drawn issue.",
   max_reserve: "From 0 to 1: the most that no deal is worth in a drawn scenario.",
   min_discount: "Up to 1: the lowest drawn discount. At 1, waiting costs nothing.",
+  open_points: "Each side sees the other’s points, but not what no deal is worth to it.",
   case: null,
   fixed: null,
 };

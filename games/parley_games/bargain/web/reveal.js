@@ -1,6 +1,7 @@
 /** What was secret during play, and what the two seats could have reached. */
 
 import { Card, classes, html, Legend, Marker, Plot, tint } from "/static/kit.js";
+import { ranges, span } from "./ranges.js";
 import { figure, inWords, roleOf, SEATS } from "./rules.js";
 
 /** @import { BargainMatch, Deal, Pair, Scenario, Seat, Setup } from "./rules.js" */
@@ -10,7 +11,8 @@ import { figure, inWords, roleOf, SEATS } from "./rules.js";
  * @typedef {{deal: Deal, points: Pair}} Valued
  * @typedef {{turn: number, seat: Seat, points: Pair}} Offer
  * @typedef {{frontier: Pair[], exact: boolean, reserve: Pair, nash: Valued | null, kalai: Valued | null,
- *   deal: Valued | null, pareto_optimal: boolean | null, offers: Offer[]}} Analysis
+ *   deal: Valued | null, pareto_optimal: boolean | null, offers: Offer[], welfare: number | null,
+ *   max_welfare: number}} Analysis
  */
 
 const MOST_DOTS = 80;
@@ -29,44 +31,55 @@ export const Reveal = ({ match, scenario, analysis }) => html`
 export const ScenarioView = ({ scenario }) =>
   html`<${PointSheet} setup=${{ roles: {}, ...scenario }} scenario=${scenario} />`;
 
+/** @type {(setup: Pick<Setup, "roles">, title: string) => unknown} */
+const heading = (setup, title) => html`
+  <thead>
+    <tr>
+      <th scope="col"><bdi>${title}</bdi></th>
+      ${SEATS.map((seat, index) => html`<th scope="col" class=${tint(index)}><bdi>${roleOf(setup, seat)}</bdi></th>`)}
+    </tr>
+  </thead>`;
+
+/** @param {(seat: Seat) => number[]} values One for a seat, or the two ends of a range. */
+const pair = (values) =>
+  SEATS.map((seat, index) => html`<td class=${tint(index)}>${values(seat).map(figure).join(" to ")}</td>`);
+
+/** @param {{setup: Pick<Setup, "issues" | "roles">, points: Scenario["points"], agreed?: Deal}} props */
+export const IssueTables = ({ setup, points, agreed }) =>
+  Object.entries(setup.issues).map(([issue, options]) => {
+    const chosen = agreed?.[issue] ?? "";
+    const stretches = ranges(options, ...SEATS.map((seat) => points[seat][issue])).flatMap((stretch) =>
+      stretch.length > 1 && stretch.includes(chosen) ? [stretch, [chosen]] : [stretch],
+    );
+    return html`
+      <table aria-label=${issue}>
+        ${heading(setup, issue)}
+        <tbody>
+          ${stretches.map((stretch) => {
+            const ends = stretch.filter((_, index) => index === 0 || index === stretch.length - 1);
+            const isAgreed = ends.length === 1 && ends[0] === chosen;
+            return html`
+              <tr class=${classes(isAgreed && "agreed")}>
+                <th scope="row"><bdi>${span(stretch)}</bdi>${isAgreed && html` <small>agreed</small>`}</th>
+                ${pair((seat) => ends.map((option) => points[seat][issue][option]))}
+              </tr>`;
+          })}
+        </tbody>
+      </table>`;
+  });
+
 /** @param {{setup: Setup, scenario: Scenario, agreed?: Deal}} props */
 function PointSheet({ setup, scenario, agreed }) {
   const { points, reserve, discount, briefs } = scenario;
-  /** @param {(seat: Seat) => number} value */
-  const pair = (value) =>
-    SEATS.map((seat, index) => html`<td class=${tint(index)}>${figure(value(seat))}</td>`);
-  /** @param {string} title */
-  const heading = (title) => html`
-    <thead>
-      <tr>
-        <th scope="col"><bdi>${title}</bdi></th>
-        ${SEATS.map((seat, index) => html`<th scope="col" class=${tint(index)}><bdi>${roleOf(setup, seat)}</bdi></th>`)}
-      </tr>
-    </thead>`;
   return html`
     <${Card} title="The secret points" hint=${scenario.name && `From the scenario ${scenario.name}.`}>
       <div class="bargain-sheet">
-        ${Object.entries(setup.issues).map(
-          ([issue, options]) => html`
-            <table aria-label=${issue}>
-              ${heading(issue)}
-              <tbody>
-                ${options.map((option) => {
-                  const isAgreed = agreed?.[issue] === option;
-                  return html`
-                    <tr class=${classes(isAgreed && "agreed")}>
-                      <th scope="row"><bdi>${option}</bdi>${isAgreed && html` <small>agreed</small>`}</th>
-                      ${pair((seat) => points[seat][issue][option])}
-                    </tr>`;
-                })}
-              </tbody>
-            </table>`,
-        )}
+        <${IssueTables} setup=${setup} points=${points} agreed=${agreed} />
         <table aria-label="Alternatives">
-          ${heading("Alternatives")}
+          ${heading(setup, "Alternatives")}
           <tbody>
-            <tr><th scope="row">No deal</th>${pair((seat) => reserve[seat])}</tr>
-            ${SEATS.some((seat) => discount[seat] < 1) && html`<tr><th scope="row">Discount</th>${pair((seat) => discount[seat])}</tr>`}
+            <tr><th scope="row">No deal</th>${pair((seat) => [reserve[seat]])}</tr>
+            ${SEATS.some((seat) => discount[seat] < 1) && html`<tr><th scope="row">Discount</th>${pair((seat) => [discount[seat]])}</tr>`}
           </tbody>
         </table>
       </div>
@@ -152,11 +165,12 @@ function sample(path) {
 }
 
 /** @type {(match: BargainMatch, analysis: Analysis) => string} */
-function verdict({ ending }, { pareto_optimal, nash, exact }) {
+function verdict({ ending }, { pareto_optimal, nash, exact, welfare, max_welfare }) {
   if (!nash && exact) return "No deal was as good for both sides as walking away.";
   if (!ending || pareto_optimal === null)
     return "On the frontier, neither side can gain unless the other loses.";
-  return pareto_optimal
-    ? "The deal is on the frontier: nothing was left on the table."
+  const place = pareto_optimal
+    ? "The deal is on the frontier: neither side could have gained unless the other lost."
     : "The deal is inside the frontier: one side could have gained at no cost to the other.";
+  return `${place} Left on the table: ${figure(max_welfare - (welfare ?? max_welfare))} of the best joint score, ${figure(max_welfare)}.`;
 }

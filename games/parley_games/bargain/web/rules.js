@@ -14,7 +14,7 @@
  * @typedef {import("/static/lib/types.js").Match<Setup, Entry, Scenario>} BargainMatch
  * @typedef {{seat: Seat, issues: Issues, points: Points, reserve: number, discount: number, round: number,
  *   rounds: number, offer: Deal | null, history: Entry[], roles: Setup["roles"], brief: string,
- *   messages: boolean}} View
+ *   messages: boolean, their_points?: Points}} View
  */
 
 /** @type {Seat[]} */

@@ -153,6 +153,6 @@ function verdict({ ending }, { pareto_optimal }) {
   if (!ending || pareto_optimal === null)
     return "On the frontier, neither seat can gain unless the other loses.";
   return pareto_optimal
-    ? "The deal is on the frontier: nothing was left on the table."
+    ? "The deal is on the frontier: neither seat could have gained unless the other lost."
     : "The deal is inside the frontier: one seat could have gained at no cost to the other.";
 }
