@@ -184,3 +184,16 @@ def test_a_run_records_the_raw_answer_the_version_and_the_settings(gemini):
     assert (turn.completion, turn.usage.model, turn.usage.model_version) == (raw, "m", "gemini-stand-in-001")
     assert {"top_p": 0.5, "seed": 3}.items() <= gemini.requests[0].body["generation_config"].items()
     assert "Fine." not in json.dumps(match.to_dict())
+
+
+async def test_a_turn_with_no_reply_is_free_only_beside_turns_that_have_a_cost(bot_on, gemini):
+    gemini.answer = lambda asked: failure(401, 401)
+    bot, turns = bot_on("openrouter"), [a_turn() for _ in range(3)]
+    with pytest.raises(ModelUnusable):
+        await bot.move(OFFERED, turns[0])
+    assert bot.model.usage.total_cost is None
+    gemini.script.append(completion({"content": ACCEPT}, cost=0.5))
+    await bot.move(OFFERED, turns[1])
+    with pytest.raises(ModelUnusable):
+        await bot.move(OFFERED, turns[2])
+    assert [turn.usage.cost for turn in turns] == [None, 0.5, 0]

@@ -121,7 +121,7 @@ class ModelOptions:
     @property
     def cost(self) -> float | None:
         """Of all the calls so far. None unless every one of them has a price."""
-        return usage.total_cost if (usage := self.usage) and usage.calls else None
+        return usage.total_cost if (usage := self.usage) else None
 
     def prompted(self, source: str, settings: Mapping[str, str], config: Any) -> PromptedBot:
         """The bot for a prompt's SPEC. `config` is that of the matches to come, if it is known."""

@@ -77,8 +77,8 @@ class Usage(Struct):
 
     @property
     def total_cost(self) -> float | None:
-        """None unless every reply has one, since a part would pass for the whole."""
-        return None if self.unpriced else round(self.amount, 9)
+        """None with no replies, and unless every reply has one, since a part would pass for the whole."""
+        return None if self.unpriced or not (self.input_tokens or self.unmetered) else round(self.amount, 9)
 
 
 class Provider(Protocol):

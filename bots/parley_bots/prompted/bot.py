@@ -89,6 +89,9 @@ class PromptedBot:
             turn.completion = reply.text if reply else None
 
     def _usage(self, spent: Usage, repairs: int, unusable: int, last: Reply | None) -> MoveUsage:
+        # A turn with no reply must not make the sum of the others' costs unknown.
+        has_costs = self.model.settings.price or self.model.usage.total_cost is not None
+        is_free = has_costs and not (spent.amount or spent.unpriced)
         return MoveUsage(
             model=self.model.settings.model[:MODEL_NAME_LENGTH],
             calls=spent.calls,
@@ -98,8 +101,7 @@ class PromptedBot:
             ms=spent.ms,
             repairs=repairs,
             unusable=unusable,
-            # A turn with no reply cost nothing, but only among others that have a cost.
-            cost=spent.total_cost if last or self.model.settings.price or self.model.usage.amount else None,
+            cost=0 if is_free else spent.total_cost,
             cached_tokens=spent.cached_tokens,
             model_version=last.model_version[:MODEL_NAME_LENGTH] if last else "",
         )
