@@ -14,12 +14,8 @@ def bot(view):
 """
 
 
-@pytest.mark.parametrize(
-    ("flags", "owners", "pids"), [((), {"ada", "bo"}, 2), (("--in-process",), {"ada", "bo"}, 1)]
-)
-def test_each_file_has_its_own_process_and_its_prints_stay_out_of_the_json(
-    processes, tmp_path, flags, owners, pids
-):
+@pytest.mark.parametrize(("flags", "pids"), [(("--jobs", 1), 2), (("--jobs", 2), 1), (("--in-process",), 1)])
+def test_each_file_has_its_own_helpers_and_its_prints_stay_out_of_the_json(processes, tmp_path, flags, pids):
     for owner in ("ada", "bo"):
         write(tmp_path / owner, {"bot.py": TELLING, "helpers.py": f"OWNER = {owner!r}"})
     done = processes.run("run", "ada/bot.py", "bo/bot.py", "--json", *flags)
@@ -28,7 +24,7 @@ def test_each_file_has_its_own_process_and_its_prints_stay_out_of_the_json(
         for moves in json.loads(done.stdout)["moves"].values()
         for move in moves
     }
-    assert {owner for owner, _ in said} == owners
+    assert {owner for owner, _ in said} == {"ada", "bo"}
     assert len({pid for _, pid in said}) == pids
     assert done.stderr.count("loaded") == 2
 

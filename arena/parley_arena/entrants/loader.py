@@ -121,7 +121,7 @@ class Loader(ExitStack):
         spec = Spec.parse(given) if isinstance(given, str) else None
         if spec and spec.is_handed_in:
             return self._unpack(_whole(spec), self.names.take(name or spec.name), spec)
-        is_own = spec and spec.is_code
+        is_own = spec and (spec.is_code or spec.is_plugin)
         if spec and is_own and (spec.needs_a_process or not self._options.in_process):
             return self._in_child(str(given), self.names.take(name or spec.name))
         return self.load_here(given, name)

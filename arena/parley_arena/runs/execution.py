@@ -4,8 +4,9 @@ import asyncio
 import dataclasses
 import logging
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, contextmanager
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +14,11 @@ from msgspec.structs import replace
 
 from parley_arena.entrants.entrant import Entrant, running
 from parley_arena.entrants.loader import Loader
-from parley_arena.entrants.luck import derived_seed, globals_restored, reseed
+from parley_arena.entrants.luck import derived_seed, globals_restored
 from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.hosting.process import allow_many_open_files, run_async
 from parley_arena.results.record import Results
+from parley_arena.runs.batches.dispatch import Dispatcher, can_be_batched, has_children
 from parley_arena.runs.field import Field, load_field, with_roles
 from parley_arena.runs.local_referee import LocalReferee
 from parley_arena.runs.outputs import Outputs
@@ -85,18 +87,32 @@ def loaded(plan: Plan, game: PlannedGame, command: Command | None = None) -> Ite
     )
     warn, echo = (command.warn, command.echo) if command else (logger.warning, None)
     own_folders = command.outputs.folders if command else ()
-    if plan.processes.in_process and game.settings.seed is not None:
-        reseed(b"%d" % game.settings.seed)
-    with Loader(rulebook, plan.models, plan.processes, warn, echo, own_folders, given) as loader:
+    seed = game.settings.seed
+    with Loader(rulebook, plan.models, plan.processes, warn, echo, own_folders, given, seed) as loader:
         yield load_field(plan, game, rulebook, loader)
 
 
 def _is_sync(field: Field) -> bool:
+    return all(each.is_sync for each in (*field.entrants, *_house_bots(field)))
+
+
+def _house_bots(field: Field) -> list[Entrant]:
     bots = Plugins().bots
-    house = {*field.house.values(), *field.settings.house} & set(bots.names())
-    return all(
-        each.is_sync for each in (*field.entrants, *(Entrant(name, bots.load(name)) for name in house))
-    )
+    names = {*field.house.values(), *field.settings.house} & set(bots.names())
+    return [Entrant(name, bots.load(name)) for name in names]
+
+
+def _plays_in_batches(plan: Plan, field: Field, command: Command | None) -> bool:
+    """Pages need moves as they are made, and with one job each of the user's files has its own process."""
+    is_possible = all(map(can_be_batched, (*field.entrants, *_house_bots(field))))
+    is_possible &= not (plan.processes.python or (command and command.is_watched))
+    if plan.executor and not is_possible:
+        raise Refusal(
+            "bad_setting",
+            "workers play only sync bots in Python. Prompts, handed-in entries, JavaScript, "
+            "--python and --watch need this machine",
+        )
+    return is_possible and bool(plan.executor or (plan.jobs or 1) > 1 or not has_children(field))
 
 
 async def _play_all(
@@ -108,7 +124,7 @@ async def _play_all(
             name: await _prepare(plan, field, progress, command, stack) for name, field in fields.items()
         }
         pages = await stack.enter_async_context(_pages()) if command and command.is_watched else None
-        for name, (field, local) in ready.items():
+        for name, (field, local, batches) in ready.items():
             local.tournament.carry_on_from(progress.moves_of(name))
             if command and pages:
                 command.warn(f"Watch at {await pages.show(local)}")
@@ -126,12 +142,18 @@ async def _play_all(
 
             began, retries, stopped = time.monotonic(), _retries(plan), None
             try:
-                await local.play(after_step, _matches_at_once(plan, field))
+                if batches:
+                    await batches.play(local, field, progress.moves_of(name), after_step)
+                if local.is_on():
+                    # After batches, the entrants' own processes start only if a match was left for them.
+                    late = field.entrants if batches else []
+                    await stack.enter_async_context(running(late, field.settings, field.rulebook))
+                    await local.play(after_step, _matches_at_once(plan, field))
             except (StopPlaying, asyncio.CancelledError) as stop:
                 if not command:
                     raise
                 stopped = f"a bot stopped the run: {stop}" if isinstance(stop, StopPlaying) else INTERRUPTED
-            run = _local_run(field, stopped, time.monotonic() - began, _retries(plan) - retries)
+            run = _local_run(field, batches, stopped, time.monotonic() - began, _retries(plan) - retries)
             results[name] = results_of(local.tournament, local.logs, run, field.entrants)
             if stopped:
                 break
@@ -140,8 +162,9 @@ async def _play_all(
 
 async def _prepare(
     plan: Plan, field: Field, progress: Progress, command: Command | None, stack: AsyncExitStack
-) -> tuple[Field, LocalReferee]:
-    """Start the entrants' processes, and enter those that can play."""
+) -> tuple[Field, LocalReferee, Dispatcher | None]:
+    """Load the entrants where they will play, and enter those that can."""
+    warn = command.warn if command else logger.warning
     settings = (
         field.settings if field.settings.seed is not None else replace(field.settings, seed=progress.seed)
     )
@@ -151,20 +174,27 @@ async def _prepare(
         settings = replace(settings, pace_seconds=0)
     secret = progress.secret or _secret(settings.seed, field.entrants)
     state = replace(new_state(settings, "tournament", Plugins(), secret, time.time()), secret=secret)
-    entrants = [_with_own_seed(each, secret) for each in field.entrants]
-    started, left_out = await stack.enter_async_context(
-        running(entrants, settings, field.rulebook, state.repeats_scenarios)
-    )
+    batches, started, left_out = None, None, dict[str, str]()
+    if _plays_in_batches(plan, field, command):
+        batches = stack.enter_context(closing(Dispatcher(plan, state, command is not None, warn)))
+        started = await batches.load(field)
+    if started is None:
+        entrants = [_with_own_seed(each, secret) for each in field.entrants]
+        batches, (started, left_out) = (
+            None,
+            await stack.enter_async_context(
+                running(entrants, settings, field.rulebook, state.repeats_scenarios)
+            ),
+        )
     if left_out and settings.format in (COMPARISON, ONE_MATCH):
         name, cause = next(iter(left_out.items()))
         raise Refusal("bad_file", f"{name} can't play: {cause}")
     field.loader.left_out |= left_out
     for name, cause in field.loader.left_out.items():
-        (command.warn if command else logger.warning)(f"Left out: {name}: {cause}")
+        warn(f"Left out: {name}: {cause}")
     field = with_roles(dataclasses.replace(field, settings=settings, entrants=started))
-    return field, LocalReferee(
-        state, field.entrants, is_timed=command is not None, raise_errors=plan.raise_errors
-    )
+    local = LocalReferee(state, field.entrants, is_timed=command is not None, raise_errors=plan.raise_errors)
+    return field, local, batches
 
 
 def _secret(seed: int | None, entrants: Iterable[Entrant]) -> str:
@@ -194,10 +224,12 @@ def _retries(plan: Plan) -> int:
     return usage.retries if (usage := plan.models.usage) else 0
 
 
-def _local_run(field: Field, stopped: str | None, elapsed: float, retries: int) -> LocalRun:
+def _local_run(
+    field: Field, batches: Dispatcher | None, stopped: str | None, elapsed: float, retries: int
+) -> LocalRun:
     return LocalRun(
         entrants={
-            clean_name(each.name): replace(each.origin, lost_turns=_lost_turns(each))
+            clean_name(each.name): replace(each.origin, lost_turns=_lost_turns(each, batches))
             for each in field.entrants
         },
         left_out=field.loader.left_out,
@@ -208,8 +240,13 @@ def _local_run(field: Field, stopped: str | None, elapsed: float, retries: int) 
     )
 
 
-def _lost_turns(entrant: Entrant) -> str | None:
-    losses = entrant.bot.failures.losses.most_common(3) if isinstance(entrant.bot, InChild) else []
+def _lost_turns(entrant: Entrant, batches: Dispatcher | None) -> str | None:
+    if not isinstance(entrant.bot, InChild):
+        return None
+    counts = entrant.bot.failures.losses + (
+        batches.losses[clean_name(entrant.name)] if batches else Counter()
+    )
+    losses = sorted(counts.items(), key=lambda loss: (-loss[1], loss[0]))[:3]
     return "; ".join(f"{cause} ({turns:,} turn{'s' * (turns > 1)})" for cause, turns in losses) or None
 
 

@@ -67,7 +67,7 @@ def with_roles(field: Field) -> Field:
     # A house bot reads no messages, so it can't tell models apart by what they say.
     meet_each_other = role in left and len(_models_of(subjects)) > 1
     if not (opponents or meet_each_other):
-        usual = field.loader.load(field.house.get(opposing) or _ANY_GAME_OPPONENT)
+        usual = field.loader.load_here(field.house.get(opposing) or _ANY_GAME_OPPONENT)
         opponents = [_as(usual, opposing)]
     for opponent in opponents or subjects:
         rest = list(left)

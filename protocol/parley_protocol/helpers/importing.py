@@ -3,17 +3,17 @@
 import ast
 import importlib.util
 import os
-import site
 import sys
 import zlib
 from collections.abc import Iterator
+from functools import cache
 from itertools import takewhile
 from pathlib import Path
 from types import ModuleType
 
 from parley_protocol.errors import Refusal
 
-_PARLEY = {f"parley_{part}" for part in ("protocol", "games", "sdk", "bots", "server", "arena", "cli")}
+_SHARED = {f"parley_{part}" for part in ("protocol", "games", "sdk", "bots", "server", "arena", "cli")}
 
 _imported_in_functions: dict[str, Path] = {}
 """Modules that some file may import at any moment, so that no other can be given their name."""
@@ -22,13 +22,13 @@ _imported_in_functions: dict[str, Path] = {}
 class OwnImports:
     """What one bot imports inside this context is its own, as if it had the process to itself.
 
-    So are its search path and its working folder. Only installed packages are shared.
+    So are its search path, its working folder and `__main__`. Only installed packages are shared.
     """
 
     def __init__(self) -> None:
         self._modules: dict[str, ModuleType] = {}
         self._in_functions: dict[str, Path] = {}
-        self._path = list(sys.path)
+        self._path, self._main = list(sys.path), ModuleType("__main__")
         self._folder = self._usual_folder = os.getcwd()  # noqa: PTH109 (this runs for every move)
 
     def __enter__(self) -> None:
@@ -36,6 +36,7 @@ class OwnImports:
         self._others = _imported_in_functions, sys.path, len(sys.modules), next(reversed(sys.modules))
         _imported_in_functions, sys.path = self._in_functions, self._path
         sys.modules.update(self._modules)
+        self._swap_main()
         if self._folder != self._usual_folder:
             os.chdir(self._folder)
 
@@ -43,6 +44,7 @@ class OwnImports:
         global _imported_in_functions
         self._path, self._folder = sys.path, os.getcwd()  # noqa: PTH109
         _imported_in_functions, sys.path, count, last = self._others
+        self._swap_main()
         if len(sys.modules) != count + len(self._modules):
             added = takewhile(last.__ne__, reversed(list(sys.modules)))
             self._modules = {name: sys.modules[name] for name in added if _is_own(name)}
@@ -51,14 +53,23 @@ class OwnImports:
         if self._folder != self._usual_folder:
             os.chdir(self._usual_folder)
 
+    def _swap_main(self) -> None:
+        self._main, sys.modules["__main__"] = sys.modules["__main__"], self._main
+
 
 def _is_own(name: str) -> bool:
     """It belongs neither to Python, nor to Parley, nor to an installed package."""
     top = name.partition(".")[0]
     found = getattr(sys.modules.get(top), "__dict__", {})
-    place = found.get("__file__") or next(iter(found.get("__path__") or ()), None)
-    installed = (str(Path(os.__file__).parent), *site.getsitepackages(), site.getusersitepackages())
-    return isinstance(place, str) and not (top in _PARLEY or place.startswith(installed))
+    place = next(iter(found.get("__path__") or ()), None) or found.get("__file__")
+    return isinstance(place, str) and top not in _SHARED and not _holds_packages(str(Path(place).parent))
+
+
+@cache
+def _holds_packages(folder: str) -> bool:
+    place = Path(folder)
+    is_usual = not {"site-packages", "dist-packages"}.isdisjoint(place.parts)
+    return is_usual or place.is_relative_to(Path(os.__file__).parent) or any(place.glob("*.dist-info"))
 
 
 def import_file(path: Path) -> ModuleType:

@@ -5,8 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 
-import msgspec
-from msgspec import Raw, Struct
+from msgspec import Struct
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
@@ -21,17 +20,18 @@ from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import (
     VOIDED_BY_HOST,
-    Deal,
     JournalLine,
     MatchKey,
     MatchLog,
     Play,
     Stop,
+    Ticket,
 )
 from parley_server.referee.matches.match import Match
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
+from parley_server.referee.scheduling.loans import Loans
 from parley_server.referee.scheduling.presence import BotPresence, Scope
 from parley_server.referee.scheduling.round_clock import RoundClock
 from parley_server.referee.scheduling.rounds import Rounds
@@ -43,7 +43,6 @@ from parley_server.referee.storage.recovery import recover
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, Write, Writer
 
 logger = logging.getLogger(__name__)
-_encode = msgspec.json.Encoder().encode
 
 _WALKOVERS_PER_TICK = 500
 
@@ -66,7 +65,7 @@ class Effects(Struct):
 
 
 class Tournament:
-    """Others may read its parts, and change them only by its methods, `entrants`, `hosted` and `rounds`.
+    """Others may change it only by its methods, `entrants`, `hosted`, `rounds` and `loans`.
 
     A method that refuses raises `Refusal` and has changed nothing.
     """
@@ -94,13 +93,15 @@ class Tournament:
         self.matches = LiveMatches(state, rulebook, presence, self.availability, self._archive)
         clock = RoundClock(presence, snapshot.round_seconds)
         self.rounds = Rounds(owner, rulebook, self.schedule, self.matches, clock)
+        self.loans = Loans(self.schedule)
         self._writer = Writer(saved, state)
         self._played_before: Mapping[MatchKey, Sequence[Play]] = {}
         recovered = recover(rulebook, snapshot.live, journal, saved.results)
         for deal in recovered.deals:
             self.schedule.count_deal(deal.stage, deal.lineup)
         for match in recovered.ended:
-            self._count(match)
+            self._count(match.log)
+        self.recent += recovered.ended
         self.scored_otherwise = recovered.scored_otherwise
         """The latest match found whose stored result is not what the game now makes of it."""
         self._recovered_live = recovered.live
@@ -147,6 +148,12 @@ class Tournament:
     def carry_on_from(self, played: Mapping[MatchKey, Sequence[Play]]) -> None:
         """Moves that were made in an earlier run of this tournament. Each match takes its own when dealt."""
         self._played_before = played
+
+    def take_in(self, log: MatchLog) -> None:
+        """Count a match that was lent. Its result is taken on trust, which saves playing it again."""
+        self._count(log)
+        self._writer.archive(log, self.played)
+        self.matches.journal += [(log.number, log.deal), *((log.number, play) for play in log.plays)]
 
     def start(self, revoked: Iterable[str] = ()) -> None:
         self._require("start", "open")
@@ -320,6 +327,9 @@ class Tournament:
             has_room = len(self.matches.live) < self.settings.concurrency
             if self._is_over_quota():
                 self._stop_practice()
+            elif has_room and (ticket := self.loans.next_returned(self.availability.has_room)):
+                if match := self._match_of(ticket):
+                    self.matches.open(match, self._played_before.get(ticket.key, ()))
             elif has_room and (slot := self._next_slot()):
                 if match := self._deal(slot):
                     self.matches.open(match, self._played_before.get(match.deal.key, ()))
@@ -491,27 +501,25 @@ class Tournament:
                         yield slot, gone
 
     def _deal(self, slot: Slot) -> Match | None:
-        number = self.schedule.dealt
+        if match := self._match_of(Ticket(self.schedule.dealt, slot.stage, slot.lineup, slot.dealt)):
+            self.schedule.count_deal(slot.stage, slot.lineup)
+        return match
+
+    def _match_of(self, ticket: Ticket) -> Match | None:
         try:
-            scenario = self.rulebook.scenario(slot.stage, slot.lineup, slot.dealt, number)
-            deal = Deal(
-                slot.stage, slot.lineup, slot.dealt, Raw(_encode(scenario)), round(self.presence.wall, 3)
-            )
-            match = Match(self.rulebook, number, deal, scenario)
+            return Match.dealt(self.rulebook, ticket, self.presence.wall)
         except Exception as error:
             self._halt("the game could not deal a match", error)
             return None
-        self.schedule.count_deal(slot.stage, slot.lineup)
-        return match
 
-    def _count(self, match: Match) -> None:
+    def _count(self, log: MatchLog) -> None:
         self.played += 1
-        self.scoreboard.add(match)
+        self.scoreboard.add(log)  # type: ignore[arg-type]
         sample(self.timeline, self.played, self.state.entrants, self.scoreboard.main_mean)
-        self.recent.append(match)
 
     def _archive(self, match: Match) -> None:
-        self._count(match)
+        self.recent.append(match)
+        self._count(match.log)
         self._writer.archive(match.log, self.played)
 
     def _snapshot(self) -> StoredTournament:

@@ -1,0 +1,226 @@
+"""Lending one game's matches out in batches, and taking their logs in."""
+
+import asyncio
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from math import comb
+
+import msgspec
+
+from parley_arena.entrants.entrant import Entrant, with_traits
+from parley_arena.entrants.sandbox.in_child import InChild
+from parley_arena.entrants.specs import Spec
+from parley_arena.runs.batches.messages import Batch, Report
+from parley_arena.runs.batches.pools import ExecutorPool, LocalPool, Pool
+from parley_arena.runs.batches.referee import BatchReferee, most_processes
+from parley_arena.runs.batches.shipping import setup_of
+from parley_arena.runs.field import Field
+from parley_arena.runs.local_referee import AfterStep, LocalReferee
+from parley_arena.runs.plan import Plan
+from parley_protocol.errors import Refusal
+from parley_sdk import StopPlaying
+from parley_server.referee.matches.log import MatchKey, MatchLog, Play, Ticket
+from parley_server.referee.state import TournamentState
+from parley_server.referee.tournament import Tournament
+
+_LOOK_SECONDS = 0.1
+# About what a process takes to start, so with less work it would not pay.
+_SECONDS_OF_WORK_FOR_A_PROCESS = 1.0
+# Until a match has been timed.
+_MATCHES_FOR_A_PROCESS = 100
+_SECONDS_THAT_MAY_BE_LOST = 1.0
+
+
+def can_be_batched(entrant: Entrant) -> bool:
+    """Handed-in entries keep their sandboxes, and models their limits. For a file, loading it will tell."""
+    if isinstance(entrant.bot, InChild):
+        return not (entrant.origin.is_handed_in or Spec.parse(entrant.origin.spec or "").needs_a_process)
+    return entrant.is_sync
+
+
+class Dispatcher:
+    """It leaves to the run's own referee each match that goes wrong, and all the rest if that saves time."""
+
+    def __init__(
+        self, plan: Plan, state: TournamentState, is_command: bool, warn: Callable[[str], None]
+    ) -> None:
+        self.losses: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        """By name, how many turns it has lost to each cause."""
+        self._plan = plan
+        self._state = state
+        self._is_command = is_command
+        self._warn = warn
+        self._pool: Pool = (
+            ExecutorPool(plan.executor, plan.jobs) if plan.executor else LocalPool(plan.jobs or 1)
+        )
+        self._out: dict[Future[bytes], list[Ticket]] = {}
+        self._most_processes = 1
+        self._played = self._size = 0
+        self._busy_seconds = self._lost_seconds = self._heard_at = 0.0
+        self._has_warned = False
+
+    def close(self) -> None:
+        self._pool.close()
+
+    async def load(self, field: Field) -> list[Entrant] | None:
+        """The entrants with their traits, or None if they can't play in batches after all."""
+        self._describe(field)
+        if not (self._plan.executor or has_children(field)):
+            self._most_processes = most_processes(field.entrants)
+            return field.entrants
+        matches = field.settings.matches_per_pair * max(1, comb(len(field.entrants), 2))
+        self._grow(max(1, matches // _MATCHES_FOR_A_PROCESS))
+        while not (done := await self._wait()):
+            pass
+        del self._out[done[0]]
+        report = self._report_of(done[0])
+        if self._plan.executor and not report.most_processes:
+            cause = report.trouble or "an entrant is async, or its max_matches is not 1 or more"
+            raise Refusal("unavailable", f"the workers can't play this run: {cause}")
+        if not report.most_processes:
+            self.close()
+            return None
+        self._most_processes = report.most_processes
+        return [with_traits(each, report.traits[each.name], field.rulebook) for each in field.entrants]
+
+    async def play(
+        self,
+        local: LocalReferee,
+        field: Field,
+        played_before: Mapping[MatchKey, Sequence[Play]],
+        after_step: AfterStep,
+    ) -> None:
+        """Until no batch is left to play. Raises whatever a bot stops play with."""
+        self._describe(field)
+        self._played_before, self._heard_at, tournament = played_before, time.monotonic(), local.tournament
+        here = BatchReferee(
+            self._state, field.entrants, is_timed=self._is_command, raise_errors=self._plan.raise_errors
+        )
+        try:
+            await after_step(tournament, local.step())
+            while local.is_on():
+                self._grow_to_the_work(tournament)
+                if not self._pool.is_ready and (tickets := self._lend(tournament)):
+                    self._play_here(here, tickets, tournament)
+                    done = [each for each in self._out if each.done()]
+                elif self._send_batches(tournament):
+                    done = await self._wait()
+                else:
+                    break
+                for each in done:
+                    self._take_in(self._report_of(each), self._out.pop(each), tournament)
+                await after_step(tournament, local.step())
+        finally:
+            here.close()
+            self.close()
+            await after_step(tournament, local.step())
+
+    def _describe(self, field: Field) -> None:
+        """With one job, a bot need not be one that can be copied."""
+        plan = self._plan
+        if plan.executor or (plan.jobs or 1) > 1:
+            self._setup = setup_of(
+                self._state,
+                field.entrants,
+                ships_files=plan.executor is not None,
+                start_seconds=plan.processes.own_start_seconds if self._is_command else None,
+                raise_errors=plan.raise_errors,
+            )
+            self._empty_batch = msgspec.json.encode(Batch(self._setup))
+
+    @property
+    def _seconds_a_match(self) -> float:
+        """A match that is taking long counts before it is over."""
+        return (self._busy_seconds + time.monotonic() - self._heard_at) / (self._played + 1)
+
+    @property
+    def _is_losing_time(self) -> bool:
+        return self._lost_seconds > self._busy_seconds + _SECONDS_THAT_MAY_BE_LOST
+
+    def _grow(self, processes: int) -> None:
+        self._out |= {each: [] for each in self._pool.grow(processes, self._empty_batch)}
+
+    def _grow_to_the_work(self, tournament: Tournament) -> None:
+        left = tournament.schedule.scheduled - tournament.schedule.dealt
+        worth = int(left * self._seconds_a_match / _SECONDS_OF_WORK_FOR_A_PROCESS)
+        processes = min(worth, left + 1, self._most_processes, self._plan.jobs or 1)
+        if processes > 1 and not self._is_losing_time:
+            self._grow(processes)
+
+    def _lend(self, tournament: Tournament) -> list[Ticket]:
+        """A batch is at most twice the last that came back, since the next lineups may be slower."""
+        size = min(2 * self._size, int(self._pool.batch_seconds / (self._seconds_a_match or 1)))
+        return [] if self._is_losing_time else tournament.loans.lend(max(1, size))
+
+    def _send_batches(self, tournament: Tournament) -> bool:
+        """Says whether there is any to wait for."""
+        out = sum(map(bool, self._out.values()))
+        for _ in range(min(self._pool.room(out), self._most_processes - out)):
+            if not (tickets := self._lend(tournament)):
+                break
+            matches = [(each, list(self._played_before.get(each.key, ()))) for each in tickets]
+            self._out[self._pool.submit(msgspec.json.encode(Batch(self._setup, matches)))] = tickets
+        if self._is_losing_time:
+            for each in self._out:
+                each.cancel()
+        return any(self._out.values())
+
+    def _play_here(self, referee: BatchReferee, tickets: list[Ticket], tournament: Tournament) -> None:
+        report, began = Report(), time.monotonic()
+        try:
+            for ticket in tickets:
+                report.logs += filter(None, [referee.play(ticket, self._played_before.get(ticket.key, ()))])
+        finally:
+            report.busy_seconds = time.monotonic() - began
+            self._take_in(report, tickets, tournament)
+
+    async def _wait(self) -> list[Future[bytes]]:
+        wait(self._out, _LOOK_SECONDS, FIRST_COMPLETED)
+        if self._is_command:
+            # Lets Ctrl-C in.
+            await asyncio.sleep(0)
+        return [each for each in self._out if each.done()]
+
+    def _report_of(self, sent: Future[bytes]) -> Report:
+        if sent.cancelled() or sent.exception():
+            trouble = "it was cancelled" if sent.cancelled() else repr(sent.exception())
+            return Report(lost_seconds=self._pool.batch_seconds, trouble=trouble)
+        report = msgspec.json.decode(sent.result(), type=Report)
+        if report.refusal:
+            raise Refusal(*report.refusal)
+        self._pool.is_ready |= bool(report.most_processes)
+        return report
+
+    def _take_in(self, report: Report, tickets: Sequence[Ticket], tournament: Tournament) -> None:
+        for log in report.logs:
+            tournament.take_in(log)
+            self._count_losses(log, tournament.rulebook.seats)
+        played = {log.number for log in report.logs}
+        tournament.loans.give_back(each for each in tickets if each.number not in played)
+        if tickets:
+            self._size, self._heard_at = len(played), time.monotonic()
+        self._played += len(played)
+        self._busy_seconds += report.busy_seconds
+        self._lost_seconds += report.lost_seconds
+        if report.stopped is not None:
+            raise StopPlaying(report.stopped)
+        if self._plan.executor and (report.trouble or self._is_losing_time) and not self._has_warned:
+            self._has_warned = True
+            cause = report.trouble or "the bots mostly wait"
+            self._warn(f"Some matches are played on this machine instead of the workers: {cause}")
+
+    def _count_losses(self, log: MatchLog, seats: Sequence[str]) -> None:
+        for play in log.plays:
+            if play.fault:
+                self.losses[log.deal.lineup[seats.index(play.seat)]][_cause_of_loss(play)] += 1
+
+
+def _cause_of_loss(play: Play) -> str:
+    """In the words of a child process's runner."""
+    return "its moves were illegal" if play.fault == "illegal" else f"it crashed: {play.note}"
+
+
+def has_children(field: Field) -> bool:
+    return any(isinstance(each.bot, InChild) for each in field.entrants)
