@@ -1,4 +1,4 @@
-"""Print the table of docs/performance.md. It needs Linux, and the `peers` dependency group."""
+"""Print the server's table in docs/performance.md. It needs Linux, and the `peers` dependency group."""
 
 import argparse
 import os

@@ -37,48 +37,42 @@ Row = tuple[str, str, str, str]
 """The measure, Parley's figure, the yardstick's, and their ratio."""
 
 
-def _interleaved(repeats: int, *runs: Callable[[], float]) -> list[float]:
+def interleaved(repeats: int, *runs: Callable[[], float]) -> list[float]:
     samples = [[run() for run in runs] for _ in range(repeats)]
     return [median(column) for column in zip(*samples, strict=True)]
 
 
-def _negmas(kind: str, bots: int, matches: int) -> float:
-    with child("benchmarks.children.negmas_peer", kind, bots, matches) as process:
+def printed_rate(module: str, *arguments: object) -> float:
+    with child(f"benchmarks.children.{module}", *arguments) as process:
         return float(read_line(process, "rate "))
 
 
-def _rates(measure: str, ours: float, theirs: float) -> Row:
+_negmas = partial(printed_rate, "negmas_peer")
+
+
+def rates(measure: str, ours: float, theirs: float) -> Row:
     return measure, f"{ours:,.0f}/s", f"{theirs:,.0f}/s", f"{ours / theirs:.2f}×"
 
 
 def two_bots(plan: Plan) -> Iterator[Row]:
-    ours, tournament, loop = _interleaved(
+    ours, tournament, loop = interleaved(
         plan.repeats,
         lambda: harness.throughput(2, plan.matches),
         lambda: _negmas("tournament", 2, plan.peer_matches),
         lambda: _negmas("loop", 2, 3 * plan.peer_matches),
     )
-    yield _rates("Matches, 2 bots, against `cartesian_tournament`", ours, tournament)
-    yield _rates("The same, against a bare `SAOMechanism` loop", ours, loop)
-
-
-def library(plan: Plan) -> Iterator[Row]:
-    def in_process() -> float:
-        with child("benchmarks.children.library", plan.matches) as process:
-            return float(read_line(process, "rate "))
-
-    ours, loop = _interleaved(plan.repeats, in_process, lambda: _negmas("loop", 2, 10 * plan.peer_matches))
-    yield _rates("Matches in the library, against a bare `SAOMechanism` loop", ours, loop)
+    yield rates("Served matches of 2 trivial bots, against `cartesian_tournament`", ours, tournament)
+    yield rates("The same, against a bare `SAOMechanism` loop", ours, loop)
 
 
 def many_bots(plan: Plan) -> Iterator[Row]:
     # The peer's shortest round robin of 64 is 4,032 matches, so it is repeated less.
-    ours, theirs = _interleaved(
+    ours, theirs = interleaved(
         max(1, plan.repeats - 2),
         lambda: harness.throughput(64, plan.matches),
         lambda: _negmas("tournament", 64, plan.peer_matches),
     )
-    yield _rates("Matches, 64 bots, against `cartesian_tournament`", ours, theirs)
+    yield rates("Served matches of 64 trivial bots, against `cartesian_tournament`", ours, theirs)
 
 
 def long_matches(plan: Plan) -> Iterator[Row]:
@@ -86,7 +80,7 @@ def long_matches(plan: Plan) -> Iterator[Row]:
         return 1_000 / harness.throughput(2, matches, game=game, rules={"rounds": rounds})
 
     matches = plan.matches // 40
-    long, short, longest = _interleaved(
+    long, short, longest = interleaved(
         plan.repeats,
         lambda: milliseconds("challenge", 200, matches),
         lambda: milliseconds("challenge", 20, 10 * matches),
@@ -111,12 +105,12 @@ def strategist(plan: Plan) -> Iterator[Row]:
 
 
 def spectators(plan: Plan) -> Iterator[Row]:
-    watched, alone = _interleaved(
+    watched, alone = interleaved(
         plan.repeats,
         lambda: harness.throughput(2, plan.matches, spectators=1_000),
         lambda: harness.throughput(2, plan.matches),
     )
-    yield _rates("Matches with 1,000 spectators, against none", watched, alone)
+    yield rates("Matches with 1,000 spectators, against none", watched, alone)
 
 
 def latency(plan: Plan) -> Iterator[Row]:
@@ -149,7 +143,7 @@ def idle_memory(plan: Plan) -> Iterator[Row]:
         with child("benchmarks.children.bare_server") as process:
             return growth(Server(process, read_line(process, "serving at ")))
 
-    ours, theirs = _interleaved(max(1, plan.repeats - 2), parley, bare)
+    ours, theirs = interleaved(max(1, plan.repeats - 2), parley, bare)
     measure = f"Memory for each of {plan.idle_connections:,} idle connections, against bare `websockets`"
     yield measure, f"{ours / 1_000:.1f} kB", f"{theirs / 1_000:.1f} kB", f"{ours / theirs:.2f}×"
 
@@ -210,7 +204,6 @@ MEASURES = {
     measure.__name__: measure
     for measure in (
         two_bots,
-        library,
         many_bots,
         long_matches,
         strategist,

@@ -12,7 +12,7 @@ from parley_sdk.address import socket_url
 
 
 async def _open(url: str, kind: str, number: int, tournament: str) -> ClientConnection:
-    path = f"/watch?tournament={tournament}" if kind == "watch" else "/play"
+    path = f"/watch?tournament={tournament}&changes=true" if kind == "watch" else "/play"
     socket = await connect(socket_url(url, path), compression=None, proxy=None, open_timeout=120)
     if kind != "watch":
         hello = {

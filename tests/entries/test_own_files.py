@@ -1,6 +1,7 @@
 """Files that are named to `run`, `test` and `compare`."""
 
 import json
+import sys
 
 import pytest
 
@@ -14,7 +15,9 @@ def bot(view):
 """
 
 
-@pytest.mark.parametrize(("flags", "pids"), [(("--jobs", 1), 2), (("--jobs", 2), 1), (("--in-process",), 1)])
+@pytest.mark.parametrize(
+    ("flags", "pids"), [(("--python", sys.executable), 2), ((), 1), (("--in-process",), 1)]
+)
 def test_each_file_has_its_own_helpers_and_its_prints_stay_out_of_the_json(processes, tmp_path, flags, pids):
     for owner in ("ada", "bo"):
         write(tmp_path / owner, {"bot.py": TELLING, "helpers.py": f"OWNER = {owner!r}"})

@@ -67,7 +67,7 @@ RUN = (
     "-s",
     1,
     "-n",
-    40,
+    34,
 )
 
 
@@ -101,7 +101,9 @@ def test_one_job_two_jobs_and_dask_with_a_lost_worker_give_the_same_export(proce
     for jobs in (1, 2):
         processes.run(*RUN, "--jobs", jobs, "--out", f"jobs-{jobs}")
     at_first = set(seen.iterdir())
-    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    ) as cluster:
         run = processes.start(*RUN, "--dask", cluster.scheduler_address, "--out", "dask")
         batch_process = psutil.Process(int(min(wait_until(lambda: set(seen.iterdir()) - at_first)).name))
         assert not batch_process.cwd().startswith(str(tmp_path))

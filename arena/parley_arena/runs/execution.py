@@ -18,7 +18,7 @@ from parley_arena.entrants.luck import derived_seed, globals_restored
 from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.hosting.process import allow_many_open_files, run_async
 from parley_arena.results.record import Results
-from parley_arena.runs.batches.dispatch import Dispatcher, can_be_batched, has_children
+from parley_arena.runs.batches.dispatch import Dispatcher, can_be_batched
 from parley_arena.runs.field import Field, load_field, with_roles
 from parley_arena.runs.local_referee import LocalReferee
 from parley_arena.runs.outputs import Outputs
@@ -103,7 +103,7 @@ def _house_bots(field: Field) -> list[Entrant]:
 
 
 def _plays_in_batches(plan: Plan, field: Field, command: Command | None) -> bool:
-    """Pages need moves as they are made, and with one job each of the user's files has its own process."""
+    """Not when it is watched, since pages need the moves as they are made."""
     is_possible = all(map(can_be_batched, (*field.entrants, *_house_bots(field))))
     is_possible &= not (plan.processes.python or (command and command.is_watched))
     if plan.executor and not is_possible:
@@ -112,7 +112,7 @@ def _plays_in_batches(plan: Plan, field: Field, command: Command | None) -> bool
             "workers play only sync bots in Python. Prompts, handed-in entries, JavaScript, "
             "--python and --watch need this machine",
         )
-    return is_possible and bool(plan.executor or (plan.jobs or 1) > 1 or not has_children(field))
+    return is_possible
 
 
 async def _play_all(
@@ -148,7 +148,8 @@ async def _play_all(
                     # After batches, the entrants' own processes start only if a match was left for them.
                     late = field.entrants if batches else []
                     await stack.enter_async_context(running(late, field.settings, field.rulebook))
-                    await local.play(after_step, _matches_at_once(plan, field))
+                    is_one_each = batches is not None and not batches.is_losing_time
+                    await local.play(after_step, _matches_at_once(plan, field), is_one_each)
             except (StopPlaying, asyncio.CancelledError) as stop:
                 if not command:
                     raise

@@ -52,20 +52,34 @@ class LocalReferee:
             self.tournament.entrants.admit_local(name, entrant.traits.role, sha256)
         self.tournament.start()
 
-    async def play(self, after_step: AfterStep, matches_at_once: int | None = None) -> None:
-        """To the end. Among sync bots it never has to wait. Raises whatever a bot stops play with."""
+    async def play(
+        self, after_step: AfterStep, matches_at_once: int | None = None, is_one_each: bool = False
+    ) -> None:
+        """To the end. Among sync bots it never has to wait. Raises whatever a bot stops play with.
+
+        With `is_one_each`, a bot plays one match at a time, as in a batch, so that none can disturb another.
+        """
         players = self._players
+
+        def seat(names: list[str]) -> bool:
+            for name in names:
+                entrant = players.seat(name)
+                room = matches_at_once if matches_at_once and entrant.origin.model else entrant.max_matches
+                self._referee.connect(
+                    name, name, 1 if is_one_each else room, _HOSTED, players.wants_changes(name)
+                )
+            return bool(names)
+
         try:
-            for name in list(players.entrants):
-                self._seat(name, matches_at_once)
-            self._seat_house_bots(matches_at_once)
+            seat(list(players.entrants))
+            seat(sorted(self._referee.missing_house_bots()))
             while self.is_on():
                 players.news.clear()
                 effects = self.step()
                 await after_step(self.tournament, effects)
                 for name, messages in (mail for each in effects for mail in each.mail.items()):
                     players.deliver(name, messages)
-                if not (effects or self._seat_house_bots(matches_at_once)) and self.is_on():
+                if not (effects or seat(sorted(self._referee.missing_house_bots()))) and self.is_on():
                     await self._wait()
         except StopPlaying:
             for name, taker in players.takers.items():
@@ -98,17 +112,6 @@ class LocalReferee:
                 if isinstance(entry, Deal):
                     self._players.repeats[match_id(state.settings.id, number)] = entry.repeat
         return effects
-
-    def _seat(self, name: str, matches_at_once: int | None) -> None:
-        entrant = self._players.seat(name)
-        room = matches_at_once if matches_at_once and entrant.origin.model else entrant.max_matches
-        self._referee.connect(name, name, room, _HOSTED, self._players.wants_changes(name))
-
-    def _seat_house_bots(self, matches_at_once: int | None) -> bool:
-        missing = self._referee.missing_house_bots()
-        for name in sorted(missing):
-            self._seat(name, matches_at_once)
-        return bool(missing)
 
     async def _wait(self) -> None:
         if not self.tournament.settings.pace_seconds:

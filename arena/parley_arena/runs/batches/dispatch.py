@@ -67,7 +67,7 @@ class Dispatcher:
     async def load(self, field: Field) -> list[Entrant] | None:
         """The entrants with their traits, or None if they can't play in batches after all."""
         self._describe(field)
-        if not (self._plan.executor or has_children(field)):
+        if not (self._plan.executor or _has_children(field)):
             self._most_processes = most_processes(field.entrants)
             return field.entrants
         matches = field.settings.matches_per_pair * max(1, comb(len(field.entrants), 2))
@@ -120,7 +120,7 @@ class Dispatcher:
     def _describe(self, field: Field) -> None:
         """With one job, a bot need not be one that can be copied."""
         plan = self._plan
-        if plan.executor or (plan.jobs or 1) > 1:
+        if plan.executor or (plan.jobs or 1) > 1 or _has_children(field):
             self._setup = setup_of(
                 self._state,
                 field.entrants,
@@ -136,7 +136,7 @@ class Dispatcher:
         return (self._busy_seconds + time.monotonic() - self._heard_at) / (self._played + 1)
 
     @property
-    def _is_losing_time(self) -> bool:
+    def is_losing_time(self) -> bool:
         return self._lost_seconds > self._busy_seconds + _SECONDS_THAT_MAY_BE_LOST
 
     def _grow(self, processes: int) -> None:
@@ -146,13 +146,13 @@ class Dispatcher:
         left = tournament.schedule.scheduled - tournament.schedule.dealt
         worth = int(left * self._seconds_a_match / _SECONDS_OF_WORK_FOR_A_PROCESS)
         processes = min(worth, left + 1, self._most_processes, self._plan.jobs or 1)
-        if processes > 1 and not self._is_losing_time:
+        if processes > 1 and not self.is_losing_time:
             self._grow(processes)
 
     def _lend(self, tournament: Tournament) -> list[Ticket]:
         """A batch is at most twice the last that came back, since the next lineups may be slower."""
         size = min(2 * self._size, int(self._pool.batch_seconds / (self._seconds_a_match or 1)))
-        return [] if self._is_losing_time else tournament.loans.lend(max(1, size))
+        return [] if self.is_losing_time else tournament.loans.lend(max(1, size))
 
     def _send_batches(self, tournament: Tournament) -> bool:
         """Says whether there is any to wait for."""
@@ -162,7 +162,7 @@ class Dispatcher:
                 break
             matches = [(each, list(self._played_before.get(each.key, ()))) for each in tickets]
             self._out[self._pool.submit(msgspec.json.encode(Batch(self._setup, matches)))] = tickets
-        if self._is_losing_time:
+        if self.is_losing_time:
             for each in self._out:
                 each.cancel()
         return any(self._out.values())
@@ -206,7 +206,7 @@ class Dispatcher:
         self._lost_seconds += report.lost_seconds
         if report.stopped is not None:
             raise StopPlaying(report.stopped)
-        if self._plan.executor and (report.trouble or self._is_losing_time) and not self._has_warned:
+        if self._plan.executor and (report.trouble or self.is_losing_time) and not self._has_warned:
             self._has_warned = True
             cause = report.trouble or "the bots mostly wait"
             self._warn(f"Some matches are played on this machine instead of the workers: {cause}")
@@ -222,5 +222,5 @@ def _cause_of_loss(play: Play) -> str:
     return "its moves were illegal" if play.fault == "illegal" else f"it crashed: {play.note}"
 
 
-def has_children(field: Field) -> bool:
+def _has_children(field: Field) -> bool:
     return any(isinstance(each.bot, InChild) for each in field.entrants)
