@@ -514,7 +514,7 @@ class Tournament:
 
     def _count(self, log: MatchLog) -> None:
         self.played += 1
-        self.scoreboard.add(log)  # type: ignore[arg-type]
+        self.scoreboard.add(log)
         sample(self.timeline, self.played, self.state.entrants, self.scoreboard.main_mean)
 
     def _archive(self, match: Match) -> None:

@@ -81,13 +81,3 @@ class MatchLog(_Stored, frozen=True):
     stop: Stop | None
     ending: Ending | None
     scores: Scores | None
-
-    @property
-    def seats(self) -> dict[str, str]:
-        """As in a `Match`, once it is over."""
-        return dict(zip(self.scores or (), self.deal.lineup, strict=True))
-
-    @property
-    def forfeited(self) -> list[str]:
-        scores = self.scores if self.scores and self.ending == "forfeit" else {}
-        return [seat for seat, score in scores.items() if score is not None]

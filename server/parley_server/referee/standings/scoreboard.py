@@ -11,7 +11,7 @@ from parley_protocol.helpers.stats import interval
 from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import HeadToHead, Standing
 from parley_protocol.usage import UsageTally, UsageTotal
-from parley_server.referee.matches.log import Lineup
+from parley_server.referee.matches.log import Lineup, MatchLog
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
@@ -95,7 +95,7 @@ class Scoreboard:
             for pairs in self._pairs:
                 pairs.refresh()
 
-    def add(self, match: Match, sign: int = 1) -> None:
+    def add(self, match: Match | MatchLog, sign: int = 1) -> None:
         """Count a finished match, or take it out again with a sign of -1."""
         if match.scores is None or match.ending == "void":
             return
@@ -111,9 +111,9 @@ class Scoreboard:
         counts, samples, tallies = self._counts(lineup), self._samples[stage], []
         if counts and isinstance(samples, ByLineup):
             samples.add(lineup, cell.tallies, -1)
-        for seat, kept in zip(match.seats, cell.tallies, strict=True):
+        for seat, kept in zip(self._rulebook.seats, cell.tallies, strict=True):
             tally = Tally.of_match(
-                match.scores[seat], match.ending == "deal", seat in match.forfeited, at_fault.count(seat)
+                match.scores[seat], match.ending == "deal", match.ending == "forfeit", at_fault.count(seat)
             )
             if metered:
                 tally.usage = UsageTally.of(play for play in metered if play.seat == seat)
@@ -132,7 +132,7 @@ class Scoreboard:
         if counts:
             self._count(cell, tallies, sign)
         if match.ending == "deal" and len(lineup) == 2 and self._state.ranking.allows_for_rulings:
-            first, second = (match.scores[seat] or 0 for seat in match.seats)
+            first, second = (match.scores[seat] or 0 for seat in self._rulebook.seats)
             cell.lead.add(Tally.of_match(first - second, True, False, 0), sign)
 
     def standings(self, exact: bool = True) -> list[Standing]:
