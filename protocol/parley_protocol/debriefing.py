@@ -53,6 +53,10 @@ class DebriefedMatch(Struct, kw_only=True):
     """The part of `left_on_table` that a discount took from the deal. Null with no deal."""
     efficient: bool | None
     """Before any discount, no deal is better for one seat and as good for the other. Null if not known."""
+    reserve: BySeat
+    """What each seat gets with no deal, before any discount."""
+    below_reserve: list[str]
+    """The seats to which the deal is worth less than that."""
     first_offers: dict[str, BySeat]
     """By the seat that made it, what its first offer was worth to each seat."""
     deal: dict[str, str] | None
@@ -89,6 +93,7 @@ class Debrief(Struct, kw_only=True):
     one_scenario: bool
     """The matches had the same stakes. If not, the fields below are empty."""
     best_joint: float | None
+    reserve: BySeat
     frontier: Sequence[BySeat]
     """From the second seat's best to the first seat's."""
     frontier_is_exact: bool

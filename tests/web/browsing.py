@@ -78,6 +78,10 @@ class Traffic:
         )
         page.on("requestfinished", lambda request: self._replies.append(request))
 
+    def forget(self):
+        """A reply can't be read once its page has gone."""
+        self._replies.clear()
+
     async def text(self):
         replies = [await request.response() for request in self._replies if "/api/" in request.url]
         return "\n".join([*self._frames, *[await reply.text() for reply in replies]])

@@ -1,18 +1,24 @@
 """A lesson as its teacher and its class go through it."""
 
 import csv
+import re
+from functools import partial
 
 import pytest
 from playwright.async_api import expect
 
 from tests.hosting.events import enrol, verified, when
 from tests.lessons.support import SHEET, open_lesson, pairs_in_play, play, terms
-from tests.support.live import live_server
-from tests.web.browsing import PHONE, Traffic, Visitors, button, card, overflows_sideways, rows
+from tests.support.live import live_server, until
+from tests.web.browsing import PHONE, Traffic, Visitors, button, card, downloaded, overflows_sideways, rows
 from tests.web.test_host import confirm, sign_in
 
-NAMES = ["Zoë Åberg", "<b>Bob</b>", "Cy", "Di", "Ed"]
-BOT = "house:linear"
+NAMES = ["Zoë Åberg", "<b>Bob</b>", "Cy", "Di", "Ed", "Flo Featherstonehaugh", "Gus", "Hal"]
+LEASE = [
+    *(("Rent", "Low", 40, 0), ("", "Middle", 20, 20), ("", "High", 0, 40)),
+    *(("Term", "Short", 10, 0), ("", "Long", 0, 30)),
+    *(("Pets", "Yes", 15, 5), ("", "No", 0, 0)),
+]
 
 
 async def join(visitors, name):
@@ -38,97 +44,224 @@ async def press(teacher, label, verb=None):
     await confirm(teacher, verb or label)
 
 
-@pytest.mark.slow
-async def test_five_phones_play_a_lesson_through_to_its_debrief(live, visitors):
+async def type_case(teacher, options):
+    await button(teacher, "Type a case").click()
+    for _ in range(len(options) - 2):
+        await button(teacher, "Add an option below line 3").click()
+    cells = {"First role": "Tenant", "Second role": "Landlord"}
+    for line, (issue, option, tenant, landlord) in enumerate(options, 2):
+        cells |= {f"Issue, line {line}": issue, f"Option, line {line}": option}
+        cells |= {f"Line {line}, points of Tenant": tenant, f"Line {line}, points of Landlord": landlord}
+    cells |= {"No deal of Tenant": 12, "No deal of Landlord": 17}
+    cells |= {"Brief of Tenant": "Your cat is called Biscuit.", "Brief of Landlord": "The roof leaks."}
+    for label, text in cells.items():
+        await teacher.get_by_label(label, exact=True).fill(str(text))
+
+
+async def in_view(locator):
+    """Wholly on the screen, and with nothing over it."""
+    await expect(locator).to_be_in_viewport(ratio=1)
+    return await locator.evaluate(
+        """(element) => {
+            const { x, y, width, height } = element.getBoundingClientRect();
+            return [y + 2, y + height - 2].every((at) => element.contains(document.elementFromPoint(x + width / 2, at)));
+        }"""
+    )
+
+
+async def test_nine_phones_play_a_typed_case_and_then_swap_roles_for_another(live, visitors):
+    visitors.expect_error("status of 40[03]")
     teacher = await visitors.new_page()
     await sign_in(teacher)
     await teacher.get_by_role("link", name="New lesson").click()
     await teacher.get_by_label("Title").fill("The lease")
     await teacher.get_by_label("Code").fill("t")
-    sheet = {"name": "lease.csv", "mimeType": "text/csv", "buffer": SHEET}
-    await teacher.get_by_label("Your own scenario").set_input_files(sheet)
-    await expect(teacher.get_by_text("Read 1 scenario.")).to_be_visible()
-    await teacher.get_by_text("Check what was read").click()
-    await expect(rows(teacher, "Term")).to_have_text(["Short100", "Long030"])
+    await teacher.get_by_label("Minutes a round").fill("15")
+    await type_case(teacher, LEASE)
+    await until(lambda: teacher.evaluate("document.forms[0].checkValidity()"))
     await button(teacher, "Create the lesson").click()
     await expect(teacher.get_by_role("img", name=f"QR code of {live.url}/join/t")).to_be_visible()
-
     settings = (await live.info())["settings"]
-    assert (settings["game"], settings["rules"]["rounds"], settings["move_seconds"]) == ("bargain", 10, 600)
+    assert (settings["game"], settings["rules"]["rounds"], settings["round_minutes"]) == ("bargain", 10, 15)
+    wall = await visitors.new_page()
+    await wall.goto("/tournaments/t/projector")
 
-    phones = {name: await join(visitors, name) for name in NAMES}
-    for phone in phones.values():
-        await expect(phone.get_by_text("You’re in")).to_be_visible()
+    # Eight come on time, one of them under a misspelt name.
+    phones = {name: await join(visitors, "Hla" if name == "Hal" else name) for name in NAMES}
+    await button(phones["Hal"], "Change your name, or leave").click()
+    await phones["Hal"].get_by_label("Your name").fill("Hal")
+    await button(phones["Hal"], "Join").click()
+    await when(live, lambda info: sorted(info["entrants"]) == sorted(NAMES))
     await press(teacher, "Start")
-    lineups = await pairs_in_play(live)
-    ((odd, _),) = [pair for pair in lineups if BOT in pair]
-    (tenant, landlord), (stayer, leaver) = [pair for pair in lineups if BOT not in pair]
+    (tenant, landlord), (stayer, leaver), (rash, lucky), (idle, _) = await pairs_in_play(live)
+    for page in (wall, teacher, phones[tenant]):
+        await expect(page.get_by_role("timer")).to_have_text(re.compile("1[45]:"))
 
-    # The first pair finds the best sum, and the landlord reloads on the way.
-    await expect(phones[landlord].get_by_text(f"Waiting for {tenant}")).to_be_visible()
-    await expect(card(phones[landlord], "Your next move")).to_be_visible()
+    # The first pair finds the best sum. A reload keeps the draft, and the reply comes into view.
     await propose(phones[tenant], terms("Low", "Short", "Yes"), 65, "I have a cat.")
     await expect(card(phones[landlord], "Your move")).to_contain_text("I have a cat.")
+    await phones[landlord].get_by_role("radio", name="Middle").check()
+    await phones[landlord].get_by_label("Message").fill("Stay longer.")
     await phones[landlord].reload()
     await expect(phones[landlord].get_by_text("The roof leaks.")).to_be_visible()
-    await propose(phones[landlord], terms("Middle", "Long", "Yes"), 55)
+    await expect(card(phones[landlord], "Your move")).to_contain_text("Your offer gives you 55 points")
+    await phones[tenant].keyboard.press("End")
+    await button(phones[landlord], "Propose").click()
+    await expect(card(phones[tenant], "Your move")).to_contain_text("Stay longer.")
+    assert await in_view(button(phones[tenant], "Accept their offer"))
     await button(phones[tenant], "Accept their offer").click()
     await expect(phones[tenant].get_by_text("You score 35.")).to_be_visible()
     await expect(phones[landlord].get_by_text("You score 55.")).to_be_visible()
+    await expect(phones[tenant].get_by_role("button", name=re.compile("Sign out|leave"))).to_have_count(0)
+
+    # The third tenant settles for less than no deal.
+    await propose(phones[rash], terms("High", "Long", "No"), 0)
+    await button(phones[lucky], "Accept their offer").click()
 
     # The second landlord leaves. The bot that takes the seat is glad to get the highest rent.
-    await phones[leaver].close()
+    await phones.pop(leaver).close()
     await propose(phones[stayer], terms("Low", "Short", "No"), 50)
-    await expect(card(teacher, "Round 1")).to_contain_text("to move")
     await when(live, lambda info: leaver not in info["connected"])
     await expect(phones[stayer].get_by_text(f"Waiting for {leaver}")).to_be_visible()
-    live.clock.advance(150)
-    await expect(rows(teacher, "Pairs").filter(has_text="away")).to_contain_text("stuck")
-    await press(teacher, f"Replace {leaver}", "Replace")
+    live.clock.advance(700)
+    assert await in_view(phones[stayer].get_by_text("Your partner has been away"))
+    await button(card(teacher, "Away for over a minute"), f"Replace {leaver}").click()
+    await confirm(teacher, "Replace")
     await expect(phones[stayer].get_by_text("you start afresh with a house bot")).to_be_visible()
     await propose(phones[stayer], terms("High", "Long", "Yes"), 15)
     await expect(phones[stayer].get_by_text("You score 15.")).to_be_visible()
 
-    # The odd one out never moves, and time is called.
-    await press(teacher, "Call time")
-    await expect(phones[odd].get_by_text("The host called time. You score 12.")).to_be_visible()
-    for name in (tenant, stayer, odd):
+    # The ninth takes the leaver's side. They and the fourth pair never move, even with more time.
+    phones["Ivy"] = await join(visitors, "Ivy")
+    await press(teacher, "Seat them now")
+    await expect(phones["Ivy"].get_by_text("The roof leaks.")).to_be_visible()
+    await button(teacher, "Add time").click()
+    await confirm(teacher, "Add time", Minutes="5")
+    for page in (wall, phones[idle]):
+        await expect(page.get_by_role("timer")).to_have_text(re.compile("[78]:"))
+    live.clock.advance(500)
+    await expect(phones[idle].get_by_text("The host called time. You score 12.")).to_be_visible()
+    for name in (tenant, stayer, idle):
         heard = await phones[name].traffic.text()
-        assert (
-            "Biscuit" in heard
-            and "roof" not in heard
-            and '"reserve":17' not in heard
-            and '"B":17' not in heard
-        )
+        assert "Biscuit" in heard and not any(secret in heard for secret in ("roof", '"reserve":17', '"B":17'))
         assert not await overflows_sideways(phones[name])
 
-    await press(teacher, "Finish")
-    await expect(phones[tenant].get_by_role("link", name="See the debrief")).to_be_visible()
-    await teacher.get_by_role("link", name="Open the debrief").click()
-    await expect(teacher.locator(".figure")).to_have_text(["2", "1", "2", "0", "90"])
-    await expect(rows(teacher, "Deals").first).to_contain_text(tenant)
-    await expect(rows(teacher, "Impasses")).to_contain_text("Time called")
-    await expect(rows(teacher, "Rent").locator(".tally")).to_have_text(["0", "1", "1"])
-    await expect(rows(teacher, "Term").locator(".tally")).to_have_text(["0", "2"])
-    await expect(teacher.locator(".plot .outcome title")).to_contain_text(
-        ["12 and 17", "35 and 55", "15 and 75"]
-    )
+    await press(teacher, "Debrief this round")
+    await expect(teacher.locator(".figure")).to_have_text(["3", "2", "2", "6.67", "90", "12 and 17", "1"])
+    await expect(rows(teacher, "Deals").filter(has_text="below no deal’s 12")).to_contain_text(rash)
+    await expect(rows(teacher, "Impasses")).to_contain_text(["Time called"] * 2)
+    await expect(rows(teacher, "Rent").locator(".tally")).to_have_text(["0", "1", "2"])
+    await expect(teacher.locator(".plot .outcome title")).to_contain_text(["12 and 17", "35 and 55"])
     await expect(teacher.locator(".plot .opening title")).to_contain_text(
         ["Asked for 65, got 35", "Asked for 15, got 15", "Asked for 55, got 55"]
     )
-
     await teacher.get_by_label("Hide names").check()
     await rows(teacher, "Deals").first.get_by_role("button").click()
     await expect(teacher.get_by_role("dialog")).to_contain_text("I have a cat.")
     shown = await teacher.locator("main").text_content()
     assert "Landlord" in shown and not any(name in shown for name in NAMES[:2])
     await teacher.keyboard.press("Escape")
-    async with teacher.expect_download() as download:
-        await teacher.get_by_role("link", name="CSV").click()
-    with (await (await download.value).path()).open(encoding="utf-8-sig") as file:
+    with (await downloaded(teacher, "CSV")).open(encoding="utf-8-sig") as file:
         sheet = list(csv.DictReader(file))
-    assert sorted(float(row["left_on_table"]) for row in sheet) == [0, 0, 61] and "name_A" not in sheet[0]
+    assert sorted((float(row["score_Tenant"]), row["below_no_deal"]) for row in sheet)[:2] == [
+        (0, "Tenant"),
+        (12, ""),
+    ]
+    assert "name_Tenant" not in sheet[0]
+    await phones[tenant].get_by_role("link", name="See the debrief").click()
+    await expect(rows(phones[tenant], "Deals")).to_have_count(3)
+    await phones[tenant].get_by_role("link", name="Back to your seat").click()
+
+    await teacher.get_by_role("link", name="Back to the console").click()
+    await button(teacher, "Pair again").click()
+    await teacher.get_by_label("Swap roles").check()
+    await teacher.get_by_label("Case", exact=True).select_option(label="Job offer, freshly drawn")
+    await confirm(teacher, "Pair again")
+    lineups = await pairs_in_play(live)
+    assert sorted(sum(lineups, ())) == sorted(phones)
+    assert {second for _, second in lineups} == {tenant, stayer, rash, idle}
+    await expect(phones[tenant].get_by_role("timer")).to_have_text(re.compile("1[45]:"))
+    opener, answerer = (phones[name] for name in lineups[0])
+    await button(card(opener, "Your move"), "Propose").click()
+    await button(answerer, "Walk away").click()
+    await button(answerer, "Yes, walk away").click()
+    await expect(opener.get_by_role("heading", name="No deal.")).to_be_visible()
+    live.clock.advance(900)
+
+    await press(teacher, "Finish")
+    await expect(teacher.get_by_role("heading", name="Debrief of round 2")).to_be_visible()
+    await expect(rows(teacher, "Impasses")).to_have_count(4)
     await verified(live)
+
+
+async def test_a_finished_lesson_is_shown_to_its_class_and_host_and_to_others_once_published(live, visitors):
+    visitors.expect_error("status of 403")
+    await open_lesson(live, ["Bobbie"])
+    student = await join(visitors, "Annika")
+    await expect(student.get_by_text("You’re in")).to_be_visible()
+    for control in ("start", "call-time", "end"):
+        await live.control(control)
+    teacher, stranger = await visitors.new_page(), await visitors.new_page()
+    await sign_in(teacher, "/host?tournament=t")
+    await expect(button(teacher, "Publish")).to_be_visible()
+    await expect(student.get_by_role("link", name="See the debrief")).to_be_visible()
+    pages = {"/tournaments/t": "Bobbie", "/tournaments/t/debrief": "Bobbie", "/matches/t.0": "The roof leaks."}
+
+    async def sees_all(reader):
+        for address, text in pages.items():
+            await reader.goto(address)
+            await expect(reader.locator("main")).to_contain_text(text)
+
+    await sees_all(student)
+    await sees_all(teacher)
+    traffic = Traffic(stranger)
+    for address in (*pages, "/tournaments/t/projector", "/join/t"):
+        await stranger.goto(address)
+        await expect(stranger.get_by_label("Host token")).to_be_visible()
+        assert not re.search("Bobbie|Annika|roof", await traffic.text())
+        traffic.forget()
+    await teacher.goto("/host?tournament=t")
+    await press(teacher, "Publish")
+    await sees_all(stranger)
+
+
+async def test_a_removed_name_is_not_counted_and_a_forfeit_is_explained_only_in_its_round(live, visitors):
+    await open_lesson(live, ["ann", "cy"], move_seconds=60)
+    await live.control("replace", name="cy")
+    phone = await join(visitors, "bbo")
+    await expect(phone.get_by_text("You’re in")).to_be_visible()
+    await live.host("/api/tournaments/t/remove", names=["bbo"])
+    await expect(phone.get_by_role("alert")).to_contain_text("“bbo” was taken out")
+    await phone.get_by_label("Your name").fill("bob")
+    await button(phone, "Join").click()
+    await expect(phone.get_by_text("You’re in")).to_be_visible()
+    teacher = await visitors.new_page()
+    await sign_in(teacher, "/host?tournament=t")
+    await button(teacher, "Start").click()
+    await expect(teacher.get_by_role("dialog")).to_contain_text("Play begins with 2 entrants")
+    await confirm(teacher, "Start")
+    ((first, _),) = await pairs_in_play(live)
+
+    async def has_lost(turns):
+        return len((await live.get("/api/matches/t.0"))["turns"]) == turns
+
+    for lost in (1, 2, 3):
+        live.clock.advance(60)
+        await until(partial(has_lost, lost))
+        if lost == 2:
+            assert await in_view(phone.get_by_role("alert"))
+    who = "You" if first == "bob" else "ann\u2069"
+    await expect(phone.get_by_text(f"{who} ran out of time on two turns in a row.")).to_be_visible()
+    await live.control("pair-again")
+    await expect(phone.get_by_label("Message")).to_be_visible()
+    await expect(phone.get_by_role("alert")).to_have_count(0)
+
+    # By keyboard, the message box comes out from under the bar that holds Propose.
+    await phone.get_by_role("group", name="Pets").get_by_role("radio", checked=True).evaluate(
+        "(radio) => radio.focus({ preventScroll: true })"
+    )
+    await phone.keyboard.press("Tab")
+    assert await in_view(phone.get_by_label("Message"))
 
 
 async def test_a_taken_name_is_explained_and_a_roster_takes_tokens(live, visitors):
@@ -201,7 +334,7 @@ async def test_a_restarted_server_finds_the_phone_in_its_seat_with_what_was_type
 
 
 @pytest.mark.slow
-async def test_a_discounted_lesson_shows_its_delay_its_last_match_and_no_winner(live, page):
+async def test_a_discounted_lesson_shows_its_delay_no_winner_and_no_ranks(live, page):
     people = await open_lesson(live, list("abcdef"), SHEET + b"Discount,,0.64,1", rules={"rounds": 2})
     await live.control("start")
     await live.control("pair-again")
@@ -211,12 +344,13 @@ async def test_a_discounted_lesson_shows_its_delay_its_last_match_and_no_winner(
         await play(live, people, *move)
     await live.control("call-time")
     await live.control("end")
+    await live.control("publish")
 
     await page.goto("/tournaments/t/debrief")
     await expect(page.get_by_text("in the average deal, 7 of it through delay")).to_be_visible()
     await expect(page.locator(".plot .outcome.efficient title")).to_contain_text("28 and 55")
 
-    assert (await live.get("/api/tournaments/t/timeline"))["played"] == [3, 6]
     await page.goto("/tournaments/t")
-    await expect(card(page, "Score over time").get_by_text("7", exact=True)).to_be_visible()
+    await expect(card(page, "Results")).to_contain_text("ranks nobody")
+    await expect(card(page, "Standings")).to_have_count(0)
     await expect(page.locator(".winners")).to_have_count(0)

@@ -40,6 +40,9 @@ class _Possible:
     def shortfall(self, joint: float, target: float) -> float:
         return 0.0 if abs(target - joint) <= self._near else target - joint
 
+    def below_reserve(self, worth: BySeat) -> list[str]:
+        return [seat for seat, reserve in self.stakes.reserve.items() if worth[seat] < reserve - self._near]
+
     def is_efficient(self, scores: BySeat) -> bool | None:
         first, second, near = scores[self._first], scores[self._second], self._near
         no_worse = self._best_second(bisect_left(self._firsts, first - near))
@@ -122,6 +125,7 @@ class Debriefing:
             mean_left_on_table=fmean(left) if left else None,
             one_scenario=self._one_scenario,
             best_joint=shared.stakes.best_joint if shared else None,
+            reserve=shared.stakes.reserve if shared else {},
             frontier=shared.frontier if shared else [],
             frontier_is_exact=shared.stakes.exact if shared else False,
             issues=shared.issues(match.deal for match in deals if match.deal) if shared else [],
@@ -165,6 +169,8 @@ def _row(match: Match, round: int, possible: _Possible | None) -> DebriefedMatch
         if possible and agreed and joint is not None
         else None,
         efficient=possible.is_efficient(worth) if possible and joint is not None else None,
+        reserve=possible.stakes.reserve if possible else {},
+        below_reserve=possible.below_reserve(agreed.worth) if possible and agreed else [],
         first_offers={seat: firsts[seat] for seat in match.seats if seat in firsts},
         deal=dict(agreed.terms) if agreed else None,
     )

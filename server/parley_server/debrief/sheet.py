@@ -32,6 +32,8 @@ def debrief_rows(debrief: Debrief, with_names: bool) -> Iterator[list[Cell]]:
         "lost_to_delay",
         "efficient",
         *(f"first_offer_{labels[seat]}" for seat in seats),
+        *(f"no_deal_{labels[seat]}" for seat in seats),
+        "below_no_deal",
         *(f"deal: {issue}" for issue in issues),
     ]
     for match in debrief.matches:
@@ -48,5 +50,7 @@ def debrief_rows(debrief: Debrief, with_names: bool) -> Iterator[list[Cell]]:
             match.lost_to_delay,
             _ANSWERS[match.efficient],
             *(match.first_offers.get(seat, {}).get(seat) for seat in seats),
+            *(match.reserve.get(seat) for seat in seats),
+            " and ".join(labels[seat] for seat in match.below_reserve) or None,
             *((match.deal or {}).get(issue) for issue in issues),
         ]

@@ -1,8 +1,10 @@
 /** Picks the page for this address. Links are plain links, so each page loads only its own modules. */
 
+import "./lib/older-browsers.js";
 import { Shell } from "./components/shell.js";
 import { Failure } from "./components/states.js";
 import { ApiError } from "./lib/api.js";
+import { restoreScrolling } from "./lib/history.js";
 import { loadComponent } from "./lib/modules.js";
 import { html, render } from "./lib/ui.js";
 
@@ -34,4 +36,5 @@ async function openPage() {
   }
 }
 
+restoreScrolling();
 render(await openPage(), document.body);

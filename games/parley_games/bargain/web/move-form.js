@@ -10,16 +10,21 @@ const MESSAGE_LENGTH = 500;
 const MOST_BUTTONS = 8;
 const ROUNDING = 1e-9;
 
-/** @param {{view: View, isOwed: boolean, onMove: (move: Move) => boolean}} props */
-export function MoveForm({ view, isOwed, onMove }) {
+/**
+ * @param {{view: View, isOwed: boolean, onMove: (move: Move) => boolean,
+ *   draft: Partial<Move>, onDraft: (draft: Partial<Move>) => void}} props
+ */
+export function MoveForm({ view, isOwed, onMove, draft, onDraft }) {
   const { issues, points, offer, reserve } = view;
-  const [picked, setPicked] = useState(/** @type {Deal} */ ({}));
-  const [message, setMessage] = useState("");
+  const { deal: picked = {}, message = "" } = draft;
+  /** @param {string} message */
+  const setMessage = (message) => onDraft({ ...draft, message });
   const [doubted, setDoubted] = useState(
     /** @type {{action: Move["action"], round: number} | null} */ (null),
   );
   const deal = dealFrom(view, picked);
   const isLastWord = view.seat === "B" && view.round === view.rounds;
+  const hasMoved = view.history.some(({ seat }) => seat === view.seat);
   const said = view.history.at(-1)?.message;
 
   /** @param {Move["action"]} action */
@@ -42,7 +47,7 @@ export function MoveForm({ view, isOwed, onMove }) {
         isOwed &&
         (offer || said) &&
         html`
-        <div class="bargain-theirs">
+        <div class="bargain-theirs" ref=${hasMoved ? bringIntoView : comeBackTo}>
           ${said && html`<p class="bargain-words" dir="auto">“${said}”</p>`}
           ${
             offer &&
@@ -65,7 +70,7 @@ export function MoveForm({ view, isOwed, onMove }) {
           Object.keys(issues).map(
             (issue) => html`
               <${Choice} key=${issue} view=${view} issue=${issue} value=${deal[issue]}
-                onChange=${(/** @type {string} */ option) => setPicked({ ...deal, [issue]: option })} />`,
+                onChange=${(/** @type {string} */ option) => onDraft({ ...draft, deal: { ...deal, [issue]: option } })} />`,
           )
         }
         ${
@@ -100,7 +105,7 @@ export function MoveForm({ view, isOwed, onMove }) {
 }
 
 /**
- * What was picked, or else my last offer, or else my best deal. A pick from another match is dropped.
+ * What was picked, or else my last offer, or else my best deal.
  * @type {(view: View, picked: Deal) => Deal}
  */
 function dealFrom({ seat, issues, points, history }, picked) {
@@ -153,3 +158,10 @@ const Question = ({ yes, onYes, onNo, children }) => html`
 
 /** @param {HTMLElement | null} element */
 const bringIntoView = (element) => element?.scrollIntoView({ block: "nearest" });
+
+/**
+ * Whoever has not yet scrolled this far is still reading their brief.
+ * @param {HTMLElement | null} element
+ */
+const comeBackTo = (element) =>
+  element && element.getBoundingClientRect().top < innerHeight / 2 && bringIntoView(element);

@@ -1,18 +1,6 @@
 /** Making a move: accept what is offered, or choose what to keep. */
 
-import {
-  Button,
-  Card,
-  Form,
-  html,
-  Input,
-  Notice,
-  number,
-  percent,
-  plural,
-  score,
-  useState,
-} from "/static/kit.js";
+import { Button, Card, Form, html, Input, Notice, number, percent, plural, score } from "/static/kit.js";
 import { Glyph } from "./glyphs.js";
 import { inWords, wanted, worth } from "./rules.js";
 
@@ -26,12 +14,16 @@ import { inWords, wanted, worth } from "./rules.js";
 
 const MESSAGE_LENGTH = 500;
 
-/** @param {{view: View, isOwed: boolean, onMove: (move: Move) => boolean}} props */
-export function MoveForm({ view, isOwed, onMove }) {
+/**
+ * @param {{view: View, isOwed: boolean, onMove: (move: Move) => boolean,
+ *   draft: Partial<Move>, onDraft: (draft: Partial<Move>) => void}} props
+ */
+export function MoveForm({ view, isOwed, onMove, draft, onDraft }) {
   const { pool, values, offer, rules } = view;
   const lastClaim = view.history.findLast(({ seat, keep }) => keep && seat === view.seat)?.keep;
-  const [keep, setKeep] = useState(lastClaim ?? wanted(values, pool));
-  const [message, setMessage] = useState("");
+  const { keep = lastClaim ?? wanted(values, pool), message = "" } = draft;
+  /** @param {string} message */
+  const setMessage = (message) => onDraft({ ...draft, message });
   const isLastWord = view.seat === "B" && view.round === view.rounds;
 
   /** @param {Move} move */
@@ -53,7 +45,7 @@ export function MoveForm({ view, isOwed, onMove }) {
             ${Object.keys(pool).map(
               (item) => html`
                 <${Claim} item=${item} view=${view} count=${keep[item]}
-                  onChange=${(/** @type {number} */ count) => setKeep({ ...keep, [item]: count })} />`,
+                  onChange=${(/** @type {number} */ count) => onDraft({ ...draft, keep: { ...keep, [item]: count } })} />`,
             )}
           </fieldset>`
         }

@@ -85,8 +85,8 @@ def missing_page() -> Response:
 
 @router.route("GET", "/static/games/{game}/{name:path}")
 async def game_file(call: Call, game: str, name: str) -> Response:
-    """A script, stylesheet, image or font from a game's own `web` folder."""
-    found = call.services.plugins.game_called(game)
+    """A script, stylesheet, image or font from a game's own `web` folder. `GAME~2` is a second try."""
+    found = call.services.plugins.game_called(game.partition("~")[0])
     return _static_response(call, _web_folder(found) if found else None, name)
 
 

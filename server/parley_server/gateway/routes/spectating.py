@@ -1,5 +1,6 @@
 """What anyone may read."""
 
+from math import inf
 from typing import Annotated, Any
 
 from msgspec import Meta, Raw, Struct
@@ -74,7 +75,7 @@ async def get_tournament(call: Call, id: str) -> TournamentInfo:
 async def get_rules(call: Call, id: str) -> Rules:
     """How this tournament's matches are played and scored, in words."""
     rulebook = (await call.services.tournaments.recorder(id)).rulebook
-    return Rules(rulebook.game.describe(rulebook.config))
+    return Rules(rulebook.game.describe(rulebook.config_at(inf)))
 
 
 @router.route("GET", "/api/tournaments/{id}/head-to-head")

@@ -9,6 +9,8 @@ import { Icon } from "./icons.js";
 
 const HOUSE = "house:";
 const LONG_NAME = 20;
+/** Only a word that is longer than any column may be broken. */
+const LONG_WORD = /[^\s_.:-]{19}/;
 
 /**
  * @param {{tone?: "good" | "warn" | "bad" | "info" | "live", icon?: import("./icons.js").IconName,
@@ -54,10 +56,11 @@ export const EndingBadge = ({ ending }) =>
  * @param {{name: string, href?: string}} props
  */
 export function Name({ name, href }) {
-  const text = name.startsWith(HOUSE)
-    ? html`<span class="house">${HOUSE}</span>${name.slice(HOUSE.length)}`
-    : name;
-  return html`<${href ? "a" : "span"} class=${classes("name", name.length > LONG_NAME && "long")} href=${href}><bdi>${text}</bdi><//>`;
+  const isHouse = name.startsWith(HOUSE);
+  const parts = name.slice(isHouse ? HOUSE.length : 0).match(/[^_.:]*[_.:]+|[^_.:]+/g) ?? [];
+  const text = html`${isHouse && html`<span class="house">${HOUSE}</span>`}${parts.map((part, i) => html`${(i > 0 || isHouse) && html`<wbr />`}${part}`)}`;
+  const kinds = classes("name", name.length > LONG_NAME && "long", LONG_WORD.test(name) && "unbroken");
+  return html`<${href ? "a" : "span"} class=${kinds} href=${href}><bdi>${text}</bdi><//>`;
 }
 
 /**

@@ -20,8 +20,8 @@ export function Progress({ tournament }) {
 }
 
 /** @param {Partial<Tournament>} tournament */
-function outlook({ status, seconds_left, live, started_at, finished_at }) {
+function outlook({ status, seconds_left, round, live, started_at, finished_at }) {
   if (started_at && finished_at) return `took ${duration(finished_at - started_at)}`;
-  const left = status === "running" && seconds_left && `about ${duration(seconds_left)} left`;
+  const left = status === "running" && !round && seconds_left && `about ${duration(seconds_left)} left`;
   return [live && `${number(live)} in play`, left].filter(Boolean).join(" · ");
 }

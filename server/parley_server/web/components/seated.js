@@ -2,40 +2,72 @@
 
 import { useGame } from "../games/modules.js";
 import { MatchView, useAnalysis } from "../games/view.js";
+import { sentence } from "../lib/format.js";
+import { useStored } from "../lib/hooks.js";
 import { classes, html, useEffect, useRef } from "../lib/ui.js";
 import { Name } from "./badges.js";
 import { Clock } from "./seats.js";
-import { Loading } from "./states.js";
+import { Loading, Notice, Problem } from "./states.js";
 
 /** @import { SeatInMatch } from "../lib/lessons.js" */
+/** @import { SeatState } from "../lib/seat.js" */
 /** @import { Children } from "../lib/ui.js" */
 
-export const HEADLINES = {
+const HEADLINES = {
   deal: "It’s a deal.",
   no_deal: "No deal.",
   forfeit: "Forfeited.",
   void: "The match was called off.",
 };
+const FAULTS = {
+  timeout: "ran out of time",
+  illegal: "made illegal moves",
+  crash: "crashed",
+  provider: "got no answer from a model",
+};
 
 /**
- * Children stand in for the move form once the match is over.
- * @param {{seat: import("../lib/seat.js").SeatState, playing: SeatInMatch, children: Children}} props
+ * Children stand in for the move form once the match is over. Give it the match's id as its key.
+ * @param {{seat: SeatState, playing: SeatInMatch, clock?: Children, children: Children}} props
  */
-export function Seated({ seat: { isTurn, isOwed, play }, playing, children }) {
+export function Seated({ seat, playing, clock, children }) {
   const { view, turn } = playing;
   const match = withoutLinks(playing.match);
   const game = useGame(match.game);
   const analysis = useAnalysis(match);
-  const guard = useRepeatGuard(`${match.id} ${turn} ${isOwed} ${match.ending}`);
+  const guard = useRepeatGuard(`${match.id} ${turn} ${seat.isOwed} ${match.ending}`);
+  const [draft, setDraft] = useStored(`draft.${match.id}.${match.dealt_at}`, {}, "sessionStorage");
   // The move form is far down a phone's page, and a result or a new brief is at its top.
-  useEffect(() => void scrollTo({ top: 0 }), [match.id, match.ending]);
+  useEffect(() => void scrollTo({ top: 0 }), [match.ending]);
   if (!game) return html`<${Loading} />`;
   return html`
     <div class="stack seated" ...${guard}>
-      ${match.ending ? children : html`<${Whose} playing=${playing} isTurn=${isTurn} />`}
-      <${MatchView} key=${match.id} match=${match} analysis=${analysis} own=${view}>
-        ${!match.ending && html`<${game.MoveForm} view=${view} isOwed=${isOwed} onMove=${play} />`}
+      ${match.ending ? children : html`<${Banner} seat=${seat} playing=${playing} clock=${clock} />`}
+      <${MatchView} match=${match} analysis=${analysis} own=${view}>
+        ${
+          !match.ending &&
+          html`<${game.MoveForm} view=${view} isOwed=${seat.isOwed} onMove=${seat.play} draft=${draft} onDraft=${setDraft} />`
+        }
       <//>
+    </div>`;
+}
+
+/**
+ * How a match ended and why. It takes the focus, since the form that had it is gone.
+ * @param {{playing: SeatInMatch, children: Children}} props
+ */
+export function Outcome({ playing: { match, seat }, children }) {
+  const ref = useRef(/** @type {HTMLElement | null} */ (null));
+  useEffect(() => ref.current?.focus({ preventScroll: true }), []);
+  const forfeits = match.forfeited.map((each) => {
+    const fault = match.turns.findLast((turn) => turn.seat === each)?.fault;
+    const who = each === seat ? "You" : `\u2068${match.seats[each]}\u2069`;
+    return `${who} ${fault ? `${FAULTS[fault]} on two turns in a row` : "did not turn up"}. `;
+  });
+  return html`
+    <div role="status" class="outcome-words" tabindex="-1" ref=${ref}>
+      <h2>${match.ending && HEADLINES[match.ending]}</h2>
+      <p>${forfeits.join("") || (match.reason && `${sentence(match.reason)} `)}${children}</p>
     </div>`;
 }
 
@@ -51,15 +83,23 @@ const withoutLinks = (match) => ({
   ),
 });
 
-/** @param {{playing: SeatInMatch, isTurn: boolean}} props */
-function Whose({ playing: { match, seat }, isTurn }) {
+/**
+ * What must stay in sight however far the page is scrolled.
+ * @param {{seat: SeatState, playing: SeatInMatch, clock: Children}} props
+ */
+function Banner({ seat: { isTurn, moveError, partnerIsAway }, playing: { match, seat }, clock }) {
   const mover = isTurn ? seat : Object.keys(match.waiting).find((each) => each !== seat);
   const left = mover === undefined ? null : match.waiting[mover];
   const other = mover && match.seats[mover] ? html`<${Name} name=${match.seats[mover]} />` : "the other side";
   return html`
-    <div class=${classes("whose-turn", isTurn && "mine")}>
-      <p role="status">${isTurn ? "Your turn" : mover ? html`Waiting for ${other}` : "One moment…"}</p>
-      ${left !== null && html`<${Clock} deadline=${(match.received_at ?? 0) + left} />`}
+    <div class="banner">
+      <div class=${classes("whose-turn", isTurn && "mine")}>
+        <p role="status">${isTurn ? "Your turn" : mover ? html`Waiting for ${other}` : "One moment…"}</p>
+        ${left !== null && html`<${Clock} deadline=${(match.received_at ?? 0) + left} />`}
+        ${clock}
+      </div>
+      <${Problem} error=${moveError} />
+      ${partnerIsAway && !isTurn && html`<${Notice} tone="warn">Your partner has been away for over a minute. The host can see that, and can replace them.<//>`}
     </div>`;
 }
 

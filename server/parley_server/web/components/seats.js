@@ -10,6 +10,8 @@ import { Icon } from "./icons.js";
 /** @import { Match } from "../lib/types.js" */
 
 const URGENT_SECONDS = 5;
+/** A lesson with timed rounds gives each move a day, which is to say no clock. */
+const LONGEST_CLOCK_MS = 12 * 3_600_000;
 
 /** @param {{match: Match}} props */
 export const Seats = ({ match }) => html`
@@ -46,9 +48,11 @@ export function Clock({ deadline }) {
   const [ticks, setTicks] = useState(0);
   const left = Math.max(0, deadline - performance.now());
   useTimeout(() => setTicks(ticks + 1), left > 0 ? left % 1000 : null, ticks);
-  const seconds = Math.ceil(left / 1000);
-  return html`
-    <span class=${classes("clock", seconds <= URGENT_SECONDS && "urgent")} role="timer">
-      <${Icon} name="clock" /> ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}
-    </span>`;
+  return left <= LONGEST_CLOCK_MS && html`<${ClockFace} seconds=${Math.ceil(left / 1000)} />`;
 }
+
+/** @param {{seconds: number}} props */
+export const ClockFace = ({ seconds }) => html`
+  <span class=${classes("clock", seconds <= URGENT_SECONDS && "urgent")} role="timer">
+    <${Icon} name="clock" /> ${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}
+  </span>`;

@@ -48,7 +48,7 @@ const Masthead = ({ page }) => html`
 export function ThemeSwitch() {
   const [chosen, choose] = useStored("theme", "");
   useLayoutEffect(() => {
-    document.documentElement.style.colorScheme = chosen;
+    document.documentElement.dataset.theme = chosen;
   }, [chosen]);
   const flip = () => {
     const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";

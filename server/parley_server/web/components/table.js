@@ -1,7 +1,8 @@
 /** Tables, and the buttons that page them. */
 
 import { number } from "../lib/format.js";
-import { classes, html, useState } from "../lib/ui.js";
+import { useRemembered } from "../lib/history.js";
+import { classes, html } from "../lib/ui.js";
 import { Button } from "./forms.js";
 
 /** @import { Children } from "../lib/ui.js" */
@@ -23,7 +24,7 @@ import { Button } from "./forms.js";
  *   pageSize?: number}} props
  */
 export function Table({ label, columns, rows, rowKey, pageSize = Math.max(rows.length, 1) }) {
-  const [wanted, setPage] = useState(0);
+  const [wanted, setPage] = useRemembered(`page of ${label}`, 0);
   const page = Math.max(0, Math.min(wanted, Math.ceil(rows.length / pageSize) - 1));
   const [start, end] = [page * pageSize, Math.min((page + 1) * pageSize, rows.length)];
   const styles = columns.map((each) => classes(each.numeric && "numeric", each.minor && "minor", each.class));

@@ -10,8 +10,7 @@ import { Value } from "./generic.js";
 /** @import { Schema } from "../lib/types.js" */
 
 /** @param {import("./modules.js").MoveFormProps & {schema: Schema}} props */
-export function GenericMoveForm({ schema, view, isOwed, onMove }) {
-  const [typed, setTyped] = useState(/** @type {Record<string, string | boolean>} */ ({}));
+export function GenericMoveForm({ schema, view, isOwed, onMove, draft: typed, onDraft: setTyped }) {
   const [problem, setProblem] = useState("");
   const fields = Object.entries(schema.properties ?? { move: schema }).map(([name, declared]) => ({
     name,

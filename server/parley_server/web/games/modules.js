@@ -1,7 +1,9 @@
 /** What a game gives the pages through its renderer, with a generic stand-in for whatever it leaves out. */
 
+import "../kit.js";
 import { get } from "../lib/api.js";
 import { loadModule } from "../lib/modules.js";
+import { backoff } from "../lib/outages.js";
 import { html, useEffect, useLayoutEffect, useRef, useState } from "../lib/ui.js";
 import GenericView, { Value } from "./generic.js";
 import { GenericMoveForm } from "./generic-move.js";
@@ -20,6 +22,8 @@ import { GenericMoveForm } from "./generic-move.js";
  * @property {any} view
  * @property {boolean} isOwed
  * @property {(move: any) => boolean} onMove Says whether the move was sent.
+ * @property {Record<string, any>} draft What the form has kept of this match. It outlasts a reload.
+ * @property {(draft: Record<string, any>) => void} onDraft
  *
  * @typedef {object} Game
  * @property {string} name
@@ -30,29 +34,55 @@ import { GenericMoveForm } from "./generic-move.js";
  * @property {unknown} [error] Why the game's own renderer is not in use.
  */
 
-/** @param {string} name */
+const MOST_TRIES = 20;
+/** @type {Map<string, number>} */
+const failures = new Map();
+
+/**
+ * If the renderer doesn't load, the generic view stands in while it is tried again.
+ * @param {string} name
+ */
 export function useGame(name) {
   const [game, setGame] = useState(/** @type {Game | null} */ (null));
   useEffect(() => {
-    let isWanted = true;
-    load(name).then((loaded) => isWanted && setGame(loaded));
+    let [isWanted, timer] = [true, 0];
+    async function attempt(tries = 0) {
+      const loaded = await load(name);
+      if (!isWanted) return;
+      if (!loaded.error || tries === 0) setGame(loaded);
+      if (loaded.error && tries < MOST_TRIES)
+        timer = setTimeout(attempt, backoff(tries) * (1 + tries), tries + 1);
+    }
+    attempt();
     return () => {
       isWanted = false;
+      clearTimeout(timer);
     };
   }, [name]);
   return game?.name === name ? game : null;
 }
 
-/** @param {string} name */
-const load = (name) =>
-  gameFrom(name, async () => {
+/**
+ * A browser never asks again for a module that failed, so each new try is from another address.
+ * @param {string} name
+ */
+async function load(name) {
+  const failed = failures.get(name) ?? 0;
+  /** @param {string} path */
+  const anew = (path) =>
+    failed ? `${path.replace(/^\/static\/games\/[^/]+/, `$&~${failed}`)}?try=${failed}` : path;
+  const game = await gameFrom(name, async () => {
     const { renderer, move_schema } = await get(`/api/games/${encodeURIComponent(name)}`);
-    return { module: renderer && (await loadModule(renderer)), moveSchema: move_schema };
+    return { module: renderer && (await loadModule(anew(renderer))), moveSchema: move_schema };
   });
+  if (game.error) failures.set(name, failed + 1);
+  return game;
+}
 
 /**
  * @param {string} name
  * @param {() => Promise<{module: any, moveSchema?: import("../lib/types.js").Schema}>} find Gets its renderer, if any.
+ * @returns {Promise<Game>}
  */
 export async function gameFrom(name, find) {
   /** @type {import("../lib/types.js").Schema} */

@@ -25,7 +25,7 @@ export function useQuery(name) {
     const url = new URL(location.href);
     if (written) url.searchParams.set(name, written);
     else url.searchParams.delete(name);
-    if (url.href !== location.href) history.replaceState(null, "", url);
+    if (url.href !== location.href) history.replaceState(history.state, "", url);
   }, [name, written]);
   return [value, setValue];
 }

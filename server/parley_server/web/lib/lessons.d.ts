@@ -18,6 +18,8 @@ export interface MySeat {
   playing: SeatInMatch | null;
   sitting_out: boolean;
   lost_partner: boolean;
+  partner_is_away: boolean;
+  may_leave: boolean;
 }
 
 export interface PairProgress {
@@ -26,6 +28,7 @@ export interface PairProgress {
   moves: number;
   ending: Ending | null;
   waiting: Record<string, number>;
+  away: string[];
 }
 
 export interface Round {
@@ -33,6 +36,8 @@ export interface Round {
   pairs: PairProgress[];
   sitting_out: string[];
   latecomers: string[];
+  unseated: string[];
+  is_drawn: boolean;
 }
 
 export type BySeat = Record<string, number>;
@@ -49,6 +54,8 @@ export interface DebriefedMatch {
   left_on_table: number | null;
   lost_to_delay: number | null;
   efficient: boolean | null;
+  reserve: BySeat;
+  below_reserve: string[];
   first_offers: Record<string, BySeat>;
 }
 
@@ -75,6 +82,7 @@ export interface Debrief {
   mean_left_on_table: number | null;
   one_scenario: boolean;
   best_joint: number | null;
+  reserve: BySeat;
   frontier: BySeat[];
   frontier_is_exact: boolean;
   issues: DebriefedIssue[];

@@ -34,6 +34,8 @@ export function useSeat(person, options) {
   const [answered, setAnswered] = useState("");
   const [isOver, setOver] = useState(false);
   const [error, setError] = useState(/** @type {ApiError | null} */ (null));
+  // What went wrong with a move belongs to its match, and is not shown in the next.
+  const [mishap, setMishap] = useState(/** @type {{match: string, error: ApiError} | null} */ (null));
   const socket = useRef(/** @type {Socket | null} */ (null));
   const lastMove = useRef(/** @type {object | null} */ (null));
   const latest = useRef(options);
@@ -58,7 +60,9 @@ export function useSeat(person, options) {
         setAnswered((turn) => (turn === `${message.match} ${message.turn}` ? "" : turn));
       } else if (message.type === "error" && message.code !== "stale_turn") {
         lastMove.current = null;
-        setError(new ApiError(message.code, message.message));
+        const error = new ApiError(message.code, message.message);
+        if (message.match) setMishap({ match: message.match, error });
+        else setError(error);
         if (["replaced", "unauthorized"].includes(message.code)) link.close();
       }
     }
@@ -103,12 +107,14 @@ export function useSeat(person, options) {
     if (!isOwed || !playing) return false;
     const message = { type: "move", match: playing.match.id, turn: playing.turn, move };
     if (!socket.current?.send(message)) {
-      setError(new ApiError("offline", "your move was not sent; make it again once you are back online"));
+      const error = new ApiError("offline", "your move was not sent; make it again once you are back online");
+      setMishap({ match: playing.match.id, error });
       return false;
     }
     lastMove.current = message;
     setAnswered(turn);
     setError(null);
+    setMishap(null);
     return true;
   }
 
@@ -119,9 +125,12 @@ export function useSeat(person, options) {
     playing,
     sitsOut,
     lostPartner,
+    partnerIsAway: Boolean(resource.data?.partner_is_away),
+    mayLeave: Boolean(resource.data?.may_leave),
     isTurn,
     isOwed,
     play,
+    moveError: mishap && mishap.match === playing?.match.id ? mishap.error : null,
     error: error ?? (isGone ? resource.error : null),
   };
 }

@@ -15,6 +15,7 @@ export interface Settings {
   finalists: number;
   house: string[];
   move_seconds: number;
+  round_minutes: number | null;
   bank_seconds: number;
   pace_seconds: number;
   closed: boolean;
@@ -92,6 +93,9 @@ export interface Tournament extends Summary {
   closing_time: number | null;
   repeats_scenarios: boolean;
   is_private: boolean;
+  round: number;
+  debriefed_rounds: number;
+  sitting_out: string[];
 }
 
 export interface Timeline {

@@ -1,6 +1,7 @@
 /** One entrant's record in one tournament. */
 
 import { Badge, FaultBadge, Name } from "../components/badges.js";
+import { FaultReasons } from "../components/fault-reasons.js";
 import { Card, Figures, PageHeader } from "../components/layout.js";
 import { MatchList } from "../components/match-list.js";
 import { Rules } from "../components/rules.js";
@@ -14,7 +15,7 @@ import { botPage, matchPage, tournamentPage } from "../lib/links.js";
 import { linear } from "../lib/scales.js";
 import { useStatistics } from "../lib/statistics.js";
 import { html } from "../lib/ui.js";
-import { WithTournament } from "./tournament/frame.js";
+import { isLesson, WithTournament } from "./tournament/frame.js";
 
 /** @import { Fault, HeadToHead, MatchPage, Standing, Tournament } from "../lib/types.js" */
 /** @import { Column } from "../components/table.js" */
@@ -53,9 +54,10 @@ function Record({ tournament, standing }) {
   const { rank, role, mean, low, high, matches, deals, forfeits, finalist } = standing;
   const rivals = tournament.standings.filter((row) => row.role === role).length;
   const figures = [
-    standing.provisional
-      ? { label: "Rank", value: "–", hint: `takes ${number(standing.matches_to_rank)} scored matches` }
-      : { label: "Rank", value: rank, hint: `of ${number(rivals)}` },
+    !isLesson(tournament) &&
+      (standing.provisional
+        ? { label: "Rank", value: "–", hint: `takes ${number(standing.matches_to_rank)} scored matches` }
+        : { label: "Rank", value: rank, hint: `of ${number(rivals)}` }),
     {
       label: finalist && !standing.without_final_score ? "Mean in the final" : "Mean score",
       value: score(mean),
@@ -154,7 +156,8 @@ function Faults({ tournament, standing: { name, faults } }) {
     return html`
       <p>${plural(faults, "fault")} in all.${next && ` Its last ${MATCHES_SEARCHED} matches had ${rows.length}.`}</p>
       <${Table} label="Faults" columns=${FAULT_COLUMNS} rows=${rows} pageSize=${5}
-        rowKey=${(/** @type {FaultRow} */ row) => `${row.match} ${row.move}`} />`;
+        rowKey=${(/** @type {FaultRow} */ row) => `${row.match} ${row.move}`} />
+      <${FaultReasons} tournament=${tournament.id} />`;
   }
   return html`<${Loaded} resource=${useStatistics(tournament, route)}>${table}<//>`;
 }

@@ -2,13 +2,16 @@
 
 import { Button } from "../components/forms.js";
 import { PageHeader } from "../components/layout.js";
+import { RoundClock } from "../components/round-clock.js";
 import { Rules } from "../components/rules.js";
-import { HEADLINES, Seated } from "../components/seated.js";
+import { Outcome, Seated } from "../components/seated.js";
 import { Empty, Loading, Notice, Problem } from "../components/states.js";
+import { post, withQuery } from "../lib/api.js";
 import { useFeed } from "../lib/feed.js";
 import { amount, sentence, titleOf } from "../lib/format.js";
 import { useStored } from "../lib/hooks.js";
 import { debriefPage, tournamentPage } from "../lib/links.js";
+import { useAction } from "../lib/requests.js";
 import { useSeat } from "../lib/seat.js";
 import { rulings } from "../lib/statistics.js";
 import { html, useEffect, useState } from "../lib/ui.js";
@@ -17,7 +20,7 @@ import { hasDebrief, WithTournament } from "./tournament/frame.js";
 
 /** @import { Person, SeatInMatch } from "../lib/lessons.js" */
 /** @import { Tournament } from "../lib/types.js" */
-/** @typedef {Person & {role?: string}} Joiner */
+/** @typedef {Person & {role?: string, enteredAs?: string}} Joiner */
 
 export const stylesheet = ["seated.css", "desk.css"].map(
   (name) => new URL(`../styles/${name}`, import.meta.url),
@@ -40,31 +43,55 @@ export default function Join({ id }) {
 function Visit({ tournament }) {
   const key = `join.${tournament.id}.${tournament.created_at}`;
   const [person, setPerson] = useStored(key, /** @type {Joiner | null} */ (null));
-  const [refusal, setRefusal] = useState(/** @type {{name: string, error: Error} | null} */ (null));
-  /** @param {Error} [error] */
-  function leave(error) {
-    setRefusal(person && error ? { name: person.name, error } : null);
+  const [last, setLast] = useState(/** @type {{name: string, error: Error | null} | null} */ (null));
+  /** @param {Error | null} error */
+  function signOut(error) {
+    setLast(person && { name: person.name, error });
     setPerson(null);
   }
-  if (person) return html`<${AtTable} tournament=${tournament} person=${person} onLeave=${leave} />`;
+  // Connecting would enter the name again.
+  const wasRemoved = Boolean(person?.enteredAs && !tournament.entrants.includes(person.enteredAs));
+  useEffect(() => {
+    if (wasRemoved) signOut(new Error(`the name “${person?.enteredAs}” was taken out, so join again`));
+  }, [wasRemoved]);
+  if (wasRemoved) return html`<${Loading} />`;
+  if (person)
+    return html`<${AtTable} tournament=${tournament} person=${person} onChange=${setPerson} onSignOut=${signOut} />`;
   if (tournament.status === "finished")
     return html`<${PageHeader} title=${titleOf(tournament)} /><${Over} tournament=${tournament} />`;
-  return html`<${SignIn} tournament=${tournament} refusal=${refusal} onSignIn=${setPerson} />`;
+  return html`<${SignIn} tournament=${tournament} refusal=${last} onSignIn=${setPerson} />`;
 }
 
-/** @param {{tournament: Tournament, person: Joiner, onLeave: (error?: Error) => void}} props */
-function AtTable({ tournament, person: { role, ...person }, onLeave }) {
-  const { id, status, scheduled } = tournament;
-  const seat = useSeat(person, {
-    tournament: id,
-    request: { type: "join", tournament: id, role },
-    version: `${rulings(tournament)} ${scheduled}`,
-  });
+/**
+ * @param {{tournament: Tournament, person: Joiner, onChange: (person: Joiner) => void,
+ *   onSignOut: (error: Error | null) => void}} props
+ */
+function AtTable({ tournament, person, onChange, onSignOut }) {
+  const { id, status, scheduled, entrants } = tournament;
+  const { token, role } = person;
+  const seat = useSeat(
+    { name: person.name, token },
+    {
+      tournament: id,
+      request: { type: "join", tournament: id, role },
+      version: `${rulings(tournament)} ${scheduled}`,
+    },
+  );
   const { name, playing, error } = seat;
   const code = /** @type {{code?: string} | null} */ (error)?.code;
   useEffect(() => {
-    if (error && (code === "unauthorized" || (code === "bad_message" && !name))) onLeave(error);
+    if (error && (code === "unauthorized" || (code === "bad_message" && !name))) onSignOut(error);
   }, [error]);
+  const isIn = entrants.includes(name);
+  useEffect(() => {
+    if (isIn) onChange({ ...person, enteredAs: name });
+  }, [isIn]);
+  // The name goes too, or it would be paired with nobody behind it. After a seat, another could read the other brief.
+  const mayLeave = seat.mayLeave || !isIn;
+  const leaving = useAction(async () => {
+    await post(withQuery(`/api${tournamentPage(id)}/me/leave`, { name }), undefined, { token });
+    onSignOut(null);
+  });
 
   if (code === "replaced") {
     return html`
@@ -83,11 +110,20 @@ function AtTable({ tournament, person: { role, ...person }, onLeave }) {
     ${seat.lostPartner && html`<${Notice}>Your partner has left, so you start afresh with a house bot.<//>`}
     ${
       playing
-        ? html`<${Seated} seat=${seat} playing=${playing}><${Result} tournament=${tournament} playing=${playing} /><//>`
+        ? html`
+          <${Seated} key=${playing.match.id} seat=${seat} playing=${playing} clock=${html`<${RoundClock} tournament=${tournament} />`}>
+            <${Result} tournament=${tournament} playing=${playing} />
+          <//>`
         : html`<${NoMatch} tournament=${tournament} name=${name} error=${error} />`
     }
-    <${Rules} tournament=${id} />
-    ${(!playing || playing.match.ending) && html`<div><${Button} kind="quiet" onClick=${() => onLeave()}>Sign out<//></div>`}`;
+    <${Rules} key=${tournament.round} tournament=${id} />
+    <${Problem} error=${leaving.error} />
+    ${
+      status === "finished"
+        ? html`<div><${Button} kind="quiet" onClick=${() => onSignOut(null)}>Sign out<//></div>`
+        : mayLeave &&
+          html`<div><${Button} busy=${leaving.busy} onClick=${() => leaving.run()}>Change your name, or leave<//></div>`
+    }`;
 }
 
 /** @param {{tournament: Tournament, name: string, error: Error | null}} props */
@@ -120,16 +156,15 @@ const Over = ({ tournament }) => html`
   </div>`;
 
 /** @param {{tournament: Tournament, playing: SeatInMatch}} props */
-function Result({ tournament, playing: { match, seat } }) {
-  const own = match.scores?.[seat];
+function Result({ tournament, playing }) {
+  const own = playing.match.scores?.[playing.seat];
   const next = tournament.scores_hidden
-    ? "Keep your points to yourself. Everyone’s are shown at the end."
+    ? "Keep your points to yourself. Everyone’s are shown in the debrief."
     : "If you have another match, it appears here.";
   return html`
     <div class="card result">
-      <div role="status">
-        <h2>${match.ending && HEADLINES[match.ending]}</h2>
-        <p>${match.reason && `${sentence(match.reason)} `}${own != null && html`You score <b>${amount(own)}</b>.`}</p>
+      <div>
+        <${Outcome} playing=${playing}>${own != null && html`You score <b>${amount(own)}</b>.`}<//>
         ${tournament.status !== "finished" && html`<p class="hint">${next}</p>`}
       </div>
       ${hasDebrief(tournament) && html`<${Button} kind="primary" href=${debriefPage(tournament.id)}>See the debrief<//>`}

@@ -2,6 +2,7 @@
 
 import { EndingBadge } from "../components/badges.js";
 import { CopyButton } from "../components/copy.js";
+import { FaultReasons } from "../components/fault-reasons.js";
 import { PageHeader } from "../components/layout.js";
 import { ReplayBar } from "../components/replay-bar.js";
 import { Rules } from "../components/rules.js";
@@ -54,6 +55,7 @@ function Replay({ match, tournament }) {
         onStep=${(/** @type {number} */ to) => setMove(to < steps ? String(to) : "")} />`
     }
     <${MatchView} match=${shown} analysis=${analysis} />
+    ${match.turns.some(({ fault }) => fault) && html`<${FaultReasons} tournament=${tournament.id} />`}
     <${Rules} tournament=${tournament.id} />`;
 }
 

@@ -1,8 +1,9 @@
 /** A person takes a seat against a house bot. */
 
+import { Dialog } from "../components/dialog.js";
 import { Button } from "../components/forms.js";
 import { PageHeader } from "../components/layout.js";
-import { HEADLINES, Seated } from "../components/seated.js";
+import { Outcome, Seated } from "../components/seated.js";
 import { Loaded, Loading, Problem } from "../components/states.js";
 import { score, words } from "../lib/format.js";
 import { useStored } from "../lib/hooks.js";
@@ -10,7 +11,7 @@ import { matchPage } from "../lib/links.js";
 import { useResource } from "../lib/requests.js";
 import { useSeat } from "../lib/seat.js";
 import { newToken, randomHex } from "../lib/tokens.js";
-import { html } from "../lib/ui.js";
+import { html, useState } from "../lib/ui.js";
 import { Chooser } from "./play/chooser.js";
 
 /** @import { Wish } from "./play/chooser.js" */
@@ -55,15 +56,29 @@ function Sit({ sitting, save }) {
     },
   );
   const { playing, error } = seat;
+  const [isLeaving, setLeaving] = useState(false);
+  const isInPlay = playing && !playing.match.ending;
+  const stay = () => setLeaving(false);
   return html`
     <${PageHeader} title=${`You vs ${wish.against}`} below=${`${words(wish.game)} · you are ${name}, in seat ${wish.seat}`}>
-      <${Button} onClick=${() => save(null)}>Leave the table<//>
+      <${Button} onClick=${() => (isInPlay ? setLeaving(true) : save(null))}>Leave the table<//>
     <//>
+    ${
+      isLeaving &&
+      html`
+        <${Dialog} title="Leave the table?" onClose=${stay}>
+          <p>The match is not over, and you can’t come back to it.</p>
+          <div class="form-actions">
+            <${Button} onClick=${stay}>Keep playing<//>
+            <${Button} kind="danger" onClick=${() => save(null)}>Leave<//>
+          </div>
+        <//>`
+    }
     <${Problem} error=${error} />
     ${
       playing
         ? html`
-          <${Seated} seat=${seat} playing=${playing}>
+          <${Seated} key=${playing.match.id} seat=${seat} playing=${playing}>
             <${Result} playing=${playing} onAgain=${() => save(newSitting(wish))} />
           <//>`
         : !error && html`<${Loading}>Waking ${wish.against}…<//>`
@@ -71,16 +86,15 @@ function Sit({ sitting, save }) {
 }
 
 /** @param {{playing: import("../lib/lessons.js").SeatInMatch, onAgain: () => void}} props */
-function Result({ playing: { match, seat }, onAgain }) {
-  const { id, ending, scores } = match;
-  const { [seat]: own, ...others } = scores ?? {};
+function Result({ playing, onAgain }) {
+  const { id, scores } = playing.match;
+  const { [playing.seat]: own, ...others } = scores ?? {};
   const theirs = Object.keys(others).length === 1 ? Object.values(others)[0] : null;
   return html`
     <div class="card result">
-      <div role="status">
-        <h2>${ending && HEADLINES[ending]}</h2>
-        ${own != null && html`<p>You score <b>${score(own, 2)}</b>${theirs != null && html`, and the bot <b>${score(theirs, 2)}</b>`}.</p>`}
-      </div>
+      <${Outcome} playing=${playing}>
+        ${own != null && html`You score <b>${score(own, 2)}</b>${theirs != null && html`, and the bot <b>${score(theirs, 2)}</b>`}.`}
+      <//>
       <div class="row">
         <${Button} kind="primary" onClick=${onAgain}>Play again<//>
         <${Button} href=${matchPage(id)}>Replay and share<//>

@@ -17,7 +17,7 @@ import { useAction } from "../lib/requests.js";
 import { useSpotlight } from "../lib/spotlight.js";
 import { useStatistics } from "../lib/statistics.js";
 import { html, useMemo } from "../lib/ui.js";
-import { hasDebrief, NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
+import { hasDebrief, isLesson, NothingOnShow, Particulars, WithTournament } from "./tournament/frame.js";
 import { HeatMap } from "./tournament/heat-map.js";
 import { HowToEnter, Lobby } from "./tournament/lobby.js";
 import { Trend } from "./tournament/trend.js";
@@ -48,11 +48,11 @@ export default function TournamentPage({ id }) {
         ? html`<${Lobby} tournament=${tournament} />`
         : html`
           <div class="columns">
-            <${Ranking} tournament=${tournament} />
+            <${isLesson(tournament) ? Unranked : Ranking} tournament=${tournament} />
             <${Spotlight} spotlight=${spotlight}><${NothingOnShow} tournament=${tournament} /><//>
           </div>
           ${tournament.endless && tournament.status !== "finished" && html`<${HowToEnter} tournament=${tournament} />`}
-          ${!tournament.scores_hidden && html`<${Charts} tournament=${tournament} />`}
+          ${!tournament.scores_hidden && !isLesson(tournament) && html`<${Charts} tournament=${tournament} />`}
           <${MatchList} tournament=${tournament} />`
     }
     <${Rules} tournament=${tournament.id} />`;
@@ -66,6 +66,15 @@ function Report({ id }) {
     <${Problem} error=${action.error} />
     <${Button} icon="download" busy=${action.busy} onClick=${action.run}>Report<//>`;
 }
+
+/** @param {{tournament: Tournament}} props */
+const Unranked = ({ tournament }) => html`
+  <${Card} title="Results">
+    <${Empty} title="A lesson ranks nobody">
+      <p>One role or case may have more points to win than another. The debrief compares the pairs.</p>
+      ${hasDebrief(tournament) && html`<${Button} kind="primary" href=${debriefPage(tournament.id)}>See the debrief<//>`}
+    <//>
+  <//>`;
 
 /** @param {{tournament: Tournament}} props */
 function Ranking({ tournament }) {

@@ -1,6 +1,6 @@
 /** The pairs in lists, each with a way into its transcript. */
 
-import { Name, SeatMark } from "../../components/badges.js";
+import { Badge, Name, SeatMark } from "../../components/badges.js";
 import { Button } from "../../components/forms.js";
 import { Card } from "../../components/layout.js";
 import { Table } from "../../components/table.js";
@@ -31,13 +31,14 @@ const pairColumns = ({ debrief: { roles }, showsNames, onOpen }) => [
   {
     heading: "Pair and scores",
     class: "wide",
-    cell: ({ seats, scores }) => html`
+    cell: ({ seats, scores, reserve, below_reserve }) => html`
       <div class="lineup">
         ${Object.entries(seats).map(
           ([seat, name], index) => html`
             <span class="entrant">
               <${SeatMark} seat=${seat} index=${index} /><${Name} name=${showsNames ? name : roles[seat]} />
               <span class="numeric">${amount(scores[seat])}</span>
+              ${below_reserve.includes(seat) && html`<${Badge} tone="bad">below no deal’s ${amount(reserve[seat])}<//>`}
             </span>`,
         )}
       </div>`,

@@ -40,7 +40,11 @@ const described = (stack, showsNames) =>
   ].join("\n");
 
 /** @param {SectionProps} props */
-export function Deals({ debrief: { roles, matches, frontier, frontier_is_exact }, showsNames, onOpen }) {
+export function Deals({
+  debrief: { roles, matches, frontier, frontier_is_exact, reserve },
+  showsNames,
+  onOpen,
+}) {
   const [first, second] = Object.keys(roles);
   /** @param {string} wanted */
   const points = (wanted) =>
@@ -49,10 +53,16 @@ export function Deals({ debrief: { roles, matches, frontier, frontier_is_exact }
       .map((match) => ({ match, x: match.scores[first] ?? 0, y: match.scores[second] ?? 0 }));
   const [deals, impasses] = [points("deal"), points("no_deal")];
   const edge = frontier.map((scores) => ({ x: scores[first], y: scores[second] }));
-  const everything = [...edge, ...deals, ...impasses];
+  const floor = first in reserve ? [{ x: reserve[first], y: reserve[second] }] : [];
+  const everything = [...edge, ...deals, ...impasses, ...floor];
+  const [right, top] = [edge.at(-1)?.x ?? 0, edge[0]?.y ?? 0];
 
   /** @type {(x: Scale, y: Scale) => unknown} */
   const draw = (x, y) => html`
+    ${floor.map(
+      (corner) =>
+        html`<path class="as-asked" fill="none" d=${`M${x(corner.x)} ${y(Math.max(top, corner.y))}V${y(corner.y)}H${x(Math.max(right, corner.x))}`} />`,
+    )}
     <polyline class="best-deals" points=${edge.map((point) => `${x(point.x)},${y(point.y)}`).join(" ")} />
     ${[...stacked(impasses), ...stacked(deals)].map(
       (stack) => html`
@@ -68,6 +78,7 @@ export function Deals({ debrief: { roles, matches, frontier, frontier_is_exact }
       html`<path class="best-deals" d="M-7-4 0-2 7 5" />`,
       `Frontier${frontier_is_exact ? "" : " (sampled)"}`,
     ],
+    floor.length > 0 && [html`<path class="as-asked" fill="none" d="M-6-7V6H7" />`, "No deal’s values"],
     ...Object.entries(KINDS)
       .filter(([kind]) => kinds.has(/** @type {keyof typeof KINDS} */ (kind)))
       .map(([kind, name]) => [

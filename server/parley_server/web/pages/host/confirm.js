@@ -26,9 +26,10 @@ export const ControlList = ({ controls, onChoose }) => html`
  * A refusal is shown in the dialog, which keeps what was typed.
  * @param {{control: Control, perform: (answers: Record<string, string>) => Promise<void>, onClose: () => void}} props
  */
-export function Confirm({ control: { question, effect, verb, grave, hash, asks = [] }, perform, onClose }) {
+export function Confirm({ control, perform, onClose }) {
+  const { question, effect, verb, grave, hash, asks = [] } = control;
   const [answers, setAnswers] = useState(() =>
-    Object.fromEntries(asks.map(({ key, options }) => [key, options?.[0] ?? ""])),
+    Object.fromEntries(asks.map(({ key, options }) => [key, control.answers?.[key] ?? options?.[0] ?? ""])),
   );
   const bind = binder(answers, setAnswers);
   const action = useAction(() => perform(answers).then(onClose));

@@ -74,6 +74,7 @@ function Running({ tournament, token }) {
         ${
           hasBegun &&
           !tournament.scores_hidden &&
+          !isLesson(tournament) &&
           html`
             <${Card} title="Standings" hint=${STANDINGS_KEY}>
               <${Progress} tournament=${tournament} /><${Standings} tournament=${tournament} pageSize=${8} />

@@ -14,6 +14,8 @@ import { isLesson } from "../tournament/frame.js";
  * @property {string | ((answers: Record<string, string>) => string)} route Under the tournament's, unless a function.
  * @property {object} [body]
  * @property {Question[]} [asks] The answers join the body.
+ * @property {Record<string, string>} [answers] Those that are filled in at first.
+ * @property {string} [opens] The page to go to afterwards.
  * @property {string} [hash] The secret's, to post before going on.
  * @property {boolean} [grave]
  */
@@ -30,7 +32,9 @@ export const REASON = {
 /** @type {(tournament: Tournament, attendees: Attendee[]) => Control} */
 export function start(tournament, attendees) {
   const staysOpen = tournament.endless || tournament.settings.hold_open;
-  const eligible = attendees.filter(({ disqualified, roster }) => !disqualified && roster !== "revoked");
+  const eligible = attendees.filter(
+    ({ name, disqualified, roster }) => !disqualified && roster !== "revoked" && !tournament.sitting_out.includes(name),
+  );
   const joined = eligible.filter((each) => each.joined);
   const [unready, missing] = [joined.filter(({ ready }) => !ready).length, eligible.length - joined.length];
   const effect = [

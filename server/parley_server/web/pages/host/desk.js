@@ -41,9 +41,15 @@ export function useDesk(tournament, token) {
     refresh();
   }
 
-  /** @type {(control: Pick<Control, "route" | "body">, answers?: Record<string, string>) => Promise<void>} */
-  const perform = ({ route, body }, answers = {}) =>
-    send(typeof route === "string" ? `${root}/${route}` : route(answers), { ...body, ...answers });
+  /** @type {(control: Omit<Control, "verb" | "question" | "effect">, answers?: Record<string, string>) => Promise<void>} */
+  async function perform({ route, body, asks = [], opens }, answers = {}) {
+    const numbers = asks
+      .filter(({ type }) => type === "number")
+      .map(({ key }) => [key, Number(answers[key])]);
+    const path = typeof route === "string" ? `${root}/${route}` : route(answers);
+    await send(path, { ...body, ...answers, ...Object.fromEntries(numbers) });
+    if (opens) location.assign(opens);
+  }
 
   async function deleteTournament() {
     await request("DELETE", root, { token });

@@ -4,19 +4,23 @@ import { Badge, EndingBadge, Name, SeatMark } from "../../components/badges.js";
 import { Button } from "../../components/forms.js";
 import { JoinLink } from "../../components/join-link.js";
 import { Card } from "../../components/layout.js";
+import { RoundClock } from "../../components/round-clock.js";
 import { Loaded } from "../../components/states.js";
 import { Table } from "../../components/table.js";
 import { duration, plural } from "../../lib/format.js";
 import { debriefPage, matchPage } from "../../lib/links.js";
 import { useResource } from "../../lib/requests.js";
-import { html } from "../../lib/ui.js";
+import { html, useState } from "../../lib/ui.js";
 import { hasDebrief } from "../tournament/frame.js";
+import { NextRound } from "./next-round.js";
 import {
+  ADD_TIME,
   bringBack,
   callTime,
-  FINISH,
+  finish,
   leaveOut,
-  pairAgain,
+  openDebrief,
+  remove,
   replace,
   SEAT_LATECOMERS,
 } from "./round-controls.js";
@@ -30,7 +34,7 @@ const STUCK_SECONDS = 120;
 /** @param {{desk: Desk}} props */
 export function Lesson({ desk }) {
   const { tournament } = desk;
-  if (hasDebrief(tournament)) {
+  if (tournament.status === "finished" && hasDebrief(tournament)) {
     const open = html`<${Button} kind="primary" href=${debriefPage(tournament.id)}>Open the debrief<//>`;
     return html`<${Card} title="Debrief" hint="Every pair’s outcome against what was possible, for the projector." actions=${open} />`;
   }
@@ -43,30 +47,35 @@ export function Lesson({ desk }) {
 /** @param {{desk: Desk}} props */
 function CurrentRound({ desk }) {
   const { tournament, root, polling, confirm } = desk;
-  const { live, status } = tournament;
+  const { id, live, status, settings } = tournament;
+  const [isPairing, setPairing] = useState(false);
   const resource = useResource(`${root}/round`, {
     ...polling,
-    version: `${polling.version} ${live} ${status}`,
+    version: `${polling.version} ${live} ${status} ${tournament.round}`,
   });
   /** @type {Round | undefined} */
   const round = resource.data;
   if (status === "open") return round ? html`<${Absentees} desk=${desk} round=${round} />` : null;
-  const controls = [
-    live > 0 && callTime(live),
-    round && status === "running" && pairAgain(round, live),
-    live === 0 && FINISH,
-  ];
-  const actions = controls
-    .filter((control) => !!control)
-    .map(
-      (control) =>
-        html`<${Button} key=${control.verb} kind=${control === FINISH && "primary"} onClick=${() => confirm(control)}>${control.verb}<//>`,
-    );
+  const isDebriefed = tournament.debriefed_rounds === tournament.round;
+  /** @type {(control: Control, kind?: string) => unknown} */
+  const button = (control, kind) =>
+    html`<${Button} kind=${kind} onClick=${() => confirm(control)}>${control.verb}<//>`;
+  const mayNeedTime = live > 0 || Boolean(round?.latecomers.length);
+  const actions = html`
+    <${RoundClock} tournament=${tournament} />
+    ${settings.round_minutes && mayNeedTime && !isDebriefed && button(ADD_TIME)}
+    ${live > 0 && button(callTime(live))}
+    ${round && live === 0 && !isDebriefed && button(openDebrief(id, round))}
+    ${isDebriefed && html`<${Button} href=${debriefPage(id)}>Open the debrief<//>`}
+    ${round && status === "running" && html`<${Button} onClick=${() => setPairing(true)}>Pair again<//>`}
+    ${live === 0 && button(finish(id), "primary")}`;
   /** @param {Round} current */
   const pairs = (current) => html`<${Pairs} desk=${desk} round=${current} />`;
   return html`
     ${round && html`<${Latecomers} desk=${desk} round=${round} />`}
-    <${Card} title=${`Round ${round?.number ?? ""}`} actions=${actions}
+    ${round && html`<${LongAway} desk=${desk} round=${round} />`}
+    ${round && isPairing && html`<${NextRound} desk=${desk} round=${round} onClose=${() => setPairing(false)} />`}
+    <${Card} title=${`Round ${tournament.round}`} actions=${actions}
       hint=${live ? `${plural(live, "pair is", "pairs are")} still negotiating.` : "Every pair has finished."}>
       <${Loaded} resource=${resource}>${pairs}<//>
     <//>
@@ -125,13 +134,35 @@ function Pairs({ desk: { tournament, confirm }, round }) {
 }
 
 /** @param {{desk: Desk, round: Round}} props */
-function Latecomers({ desk: { confirm }, round: { latecomers } }) {
+function LongAway({ desk: { confirm }, round }) {
+  const names = round.pairs.flatMap(({ seats, away }) => away.map((seat) => seats[seat]));
+  if (names.length === 0) return null;
+  return html`
+    <${Card} title="Away for over a minute" hint="Their partners have been told. A house bot can take the seat.">
+      <ul class="choices">
+        ${names.map((name) => html`<${Choice} key=${name} name=${name} control=${replace(name)} confirm=${confirm} />`)}
+      </ul>
+    <//>`;
+}
+
+/**
+ * A name that has had no seat can go altogether, unless a roster lists it.
+ * @type {(desk: Desk, round: Round, name: string) => Control}
+ */
+const takeOut = ({ tournament }, { unseated }, name) =>
+  unseated.includes(name) && !tournament.settings.closed ? remove(name) : leaveOut(name);
+
+/** @param {{desk: Desk, round: Round}} props */
+function Latecomers({ desk, round }) {
+  const [{ confirm, tournament }, { latecomers }] = [desk, round];
   if (latecomers.length === 0) return null;
-  const seat = html`<${Button} onClick=${() => confirm(SEAT_LATECOMERS)}>${SEAT_LATECOMERS.verb}<//>`;
+  const seat =
+    tournament.debriefed_rounds < round.number &&
+    html`<${Button} onClick=${() => confirm(SEAT_LATECOMERS)}>${SEAT_LATECOMERS.verb}<//>`;
   return html`
     <${Card} title="Waiting for a partner" hint="They are paired in the next round, unless you seat them now." actions=${seat}>
       <ul class="choices">
-        ${latecomers.map((name) => html`<${Choice} key=${name} name=${name} control=${leaveOut(name)} confirm=${confirm} />`)}
+        ${latecomers.map((name) => html`<${Choice} key=${name} name=${name} control=${takeOut(desk, round, name)} confirm=${confirm} />`)}
       </ul>
     <//>`;
 }
@@ -144,13 +175,14 @@ const Choice = ({ name, control, confirm }) => html`
   </li>`;
 
 /** @param {{desk: Desk, round: Round}} props */
-function Absentees({ desk: { tournament, confirm }, round: { sitting_out } }) {
+function Absentees({ desk, round }) {
+  const [{ tournament, confirm }, { sitting_out }] = [desk, round];
   const { status, entrants, connected, disqualified } = tournament;
   const accountedFor = new Set([...connected, ...disqualified, ...sitting_out]);
   const away =
     status === "open" ? entrants.filter((name) => !accountedFor.has(name) && !name.startsWith("house:")) : [];
   const offers = [
-    ...away.map((name) => ({ name, control: leaveOut(name) })),
+    ...away.map((name) => ({ name, control: takeOut(desk, round, name) })),
     ...sitting_out.map((name) => ({ name, control: bringBack(name) })),
   ];
   if (offers.length === 0) return null;

@@ -1,4 +1,4 @@
-/** The short form that creates a lesson: people, in pairs, with long clocks. */
+/** The short form that creates a lesson: people, in pairs, in timed rounds. */
 
 import { Button, Checkbox, Form, Input, Select } from "../../components/forms.js";
 import { Card, PageHeader } from "../../components/layout.js";
@@ -37,13 +37,13 @@ function LessonForm({ catalog, token }) {
     .filter(({ seats }) => Object.keys(seats).length === 2)
     .toSorted((a, b) => +b.own_scenario - +a.own_scenario);
   const [draft, setDraft] = useState(() => ({ ...BLANK, id: newCode(), game: ruleSets[0].name }));
-  const [minutes, setMinutes] = useState("10");
+  const [minutes, setMinutes] = useState("20");
   const bind = binder(draft, setDraft);
   const ruleSet = ruleSetOf(draft, catalog);
   const create = useAction(async () => {
     /** @type {any} */
     const typed = settingsOf({ ...draft, format: "pairs", people: true }, catalog);
-    const settings = { ...typed, move_seconds: 60 * Number(minutes), hold_open: true };
+    const settings = { ...typed, round_minutes: Number(minutes), hold_open: true };
     const { id } = await post("/api/tournaments", withoutCaseName(settings, ruleSet, ruleSets), { token });
     location.replace(consolePage(id));
   });
@@ -64,8 +64,8 @@ function LessonForm({ catalog, token }) {
         <div class="fields">
           <${Input} label="Code" required autocapitalize="off" pattern="[A-Za-z0-9][A-Za-z0-9_\\-]{0,63}"
             hint="It ends the link that students type." ...${bind("id")} />
-          <${Input} label="Minutes a move" type="number" min="0.5" max="1440" step="any" required
-            hint="You can call time sooner." value=${minutes} onChange=${setMinutes} />
+          <${Input} label="Minutes a round" type="number" min="0.5" max="600" step="any" required
+            hint="You can add time, or call it sooner." value=${minutes} onChange=${setMinutes} />
         </div>
         <${Checkbox} label="Blind" ...${bind("blind")}
           hint="Students aren’t told who their partner is, and can’t watch other pairs at play." />

@@ -1,6 +1,7 @@
 /** What a host can do to a round of pairs, and what to say before doing it. */
 
 import { plural } from "../../lib/format.js";
+import { debriefPage } from "../../lib/links.js";
 
 /** @import { Round } from "../../lib/lessons.js" */
 /** @import { Control } from "./controls.js" */
@@ -14,23 +15,42 @@ export const callTime = (live) => ({
   grave: true,
 });
 
-/** @type {(round: Round, live: number) => Control} */
-export const pairAgain = ({ number }, live) => ({
-  verb: "Pair again",
-  question: `Start round ${number + 1}?`,
-  effect: `Everyone keeps their seat and gets a new partner, as far as there is one. ${live ? `${plural(live, "match in play ends", "matches in play end")} with no deal.` : ""}`,
-  route: "pair-again",
-  body: { round: number + 1 },
-  grave: live > 0,
+/** @type {Control} */
+export const ADD_TIME = {
+  verb: "Add time",
+  question: "Add time to this round?",
+  effect: "Everyone’s countdown goes up. A match that is over stays over.",
+  route: "add-time",
+  asks: [{ key: "minutes", label: "Minutes", type: "number", min: 0.1, step: "any", required: true }],
+  answers: { minutes: "2" },
+};
+
+/** @type {(id: string, round: Round) => Control} */
+export const openDebrief = (id, { is_drawn }) => ({
+  verb: "Debrief this round",
+  question: "Open this round’s debrief?",
+  effect: `The class sees both sides’ private values and everyone’s scores so far. ${is_drawn ? "The next round draws a fresh case." : "The next round will need another case."}`,
+  route: "open-debrief",
+  opens: debriefPage(id),
 });
 
-/** @type {Control} */
-export const FINISH = {
+/** @type {(id: string) => Control} */
+export const finish = (id) => ({
   verb: "Finish",
   question: "Finish, and open the debrief?",
   effect: "The class sees everyone's private values and scores, and there are no more rounds.",
   route: "end",
-};
+  opens: debriefPage(id),
+});
+
+/** @type {(name: string) => Control} */
+export const remove = (name) => ({
+  verb: "Remove",
+  question: `Remove ${name}?`,
+  effect: "The name is taken out, as if it had never joined. Its phone can join again, under any name.",
+  route: "remove",
+  body: { names: [name] },
+});
 
 /** @type {(name: string) => Control} */
 export const replace = (name) => ({
@@ -65,6 +85,6 @@ export const bringBack = (name) => ({
 export const SEAT_LATECOMERS = {
   verb: "Seat them now",
   question: "Seat those who are waiting?",
-  effect: "They are paired with each other, and a house bot takes an odd seat.",
+  effect: "Each joins the side that is short, and plays another latecomer or a house bot.",
   route: "seat-latecomers",
 };

@@ -13,7 +13,7 @@ import { html, useState } from "../../lib/ui.js";
 /**
  * @param {object} props
  * @param {import("../../lib/types.js").Tournament} props.tournament
- * @param {{name: string, error: Error} | null} props.refusal Why the last try failed.
+ * @param {{name: string, error: Error | null} | null} props.refusal The last name that was tried, and why it failed.
  * @param {(person: import("../join.js").Joiner) => void} props.onSignIn
  */
 export function SignIn({ tournament, refusal, onSignIn }) {

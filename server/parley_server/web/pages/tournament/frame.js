@@ -19,7 +19,8 @@ export function WithTournament({ feed, id, children }) {
   return feed.error ? html`<${Failure} error=${feed.error} />` : html`<${Loading} />`;
 }
 
-export function PrivateLesson() {
+/** @param {{title?: string}} props */
+export function PrivateLesson({ title = "It is over" }) {
   const [, keepToken] = useHostToken();
   /** @param {string} token */
   function signIn(token) {
@@ -28,8 +29,8 @@ export function PrivateLesson() {
   }
   return html`
     <div class="card stack">
-      <${Empty} title="It is over">
-        Its students can see it from the browser that they played in. Its host can sign in here, or publish it.
+      <${Empty} title=${title}>
+        Its students can see it from the browser that they played in. Its host can sign in here, and publish it once it is over.
       <//>
       <${HostTokenForm} onToken=${signIn} />
     </div>`;
@@ -54,5 +55,5 @@ export function NothingOnShow({ tournament: { status, settings } }) {
 export const isLesson = ({ format, settings }) => settings.people && format === "pairs";
 
 /** @param {Tournament} tournament */
-export const hasDebrief = ({ status, seats, played }) =>
-  status === "finished" && played > 0 && Object.keys(seats).length === 2;
+export const hasDebrief = ({ status, seats, played, debriefed_rounds }) =>
+  (status === "finished" || debriefed_rounds > 0) && played > 0 && Object.keys(seats).length === 2;

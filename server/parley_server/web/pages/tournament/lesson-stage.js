@@ -4,6 +4,7 @@ import { Name, SeatMark } from "../../components/badges.js";
 import { Button } from "../../components/forms.js";
 import { JoinLink } from "../../components/join-link.js";
 import { Card } from "../../components/layout.js";
+import { RoundClock } from "../../components/round-clock.js";
 import { Empty, Loaded } from "../../components/states.js";
 import { plural } from "../../lib/format.js";
 import { debriefPage, tournamentPage } from "../../lib/links.js";
@@ -22,11 +23,13 @@ export function LessonStage({ tournament }) {
     version: `${played} ${scheduled}`,
     everyMs: REFRESH_MS,
   });
+  const isDebriefed = tournament.debriefed_rounds === tournament.round;
+  const debrief = html`<${Button} kind="primary" href=${debriefPage(id)}>Open the debrief<//>`;
   if (isOver) {
     return html`
       <div class="card">
         <${Empty} title="Everyone has finished">
-          <${Button} kind="primary" href=${debriefPage(id)}>Open the debrief<//>
+          ${debrief}
         <//>
       </div>`;
   }
@@ -38,7 +41,7 @@ export function LessonStage({ tournament }) {
   return html`
     <div class="stage lesson under-way">
       <${Card} title="Back to your seat"><${JoinLink} tournament=${tournament} /><//>
-      <${Card} title=${round.data ? `Round ${round.data.number}` : "At the tables"}
+      <${Card} title=${`Round ${tournament.round}`} actions=${isDebriefed ? debrief : html`<${RoundClock} tournament=${tournament} />`}
         hint=${live ? `${plural(live, "pair is", "pairs are")} still negotiating.` : "Every pair has finished."}>
         ${!settings.blind && html`<${Loaded} resource=${round}>${pairs}<//>`}
       <//>
