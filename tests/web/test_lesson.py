@@ -3,6 +3,7 @@
 import csv
 import re
 from functools import partial
+from pathlib import Path
 
 import pytest
 from playwright.async_api import expect
@@ -143,7 +144,9 @@ async def test_nine_phones_play_a_typed_case_and_then_swap_roles_for_another(liv
     await expect(phones[idle].get_by_text("The host called time. You score 12.")).to_be_visible()
     for name in (tenant, stayer, idle):
         heard = await phones[name].traffic.text()
-        assert "Biscuit" in heard and not any(secret in heard for secret in ("roof", '"reserve":17', '"B":17'))
+        assert "Biscuit" in heard and not any(
+            secret in heard for secret in ("roof", '"reserve":17', '"B":17')
+        )
         assert not await overflows_sideways(phones[name])
 
     await press(teacher, "Debrief this round")
@@ -205,7 +208,11 @@ async def test_a_finished_lesson_is_shown_to_its_class_and_host_and_to_others_on
     await sign_in(teacher, "/host?tournament=t")
     await expect(button(teacher, "Publish")).to_be_visible()
     await expect(student.get_by_role("link", name="See the debrief")).to_be_visible()
-    pages = {"/tournaments/t": "Bobbie", "/tournaments/t/debrief": "Bobbie", "/matches/t.0": "The roof leaks."}
+    pages = {
+        "/tournaments/t": "Bobbie",
+        "/tournaments/t/debrief": "Bobbie",
+        "/matches/t.0": "The roof leaks.",
+    }
 
     async def sees_all(reader):
         for address, text in pages.items():
@@ -257,8 +264,10 @@ async def test_a_removed_name_is_not_counted_and_a_forfeit_is_explained_only_in_
     await expect(phone.get_by_role("alert")).to_have_count(0)
 
     # By keyboard, the message box comes out from under the bar that holds Propose.
-    await phone.get_by_role("group", name="Pets").get_by_role("radio", checked=True).evaluate(
-        "(radio) => radio.focus({ preventScroll: true })"
+    await (
+        phone.get_by_role("group", name="Pets")
+        .get_by_role("radio", checked=True)
+        .evaluate("(radio) => radio.focus({ preventScroll: true })")
     )
     await phone.keyboard.press("Tab")
     assert await in_view(phone.get_by_label("Message"))
@@ -354,3 +363,12 @@ async def test_a_discounted_lesson_shows_its_delay_no_winner_and_no_ranks(live, 
     await expect(card(page, "Results")).to_contain_text("ranks nobody")
     await expect(card(page, "Standings")).to_have_count(0)
     await expect(page.locator(".winners")).to_have_count(0)
+
+
+def test_what_a_phone_loads_needs_no_css_that_ios_15_lacks():
+    root = Path(__file__).parents[2]
+    folders = ["server/parley_server/web/styles", "server/parley_server/web/pages/debrief"]
+    folders += ["games/parley_games/bargain/web", "games/parley_games/split/web"]
+    sheets = [sheet for folder in folders for sheet in (root / folder).glob("*.css")]
+    too_new = re.compile(r"&|light-dark\(|@media[^{]*[<>]")
+    assert sheets and [sheet.name for sheet in sheets if too_new.search(sheet.read_text())] == []

@@ -34,6 +34,26 @@ async def test_a_person_strikes_a_deal_across_a_reload(live, page):
     await expect(card(page, "Conversation")).to_contain_text("No moves")
 
 
+async def test_no_bot_is_offered_without_its_key_and_leaving_asks_first(page):
+    await page.goto("/play")
+    await page.get_by_label("Rules").select_option("council")
+    await expect(page.get_by_label("Opponent")).to_contain_text("delegate")
+    await expect(page.get_by_label("Opponent")).not_to_contain_text("gemini")
+    await page.get_by_label("Rules").select_option("challenge")
+    await sit_down(page, "B")
+    await button(page, "Leave the table").click()
+    await button(page, "Keep playing").click()
+    await page.get_by_role("button", name="Accept").press("Enter")
+    await expect(page.get_by_role("status").filter(has_text="It’s a deal.")).to_be_focused()
+
+
+async def test_a_renderer_that_failed_to_load_is_tried_again(visitors, page):
+    visitors.expect_error("ERR_FAILED")
+    await page.route("**/static/games/split/board.js", lambda route: route.abort())
+    await sit_down(page, "A")
+    await expect(page.get_by_role("slider", name="books to keep")).to_be_visible()
+
+
 async def test_a_person_in_seat_b_learns_the_bots_values_only_by_ending_the_match(page):
     traffic = Traffic(page)
     await sit_down(page, "B")

@@ -28,6 +28,8 @@ class RuleSetEntry(Struct):
     """The house bot that fills an empty seat, by role."""
     bots: list[str]
     """The house bots that play this game."""
+    model_bots: list[str]
+    """Those of `bots` that need the server to have a model key."""
     renderer: str | None
     """The path of the game's own renderer."""
     seats: dict[str, str]
@@ -65,7 +67,8 @@ class Catalog(Struct):
 async def get_catalog(call: Call) -> Catalog:
     """The rule sets, each with its house bots, and the formats. A broken plugin is left out."""
     plugins = call.services.plugins
-    bots = await call.services.house.working()
+    working = await call.services.house.working()
+    bots = {name: traits for name, traits in working.items() if call.may_spend_key or not traits.spends_key}
     return Catalog(
         [_entry(name, each, bots) for name, each in plugins.games.working().items()],
         [FormatEntry(name, each.summary, each.endless) for name, each in plugins.formats.working().items()],
@@ -91,6 +94,7 @@ def _entry(name: str, rule_set: RuleSet, bots: Mapping[str, BotTraits]) -> RuleS
         config,
         dict(rule_set.house),
         bots=[bot for bot, traits in bots.items() if traits.plays(game.name)],
+        model_bots=[bot for bot, traits in bots.items() if traits.plays(game.name) and traits.spends_key],
         renderer=renderer_path(name, game),
         seats=dict(game.seats(config)),
         description=game.describe(config),

@@ -156,6 +156,7 @@ export interface RuleSet {
   description: string;
   rules_schema: Schema;
   own_scenario: boolean;
+  model_bots: string[];
   has_starter: boolean;
 }
 

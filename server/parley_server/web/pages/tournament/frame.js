@@ -1,6 +1,7 @@
 /** What the tournament, projector and bot pages share. */
 
 import { Badge, StatusBadge } from "../../components/badges.js";
+import { Closing } from "../../components/closing.js";
 import { Empty, Failure, Loading } from "../../components/states.js";
 import { HostTokenForm, useHostToken } from "../../components/token-form.js";
 import { plural, words } from "../../lib/format.js";
@@ -37,10 +38,14 @@ export function PrivateLesson({ title = "It is over" }) {
 }
 
 /** @param {{tournament: Tournament}} props */
-export const Particulars = ({ tournament: { status, stage, game, format, entrant_count } }) => html`
+export const Particulars = ({
+  tournament,
+  tournament: { status, stage, game, format, entrant_count },
+}) => html`
   <${StatusBadge} status=${status} />
   ${stage === "final" && status !== "finished" && html`<${Badge} tone="info">The final<//>`}
-  <span>${words(game)} · ${words(format).toLowerCase()} · ${plural(entrant_count, "entrant")}</span>`;
+  <span>${words(game)} · ${words(format).toLowerCase()} · ${plural(entrant_count, "entrant")}</span>
+  <${Closing} tournament=${tournament} />`;
 
 /** @param {{tournament: Tournament}} props */
 export function NothingOnShow({ tournament: { status, settings } }) {
