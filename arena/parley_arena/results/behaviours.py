@@ -66,6 +66,8 @@ class Behaviour:
     seats: dict[str, SeatFigures]
     offers: dict[str, list[tuple[int, float]]]
     """By seat, the round of each of its proposals, and that proposal's worth to it."""
+    gains: dict[str, float]
+    """By seat, the deal's worth over the reserve. Empty with no deal."""
 
 
 def measured(record: MatchRecord, possible: Possible | None, proposals: Sequence[Proposal]) -> Behaviour:
@@ -102,7 +104,7 @@ def measured(record: MatchRecord, possible: Possible | None, proposals: Sequence
         )
         for seat, made in offers.items()
     }
-    return Behaviour(joint, seats, offers)
+    return Behaviour(joint, seats, offers, gains)
 
 
 def averaged(seated: Sequence[tuple[Behaviour, str]]) -> dict[str, float | None]:

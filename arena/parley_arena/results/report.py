@@ -22,6 +22,7 @@ DETAILED_ENTRANTS = 32
 TRANSCRIPTS, TRANSCRIPT_BYTES = 200, 10_000_000
 PLOTTED_DEALS = 40
 _FRONTIER_POINTS = 24
+_BEHAVIOURS = ({**tables.SCORE, **tables.CONDUCT}, tables.DEALS)
 _SETTINGS = ("game", "matches_per_pair", "move_seconds")
 _PAIRING = ("format", "challengers", "finalists", "house")
 _MODEL = ("provider", "model", "thinking", "temperature", "top_p", "seed", "max_tokens")
@@ -79,7 +80,7 @@ def _part(name: str, results: Results, notes: bool) -> dict[str, Any]:
         "differences": tables.differences(pairs, results.sampling.is_set),
         "grid": _grid(results),
         "behaviours": {
-            by or "entrant": [tables.figures(each, columns, by) for columns in (tables.CONDUCT, tables.DEALS)]
+            by or "entrant": [tables.figures(each, columns, by) for columns in _BEHAVIOURS]
             for by, each in breakdowns.items()
         },
         "entrants": [
@@ -141,12 +142,12 @@ def _grid(results: Results) -> HeadToHead:
 def _deals(results: Results, name: str) -> dict[str, Any]:
     """Every point is the entrant's gain over its reserve, and then its opponent's."""
     games = rows.counted_games(results, name)
-    deals = [(match, seat) for match, seat in games if match.behaviour.joint.pareto_distance is not None]
+    deals = [(match, seat) for match, seat in games if match.behaviour.gains]
     points, frontiers = [], set()
     for match, seat in _spread_over(deals, PLOTTED_DEALS):
         if (possible := match.possible()) and (reserve := possible.stakes.reserve):
             (other,) = match.line.seats.keys() - {seat}
-            own, theirs = (match.behaviour.seats[each].advantage for each in (seat, other))
+            own, theirs = (match.behaviour.gains[each] for each in (seat, other))
             points.append((own, theirs, match.behaviour.joint.pareto_distance == 0, match.line.seats[other]))
             edge = sorted(
                 (round(each[seat] - reserve[seat], 4), round(each[other] - reserve[other], 4))
@@ -193,6 +194,8 @@ def _settings(results: Results) -> Iterator[str]:
     command = f"parley {'compare' if is_comparison else 'run'} --config study.toml"
     if is_comparison and len(results.standings) == 1:
         command = f"parley test {_toml(results.standings[0].name)} --config study.toml"
+    if any(origin.model and origin.model.as_harness for origin in results.origins.values()):
+        command += " --harness"
     yield f"# Played with Parley {header.parley or 'of an unknown version'}."
     yield (
         f"# Save this as study.toml, and run: {command}"

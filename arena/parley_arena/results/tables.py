@@ -35,42 +35,47 @@ def amount(cost: float) -> str:
     return f"{cost:,.{4 if cost >= 0.001 else 6}f}"
 
 
-Columns = Mapping[str, tuple[str, Callable[[float | None], str]]]
+Columns = Mapping[str, tuple[str, Callable[[Row], str]]]
 """By the name of a figure in a row, its heading and how it is written."""
 
-SCORES: Columns = {
-    "median": ("Median", number),
-    "min": ("Min", number),
-    "max": ("Max", number),
-    "std": ("Standard deviation", number),
+
+def _column(name: str, heading: str, write: Callable[[float | None], str] = number) -> Columns:
+    return {name: (heading, lambda row: write(row[name]))}
+
+
+SCORE: Columns = {
+    **_column("mean", "Mean score"),
+    "low": ("95% interval", lambda row: interval(row["low"], row["high"])),
+    **_column("deal_rate", "Deal rate", percent),
+}
+SPREAD: Columns = {
+    **_column("median", "Median"),
+    **_column("min", "Min"),
+    **_column("max", "Max"),
+    **_column("std", "Standard deviation"),
 }
 CONDUCT: Columns = {
-    "mean": ("Mean score", number),
-    "deal_rate": ("Deal rate", percent),
-    "advantage": ("Advantage", number),
-    "surplus_share": ("Share of surplus", percent),
-    "below_reserve": ("Below reserve", percent),
-    "first_offer": ("First offer", number),
-    "concession": ("Concession", number),
+    **_column("advantage", "Advantage"),
+    **_column("surplus_share", "Share of surplus", percent),
+    **_column("below_reserve", "Below reserve", percent),
+    **_column("first_offer", "First offer"),
+    **_column("concession", "Concession"),
 }
 DEALS: Columns = {
-    "pareto_optimal": ("Pareto-efficient deals", percent),
-    "efficiency": ("Joint welfare of deals", percent),
-    "pareto_distance": ("Distance to frontier", number),
-    "nash_distance": ("Distance to Nash", number),
+    **_column("pareto_optimal", "Pareto-efficient deals", percent),
+    **_column("efficiency", "Joint welfare of deals", percent),
+    **_column("pareto_distance", "Distance to frontier"),
+    **_column("nash_distance", "Distance to Nash"),
 }
 
 
 def figures(rows: Sequence[Row], columns: Columns, by: str | None = None) -> Table:
     """Of `entrant_rows`, without the columns that are empty."""
-    shown = {name: each for name, each in columns.items() if any(row[name] is not None for row in rows)}
+    shown = [each for name, each in columns.items() if any(row[name] is not None for row in rows)]
     names = {"name": "Bot"} | ({by: by.capitalize()} if by else {})
     return [
-        [*names.values(), *(heading for heading, _ in shown.values())],
-        *(
-            [*(row[name] for name in names), *(write(row[name]) for name, (_, write) in shown.items())]
-            for row in rows
-        ),
+        [*names.values(), *(heading for heading, _ in shown)],
+        *([*(row[name] for name in names), *(write(row) for _, write in shown)] for row in rows),
     ]
 
 

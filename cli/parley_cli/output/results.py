@@ -90,16 +90,15 @@ def print_comparison(results: Results) -> None:
 
 def _print_side_by_side(results: Results, rows: Sequence[Row]) -> None:
     names, usages = [row["name"] for row in rows], {row.name: row.usage for row in results.standings}
-    _, *figures = zip(*tables.figures(rows, {**tables.CONDUCT, **tables.DEALS, **tables.SCORES}), strict=True)
+    columns = {**tables.SCORE, **tables.SPREAD, **tables.CONDUCT, **tables.DEALS}
+    _, *figures = zip(*tables.figures(rows, columns), strict=True)
     _, *by_opponent = zip(*_by_opponent(results, rows), strict=True)
     usage = zip(tables.USAGE, *(tables.usage_cells(usages[name]) for name in names), strict=True)
     print_figures(
         [
             (f"Against {tables.against(results)}", *names),
             ("Games", *(f"{len(results.games_of(name)):,}" for name in names)),
-            *figures[:1],
-            ("95% interval", *(tables.interval(row["low"], row["high"]) for row in rows)),
-            *figures[1:],
+            *figures,
             *by_opponent,
             *(usage if any(map(usages.get, names)) else ()),
         ]

@@ -74,8 +74,11 @@ export function Replay({ transcript: { match, analysis }, games }) {
   };
   return html`
     ${steps > 0 && html`<${ReplayBar} step=${step} steps=${steps} dwellMs=${readingTime(shown)} onStep=${setStep} />`}
+    <div class="row">
+      <h2>Match ${match.id}</h2>
+      <${SaveFigure} title="This match" name=${match.id} target=${plot} />
+    </div>
     <div class="stack" ref=${view}><${GameView} game=${games.get(match.game)} match=${shown} analysis=${analysis} /></div>
-    <div class="row"><${SaveFigure} title="This match" name=${match.id} target=${plot} /></div>
     ${
       match.turns.some(({ note }) => note) &&
       html`

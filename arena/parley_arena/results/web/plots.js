@@ -4,7 +4,7 @@ import { Name, tint } from "/static/components/badges.js";
 import { Legend, LineChart, Plot } from "/static/components/chart.js";
 import { Select } from "/static/components/forms.js";
 import { amount, number, plural } from "/static/lib/format.js";
-import { extent } from "/static/lib/scales.js";
+import { extent, niceTicks } from "/static/lib/scales.js";
 import { classes, html, useId, useState } from "/static/lib/ui.js";
 import { Figure } from "./figure.js";
 
@@ -32,7 +32,8 @@ function Deals({ entrants, of }) {
   const reachable = entrants.flatMap(({ frontiers }) =>
     frontiers.flat().filter((point) => Math.min(...point) >= 0),
   );
-  const values = extent([0, ...gains, ...reachable.flat()]);
+  // With round ends, the shading reaches the ends of the axes.
+  const values = extent(niceTicks([0, ...gains, ...reachable.flat()], 5));
   const legend = [
     [html`<circle class="deal" r="4" />`, "Deal on its frontier"],
     [html`<circle class="deal inside" r="4" />`, "Deal inside it"],
@@ -41,7 +42,7 @@ function Deals({ entrants, of }) {
   ];
   return html`
     <${Figure} title="Deals against the frontier" of=${of}
-      hint="What each side gained over its reserve. The further right, the better for the entrant.">
+      hint="What each side gained over its reserve, before any discount. The further right, the better for the entrant.">
       <div class="panels">
         ${entrants.map((entrant, index) => html`<${Panel} entrant=${entrant} index=${index} values=${values} />`)}
       </div>
@@ -54,16 +55,17 @@ function Panel({ entrant: { name, matches, deals, points, frontiers }, index, va
   const [id, [low, high]] = [useId(), values];
   /** @type {(x: Scale, y: Scale) => unknown} */
   function draw(x, y) {
-    const area = { x: x(low), y: y(high), width: x(high) - x(low), height: y(low) - y(high) };
+    const [left, right, bottom, top] = [x(low), x(high), y(low), y(high)];
+    const area = { x: left, y: top, width: right - left, height: bottom - top };
     /** @param {Point} point */
     const at = ([own, theirs]) => `${x(own)},${y(theirs)}`;
     return html`
       <clipPath id=${id}><rect ...${area} /></clipPath>
-      <rect class="loss" ...${area} width=${x(0) - x(low)} />
+      <rect class="loss" ...${area} width=${x(0) - left} />
       <g clip-path=${`url(#${id})`}>
         ${frontiers.map((frontier) => html`<polyline class=${classes("frontier", frontiers.length < 4 && "key")} points=${frontier.map(at).join(" ")} />`)}
       </g>
-      <path class="reserve" d=${`M${at([0, low])}V${y(high)}M${at([low, 0])}H${x(high)}`} />
+      <path class="reserve" d=${`M${x(0)} ${top}V${bottom}M${left} ${y(0)}H${right}`} />
       ${points.map(
         ([own, theirs, isEfficient, opponent]) => html`
           <circle class=${classes("deal", !isEfficient && "inside")} r="4" cx=${x(own)} cy=${y(theirs)}>

@@ -45,7 +45,9 @@ function* backgroundOf(style, box) {
   const fill = paint("fill", style.backgroundColor);
   if (fill.fill !== "none") yield shape("rect", { ...box, rx, ...fill });
   const [from, to] = style.backgroundImage.match(/(?:color|rgba?)\([^)]*\)/g) ?? [];
-  if (!from || !to || from === to) return;
+  if (!from || !to) return;
+  if (from === to)
+    return yield shape("rect", { ...box, y: box.y + box.height / 2, height: 1, ...paint("fill", from) });
   const scale = shape("linearGradient", { id: "scale" });
   scale.append(
     ...[from, to].map((colour, offset) =>
@@ -58,20 +60,24 @@ function* backgroundOf(style, box) {
 /** @param {Text} node */
 function* linesOf(node) {
   const [range, style] = [new Range(), getComputedStyle(node.parentElement ?? document.body)];
-  /** @type {Map<number, {x: number, text: string}>} */
+  /** @type {Map<number, {x: number, right: number, text: string}>} */
   const lines = new Map();
   for (const { segment, index } of new Intl.Segmenter().segment(node.data)) {
     range.setStart(node, index);
     range.setEnd(node, index + segment.length);
-    const { x, bottom, width, height } = range.getBoundingClientRect();
+    const { x, right, bottom, width, height } = range.getBoundingClientRect();
     const baseline = Math.round(bottom - height * 0.2);
-    const line = lines.get(baseline);
-    if (width && (line || segment.trim()))
-      lines.set(baseline, { x: Math.min(x, line?.x ?? x), text: (line?.text ?? "") + segment });
+    const line = lines.get(baseline) ?? { x, right, text: "" };
+    const text = line.text + segment;
+    if (width && segment.trim())
+      lines.set(baseline, { x: Math.min(x, line.x), right: Math.max(right, line.right), text });
+    else if (width) line.text = text;
   }
-  for (const [y, { x, text }] of lines) {
-    const written = shape("text", { x, y, ...paint("fill", style.color), ...picked(style, FONT) });
-    written.textContent = style.textTransform === "uppercase" ? text.toUpperCase() : text;
+  for (const [y, { x, right, text }] of lines) {
+    // A reader without the page's font gets text of the same width.
+    const place = { x, y, textLength: right - x, lengthAdjust: "spacingAndGlyphs" };
+    const written = shape("text", { ...place, ...paint("fill", style.color), ...picked(style, FONT) });
+    written.textContent = style.textTransform === "uppercase" ? text.trim().toUpperCase() : text.trim();
     yield written;
   }
 }
