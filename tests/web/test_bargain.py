@@ -5,8 +5,10 @@ import pytest
 from playwright.async_api import expect
 
 from parley_bots.classic import linear
+from parley_games.bargain.ranges import ranges, span
 from parley_protocol.bargain import accept, max_worth, propose, reject, worth
 from tests.bargain.support import scenario_of
+from tests.bargain.test_prompts import RUNS
 from tests.web.browsing import PHONE, Traffic, button, card, overflows_sideways, rows
 
 
@@ -77,6 +79,32 @@ async def test_walking_away_and_taking_a_loss_are_each_asked_twice(visitors):
     await button(page, "Yes, walk away").click()
     await expect(page.get_by_role("heading", name="No deal.")).to_be_visible()
     await expect(card(page, "Conversation")).to_contain_text("walks away")
+
+
+async def test_a_price_is_chosen_on_a_slider_and_revealed_as_a_range(live, visitors):
+    page, _ = await sit_down(visitors, "price", "linear", "A")
+    value = await figure_after("item that is worth", page.locator(".bargain-brief"))
+    await page.get_by_role("slider", name="price").fill("99")
+    await button(page, "price: 100").click()
+    await expect(card(page, "Your move")).to_contain_text(f"100 (−{100 - value} points)")
+    assert not await overflows_sideways(page)
+    await button(page, "Propose").click()
+    await expect(rows(page, "price").get_by_role("rowheader")).to_have_text(
+        ["0 to 100 in steps of 1", "100 agreed"]
+    )
+    await expect(rows(page, "price").first).to_contain_text(f"{value} to −{100 - value}")
+    assert (await record_of(live, page))["scores"]["A"] == value - 100
+
+    bent = {str(at): min(at, 12) for at in range(30)}
+    cases = [*([options] for options, _ in RUNS), [list(bent), bent]]
+    source = await page.evaluate(
+        "performance.getEntriesByType('resource').find(({name}) => name.endsWith('/ranges.js')).name"
+    )
+    on_the_page = await page.evaluate(
+        "([url, cases]) => import(url).then((m) => cases.map((each) => m.ranges(...each).map(m.span)))",
+        [source, cases],
+    )
+    assert on_the_page == [[span(stretch) for stretch in ranges(*case)] for case in cases]
 
 
 async def test_a_discount_is_explained_and_a_voided_deal_was_still_agreed(live, page):

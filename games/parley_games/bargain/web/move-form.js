@@ -1,6 +1,7 @@
 /** Making a move: accept what is offered, build an offer, only talk, or walk away. */
 
 import { Button, Card, classes, Form, html, Input, Notice, number, Select, useState } from "/static/kit.js";
+import { isRange, Slider } from "./ranges.js";
 import { bestDeal, figure, inPoints, worth } from "./rules.js";
 
 /** @import { Deal, Entry, View } from "./rules.js" */
@@ -123,6 +124,8 @@ const later = ({ discount, round, rounds }, points) =>
 /** @param {{view: View, issue: string, value: string, onChange: (option: string) => void}} props */
 function Choice({ view, issue, value, onChange }) {
   const [options, points, theirs] = [view.issues[issue], view.points[issue], view.offer?.[issue]];
+  if (isRange(options))
+    return html`<${Slider} view=${view} issue=${issue} value=${value} onChange=${onChange} />`;
   if (options.length > MOST_BUTTONS) {
     const labelled = options.map((option) => [
       option,
