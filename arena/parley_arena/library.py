@@ -56,6 +56,7 @@ def tournament(
     seed: int | None = None,
     raise_errors: bool = False,
     allow_unsandboxed: bool = False,
+    skip_unreadable: bool | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
 ) -> Results:
@@ -64,6 +65,7 @@ def tournament(
     With `jobs` or an `executor`, copies of the bots play in other processes.
     """
     flags = {"rules": rules, "scenario": scenario, "seed": seed, "matches_per_pair": matches_per_pair}
+    flags["skip_unreadable"] = skip_unreadable
     pairing = {"format": format, "challengers": challengers, "finalists": finalists}
     return _played(bots, None, game, config, flags | pairing, raise_errors, allow_unsandboxed, jobs, executor)
 
@@ -80,11 +82,13 @@ def compare(
     seed: int | None = None,
     raise_errors: bool = False,
     allow_unsandboxed: bool = False,
+    skip_unreadable: bool | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
 ) -> Results:
     """Play each bot against the same opponents on the same scenarios, in `games` games against each."""
     flags = {"rules": rules, "scenario": scenario, "seed": seed, "matches_per_pair": games}
+    flags["skip_unreadable"] = skip_unreadable
     opponents = [given for _, given in _named(against)]
     return _played(bots, opponents, game, config, flags, raise_errors, allow_unsandboxed, jobs, executor)
 

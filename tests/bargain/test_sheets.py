@@ -121,7 +121,7 @@ def test_options_are_named_as_shown_and_points_are_not_rounded():
     with xlsxwriter.Workbook(data, {"in_memory": True}) as book:
         sheet = book.add_worksheet()
         sheet.write_row(0, 0, ["Issue", "Option", "Venue", "Band"])
-        shown = [(5000, "$#,##0"), (0.1, "0%"), (date(2027, 6, 1), "mmmm d")]
+        shown = [(5000, "$#,##0"), (0.1, "0%"), (date(2027, 6, 1), "mmmm d"), (1.5, "[h]:mm")]
         for row, (value, form) in enumerate(shown, 1):
             sheet.write(row, 0, "Term")
             sheet.write(row, 1, value, book.add_format({"num_format": form}))
@@ -129,7 +129,7 @@ def test_options_are_named_as_shown_and_points_are_not_rounded():
                 row, 2, [row + 0.125, "3.000" if row == 1 else "7"], book.add_format({"num_format": "0"})
             )
     (case,) = GAME.read_scenarios({"gig.xlsx": data.getvalue()})
-    assert case.points["A"] == {"Term": {"$5,000": 1.125, "10%": 2.125, "June 1": 3.125}}
+    assert case.points["A"] == {"Term": {"$5,000": 1.125, "10%": 2.125, "June 1": 3.125, "36:00": 4.125}}
     assert case.points["B"]["Term"]["$5,000"] == 3000
 
 
@@ -169,6 +169,7 @@ def test_briefs_below_the_table_are_read_and_every_other_cell_is_listed():
         ),
         (SIDE_BY_SIDE.replace(",,12%", ",,13%"), "line 8: Band lacks the option '12%'"),
         (SIDE_BY_SIDE.replace("No deal,250", ","), "only Venue has a row 'No deal'"),
+        (HEADING_ROWS.replace("Reservation price", "Alternative"), "line 9: 'Alternative' looks like no"),
         (VENUE, "a case has two roles"),
         (VENUE + BAND, "a case has two roles"),
         (

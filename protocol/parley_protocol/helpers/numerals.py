@@ -29,7 +29,7 @@ class Figure(str):
 def spelled(number: int | float) -> str:
     """Text that is read back as this number in any file."""
     text = f"{Decimal(repr(number)).normalize():f}"
-    return text + "0" * (len(set(readings(text).values())) > 1)
+    return text + "0" if text[-4:-3] == "." and len(set(readings(text).values())) > 1 else text
 
 
 def readings(cell: str) -> dict[str, Decimal]:

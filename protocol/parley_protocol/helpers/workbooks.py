@@ -7,7 +7,8 @@ the library aborts its process when it gets none. A child process therefore does
 import io
 import subprocess
 import sys
-from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
 from decimal import Decimal
 from math import isfinite
 
@@ -75,9 +76,10 @@ def _read_under_caps(data: bytes) -> _Sheets | str:
             if (cells := cells + (last_row + 1) * (last_column + 1)) > CELLS:
                 return _TOO_LARGE
             sheets[name] = [list(map(_as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-        for name, row, column, shown in _as_shown(data, sheets):
-            cell = sheets[name][row][column]
-            sheets[name][row][column] = (shown or cell) if isinstance(cell, str) else (cell[0], shown)
+        if data.startswith(_ZIP):
+            # What openpyxl can't open, such as .ods, keeps its values, marked as not shown.
+            with suppress(Exception):
+                _apply_formats(data, sheets)
     except MemoryError:
         return _TOO_LARGE
     # A panic in the library is no `Exception`.
@@ -86,10 +88,8 @@ def _read_under_caps(data: bytes) -> _Sheets | str:
     return sheets
 
 
-def _as_shown(data: bytes, sheets: _Sheets) -> Iterator[tuple[str, int, int, str]]:
-    """The place and the text of each number and date in an .xlsx file. No text means the plain value."""
-    if not (data.startswith(_ZIP) and b"xl/workbook.xml" in data):
-        return
+def _apply_formats(data: bytes, sheets: _Sheets) -> None:
+    """Gives each number and date the text that its cell shows."""
     # openpyxl would import NumPy, whose buffers don't fit under the cap.
     sys.modules["numpy"] = None  # type: ignore[assignment]
     from openpyxl import load_workbook
@@ -98,16 +98,14 @@ def _as_shown(data: bytes, sheets: _Sheets) -> Iterator[tuple[str, int, int, str
     for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True):
         grid = sheets.get(sheet.title, [])
         rows = sheet.iter_rows(max_row=len(grid), max_col=len(grid[0])) if grid else ()
-        for row, cells in enumerate(rows):
-            for column, cell in enumerate(cells):
-                if cell.value is not None and cell.data_type in "nd":
-                    is_plain = cell.number_format in _PLAIN_FORMATS
-                    yield (
-                        sheet.title,
-                        row,
-                        column,
-                        "" if is_plain else str(format_value(cell.value, cell.number_format)),
-                    )
+        for row, cells in zip(grid, rows, strict=False):
+            for column, (plain, cell) in enumerate(zip(row, cells, strict=False)):
+                if cell.value is None or cell.data_type not in "nd":
+                    continue
+                value = cell.value / timedelta(days=1) if isinstance(cell.value, timedelta) else cell.value
+                is_plain = cell.number_format in _PLAIN_FORMATS
+                shown = "" if is_plain else str(format_value(value, cell.number_format))
+                row[column] = (shown or plain) if isinstance(plain, str) else (plain[0], shown)
 
 
 def _as_text(cell: object) -> _Cell:

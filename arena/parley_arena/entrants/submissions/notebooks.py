@@ -13,7 +13,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
 
 NOTEBOOK = ".ipynb"
-_LONGEST_CODE = 1 << 20
+_MOST_PARSED = 2 << 20
 _CELL_MAGIC = re.compile(r"\s*%%(?P<line>.*)")
 _RUNS_PYTHON = re.compile(r"(time|timeit|capture|prun)\b.*|writefile .*\.py\s*")
 _LINE_MAGIC = re.compile(
@@ -42,8 +42,9 @@ def _code(notebook: File) -> bytes:
     except (ValueError, RecursionError) as error:
         raise Refusal("bad_file", f"{notebook.path} can't be read as a notebook: {error}") from None
     sources = ["".join(cell.source) for cell in cells if cell.cell_type == "code"]
-    if sum(map(len, sources)) > _LONGEST_CODE:
-        raise Refusal("too_large", f"{notebook.path} has over {_LONGEST_CODE:,} characters of code")
+    # A cell is parsed once for each of its magics.
+    if sum(len(source) * len(_LINE_MAGIC.findall(source)) for source in sources) > _MOST_PARSED:
+        raise Refusal("too_large", f"{notebook.path} has too many magics in long cells; hand in a .py file")
     return "".join(f"# Cell {n}\n{_python(source)}\n\n" for n, source in enumerate(sources, 1)).encode()
 
 
@@ -52,7 +53,7 @@ def _python(source: str) -> str:
         source = source[magic.end() :] if _RUNS_PYTHON.fullmatch(magic["line"]) else ""
     # Only the line at which Python stops is taken for a magic: one in a string may begin with % too.
     lines = source.split("\n")
-    for _ in range(min(len(_LINE_MAGIC.findall(source)), 100)):
+    for _ in _LINE_MAGIC.finditer(source):
         at = _first_bad_line("\n".join(lines))
         if not (at and at <= len(lines) and (found := _LINE_MAGIC.match(lines[at - 1]))):
             break

@@ -59,22 +59,17 @@ def read_files(files: Mapping[str, bytes]) -> ScenarioReading:
 def _read_folder(
     folder: PurePath, parts: Mapping[str, _Part], is_in_set: bool, reading: ScenarioReading
 ) -> None:
-    for source, part in parts.items():
-        if isinstance(part, BargainScenario):
-            with reading.attempt():
-                reading.scenarios.append(_checked(part, source, PurePath(source).stem))
-    cases = [part for part in parts.values() if isinstance(part, Case)]
-    if len(halves := [case for case in cases if len(case.roles) == 1]) == 2:
-        whole = Case(" and ".join(case.source for case in halves), [*halves[0].sheets, *halves[1].sheets])
-        cases = [*(case for case in cases if case not in halves), whole]
-    for case in cases:
-        reading.unused += case.unused()
-        try:
-            name = PurePath(case.source).stem if case.source in parts else folder.name
-            reading.scenarios.append(_checked(case.scenario(), case.source, name))
-        except ValueError as error:
-            reading.unreadable.append(str(error))
-            reading.tables += [table_of(case.draft())] * (len(case.roles) <= 2)
+    named = [(PurePath(source).stem, source, part) for source, part in parts.items()]
+    halves = [part for part in parts.values() if isinstance(part, Case) and len(part.roles) == 1]
+    if len(halves) == 2:
+        both = Case(" and ".join(half.source for half in halves), [*halves[0].sheets, *halves[1].sheets])
+        named = [*(each for each in named if each[2] not in halves), (folder.name, both.source, both)]
+    for name, source, part in named:
+        with reading.attempt():
+            if isinstance(part, BargainScenario):
+                reading.scenarios.append(_checked(part, source, name))
+            elif isinstance(part, Case):
+                _add_case(part, name, reading)
     # One of these may be a profile, without which the others would be paired wrongly.
     if errors := [str(part) for part in parts.values() if isinstance(part, ValueError)]:
         reading.unreadable += errors
@@ -82,6 +77,16 @@ def _read_folder(
     with reading.attempt():
         paired = _paired(folder, list(parts.values()), is_in_set)
         reading.scenarios += [_checked(scenario, str(folder), "") for scenario in paired]
+
+
+def _add_case(case: Case, name: str, reading: ScenarioReading) -> None:
+    reading.unused += case.unused()
+    try:
+        reading.scenarios.append(_checked(case.scenario(), case.source, name))
+    except ValueError:
+        if len(case.roles) <= 2:
+            reading.tables.append(table_of(case.draft()))
+        raise
 
 
 def _paired(folder: PurePath, parts: list[_Part], is_in_set: bool) -> list[BargainScenario]:

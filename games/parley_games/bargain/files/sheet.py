@@ -31,7 +31,9 @@ _SETTINGS = {
     "discount": re.compile(r"discount( factor)?"),
     "briefs": re.compile(r"briefs?"),
 }
-_LIKE_A_FALLBACK = re.compile(rf"\b({_FALLBACK})s?\b")
+_LIKE_A_SETTING = re.compile(
+    rf"\b({_FALLBACK})s?\b|^(your )?(alternative( offer| value)?|rounds|round limit|threshold)$"
+)
 _TOTAL = re.compile(
     r"((your|grand|joint|sub|best|highest|lowest)[ -]?)?(totals?|sum|(max|min)(imum)?|possible)"
     r"( (total|possible|available|points|score|payoff|value))*"
@@ -237,7 +239,7 @@ class Sheet:
         cell = row.cell(block.option)
         name, label = _name(cell), _label(cell)
         key = plain(issue), plain(name)
-        if self._is_setting(name, [row.cell(at) for at in block.points]) or _LIKE_A_FALLBACK.search(key[1]):
+        if self._is_setting(name, [row.cell(at) for at in block.points]) or _LIKE_A_SETTING.search(key[1]):
             self._refuse(
                 row,
                 f"{name!r} looks like no option; if it is one, rename it, "
