@@ -8,7 +8,6 @@ import io
 import subprocess
 import sys
 from contextlib import suppress
-from datetime import timedelta
 from decimal import Decimal
 from math import isfinite
 
@@ -93,6 +92,7 @@ def _apply_formats(data: bytes, sheets: _Sheets) -> None:
     # openpyxl would import NumPy, whose buffers don't fit under the cap.
     sys.modules["numpy"] = None  # type: ignore[assignment]
     from openpyxl import load_workbook
+    from openpyxl.utils.datetime import to_excel
     from xlfmt import format_value
 
     for sheet in load_workbook(io.BytesIO(data), read_only=True, data_only=True):
@@ -102,7 +102,8 @@ def _apply_formats(data: bytes, sheets: _Sheets) -> None:
             for column, (plain, cell) in enumerate(zip(row, cells, strict=False)):
                 if cell.value is None or cell.data_type not in "nd":
                     continue
-                value = cell.value / timedelta(days=1) if isinstance(cell.value, timedelta) else cell.value
+                # xlfmt takes a duration only as a number of days.
+                value = to_excel(cell.value) if cell.is_date else cell.value
                 is_plain = cell.number_format in _PLAIN_FORMATS
                 shown = "" if is_plain else str(format_value(value, cell.number_format))
                 row[column] = (shown or plain) if isinstance(plain, str) else (plain[0], shown)
