@@ -71,6 +71,7 @@ class CallCount(Struct):
     """Empty for the server's own."""
     calls: Calls
     model_failing: bool = False
+    runs_uploads: bool = True
 
 
 class Clearance(Struct):

@@ -1,5 +1,11 @@
 """One worker for a whole server."""
 
+import asyncio
+import os
+import signal
+from contextlib import suppress
+from pathlib import Path
+
 import pytest
 
 from parley_arena import worker as worker_module
@@ -9,7 +15,7 @@ from parley_protocol.errors import Refusal
 from tests.contest.test_undoing import enrol
 from tests.hosting.events import when
 from tests.support.gemini import failure
-from tests.support.live import HOST, HOST_TOKEN, until
+from tests.support.live import HOST, HOST_TOKEN, Remote, until
 from tests.support.uploads import ROOT, as_entrant, sandbox, trial_of, upload
 
 pytestmark = pytest.mark.slow
@@ -87,3 +93,42 @@ async def test_a_trial_has_the_hosts_issues_and_none_of_its_points(live, own_wor
     assert "Salary" in log
     for seat in "AB":
         assert 7717 not in made_up["points"][seat]["Salary"].values() and made_up["reserve"][seat] != 1313
+
+
+@pytest.mark.skipif(not Path("/proc/thread-self/children").exists(), reason="it finds the worker in /proc")
+async def test_serve_restarts_its_worker_and_takes_it_along_when_killed(processes):
+    server = await asyncio.to_thread(processes.serve, "--allow-unsandboxed")
+    async with Remote(server.url) as live:
+        await live.create(uploads=True)
+        first = await until(lambda: worker_of(server))
+        os.kill(first, signal.SIGKILL)
+        await upload(live, "ada")
+        assert (await trial_of(live, "ada", live.spawn(asyncio.Event().wait())))["verdict"] == "works"
+        second = worker_of(server)
+    server.kill()
+    await until(lambda: not command_of(second))
+
+
+async def test_a_server_without_a_sandbox_says_so_when_uploads_are_switched_on(processes, gemini):
+    server = await asyncio.to_thread(processes.serve, env={"PATH": ""})
+    async with Remote(server.url) as live:
+        (warning,) = (await live.create(uploads=True, prompts=True))["warnings"]
+        assert "bubblewrap" in warning
+        await upload(live, "ada")
+        await enter_prompt(live, "t")
+
+        async def obstacles():
+            entrants = (await live.http.get(f"{ROOT}/roster", headers=HOST)).json()["entrants"]
+            return entrants[1]["ready"] and [each["obstacle"] for each in entrants]
+
+        assert await until(obstacles) == ["no worker", None]
+
+
+def command_of(pid):
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/cmdline").read_text()
+
+
+def worker_of(server):
+    children = Path(f"/proc/{server.pid}/task/{server.pid}/children").read_text().split()
+    return next((int(pid) for pid in children if "--servers-own" in (command_of(pid) or "")), None)

@@ -80,6 +80,12 @@ async def test_a_lecturer_hosts_an_event_from_the_console(live, page, processes)
 
     await button(page, "Void a match").click()
     await confirm(page, "Void a match", number="1", Reason="A fire drill")
+    await button(page, "Void a match").click()
+    await confirm(page, "Count it again", number="1")
+    await button(page, "Void a match").click()
+    await page.get_by_label("Match number").fill("1")
+    await expect(page.get_by_role("dialog")).to_contain_text("Zoë Åberg")
+    await confirm(page, "Void a match", Reason="A fire drill")
     await expect(rows(page, "Audit log").first).to_contain_text("A fire drill")
     grades = read_csv(await downloaded(page, "Download: Gradebook"))
     assert [(row["name"], row["id"], row["status"]) for row in grades] == [

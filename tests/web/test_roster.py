@@ -13,7 +13,8 @@ async def test_a_host_checks_the_names_corrects_them_and_deletes_the_tournament(
     await page.get_by_text("Read the file another way").click()
     await page.get_by_label("Encoding").select_option("windows-1250")
     await button(page, "Read it again").click()
-    await expect(rows(page, "Names in the file")).to_contain_text(["Łukasz Żak", "Ana Reed", "Bo Stone"])
+    await expect(page.get_by_label("Name for Łukasz Żak")).to_have_value("Łukasz Żak")
+    await expect(rows(page, "Names in the file")).to_contain_text(["New"] * 3)
     assert (await read(live, "/api/tournaments/t/roster")).json()["entrants"] == []
     await button(page, "Issue 3 tokens").click()
 

@@ -13,6 +13,7 @@ from parley_server.telemetry.logs import log_event
 _LOOK_SECONDS = 0.5
 _RESTART_SECONDS = 3
 _TIDYING_SECONDS = 10
+_BYTES_AT_ONCE = 1 << 16
 
 
 async def keep_worker_running(server: Server, arguments: Sequence[str]) -> None:
@@ -39,8 +40,10 @@ async def _run_once(server: Server, arguments: Sequence[str]) -> int:
     )
     assert child.stdin and child.stderr
     try:
-        async for line in child.stderr:
-            log_event("worker", logging.WARNING, said=line.decode(errors="replace").rstrip())
+        # Not by lines, since one that is too long would raise.
+        while said := await child.stderr.read(_BYTES_AT_ONCE):
+            for line in said.decode(errors="replace").splitlines():
+                log_event("worker", logging.WARNING, said=line)
         return await child.wait()
     finally:
         child.stdin.close()

@@ -45,6 +45,7 @@ class Worker:
     ) -> None:
         """It plays prompts if it has a model, and uploads if it has a sandbox."""
         self._session = Session(server, host_token, tournament, POLL_SECONDS, is_servers_own)
+        self._session.runs_uploads = sandbox is not None
         self._prompts = PromptStarter(self._session, model, concurrency) if model else None
         self._uploads = UploadStarter(sandbox) if sandbox else None
 

@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from typing import Any
 
@@ -20,6 +20,18 @@ logger = logging.getLogger(__name__)
 
 _FAILURES_TO_REPORT = 3
 _READY_SCHEMA = {"type": "object", "properties": {"ready": {"type": "boolean"}}, "required": ["ready"]}
+
+
+class _WatchedBot:
+    def __init__(self, bot: PromptedBot, on_answer: Callable[[], None]) -> None:
+        self.max_matches = bot.max_matches
+        self._bot = bot
+        self._on_answer = on_answer
+
+    async def move(self, view: Any, turn: Turn) -> Any:
+        answer = await self._bot.move(view, turn)
+        self._on_answer()
+        return answer
 
 
 class PromptStarter:
@@ -57,15 +69,11 @@ class PromptStarter:
     async def started(
         self, entry: Upload, content: bytes, log: Log, settings: Settings, repeats_scenarios: bool
     ) -> AsyncIterator[Entrant]:
-        bot = PromptedBot(self._model, content.decode(), config=self._config, on_the_clock=False)
+        prompted = PromptedBot(self._model, content.decode(), config=self._config, on_the_clock=False)
+        yield Entrant(entry.name, _WatchedBot(prompted, self._note_answer))
 
-        async def move(view: Any, turn: Turn) -> Any:
-            answer = await bot.move(view, turn)
-            self._retries_when_last_answered = self.usage.retries
-            return answer
-
-        vars(move)["max_matches"] = bot.max_matches
-        yield Entrant(entry.name, move)
+    def _note_answer(self) -> None:
+        self._retries_when_last_answered = self.usage.retries
 
     async def _count_call(self) -> None:
         async with self._counting:

@@ -57,6 +57,7 @@ class Session(PatientApi):
         self.calls = 0
         """The model calls of the whole event."""
         self.is_model_failing: Callable[[], bool] = lambda: True
+        self.runs_uploads = True
         self._host_token = host_token
         self._claim = WorkerClaim(is_servers_own)
         self._id = ""
@@ -71,7 +72,7 @@ class Session(PatientApi):
 
     async def report(self, calls: int | None = None) -> Clearance:
         """Raises if another worker has taken over."""
-        count = CallCount(self._id, calls or self.calls, self.is_model_failing())
+        count = CallCount(self._id, calls or self.calls, self.is_model_failing(), self.runs_uploads)
         return await self.call("PUT", self.route("worker"), Clearance, count)
 
     async def connect(self, key: str, entrant: Entrant) -> None:

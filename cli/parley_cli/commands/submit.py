@@ -22,6 +22,7 @@ from parley_protocol.uploads import SUFFIXES, Upload, UploadLogs
 from parley_sdk.address import DEFAULT_SERVER
 
 POLL_SECONDS = 0.5
+WORKER_START_SECONDS = 15
 
 
 def submit(
@@ -92,13 +93,16 @@ def _submit_program(api: Api, tournament: str, packed: Packed, name: str | None)
 
 def _show_trial(api: Api, tournament: str, upload: Upload) -> None:
     say("Waiting for its trial…")
+    worker_due = time.monotonic() + WORKER_START_SECONDS
     while True:
         status = _status(api, tournament, upload)
         if status.upload is None or status.upload.key != upload.key:
             raise Refusal("conflict", f"{upload.filename} was replaced or withdrawn before its trial ended")
         if trial := status.upload.trial:
             break
-        if status.obstacle == "no worker":
+        if status.obstacle != "no worker":
+            worker_due = time.monotonic() + WORKER_START_SECONDS
+        elif time.monotonic() >= worker_due:
             say(f"It has had no trial: the host's worker is not running. Look at {api.url}/enter later.")
             return
         time.sleep(POLL_SECONDS)

@@ -99,4 +99,6 @@ async def report(call: Call, id: str, body: CallCount) -> Clearance:
     obstacle: Obstacle | None = "model failing" if body.model_failing else None
     if ledger.calls >= (ledger.cap or 0):
         obstacle = "no calls left"
-    return Clearance(await call.services.tournaments.ask(id, HearFromWorker(obstacle)), within_cap)
+    return Clearance(
+        await call.services.tournaments.ask(id, HearFromWorker(obstacle, body.runs_uploads)), within_cap
+    )

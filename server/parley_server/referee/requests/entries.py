@@ -68,9 +68,10 @@ class CheckNeedsWorker(Request[None]):
 class HearFromWorker(Request[Status]):
     obstacle: Obstacle | None
     """What holds its prompts up."""
+    runs_uploads: bool
 
     def apply(self, tournament: Tournament) -> Status:
-        tournament.availability.hear_from_worker(self.obstacle)
+        tournament.availability.hear_from_worker(self.obstacle, self.runs_uploads)
         return tournament.state.status
 
 

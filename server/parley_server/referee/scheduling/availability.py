@@ -31,7 +31,8 @@ class Availability:
         self._overdue: set[str] = set()
         self._last_match_ended = presence.now
         self._worker_heard_at = -inf
-        self._worker_obstacle: Obstacle | None = None
+        self._worker_obstacles: dict[str, Obstacle | None] = {}
+        """By kind of entry."""
         self._named_for: Mapping[str, HostedEntry] | None = None
         self._names: dict[str, str] = {}
 
@@ -108,8 +109,9 @@ class Availability:
         if name in self._state.entrants or is_house(name):
             self._away_since[name] = self._presence.now
 
-    def hear_from_worker(self, obstacle: Obstacle | None) -> None:
-        self._worker_heard_at, self._worker_obstacle = self._presence.now, obstacle
+    def hear_from_worker(self, for_prompts: Obstacle | None, runs_uploads: bool) -> None:
+        self._worker_heard_at = self._presence.now
+        self._worker_obstacles = {"prompt": for_prompts, "upload": None if runs_uploads else "no worker"}
 
     def obstacle(self, name: str) -> Obstacle | None:
         """What keeps the name from playing here, other than its own bot."""
@@ -123,8 +125,8 @@ class Availability:
             return verdict
         if self._presence.now - self._worker_heard_at > _WORKER_SILENCE_SECONDS:
             return "no worker"
-        if entry.kind == "prompt" and self._worker_obstacle:
-            return self._worker_obstacle
+        if obstacle := self._worker_obstacles.get(entry.kind):
+            return obstacle
         if entry.kind == "upload" and not verdict:
             return "on trial"
         if name in state.hosted and state.status != "open" and not self.is_here(name):
