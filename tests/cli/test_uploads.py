@@ -203,8 +203,9 @@ async def test_a_new_worker_tries_a_failure_again_and_reports_one_that_no_longer
 
 @pytest.mark.slow
 async def test_submit_shows_the_traceback_and_then_that_the_mended_folder_works(
-    live, command, tmp_path, capsys
+    live, command, tmp_path, capsys, monkeypatch
 ):
+    monkeypatch.setattr("parley_cli.commands.submit.WORKER_START_SECONDS", 0)
     await live.create(uploads=True)
     private = {".env": "KEY=1", "venv/pyvenv.cfg": "", "venv/big.py": "", "__pycache__/bot.pyc": ""}
     write(tmp_path / "mine", {"bot.py": "from lib.helpers import bot", "lib/helpers.py": "1 / 0", **private})
@@ -235,7 +236,7 @@ async def test_submit_keeps_the_last_upload_when_it_can_tell_that_the_next_is_no
         with pytest.raises(Refusal, match=cause):
             await command(f"submit {entry} --tournament t --name ada")
     assert (await uploads(live))["ada"]["sha256"] == hashlib.sha256(AGREEABLE.encode()).hexdigest()
-    assert "The prompt can be replaced" in await command("submit words --tournament t --name ada")
+    assert "The prompt can still be replaced" in await command("submit words --tournament t --name ada")
 
 
 async def test_start_calls_only_the_failed_uploads_unready(live, command, monkeypatch):
@@ -250,9 +251,9 @@ async def test_start_calls_only_the_failed_uploads_unready(live, command, monkey
 
 async def test_submit_says_why_it_took_a_file_for_a_prompt(live, command, tmp_path):
     await live.create(uploads=True)
-    write(tmp_path, {"bot.ipynb": "{}"})
-    with pytest.raises(Refusal, match=r"takes no prompts.*bot\.ipynb was read as a prompt; a program is"):
-        await command("submit bot.ipynb --tournament t --name ada")
+    write(tmp_path, {"plan.note": "{}"})
+    with pytest.raises(Refusal, match=r"takes no prompts.*plan\.note was read as a prompt; a program is"):
+        await command("submit plan.note --tournament t --name ada")
 
 
 @pytest.mark.slow
