@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -6,7 +7,10 @@ import pytest
 import parley_arena as arena
 from parley_arena.results.behaviours import offers_by_round
 from parley_protocol.errors import Refusal
+from tests.hosting.events import read
+from tests.lessons.support import open_lesson
 from tests.support.characters import STUDY, play_characters
+from tests.support.live import HOST
 
 BAZAAR = f"{Path(__file__).parents[2]}/examples/parley-bazaar/parley_bazaar/game.py:BAZAAR"
 SCENARIO = {
@@ -93,6 +97,15 @@ def test_a_breakdown_adds_up_to_the_whole():
         results.entrant_rows("colour")
 
 
+def test_the_csv_has_the_rows_of_the_loaded_run(parley):
+    parley("run linear random --game job-offer -n 2 -s 1 --out out --in-process")
+    with Path("out/matches.csv").open(encoding="utf-8-sig") as file:
+        saved = list(csv.DictReader(file))
+    for written, row in zip(saved, arena.load("out").match_rows(), strict=True):
+        assert written.keys() == row.keys() and written["scenario"] == row["scenario"]
+        assert float(written["advantage_A"]) == row["advantage_A"] == row["score_A"] - row["reserve_A"]
+
+
 def test_matches_that_end_early_do_not_make_a_conceder_seem_to_harden():
     assert offers_by_round([[(1, 4), (2, 2)], [(1, 10), (2, 9), (3, 8)], []]) == [7, 5.5, 5]
 
@@ -120,3 +133,17 @@ def test_different_models_meet_each_other_and_their_turns_make_training_rows(
     for row in rows:
         assert json.loads(row["completion"])["action"] == moves[row["match"], row["turn"]]
         assert row["score"] == scores[row["match"]][row["seat"]]
+
+
+async def test_each_round_of_a_lesson_is_measured_in_its_own_case(live, tmp_path):
+    await open_lesson(live, ["Annika", "Bobbie"])
+    await live.control("start")
+    await live.control("pair-again", game="job-offer")
+    await live.control("call-time")
+    await live.control("end")
+    (tmp_path / "t.jsonl").write_bytes((await read(live, "/api/tournaments/t/export", HOST)).content)
+    results = arena.load(tmp_path / "t.jsonl")
+    first, second = results.match_rows()
+    assert first["scenario"] != second["scenario"]
+    assert (first["reserve_A"], second["reserve_A"]) == (12, results.matches[1].line.scenario["reserve"]["A"])
+    assert [next(match.positions()).state.rules.rounds for match in results.matches] == [40, 10]

@@ -14,14 +14,14 @@ from parley_protocol.records import MatchRecord
 _ROUNDING = 1e-9
 
 Point = tuple[float, float]
-"""A score for each of the two seats."""
+"""A score for each of the two seats, in order of name."""
 
 
 class Possible:
     """One scenario's stakes, arranged to judge many deals."""
 
-    def __init__(self, stakes: Stakes, seats: Sequence[str]) -> None:
-        first, second = seats
+    def __init__(self, stakes: Stakes, seats: Iterable[str]) -> None:
+        first, second = sorted(seats)
         self.stakes = stakes
         self.frontier = sorted((each[first], each[second]) for each in stakes.frontier)
         self.near = _ROUNDING * max((abs(score) for point in self.frontier for score in point), default=1)
@@ -78,7 +78,7 @@ def measured(record: MatchRecord, possible: Possible | None, proposals: Sequence
     # The frontier and the reserves have no discount, so a deal is judged by its worth before any.
     deal = (proposals[-1].worth if proposals else scores) if is_played_out and record.ending == "deal" else {}
     if possible and deal:
-        first, second = (deal[seat] for seat in record.seats)
+        first, second = (deal[seat] for seat in sorted(record.seats))
         distance, best = possible.distance((first, second)), possible.stakes.best_joint
         joint = joint._replace(
             efficiency=fsum(scores.values()) / best if best > 0 else None,

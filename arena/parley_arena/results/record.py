@@ -27,9 +27,10 @@ from parley_protocol.narration import Narrator, retyped
 from parley_protocol.plugins import Plugins, game_called
 from parley_protocol.records import Ending, MatchRecord, Scores, TurnRecord
 from parley_protocol.tournaments import OneSidedPair, Standing
-from parley_server.export.lines import Header, MatchLine, Origin
+from parley_server.export.lines import Header, MatchLine, Origin, decode_json
 from parley_server.referee.scheduling.local_formats import COMPARISON
 from parley_server.referee.standings.ranking import ranked
+from parley_server.referee.state import Case
 
 _SCENARIOS_KEPT = 100
 
@@ -93,7 +94,7 @@ class Match:
                 kept.clear()
             start = next(self.positions())
             stakes = start.game.debrief_stakes(start.state)
-            kept[key] = Possible(stakes, list(self.line.seats)) if stakes else None
+            kept[key] = Possible(stakes, self.line.seats) if stakes else None
         return kept[key]
 
     @property
@@ -103,17 +104,27 @@ class Match:
             return names[self.line.repeat % len(names)]
         if self.line.scenario is None:
             return None
-        return f"#{zlib.crc32(msgspec.json.encode(as_json(self.line.scenario), order='sorted')):08x}"
+        # Read back as an export is, so that 3.0 and 3 have one fingerprint.
+        scenario = decode_json(msgspec.json.encode(self.line.scenario))
+        return f"#{zlib.crc32(msgspec.json.encode(scenario, order='sorted')):08x}"
 
     def opponent_of(self, seat: str) -> str:
         """At a larger table, a house bot that only fills a seat comes last."""
         others = (name for other, name in self.line.seats.items() if other != seat)
         return min(others, key=is_house, default="")
 
+    @property
+    def _case(self) -> Case | None:
+        """A lesson's later rounds may have other rules and another scenario than its first."""
+        cases, number = reversed(self.results.header.cases), self.line.id.rpartition(".")[2]
+        return next((case for case in cases if case.first_match <= int(number)), None)
+
     def positions(self) -> Iterator[MatchState]:
         """One match, as it stood before each move and after the last. Raises `Refusal` without its game."""
         game, config = self.results.rules_of(self.line.game)
         try:
+            if case := self._case:
+                config = msgspec.convert(case.rules, game.config_type)
             played = MatchState(game, config, retyped(self.line.scenario, game.scenario_type))
             for turn, move in zip(self.line.turns, self.moves, strict=True):
                 yield played

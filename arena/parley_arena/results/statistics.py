@@ -55,7 +55,7 @@ class Sampling:
 
     def __init__(self, header: Header) -> None:
         info = header.tournament
-        self.fixed_scenarios = len(scenarios_in(header.scenario))
+        self.fixed_scenarios = 0 if header.cases else len(scenarios_in(header.scenario))
         self.is_set = self.fixed_scenarios > 1
         self._matches_per_pair = info.settings.matches_per_pair
         self._challengers = set(info.settings.challengers) if info.format == COMPARISON else None

@@ -4,11 +4,11 @@ import { Name, tint } from "/static/components/badges.js";
 import { Legend, LineChart, Plot } from "/static/components/chart.js";
 import { Select } from "/static/components/forms.js";
 import { amount, number, plural } from "/static/lib/format.js";
-import { extent, niceTicks } from "/static/lib/scales.js";
+import { extent } from "/static/lib/scales.js";
 import { classes, html, useId, useState } from "/static/lib/ui.js";
 import { Figure } from "./figure.js";
 
-/** @import { Scale } from "/static/components/chart.js" */
+/** @import { Edges, Scale } from "/static/components/chart.js" */
 /** @import { Entrant, Part, Point } from "./types.js" */
 
 const COLOURS = 8;
@@ -32,8 +32,7 @@ function Deals({ entrants, of }) {
   const reachable = entrants.flatMap(({ frontiers }) =>
     frontiers.flat().filter((point) => Math.min(...point) >= 0),
   );
-  // With round ends, the shading reaches the ends of the axes.
-  const values = extent(niceTicks([0, ...gains, ...reachable.flat()], 5));
+  const values = extent([0, ...gains, ...reachable.flat()]);
   const legend = [
     [html`<circle class="deal" r="4" />`, "Deal on its frontier"],
     [html`<circle class="deal inside" r="4" />`, "Deal inside it"],
@@ -52,10 +51,9 @@ function Deals({ entrants, of }) {
 
 /** @param {{entrant: Entrant, index: number, values: [number, number]}} props */
 function Panel({ entrant: { name, matches, deals, points, frontiers }, index, values }) {
-  const [id, [low, high]] = [useId(), values];
-  /** @type {(x: Scale, y: Scale) => unknown} */
-  function draw(x, y) {
-    const [left, right, bottom, top] = [x(low), x(high), y(low), y(high)];
+  const id = useId();
+  /** @type {(x: Scale, y: Scale, edges: Edges) => unknown} */
+  function draw(x, y, { left, right, top, bottom }) {
     const area = { x: left, y: top, width: right - left, height: bottom - top };
     /** @param {Point} point */
     const at = ([own, theirs]) => `${x(own)},${y(theirs)}`;

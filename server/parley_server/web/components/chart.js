@@ -9,10 +9,11 @@ import { tint } from "./badges.js";
 /** @import { Children } from "../lib/ui.js" */
 /** @typedef {{label?: string, values: number[], whole?: boolean, format?: (value: number) => string}} Axis */
 /** @typedef {(value: number) => number} Scale */
+/** @typedef {{left: number, right: number, top: number, bottom: number}} Edges */
 
 /**
- * Axes that cover the given values. The child is called with the two scales, and draws in SVG.
- * @param {{label: string, x: Axis, y: Axis, children: (x: Scale, y: Scale) => Children}} props
+ * Axes that cover the given values. The child is called with the two scales and their ends, and draws in SVG.
+ * @param {{label: string, x: Axis, y: Axis, children: (x: Scale, y: Scale, edges: Edges) => Children}} props
  */
 export function Plot({ label, children, ...axes }) {
   const { ref, width, height } = useSize();
@@ -40,7 +41,7 @@ export function Plot({ label, children, ...axes }) {
       <text transform=${`translate(${em} ${(top + bottom) / 2}) rotate(-90)`} text-anchor="middle">
         ${axes.y.label}
       </text>
-      ${children(x, y)}
+      ${children(x, y, { left, right, top, bottom })}
     </svg>`;
   return html`<div class="plot" ref=${ref}>${width > 0 && drawing()}</div>`;
 }

@@ -33,7 +33,8 @@ export const REASON = {
 export function start(tournament, attendees) {
   const staysOpen = tournament.endless || tournament.settings.hold_open;
   const eligible = attendees.filter(
-    ({ name, disqualified, roster }) => !disqualified && roster !== "revoked" && !tournament.sitting_out.includes(name),
+    ({ name, disqualified, roster }) =>
+      !disqualified && roster !== "revoked" && !tournament.sitting_out.includes(name),
   );
   const joined = eligible.filter((each) => each.joined);
   const [unready, missing] = [joined.filter(({ ready }) => !ready).length, eligible.length - joined.length];
