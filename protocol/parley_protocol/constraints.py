@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 Flexibility = Literal["rigid", "moderate", "flexible"]
+Period = Literal["day", "week", "month", "year"]
 MOST_AMOUNT = 1e15
 Amount = Annotated[float, Meta(ge=0, le=MOST_AMOUNT)]
 
@@ -17,8 +18,21 @@ class Guess(Struct, frozen=True):
     term: str
 
 
+class Limit(Struct, frozen=True):
+    """A bound on a number in the options' tags, such as bedrooms or minutes of travel."""
+
+    what: Annotated[str, Meta(min_length=1, max_length=180)]
+    at_least: Amount | None = None
+    at_most: Amount | None = None
+    unit: Annotated[str, Meta(max_length=40)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.at_least is None and self.at_most is None:
+            raise ValueError("a limit needs `at_least` or `at_most`")
+
+
 class Constraints(Struct, frozen=True, kw_only=True):
-    """The budget, `must_have` and `reject` are hard; `preferences` are soft."""
+    """The budget, `must_have`, `reject` and `limits` are hard; `preferences` are soft."""
 
     budget_min: Amount | None = None
     budget_max: Amount | None = None
@@ -42,4 +56,7 @@ class Constraints(Struct, frozen=True, kw_only=True):
     budget_is_total: bool = False
     """As in "£100 total", which may be for several people. A plan within it still needs checking."""
     asides: tuple[str, ...] = ()
-    """Remarks taken for small talk or a reason. They are shown with the plan, and bind nothing."""
+    """Remarks that are shown with the plan and bind nothing. The reader puts none here."""
+    budget_period: Period | None = None
+    """As in "£600 a month". A night is a day."""
+    limits: tuple[Limit, ...] = ()

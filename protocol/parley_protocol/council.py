@@ -6,6 +6,7 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from parley_protocol import limits
 from parley_protocol.constraints import Amount, Constraints
+from parley_protocol.grid import Row
 
 MEDIATOR = "mediator"
 """The mediator's role."""
@@ -15,7 +16,7 @@ MOST_ISSUES = 100
 MOST_OPTIONS = 500
 MOST_PLANS = 2_000_000
 MOST_CHANGES = 3
-RULES_VERSION: Final = 2
+RULES_VERSION: Final = 3
 
 Label = Annotated[str, Meta(min_length=1, max_length=200)]
 Prose = Annotated[str, Meta(max_length=4_000)]
@@ -72,6 +73,8 @@ class Party(Struct, frozen=True, kw_only=True):
     threshold: Points | None = None
     """The least score that satisfies; without `scores`, the least utility."""
     veto: bool = False
+    row: Row | UnsetType = UNSET
+    """The constraints as the rules read them. Left out, the party has none."""
 
 
 class Agenda(Struct, frozen=True, kw_only=True):
@@ -84,8 +87,8 @@ class Agenda(Struct, frozen=True, kw_only=True):
     aliases: Aliases = {}
     brief: bool = False
     """The issues were made from the parties' own words, for want of real options."""
-    version: Literal[2] | UnsetType = UNSET
-    """Of the rules that judge constraints. Left out, it is 1, so that what was stored keeps its result."""
+    version: Literal[2, 3] | UnsetType = UNSET
+    """Of the stored form. Left out, it is 1. Before 3 no rows were stored, and a migration makes them."""
 
 
 class CouncilScenario(Struct, frozen=True, kw_only=True):

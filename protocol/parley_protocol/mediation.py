@@ -20,13 +20,15 @@ from parley_protocol.council import (
     Quorum,
     Rounds,
 )
+from parley_protocol.grid import CheckResult
 from parley_protocol.records import Fault
 
-Extractor = Literal["rules", "gemini"]
+Extractor = Literal["rules", "gemini", "model"]
+"""`model` is any provider but Gemini."""
+CurrencyCode = Annotated[str, Meta(pattern="^[A-Za-z]{3}$")]
 OptionsSource = Literal["request", "estimated", "brief"]
-CheckResult = Literal["met", "violated", "unknown"]
 Status = Literal["agreed", "needs_checking", "no_agreement"]
-Requirement = Literal["budget_min", "budget_max", "must_have", "reject", "threshold"]
+Requirement = Literal["budget_min", "budget_max", "must_have", "reject", "limit", "threshold"]
 
 
 class Understanding(Struct, frozen=True):
@@ -47,7 +49,8 @@ class Advisor(Protocol):
     """A provider's failure comes back as a `notice`, never as an exception."""
 
     @property
-    def has_model(self) -> bool: ...
+    def provider(self) -> str | None:
+        """Where people's words are sent, if there is a model."""
 
     async def understand(
         self, text: str, issues: Sequence[Issue] = (), aliases: Aliases | None = None
@@ -65,19 +68,23 @@ class Stakeholder(Struct, frozen=True, kw_only=True):
     scores: dict[str, dict[str, Points]] | None = None
     threshold: Points | None = None
     veto: bool = False
+    confirmed: bool = False
+    """They have checked their row: its guesses hold, and their other unread words ask nothing."""
 
 
 class MediationRequest(Struct, frozen=True, kw_only=True):
     context: Prose
     stakeholders: Annotated[tuple[Stakeholder, ...], Meta(min_length=1, max_length=MOST_PARTIES)]
     issues: tuple[Issue, ...] | None = None
-    currency: Annotated[str, Meta(pattern="^[A-Za-z]{3}$")] | None = None
+    currency: CurrencyCode | None = None
     """Of the costs. Default: that of the budgets, if they agree."""
     aliases: Aliases = {}
     quorum: Quorum | None = None
     """Everyone, if null."""
     rounds: Rounds = 2
     disclosure: Disclosure = "full"
+    origin: Label | None = None
+    """The mediation whose reply this came from. What is simulated on it is deleted with that."""
 
 
 class Change(Constraints, frozen=True, kw_only=True):
@@ -122,6 +129,11 @@ class Need(Struct, frozen=True):
     text: str
 
 
+class Question(Struct, frozen=True):
+    name: str
+    question: str
+
+
 class Conflict(Struct, frozen=True):
     """No plan passes these demands together, and without any one of them some plan does."""
 
@@ -157,7 +169,8 @@ class FinalPlan(Struct, frozen=True, kw_only=True):
     explanation: str
     """The mediator's own words."""
     brief: dict[str, list[str]] | None = None
-    """In a group brief, its limits and things under `budget`, `must have`, `must avoid` and `would like`."""
+    """In a group brief, by heading: `budget`, `days`, `limits`, `must have`, `must avoid`, `allergies` and
+    `would like`."""
 
 
 class Swap(Struct, frozen=True):
@@ -243,6 +256,9 @@ class MediationReply(Struct, kw_only=True):
     """`agreed` only if it passed, every hard need of everyone is met, and nothing went unread."""
     to_check: list[str]
     """What keeps a plan that passed from being `agreed`."""
+    questions: list[Question]
+    """At most one for each person, about whatever of theirs was not read or could not be checked."""
+    is_what_if: bool
     expires_at: float | None = None
     """When the mediation will be deleted, in Unix time. Null if never."""
     violations: list[Check]

@@ -5,9 +5,10 @@ from dataclasses import replace
 import pytest
 
 from parley_bots.advisor import make_advisor
-from parley_protocol.constraints import Constraints
+from parley_protocol.constraints import Constraints, Limit
 from parley_protocol.council import Party
 from parley_protocol.mediation import Suggestion, Understanding
+from tests.council.test_messages import DINNER
 from tests.support.gemini import HANG, KEY, failure
 
 TEXT = "max $400, no dorms"
@@ -28,7 +29,7 @@ async def test_without_a_key_the_rules_run_and_nothing_is_invented(gemini, monke
     monkeypatch.delenv("GEMINI_API_KEY")
     advisor = make_advisor()
 
-    assert not advisor.has_model
+    assert advisor.provider is None
     assert await advisor.understand(TEXT) == Understanding(BY_RULES, "rules")
     assert await advisor.suggest("a trip", []) == Suggestion()
     assert not gemini.requests
@@ -43,18 +44,82 @@ async def test_a_mistyped_setting_is_named(gemini, monkeypatch):
     assert "no thinking level 'hard'" in understanding.notice
 
 
-@pytest.mark.slow
-async def test_gemini_reads_the_text_and_its_terms_are_tidied(advisor, gemini):
-    gemini.script.append(
-        {"budget_max": 300, "currency": "eur", "must_have": ["Hot  Water", "hot water", " "]}
-    )
+@pytest.mark.parametrize(
+    ("text", "item", "fields", "is_asked"),
+    [
+        (
+            "höchstens 300 Euro",
+            {"kind": "budget_max", "number": 300},
+            {"budget_max": 300, "currency": "EUR"},
+            False,
+        ),
+        (
+            "Warmwasser bitte",
+            {"kind": "must_have", "term": "Hot  Water"},
+            {"must_have": ("hot water",)},
+            False,
+        ),
+        (
+            "mindestens 3 Zimmer",
+            {"kind": "at_least", "term": "rooms", "number": 3},
+            {"limits": (Limit("rooms", 3),)},
+            False,
+        ),
+        (
+            "peanuts put me in hospital",
+            {"kind": "allergy", "term": "peanuts"},
+            {"reject": ("peanuts",)},
+            False,
+        ),
+        ("£25 max", {"kind": "budget_max", "number": 250}, {"budget_max": 25}, True),
+        ("keine Erdnüsse", {"kind": "allergy", "term": "peanuts"}, {"reject": ()}, True),
+        (
+            "no peanuts",
+            {"kind": "must_have", "term": "peanuts"},
+            {"reject": ("peanuts",), "must_have": ()},
+            True,
+        ),
+        ("peanuts put me in hospital", {"kind": "preferences", "term": "peanuts"}, {"preferences": ()}, True),
+        (
+            "Warmwasser bitte",
+            {"kind": "must_have", "term": "sauna", "quote": "Sauna"},
+            {"must_have": ()},
+            True,
+        ),
+        (
+            "halal wenn Friday ist",
+            {"kind": "must_have", "term": "halal", "quote": "halal"},
+            {"must_have": ()},
+            True,
+        ),
+    ],
+)
+async def test_a_suggestion_counts_only_if_its_quote_bears_it_out(
+    advisor, gemini, text, item, fields, is_asked
+):
+    gemini.script.append({"items": [{"quote": text} | item]})
 
-    understanding = await advisor.understand("höchstens 300 Euro, Warmwasser")
+    understanding = await advisor.understand(text, DINNER)
 
-    expected = Constraints(budget_max=300, currency="EUR", must_have=("hot water",))
-    assert understanding == Understanding(expected, "gemini")
-    assert json.loads(gemini.requests[0].prompt) == {"text": "höchstens 300 Euro, Warmwasser"}
-    assert set(gemini.requests[0].schema["required"]) < set(Constraints.__struct_fields__)
+    found = understanding.constraints
+    assert {name: getattr(found, name) for name in fields} == fields
+    assert (understanding.extractor, found.unparsed) == ("gemini", (text,) * is_asked)
+    assert json.loads(gemini.requests[0].prompt)["options"]["restaurant"]["Thai Orchid"] == [
+        "peanuts",
+        "upstairs",
+    ]
+
+
+async def test_a_local_model_reads_with_no_key(gemini, monkeypatch):
+    monkeypatch.delenv("GEMINI_API_KEY")
+    monkeypatch.setenv("PARLEY_PROVIDER", "openai")
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{gemini.url}/v1")
+    gemini.script.append({"items": [{"quote": "tambu nahin", "kind": "reject", "term": "camping"}]})
+    async with aclosing(make_advisor()) as advisor:
+        assert await advisor.understand("tambu nahin") == Understanding(
+            Constraints(reject=("camping",)), "model"
+        )
+        assert advisor.provider in gemini.url
 
 
 @pytest.mark.parametrize(
@@ -63,11 +128,7 @@ async def test_gemini_reads_the_text_and_its_terms_are_tidied(advisor, gemini):
         (failure(401, "unauthenticated", f"{KEY} is unknown"), "does not accept the key"),
         (failure(429, "quota_exceeded"), "quota"),
         ("Sure! Here you go", "not what was asked for"),
-        ({"budget_max": -5}, "budget_max"),
-        ({"budget_min": 9, "budget_max": 5}, "above the most"),
-        ({"currency": "dollars"}, "'dollars' as a currency code"),
-        ({"must_have": ["dorms"], "reject": ["Dorms"]}, "both wanted and refused"),
-        ({}, "left out all"),
+        ({"items": [{"quote": "max $400", "kind": "budget_max", "number": -5}]}, "number"),
     ],
 )
 async def test_the_rules_stand_in_for_a_bad_answer_and_say_why(advisor, gemini, answer, cause):
@@ -114,4 +175,4 @@ async def test_a_failed_suggestion_has_no_options_and_a_notice(advisor, gemini, 
     suggestion = await advisor.suggest("a trip", [])
 
     assert not suggestion.issues
-    assert suggestion.notice.startswith("Gemini failed")
+    assert suggestion.notice.startswith("The model failed")

@@ -1,7 +1,12 @@
 """Small councils, and a way to play one with no server."""
 
+from msgspec.structs import replace
+
 from parley_bots.council import delegate, mediator
 from parley_games.council.game import Council
+from parley_games.council.interests import Interests
+from parley_games.matching.index import OptionIndex
+from parley_games.matching.rows import Resolver
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import RULES_VERSION, Agenda, CouncilScenario, Issue, Option, Party
 from parley_protocol.match import MatchState
@@ -39,8 +44,20 @@ def agenda_of(issues):
     return Agenda(issues=tuple(built), version=RULES_VERSION)
 
 
+def with_row(agenda, party):
+    if not party.constraints or agenda.version != RULES_VERSION:
+        return party
+    index = OptionIndex(agenda.issues, agenda.aliases)
+    return replace(party, row=Resolver(agenda, index, party.constraints, is_confirmed=False).row())
+
+
+def interests_of(agenda, party):
+    return Interests(agenda, with_row(agenda, party))
+
+
 def council(*parties, agenda=TRIP, quorum=None):
-    return CouncilScenario(agenda=agenda, parties=parties, quorum=quorum or len(parties))
+    resolved = tuple(with_row(agenda, party) for party in parties)
+    return CouncilScenario(agenda=agenda, parties=resolved, quorum=quorum or len(parties))
 
 
 def house_move(view):

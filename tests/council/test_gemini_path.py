@@ -68,7 +68,7 @@ def test_when_the_provider_fails_people_still_get_a_plan_and_are_told(gemini, pr
     assert len(asked_of_the_model) == 5
     for message in asked_of_the_model:
         assert message["content"]["message"].startswith("[By rule: the model gave no usable answer.]")
-        assert message["reasoning_trace"].startswith("Gemini failed")
+        assert message["reasoning_trace"].startswith("The model failed")
 
     gemini.answer = councillor
     recovered = post(server, "constraints", {"text": "tambu nahin"})

@@ -31,6 +31,18 @@ async def test_only_the_host_deletes_a_mediation_and_its_debate_goes_too(live):
     assert await statuses(live, mediation) == [404, 404]
 
 
+async def test_deleting_a_mediation_takes_every_what_if_with_it(live):
+    real = await post(live, "negotiate", trip())
+    first = await post(live, "simulate", real["request"] | {"changes": {"Rahul": "max ₹9000"}})
+    second = await post(live, "simulate", first["request"] | {"changes": {"Priya": ""}})
+    other = await post(live, "negotiate", real["request"])
+    assert [each["is_what_if"] for each in (real, first["baseline"], first)] == [False, False, True]
+    await live.http.delete(f"/api/mediations/{real['id']}", headers=HOST)
+    for each in (first, first["baseline"], second, second["baseline"]):
+        assert await statuses(live, each["id"]) == [404, 404]
+    assert await statuses(live, other["id"]) == [200, 200]
+
+
 async def test_a_new_mediation_expires_and_one_from_before_stays(tmp_path):
     async with live_server(shutil.copy(STORED / "database.sqlite", tmp_path)) as live:
         reply = await post(live, "negotiate", trip())
@@ -48,6 +60,8 @@ def test_the_host_sets_how_long_they_are_kept(processes):
 async def test_an_old_mediation_keeps_its_result_but_is_not_called_agreed(tmp_path):
     async with live_server(shutil.copy(STORED / "database.sqlite", tmp_path)) as live:
         reply = await live.get(f"/api/mediations/{OLD_REPLY['id']}")
+    assert reply["final_plan"]["summary"].startswith("Needs checking")
+    reply["final_plan"]["summary"] = OLD_REPLY["final_plan"]["summary"]
     assert cut_to(OLD_REPLY, reply) == OLD_REPLY
     assert (reply["status"], reply["expires_at"]) == ("needs_checking", None)
     assert "peanut" in reply["to_check"][0]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from parley_games.council.matching.index import OptionIndex
-from parley_games.council.version1.terms import TermIndex
+from parley_games.matching.index import OptionIndex
+from parley_games.matching.migrations.terms1 import TermIndex
 from parley_protocol.council import Issue, Option
 from tests.council.samples import agenda_of
 

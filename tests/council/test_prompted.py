@@ -74,7 +74,7 @@ async def test_the_validator_overrules_a_move_against_a_hard_constraint(gemini, 
 
     assert (move.plan, move.critiques) == (house_move(view).plan, house_move(view).critiques)
     assert move.message.startswith("[By rule: the validator overruled") and "Why not" not in move.message
-    assert note.startswith("The validator overruled Gemini") and reason in note
+    assert note.startswith("The validator overruled the model") and reason in note
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ async def test_a_failure_is_never_passed_off_as_the_models_choice(gemini, phase,
 
     assert (move.plan, move.critiques) == (house_move(view).plan, house_move(view).critiques)
     assert move.message.startswith("[By rule: the model gave no usable answer.]")
-    assert note.startswith("Gemini failed") and cause in note
+    assert note.startswith("The model failed") and cause in note
 
 
 async def test_after_two_silences_a_delegate_stops_waiting(gemini):
@@ -106,7 +106,7 @@ async def test_after_two_silences_a_delegate_stops_waiting(gemini):
 
     _, note = await ask(PromptedDelegate(), view)
 
-    assert note.startswith("Gemini failed: it was not asked again")
+    assert note.startswith("The model failed: it was not asked again")
 
 
 @pytest.mark.parametrize("slip", ["I stop at ₹5,750.", "Not past 5.75k", "five thousand is a lot"])
@@ -134,14 +134,17 @@ async def test_the_vote_is_the_validators_and_costs_no_call(gemini):
 
 
 async def test_the_mediator_explains_the_best_plan_without_hearing_any_secret(gemini):
-    gemini.script.append({"message": "Rahul gave up the tent.", "plan": HOSTEL})
+    gemini.script.append({"message": "The hotel and the bus suit all.", "plan": HOSTEL})
     view = view_at("synthesis", "M")
 
     move, _ = await ask(PromptedMediator(), view)
 
     assert move.plan == json.loads(gemini.requests[0].prompt)["plan"] == {"stay": "hotel", "travel": "bus"}
-    assert move.message == f"{house_move(view).message} Rahul gave up the tent."
+    assert move.message == f"{house_move(view).message} The hotel and the bus suit all."
     assert not any(secret in gemini.requests[0].prompt for secret in ("5750", "cockroaches", "thrifty"))
+
+    gemini.script.append({"message": "The hostel and the bus suit all."})
+    assert (await ask(PromptedMediator(), view))[0] == house_move(view)
 
 
 async def test_without_a_key_a_bot_stops_and_says_so(gemini, monkeypatch):

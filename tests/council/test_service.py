@@ -38,13 +38,35 @@ async def test_one_person_with_no_options_gets_a_brief(live):
     assert (silent["is_valid"], silent["final_plan"]["choices"]) == (True, {})
 
 
+@pytest.mark.parametrize(
+    ("rahul", "priya", "brief"),
+    [
+        ("I can do Friday or Saturday", "Sunday only", None),
+        ("I can do Friday or Saturday", "not Friday", {"days": ["Saturday"]}),
+        ("weekends only", "can't do Monday", {"days": ["Saturday", "Sunday"]}),
+        ("at least 3 bedrooms", "2 bedrooms max", None),
+        ("at least 3 bedrooms", "4 bedrooms max", {"limits": ["at least 3 bedrooms", "at most 4 bedrooms"]}),
+        ("allergic to kiwi", "no sushi", {"must avoid": ["kiwi", "sushi"], "allergies": ["kiwi"]}),
+    ],
+)
+async def test_a_brief_finds_what_is_common_or_the_clash(live, rahul, priya, brief):
+    reply = await post(live, "negotiate", trip(rahul, priya, issues=None))
+    if brief:
+        assert (reply["status"], reply["final_plan"]["brief"]) == ("agreed", brief)
+    else:
+        assert [each["stakeholder"] for each in reply["conflict"]["constraints"]] == ["Rahul", "Priya"]
+
+
 async def test_each_demo_is_a_real_compromise_with_its_whole_trace(live):
     demos = (await live.get("/api/council"))["demos"]
     assert len(demos) == 3
     for demo in demos:
         reply = await post(live, "negotiate", demo["request"])
         assert (reply["status"], reply["to_check"]) == ("agreed", [])
-        assert [each for each in reply["warnings"] if "is assumed to have none" not in each] == []
+        assert reply["warnings"] == []
+        assert all(
+            each in reply["final_plan"]["explanation"] for each in reply["final_plan"]["choices"].values()
+        )
         messages, people = reply["messages"], len(reply["agents"])
         assert reply["final_plan"]["choices"] not in [each["content"]["plan"] for each in messages[:people]]
         assert [each["headers"]["sequence"] for each in messages] == list(range(1, 7 * people + 2))

@@ -5,7 +5,6 @@ import json
 import pytest
 
 from tests.council.test_service import post
-from tests.support.councillor import councillor, kind_of
 
 ISSUES = [
     {
@@ -83,56 +82,36 @@ async def test_a_cost_that_overflows_is_refused(live):
     assert (tiny["status"], len(tiny["fixes"])) == ("no_agreement", 1)
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(
-    ("text", "reading", "unread"),
-    [
-        ("no peanuts im allergic", {"reject": ["peanuts"]}, []),
-        ("no peanuts im allergic", {"must_have": ["nut-free"]}, []),
-        ("no peanuts im allergic", {"must_have": ["peanuts"]}, ["no peanuts im allergic"]),
-        ("peanuts put me in hospital", {"preferences": ["peanuts"]}, ["peanuts put me in hospital"]),
-        ("no nuts. Only Saturday works", {"reject": ["nuts"]}, ["Only Saturday works"]),
-        ("no nuts, need a highchair", {"reject": ["nuts"]}, ["need a highchair"]),
-        ("no nuts, £30 max", {"reject": ["nuts"]}, ["£30"]),
-        ("keine Erdnüsse", {"reject": ["peanuts"]}, []),
-    ],
-)
-async def test_gemini_is_shown_the_options_and_its_reading_gets_a_second_look(
-    gemini, live, text, reading, unread
-):
-    gemini.answer = lambda asked: reading if kind_of(asked) == "reading" else councillor(asked)
-    reply = await post(live, "negotiate", dinner(Ana=text))
-
-    (agent,) = reply["agents"]
-    assert (agent["extractor"], agent["constraints"]["unparsed"]) == ("gemini", unread)
-    assert reply["status"] == ("needs_checking" if unread else "agreed")
-    assert reply["final_plan"]["choices"]["restaurant"] == "Luigi's"
-    shown = json.loads(gemini.requests[0].prompt)["options"]
-    assert shown["restaurant"]["Thai Orchid"] == ["peanuts", "wheelchair accessible"]
-
-
-async def test_a_total_binds_but_needs_checking(live):
-    reply = await post(live, "negotiate", dinner(Ana="£20 total"))
-    assert reply["status"] == "needs_checking"
-    assert "£20 was given as a total, which may be for more than one person" in reply["to_check"][0]
-    cells = (await post(live, "grid", reply["request"]))["cells"]
-    assert [cell["verdict"] for cell in cells] == ["unknown", "violated", "met", "met"]
-
-
-@pytest.mark.parametrize(
-    ("tag", "corrections", "status", "is_assumed"),
-    [
-        ("peanuts", {}, "agreed", True),
-        ("satay", {}, "needs_checking", False),
-        ("peanuts", {"place": {"The Oak": True}}, "agreed", False),
-    ],
-)
-async def test_silence_on_an_allergen_is_never_passed_over(live, tag, corrections, status, is_assumed):
-    options = [{"name": "Orchid", "tags": [tag]}, {"name": "The Oak", "tags": ["cosy"]}]
-    ana = {"reject": ["peanuts"], "allergies": ["peanuts"], "corrections": corrections}
-    reply = await post(
-        live, "negotiate", dinner(Ana=ana) | {"issues": [{"name": "place", "options": options}]}
+async def test_what_was_not_read_is_one_question_until_its_author_confirms(live):
+    request = dinner(Ana="What a week! Peanuts put me in hospital. See you there", Ben="£30 total")
+    asked = await post(live, "negotiate", request)
+    assert (asked["status"], [each["name"] for each in asked["questions"]]) == (
+        "needs_checking",
+        ["Ana", "Ben"],
     )
+    cells = (await post(live, "grid", asked["request"]))["cells"]
+    assert [cell["verdict"] for cell in cells[:4]] == ["violated", "met", "met", "met"]
+
+    for person in request["stakeholders"]:
+        person["confirmed"] = True
+    settled = await post(live, "negotiate", request)
+    assert (settled["status"], settled["questions"]) == ("agreed", [])
+    assert settled["agents"][0]["checks"][0]["value"] == "peanuts"
+
+
+@pytest.mark.parametrize(
+    ("corrections", "status"), [({}, "needs_checking"), ({"place": {"The Oak": True}}, "agreed")]
+)
+async def test_only_a_yes_makes_up_for_silence_on_an_allergen(live, corrections, status):
+    options = [{"name": "Orchid", "tags": ["peanuts"]}, {"name": "The Oak", "tags": ["cosy"]}]
+    request = dinner(Ana={"reject": ["peanuts"], "corrections": corrections})
+    request["stakeholders"][0]["confirmed"] = True
+    reply = await post(live, "negotiate", request | {"issues": [{"name": "place", "options": options}]})
     assert (reply["final_plan"]["choices"], reply["status"]) == ({"place": "The Oak"}, status)
-    note = "For Ana: The Oak does not list peanuts, so it is assumed to have none. Ask, to be sure."
-    assert reply["warnings"] == [note] * is_assumed
+
+
+async def test_a_yes_does_not_cover_an_allergy_that_a_what_if_adds(live):
+    yes = {"corrections": {"restaurant": {"Thai Orchid": True}}}
+    request = dinner(Ana=yes) | {"changes": {"Ana": yes | {"reject": ["peanuts"]}}}
+    request["stakeholders"][0]["confirmed"] = True
+    assert (await post(live, "simulate", request))["final_plan"]["choices"]["restaurant"] == "Luigi's"

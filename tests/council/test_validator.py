@@ -1,16 +1,16 @@
 import pytest
 from msgspec.structs import replace
 
-from parley_games.council.interests import Interests, harmony_of
+from parley_games.council.interests import harmony_of
 from parley_protocol.constraints import Constraints
-from parley_protocol.council import Agenda, Issue, Option, Party
-from tests.council.samples import TRIP, person
+from parley_protocol.council import Issue, Option, Party
+from tests.council.samples import TRIP, interests_of, person
 
 HOTEL, HOSTEL, TENT = ({"stay": stay, "travel": "bus"} for stay in ("hotel", "hostel", "tent"))
 
 
 def verdicts(plan, agenda=TRIP, **constraints):
-    return [check.verdict for check in Interests(agenda, person(**constraints)).checks(plan)]
+    return [check.verdict for check in interests_of(agenda, person(**constraints)).checks(plan)]
 
 
 def test_a_budget_is_met_up_to_its_very_limit():
@@ -19,7 +19,7 @@ def test_a_budget_is_met_up_to_its_very_limit():
 
 
 def test_small_change_adds_up_exactly():
-    agenda = Agenda(issues=(Issue("a", (Option("x", 0.1),)), Issue("b", (Option("y", 0.2),))))
+    agenda = replace(TRIP, issues=(Issue("a", (Option("x", 0.1),)), Issue("b", (Option("y", 0.2),))))
     assert verdicts({"a": "x", "b": "y"}, agenda, budget_max=0.3) == ["met"]
 
 
@@ -58,21 +58,21 @@ def test_one_option_does_not_make_up_for_another_that_denies():
 
 
 def test_utility_with_constraints():
-    rahul = Interests(TRIP, person(budget_max=4000, preferences=("beach", "train")))
+    rahul = interests_of(TRIP, person(budget_max=4000, preferences=("beach", "train")))
     assert rahul.utility(TENT) == 0.75
     assert rahul.utility(HOSTEL) == 0.5
     assert rahul.utility(HOTEL) == 0
-    assert Interests(TRIP, person(budget_max=5500, must_have=("ac",))).utility(HOTEL) == 1
-    assert Interests(TRIP, Party(name="Easy")).utility(HOTEL) == 1
+    assert interests_of(TRIP, person(budget_max=5500, must_have=("ac",))).utility(HOTEL) == 1
+    assert interests_of(TRIP, Party(name="Easy")).utility(HOTEL) == 1
 
 
 def test_utility_with_scores_and_a_threshold():
     scores = {"stay": {"hotel": 60, "hostel": 30, "tent": -50}, "travel": {"train": 20}}
     party = Party(name="Priya", scores=scores, threshold=30)
-    priya = Interests(TRIP, party)
+    priya = interests_of(TRIP, party)
     assert [priya.utility(plan) for plan in (HOTEL, HOSTEL, TENT)] == [0.75, 0.375, 0]
     assert [priya.is_satisfied(plan) for plan in (HOTEL, HOSTEL, TENT)] == [True, True, False]
-    assert Interests(TRIP, replace(party, constraints=Constraints(budget_max=5000))).utility(HOTEL) == 0
+    assert interests_of(TRIP, replace(party, constraints=Constraints(budget_max=5000))).utility(HOTEL) == 0
 
 
 def test_harmony_is_the_harmonic_mean():

@@ -17,9 +17,9 @@ OPTIONS = {
     ],
 }
 READINGS = {
-    "paanch hazaar tak": {"budget_max": 5000, "currency": "INR"},
-    "AC chahiye": {"must_have": ["ac"], "preferences": ["pool"]},
-    "tambu nahin": {"reject": ["camping"]},
+    "5000 rupees tak": [{"kind": "budget_max", "number": 5000}],
+    "AC chahiye": [{"kind": "must_have", "term": "ac"}, {"kind": "preferences", "term": "pool"}],
+    "tambu nahin": [{"kind": "reject", "term": "camping"}],
 }
 """Texts that the rules can't read."""
 REQUEST = {
@@ -41,11 +41,12 @@ def councillor(asked):
     facts = json.loads(asked.prompt)
     match kind_of(asked):
         case "reading":
-            return READINGS[facts["text"]]
+            return {"items": [item | {"quote": facts["text"]} for item in READINGS[facts["text"]]]}
         case "options":
             return OPTIONS
         case "synthesis":
-            return {"reasoning": "It splits the difference.", "message": "Priya gave up the pool."}
+            message = f"With {' and '.join(facts['plan'].values())}, Priya gave up the pool."
+            return {"reasoning": "It splits the difference.", "message": message}
     move = facts["safe_move"] | {
         "reasoning": "Mulled over.",
         "message": f"So says {facts['me']['description']}.",

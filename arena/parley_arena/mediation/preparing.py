@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
+from parley_arena.mediation.grid import rows_as_read
 from parley_games.council.scenarios import party_of, scenario_of
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import CouncilScenario
@@ -27,6 +28,9 @@ class PreparedRequest(Struct, frozen=True, kw_only=True):
     notices: Notices = ()
     has_ignored_fields: bool = False
     """One of them may have been a misspelt constraint."""
+    is_what_if: bool = False
+    unconfirmed: tuple[str, ...] = ()
+    """Those who answered a poll and had not confirmed their row."""
 
 
 def playable(request: MediationRequest) -> CouncilScenario:
@@ -73,17 +77,50 @@ async def amend(
     )
     extractors = {name: extractor for name, extractor in prepared.extractors.items() if name not in changes}
     request = replace(prepared.request, stakeholders=stakeholders)
-    return await _understand(advisor, replace(prepared, request=request, extractors=extractors))
+    what_if = await _understand(
+        advisor, replace(prepared, request=request, extractors=extractors, is_what_if=True)
+    )
+    return replace(what_if, request=await asyncio.to_thread(_asked_again, prepared.request, what_if.request))
+
+
+def _asked_again(before: MediationRequest, after: MediationRequest) -> MediationRequest:
+    """A Yes that was only carried over does not cover what the change adds."""
+    old_rows, new_rows = rows_as_read(playable(before)), rows_as_read(playable(after))
+
+    def checked(old: Stakeholder, new: Stakeholder) -> Stakeholder:
+        was, now = old.constraints, new.constraints
+        if not isinstance(was, Constraints) or not isinstance(now, Constraints):
+            return new
+
+        def has_lapsed(issue: str, option: str) -> bool:
+            is_carried = was.corrections.get(issue, {}).get(option) and now.corrections[issue][option]
+            seen, faced = (rows[new.name].objections(issue, option) for rows in (old_rows, new_rows))
+            return bool(is_carried) and not faced <= seen
+
+        corrections = {
+            issue: {option: suits for option, suits in answers.items() if not has_lapsed(issue, option)}
+            for issue, answers in now.corrections.items()
+        }
+        return replace(new, constraints=replace(now, corrections=corrections))
+
+    return (
+        replace(after, stakeholders=tuple(map(checked, before.stakeholders, after.stakeholders)))
+        if before.issues
+        else after
+    )
 
 
 def _changed(stakeholder: Stakeholder, change: str | Change) -> Stakeholder:
     if isinstance(change, str):
-        return replace(stakeholder, constraints=change)
+        return replace(stakeholder, constraints=change, confirmed=False)
     fields = asdict(change)
     threshold = fields.pop("threshold")
+    seen = stakeholder.constraints if isinstance(stakeholder.constraints, Constraints) else Constraints()
+    is_seen = {*change.unparsed} <= {*seen.unparsed} and change.budget_is_total <= seen.budget_is_total
     return replace(
         stakeholder,
         constraints=Constraints(**fields),
+        confirmed=stakeholder.confirmed and is_seen,
         words="",
         threshold=stakeholder.threshold if threshold is None else threshold,
     )

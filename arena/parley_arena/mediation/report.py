@@ -6,18 +6,21 @@ from itertools import islice
 import msgspec
 from msgspec.structs import replace
 
+from parley_arena.mediation.grid import question
 from parley_arena.mediation.preparing import PreparedRequest
 from parley_arena.mediation.trace import Trace
-from parley_games.council.brief import EXCLUDE, INCLUDE, is_open, shared_windows, stated
+from parley_bots.council.delegates import NO_ANSWER
 from parley_games.council.conflicts import find_conflict
 from parley_games.council.fixes import find_fixes
 from parley_games.council.interests import Interests, harmony_of
-from parley_games.council.matching.words import alternatives
 from parley_games.council.plans import Plans
 from parley_games.council.scenarios import budget_currencies
 from parley_games.council.survey import Survey
-from parley_games.council.wording import listed, money, shown, spelled
-from parley_protocol.council import RULES_VERSION, CouncilEntry, CouncilScenario, Plan, party_seats
+from parley_games.council.validator import Need
+from parley_games.matching.brief import DAY, EXCLUDE, INCLUDE, is_open, shared_windows
+from parley_games.matching.migrations import with_grid
+from parley_games.wording import limit_text, listed, money, shown, spelled
+from parley_protocol.council import CouncilEntry, CouncilScenario, Plan, party_seats
 from parley_protocol.mediation import (
     Agent,
     Concession,
@@ -25,6 +28,7 @@ from parley_protocol.mediation import (
     MediationReply,
     Metrics,
     OptionsSource,
+    Question,
     Step,
     Swap,
 )
@@ -32,17 +36,27 @@ from parley_protocol.records import MatchRecord
 
 _MOST_FIXES = 3
 _MOST_IN_HEADLINE = 3
-_MODEL_FAILURE = "Gemini failed"
 
 
 def report(prepared: PreparedRequest, record: MatchRecord, expires_at: float | None) -> MediationReply:
     return _Report(prepared, record).reply(expires_at)
 
 
+def general_doubts(prepared: PreparedRequest, agents: list[Agent]) -> Iterator[str]:
+    """What keeps a plan from being `agreed`, apart from people's own needs. Anyone may know it."""
+    if any(issue.estimated for issue in prepared.request.issues or ()) and any(
+        each.checks for each in agents
+    ):
+        yield "the options' prices and tags are a model's estimates"
+    if prepared.has_ignored_fields:
+        yield "the request has a field that was ignored"
+    yield from (f"{name} has not confirmed their row" for name in prepared.unconfirmed)
+
+
 class _Report:
     def __init__(self, prepared: PreparedRequest, record: MatchRecord) -> None:
         self._prepared, self._record = prepared, record
-        self._scenario = msgspec.convert(msgspec.to_builtins(record.scenario), CouncilScenario)
+        self._scenario = with_grid(msgspec.convert(msgspec.to_builtins(record.scenario), CouncilScenario))
         self._agenda = self._scenario.agenda
         self._history = msgspec.convert(msgspec.to_builtins(record.history), list[CouncilEntry])
         self._survey = Survey(self._scenario)
@@ -61,16 +75,15 @@ class _Report:
         bests = zip(self._agents, self._survey.best_utilities, strict=True)
         source: OptionsSource = "estimated" if self._is_estimated else "request"
         to_check = list(self._to_check()) if self._is_valid else []
-        final_plan = self._final_plan(to_check)
-        if self._is_valid and not to_check and self._survey.plans.catalog.is_version_1:
-            to_check = self._to_check_by_current_rules()
         return MediationReply(
             id=self._record.tournament,
-            final_plan=final_plan,
+            final_plan=self._final_plan(to_check),
             harmony_score=_tidy(harmony_of(each.utility(self._plan) for each in self._seats.values())),
             is_valid=self._is_valid,
             status="no_agreement" if not self._is_valid else "needs_checking" if to_check else "agreed",
             to_check=to_check,
+            questions=list(self._questions()),
+            is_what_if=self._prepared.is_what_if,
             expires_at=expires_at,
             violations=[check for check in checks if check.verdict == "violated"],
             unknowns=[check for check in checks if check.verdict == "unknown"],
@@ -81,7 +94,7 @@ class _Report:
             agents=self._agents,
             options_source="brief" if self._agenda.brief else source,
             issues=self._agenda.issues,
-            request=self._prepared.request,
+            request=replace(self._prepared.request, origin=self._record.tournament),
             messages=self._trace.messages,
             metrics=Metrics(
                 rounds=self._prepared.request.rounds,
@@ -132,9 +145,7 @@ class _Report:
             best_utility=_tidy(best),
             final_utility=_tidy(final),
             concession=_tidy(best - final),
-            gave_up=_losses(interests, opening, self._plan)
-            if is_worse or interests.catalog.is_version_1
-            else [],
+            gave_up=_losses(interests, opening, self._plan) if is_worse else [],
             rounds=steps,
         )
 
@@ -142,11 +153,12 @@ class _Report:
         plans = Plans.of(self._survey.plans.catalog, self._plan)
         cost = float(plans.cost[0]) if plans.priced[0] and not self._agenda.brief else None
         windows = shared_windows((agent.constraints for agent in self._agents), self._agenda.currency)
+        periods = {agent.constraints.budget_period for agent in self._agents} - {None}
         return FinalPlan(
             choices=self._plan,
             cost=cost,
             currency=self._agenda.currency,
-            budget=list(filter(is_open, windows)),
+            budget=list(filter(is_open, windows)) if len(periods) < 2 else [],
             summary=" ".join(self._summary(cost, to_check)),
             explanation=self._synthesis.message,
             brief=self._brief_lists() if self._agenda.brief else None,
@@ -155,16 +167,13 @@ class _Report:
     def _to_check(self) -> Iterator[str]:
         for interests in self._seats.values():
             yield from interests.to_check(self._plan)
-        if self._is_estimated and any(agent.checks for agent in self._agents):
-            yield "the options' prices and tags are a model's estimates"
-        if self._prepared.has_ignored_fields:
-            yield "the request has a field that was ignored"
+        yield from general_doubts(self._prepared, self._agents)
 
-    def _to_check_by_current_rules(self) -> list[str]:
-        """An old mediation keeps its result, but is not `agreed` on a need that version 1 only assumed."""
-        agenda = replace(self._agenda, version=RULES_VERSION)
-        everyone = (Interests(agenda, party) for party in self._scenario.parties)
-        return [item for each in everyone for item in each.to_check(self._plan)]
+    def _questions(self) -> Iterator[Question]:
+        for agent in self._agents:
+            doubts = [check.reason for check in agent.checks if check.verdict == "unknown"]
+            if asked := question(agent.unread, list(dict.fromkeys(doubts))):
+                yield Question(agent.name, asked)
 
     def _summary(self, cost: float | None, to_check: list[str]) -> Iterator[str]:
         if not self._is_valid:
@@ -187,23 +196,31 @@ class _Report:
         return "; ".join(lists) or "nobody set a budget or asked for anything"
 
     def _brief_lists(self) -> dict[str, list[str]]:
-        """Needs apart from wishes."""
-        lists: dict[str, list[str]] = {"budget": [], "must have": [], "must avoid": [], "would like": []}
-        catalog = self._survey.plans.catalog
-        needs = [term for agent in self._agents for term in agent.constraints.must_have]
-        needed = {
-            n for term in needs for side in alternatives(term) for n in stated(catalog.index, side, "has")
-        }
+        """Needs apart from wishes, and allergies from dislikes."""
+        headings = "budget", "days", "limits", "must have", "must avoid", "allergies", "would like"
+        lists: dict[str, list[str]] = {heading: [] for heading in headings}
+        numbers = self._survey.plans.catalog.numbers
+        rules = [rule for each in self._seats.values() for rule in each.needs if isinstance(rule, Need)]
+        needed = {number for rule in rules for way in rule.need.ways for number in way.any_of}
         for thing, decision in self._plan.items():
             if decision in (INCLUDE, EXCLUDE):
-                number = catalog.numbers[thing][decision]
-                heading = (
-                    "must avoid" if decision == EXCLUDE else "must have" if number in needed else "would like"
-                )
+                is_needed = numbers[thing][decision] in needed
+                heading = "must avoid" if decision == EXCLUDE else "must have" if is_needed else "would like"
                 lists[heading].append(shown(thing))
-            else:
+            elif thing == DAY:
+                lists["days"] = [day for day in numbers[DAY] if self._is_as_good(self._plan | {DAY: day})]
+            elif self._survey.plans.catalog.options[numbers[thing][decision]].cost is not None:
                 lists["budget"].append(decision)
-        return {heading: things for heading, things in lists.items() if things}
+        for agent in self._agents:
+            lists["limits"] += map(limit_text, agent.constraints.limits)
+            lists["allergies"] += map(shown, agent.constraints.allergies)
+        return {heading: list(dict.fromkeys(things)) for heading, things in lists.items() if things}
+
+    def _is_as_good(self, plan: Plan) -> bool:
+        def verdicts(plan: Plan) -> list[str]:
+            return [check.verdict for each in self._seats.values() for check in each.checks(plan)]
+
+        return verdicts(plan) == verdicts(self._plan)
 
     def _warnings(self) -> Iterator[str]:
         yield from self._prepared.notices
@@ -220,13 +237,10 @@ class _Report:
             if self._agenda.currency is None and not self._agenda.brief:
                 yield "The prices have no currency either. Set `currency`, and the budgets in it are checked."
         for interests in self._seats.values():
-            yield from (f"{note}." for note in interests.unread_notes(self._plan))
+            yield from (f"{note}." for note in interests.doubt_notes(self._plan, only_unread=True))
             for aside in interests.constraints.asides:
                 yield f'{interests.party.name} said "{aside}", which was taken as a remark and not as a need.'
             yield from _unlisted_needs(interests, self._plan)
-            for rule in interests.needs if self._is_valid else ():
-                for assumption in rule.assumptions(self._plan):
-                    yield f"For {interests.party.name}: {assumption}. Ask, to be sure."
         if not (self._is_possible or self._fixes):
             yield "No fix is offered: each would cost somebody their health, diet or access. Add options."
         if self._is_possible and not self._is_valid and self._prepared.request.disclosure == "debate":
@@ -234,8 +248,8 @@ class _Report:
         for message in self._trace.messages:
             if message.fault:
                 yield f"A turn of {message.sender} was lost ({message.fault}); a default move was played."
-            elif message.reasoning_trace.startswith(_MODEL_FAILURE):
-                yield f"{_MODEL_FAILURE} on some turns, so the rules played them; the trace says why."
+            elif message.content["message"].startswith(NO_ANSWER):
+                yield "The model failed on some turns, so the rules played them; the trace says why."
 
 
 def _unlisted_needs(interests: Interests, plan: Plan) -> Iterator[str]:

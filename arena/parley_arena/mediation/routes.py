@@ -7,12 +7,13 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from parley_arena.mediation.demos import Demo, demos
+from parley_arena.mediation.grid import grid
+from parley_arena.mediation.poll_routes import add_poll_routes
 from parley_arena.mediation.preparing import playable
-from parley_arena.mediation.service import Mediations
+from parley_arena.mediation.service import Mediations, guard_key
 from parley_arena.mediation.unknown_fields import unknown_field_notices
-from parley_games.council.grid import grid
-from parley_games.council.matching.vocabulary import table
 from parley_games.council.scenarios import check_options
+from parley_games.matching.vocabulary import table
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Aliases, Issue, Prose
 from parley_protocol.errors import Refusal
@@ -57,7 +58,9 @@ class Deleted(Struct):
 
 class CouncilInfo(Struct):
     has_model: bool
-    """Gemini reads the texts, suggests options and argues."""
+    """A model helps to read the texts, suggests options and argues."""
+    provider: str | None
+    """Where people's words are then sent."""
     needs_token: bool
     """Whether this caller must show the host token to start a mediation."""
     days_kept: float
@@ -67,23 +70,14 @@ class CouncilInfo(Struct):
     kinds: dict[str, tuple[str, ...]]
 
 
-def _guard(call: Call) -> None:
-    if not call.may_spend_key:
-        raise Refusal(
-            "unauthorized",
-            "others can reach this server, and a mediation may spend its model key; "
-            "send the host token, as `Authorization: Bearer TOKEN`",
-        )
-
-
 def mediation_router(mediations: Mediations) -> Router:
     router = Router()
-    add_service_pages(router, "council", Path(__file__).with_name("web"), "/council")
+    add_service_pages(router, "council", Path(__file__).with_name("web"), "/council", "/council/{id}")
 
     @router.route("POST", "/api/constraints")
     async def understand(call: Call, body: Statement) -> Extraction:
         """Turn one person's words into constraints."""
-        _guard(call)
+        guard_key(call)
         try:
             check_options(body.issues, body.aliases)
         except ValueError as error:
@@ -94,25 +88,25 @@ def mediation_router(mediations: Mediations) -> Router:
     @router.route("POST", "/api/grid")
     async def get_grid(call: Call, body: MediationRequest) -> Grid:
         """Whether each option suits each person, and why. The constraints must be structured."""
-        _guard(call)
-        return Grid(await asyncio.to_thread(lambda: list(grid(playable(body)))))
+        guard_key(call)
+        return Grid(await asyncio.to_thread(lambda: grid(playable(body))))
 
     @router.route("POST", "/api/negotiate")
     async def negotiate(call: Call, body: MediationRequest) -> MediationReply:
         """Find a group's best compromise, and check it."""
-        _guard(call)
+        guard_key(call)
         return await mediations.negotiate(call.services, body, unknown_field_notices(call.raw_body, body))
 
     @router.route("POST", "/api/simulate")
     async def simulate(call: Call, body: SimulationRequest) -> SimulationReply:
         """Mediate with and without some changes, on the same options."""
-        _guard(call)
+        guard_key(call)
         return await mediations.simulate(call.services, body, unknown_field_notices(call.raw_body, body))
 
     @router.route("POST", "/api/mediations", status=202)
     async def begin_mediation(call: Call, body: MediationRequest) -> Started:
         """As `/api/negotiate`, but answers when the debate starts, so that it can be watched."""
-        _guard(call)
+        guard_key(call)
         mediation = await mediations.begin(call.services, body, unknown_field_notices(call.raw_body, body))
         return Started(mediation, match_id(mediation, 0))
 
@@ -123,7 +117,7 @@ def mediation_router(mediations: Mediations) -> Router:
 
     @router.route("DELETE", "/api/mediations/{id}", host_only=True)
     async def delete_mediation(call: Call, id: str) -> Deleted:
-        """Remove a mediation and its debate for good."""
+        """Remove a mediation for good, with its debate and its what-ifs."""
         await mediations.retention.delete(call.services, id)
         return Deleted(id)
 
@@ -132,7 +126,8 @@ def mediation_router(mediations: Mediations) -> Router:
         """The demo requests, the validator's vocabulary, and what this server can do."""
         aliases = {thing: names for thing, names in table("names").items() if names}
         return CouncilInfo(
-            mediations.advisor.has_model,
+            bool(mediations.advisor.provider),
+            mediations.advisor.provider,
             not call.may_spend_key,
             mediations.retention.days,
             demos(),
@@ -140,4 +135,5 @@ def mediation_router(mediations: Mediations) -> Router:
             table("kinds"),
         )
 
+    add_poll_routes(router, mediations)
     return router

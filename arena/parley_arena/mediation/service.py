@@ -23,6 +23,7 @@ from parley_protocol.mediation import (
 )
 from parley_protocol.names import house_name, match_id
 from parley_protocol.tournaments import Settings
+from parley_server.gateway.routing import Call
 from parley_server.gateway.services import Services
 from parley_server.referee.creation import with_fillers
 from parley_server.referee.requests.queries import GetInfo
@@ -31,6 +32,15 @@ _MODEL_BOTS = {PARTY: house_name("gemini-delegate"), MEDIATOR: house_name("gemin
 _MOVE_SECONDS = 60
 _LOOK_SECONDS = 0.05
 _REPORTS_AT_ONCE = 2
+
+
+def guard_key(call: Call) -> None:
+    if not call.may_spend_key:
+        raise Refusal(
+            "unauthorized",
+            "others can reach this server, and a mediation may spend its model key; "
+            "send the host token, as `Authorization: Bearer TOKEN`",
+        )
 
 
 class Mediations:
@@ -42,7 +52,7 @@ class Mediations:
 
     async def begin(self, services: Services, request: MediationRequest, notices: Notices = ()) -> str:
         """The new mediation's id, as soon as its debate has started."""
-        return await self._start_debate(services, await prepare(self.advisor, request, notices))
+        return await self.start_debate(services, await prepare(self.advisor, request, notices))
 
     async def negotiate(
         self, services: Services, request: MediationRequest, notices: Notices = ()
@@ -57,9 +67,9 @@ class Mediations:
         changes = fields.pop("changes")
         as_it_is = await prepare(self.advisor, MediationRequest(**fields), notices)
         what_if = await amend(self.advisor, as_it_is, changes)
-        # The changed request goes first, so that a bad change is refused before anything is played.
-        started = [await self._start_debate(services, prepared) for prepared in (what_if, as_it_is)]
-        after, before = [await self.reply(services, each) for each in started]
+        baseline = await self.start_debate(services, as_it_is, request.origin)
+        before = await self.reply(services, baseline)
+        after = await self.reply(services, await self.start_debate(services, what_if, baseline))
         return SimulationReply(**asdict(after), baseline=before, differences=differences(before, after))
 
     async def reply(self, services: Services, mediation: str) -> MediationReply:
@@ -76,7 +86,14 @@ class Mediations:
         async with self._reporting:
             return await asyncio.to_thread(report, prepared, record, expires_at)
 
-    async def _start_debate(self, services: Services, prepared: PreparedRequest) -> str:
+    async def start_debate(
+        self,
+        services: Services,
+        prepared: PreparedRequest,
+        parent: str | None = None,
+        is_private: bool = False,
+    ) -> str:
+        """It is deleted with its `parent`. No model speaks in a private one, since it might tell a secret."""
         settings = Settings(
             id=f"mediation-{secrets.token_hex(16)}",
             game="council",
@@ -88,8 +105,8 @@ class Mediations:
             closed=True,
         )
         state = services.tournaments.new_state(settings, "private")
-        state = with_fillers(state, _MODEL_BOTS if self.advisor.has_model else {})
-        await self.retention.save(services, settings.id, prepared)
+        state = with_fillers(state, _MODEL_BOTS if self.advisor.provider and not is_private else {})
+        await self.retention.save(services, settings.id, prepared, parent)
         await services.tournaments.create(state)
         await services.tournaments.start(settings.id)
         return settings.id

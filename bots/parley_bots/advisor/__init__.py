@@ -1,4 +1,4 @@
-"""The mediation service's advisor: Gemini when there is a key, and rules otherwise."""
+"""The mediation service's advisor: the rules, helped by a model if there is one."""
 
 from parley_bots.advisor.advising import make_advisor
 

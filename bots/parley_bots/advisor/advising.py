@@ -1,4 +1,4 @@
-"""Chooses between Gemini and the rules, and says which ran and why."""
+"""Reads by the rules, adds what a model suggests, and says if the model failed."""
 
 import asyncio
 from collections.abc import Sequence
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from parley_bots.advisor.options import ask_for_options
 from parley_bots.advisor.questions import ModelClient, Unanswered
-from parley_bots.advisor.understanding import ask_for_constraints
-from parley_bots.extraction import annotate, extract, second_look
+from parley_bots.advisor.reading import ask_for_items, with_items
+from parley_bots.extraction.reader import constraints_of, read_clauses
 from parley_bots.llm import ModelSettings
-from parley_protocol.constraints import Constraints
+from parley_games.matching.index import OptionIndex
 from parley_protocol.council import Aliases, Issue, Party
 from parley_protocol.errors import Refusal
 from parley_protocol.mediation import Suggestion, Understanding
@@ -24,26 +24,28 @@ class HouseAdvisor:
     seconds_to_suggest: float = 25
 
     @property
-    def has_model(self) -> bool:
-        return self.client is not None
+    def provider(self) -> str | None:
+        return self.client.settings.label if self.client else None
 
     async def understand(
         self, text: str, issues: Sequence[Issue] = (), aliases: Aliases | None = None
     ) -> Understanding:
         # In a thread, since the longest text takes long enough to delay the referee.
-        by_rules = await asyncio.to_thread(_read_by_rules, text, issues, aliases or {})
+        index = await asyncio.to_thread(OptionIndex, issues, aliases or {})
+        readings = await asyncio.to_thread(list, read_clauses(text, index))
         cause = self.fault
         if self.client and text.strip():
             try:
-                found = await ask_for_constraints(self.client, text, issues, self.seconds_to_understand)
+                items = await ask_for_items(self.client, text, issues, self.seconds_to_understand)
             except Unanswered as failure:
                 cause = str(failure)
             else:
-                if found != Constraints() or by_rules == Constraints():
-                    checked = await asyncio.to_thread(second_look, text, found, issues, aliases or {})
-                    return Understanding(checked, "gemini")
-                cause = "it left out all that was said"
-        return Understanding(by_rules, "rules", cause and f"Gemini failed, so rules read the text: {cause}.")
+                found = constraints_of(await asyncio.to_thread(with_items, readings, items, index))
+                return Understanding(
+                    found, "gemini" if self.client.settings.provider == "gemini" else "model"
+                )
+        notice = cause and f"The model failed, so rules read the text: {cause}."
+        return Understanding(constraints_of(readings), "rules", notice)
 
     async def suggest(self, context: str, parties: Sequence[Party]) -> Suggestion:
         cause = self.fault
@@ -52,15 +54,11 @@ class HouseAdvisor:
                 return await ask_for_options(self.client, context, parties, self.seconds_to_suggest)
             except Unanswered as failure:
                 cause = str(failure)
-        return Suggestion(notice=cause and f"Gemini failed to suggest options: {cause}.")
+        return Suggestion(notice=cause and f"The model failed to suggest options: {cause}.")
 
     async def aclose(self) -> None:
         if self.client:
             await self.client.close()
-
-
-def _read_by_rules(text: str, issues: Sequence[Issue], aliases: Aliases) -> Constraints:
-    return annotate(text, extract(text, issues, aliases), issues, aliases)
 
 
 def make_advisor() -> HouseAdvisor:
@@ -69,4 +67,7 @@ def make_advisor() -> HouseAdvisor:
         settings = ModelSettings.load()
     except Refusal as refusal:
         return HouseAdvisor(fault=None if str(refusal).startswith("no Gemini key") else str(refusal))
-    return HouseAdvisor(ModelClient(settings) if settings.provider == "gemini" else None)
+    if settings.runs_locally:
+        # Calls to a local model queue.
+        return HouseAdvisor(ModelClient(settings), seconds_to_understand=60, seconds_to_suggest=120)
+    return HouseAdvisor(ModelClient(settings))

@@ -1,12 +1,12 @@
 """Options for a group that brought none. They are a model's guesses, and are marked as such."""
 
+import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from parley_bots.advisor.questions import TEXT, ModelClient, Unanswered, array, record
-from parley_bots.advisor.understanding import currency_code
 from parley_protocol.council import Issue, Party
 from parley_protocol.mediation import Suggestion
 
@@ -58,4 +58,6 @@ async def ask_for_options(
     if not agenda.issues:
         raise Unanswered("it suggested nothing")
     estimates = tuple(replace(issue, estimated=True) for issue in agenda.issues)
-    return Suggestion(estimates, currency_code(agenda.currency))
+    if agenda.currency and not re.fullmatch("[A-Za-z]{3}", agenda.currency):
+        raise Unanswered(f"it gave {agenda.currency[:20]!r} as a currency code")
+    return Suggestion(estimates, agenda.currency.upper() if agenda.currency else None)

@@ -1,4 +1,4 @@
-"""Typed questions for Gemini, with one exception for every way of getting no usable answer."""
+"""Typed questions for a model, with one exception for every way of getting no usable answer."""
 
 import asyncio
 import threading
@@ -18,14 +18,14 @@ class Unanswered(Exception):
 
 class ModelClient:
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
+        self.settings = settings
         self._model: Model | None = None
         self._loading = threading.Lock()
 
     def load(self) -> Model:
         """Takes a second or two the first time, to import the provider's SDK."""
         with self._loading:
-            self._model = self._model or Model(self._settings)
+            self._model = self._model or Model(self.settings)
             return self._model
 
     async def ask(
@@ -47,7 +47,7 @@ class ModelClient:
 
 
 def record(**fields: Schema) -> Schema:
-    return {"type": "object", "properties": fields, "required": list(fields)}
+    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
 
 
 def array(items: Schema, **bounds: int) -> Schema:

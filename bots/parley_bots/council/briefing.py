@@ -2,6 +2,9 @@
 
 from typing import Any, get_args
 
+from msgspec import UNSET
+from msgspec.structs import replace
+
 from parley_bots.advisor.questions import TEXT, Schema, array, record
 from parley_games.council.interests import Interests
 from parley_protocol.council import (
@@ -32,9 +35,9 @@ as "issue: option" with both names exactly as in `issues`. \
 `safe_move` is a sound move, which you may take or better."""
 
 MEDIATOR = f"""\
-You are the neutral mediator, and `plan` is the plan that you are tabling. Explain the compromise: who \
-gave way on what, and what each got in return, as far as the transcript shows. Claim no more for it than \
-`finding` does.
+You are the neutral mediator, and `plan` is the plan that you are tabling. Name each of its options \
+exactly, and explain the compromise: who gave way on what, and what each got in return, as far as the \
+transcript shows. Claim no more for it than `finding` does.
 {_RULES}"""
 
 SPEECH = record(reasoning=TEXT, message=TEXT)
@@ -48,7 +51,12 @@ def delegate_facts(view: CouncilView, me: Interests, safe_move: CouncilMove) -> 
         seat: {"plan": plan, "worth_to_me": round(me.utility(plan), 2), "fails_me_because": faults(me, plan)}
         for seat, plan in view.table.items()
     }
-    return _public_facts(view) | {"me": view.me, "my_seat": view.seat, "table": table, "safe_move": safe_move}
+    return _public_facts(view) | {
+        "me": replace(view.me, row=UNSET),
+        "my_seat": view.seat,
+        "table": table,
+        "safe_move": safe_move,
+    }
 
 
 def mediator_facts(view: CouncilView, synthesis: CouncilMove) -> dict[str, Any]:

@@ -5,13 +5,15 @@ import numpy as np
 from parley_bots.council.forecast import forecast_of
 from parley_games.council.interests import Interests
 from parley_games.council.plans import Plans
-from parley_games.council.wording import listed, spelled
+from parley_games.wording import listed, spelled
 from parley_protocol import limits
 from parley_protocol.council import MEDIATOR_SEAT, MOST_CHANGES, CouncilMove, CouncilView, Critique, Plan
 from parley_sdk import Turn
 
 _FIRMNESS = {"rigid": 3.0, "moderate": 1.0, None: 1.0, "flexible": 1 / 3}
 _ROUNDING = 1e-9
+NO_ANSWER = "[By rule: the model gave no usable answer.]"
+"""It opens the message of a move that a house bot made in a model's place."""
 _STANCES = {"support": "I support", "accept": "I could live with", "object": "I object to"}
 
 

@@ -1,11 +1,14 @@
 """The deterministic mediator: exact under full disclosure, and inferring from the transcript otherwise."""
 
 import numpy as np
+from msgspec.structs import replace
 
+from parley_bots.council.delegates import clipped
 from parley_bots.council.forecast import forecast_of
 from parley_games.council.fixes import find_fixes
 from parley_games.council.interests import harmony
 from parley_games.council.survey import Survey
+from parley_games.wording import spelled
 from parley_protocol.council import MEDIATOR, CouncilMove, CouncilScenario, CouncilView
 from parley_sdk import Turn, plays
 
@@ -18,7 +21,9 @@ class Mediator:
 
     def __call__(self, view: CouncilView, turn: Turn) -> CouncilMove:
         move, turn.note = _solve(view) if view.parties else _infer(view)
-        return move
+        if view.setup.agenda.brief:
+            return move
+        return replace(move, message=clipped(f"{move.message} It is {spelled(move.plan or {})}."))
 
 
 def _solve(view: CouncilView) -> tuple[CouncilMove, str]:
@@ -29,9 +34,7 @@ def _solve(view: CouncilView) -> tuple[CouncilMove, str]:
     note = f"Plans that pass: {int(survey.passing.sum()):,} of {len(survey.plans):,}."
     if (plan := survey.best_plan()) is not None:
         merit = "has the highest harmony"
-        if not survey.plans.catalog.is_version_1 and any(
-            each.unknowns(survey.plans)[survey.passing].any() for each in survey.interests
-        ):
+        if any(each.unknowns(survey.plans)[survey.passing].any() for each in survey.interests):
             merit = "leaves least to check, and then has the highest harmony"
         if not survey.harmony[survey.passing].any():
             merit = "suits the most people, though each leaves somebody with nothing"

@@ -1,10 +1,11 @@
-"""A delegate and a mediator that speak through Gemini. The validator still decides.
+"""A delegate and a mediator that speak through a model. The validator still decides.
 
 Where the model gives nothing usable, the deterministic bot moves in its place, and both the public message
 and the private note say so: a lost turn would leave the group without a plan.
 """
 
 import asyncio
+import re
 from contextlib import suppress
 from functools import cached_property
 
@@ -13,18 +14,17 @@ from msgspec.structs import replace
 
 from parley_bots.advisor.questions import Answer, ModelClient, Schema, Unanswered
 from parley_bots.council import briefing
-from parley_bots.council.delegates import clipped, delegate
+from parley_bots.council.delegates import NO_ANSWER, clipped, delegate
 from parley_bots.council.mediators import mediator
 from parley_bots.extraction.figures import numbers_in
 from parley_bots.llm import ModelSettings
 from parley_games.council.interests import Interests
-from parley_games.council.wording import listed
+from parley_games.wording import listed
 from parley_protocol.council import MEDIATOR, MOST_CHANGES, CouncilMove, CouncilView, Critique, Plan, Stance
 from parley_protocol.errors import Refusal
 from parley_sdk import StopPlaying, Turn, plays
 
 _BY_RULE = "[By rule]"
-_NO_ANSWER = "[By rule: the model gave no usable answer.]"
 _OVERRULED = "[By rule: the validator overruled the model.]"
 _WITHHELD = "[The model's words are withheld, since they gave a figure.]"
 _FAILURES_TO_GIVE_UP = 2
@@ -97,7 +97,7 @@ class PromptedDelegate(_Prompted):
         except Unanswered as failure:
             return _failed(safe_move, turn, failure)
         except _Overruled as reason:
-            turn.note = f"The validator overruled Gemini: {reason}. {turn.note}"
+            turn.note = f"The validator overruled the model: {reason}. {turn.note}"
             return _marked(safe_move, _OVERRULED)
         if _gives_away_a_figure(speech.message, view):
             turn.note = f"{speech.reasoning}\nWithheld from the others: {speech.message}"
@@ -152,13 +152,17 @@ class PromptedMediator(_Prompted):
         except Unanswered as failure:
             return _failed(synthesis, turn, failure)
         turn.note = f"{turn.note}\n{speech.reasoning}"
+        plan = {} if view.setup.agenda.brief else synthesis.plan or {}
+        if any(option.casefold() not in speech.message.casefold() for option in plan.values()):
+            turn.note += f"\nLeft out, since it may explain another plan: {speech.message}"
+            return synthesis
         # The finding goes first, so that no explanation can pass off a failing plan as a success.
         return replace(synthesis, message=clipped(f"{synthesis.message} {speech.message}"))
 
 
 def _failed(move: CouncilMove, turn: Turn, cause: Unanswered) -> CouncilMove:
-    turn.note = f"Gemini failed: {cause}.\n{turn.note}"
-    return _marked(move, _NO_ANSWER)
+    turn.note = f"The model failed: {cause}.\n{turn.note}"
+    return _marked(move, NO_ANSWER)
 
 
 def _marked(move: CouncilMove, mark: str) -> CouncilMove:
@@ -169,7 +173,7 @@ def _check_provider_is_up(view: CouncilView) -> None:
     """In an outage, each further phase would only wait out its deadline."""
     mine = [entry.message for entry in view.history if entry.seat == view.seat]
     asked = [message for message in mine if not message.startswith(_BY_RULE)][-_FAILURES_TO_GIVE_UP:]
-    if sum(message.startswith(_NO_ANSWER) for message in asked) == _FAILURES_TO_GIVE_UP:
+    if sum(message.startswith(NO_ANSWER) for message in asked) == _FAILURES_TO_GIVE_UP:
         raise Unanswered("it was not asked again after two failures in a row")
 
 
@@ -179,7 +183,11 @@ def _gives_away_a_figure(message: str, view: CouncilView) -> bool:
     options = [option for issue in issues for option in issue.options]
     names = [issue.name for issue in issues] + [member.name for member in members]
     names += [name for option in options for name in (option.name, *option.tags)]
-    return not numbers_in(message) <= numbers_in("; ".join(names))
+    # Small numbers in words, as in "the two of us", are none of these.
+    spoken = re.sub(
+        r"\b(?:one|two|three|four|five|six|seven|eight|nine)\b(?! (?:hundred|thousand))", "", message.lower()
+    )
+    return not numbers_in(spoken) <= numbers_in("; ".join(names))
 
 
 gemini_delegate = PromptedDelegate()

@@ -1,213 +1,185 @@
-"""Numbers, ranges and currencies in all their spellings, each folded into one token."""
+"""Budgets, and limits on other numbers."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from decimal import Decimal
+from math import nan
+from typing import NamedTuple
 
-from parley_bots.extraction.spelling import read_words
-from parley_bots.extraction.tokens import Figure, Tag, Token
+from parley_bots.extraction.patterns import WORDS, has_only
+from parley_games.matching.index import OptionIndex
+from parley_games.matching.quantities import QUANTITY, bears_on, in_digits, measured, subject_of, take_period
+from parley_protocol.constraints import MOST_AMOUNT, Limit, Period
+from parley_protocol.helpers.numerals import readings
 
 _CURRENCY_NAMES = {
-    "USD": "$ us$ usd dollar dollars buck bucks",
-    "GBP": "£ gbp pound pounds quid sterling",
-    "EUR": "€ eur euro euros",
-    "INR": "₹ inr rs rupee rupees rupaye",
-    "JPY": "¥ jpy yen",
-    "CNY": "cny rmb yuan",
-    "CAD": "cad c$ ca$",
-    "AUD": "aud a$ au$",
-    "NZD": "nzd nz$",
-    "SGD": "sgd s$ sg$",
-    "HKD": "hkd hk$",
-    "BRL": "brl r$ reais",
-    "CHF": "chf francs",
-    "AED": "aed dirham dirhams",
-    "ZAR": "zar rand",
-    "KRW": "₩ krw",
-    "RUB": "₽ roubles rubles",
-    "TRY": "₺ lira",
-    "PHP": "₱ php",
-    "THB": "฿ thb baht",
-    "NGN": "₦ ngn naira",
-    "VND": "₫ vnd",
-    "PLN": "pln zł zloty",
-    "MYR": "myr ringgit",
-    **{code: code.lower() for code in ("SEK", "NOK", "DKK", "CZK", "MXN", "IDR", "PKR", "LKR", "KES")},
+    "USD": "$ us$ dollar dollars buck bucks",
+    "GBP": "£ pound pounds quid",
+    "EUR": "€ euro euros",
+    "INR": "₹ rs rs. rupee rupees",
+    "JPY": "¥ yen",
+    "CNY": "rmb yuan",
+    "CAD": "c$ ca$",
+    "AUD": "a$ au$",
+    "NZD": "nz$",
+    "SGD": "s$",
+    "HKD": "hk$",
+    "BRL": "r$ reais",
+    "CHF": "francs",
+    "AED": "dirham dirhams",
+    "ZAR": "rand",
+    "KRW": "₩",
+    "RUB": "₽ roubles",
+    "PHP": "₱",
+    "THB": "฿ baht",
+    "NGN": "₦ naira",
+    "VND": "₫",
+    "PLN": "zł zloty",
+    "MYR": "ringgit",
+    **dict.fromkeys(("SEK", "NOK", "DKK", "CZK", "MXN", "IDR", "PKR", "LKR", "KES"), ""),
 }
-_CURRENCIES = {name: code for code, names in _CURRENCY_NAMES.items() for name in names.split()}
-_NATIONS = {
-    "us": "USD",
-    "american": "USD",
-    "canadian": "CAD",
-    "australian": "AUD",
-    "singapore": "SGD",
-    "indian": "INR",
+_CURRENCIES = {"₺": "TRY", "lira": "TRY"} | {
+    name: code for code, names in _CURRENCY_NAMES.items() for name in (code.lower(), *names.split())
 }
 _SCALES = {
-    **dict.fromkeys(("k", "thousand", "grand"), 1_000),
-    **dict.fromkeys(("lakh", "lakhs", "lac", "lacs"), 100_000),
-    **dict.fromkeys(("million", "mil", "mn"), 1_000_000),
-    **dict.fromkeys(("crore", "crores", "cr"), 10_000_000),
-    "hundred": 100,
+    "hundred": 1e2,
+    "k": 1e3,
+    "thousand": 1e3,
+    "grand": 1e3,
+    "lakh": 1e5,
+    "lac": 1e5,
+    "million": 1e6,
+    "crore": 1e7,
 }
-_SCALES_OR_UNITS = {
-    "l": 100_000,
-    "m": 1_000_000,
-}  # litres and metres, unless a currency or a budget says otherwise
-_ONES = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
-_TEENS = (
-    "ten",
-    "eleven",
-    "twelve",
-    "thirteen",
-    "fourteen",
-    "fifteen",
-    "sixteen",
-    "seventeen",
-    "eighteen",
-    "nineteen",
+_CURRENCY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
+_SUM = re.compile(
+    rf"(?<![\w.:/])(?:(?P<before>{_CURRENCY}) ?\$?)?(?P<digits>\d(?:[\d.,]{{0,24}}\d)?(?: \d{{3}}\b)*)"
+    rf"(?: ?(?P<scale>{'|'.join(_SCALES)})s?\b)?(?:/-)?(?: ?(?P<after>{_CURRENCY})(?![a-z\d]))?"
 )
-_TENS = ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety")
-_SPELLED = {word: n for n, word in enumerate(_ONES + _TEENS, 1)} | {
-    word: 10 * n for n, word in enumerate(_TENS, 2)
-}
-_SPELLED |= {f"{ten}-{one}": _SPELLED[ten] + _SPELLED[one] for ten in _TENS for one in _ONES}
-_GROUPED = re.compile(r"(?P<whole>[1-9]\d{0,2}(?:([.,])\d{2,3})*([.,])\d{3})(?:(?!\3)[.,](?P<part>\d+))?")
-_PLAIN = re.compile(r"(?P<whole>\d+)(?:[.,](?P<part>\d+))?")
-_MOST_WORDS = 24
-_LARGEST = 10**15
+_FLOOR = re.compile(r"\b(?:at least|min|minimum|or more)\b|\+")
+_CEILING = re.compile(r"\b(?:max|maximum|most|tops|up ?to|limit|cap|capped|ceiling|within|or less)\b")
+_MORE = re.compile(r"\b(?:more|over|above|exceed|past|beyond|longer|further)\b")
+_LESS = re.compile(r"\b(?:less|fewer|under|below|cheaper)\b")
+_DENIAL = re.compile(r"\b(?:no|not|nothing|nowhere|cant|wont|dont|refuse|unable|too)\b")
+_OF_MONEY = re.compile(r"\b(?:budget|spend|pay|afford|price|cost|rent)\b")
+_PAST = re.compile(r"\b(?:last|paid|spent|was|were|blew|owe|owes|earn)\b")
+_HEADS = re.compile(
+    r"(?:for|between) (?:the |all )?(?P<count>[1-9]\d?) (?:of us|people)|for (?P<bare>[2-9])$"
+    r"|for (?:both of us|us both|me and my \w+)|(?:per|a) couple|paying for my \w+(?: too| as well)?"
+)
+_EACH = re.compile(r"\b(?:each|pp|a head|per head|per person|my share|my total)\b")
+_SHARED = re.compile(r"\b(?:total|altogether|between us|of us|for us|paying for|me and)\b")
+_COUNTED = frozenset(("bedroom", "bathroom", "people"))
 
 
-@dataclass(frozen=True)
-class _Sum:
-    number: Decimal
-    scale: int
+class Sum(NamedTuple):
+    least: float | None
+    most: float | None
     currency: str | None
-
-    @property
-    def value(self) -> float:
-        return float(self.number * self.scale)
-
-
-def fold_figures(words: Sequence[Token]) -> Iterator[Token]:
-    texts = [word.text for word in words]
-    at = 0
-    while at < len(words):
-        reader = _Reader(texts[at : at + _MOST_WORDS], after_budget="budget" in texts[max(at - 4, 0) : at])
-        if figure := reader.figure():
-            end = at + reader.at
-            yield Token(
-                Tag.NUMBER, " ".join(texts[at:end]), words[at].start, words[end - 1].end, figure=figure
-            )
-            at = end
-        else:
-            yield words[at]
-            at += 1
+    period: Period | None
+    is_total: bool
+    is_plain: bool
+    """The clause says nothing else."""
 
 
 def numbers_in(text: str) -> set[float]:
-    """All but the small ones that are spelled out, as in "the two of us"."""
-    figures = [(token.text, token.figure) for token in fold_figures(list(read_words(text))) if token.figure]
-    written = [figure for spelling, figure in figures if spelling not in _ONES]
-    return {number for figure in written for number in (figure.low, figure.value) if number is not None}
+    """Each as it is written, and with its scale: "5k" gives 5 and 5,000."""
+    sums = list(_SUM.finditer(in_digits(text.lower())))
+    return {number for each in sums for number in (_number(each["digits"]), _value(each, each))}
 
 
-class _Reader:
-    """Reads a figure from the start of some words.
-
-    figure = ["between" | "from"] sum [("to" | "-" | "and") sum]
-    sum    = [currency] number [scale] [currency]
-    """
-
-    def __init__(self, words: Sequence[str], after_budget: bool) -> None:
-        self._words = words
-        self._after_budget = after_budget
-        self.at = 0
-
-    def figure(self) -> Figure | None:
-        opener = self._take("between", "from")
-        first = self._sum()
-        if not first:
-            return None
-        end_of_first = self.at
-        joined = self._take("to", "-", "–", "—", "~") or (opener == "between" and self._take("and", "&"))
-        if joined and (second := self._sum(is_money=first.scale > 1)) and (span := _range(first, second)):
-            return span
-        self.at = end_of_first
-        return None if opener else Figure(first.value, currency=first.currency)
-
-    def _sum(self, is_money: bool = False) -> _Sum | None:
-        currency = self._currency()
-        if currency:
-            self._take("$")  # "CAD $40"
-        number = self._digits() or self._spelled()
-        if number is None:
-            return None
-        scale = self._scale(is_money or bool(currency) or self._after_budget)
-        self._take("/-", "/=")
-        # In "$5 $6" the second sign opens the next sum.
-        if not (currency and self._peek(1)[:1].isdigit() and len(self._peek()) == 1):
-            currency = self._currency() or currency
-        return _Sum(number, scale, currency) if number * scale <= _LARGEST else None
-
-    def _currency(self) -> str | None:
-        if self._peek() in _NATIONS and self._peek(1) in _CURRENCIES:
-            self.at += 2
-            return _NATIONS[self._peek(-2)]
-        return _CURRENCIES.get(self._take(*_CURRENCIES))
-
-    def _scale(self, is_money: bool) -> int:
-        if self._peek() in _SCALES_OR_UNITS and (is_money or self._peek(1) in _CURRENCIES):
-            return _SCALES_OR_UNITS[self._take(*_SCALES_OR_UNITS)]
-        return _SCALES.get(self._take(*_SCALES), 1)
-
-    def _digits(self) -> Decimal | None:
-        """Three digits after a separator are a group, whichever way the writer's country uses . and ,"""
-        typed = re.sub(r"[\s'’]", "", self._peek())
-        number = len(typed) <= 24 and (_GROUPED.fullmatch(typed) or _PLAIN.fullmatch(typed))
-        if not number:
-            return None
-        self.at += 1
-        return Decimal(f"{re.sub('[.,]', '', number['whole'])}.{number['part'] or 0}")
-
-    def _spelled(self) -> Decimal | None:
-        total = group = Decimal(0)
-        if self._peek() == "half" and self._peek(1) == "a" and self._peek(2) in _SCALES:
-            self.at, group = self.at + 2, Decimal("0.5")
-        elif self._peek() == "a" and self._peek(1) in _SCALES:
-            self.at, group = self.at + 1, Decimal(1)
-        while True:
-            word = self._peek()
-            if word in _SPELLED:
-                group += _SPELLED[word]
-            elif word == "hundred" and group:
-                group *= 100
-            elif word in _SCALES and group and self._peek(1) in _SPELLED:
-                total, group = total + group * _SCALES[word], Decimal(0)
-            elif word == "and" and group and (self._peek(1), self._peek(2)) == ("a", "half"):
-                self.at, group = self.at + 2, group + Decimal("0.5")
-            elif not (word == "and" and self._peek(-1) == "hundred" and self._ends_with_tens()):
-                return total + group or None
-            self.at += 1
-
-    def _ends_with_tens(self) -> bool:
-        """True in "two hundred and fifty", but not in "between two hundred and five hundred"."""
-        return self._peek(1) in _SPELLED and self._peek(2) != "hundred"
-
-    def _peek(self, ahead: int = 0) -> str:
-        return self._words[self.at + ahead] if 0 <= self.at + ahead < len(self._words) else ""
-
-    def _take(self, *wanted: str) -> str:
-        word = self._peek() if self._peek() in wanted else ""
-        self.at += bool(word)
-        return word
+def currency_in(text: str) -> str | None:
+    names = (each["after"] or each["before"] for each in _SUM.finditer(text.lower()))
+    return _CURRENCIES.get(next(filter(None, names), ""))
 
 
-def _range(low: _Sum, high: _Sum) -> Figure | None:
-    if low.scale == 1 and low.number <= high.number:  # "15-20k", but not "800-2k"
-        low = replace(low, scale=high.scale)
-    # A trailing code can narrow a sign, as in "$40-60 CAD".
-    if low.value > high.value or (low.currency not in (None, "USD", high.currency) and high.currency):
+def says_head_count(clause: str) -> bool:
+    return bool(_HEADS.fullmatch(in_digits(clause).removeprefix("i am ")))
+
+
+def read_sum(clause: str, sentence: str) -> Sum | None:
+    """A head count may be in another clause of the sentence."""
+    period, text = take_period(_HEADS.sub(" ", in_digits(clause)))
+    sums = list(_SUM.finditer(text))
+    priced = [each for each in sums if each["before"] or each["after"]]
+    is_range = len(sums) == 2 and text[sums[0].end() : sums[1].start()].strip() in ("-", "–", "to", "and")
+    sums = sums if is_range else priced or sums
+    if len(sums) != 1 + is_range or _PAST.search(text):
         return None
-    return Figure(high.value, low.value, high.currency or low.currency)
+    rest = f"{text[: sums[0].start()]} {text[sums[-1].end() :]}"
+    is_plain = has_only("money", rest)
+    is_floor = _is_floor(rest)
+    is_cued = (
+        is_floor is not None
+        or _OF_MONEY.search(rest)
+        or _EACH.search(rest)
+        or (sums[-1]["scale"] and "have" not in rest)
+    )
+    if not (priced or (is_plain and is_cued)):
+        return None
+    share = None if _EACH.search(rest) else _HEADS.search(in_digits(sentence))
+    heads = int(share["count"] or share["bare"] or 2) if share else 1
+    low, high = (_value(each, sums[-1]) / heads for each in (sums[0], sums[-1]))
+    if not low <= high <= MOST_AMOUNT:
+        return None
+    return Sum(
+        least=low if is_range or is_floor else None,
+        most=None if is_floor and not is_range else high,
+        currency=currency_in(text),
+        period=period,
+        is_total=not share and not _EACH.search(rest) and bool(_SHARED.search(sentence)),
+        # "I can't do £30" gives no limit, only a sum that is past it.
+        is_plain=is_plain and (is_floor is not None or not _DENIAL.search(rest)),
+    )
+
+
+def read_limit(clause: str, index: OptionIndex) -> tuple[Limit, bool] | None:
+    """The limit, and whether the clause says nothing else."""
+    text = in_digits(clause)
+    if len(found := list(QUANTITY.finditer(text))) != 1:
+        return None
+    low, high, unit = measured(found[0])
+    rest = f"{text[: found[0].start()]} {'+' * bool(found[0]['plus'])} {text[found[0].end() :]}"
+    tagged = [each for option in index.quantities for each in option]
+    known = _COUNTED.union(*(each.subject for each in tagged))
+    words = [word for word in re.findall(r"[^\s,:+-]+", rest) if word not in WORDS["limit"]]
+    named = [word for word in words if subject_of(word) <= known]
+    is_floor = _is_floor(rest)
+    if not (unit or named) or (is_floor is None and not index.options):
+        return None
+    counted = subject_of(" ".join(named))
+    what = "people" if counted == {"people"} else " ".join(named) or (unit.dimension if unit else "")
+    is_stated = is_floor is not None
+    if is_floor is None:
+        is_floor, is_stated = (
+            bool(counted) and not unit,
+            not unit and bool(re.search(r"\b(?:needs?|must|has to)\b", rest)),
+        )
+    # Of things that are counted, "more than 3" is at least 4.
+    step = bool(
+        counted and not unit and not _DENIAL.search(rest) and re.search(r"\bthan\b|\bover\b|\bunder\b", rest)
+    )
+    least = low + step if is_floor or (low < high and not unit) else None
+    most = max(high - step, 0) if not is_floor or low < high else None
+    limit = Limit(what[:180], least, most, unit and unit.name)
+    is_plain = is_stated and named == words
+    return (limit, is_plain) if is_plain or any(bears_on(limit, each) for each in tagged) else None
+
+
+def _is_floor(words: str) -> bool | None:
+    """Whether the words make their number the least or the most. None if they do neither."""
+    if _FLOOR.search(words) or _CEILING.search(words):
+        return bool(_FLOOR.search(words))
+    if _MORE.search(words) or _LESS.search(words):
+        return bool(_MORE.search(words)) != bool(_DENIAL.search(words))
+    return None
+
+
+def _value(amount: re.Match[str], last: re.Match[str]) -> float:
+    """In "2 to 3 lakh", the last sum gives the first its scale."""
+    number = _number(amount["digits"])
+    scale = amount["scale"] or (last["scale"] if number <= _number(last["digits"]) else "")
+    return round(number * _SCALES.get(scale, 1), 6)
+
+
+def _number(digits: str) -> float:
+    """Money has no third decimal, so 1,200 and 1.200 are both twelve hundred. NaN is no number at all."""
+    return float(max(readings(digits).values(), default=nan))

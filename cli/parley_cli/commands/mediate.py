@@ -19,7 +19,7 @@ from parley_arena.mediation.service import Mediations
 from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_bots.advisor import make_advisor
 from parley_cli.output.terminal import console, plain, show_warnings
-from parley_games.council.wording import listed, shown
+from parley_games.wording import listed, shown
 from parley_protocol import frames
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text

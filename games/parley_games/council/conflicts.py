@@ -6,7 +6,7 @@ import numpy as np
 
 from parley_games.council.survey import Survey
 from parley_games.council.validator import Rule
-from parley_games.council.wording import listed
+from parley_games.wording import listed
 from parley_protocol.mediation import Conflict, Need
 
 _MOST_STEPS = 2_000

@@ -6,12 +6,10 @@ import numpy as np
 from msgspec.structs import asdict, replace
 
 from parley_games.council.interests import Interests, Threshold
-from parley_games.council.matching.periods import as_phrase
-from parley_games.council.matching.words import alternatives
 from parley_games.council.plans import Floats, Plans
 from parley_games.council.survey import Survey
-from parley_games.council.validator import Budget, Rule
-from parley_games.council.wording import figure, money, shown
+from parley_games.council.validator import Budget, Need, Rule
+from parley_games.wording import figure, limit_text, money
 from parley_protocol.council import Plan
 from parley_protocol.mediation import Change, Fix
 
@@ -79,8 +77,7 @@ def _give_way(interests: Interests, change: Change, rule: Rule, plan: Plan) -> t
     plans = Plans.of(interests.catalog, plan)
     if isinstance(rule, Budget):
         cost = float(rule.spending(plans)[0])
-        currency = change.currency or interests.catalog.agenda.currency
-        gap, amount = money(round(abs(cost - rule.value), 6), currency), money(cost, currency)
+        gap, amount = money(round(abs(cost - rule.value), 6), rule.currency), rule.amount(cost)
         if rule.kind == "budget_max":
             return replace(change, budget_max=cost), f"{gap} more (a budget of {amount})"
         return replace(change, budget_min=cost), f"{gap} less (a minimum of {amount})"
@@ -88,10 +85,9 @@ def _give_way(interests: Interests, change: Change, rule: Rule, plan: Plan) -> t
         reached = float(rule.measure(plans)[0])
         ask = f"a threshold of {figure(reached)} in place of {figure(rule.value)}"
         return replace(change, threshold=reached), ask
-    if rule.kind == "must_have":
-        kept = tuple(term for term in change.must_have if term != rule.value)
-        is_a_time = as_phrase(alternatives(str(rule.value))[0])
-        ask = "come at another time than" if is_a_time else "do without"
-        return replace(change, must_have=kept), f"{ask} {shown(str(rule.value))}"
-    kept = tuple(term for term in change.reject if term != rule.value)
-    return replace(change, reject=kept), f"put up with {shown(str(rule.value))}"
+    assert isinstance(rule, Need) and rule.need.remedy
+    if rule.kind == "limit":
+        limits = tuple(each for each in change.limits if limit_text(each) != rule.value)
+        return replace(change, limits=limits), rule.need.remedy
+    kept = tuple(term for term in getattr(change, rule.kind) if term != rule.value)
+    return replace(change, **{rule.kind: kept}), rule.need.remedy

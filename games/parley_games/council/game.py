@@ -16,6 +16,7 @@ from parley_games.council.narration import CouncilNarrator
 from parley_games.council.prompting import CouncilPrompter
 from parley_games.council.scenarios import check_scenario, scenario_of
 from parley_games.council.survey import Survey
+from parley_games.matching.migrations import with_grid
 from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat
 from parley_protocol.council import (
     MEDIATOR,
@@ -89,7 +90,7 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
         )
         debate = [(number, phase) for number in range(1, config.rounds + 1) for phase in _ROUND]
         steps = (*debate, (config.rounds, "synthesis"), (config.rounds, "ratification"))
-        return CouncilState(scenario, setup, steps, {}, ())
+        return CouncilState(with_grid(scenario), setup, steps, {}, ())
 
     def to_move(self, state: CouncilState) -> tuple[Seat, ...]:
         if not state.steps_left:
@@ -214,7 +215,11 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
     def analyse(self, state: CouncilState) -> dict[str, Any]:
         survey = Survey(state.scenario)
         best = survey.best_plan()
+        tabled = state.table.get(MEDIATOR_SEAT)
         return {
+            "unsatisfied": [
+                each.party.name for each in survey.interests if tabled and not each.is_satisfied(tabled)
+            ],
             "plans": len(survey.plans),
             "passing_plans": int(survey.passing.sum()),
             "best_plan": best,

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from parley_games.council.needs import UnreadClause, Wish, term_rules
 from parley_games.council.plans import Catalog, Floats, Mask, Plans, catalog_of
-from parley_games.council.validator import Budget, Rule, budget_rules, share_of
-from parley_games.council.version1 import rules as version1
-from parley_games.council.wording import figure
+from parley_games.council.validator import Budget, Need, Rule, share_of
+from parley_games.wording import figure
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Agenda, Party, Plan
-from parley_protocol.mediation import Check, CheckResult
+from parley_protocol.grid import CheckResult, Doubt, Row
+from parley_protocol.mediation import Check
 
 _LEAST_UTILITY = 0.5
 
@@ -51,14 +50,13 @@ class Interests:
         self.party = party
         self.catalog = catalog = catalog_of(agenda)
         self.constraints = party.constraints or Constraints()
-        terms = (version1.term_rules if catalog.is_version_1 else term_rules)(catalog, self.constraints)
-        self.needs = [*budget_rules(catalog, self.constraints), *terms]
+        self._row = row = party.row or Row()
+        self._budgets = [Budget(catalog, limit) for limit in row.budgets]
+        self.budget_doubts = [each.doubt for each in row.budgets if each.doubt]
+        self.needs: list[Rule] = [*self._budgets, *(Need(catalog, need) for need in row.needs)]
         """The hard constraints."""
-        self.unread = [
-            UnreadClause(catalog, self.constraints, clause) for clause in self.constraints.unparsed
-        ]
-        wish = version1.Term if catalog.is_version_1 else Wish
-        self._preferences = {text: wish(catalog, text) for text in self.constraints.preferences}
+        self._guesses = [Need(catalog, guess) for doubt in row.doubts for guess in doubt.guesses]
+        self._wishes = {text: catalog.mask(options) for text, options in row.wishes.items()}
         given = party.scores or {}
         self._points = np.array(
             [
@@ -103,13 +101,15 @@ class Interests:
         return plans[np.argmax(utility + satisfied + surest)]
 
     def unknowns(self, plans: Plans) -> NDArray[np.int16]:
-        """How much someone would have to check in each plan. Version 1 chose without regard to it."""
+        """How much someone would have to check in each plan."""
         count = np.zeros(len(plans), np.int16)
-        if not self.catalog.is_version_1:
-            for rule in self.needs:
-                count += rule.unknown(plans)
-            for clause in self.unread:
-                count += clause.unknowns(plans)
+        for rule in self.needs:
+            count += rule.unknown(plans)
+        for doubt in self._row.doubts:
+            count += self._is_open(doubt, plans)
+        for guess in self._guesses:
+            # To go against a guess weighs more than to leave a need unknown.
+            count += np.int16(3) * guess.broken(plans) + guess.unknown(plans) + guess.at_risk(plans)
         return count
 
     def utility(self, plan: Plan) -> float:
@@ -125,7 +125,7 @@ class Interests:
         return [Check(self.party.name, rule.kind, rule.value, *rule.judge(plan)) for rule in self.rules]
 
     def unread_in(self, plan: Plan) -> list[str]:
-        return [each.clause for each in self.unread if each.is_open(plan)]
+        return [each.clause for each in self._doubts_in(plan) if each.clause]
 
     def to_check(self, plan: Plan) -> Iterator[str]:
         """Whatever keeps the plan from plainly suiting this party."""
@@ -138,14 +138,26 @@ class Interests:
                     else "which could not be checked"
                 )
                 yield f"{self.party.name} {rule.text}, {outcome} ({reason})"
-        yield from self.unread_notes(plan)
+        yield from self.doubt_notes(plan)
 
-    def unread_notes(self, plan: Plan) -> list[str]:
-        return [f'{self.party.name} said "{each}", which was not understood' for each in self.unread_in(plan)]
+    def doubt_notes(self, plan: Plan, only_unread: bool = False) -> list[str]:
+        return [
+            f"{self.party.name} {each.text}"
+            for each in self._doubts_in(plan)
+            if each.clause or not only_unread
+        ]
 
     def preferences_met(self, plan: Plan) -> list[str]:
         plans = Plans.of(self.catalog, plan)
-        return [text for text, term in self._preferences.items() if term.appears(plans)[0]]
+        return [text for text, options in self._wishes.items() if plans.include(options)[0]]
+
+    def _doubts_in(self, plan: Plan) -> list[Doubt]:
+        return [each for each in self._row.doubts if self._is_open(each, Plans.of(self.catalog, plan))[0]]
+
+    def _is_open(self, doubt: Doubt, plans: Plans) -> Mask:
+        if doubt.options is None:
+            return np.ones(len(plans), bool)
+        return plans.include(self.catalog.mask(doubt.options))
 
     def _scores(self, plans: Plans) -> Floats:
         return plans.total(self._points)
@@ -157,13 +169,13 @@ class Interests:
 
     def _utilities(self, plans: Plans) -> Floats:
         parts = []
-        if self._preferences:
+        if self._wishes:
             met = np.zeros(len(plans), np.uint8)
-            for term in self._preferences.values():
-                met += term.appears(plans)
-            parts.append(met / len(self._preferences))
-        for rule in self.needs:
-            if self.catalog.is_version_1 and isinstance(rule, Budget) and rule.kind == "budget_max":
+            for options in self._wishes.values():
+                met += plans.include(options)
+            parts.append(met / len(self._wishes))
+        for rule in self._budgets:
+            if self._row.values_savings and rule.kind == "budget_max":
                 spent = rule.spending(plans) / rule.value if rule.value else rule.spending(plans) > 0
                 parts.append(np.clip(1 - spent, 0, 1) * rule.is_known(plans))
         if not parts:

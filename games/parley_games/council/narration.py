@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from parley_games.council.interests import Interests
-from parley_games.council.wording import listed, money, spelled
+from parley_games.matching.migrations import with_grid
+from parley_games.wording import listed, money, spelled
 from parley_protocol.council import (
     MEDIATOR_SEAT,
     CouncilEntry,
@@ -74,7 +75,7 @@ class CouncilNarrator(Narrator):
         self._setup = self._debate.setup
         scenario = retyped(record.scenario, CouncilScenario | None)
         self._parties: dict[str, Party] = (
-            dict(zip(self._setup.members, scenario.parties, strict=True)) if scenario else {}
+            dict(zip(self._setup.members, with_grid(scenario).parties, strict=True)) if scenario else {}
         )
 
     def moves(self) -> Iterator[str]:

@@ -10,8 +10,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from parley_games.council.matching.index import OptionIndex
-from parley_games.council.wording import listed
+from parley_games.wording import listed
 from parley_protocol.council import Agenda, Plan
 
 Floats = NDArray[np.float64]
@@ -37,13 +36,8 @@ class Catalog:
             issue.name: {option.name: number for option, number in zip(issue.options, span, strict=True)}
             for issue, span in zip(agenda.issues, self.spans, strict=True)
         }
-        self.is_version_1 = agenda.version is msgspec.UNSET
         self.costs = np.array([option.cost or 0 for option in self.options], float)
         self.unpriced = self._unpriced()
-
-    @cached_property
-    def index(self) -> OptionIndex:
-        return OptionIndex(self.agenda.issues, self.agenda.aliases)
 
     def mask(self, numbers: Collection[int]) -> Mask:
         mask = np.zeros(len(self.options), bool)

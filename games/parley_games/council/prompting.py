@@ -146,7 +146,9 @@ def _situation(view: CouncilView) -> Iterator[str]:
 def _secrets(view: CouncilView) -> Iterator[str]:
     for seat, party in view.parties.items():
         stated = {
-            name: value for name, value in msgspec.to_builtins(party).items() if value not in (None, "")
+            name: value
+            for name, value in msgspec.to_builtins(party).items()
+            if value not in (None, "") and name != "row"
         }
         yield f"{'You' if seat == view.seat else seat}: {quoted(stated)}"
     yield (

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Sequence
 from math import prod
 
 import msgspec
+from msgspec import UNSET
 from msgspec.structs import replace
 
-from parley_games.council.brief import brief_issues
-from parley_games.council.wording import currency_code
+from parley_games.matching.brief import brief_issues
+from parley_games.matching.index import OptionIndex
+from parley_games.matching.rows import Resolver, as_confirmed
+from parley_games.wording import currency_code
 from parley_protocol.constraints import MOST_AMOUNT, Constraints
 from parley_protocol.council import (
     MOST_ISSUES,
@@ -21,6 +24,7 @@ from parley_protocol.council import (
     Issue,
     Party,
 )
+from parley_protocol.grid import Row
 from parley_protocol.mediation import MediationRequest, Stakeholder
 from parley_protocol.names import name_key
 
@@ -28,6 +32,7 @@ _MOST_TERMS = 50
 _MOST_TERM_LENGTH = 180
 _MOST_ALIASES = 200
 _MOST_BYTES = 256_000
+_MOST_GRID_BYTES = 600_000
 
 
 def party_of(stakeholder: Stakeholder) -> Party:
@@ -37,6 +42,8 @@ def party_of(stakeholder: Stakeholder) -> Party:
             "`parley mediate --json` prints it under `request`"
         )
     party = msgspec.convert(stakeholder, Party, from_attributes=True)
+    if party.constraints and stakeholder.confirmed:
+        party = replace(party, constraints=as_confirmed(party.constraints))
     if party.constraints and party.constraints.currency:
         currency = currency_code(party.constraints.currency)
         return replace(party, constraints=replace(party.constraints, currency=currency))
@@ -68,12 +75,52 @@ def scenario_of(request: MediationRequest) -> CouncilScenario:
         version=RULES_VERSION,
     )
     scenario = CouncilScenario(agenda=agenda, parties=parties, quorum=request.quorum or len(parties))
-    check_scenario(scenario)
+    _check_without_rows(scenario)
     _check_cost(request.issues or ())
+    if agenda.brief and len({each.budget_period for each in everyone} - {None}) > 1:
+        raise ValueError("the budgets are for different periods; state them for the same one, or add options")
+    index = OptionIndex(agenda.issues, agenda.aliases)
+    resolved = (
+        replace(party, row=Resolver(agenda, index, party.constraints, given.confirmed).row())
+        if party.constraints
+        else party
+        for party, given in zip(parties, request.stakeholders, strict=True)
+    )
+    scenario = replace(scenario, parties=tuple(resolved))
+    _check_rows(scenario)
     return scenario
 
 
 def check_scenario(scenario: CouncilScenario) -> None:
+    _check_without_rows(
+        replace(scenario, parties=tuple(replace(each, row=UNSET) for each in scenario.parties))
+    )
+    _check_rows(scenario)
+
+
+def _check_rows(scenario: CouncilScenario) -> None:
+    if (
+        size := len(msgspec.json.encode([party.row or None for party in scenario.parties]))
+    ) > _MOST_GRID_BYTES:
+        raise ValueError(f"the grid takes {size:,} bytes, and the limit is {_MOST_GRID_BYTES:,}")
+    count = sum(len(issue.options) for issue in scenario.agenda.issues)
+    for party in scenario.parties:
+        if party.constraints and not party.row and scenario.agenda.version == RULES_VERSION:
+            raise ValueError(f"{party.name} has constraints and no row; give the scenario as a request")
+        if party.row and not _fits(party.row, count):
+            raise ValueError(f"{party.name}'s row does not fit the {count} options")
+
+
+def _fits(row: Row, options: int) -> bool:
+    needs = [*row.needs, *(guess for doubt in row.doubts for guess in doubt.guesses)]
+    named = [*row.wishes.values(), *(doubt.options or () for doubt in row.doubts)]
+    named += [cells.options for need in needs for cells in need.cells]
+    named += [way.any_of + way.none_of for need in needs for way in need.ways]
+    are_costed = all(len(budget.costs) in (0, options) for budget in row.budgets)
+    return are_costed and all(number < options for numbers in named for number in numbers)
+
+
+def _check_without_rows(scenario: CouncilScenario) -> None:
     parties = scenario.parties
     if not 1 <= len(parties) <= MOST_PARTIES:
         raise ValueError(f"a council has 1 to {MOST_PARTIES} parties, not {len(parties)}")
@@ -127,6 +174,7 @@ def _check_terms(parties: Iterable[Party]) -> None:
     for party in parties:
         given = party.constraints or Constraints()
         terms = (*given.must_have, *given.reject, *given.preferences, *(each.term for each in given.guesses))
+        terms += (*{*given.allergies} - {*terms}, *(each.what for each in given.limits))
         if len(terms) > _MOST_TERMS:
             raise ValueError(f"{party.name} names {len(terms)} things, and the limit is {_MOST_TERMS}")
         if not all(0 < len(term.strip()) <= _MOST_TERM_LENGTH for term in terms):

@@ -42,21 +42,16 @@ class Survey:
     def _measures(self) -> Iterator[NDArray[Any]]:
         """What decides between plans, weightiest first. More is better."""
         needs = [rule for each in self.interests for rule in each.needs]
-        safety = -self._count(rule.at_risk(self.plans) for rule in needs)
-        is_version_1 = self.plans.catalog.is_version_1
-        if not is_version_1:
-            if self.quorum < len(self.interests):
-                # To outvote someone's need is worse than to leave it unknown.
-                yield -self._count(rule.broken(self.plans) for rule in needs if not rule.is_negotiable)
-                yield -self._count(rule.broken(self.plans) for rule in needs)
-            yield -self._count(each.unknowns(self.plans) for each in self.interests)
-            yield safety
+        if self.quorum < len(self.interests):
+            # To outvote someone's need is worse than to leave it unknown.
+            yield -self._count(rule.broken(self.plans) for rule in needs if not rule.is_negotiable)
+            yield -self._count(rule.broken(self.plans) for rule in needs)
+        yield -self._count(each.unknowns(self.plans) for each in self.interests)
+        yield -self._count(rule.at_risk(self.plans) for rule in needs)
         yield self.harmony
         # An outvoted party can make every harmony 0, so ties are common enough to matter.
         yield self._count(self._satisfied)
         yield self._welfare
-        yield safety
-        yield -self._count(rule.is_assumed(self.plans) for rule in needs)
         yield np.where(self.plans.priced, -self.plans.cost, -np.inf)
 
     def _count(self, terms: Iterable[NDArray[Any] | bool]) -> NDArray[np.int16]:

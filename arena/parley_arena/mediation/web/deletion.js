@@ -9,16 +9,14 @@ import { useAction } from "/static/lib/requests.js";
 import { html } from "/static/lib/ui.js";
 import { replyPath } from "./service.js";
 
-/** @param {{ids: string[], onDeleted: () => void, onClose: () => void}} props `ids` ends with the one on show. */
-export function Deletion({ ids, onDeleted, onClose }) {
+/** @param {{id: string, onDeleted: () => void, onClose: () => void}} props */
+export function Deletion({ id, onDeleted, onClose }) {
   const [token, setToken] = useHostToken();
   const deletion = useAction(async () => {
-    for (const id of ids) {
-      await request("DELETE", replyPath(id), { token }).catch((error) => {
-        if (error.code === "unauthorized") setToken("");
-        if (error.code !== "not_found") throw error;
-      });
-    }
+    await request("DELETE", replyPath(id), { token }).catch((error) => {
+      if (error.code === "unauthorized") setToken("");
+      if (error.code !== "not_found") throw error;
+    });
     onDeleted();
   });
   const actions = html`
@@ -28,10 +26,7 @@ export function Deletion({ ids, onDeleted, onClose }) {
     </div>`;
   return html`
     <${Dialog} title="Delete this mediation?" onClose=${onClose}>
-      <p>
-        The plan, the debate and what everyone asked for are removed${ids.length > 1 && ", with the what-if on show"}.
-        ${" "}Only the host can do this.
-      </p>
+      <p>The plan, its what-ifs, the debate and what everyone asked for are removed. Only the host can do this.</p>
       <${Problem} error=${deletion.error} />
       ${token ? actions : html`<${HostTokenForm} onToken=${setToken} />`}
     <//>`;

@@ -4,11 +4,9 @@ import { SeatMark } from "/static/components/badges.js";
 import { Button, Checkbox, Input, Select, TextArea } from "/static/components/forms.js";
 import { Card } from "/static/components/layout.js";
 import { Notice } from "/static/components/states.js";
-import { wishesOf } from "/static/games/council/wording.js";
 import { binder, editable } from "/static/lib/editing.js";
 import { html, useLayoutEffect } from "/static/lib/ui.js";
 import { NEW_ISSUE, NEW_OPTION, NEW_PERSON } from "./draft.js";
-import { constraintsFrom } from "./reading.js";
 import { CURRENCY } from "./wishes.js";
 
 /** @import { Editor, ItemEditor } from "/static/lib/editing.js" */
@@ -21,18 +19,21 @@ const DISCLOSURES = [
   ["debate", "Only what is said in the debate"],
 ];
 
-/** @param {Editor<Draft> & {hasModel: boolean}} props */
-export function Description({ value: draft, onChange, hasModel }) {
-  const bind = binder(draft, onChange);
-  const [people, issues] = [bind("people").onChange, bind("issues").onChange];
-  const without = hasModel
-    ? "With none, a model suggests some, at estimated prices."
-    : "With none, you get a brief to search with instead of a plan.";
-  // The browser then refuses the form, and points at the field.
+/** The browser then refuses the form, and points at the field. */
+const useFaults = () =>
   useLayoutEffect(() => {
     for (const input of document.querySelectorAll("input"))
       input.setCustomValidity(input.dataset.fault ?? "");
   });
+
+/** @param {Editor<Draft> & {hasModel: boolean}} props */
+export function ChoiceFields({ value: draft, onChange, hasModel }) {
+  const bind = binder(draft, onChange);
+  const issues = bind("issues").onChange;
+  useFaults();
+  const without = hasModel
+    ? "With none, you type for everyone, and a model suggests some, at estimated prices."
+    : "With none, you type for everyone, and get a brief to search with instead of a plan.";
   return html`
     <${Card} title="The question">
       <${Input} label="What are you deciding?" placeholder="Where to go for the long weekend" maxlength="4000"
@@ -40,30 +41,32 @@ export function Description({ value: draft, onChange, hasModel }) {
       <details class="more" onInvalidCapture=${unfold}>
         <summary>How it is decided</summary>
         <div class="fields roomy">
-          <${Input} label="Votes that a plan needs" type="number" min="1" max=${draft.people.length}
+          <${Input} label="Votes that a plan needs" type="number" min="1" max=${MOST_PEOPLE}
             placeholder="Everyone's" ...${bind("quorum")} />
           <${Input} label="Rounds of debate" type="number" min="1" max="10" required ...${bind("rounds")} />
           <${Select} label="The mediator knows" options=${DISCLOSURES} ...${bind("disclosure")} />
         </div>
       </details>
     <//>
-    <${Card} title="The people" hint="In plain words: a budget, what they must have, what they rule out and what they would like.">
-      <div class="people">
-        ${editable(draft.people, people).map(
-          (props) =>
-            html`<${PersonFields} ...${props} all=${draft.people} onRemove=${draft.people.length > 1 && props.onRemove} />`,
-        )}
-      </div>
-      <div>
-        <${Button} icon="plus" disabled=${draft.people.length >= MOST_PEOPLE}
-          onClick=${() => people([...draft.people, NEW_PERSON])}>Add a person<//>
-      </div>
-    <//>
     <${Card} title="The options" hint=${`The plan picks one option for each choice, such as where to stay. ${without}`}>
       ${draft.issues.length > 0 && html`<div class="issues">${editable(draft.issues, issues).map((props) => html`<${IssueFields} ...${props} all=${draft.issues} />`)}</div>`}
       <div class="issues-foot">
         <${Button} icon="plus" onClick=${() => issues([...draft.issues, NEW_ISSUE])}>Add a choice<//>
         ${draft.issues.length > 0 && html`<${Input} label="Currency of the costs" ...${CURRENCY} placeholder="As the budgets" ...${bind("currency")} />`}
+      </div>
+    <//>`;
+}
+
+/** @param {Editor<Draft> & {provider: string | null}} props */
+export function PeopleFields({ value: draft, onChange, provider }) {
+  const people = binder(draft, onChange)("people").onChange;
+  const sent = provider ? ` What you write is sent to ${provider} to be read.` : "";
+  return html`
+    <${Card} title="Type for someone" hint=${`Optional: for yourself, or for anyone who will not use the link.${sent}`}>
+      ${draft.people.length > 0 && html`<div class="people">${editable(draft.people, people).map((props) => html`<${PersonFields} ...${props} all=${draft.people} />`)}</div>`}
+      <div>
+        <${Button} icon="plus" disabled=${draft.people.length >= MOST_PEOPLE}
+          onClick=${() => people([...draft.people, NEW_PERSON])}>Add a person<//>
       </div>
     <//>`;
 }
@@ -88,11 +91,6 @@ function distinct(all, index) {
 /** @param {ItemEditor<Person> & {all: Person[]}} props */
 function PersonFields({ value: person, index, all, onChange, onRemove }) {
   const bind = binder(person, onChange);
-  // A request that came as fields has no words to show.
-  const given =
-    person.reading?.words === "" && person.reading.options
-      ? wishesOf(constraintsFrom(person.reading.wishes))
-      : [];
   const who = person.name || `person ${index + 1}`;
   return html`
     <div class="panel stack" role="group" aria-label=${`Person ${index + 1}`}>
@@ -103,7 +101,6 @@ function PersonFields({ value: person, index, all, onChange, onRemove }) {
         ${onRemove && html`<${Button} kind="quiet" icon="cross" label=${`Remove ${who}`} onClick=${onRemove} />`}
       </div>
       <${TextArea} label="What they want" rows="3" maxlength="4000" dir="auto" ...${bind("words")}
-        hint=${given.length > 0 && `Already set: ${given.join("; ")}.`}
         placeholder="No more than $300. Must have wifi. No camping. A pool would be nice." />
       <${Checkbox} label="Has a veto" hint="No plan passes without their vote." ...${bind("veto")} />
     </div>`;
@@ -144,7 +141,7 @@ function OptionFields({ value: option, index, all, onChange, onRemove }) {
     <div class="option" role="group" aria-label=${`Option ${index + 1}`}>
       <${Input} label="Option" placeholder="Name" maxlength="200" required=${isUsed} ...${bind("name")} ...${distinct(all, index)} />
       <${Input} label="Cost each" placeholder="Cost" type="number" min="0" step="any" ...${bind("cost")} />
-      <${Input} label="What it has" placeholder="Features, with commas" ...${bind("tags")} />
+      <${Input} label="What it has" placeholder="nut-free, 3 bedrooms" ...${bind("tags")} />
       ${onRemove && html`<${Button} kind="quiet" icon="minus" label=${`Remove ${option.name || `option ${index + 1}`}`} onClick=${onRemove} />`}
     </div>`;
 }

@@ -3,20 +3,20 @@
 import { CopyButton } from "/static/components/copy.js";
 import { Button } from "/static/components/forms.js";
 import { Card, PageHeader } from "/static/components/layout.js";
-import { Empty, Failure, Loading } from "/static/components/states.js";
+import { Empty, Failure, Loading, Notice } from "/static/components/states.js";
 import { Flow } from "/static/games/council/flow.js";
 import { Positions, Stage } from "/static/games/council/positions.js";
 import { withQuery } from "/static/lib/api.js";
 import { useFeed } from "/static/lib/feed.js";
 import { moment } from "/static/lib/format.js";
 import { useStored, useTimeout } from "/static/lib/hooks.js";
+import { mediationPage } from "/static/lib/links.js";
 import { matchAt } from "/static/lib/replay.js";
 import { html, useEffect, useState } from "/static/lib/ui.js";
 import { Concessions, Metrics } from "./concessions.js";
 import { Deletion } from "./deletion.js";
 import { Conflict, Outcome, Verdicts } from "./outcome.js";
 import { useReply } from "./service.js";
-import { Steps } from "./steps.js";
 import { useSimulation, WhatIf } from "./what-if.js";
 
 /** @import { CouncilMatch } from "/static/games/council/types.js" */
@@ -27,8 +27,16 @@ const MOVE_MS = 450;
 const CLOSING_MS = 1_500;
 
 /** The mediation that this tab has just begun. Without a model its debate is over in a blink, so it is paced. */
-export const useUnwatched = () =>
-  useStored("council.unwatched", /** @type {string} */ (""), "sessionStorage");
+const useUnwatched = () => useStored("council.unwatched", /** @type {string} */ (""), "sessionStorage");
+
+/** A function that goes to a mediation that has just begun. */
+export function useWatching() {
+  const [, setUnwatched] = useUnwatched();
+  return (/** @type {string} */ id) => {
+    setUnwatched(id);
+    location.assign(mediationPage(id));
+  };
+}
 
 /** @param {{id: string, service: Service}} props */
 export function Mediation({ id, service }) {
@@ -50,9 +58,7 @@ export function Mediation({ id, service }) {
   if (!match || (match.ending && !isPaced)) return html`<${Loading}>Checking the plan…<//>`;
   const debate = isPaced ? matchAt(match, shown) : match;
   return html`
-    <${PageHeader} title=${match.setup.agenda.context || "The debate"} below="Each delegate knows only its own person's wishes.">
-      <${Steps} current=${2} />
-    <//>
+    <${PageHeader} title=${match.setup.agenda.context || "The debate"} below="Each delegate knows only its own person's wishes." />
     <${Card} title="Where everyone stands"
       actions=${reply && html`<${Button} icon="last" onClick=${() => setUnwatched("")}>Skip to the plan<//>`}>
       <${Stage} match=${debate} /><${Positions} match=${debate} />
@@ -73,17 +79,18 @@ function Result({ reply, match, service }) {
     ? `until it is deleted on ${moment(reply.expires_at)}`
     : "until the host deletes it";
   return html`
-    <${PageHeader} title=${reply.request.context || "The plan"} above=${html`<a href="/council">Council</a>`}
+    <${PageHeader} title=${`${reply.is_what_if ? "What if: " : ""}${reply.request.context || "The plan"}`} above=${html`<a href="/council">Council</a>`}
       below=${`Anyone with this link can read the plan and what everyone asked for, ${kept}.`}>
-      <${Button} href=${withQuery("/council", { from: reply.id })}>Back to the form<//>
+      <${Button} href=${withQuery("/council", { from: reply.id })}>Copy into a new form<//>
       <${CopyButton} text=${location.origin + withQuery("/council", ids)}>Copy link<//>
       <${Button} kind="quiet" onClick=${() => setDeletion("asked")}>Delete<//>
     <//>
     ${
       deletion &&
-      html`<${Deletion} ids=${Object.values(ids).filter(Boolean).toReversed()} onDeleted=${() => setDeletion("done")}
+      html`<${Deletion} id=${reply.id} onDeleted=${() => setDeletion("done")}
         onClose=${() => setDeletion(null)} />`
     }
+    ${reply.is_what_if && html`<${Notice} tone="warn"><b>This is a what-if, not the group’s plan.</b> Someone’s needs were changed to see what would happen.<//>`}
     <${Conflict} reply=${reply} simulation=${simulation} />
     <${Outcome} reply=${reply} />
     <${Verdicts} reply=${reply} />

@@ -7,9 +7,11 @@ import { Card } from "/static/components/layout.js";
 import { Notice } from "/static/components/states.js";
 import { demand, money, shown } from "/static/games/council/wording.js";
 import { percent, sentence } from "/static/lib/format.js";
-import { html } from "/static/lib/ui.js";
+import { mediationPage } from "/static/lib/links.js";
+import { classes, html } from "/static/lib/ui.js";
 
-/** @import { Agent, Reply } from "./types.js" */
+/** @import { Issue, Plan } from "/static/games/council/types.js" */
+/** @import { Agent, Poll, Reply } from "./types.js" */
 
 const VERDICTS = {
   met: { tone: "good", icon: "check", word: "Met" },
@@ -24,16 +26,14 @@ const STATUSES = {
   no_agreement: { tone: "bad", icon: "cross", children: "No agreement" },
 };
 
-/** @param {{reply: Reply}} props */
-export const Agreement = ({ reply }) => html`<${Badge} ...${STATUSES[reply.status]} />`;
+/** @param {{reply: {status: Reply["status"], is_what_if?: boolean}}} props */
+export const Agreement = ({ reply: { status, is_what_if } }) =>
+  is_what_if && status === "agreed"
+    ? html`<${Badge}>Would be agreed<//>`
+    : html`<${Badge} ...${STATUSES[status]} />`;
 
-/** @param {{reply: Reply}} props */
-function Choices({
-  reply: {
-    issues,
-    final_plan: { choices, currency },
-  },
-}) {
+/** @param {{issues: Issue[], choices: Plan, currency: string | null}} props */
+function Choices({ issues, choices, currency }) {
   return issues.map(({ name, options }) => {
     const option = options.find((each) => each.name === choices[name]);
     const notes = [option?.cost != null && money(option.cost, currency), ...(option?.tags ?? [])];
@@ -65,10 +65,10 @@ export function Outcome({ reply }) {
   const title = reply.is_valid ? (brief ? "Your brief" : "The plan") : "The plan that came nearest";
   const notes = reply.warnings.filter((warning) => !reply.to_check.includes(warning.slice(0, -1)));
   return html`
-    <${Card} class="outcome" title=${title} actions=${html`<${Agreement} reply=${reply} />`}>
+    <${Card} class=${classes("outcome", reply.is_what_if && "what-if")} title=${reply.is_what_if ? `${title}, in this what-if` : title} actions=${html`<${Agreement} reply=${reply} />`}>
       ${reply.to_check.length > 0 ? html`<${ToCheck} items=${reply.to_check} />` : html`<p class="muted">${summary}</p>`}
       <div class="outcome-body">
-        <dl class="decisions">${brief ? html`<${Brief} brief=${brief} />` : html`<${Choices} reply=${reply} />`}</dl>
+        <dl class="decisions">${brief ? html`<${Brief} brief=${brief} />` : html`<${Choices} issues=${reply.issues} ...${reply.final_plan} />`}</dl>
         <div class="headlines">
           <${Harmony} reply=${reply} />
           ${
@@ -80,6 +80,36 @@ export function Outcome({ reply }) {
       </div>
       ${explanation && html`<p class="hint" dir="auto">The mediator: <q>${explanation}</q></p>`}
       ${notes.map((note) => html`<${Notice} tone="warn">${sentence(note)}<//>`)}
+    <//>`;
+}
+
+/** @param {{poll: Poll}} props */
+export function PollResult({ poll: { result, choices, mediation } }) {
+  const inFull =
+    mediation && html`<div><${Button} href=${mediationPage(mediation)}>Open the plan in full<//></div>`;
+  if (!result) return inFull;
+  const { status, cost, currency, to_check, conflict, fixes, debate } = result;
+  return html`
+    <${Card} class="outcome" title=${status === "no_agreement" ? "The plan that came nearest" : "The plan"}
+      actions=${html`<${Agreement} reply=${result} />`}>
+      ${to_check.length > 0 && html`<${ToCheck} items=${to_check} />`}
+      ${
+        conflict.length > 0 &&
+        html`<${Notice} tone="bad">
+          <b>No plan meets all of this</b>
+          <ul class="to-check">${conflict.map((need) => html`<li dir="auto">${sentence(need)}</li>`)}</ul>
+          ${fixes.map((fix) => html`<p>One way out: ${fix}.</p>`)}
+          <p>Change an answer or add an option, and start again.</p>
+        <//>`
+      }
+      <dl class="decisions"><${Choices} issues=${choices.issues} choices=${result.choices} currency=${currency} /></dl>
+      ${cost !== null && html`<p><b>${money(cost, currency)}</b> each</p>`}
+      <p class="hint" dir="auto">The mediator: <q>${result.explanation}</q></p>
+      <details class="more">
+        <summary>The debate</summary>
+        ${debate.map(([who, said]) => html`<p dir="auto"><b>${who}:</b> ${said}</p>`)}
+      </details>
+      ${inFull}
     <//>`;
 }
 

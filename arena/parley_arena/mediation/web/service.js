@@ -2,9 +2,10 @@
 
 import { Dialog } from "/static/components/dialog.js";
 import { HostTokenForm, useHostToken } from "/static/components/token-form.js";
-import { post } from "/static/lib/api.js";
+import { ApiError, post, request } from "/static/lib/api.js";
+import { useStored } from "/static/lib/hooks.js";
 import { useResource } from "/static/lib/requests.js";
-import { html, useState } from "/static/lib/ui.js";
+import { html, useEffect, useRef, useState } from "/static/lib/ui.js";
 
 /** @typedef {ReturnType<typeof useService>} Service */
 
@@ -13,6 +14,44 @@ export const replyPath = (id) => `/api/mediations/${encodeURIComponent(id)}`;
 
 /** @type {(id: string) => import("/static/lib/requests.js").Resource<import("./types.js").Reply>} */
 export const useReply = (id) => useResource(id ? replyPath(id) : null);
+
+const LOOK_MS = 2_000;
+
+/** @param {string} id */
+export const pollPath = (id) => `/api/polls/${encodeURIComponent(id)}`;
+
+/** This browser's token for each poll. */
+export const usePollTokens = () => useStored("council.polls", /** @type {Record<string, string>} */ ({}));
+
+/** @param {string} id */
+export function usePoll(id) {
+  const [tokens, setTokens] = usePollTokens();
+  const [token] = useState(() => tokens[id] ?? crypto.getRandomValues(new Uint32Array(6)).join("-"));
+  useEffect(() => setTokens({ ...tokens, [id]: token }), []);
+  const { data, error, reload } = useResource(pollPath(id), { token, everyMs: LOOK_MS });
+  // The reply to a change stands until a later read arrives.
+  const [changed, setChanged] = useState({ since: null, poll: undefined });
+  const read = useRef(data);
+  read.current = data;
+  const queue = useRef(Promise.resolve());
+
+  /** @type {(method: string, path: string, body?: unknown) => Promise<any>} Changes are sent in turn. */
+  function send(method, path, body) {
+    const sent = queue.current.then(async () => {
+      const poll = await (await request(method, pollPath(id) + path, { token, body })).json();
+      if (method === "DELETE") return poll;
+      setChanged({ since: read.current, poll });
+      reload();
+      return poll;
+    });
+    queue.current = sent.catch(() => {});
+    return sent;
+  }
+  /** @type {import("./types.js").Poll | undefined} */
+  const poll = changed.since === data ? changed.poll : data;
+  const isGone = error instanceof ApiError && error.code === "not_found";
+  return { poll: isGone ? undefined : poll, error, reload, send };
+}
 
 export function useService() {
   const [token, setToken] = useHostToken();

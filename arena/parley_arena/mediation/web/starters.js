@@ -23,12 +23,11 @@ export function Starters({ demos, onDemo, value: draft, onChange }) {
     onChange(after);
   }
   const [from, setFrom] = useQuery("from");
-  const isAtHand = from === draft.mediation;
-  const shared = useReply(isAtHand ? "" : from);
+  const shared = useReply(from);
   useEffect(() => {
-    if (shared.data) replace(draftFrom(shared.data.request, from));
+    if (shared.data) replace(draftFrom(shared.data.request));
     // Or a reload would undo what is typed next.
-    if (shared.data || isAtHand) setFrom("");
+    if (shared.data) setFrom("");
   }, [shared.data]);
 
   return html`

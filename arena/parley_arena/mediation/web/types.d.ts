@@ -1,18 +1,12 @@
 /** A mediation, as far as the page reads it. `parley_protocol.mediation` has the whole of each type. */
 
-import type { ByOption, Constraints, Issue, Plan } from "/static/games/council/types.js";
+import type { Constraints, Issue, Plan } from "/static/games/council/types.js";
 
-export interface Request {
+export type { Option } from "/static/games/council/types.js";
+
+export interface Choices {
   context: string;
-  stakeholders: {
-    name: string;
-    description: string;
-    constraints: string | Constraints | null;
-    words: string;
-    scores?: ByOption<number> | null;
-    veto: boolean;
-  }[];
-  issues: Issue[] | null;
+  issues: Issue[];
   currency: string | null;
   aliases: Record<string, string[]>;
   quorum: number | null;
@@ -20,16 +14,20 @@ export interface Request {
   disclosure: string;
 }
 
-export interface CouncilInfo {
-  has_model: boolean;
-  needs_token: boolean;
-  days_kept: number;
-  demos: { name: string; title: string; request: Request }[];
+export interface Request extends Choices {
+  stakeholders: {
+    name: string;
+    description: string;
+    constraints: string | Constraints | null;
+    words: string;
+    veto: boolean;
+  }[];
 }
 
-export interface Extraction extends Constraints {
-  extractor: "rules" | "gemini";
-  notice: string | null;
+export interface CouncilInfo {
+  provider: string | null;
+  needs_token: boolean;
+  demos: { name: string; title: string; request: Request }[];
 }
 
 export interface Check {
@@ -40,13 +38,53 @@ export interface Check {
 }
 
 export interface Cell {
-  stakeholder: string;
-  issue: string;
-  option: string;
+  key: string;
   verdict: Check["verdict"];
   reason: string;
-  is_corrected: boolean;
   can_correct: boolean;
+  is_asked_again: boolean;
+}
+
+export interface Answer {
+  name: string;
+  words: string;
+  small_talk: string[];
+  taps: Record<string, { suits: boolean; basis: string }>;
+  confirmed: Record<string, string>;
+  is_shared: boolean;
+}
+
+export interface OwnRow {
+  answer: Answer;
+  constraints: Constraints;
+  notice: string | null;
+  question: string | null;
+  cells: Cell[];
+  basis: Record<string, string>;
+  is_confirmed: boolean;
+}
+
+export interface Poll {
+  choices: Choices;
+  url: string;
+  qr: string[];
+  provider: string | null;
+  expires_at: number | null;
+  is_organiser: boolean;
+  people: { name: string; is_confirmed: boolean; words: string | null }[];
+  rows: OwnRow[];
+  mediation: string | null;
+  result: {
+    status: Reply["status"];
+    choices: Plan;
+    cost: number | null;
+    currency: string | null;
+    explanation: string;
+    to_check: string[];
+    conflict: string[];
+    fixes: string[];
+    debate: [string, string][];
+  } | null;
 }
 
 export interface Agent {
@@ -76,6 +114,7 @@ export type Changes = Record<string, Constraints>;
 export interface Reply {
   id: string;
   is_valid: boolean;
+  is_what_if: boolean;
   status: "agreed" | "needs_checking" | "no_agreement";
   to_check: string[];
   expires_at: number | null;

@@ -10,9 +10,8 @@ import { mediationPage } from "/static/lib/links.js";
 import { useAction } from "/static/lib/requests.js";
 import { html, useEffect, useRef, useState } from "/static/lib/ui.js";
 import { Agreement } from "./outcome.js";
-import { constraintsFrom, wishesFrom } from "./reading.js";
 import { useReply } from "./service.js";
-import { WishFields } from "./wishes.js";
+import { WishFields, wishesFrom, withWishes } from "./wishes.js";
 
 /** @import { Children } from "/static/lib/ui.js" */
 /** @import { Changes, Reply } from "./types.js" */
@@ -71,7 +70,7 @@ export function WhatIf({ reply: { agents }, simulation }) {
 function Amendment({ agent: { name, constraints }, simulation }) {
   const [wishes, setWishes] = useState(() => wishesFrom(constraints));
   return html`
-    <${Form} onSubmit=${() => simulation.run({ [name]: constraintsFrom(wishes, constraints.corrections) })}>
+    <${Form} onSubmit=${() => simulation.run({ [name]: withWishes(constraints, wishes) })}>
       <${WishFields} value=${wishes} onChange=${setWishes} />
       <div><${Button} kind="primary" type="submit" busy=${simulation.busy}>See what changes<//></div>
     <//>`;

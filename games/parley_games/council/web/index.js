@@ -1,5 +1,6 @@
 /** What `council` gives the pages. */
 
+export { MoveForm } from "./move-form.js";
 export { default, stylesheet } from "./view.js";
 
 export const ruleHints = {

@@ -8,9 +8,16 @@ export type Plan = Record<string, string>;
 /** By issue, and then by option. */
 export type ByOption<T> = Record<string, Record<string, T>>;
 
+export interface Option {
+  key?: string;
+  name: string;
+  cost?: number | null;
+  tags?: string[];
+}
+
 export interface Issue {
   name: string;
-  options: { name: string; cost?: number | null; tags?: string[] }[];
+  options: Option[];
   estimated?: boolean;
 }
 
@@ -23,10 +30,10 @@ export interface Constraints {
   preferences: string[];
   flexibility: string | null;
   unparsed: string[];
-  asides?: string[];
-  guesses?: { clause: string }[];
+  guesses?: { clause: string; constraint: string; term: string }[];
+  budget_period?: string | null;
+  limits?: { what: string; at_least: number | null; at_most: number | null; unit: string | null }[];
   allergies?: string[];
-  budget_is_total?: boolean;
   budget_min_is_soft?: boolean;
   corrections?: ByOption<boolean>;
 }
@@ -60,7 +67,16 @@ export interface Party {
   threshold: number | null;
 }
 
+export interface View {
+  seat: string;
+  phase: Phase;
+  setup: Setup;
+  parties: Record<string, Party>;
+  table: Record<string, Plan>;
+}
+
 export interface Analysis {
+  unsatisfied: string[];
   plans: number;
   passing_plans: number;
   best_plan: Plan | null;

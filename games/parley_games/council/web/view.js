@@ -24,6 +24,7 @@ export default function CouncilView({ match, analysis, compact, children }) {
     <${Seats} match=${match} />
     <${Card} title=${setup.agenda.context || "On the table"} hint=${`${rule} A fresh change of mind is marked.`}>
       <${Stage} match=${match} /><${Positions} match=${match} />
+      ${ending === "no_deal" && html`<${Shortfall} match=${match} unsatisfied=${analysis?.unsatisfied} />`}
     <//>
     ${children}
     ${
@@ -35,4 +36,18 @@ export default function CouncilView({ match, analysis, compact, children }) {
       ${!latest && html`<${Empty} title="No moves">Proposals are sealed, and shown once all are in.<//>`}
       <${Flow} match=${match} latestFirst=${!ending} />
     <//>`;
+}
+
+/**
+ * Why a plan failed although the votes were there.
+ * @param {{match: import("./types.js").CouncilMatch, unsatisfied?: string[]}} props
+ */
+function Shortfall({ match: { setup, history }, unsatisfied }) {
+  const ayes = history.filter(({ accept }) => accept).map(({ seat }) => setup.members[seat].name);
+  const uncounted = unsatisfied?.filter((name) => ayes.includes(name));
+  if (uncounted ? uncounted.length === 0 : ayes.length < setup.quorum) return null;
+  const who = uncounted
+    ? `That is so for ${new Intl.ListFormat("en").format(uncounted)}.`
+    : "Whose they are is secret for now.";
+  return html`<${Notice} tone="warn">A yes does not count if the plan is below its party's threshold, or breaks a need. ${who}<//>`;
 }

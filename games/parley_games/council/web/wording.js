@@ -21,6 +21,7 @@ export const money = (amount, currency) =>
 
 /** @type {(kind: string, value: string | number, currency: string | null) => string} */
 export function demand(kind, value, currency) {
+  if (kind === "limit") return `Needs ${value}`;
   if (typeof value === "string") return `${kind === "reject" ? "Rules out" : "Must have"} ${shown(value)}`;
   if (kind === "threshold") return `A score of at least ${number(value)}`;
   return `${kind === "budget_max" ? "At most" : "At least"} ${money(value, currency)}`;
@@ -30,13 +31,21 @@ export function demand(kind, value, currency) {
 export function wishesOf(constraints, costsCurrency = null) {
   const { budget_min, budget_max, must_have, reject, preferences, flexibility } = constraints;
   const currency = constraints.currency ?? costsCurrency;
+  const period = constraints.budget_period ? ` a ${constraints.budget_period}` : "";
   const hasFloor = budget_min !== null && !constraints.budget_min_is_soft;
   const corrections = Object.values(constraints.corrections ?? {}).flatMap(Object.entries);
   return [
     ...(hasFloor ? [demand("budget_min", budget_min, currency)] : []),
-    ...(budget_max === null ? [] : [demand("budget_max", budget_max, currency)]),
+    ...(budget_max === null ? [] : [demand("budget_max", budget_max, currency) + period]),
     ...must_have.map((term) => demand("must_have", term, currency)),
-    ...reject.map((term) => demand("reject", term, currency)),
+    ...reject.map((term) =>
+      constraints.allergies?.includes(term) ? `Allergic to ${term}` : demand("reject", term, currency),
+    ),
+    ...(constraints.limits ?? []).flatMap(({ what, at_least, at_most, unit }) =>
+      Object.entries({ "At least": at_least, "At most": at_most }).flatMap(([bound, end]) =>
+        end === null ? [] : `${bound} ${number(end)} ${unit ? `${unit} (${what})` : what}`,
+      ),
+    ),
     ...corrections.map(([option, suits]) => `${suits ? "Is fine with" : "Rules out"} ${option}`),
     ...preferences.map((term) => `Would like ${shown(term)}`),
     ...(flexibility ? [`Is ${flexibility}`] : []),

@@ -1,0 +1,135 @@
+"""One person's constraints, resolved against an agenda into their row of the grid."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from parley_games.matching.brief import DAY, brief_need, budget_costs, is_a_day, listing
+from parley_games.matching.index import OptionIndex
+from parley_games.matching.needs import MustHave, Reject, Term, limit_need, ruled_out
+from parley_games.matching.quantities import DAYS_IN, take_period
+from parley_games.matching.words import alternatives
+from parley_games.wording import money
+from parley_protocol.constraints import Constraints, Period
+from parley_protocol.council import Agenda
+from parley_protocol.grid import Doubt, HardNeed, Numbers, Row, SpendingLimit
+
+
+def as_confirmed(constraints: Constraints) -> Constraints:
+    """Their author has checked the row, so the guesses in it hold and the other unread words ask nothing."""
+    guesses = [each for each in constraints.guesses if each.clause in constraints.unparsed]
+    needed = (each.term for each in guesses if each.constraint == "must_have")
+    refused = (each.term for each in guesses if each.constraint == "reject")
+    return replace(
+        constraints,
+        must_have=tuple(dict.fromkeys((*constraints.must_have, *needed))),
+        reject=tuple(dict.fromkeys((*constraints.reject, *refused))),
+        unparsed=(),
+        guesses=(),
+    )
+
+
+class Resolver:
+    def __init__(
+        self, agenda: Agenda, index: OptionIndex, constraints: Constraints, is_confirmed: bool
+    ) -> None:
+        self.agenda, self.index, self.constraints = agenda, index, constraints
+        self.is_confirmed = is_confirmed
+        corrections = constraints.corrections.items()
+        self._answers = [(issue, *answer) for issue, options in corrections for answer in options.items()]
+        self._marked_yes = {index.numbers[issue][option] for issue, option, suits in self._answers if suits}
+
+    def row(self) -> Row:
+        constraints = self.constraints
+        needs = (
+            *(self.need("must_have", term) for term in dict.fromkeys(constraints.must_have)),
+            *(self.need("reject", term) for term in self.refusals()),
+            *(limit_need(self.index, limit, self._marked_yes) for limit in constraints.limits),
+            *(ruled_out(self.index, issue, option) for issue, option, suits in self._answers if not suits),
+        )
+        return Row(
+            budgets=tuple(self._budgets()),
+            needs=needs,
+            wishes={term: self.granting(term) for term in constraints.preferences},
+            doubts=tuple(map(self._unread, constraints.unparsed)),
+        )
+
+    def refusals(self) -> list[str]:
+        guessed = {each.term for each in self.constraints.guesses}
+        allergies = (term for term in self.constraints.allergies if term not in guessed)
+        return list(dict.fromkeys((*self.constraints.reject, *allergies)))
+
+    def need(self, kind: str, term: str) -> HardNeed:
+        is_allergy = kind == "reject" and term in self.constraints.allergies
+        if self.agenda.brief and not self.is_dated(term):
+            return brief_need(self.index, term, kind == "must_have", is_allergy)
+        judged: Term = MustHave(self.index, term) if kind == "must_have" else self.refusal(term, is_allergy)
+        judged.mark_yes(self._marked_yes, self.may_overrule_health())
+        return judged.need()
+
+    def may_overrule_health(self) -> bool:
+        """Otherwise the Yes may be older than the allergy."""
+        return self.is_confirmed
+
+    def refusal(self, term: str, is_allergy: bool) -> Reject:
+        return Reject(self.index, term, is_allergy)
+
+    def is_dated(self, term: str) -> bool:
+        return DAY in self.index.numbers and is_a_day(term)
+
+    def granting(self, wish: str) -> Numbers:
+        if self.agenda.brief and not self.is_dated(wish):
+            return listing(self.index, wish, "has")
+        findings = (each for side in alternatives(wish) for each in self.index.find(side).items())
+        return tuple(sorted({number for number, each in findings if each.presence == "has"}))
+
+    def _unread(self, clause: str) -> Doubt:
+        guesses = (
+            each for each in self.constraints.guesses if each.clause == clause and not self.agenda.brief
+        )
+        unmarked = tuple(n for n in range(len(self.index.options)) if n not in self._marked_yes)
+        return Doubt(
+            text=f'said "{clause}", which was not understood',
+            clause=clause,
+            options=unmarked if self._marked_yes else None,
+            guesses=tuple(self.need(each.constraint, each.term) for each in guesses),
+        )
+
+    def _budgets(self) -> Iterator[SpendingLimit]:
+        given = self.constraints
+        currency, period = given.currency or self.agenda.currency, given.budget_period
+        costs, doubt = (budget_costs(self.index, currency), None) if self.agenda.brief else self.costs()
+        budget = SpendingLimit(kind="budget_min", amount=0, currency=currency, period=period, costs=costs)
+        if given.budget_min is not None and not given.budget_min_is_soft:
+            yield replace(budget, amount=given.budget_min)
+        if (most := given.budget_max) is not None:
+            if given.budget_is_total:
+                doubt = f"{money(most, currency)} was given as a total, which may be for more than one person"
+            yield replace(budget, kind="budget_max", amount=most, doubt=None if self.is_confirmed else doubt)
+
+    def costs(self) -> tuple[tuple[float, ...], str | None]:
+        """The options' costs over the budget's period, and any doubt that they can be compared with it."""
+        period, options = self.constraints.budget_period, self.index.options
+        stated = list(self._periods_of_prices())
+        periods = {each for each, option in zip(stated, options, strict=True) if option.cost}
+        if period is None:
+            return (), "the prices are for different periods, and the budget names none" if len(
+                periods
+            ) > 1 else None
+        costs = tuple(
+            round((option.cost or 0) * DAYS_IN[period] / DAYS_IN[each or period], 2)
+            for each, option in zip(stated, options, strict=True)
+        )
+        # No price is for less than a day, so one within a day's budget is within it whatever it is for.
+        is_in_doubt = None in periods and period != "day"
+        doubt = f"the budget is for a {period}, and the prices are taken to be for a {period} too"
+        return costs if periods - {None, period} else (), doubt if is_in_doubt else None
+
+    def _periods_of_prices(self) -> Iterator[Period | None]:
+        for issue in self.agenda.issues:
+            for option in issue.options:
+                # "Weekly cleaner" says nothing of the price, so a label counts only if it ends in the period.
+                endings = (" ".join(label.split()[-2:]) for label in (option.name, *option.tags))
+                own = (period for period, rest in map(take_period, endings) if not rest[-1:].isalpha())
+                shared = (take_period(text)[0] for text in (issue.name, self.agenda.context))
+                yield next(filter(None, (*own, *shared)), None)
