@@ -155,7 +155,6 @@ async def test_four_phones_settle_a_plan_and_none_reads_anothers_words(visitors,
     for each in (page, *phones):
         await expect(card(each, "The plan").locator("dt + dd")).to_have_text(plan)
         await expect(card(each, "The plan").get_by_text("Agreed")).to_be_visible()
-    await page.screenshot(path="/tmp/council/org.png", full_page=True)  # SHOT
     for reader, received in traffic.items():
         text = await received.text()
         assert [name for name, (words, _) in people.items() if words[-20:] in text] == [reader] * (
@@ -180,7 +179,6 @@ async def test_one_person_types_for_all_and_a_conflict_is_tried_as_a_what_if(pag
     await page.get_by_role("link", name="Open the what-if in full").click()
     await expect(card(page, "The plan, in this what-if").locator("dt + dd")).to_have_text("inn")
     await expect(page.get_by_role("heading", level=1)).to_have_text("What if: A night away")
-    await page.screenshot(path="/tmp/council/whatif.png")  # SHOT
 
 
 async def test_a_renamed_option_keeps_its_tap_and_a_changed_one_is_asked_again(page):
@@ -316,7 +314,6 @@ async def test_a_person_plays_with_pickers(page):
     await page.get_by_label("Your seat").select_option("P1")
     await button(page, "Start the match").click()
     await page.get_by_label("site", exact=True).select_option("riverside")
-    await page.screenshot(path="/tmp/council/play.png", full_page=True)  # SHOT
     for label in ("Propose", "Send stances", "Propose") * 2:
         heard = await card(page, "The debate").locator("details").count()
         await button(page, label).click()
