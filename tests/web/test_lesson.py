@@ -65,7 +65,8 @@ async def in_view(locator):
     return await locator.evaluate(
         """(element) => {
             const { x, y, width, height } = element.getBoundingClientRect();
-            return [y + 2, y + height - 2].every((at) => element.contains(document.elementFromPoint(x + width / 2, at)));
+            const isOnTop = (at) => element.contains(document.elementFromPoint(x + width / 2, at));
+            return isOnTop(y + 2) && isOnTop(y + height - 2);
         }"""
     )
 
@@ -150,7 +151,7 @@ async def test_nine_phones_play_a_typed_case_and_then_swap_roles_for_another(liv
         assert not await overflows_sideways(phones[name])
 
     await press(teacher, "Debrief this round")
-    await expect(teacher.locator(".figure")).to_have_text(["3", "2", "2", "6.67", "90", "12 and 17", "1"])
+    await expect(teacher.locator(".figure")).to_have_text(["3", "2", "2", "6.667", "90", "12 and 17", "1"])
     await expect(rows(teacher, "Deals").filter(has_text="below no deal’s 12")).to_contain_text(rash)
     await expect(rows(teacher, "Impasses")).to_contain_text(["Time called"] * 2)
     await expect(rows(teacher, "Rent").locator(".tally")).to_have_text(["0", "1", "2"])
@@ -178,7 +179,7 @@ async def test_nine_phones_play_a_typed_case_and_then_swap_roles_for_another(liv
     await teacher.get_by_role("link", name="Back to the console").click()
     await button(teacher, "Pair again").click()
     await teacher.get_by_label("Swap roles").check()
-    await teacher.get_by_label("Case", exact=True).select_option(label="Job offer, freshly drawn")
+    await teacher.get_by_label("Case", exact=True).select_option("job-offer")
     await confirm(teacher, "Pair again")
     lineups = await pairs_in_play(live)
     assert sorted(sum(lineups, ())) == sorted(phones)

@@ -49,15 +49,18 @@ function Visit({ tournament }) {
     setLast(person && { name: person.name, error });
     setPerson(null);
   }
-  // Connecting would enter the name again.
-  const wasRemoved = Boolean(person?.enteredAs && !tournament.entrants.includes(person.enteredAs));
+  // Connecting would enter the name again. A finished lesson's feed lists nobody, which removes nobody.
+  const { status, entrants } = tournament;
+  const wasRemoved = Boolean(
+    status !== "finished" && person?.enteredAs && !entrants.includes(person.enteredAs),
+  );
   useEffect(() => {
     if (wasRemoved) signOut(new Error(`the name “${person?.enteredAs}” was taken out, so join again`));
   }, [wasRemoved]);
   if (wasRemoved) return html`<${Loading} />`;
   if (person)
     return html`<${AtTable} tournament=${tournament} person=${person} onChange=${setPerson} onSignOut=${signOut} />`;
-  if (tournament.status === "finished")
+  if (status === "finished")
     return html`<${PageHeader} title=${titleOf(tournament)} /><${Over} tournament=${tournament} />`;
   return html`<${SignIn} tournament=${tournament} refusal=${last} onSignIn=${setPerson} />`;
 }
