@@ -190,3 +190,24 @@ async def test_a_game_with_only_rules_has_lessons_and_a_debrief_of_its_scores(ba
         None,
         [],
     )
+
+
+async def test_the_commands_run_two_cases_and_a_deal_below_no_deal_is_marked(live, parley, tmp_path):  # noqa: F811
+    people = await open_lesson(live, ["ann", "bob"], round_minutes=5)
+    (tmp_path / "bike.csv").write_text("Issue,Option,Buyer,Seller\nPrice,Low,9,0\n,High,2,8\nNo deal,,2,3\n")
+    await live.control("start")
+    await parley("tournament", "add-time", "t", "1.5")
+    assert (await live.info())["seconds_left"] == 390
+    ((tenant, landlord),) = await pairs_in_play(live)
+    await parley("tournament", "open-debrief", "t")
+    await parley("tournament", "pair-again", "t", "--swap", "--scenario", "bike.csv")
+    for price in ("Low", "High"):
+        await play(live, people, landlord, "propose", {"Price": price})
+        await play(live, people, tenant, "accept")
+        await parley("tournament", "pair-again", "t")
+    await live.control("end")
+    whole, last = [(await read(live, DEBRIEF, **query)).json() for query in ({}, {"round": 3})]
+    # A deal that is worth just what no deal is, as the buyer's last, is not below it.
+    assert [match["below_reserve"] for match in whole["matches"]] == [[], ["B"], []]
+    assert (whole["reserve"], whole["roles"]["A"]) == ({}, "Seat A")
+    assert (last["reserve"], last["roles"]["A"]) == ({"A": 2, "B": 3}, "Buyer")

@@ -102,7 +102,7 @@ def rename(id: Id, name: str, new_name: str, server: ServerOption = DEFAULT_SERV
 
 @app.command()
 def remove(id: Id, names: list[str], reason: Reason = "", server: ServerOption = DEFAULT_SERVER) -> None:
-    """Before the start, take names off the roster and out of the tournament."""
+    """Take names off the roster and out: before the start, or before their first seat in a lesson."""
     as_host(server).post(route("tournaments", id, "remove"), Attendance, {"names": names, "reason": reason})
     say(f"Removed, with their tokens: {'; '.join(names)}")
 
