@@ -145,7 +145,6 @@ async def test_four_phones_settle_a_plan_and_none_reads_anothers_words(visitors,
         await button(phone, "Next: check the row").click()
         for option, label in taps:
             await button(group(phone, option) if option else phone, label).first.click()
-        # SHOT
         await button(phone, "Confirm this row").click()
         await expect(card(phone, name).get_by_text("Confirmed")).to_be_visible()
         assert not await overflows_sideways(phone)

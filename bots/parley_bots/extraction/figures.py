@@ -56,9 +56,9 @@ _SUM = re.compile(
 )
 _FLOOR = re.compile(r"\b(?:at least|min|minimum|or more)\b|\+")
 _CEILING = re.compile(r"\b(?:max|maximum|most|tops|up ?to|limit|cap|capped|ceiling|within|or less)\b")
-_MORE = re.compile(r"\b(?:more|over|above|exceed|past|beyond|longer|further)\b")
-_LESS = re.compile(r"\b(?:less|fewer|under|below|cheaper)\b")
-_DENIAL = re.compile(r"\b(?:no|not|nothing|nowhere|cant|wont|dont|refuse|unable|too)\b")
+_MORE = re.compile(r"\b(?:more|higher|over|above|exceed|exceeding|past|beyond|longer|further)\b")
+_LESS = re.compile(r"\b(?:less|fewer|under|below|cheaper|lower)\b")
+_DENIAL = re.compile(r"\b(?:no|not|nothing|nowhere|cant|wont|dont|shouldnt|refuse|unable|too)\b")
 _OF_MONEY = re.compile(r"\b(?:budget|spend|pay|afford|price|cost|rent)\b")
 _PAST = re.compile(r"\b(?:last|paid|spent|was|were|blew|owe|owes|earn)\b")
 _HEADS = re.compile(

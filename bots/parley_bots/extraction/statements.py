@@ -31,6 +31,9 @@ def read(clause: str, index: OptionIndex) -> list[Statement] | None:
             continue
         parts = _JOINT.split(slot)
         items = [item for part in parts[::2] if (item := _item(part, index))]
+        if index.options and clause.startswith("not "):
+            # "Not then" and "not great" name no thing, so here only a known one counts.
+            items = [item for item in items if item.end]
         joints = [joint.strip(", ") for joint in parts[1::2]]
         if len(items) > len(joints) and _is_a_list(kind, items, joints, has_heading=":" in clause):
             statements = list(_statements(kind, items, is_choice=bool({"or", "/"} & set(joints))))
@@ -81,7 +84,7 @@ def _item(text: str, index: OptionIndex) -> Mention | None:
     mentions = find_mentions(text, index)
     for mention in mentions:
         before, after = text[: mention.start], text[mention.end :].strip()
-        if _LEAD.fullmatch(before) and (not after or (index.options and after in WORDS["generic"])):
+        if _LEAD.fullmatch(before) and (not after or ((index.options or mention.implies) and after in WORDS["generic"])):
             return mention
     is_name = re.fullmatch(r"[\w' /&-]+", term) and len(term.split()) <= _MOST_WORDS
     if not is_name or WORDS["grammar"] & set(term.split()) or any(each.is_date for each in mentions):
