@@ -84,7 +84,9 @@ def _item(text: str, index: OptionIndex) -> Mention | None:
     mentions = find_mentions(text, index)
     for mention in mentions:
         before, after = text[: mention.start], text[mention.end :].strip()
-        if _LEAD.fullmatch(before) and (not after or ((index.options or mention.implies) and after in WORDS["generic"])):
+        if _LEAD.fullmatch(before) and (
+            not after or ((index.options or mention.implies) and after in WORDS["generic"])
+        ):
             return mention
     is_name = re.fullmatch(r"[\w' /&-]+", term) and len(term.split()) <= _MOST_WORDS
     if not is_name or WORDS["grammar"] & set(term.split()) or any(each.is_date for each in mentions):
