@@ -15,6 +15,7 @@ from parley_arena.entrants.sandbox.log import Log
 from parley_arena.entrants.sandbox.usage import IS_MEASURABLE
 from parley_arena.entrants.submissions.entry import unpack
 from parley_arena.entrants.submissions.program import program_of
+from parley_arena.results.files import grade_rows
 from parley_arena.runs.local_referee import LocalReferee
 from parley_arena.runs.recording import results_of
 from parley_arena.runs.settings import rulebook_of
@@ -67,8 +68,8 @@ def zipped(files, compression=zipfile.ZIP_DEFLATED):
 class Outcome:
     """Of one entry, called `mine`, against the house bot `thirds`."""
 
-    def __init__(self, log, cause=None, results=None, losses=None):
-        self.log, self.cause, self.results, self.losses = log.text, cause, results, losses
+    def __init__(self, log, cause=None, results=None):
+        self.log, self.cause, self.results = log.text, cause, results
 
     @property
     def turns(self):
@@ -78,6 +79,11 @@ class Outcome:
     @property
     def faults(self):
         return [turn.fault for turn in self.turns if turn.fault]
+
+    @property
+    def losses(self):
+        """As the gradebook words them."""
+        return next(row[-1] for row in grade_rows(self.results) if row[0] == "mine")
 
 
 async def play_entry(folder, sandbox, files, **settings):
@@ -97,4 +103,4 @@ async def play_entry(folder, sandbox, files, **settings):
         local = LocalReferee(new_state(settings, "tournament", Plugins(), "", 0), entrants)
         await local.play(nothing)
     results = results_of(local.tournament, local.logs, LocalRun(entrants={}), [])
-    return Outcome(log, results=results, losses=child.failures.losses)
+    return Outcome(log, results=results)

@@ -191,6 +191,14 @@ def _running_with(word):
 
 
 @pytest.mark.slow
+def test_a_resumed_run_keeps_the_causes_of_turns_that_were_lost_before(processes, tmp_path):
+    write(tmp_path / "class", {"ada.py": "bot = lambda view: 1 / 0", "bo.py": AGREEABLE})
+    for _ in range(2):
+        processes.run("run", "class", "-n", 2, "--out", "out", "--resume", "kept", "--allow-unsandboxed")
+        assert grades(tmp_path / "out")["ada"]["cause"].startswith("it crashed: ZeroDivisionError")
+
+
+@pytest.mark.slow
 @needs_proc
 def test_ctrl_c_prints_the_standings_so_far_and_the_same_command_carries_on(processes, tmp_path):
     name = f"ada-{os.getpid()}-{time.time_ns()}"

@@ -100,7 +100,7 @@ async def test_a_failure_costs_one_turn_and_the_entry_plays_on(play, action, fau
 )
 async def test_every_lost_turn_has_its_cause(play, body, cause):
     outcome = await play({"bot.py": f"def bot(view):\n    {body}"})
-    assert outcome.losses == {cause: len(outcome.faults)}
+    assert outcome.losses == f"{cause} ({len(outcome.faults)} turns)"
 
 
 @pytest.mark.slow
@@ -117,7 +117,7 @@ async def test_an_entry_that_never_answers_is_not_started_for_ever(play):
 async def test_the_memory_of_all_its_processes_counts_together(play):
     workers = "[os.fork() or (b'x' * (150 << 20), time.sleep(600)) for _ in range(3)]; time.sleep(600)"
     outcome = await play({"bot.py": once(workers)})
-    assert outcome.losses == {"it used more than its 400 MB of memory": 1}
+    assert outcome.losses == "it used more than its 400 MB of memory (1 turn)"
 
 
 async def test_prints_are_capped_and_cannot_pass_for_moves(play):

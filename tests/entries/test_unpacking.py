@@ -12,7 +12,10 @@ import pytest
 
 from parley_arena.entrants.submissions.batch import names_of, submissions_in
 from parley_arena.entrants.submissions.entry import ENTRY_FILES, ENTRY_MB, unpack, unpack_files
+from parley_arena.entrants.submissions.files import Author
+from parley_arena.entrants.submissions.platforms import with_authors
 from parley_protocol.errors import Refusal
+from parley_server.accounts.roster_layouts import is_from_canvas
 from tests.entries.support import AGREEABLE, AGREEABLE_JS, write, zipped
 
 MAIN = "from .a import bot as MAIN_AGENT\n"
@@ -80,7 +83,7 @@ def test_the_bot_is_found(tmp_path, files, main, kind):
         (lambda: zipped({"essay.pdf": "", "notes.txt": ""}), "holds essay.pdf, notes.txt, and no bot"),
         (lambda: zipped({"src/bot.py": AGREEABLE, "weights.txt": "1"}), "not in a subfolder: src/bot.py"),
         (lambda: zipped({"bot.py.txt": AGREEABLE}), "as a strategy prompt; rename it bot.py"),
-        (lambda: zipped({}), "holds nothing"),
+        (lambda: zipped({}), "holds no files"),
     ],
 )
 def test_what_is_unsafe_or_unclear_is_refused(tmp_path, archive, cause):
@@ -204,6 +207,26 @@ def test_an_authors_last_attempt_is_one_entry_with_its_own_filenames(tmp_path, s
     assert found == expected
 
 
+def test_two_canvas_downloads_in_one_folder_never_play_the_older_bot(tmp_path):
+    files = [
+        "al_12_1_bot.py",
+        "al_12_9_bot-1.py",
+        "bo_13_2_bot.py",
+        "bo_13_3_report.pdf",
+        "bo_13_8_report-1.pdf",
+    ]
+    al, bo = submissions_in(write(tmp_path / "class", dict.fromkeys(files, AGREEABLE)))
+    with pytest.raises(Refusal, match=r"bot\.py and bot-1\.py"):
+        unpack_files(al.files, tmp_path / "al")
+    assert unpack_files(bo.files, tmp_path / "bo").main == "bot.py"
+
+
+@pytest.mark.parametrize("platform", ["Moodle", "Canvas, anonymously"])
+def test_an_id_that_is_not_a_canvas_users_is_never_offered_to_canvas(platform):
+    grades = with_authors([["name", "mean"], ["al", 1], ["linear", 0]], {"al": Author("Al", "7", platform)})
+    assert grades == [["name", "student", "id", "mean"], ["al", "Al", "7", 1], ["linear", None, None, 0]]
+
+
 def notebook(*cells):
     return json.dumps(
         {
@@ -267,7 +290,8 @@ def test_a_download_with_a_package_and_a_notebook_is_graded_by_student_and_id(tm
     ]
     subprocess.run(command, cwd=tmp_path, check=True)
     rows = csv.DictReader((tmp_path / "out/grades.csv").read_text("utf-8-sig").splitlines())
-    assert [(row["student"], row["id"], row["status"], row["faults"]) for row in rows] == [
+    assert is_from_canvas(rows.fieldnames) and rows.fieldnames[2:4] == ["Section", "name"]
+    assert [(row["Student"], row["ID"], row["status"], row["faults"]) for row in rows] == [
         ("al", "12", "played", "0"),
         ("bo", "71717", "played", "0"),
         ("cy", "13", "left out", ""),

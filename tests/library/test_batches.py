@@ -114,7 +114,7 @@ def test_one_job_two_jobs_and_dask_with_a_lost_worker_give_the_same_export(proce
     one, two, dask = (arena.load(tmp_path / folder) for folder in ("jobs-1", "jobs-2", "dask"))
     assert record(one) == record(two) == record(dask)
     assert {match.record.stage for match in one.matches} == {0, 1}
-    assert "ValueError" in one.header.run.entrants["sister"].lost_turns
+    assert "ValueError" in (tmp_path / "jobs-1/grades.csv").read_text("utf-8")
     for folder in ("jobs-2", "dask"):
         processes.run("verify", folder)
 

@@ -1,5 +1,6 @@
 """Reading a record from a file or a folder, and writing it as an export and as a gradebook."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -15,12 +16,15 @@ from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import Cell
 from parley_protocol.helpers.text import decode_text
 from parley_protocol.names import name_key
+from parley_protocol.records import TurnRecord
 from parley_protocol.rosters import Attendance, Attendee
 from parley_server.export.gradebook import gradebook
 from parley_server.export.lines import UNREADABLE, MatchLine, Origin, decode_match, read_export, version_of
 from parley_server.export.writing import encoded
 
 EXPORT = "export.jsonl"
+_CAUSES_SHOWN = 3
+_CAUSE_LENGTH = 500
 
 
 def load(source: str | PathLike[str]) -> Results:
@@ -98,7 +102,7 @@ def grade_rows(results: Results) -> list[list[Cell]]:
         Attendee(name=row.name, roster="unlisted", joined=True, playing=0, **blank) for row in info.standings
     ]
     headings, *played = gradebook(info, Attendance([], entrants), list(info.seats))
-    causes = {name: each.lost_turns for name, each in results.origins.items()} | results.let_down
+    causes = _causes_of_lost_turns(results) | results.let_down
     rows: list[list[Cell]] = [
         [name, "unfinished" if results.stopped else status, *figures, causes.get(str(name))]
         for name, status, *figures in played
@@ -108,10 +112,34 @@ def grade_rows(results: Results) -> list[list[Cell]]:
     return [[*headings, "cause"], *sorted(rows, key=lambda row: name_key(str(row[0])))]
 
 
+def _causes_of_lost_turns(results: Results) -> dict[str, str]:
+    """The commonest for each name. They come from the matches, so a resumed run has its earlier ones too."""
+    losses = defaultdict[str, Counter[str]](Counter)
+    for line in (match.line for match in results.matches):
+        for turn in line.turns:
+            if turn.fault:
+                losses[line.seats[turn.seat]][_cause_of(turn)] += 1
+    return {
+        name: "; ".join(
+            f"{cause} ({turns:,} turn{'s' * (turns > 1)})"
+            for cause, turns in counts.most_common(_CAUSES_SHOWN)
+        )
+        for name, counts in losses.items()
+    }
+
+
+def _cause_of(turn: TurnRecord) -> str:
+    """A lost turn's note is a sentence, or the name of the bot's exception."""
+    if turn.fault == "illegal":
+        return "its moves were illegal"
+    note = (turn.note or "")[:_CAUSE_LENGTH]
+    return f"it crashed: {note}" if note.isidentifier() else note or str(turn.fault)
+
+
 def _without_secrets(origin: Origin) -> Origin:
     if not origin.is_handed_in:
         return origin
-    return replace(origin, lost_turns=None, model=origin.model and replace(origin.model, strategy=""))
+    return replace(origin, model=origin.model and replace(origin.model, strategy=""))
 
 
 def _lines_in(path: Path) -> Iterator[MatchLine]:

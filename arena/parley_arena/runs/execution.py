@@ -4,7 +4,6 @@ import asyncio
 import dataclasses
 import logging
 import time
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -15,7 +14,6 @@ from msgspec.structs import replace
 from parley_arena.entrants.entrant import Entrant, running
 from parley_arena.entrants.loader import Loader
 from parley_arena.entrants.luck import derived_seed, globals_restored
-from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.hosting.process import allow_many_open_files, run_async
 from parley_arena.results.record import Results
 from parley_arena.runs.batches.dispatch import Dispatcher, can_be_batched
@@ -154,7 +152,7 @@ async def _play_all(
                 if not command:
                     raise
                 stopped = f"a bot stopped the run: {stop}" if isinstance(stop, StopPlaying) else INTERRUPTED
-            run = _local_run(field, batches, stopped, time.monotonic() - began, _retries(plan) - retries)
+            run = _local_run(field, stopped, time.monotonic() - began, _retries(plan) - retries)
             results[name] = results_of(local.tournament, local.logs, run, field.entrants)
             if stopped:
                 break
@@ -225,30 +223,15 @@ def _retries(plan: Plan) -> int:
     return usage.retries if (usage := plan.models.usage) else 0
 
 
-def _local_run(
-    field: Field, batches: Dispatcher | None, stopped: str | None, elapsed: float, retries: int
-) -> LocalRun:
+def _local_run(field: Field, stopped: str | None, elapsed: float, retries: int) -> LocalRun:
     return LocalRun(
-        entrants={
-            clean_name(each.name): replace(each.origin, lost_turns=_lost_turns(each, batches))
-            for each in field.entrants
-        },
+        entrants={clean_name(each.name): each.origin for each in field.entrants},
         left_out=field.loader.left_out,
         unsandboxed=field.loader.is_unsandboxed,
         stopped=stopped,
         elapsed=round(elapsed, 1),
         retries=retries,
     )
-
-
-def _lost_turns(entrant: Entrant, batches: Dispatcher | None) -> str | None:
-    if not isinstance(entrant.bot, InChild):
-        return None
-    counts = entrant.bot.failures.losses + (
-        batches.losses[clean_name(entrant.name)] if batches else Counter()
-    )
-    losses = sorted(counts.items(), key=lambda loss: (-loss[1], loss[0]))[:3]
-    return "; ".join(f"{cause} ({turns:,} turn{'s' * (turns > 1)})" for cause, turns in losses) or None
 
 
 def _pages() -> AbstractAsyncContextManager["Pages"]:

@@ -13,6 +13,7 @@ from string import ascii_lowercase
 import msgspec
 
 from parley_arena.entrants.loader import Loader
+from parley_arena.entrants.submissions.platforms import with_authors
 from parley_arena.results.files import EXPORT, export_lines, grade_rows, is_saved_run
 from parley_arena.results.record import Results
 from parley_arena.results.report import report_of
@@ -33,7 +34,7 @@ _FILENAME_BYTES = 240
 
 _IN_THE_FOLDER: dict[str, Callable[[Results, Loader], Iterable[bytes]]] = {
     EXPORT: lambda results, _: export_lines(results),
-    GRADES: lambda results, loader: [_csv(_with_authors(grade_rows(results), loader))],
+    GRADES: lambda results, loader: [_csv(with_authors(grade_rows(results), loader.authors))],
     MATCHES: lambda results, _: [_table(results.match_rows())],
     REPORT: lambda results, _: [report_of({results.info.game: results})],
 }
@@ -169,13 +170,6 @@ def _write_logs(folder: Path, loader: Loader, append: bool) -> None:
             log.note(f"left out: {cause}")
         path = _log_of(name, folder)
         write_whole(path, [path.read_bytes() if append and path.exists() else b"", log.text.encode()])
-
-
-def _with_authors(grades: list[list[Cell]], loader: Loader) -> list[list[Cell]]:
-    if not loader.authors:
-        return grades
-    added = [("student", "id"), *(loader.authors.get(str(name), (None, None)) for name, *_ in grades[1:])]
-    return [[name, *author, *rest] for (name, *rest), author in zip(grades, added, strict=True)]
 
 
 def _table(rows: Sequence[Row]) -> bytes:

@@ -48,8 +48,6 @@ class Origin(Struct, kw_only=True, omit_defaults=True):
     seed: int | None = None
     """Of its own luck, where that is not the run's."""
     model: ModelPlayer | None = None
-    lost_turns: str | None = None
-    """The commonest causes, if it had a process of its own."""
 
 
 class LocalRun(Struct, kw_only=True):

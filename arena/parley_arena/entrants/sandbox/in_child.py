@@ -22,7 +22,6 @@ class InChild(TurnTaker):
         self.program = program
         self.max_matches = 1
         """How many it asked to play at once, when it was loaded."""
-        self.failures = Failures()
         self._runners: list[Runner] = []
         self._by_seat: dict[str, Runner] = {}
         self._tasks: list[asyncio.Task[None]] = []
@@ -31,7 +30,7 @@ class InChild(TurnTaker):
         """Start its first process. Raises `Refusal` with the cause if it can't."""
         # One process would otherwise remember a scenario's other side.
         self._keeps_seats_apart = repeats_scenarios and self.program.limits is not None
-        self._new_runner = partial(Runner, self.program, settings, self._told(seed), self.failures)
+        self._new_runner = partial(Runner, self.program, settings, self._told(seed), Failures())
         self._runners = [self._new_runner()]
         ready = await self._runners[0].start()
         self.max_matches = min(ready.max_matches, limits.MATCHES_PER_BOT)

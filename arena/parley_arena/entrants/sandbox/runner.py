@@ -38,7 +38,6 @@ _FAILED_STARTS_TO_GIVE_UP = 3
 _SILENT_TURNS_TO_GIVE_UP = 6
 _SILENT_TURNS_IN_ONE_SEAT_TO_GIVE_UP = 24
 _CAUSE_LENGTH = 500
-_CAUSES_KEPT = 100
 
 
 @dataclass(slots=True)
@@ -56,15 +55,12 @@ class _Seat:
     """The seconds that this turn has been charged."""
     sent_at: float = 0
     refused_because: str | None = None
-    refusals: int = 0
 
 
 @dataclass
 class Failures:
     """How a program has fared in all its processes. It tells a hopeless one from one that sometimes fails."""
 
-    losses: Counter[str] = field(default_factory=Counter)
-    """How many turns it has lost to each cause."""
     notes: Counter[str] = field(default_factory=Counter)
     has_answered: bool = False
     silent_turns: Counter[str] = field(default_factory=Counter)
@@ -152,7 +148,7 @@ class Runner:
             seat = self._seats[turn.match, turn.seat] = _Seat(self._bank_seconds, turn, SeatView(turn.view))
         elif seat.turn.turn != turn.turn:
             seat.bank = max(0, seat.bank - max(0, seat.used - self._move_seconds))
-            seat.used, seat.refused_because, seat.refusals = 0, None, 0
+            seat.used, seat.refused_because = 0, None
         elif seat.owed:
             # Sent again after a reconnect, while the program is still thinking.
             return
@@ -167,9 +163,7 @@ class Runner:
     def refused(self, match: str, number: int, reason: str) -> None:
         for seat in self._seats.values():
             if (seat.turn.match, seat.turn.turn) == (match, number):
-                seat.refused_because, seat.refusals = reason, seat.refusals + 1
-                if seat.refusals == limits.TRIES:
-                    self._count_loss("its moves were illegal")
+                seat.refused_because = reason
                 if self.program.warm_up:
                     self._note("illegal", f"turn {number} of {match}: illegal move: {reason}")
 
@@ -283,14 +277,8 @@ class Runner:
     def _lose(self, seat: _Seat, fault: Literal["crash", "timeout"], cause: str) -> None:
         turn, seat.owed = seat.turn, False
         self._failures.silent_turns[turn.seat] += 1
-        self._count_loss(cause)
         self._note(cause, f"turn {turn.turn} of {turn.match} is lost: {cause}")
         self._send(Skip(turn.match, turn.turn, fault, cause))
-
-    def _count_loss(self, cause: str) -> None:
-        # A program words some causes itself, and could make each a new one.
-        losses = self._failures.losses
-        losses[cause if cause in losses or len(losses) < _CAUSES_KEPT else "other causes"] += 1
 
     def _on_line(self, line: bytes) -> bool:
         assert self._process
@@ -326,8 +314,6 @@ class Runner:
         for seat in self._seats.values():
             if seat.owed and (seat.turn.match, seat.turn.turn) == (answer.match, answer.turn):
                 seat.owed, self._failures.has_answered = False, True
-                if isinstance(answer, Skip):
-                    self._count_loss(f"it crashed: {(answer.note or 'no cause given')[:_CAUSE_LENGTH]}")
                 self._send(_without_claims(answer) if self._is_handed_in else answer)
                 return True
         return False

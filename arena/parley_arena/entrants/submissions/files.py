@@ -47,6 +47,7 @@ class Author(NamedTuple):
     name: str
     id: str
     """As the learning platform has it."""
+    platform: str
 
 
 @dataclass(frozen=True)

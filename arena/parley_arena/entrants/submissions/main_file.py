@@ -49,8 +49,9 @@ def main_file(files: Sequence[File]) -> File:
         raise Refusal("bad_file", f"its bot could be {_listed(candidates)}; name just one of them bot")
     if buried := [file for file in files if file.path.name in USUAL_NAMES]:
         raise Refusal("bad_file", f"its bot must be at its top, not in a subfolder: {_listed(buried)}")
+    held = f"{_listed(files)}, and no bot" if files else "no files"
     wanted = "a .py, .ipynb, .js or .txt file, or a folder with bot.py, bot.js or an executable called run"
-    raise Refusal("bad_file", f"it holds {_listed(files) or 'nothing'}, and no bot: hand in {wanted}")
+    raise Refusal("bad_file", f"it holds {held}: hand in {wanted}")
 
 
 def names_its_agent(file: File) -> bool:

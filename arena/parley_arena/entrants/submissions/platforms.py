@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from os.path import commonprefix
@@ -13,9 +13,13 @@ import msgspec
 from dateutil.parser import parse as parse_date
 
 from parley_arena.entrants.submissions.files import Author, File, Submission
+from parley_arena.entrants.submissions.main_file import is_document
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.spreadsheets import Cell
 
 _Named = list[tuple[Submission, dict[str, str]]]
+_Students = dict[str, tuple[str, str]]
+"""A name and an id, by the id in the filenames."""
 
 _LONGEST_METADATA = 20 << 20
 _RECEIPT = re.compile(r"\W*Name: (?P<name>.+) \((?P<id>[^()\n]+)\)")
@@ -32,11 +36,11 @@ class _Metadata(msgspec.Struct, rename={"submitters": ":submitters"}):
     submitters: list[_Submitter]
 
 
-def _as_named(by_id: dict[str, _Named], others: Sequence[Submission]) -> dict[str, Author]:
-    return {id: Author(named[0][1].get("name") or id, id) for id, named in by_id.items()}
+def _as_named(by_id: dict[str, _Named], others: Sequence[Submission]) -> _Students:
+    return {id: (named[0][1].get("name") or id, id) for id, named in by_id.items()}
 
 
-def _from_receipts(by_id: dict[str, _Named], others: Sequence[Submission]) -> dict[str, Author]:
+def _from_receipts(by_id: dict[str, _Named], others: Sequence[Submission]) -> _Students:
     """Blackboard puts the assignment's title before a username, and the student's name only in a receipt."""
     title = commonprefix(list(by_id)).rpartition("_")[0]  # noqa: RUF071 (these are no paths)
     authors = {}
@@ -46,11 +50,11 @@ def _from_receipts(by_id: dict[str, _Named], others: Sequence[Submission]) -> di
         found = [
             match for text in texts if (match := _RECEIPT.match(text)) and id.endswith(f"_{match['id']}")
         ]
-        authors[id] = Author(found[0]["name"], found[0]["id"]) if found else Author(username, username)
+        authors[id] = (found[0]["name"], found[0]["id"]) if found else (username, username)
     return authors
 
 
-def _from_metadata(by_id: dict[str, _Named], others: Sequence[Submission]) -> dict[str, Author]:
+def _from_metadata(by_id: dict[str, _Named], others: Sequence[Submission]) -> _Students:
     """Gradescope's folders have only numbers."""
     import yaml
 
@@ -67,14 +71,14 @@ def _from_metadata(by_id: dict[str, _Named], others: Sequence[Submission]) -> di
         for id in by_id:
             if team := listed.get(id, _Metadata([])).submitters:
                 ids = ", ".join(one.sid or one.email for one in team)
-                authors[id] = Author(", ".join(one.name for one in team), ids)
+                authors[id] = ", ".join(one.name for one in team), ids
     return authors
 
 
 class _Platform(NamedTuple):
     pattern: str
     """Of a file or a folder, with its author's `id`, and any `name`, `attempt` and original `file`."""
-    authors: Callable[[dict[str, _Named], Sequence[Submission]], dict[str, Author]] = _as_named
+    authors: Callable[[dict[str, _Named], Sequence[Submission]], _Students] = _as_named
     own_file: str = ""
     """It is the platform's, and no entry."""
     added: str = ""
@@ -108,7 +112,7 @@ _PLATFORMS = {
 
 def by_author(submissions: Sequence[Submission]) -> list[Submission]:
     """One for each author, if one platform named most of them: a few names may fit a pattern by chance."""
-    for platform in _PLATFORMS.values():
+    for title, platform in _PLATFORMS.items():
         by_id, others = defaultdict[str, _Named](list), []
         for each in submissions:
             if found := re.fullmatch(platform.pattern, each.filename[:500]):
@@ -117,12 +121,25 @@ def by_author(submissions: Sequence[Submission]) -> list[Submission]:
                 others.append(each)
         unnamed = [each for each in others if each.filename != platform.own_file]
         if sum(map(len, by_id.values())) > len(unnamed):
-            authors = platform.authors(by_id, others)
             return unnamed + [
-                Submission(author.name, True, _handed_in(by_id[id], platform), author)
-                for id, author in authors.items()
+                Submission(name, True, _handed_in(by_id[key], platform), Author(name, id, title))
+                for key, (name, id) in platform.authors(by_id, others).items()
             ]
     return list(submissions)
+
+
+def with_authors(grades: list[list[Cell]], authors: Mapping[str, Author]) -> list[list[Cell]]:
+    """The gradebook with each student's name and id. `authors` are by entry."""
+    if not authors:
+        return grades
+    headings, *rows = grades
+    students = [authors.get(str(row[0]), (None, None))[:2] for row in rows]
+    paired = list(zip(students, rows, strict=True))
+    if all(author.platform == "Canvas" for author in authors.values()):
+        # It imports only a file that starts with these, and finds each student by the id.
+        return [["Student", "ID", "Section", *headings], *([*student, None, *row] for student, row in paired)]
+    paired.insert(0, (("student", "id"), headings))
+    return [[name, *student, *rest] for student, (name, *rest) in paired]
 
 
 def _handed_in(named: _Named, platform: _Platform) -> Iterator[File]:
@@ -130,15 +147,17 @@ def _handed_in(named: _Named, platform: _Platform) -> Iterator[File]:
     attempts = {parts["attempt"] for _, parts in named}
     last = max(attempts, key=_moment) if len(attempts) > 1 else attempts.pop()
     files = list(_files(each for each in named if each[1]["attempt"] == last))
-    if platform.added:
-        names = [re.sub(platform.added, "", str(file.path)) for file in files]
+    yield from _without_added(files, platform.added) if platform.added else files
+
+
+def _without_added(files: list[File], added: str) -> Iterator[File]:
+    names = [re.sub(added, "", str(file.path)) for file in files]
+    times, given = Counter(names), {str(file.path) for file in files}
+    for file, name in zip(files, names, strict=True):
+        if name != str(file.path) and name in given and not is_document(file.path):
+            raise Refusal("bad_file", f"{name} and {file.path} may be two attempts; delete the older one")
         # The numbers of part-1.csv and part-2.csv are the author's own.
-        times = Counter(names)
-        files = [
-            replace(file, path=PurePosixPath(name)) if times[name] == 1 and name.strip(".") else file
-            for file, name in zip(files, names, strict=True)
-        ]
-    yield from files
+        yield replace(file, path=PurePosixPath(name)) if times[name] == 1 and name.strip(".") else file
 
 
 def _files(named: Iterable[tuple[Submission, dict[str, str]]]) -> Iterator[File]:

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from math import comb
@@ -21,7 +20,7 @@ from parley_arena.runs.local_referee import AfterStep, LocalReferee
 from parley_arena.runs.plan import Plan
 from parley_protocol.errors import Refusal
 from parley_sdk import StopPlaying
-from parley_server.referee.matches.log import MatchKey, MatchLog, Play, Ticket
+from parley_server.referee.matches.log import MatchKey, Play, Ticket
 from parley_server.referee.state import TournamentState
 from parley_server.referee.tournament import Tournament
 
@@ -46,8 +45,6 @@ class Dispatcher:
     def __init__(
         self, plan: Plan, state: TournamentState, is_command: bool, warn: Callable[[str], None]
     ) -> None:
-        self.losses: defaultdict[str, Counter[str]] = defaultdict(Counter)
-        """By name, how many turns it has lost to each cause."""
         self._plan = plan
         self._state = state
         self._is_command = is_command
@@ -196,7 +193,6 @@ class Dispatcher:
     def _take_in(self, report: Report, tickets: Sequence[Ticket], tournament: Tournament) -> None:
         for log in report.logs:
             tournament.take_in(log)
-            self._count_losses(log, tournament.rulebook.seats)
         played = {log.number for log in report.logs}
         tournament.loans.give_back(each for each in tickets if each.number not in played)
         if tickets:
@@ -210,16 +206,6 @@ class Dispatcher:
             self._has_warned = True
             cause = report.trouble or "the bots mostly wait"
             self._warn(f"Some matches are played on this machine instead of the workers: {cause}")
-
-    def _count_losses(self, log: MatchLog, seats: Sequence[str]) -> None:
-        for play in log.plays:
-            if play.fault:
-                self.losses[log.deal.lineup[seats.index(play.seat)]][_cause_of_loss(play)] += 1
-
-
-def _cause_of_loss(play: Play) -> str:
-    """In the words of a child process's runner."""
-    return "its moves were illegal" if play.fault == "illegal" else f"it crashed: {play.note}"
 
 
 def _has_children(field: Field) -> bool:
