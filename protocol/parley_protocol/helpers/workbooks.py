@@ -103,7 +103,7 @@ def _apply_formats(data: bytes, sheets: _Sheets) -> None:
                 if cell.value is None or cell.data_type not in "nd":
                     continue
                 # xlfmt takes a duration only as a number of days.
-                value = to_excel(cell.value) if cell.is_date else cell.value
+                value = to_excel(cell.value) if cell.is_date else cell.value  # type: ignore[no-untyped-call]
                 is_plain = cell.number_format in _PLAIN_FORMATS
                 shown = "" if is_plain else str(format_value(value, cell.number_format))
                 row[column] = (shown or plain) if isinstance(plain, str) else (plain[0], shown)
