@@ -20,7 +20,12 @@ def _path(metavar: str, help: str) -> Any:
 class RunOptions:
     game: Annotated[
         list[str] | None,
-        typer.Option("--game", "--rules", help=f"{GAME_HELP} Repeat it for several.  [default: challenge]"),
+        typer.Option(
+            "--game",
+            "--rules",
+            metavar="NAME",
+            help=f"{GAME_HELP} Repeat it for several.  [default: challenge]",
+        ),
     ] = None
     scenario: ScenarioOption = None
     skip_unreadable: SkipOption = None
@@ -54,9 +59,9 @@ class RunOptions:
     as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON, and nothing else.")] = (
         False
     )
-    out: Annotated[
-        Path | None, _path("DIR", "Save the export, the grades, the matches and the logs here.")
-    ] = None
+    out: Annotated[Path | None, _path("DIR", "Save the export, grades, matches, report and logs here.")] = (
+        None
+    )
     save: Annotated[
         Path | None, _path("PATH", "Save each entrant's games as JSON: one file, or a folder of them.")
     ] = None
