@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache, cached_property
+from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -21,6 +21,12 @@ GAME_FILES = "PARLEY_GAMES"
 _added_games: dict[str, RuleSet] = {}
 
 
+@cache
+def _installed(noun: str) -> dict[str, EntryPoint]:
+    """Read once, since it opens a file of every installed package."""
+    return {point.name: point for point in entry_points(group=f"parley.{noun}s")}
+
+
 class Registry(Generic[T]):
     """One kind of plugin. Each is imported on first use, so a broken one spoils only itself."""
 
@@ -30,9 +36,9 @@ class Registry(Generic[T]):
         self._accepts = accepts
         self._loaded: dict[str, T] = {}
 
-    @cached_property
+    @property
     def entry_points(self) -> dict[str, EntryPoint]:
-        return {point.name: point for point in entry_points(group=f"parley.{self.noun}s")}
+        return _installed(self.noun)
 
     def names(self) -> list[str]:
         return sorted(self.entry_points.keys() | self._loaded.keys())
@@ -144,8 +150,8 @@ def _rule_set_in(path: Path, attribute: str) -> RuleSet:
         raise Refusal("not_found", f"{path} has no RuleSet called {attribute!r}; {advice}")
     _require_usable(rule_set.game)
     # Its own house bots are entry points of a package that may not be installed.
-    installed = entry_points(group="parley.bots").names
-    return replace(rule_set, house={role: bot for role, bot in rule_set.house.items() if bot in installed})
+    house = {role: bot for role, bot in rule_set.house.items() if bot in _installed("bot")}
+    return replace(rule_set, house=house)
 
 
 def _require_usable(game: AnyGame) -> None:
