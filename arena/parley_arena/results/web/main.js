@@ -53,7 +53,7 @@ const Game = ({ part }) => html`
   <div class="columns">
     <${Figure} title="Standings" hint=${`Mean score against ${part.against}.`} of=${part.name}
       footnote=${[STANDINGS_KEY, ...part.notes].join(" ")}>
-      <${Standings} tournament=${part.standings} />
+      <${Standings} tournament=${part.standings} forPrint />
     <//>
     <${Figure} title="Head to head" hint="Each row's mean score against each column." of=${part.name}>
       <${HeatMap} grid=${part.grid} />
@@ -87,7 +87,7 @@ function Behaviours({ behaviours }) {
   return html`
     <${Card} title="How they negotiated"
       actions=${html`<${Select} label="By" options=${Object.keys(behaviours)} value=${by} onChange=${setBy} />`}
-      hint="The reserve is what no deal is worth, and the advantage is the score above it. Below reserve is the share of matches that ended in a worse deal than none. Concession runs from the first offer to the last.">
+      hint="The reserve is what no deal is worth, and the advantage is the score above it. Below reserve is the share of matches that ended in a worse deal than none. Concession runs from the first offer to the last. The joint score adds both sides' scores, with or without a deal.">
       <${FigureTable} label="How they negotiated" cells=${conduct} names=${names} />
       ${deals[0].length > names && html`<${FigureTable} label="Their deals" cells=${deals} names=${names} />`}
     <//>`;
@@ -98,7 +98,7 @@ render(
   html`
     <main class="report">
       ${parts && html`<${Report} parts=${parts} />`}
-      ${standings && html`<${Figure} title="Standings" of="results"><${Standings} tournament=${standings} /><//>`}
+      ${standings && html`<${Figure} title="Standings" of="results"><${Standings} tournament=${standings} forPrint /><//>`}
       ${transcript && html`<${Replay} transcript=${transcript} games=${games} />`}
     </main>`,
   document.body,

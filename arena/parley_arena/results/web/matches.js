@@ -6,7 +6,7 @@ import { Card } from "/static/components/layout.js";
 import { ReplayBar } from "/static/components/replay-bar.js";
 import { Table } from "/static/components/table.js";
 import { GameView } from "/static/games/view.js";
-import { number, score } from "/static/lib/format.js";
+import { amount, number } from "/static/lib/format.js";
 import { matchAt, readingTime } from "/static/lib/replay.js";
 import { html, useEffect, useRef, useState } from "/static/lib/ui.js";
 import { SaveFigure } from "./figure.js";
@@ -39,7 +39,7 @@ export function Transcripts({ part: { transcripts, played }, games }) {
           ${Object.entries(match.seats).map(
             ([seat, name], index) => html`
               <span class="entrant">
-                <${SeatMark} seat=${seat} index=${index} /><${Name} name=${name} /><b>${score(match.scores?.[seat])}</b>
+                <${SeatMark} seat=${seat} index=${index} /><${Name} name=${name} /><b>${amount(match.scores?.[seat])}</b>
               </span>`,
           )}
         </div>`,

@@ -20,9 +20,10 @@ export const rankingRule = ({ ranking_notes }) =>
   ["Entrants are ranked by their mean score in a match.", ...ranking_notes].join(" ");
 
 /**
- * @param {{tournament: Tournament, rows?: Standing[], pageSize?: number}} props `rows` picks some of them.
+ * @param {{tournament: Tournament, rows?: Standing[], pageSize?: number, forPrint?: boolean}} props
+ *   `rows` picks some of them. `forPrint` writes each interval out, for where there is no pointer to show it.
  */
-export function Standings({ tournament, rows = tournament.standings, pageSize = 15 }) {
+export function Standings({ tournament, rows = tournament.standings, pageSize = 15, forPrint }) {
   if (tournament.scores_hidden)
     return html`<${Empty} title="Scores are hidden until the end">They would give away the private values.<//>`;
   const all = tournament.standings;
@@ -30,6 +31,8 @@ export function Standings({ tournament, rows = tournament.standings, pageSize = 
     all.flatMap(({ low, mean, high }) => [low, mean, high]),
     [0, 100],
   );
+  // One number of decimals down the column.
+  const digits = all.some(({ mean }) => Math.abs(mean ?? 0) >= 10) ? 1 : 3;
   const hasRoles = all.some(({ role }) => role !== all[0].role);
   const connected = new Set(tournament.connected);
   const isInPlay = tournament.status !== "finished";
@@ -49,14 +52,20 @@ export function Standings({ tournament, rows = tournament.standings, pageSize = 
     heading: "Plain mean",
     numeric: true,
     minor: true,
-    cell: (row) => score(row.plain_mean),
+    cell: (row) => score(row.plain_mean, digits),
   };
   /** @type {import("./table.js").Column<Standing>[]} */
   const columns = [
     { heading: "Rank", class: "rank", cell: (row) => html`<${Rank} row=${row} />` },
     { heading: "Entrant", class: "wide", cell: entrant },
-    { heading: "Mean", numeric: true, class: "mean", cell: ({ mean }) => score(mean) },
-    { heading: "Interval", class: "bar", cell: (row) => html`<${Interval} row=${row} place=${place} />` },
+    { heading: "Mean", numeric: true, class: "mean", cell: ({ mean }) => score(mean, digits) },
+    {
+      heading: "Interval",
+      class: "bar",
+      cell: (row) => html`
+        <${Interval} row=${row} place=${place} />
+        ${forPrint && row.low !== null && html`<small class="hint">${score(row.low, digits)} to ${score(row.high, digits)}</small>`}`,
+    },
     ...(all.some(({ correction }) => correction) ? [plainMean] : []),
     { heading: "Deals", numeric: true, minor: true, cell: ({ deal_rate }) => percent(deal_rate) },
     { heading: "Played", numeric: true, minor: true, cell: ({ matches }) => number(matches) },
