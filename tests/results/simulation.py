@@ -17,6 +17,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.scenario_sets import as_setting
 from parley_server.export.lines import state_of
 from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.scheduling.local_formats import COMPARISON
 from parley_server.referee.standings.scoreboard import Scoreboard
 
 
@@ -27,7 +28,9 @@ class World:
     set it is all the luck there is, so a repeat is the same game again.
     """
 
-    def __init__(self, skills, matches, scenarios=0, opponents=(), generosity=0.0):
+    def __init__(self, skills, matches, scenarios=0, opponents=None, generosity=0.0):
+        """With `opponents`, it is a comparison: against bots of those generosities, or else each other."""
+        self.is_comparison, opponents = opponents is not None, opponents or ()
         self.skills = {f"bot{at}": skill for at, skill in enumerate(skills)}
         self.opponents = [f"rival{at}" for at in range(len(opponents))]
         self.gives = {name: generosity * at for at, name in enumerate(self.skills)}
@@ -41,6 +44,9 @@ class World:
             played = arena.tournament(bots, matches_per_pair=2, seed=1)
             self.lineups = list(permutations(bots, 2))
         info = replace(played.info, settings=replace(played.info.settings, matches_per_pair=matches))
+        if self.is_comparison:
+            settings = replace(info.settings, format=COMPARISON, challengers=list(bots))
+            info = replace(info, format=COMPARISON, settings=settings)
         scenario = as_setting([played.matches[0].line.scenario] * scenarios) if scenarios else None
         self.header = replace(played.header, tournament=info, scenario=scenario)
         self.state = state_of(self.header)
@@ -61,7 +67,7 @@ class World:
 
         for lineup in self.lineups:
             for repeat in range(self.repeats):
-                shared_by = lineup[0] in self.skills if self.opponents else lineup
+                shared_by = lineup[0] in self.skills if self.is_comparison else lineup
                 scenario = repeat % self.scenarios if self.scenarios else (shared_by, repeat)
                 won = drawn(scenario, lineup)
                 scores = {
@@ -89,6 +95,7 @@ DESIGNS = {
     "run, set of 6": {"matches": 24, "scenarios": 6},
     "compare, drawn": {"matches": 20, "opponents": (0, 3)},
     "compare, set of 6": {"matches": 24, "scenarios": 6, "opponents": (0, 3)},
+    "compare, drawn, against each other": {"matches": 20, "opponents": ()},
 }
 
 
