@@ -228,7 +228,11 @@ def test_the_baseline_that_is_named_plays_on_the_model_of_the_prompt(parley, gem
     output = parley("test cooperative@provider=openrouter,model=m,name=mine --against baseline -n 1")
     assert not gemini.requests
     assert {"ADDITIONAL STRATEGY" in asked.system for asked in router.requests} == {True, False}
-    assert "Played by m (openrouter): mine, baseline." in output
+    assert "The model of mine, baseline was m (openrouter" in output
+
+
+def test_the_summary_names_the_version_that_answered(parley, gemini):
+    assert "(gemini, answering as gemini-stand-in-001)" in parley("test cooperative -n 1")
 
 
 def test_a_price_that_does_not_apply_gets_a_warning(parley, gemini, caplog):

@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import re
 import socket
 from pathlib import Path
 
@@ -79,7 +80,11 @@ def test_the_folder_of_each_command_loads_verifies_and_replays(parley, monkeypat
     results = arena.load("out")
     assert results.to_dict() == printed and results.header.parley
     assert all(match.analysis()["max_welfare"] > 0 for match in results.matches)
-    assert "Verified:" in parley("verify out") and f"Seed: {results.seed}" in parley("inspect out")
+    summary = parley("inspect out")
+    assert "Verified:" in parley("verify out") and f"Seed: {results.seed}" in summary
+    assert "proposes" not in summary
+    shown = re.search(r"local\.\d+", parley("inspect out --game 1"))[0]
+    assert shown == (results.matches[1].record.id if results.is_comparison else "local.1")
     match = next(each.record for each in results.matches if "linear" in each.record.seats.values())
     assert "No difference" in parley(f"replay out --match {match.id} linear")
     with Path("out/grades.csv").open(encoding="utf-8-sig") as file:

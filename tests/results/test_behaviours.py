@@ -147,3 +147,12 @@ async def test_each_round_of_a_lesson_is_measured_in_its_own_case(live, tmp_path
     assert first["scenario"] != second["scenario"]
     assert (first["reserve_A"], second["reserve_A"]) == (12, results.matches[1].line.scenario["reserve"]["A"])
     assert [next(match.positions()).state.rules.rounds for match in results.matches] == [40, 10]
+
+
+def test_every_figure_of_a_finalist_is_of_the_final():
+    results = arena.tournament(["linear", "boulware", "conceder"], game="price", finalists=2, seed=1)
+    assert [row.finalist for row in results.standings] == [True, True, False]
+    for row in results.entrant_rows():
+        by_seat = [each for each in results.entrant_rows("seat") if each["name"] == row["name"]]
+        assert sum(each["matches"] for each in by_seat) == row["matches"]
+        assert row["advantage"] == pytest.approx(row["mean"])

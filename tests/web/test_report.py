@@ -56,6 +56,10 @@ async def test_a_study_of_three_models_shows_which_is_which(visitors, gemini, mo
         for name, row in figures.items():
             shown = rows(page, "How they negotiated").filter(has_text=name)
             await expect(shown).to_contain_text(f"{row['surplus_share']:.0%}{row['below_reserve']:.0%}")
+    digits = 1 if max(row["mean"] for row in figures.values()) >= 10 else 3
+    await expect(rows(page, "Standings").filter(has_text="fair")).to_contain_text(
+        f"to {fair['high']:.{digits}f}"
+    )
     await expect(rows(page, "Tokens and cost")).to_have_count(3)
     for title in ("Standings", "Head to head", "Deals against the frontier", "Concession"):
         drawing = ElementTree.parse(await downloaded(page, f"Download as SVG: {title}")).getroot()
@@ -134,15 +138,25 @@ async def test_the_notes_and_prompts_of_handed_in_entries_stay_out(gemini):
 
 
 @pytest.mark.parametrize(
-    "command", ["run linear random", "compare linear random --against boulware", "test random"]
+    "command",
+    [
+        "run linear random",
+        "compare linear random --against boulware",
+        "test random",
+        "test cooperative --provider openai --model m --price 1/2.5/0.1 --top-p 0.5",
+    ],
 )
-async def test_the_reports_settings_play_the_run_again(gemini, command):
-    Path("rules.toml").write_text("[rules]\nrounds = 3\n")
+async def test_the_reports_settings_play_the_run_again(gemini, monkeypatch, command):
+    monkeypatch.setenv("OPENAI_BASE_URL", gemini.url)
+    Path("rules.toml").write_text("blind = true\nbank_seconds = 5\n[rules]\nrounds = 3\n")
     await parley(f"{command} --game haggle --config rules.toml -n 4 --out out --in-process")
     settings = data_in(Path("out/report.html").read_text("utf-8"))["parts"][0]["settings"]
     Path("study.toml").write_text(settings)
     await parley(re.search("run: parley (.*)", settings)[1].replace('"', "") + " --out again")
-    assert arena.load("again").entrant_rows() == arena.load("out").entrant_rows()
+    first, again = arena.load("out"), arena.load("again")
+    assert again.entrant_rows() == first.entrant_rows() and again.info.settings == first.info.settings
+    assert again.to_dict()["players"] == first.to_dict()["players"]
+    assert gemini.url not in settings and ("OPENAI_BASE_URL" in settings) == ("openai" in command)
 
 
 def test_a_large_run_keeps_a_sample_of_transcripts_and_all_its_figures(tmp_path, monkeypatch):

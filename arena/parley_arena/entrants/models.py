@@ -118,11 +118,6 @@ class ModelOptions:
             total.add(model.usage)
         return total if self._models else None
 
-    @property
-    def cost(self) -> float | None:
-        """Of all the calls so far. None unless every one of them has a price."""
-        return usage.total_cost if (usage := self.usage) else None
-
     def prompted(self, source: str, settings: Mapping[str, str], config: Any) -> PromptedBot:
         """The bot for a prompt's SPEC. `config` is that of the matches to come, if it is known."""
         own = _Choice.parse(settings, source)

@@ -66,11 +66,15 @@ def caveats(results: "Results") -> Iterator[str]:
 
 
 def models_played(results: "Results") -> Iterator[str]:
+    """Each model with the versions that answered, since a name such as `-latest` is no citation."""
     names = defaultdict(list)
     for name, origin in results.origins.items():
-        if origin.model and origin.model.model:
-            names[f"{origin.model.model} ({origin.model.provider})"].append(name)
-    return (f"Played by {model}: {', '.join(played)}." for model, played in names.items())
+        if (model := origin.model) and model.model:
+            turns = (turn for match, seat in results.games_of(name) for turn in match.turns_of(seat))
+            versions = {turn.usage.model_version for turn in turns if turn.usage} - {"", model.model}
+            answered = f", answering as {' and '.join(sorted(versions))}" if versions else ""
+            names[f"{model.model} ({model.provider}{answered})"].append(name)
+    return (f"The model of {', '.join(played)} was {model}." for model, played in names.items())
 
 
 def lost_turns(results: "Results") -> Iterator[str]:

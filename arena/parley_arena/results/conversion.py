@@ -37,6 +37,9 @@ from parley_server.referee.standings.tally import Tally
 from parley_server.referee.state import RANKINGS
 from parley_server.referee.storage.migrations import cause_in
 
+SAVED_RUN = "run"
+"""The id of the results that a saved run gives."""
+
 _ROUNDING = 0.000_501
 """A score may be saved to as few as three places."""
 
@@ -120,7 +123,7 @@ def _from_printed(printed: _Printed) -> Results:
 def _from_run(run: Run) -> Results:
     """Its games go by their places in the file. An older file has its intervals worked out afresh."""
     lines = [
-        _line(replace(game.match, id=f"run.{at}"), game.moves, game.prompts)
+        _line(replace(game.match, id=f"{SAVED_RUN}.{at}"), game.moves, game.prompts)
         for at, game in enumerate(run.games)
     ]
     seats = dict.fromkeys(lines[0].seats if lines else (), PARTY)
@@ -128,7 +131,7 @@ def _from_run(run: Run) -> Results:
         raise ValueError("its games have different seats")
     names = list(dict.fromkeys([run.name, *(name for line in lines for name in line.seats.values())]))
     settings = Settings(
-        id="run",
+        id=SAVED_RUN,
         game=run.rule_set or "",
         rules=run.rules,
         format=COMPARISON,

@@ -10,7 +10,7 @@ from typing import Any, BinaryIO
 
 from msgspec.structs import replace
 
-from parley_arena.results.conversion import converted
+from parley_arena.results.conversion import SAVED_RUN, converted
 from parley_arena.results.record import Match, Results, without_notes
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import Cell
@@ -73,7 +73,7 @@ def find_match(results: Results, wanted: str, source: Path) -> Match:
 def is_saved_run(path: Path) -> bool:
     try:
         with _reading(path) as file:
-            return converted(decode_text(file.read(), str(path)), str(path)).info.id == "run"
+            return converted(decode_text(file.read(), str(path)), str(path)).info.id == SAVED_RUN
     except Refusal:
         return False
 

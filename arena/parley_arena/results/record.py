@@ -108,6 +108,9 @@ class Match:
         scenario = decode_json(msgspec.json.encode(self.line.scenario))
         return f"#{zlib.crc32(msgspec.json.encode(scenario, order='sorted')):08x}"
 
+    def turns_of(self, seat: str) -> list[TurnRecord]:
+        return [turn for turn in self.line.turns if turn.seat == seat]
+
     def opponent_of(self, seat: str) -> str:
         """At a larger table, a house bot that only fills a seat comes last."""
         others = (name for other, name in self.line.seats.items() if other != seat)
@@ -139,19 +142,15 @@ class Match:
         return f"<Match {self._caption}>"
 
     def _repr_html_(self) -> str:
-        moves = [(str(at), move) for at, move in enumerate(self._narrator.moves(), 1)]
         from parley_arena.results.report import match_figure
 
+        moves = [(str(at), move) for at, move in enumerate(narrator_of(self.record).moves(), 1)]
         return tables.html_table(self._caption, [("", "Move"), *moves]) + match_figure(self)
 
     @property
     def _caption(self) -> str:
-        return f"{self._narrator.lineup()}: {self._narrator.ending()}; {self._narrator.by_name(self.scores)}"
-
-    @cached_property
-    def _narrator(self) -> Narrator:
-        game = game_called(self.line.game)
-        return (game.narrator if game else Narrator)(self.record)
+        narrator = narrator_of(self.record)
+        return f"{narrator.lineup()}: {narrator.ending()}; {narrator.by_name(self.scores)}"
 
 
 class Results:
@@ -189,9 +188,12 @@ class Results:
         return list(self._scored())
 
     def counts(self, match: Scored, seat: str) -> bool:
-        """As in the standings: not with a disqualified entrant, nor if an earlier version of it played."""
-        is_latest = match.versions.get(seat) == self._versions.get(match.seats[seat])
-        return is_latest and not any(name in match.seats.values() for name in self.info.disqualified)
+        """As in the standings: the seat has a score and its latest version, and nobody is disqualified."""
+        return (
+            match.scores.get(seat) is not None
+            and match.versions.get(seat) == self._versions.get(match.seats[seat])
+            and not any(name in match.seats.values() for name in self.info.disqualified)
+        )
 
     @cached_property
     def counted(self) -> dict[str, list[tuple[Scored, float]]]:
@@ -200,9 +202,8 @@ class Results:
         counted: dict[str, list[tuple[Scored, float]]] = {name: [] for name in stages}
         for match in self.scored:
             for seat, name in match.seats.items():
-                score = match.scores.get(seat)
-                if score is not None and stages.get(name) == match.stage and self.counts(match, seat):
-                    counted[name].append((match, score))
+                if stages.get(name) == match.stage and self.counts(match, seat):
+                    counted[name].append((match, match.scores[seat] or 0))
         return counted
 
     @property
@@ -346,7 +347,7 @@ class Results:
 
     def concession_rows(self) -> list[Row]:
         """For each entrant and round, the mean worth to it of its latest offer."""
-        return [row for standing in self.standings for row in rows.concession_rows(self, standing.name)]
+        return [row for standing in self.standings for row in rows.concession_rows(self, standing)]
 
     def chat_rows(self) -> list[dict[str, Any]]:
         """For each turn on which a model moved: what it was asked, its answer, and the match's score."""
@@ -373,6 +374,12 @@ class Results:
         played = f"{self.info.played:,} matches of {self.info.game}, seed {self.seed}"
         played += "" if self.info.status == "finished" else ", unfinished"
         return f"{self.not_a_result} {played}" if self.not_a_result else played
+
+
+def narrator_of(record: MatchRecord, notes: bool = True) -> Narrator:
+    """A game that isn't installed here gets the default."""
+    game = game_called(record.game)
+    return (game.narrator if game else Narrator)(record, notes)
 
 
 def without_notes(turns: Iterable[TurnRecord], seats: Container[str] | None = None) -> list[TurnRecord]:

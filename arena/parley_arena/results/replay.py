@@ -5,7 +5,7 @@ from typing import Any
 
 from parley_arena.entrants.entrant import Entrant, Questioner
 from parley_arena.entrants.luck import seed_of_repeat
-from parley_arena.results.record import Match, Results
+from parley_arena.results.record import Match
 from parley_protocol import IllegalMove
 from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
@@ -24,14 +24,6 @@ class Difference:
     objection: str | None
 
 
-@dataclass(frozen=True)
-class Comparison:
-    seat: str
-    same_moves: int
-    """Those before the first difference. What a move says is not compared."""
-    difference: Difference | None
-
-
 def seats_to_try(saved: Match, name: str, wanted: str | None) -> list[str]:
     """The seat or the player that is `wanted`; else the seat that this name had; else every seat."""
     seats = saved.record.seats
@@ -44,9 +36,9 @@ def seats_to_try(saved: Match, name: str, wanted: str | None) -> list[str]:
     return held or list(seats)
 
 
-async def compare(saved: Match, results: Results, entrant: Entrant, seat: str) -> Comparison:
-    """It stops at the first difference, since the saved replies answer the saved move."""
-    record, header, same = saved.record, results.header, 0
+async def first_difference(saved: Match, entrant: Entrant, seat: str) -> Difference | None:
+    """It stops there, since the saved replies answer the saved move. What a move says is not compared."""
+    record, results, header = saved.record, saved.results, saved.results.header
     game, _ = results.rules_of(record.game)
     questioner = Questioner(entrant, game, results.info.settings.move_seconds)
     own_seed = results.origins.get(record.seats[seat], Origin()).seed
@@ -61,11 +53,10 @@ async def compare(saved: Match, results: Results, entrant: Entrant, seat: str) -
             try:
                 new = questioner.legal_move(returned, view)
             except IllegalMove as objection:
-                return Comparison(seat, same, Difference(number, view, move, returned, str(objection)))
+                return Difference(number, view, move, returned, str(objection))
             if not _do_the_same(match, seat, move, new):
-                return Comparison(seat, same, Difference(number, view, move, new, None))
-            same += 1
-    return Comparison(seat, same, None)
+                return Difference(number, view, move, new, None)
+    return None
 
 
 def _do_the_same(match: MatchState, seat: str, *moves: Any) -> bool:

@@ -8,13 +8,17 @@ from typing import Any, TypeVar
 import msgspec
 from msgspec.structs import asdict, replace
 
+from parley_arena.entrants.models import BASELINE
 from parley_arena.results import rows, tables
 from parley_arena.results.bundle import standalone_page
 from parley_arena.results.caveats import caveats, models_played
 from parley_arena.results.record import Match, Results, without_notes
+from parley_arena.results.statistics import stage_of
+from parley_bots.llm.settings import PROVIDERS
 from parley_protocol.errors import Refusal
-from parley_protocol.tournaments import HeadToHead
+from parley_protocol.tournaments import HeadToHead, Standing
 from parley_server.export.lines import Origin
+from parley_server.referee.standings.scoreboard import MAIN
 
 T = TypeVar("T")
 
@@ -23,8 +27,8 @@ TRANSCRIPTS, TRANSCRIPT_BYTES = 200, 10_000_000
 PLOTTED_DEALS = 40
 _FRONTIER_POINTS = 24
 _BEHAVIOURS = ({**tables.SCORE, **tables.CONDUCT}, tables.DEALS)
-_SETTINGS = ("game", "matches_per_pair", "move_seconds")
-_PAIRING = ("format", "challengers", "finalists", "house")
+_SETTINGS = ("game", "matches_per_pair", "move_seconds", "bank_seconds", "blind")
+_PAIRING = ("format", "challengers", "finalists", "min_matches", "house")
 _MODEL = ("provider", "model", "thinking", "temperature", "top_p", "seed", "max_tokens")
 
 
@@ -86,8 +90,8 @@ def _part(name: str, results: Results, notes: bool) -> dict[str, Any]:
         "entrants": [
             {
                 "name": row.name,
-                "offers": [each["offer"] for each in rows.concession_rows(results, row.name)],
-                **_deals(results, row.name),
+                "offers": [each["offer"] for each in rows.concession_rows(results, row)],
+                **_deals(results, row),
             }
             for row in leaders
         ],
@@ -124,14 +128,14 @@ def _cuts(results: Results) -> Iterator[str]:
     if len(results.standings) > DETAILED_ENTRANTS:
         yield f"Differences, breakdowns and plots cover the first {DETAILED_ENTRANTS} entrants."
     if results.header.finalists:
-        yield "Head to head and the ways of negotiating are those of the main stage."
+        yield "Head to head is of the main stage. A finalist's other figures are of the final."
 
 
 def _grid(results: Results) -> HeadToHead:
     """A comparison's opponents have their rows too."""
     entered = [name for name in results.info.entrants if name not in results.info.disqualified]
     names = list(dict.fromkeys([*(row.name for row in results.standings), *entered]))
-    met = [rows.grouped(rows.counted_games(results, name), "opponent") for name in names]
+    met = [rows.grouped(rows.counted_games(results, name, MAIN), "opponent") for name in names]
     return HeadToHead(
         names,
         means=[[rows.mean_score(games.get(name, ())) for name in names] for games in met],
@@ -139,9 +143,9 @@ def _grid(results: Results) -> HeadToHead:
     )
 
 
-def _deals(results: Results, name: str) -> dict[str, Any]:
+def _deals(results: Results, row: Standing) -> dict[str, Any]:
     """Every point is the entrant's gain over its reserve, and then its opponent's."""
-    games = rows.counted_games(results, name)
+    games = rows.counted_games(results, row.name, stage_of(row))
     deals = [(match, seat) for match, seat in games if match.behaviour.gains]
     points, frontiers = [], set()
     for match, seat in _spread_over(deals, PLOTTED_DEALS):
@@ -204,6 +208,9 @@ def _settings(results: Results) -> Iterator[str]:
     )
     if count := results.sampling.fixed_scenarios:
         yield f"# Add --scenario, with the file or folder that it used. Scenarios in that: {count:,}."
+    providers = {origin.model.provider for origin in results.origins.values() if origin.model}
+    for provider in sorted(providers & {"openai", "ollama"}):
+        yield f"# Addresses are not kept: set {PROVIDERS[provider].url_name}, or give base_url below."
     chosen = {name: settings[name] for name in _SETTINGS + _PAIRING * (not is_comparison) if settings[name]}
     if is_comparison:
         chosen["against"] = [name for name in results.info.entrants if name not in settings["challengers"]]
@@ -214,8 +221,10 @@ def _settings(results: Results) -> Iterator[str]:
     )
     for name, origin in results.origins.items():
         yield f"\n[entrants.{_toml(name)}]"
-        yield from _assignments({"spec": origin.spec})
-        yield from _assignments({each: getattr(origin.model, each) for each in _MODEL if origin.model})
+        yield from _assignments({"spec": origin.spec or (BASELINE if name == BASELINE else None)})
+        if model := origin.model:
+            price = model.price and "/".join(map(str, model.price))
+            yield from _assignments({each: getattr(model, each) for each in _MODEL} | {"price": price})
         if origin.sha256:
             yield f"# SHA-256 {origin.sha256}"
 

@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import asdict
 
 from parley_arena.results.behaviours import averaged, offers_by_round
+from parley_arena.results.statistics import stage_of
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.stats import interval
 from parley_protocol.tournaments import Standing
@@ -49,15 +50,15 @@ def match_row(match: "Match") -> Row:
     for seat, name in record.seats.items():
         row[f"bot_{seat}"] = name
         row[f"score_{seat}"] = match.scores.get(seat)
-        row[f"faults_{seat}"] = sum(turn.seat == seat and turn.fault is not None for turn in record.turns)
-        if usage := UsageTally.of(turn for turn in record.turns if turn.seat == seat).total:
-            row |= {f"usage_{seat}.{figure}": value for figure, value in asdict(usage).items()}
-    figures = behaviour.joint._asdict()
+        row[f"faults_{seat}"] = sum(turn.fault is not None for turn in match.turns_of(seat))
+    row |= {"scenario": match.scenario_name} | behaviour.joint._asdict()
     for seat, own in behaviour.seats.items():
-        figures |= {f"{name}_{seat}": value for name, value in zip(own._fields, own, strict=True)}
+        row |= {f"{name}_{seat}": value for name, value in own._asdict().items()}
+    for seat in record.seats:
+        if usage := UsageTally.of(match.turns_of(seat)).total:
+            row |= _flattened(asdict(usage), f"usage_{seat}.")
     # As 0 and 1, a column's mean is its rate, in a spreadsheet too.
-    numbers = {name: int(value) if isinstance(value, bool) else value for name, value in figures.items()}
-    return row | {"scenario": match.scenario_name} | numbers
+    return {name: int(value) if isinstance(value, bool) else value for name, value in row.items()}
 
 
 def move_rows(match: "Match") -> Iterator[Row]:
@@ -94,19 +95,19 @@ def chat_rows(match: "Match") -> Iterator[Row]:
             }
 
 
-def counted_games(results: "Results", name: str) -> list[Seated]:
-    """Its scored matches of the main stage, in which everyone meets the same field."""
+def counted_games(results: "Results", name: str, stage: int) -> list[Seated]:
+    """Its scored matches in one stage."""
     if results.header.entrant not in (None, name):
         return []
     return [
         (match, seat)
         for match, seat in results.games_of(name)
-        if match.line.stage == 0 and match.scores.get(seat) is not None and results.counts(match.scored, seat)
+        if match.line.stage == stage and results.counts(match.scored, seat)
     ]
 
 
 def entrant_rows(results: "Results", standing: Standing, by: Breakdown | None) -> list[Row]:
-    games = counted_games(results, standing.name)
+    games = counted_games(results, standing.name, stage_of(standing))
     if by is None:
         stated = {name: getattr(standing, name) for name in ("mean", "low", "high", "matches", "deal_rate")}
         return [{"name": standing.name} | _summary(results, games) | stated]
@@ -129,9 +130,10 @@ def mean_score(games: Sequence[Seated]) -> float | None:
     return fmean(match.scores[seat] or 0 for match, seat in games) if games else None
 
 
-def concession_rows(results: "Results", name: str) -> list[Row]:
-    offers = offers_by_round(match.behaviour.offers[seat] for match, seat in counted_games(results, name))
-    return [{"name": name, "round": round, "offer": offer} for round, offer in enumerate(offers, 1)]
+def concession_rows(results: "Results", standing: Standing) -> list[Row]:
+    games = counted_games(results, standing.name, stage_of(standing))
+    offers = offers_by_round(match.behaviour.offers[seat] for match, seat in games)
+    return [{"name": standing.name, "round": round, "offer": offer} for round, offer in enumerate(offers, 1)]
 
 
 def _summary(results: "Results", games: Sequence[Seated]) -> Row:

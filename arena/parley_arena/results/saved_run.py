@@ -148,20 +148,8 @@ def _saved_run(results: Results, name: str) -> Run:
     )
     if first := next(iter(players.values()), None):
         run.provider, run.model, run.thinking = first.provider, first.model, first.thinking
-        run.usage = Usage(retries=header.run.retries if header.run else 0)
-        for each in (turn.usage for game in games for turn in game.match.turns if turn.usage):
-            run.usage.add(
-                Usage(
-                    calls=each.calls,
-                    input_tokens=each.input_tokens,
-                    output_tokens=each.output_tokens,
-                    thought_tokens=each.thought_tokens,
-                    ms=each.ms,
-                    cached_tokens=each.cached_tokens,
-                    amount=each.cost or 0,
-                    unpriced=int(each.cost is None),
-                )
-            )
+        turns = (turn for game in games for turn in game.match.turns)
+        run.usage = Usage.of(turns, header.run.retries if header.run else 0)
     return run
 
 

@@ -62,6 +62,7 @@ CONDUCT: Columns = {
     **_column("concession", "Concession"),
 }
 DEALS: Columns = {
+    **_column("welfare", "Joint score"),
     **_column("pareto_optimal", "Pareto-efficient deals", percent),
     **_column("efficiency", "Joint welfare of deals", percent),
     **_column("pareto_distance", "Distance to frontier"),
@@ -97,7 +98,7 @@ def standings(rows: Sequence[Standing]) -> Table:
 
 
 def differences(comparisons: Iterable[Comparison], is_set: bool) -> Table:
-    needed = "Scenarios needed" if is_set else "Games a pair needed"
+    needed = "Scenarios needed" if is_set else "Games needed per opponent"
     return [
         ["Pair", "Difference", "95% interval", "p (Holm)", "Verdict", needed],
         *(

@@ -1,11 +1,13 @@
 """One request to a provider, and what comes back."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Annotated, Any, Protocol
 
 from msgspec import Meta, Struct
 
 from parley_bots.llm.settings import Price
+from parley_protocol.records import TurnRecord
 
 TokenCount = Annotated[int, Meta(ge=0, le=10**8)] | None
 
@@ -70,6 +72,18 @@ class Usage(Struct):
     """Of the replies whose cost is known."""
     unpriced: int = 0
     """The other replies."""
+
+    @classmethod
+    def of(cls, turns: Iterable[TurnRecord], retries: int) -> "Usage":
+        """What recorded turns used."""
+        moves = [turn.usage for turn in turns if turn.usage]
+        counts = ("calls", "input_tokens", "output_tokens", "thought_tokens", "ms", "cached_tokens")
+        return cls(
+            **{name: sum(getattr(move, name) for move in moves) for name in counts},
+            retries=retries,
+            amount=sum(move.cost or 0 for move in moves),
+            unpriced=sum(move.cost is None for move in moves),
+        )
 
     def add(self, other: "Usage") -> None:
         for name in self.__struct_fields__:

@@ -154,7 +154,9 @@ class ModelSettings:
             raise Refusal("bad_setting", f"the limit on tokens is 1 or more, and not {self.max_tokens}")
         if (self.base_url or self.provider != "gemini") and not _is_http_url(self.base_url or ""):
             raise Refusal(
-                "bad_message", "--base-url must name the model's server, like http://127.0.0.1:8080/v1"
+                "bad_message",
+                f"{self.provider} needs its server's address, like http://127.0.0.1:8080/v1: set "
+                f"{PROVIDERS[self.provider].url_name}, or give --base-url with --provider, or SPEC@base_url=",
             )
 
     @property

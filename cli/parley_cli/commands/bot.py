@@ -107,7 +107,7 @@ def bot(
         raise Refusal("unavailable", str(stop)) from None
     finally:
         if options.usage:
-            print(describe_usage(options.usage, options.cost))
+            print(describe_usage(options.usage))
 
 
 async def _play_in_a_process(

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from parley_arena.results.conversion import SAVED_RUN
 from parley_arena.results.files import files_in, find_match, open_results
 from parley_arena.results.record import Results
 from parley_bots.llm import Usage
@@ -16,7 +17,6 @@ from parley_cli.output.terminal import plain
 from parley_cli.output.transcript import print_match
 from parley_cli.output.usage import describe_usage
 from parley_protocol.errors import Refusal
-from parley_protocol.usage import UsageTally
 from parley_sdk.address import DEFAULT_SERVER
 
 
@@ -53,8 +53,10 @@ def inspect(
             if prompts:
                 print_prompts(found, f"Match {found.line.id}")
             print_with_timings(found.record, results.info.settings)
+        elif game is not None:
+            _print_game(results, game, reasoning, prompts)
         elif results.is_comparison:
-            _print_comparison(results, game, reasoning, prompts)
+            _print_comparison(results, reasoning, prompts)
         else:
             if results.header.run:
                 _print_facts(results)
@@ -62,33 +64,32 @@ def inspect(
             print_troubles(results)
 
 
-def _print_comparison(results: Results, game: int | None, reasoning: bool, prompts: bool) -> None:
-    count = len(results.matches)
-    if game is not None and not 0 <= game < count:
+def _print_comparison(results: Results, reasoning: bool, prompts: bool) -> None:
+    _print_facts(results)
+    # The Challenge's harness lists every game of a saved run.
+    if results.info.id == SAVED_RUN or reasoning or prompts:
+        for index in range(len(results.matches)):
+            _print_game(results, index, reasoning, prompts)
+    print_comparison(results)
+    turns = (turn for match in results.matches for turn in match.line.turns)
+    if (run := results.header.run) and (usage := Usage.of(turns, run.retries)).calls:
+        print(describe_usage(usage))
+
+
+def _print_game(results: Results, index: int, reasoning: bool, prompts: bool) -> None:
+    if not 0 <= index < (count := len(results.matches)):
         known = f"games 0 to {count - 1}" if count else "no games"
-        raise Refusal("not_found", f"there is no game {game}: the run has {known}")
-    if game is None:
-        _print_facts(results)
-    for index in range(count) if game is None else [game]:
-        if prompts:
-            print_prompts(results.matches[index], f"Game {index}")
-        try:
-            print_match(results.matches[index].record, f"Game {index}", notes=reasoning)
-        except (LookupError, ValueError) as error:
-            raise Refusal("bad_file", f"game {index} does not hold together: {error}") from None
-    if game is None:
-        print_comparison(results)
-        turns = [turn for match in results.matches for turn in match.line.turns]
-        if (total := UsageTally.of(turns).total) and (run := results.header.run):
-            usage = Usage(
-                total.calls,
-                run.retries,
-                total.input_tokens,
-                total.output_tokens,
-                total.thought_tokens,
-                total.ms,
-            )
-            print(describe_usage(usage, total.cost))
+        raise Refusal("not_found", f"there is no game {index}: the run has {known}")
+    match, title = results.matches[index], f"Game {index}"
+    if results.info.id != SAVED_RUN:
+        # `--match` goes by this, and its number is not the game's.
+        title += f", match {match.line.id}"
+    if prompts:
+        print_prompts(match, title)
+    try:
+        print_match(match.record, title, notes=reasoning)
+    except (LookupError, ValueError) as error:
+        raise Refusal("bad_file", f"game {index} does not hold together: {error}") from None
 
 
 def _print_facts(results: Results) -> None:

@@ -12,7 +12,7 @@ from parley_arena.entrants.specs import SPEC_HELP
 from parley_arena.hosting.process import run_async
 from parley_arena.results.files import find_match, open_results
 from parley_arena.results.record import Match
-from parley_arena.results.replay import Comparison, compare, seats_to_try
+from parley_arena.results.replay import Difference, first_difference, seats_to_try
 from parley_arena.runs.settings import rulebook_as_played
 from parley_cli.output.terminal import say
 from parley_protocol.errors import Refusal
@@ -48,15 +48,15 @@ def replay(
             say(
                 f"{entrant.name} in seat {each} of {saved.record.id}, in place of {saved.record.seats[each]}:"
             )
-            _print(await compare(saved, results, entrant, each), saved)
+            _print(await first_difference(saved, entrant, each), saved, each)
 
     run_async(models.closing_after(compare_each()))
     if results.seed is None:
         say("The file has no seed, so a bot that uses turn.rng has other luck than it had.")
 
 
-def _print(comparison: Comparison, saved: Match) -> None:
-    difference, same = comparison.difference, comparison.same_moves
+def _print(difference: Difference | None, saved: Match, seat: str) -> None:
+    same = sum(turn.seat == seat for turn in saved.record.turns[: difference.turn if difference else None])
     if difference is None:
         say(
             f"  No difference: it makes the same moves, {same} in all."

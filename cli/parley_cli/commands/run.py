@@ -141,7 +141,7 @@ def _play(plan: Plan, given: RunOptions) -> None:
         warn_about(results)
     if (usage := plan.models.usage) and usage.calls:
         to_stderr = given.as_json or plan.against is None
-        print(describe_usage(usage, plan.models.cost), file=sys.stderr if to_stderr else sys.stdout)
+        print(describe_usage(usage), file=sys.stderr if to_stderr else sys.stdout)
     for results in played.values():
         if results.stopped == INTERRUPTED:
             raise typer.Exit(130)

@@ -9,9 +9,9 @@ from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
 from parley_arena.hosting.process import run_async
+from parley_arena.results.record import narrator_of
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import console, plain, standings_table
-from parley_cli.output.transcript import narrator_of
 from parley_protocol.errors import Refusal, relayed
 from parley_protocol.feed import FeedEvent, MatchEvent, Snapshot, TournamentEvent
 from parley_protocol.frames import FrameDecoder

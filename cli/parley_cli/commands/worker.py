@@ -104,7 +104,7 @@ def worker(
         raise Refusal("unavailable", f"{stop} {waiting} wait until a worker runs again.") from None
     finally:
         if settings:
-            print(describe_usage(player.usage, player.usage.total_cost))
+            print(describe_usage(player.usage))
     print(f"{id} is over.")
 
 

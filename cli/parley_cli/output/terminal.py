@@ -94,10 +94,19 @@ def warn(text: str) -> None:
     print(plain(text), file=sys.stderr, flush=True)
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def print_table(
+    headings: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    text_columns: int | None = None,
+    footer: Sequence[str] | None = None,
+) -> None:
+    """Any columns after `text_columns` hold figures."""
     table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in headings:
-        table.add_column(plain(heading), overflow="fold")
+    for place, heading in enumerate(headings):
+        is_text = text_columns is None or place < text_columns
+        table.add_column(plain(heading), justify="left" if is_text else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(plain, row))
+    if footer:
+        table.add_row(*map(plain, footer), style="dim")
     console.print(table)

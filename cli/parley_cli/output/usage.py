@@ -13,12 +13,13 @@ def print_usage(usages: Mapping[str, UsageTotal | None]) -> None:
     print_figures(tables.usage(usages))
 
 
-def describe_usage(usage: Usage, cost: float | None = None) -> str:
+def describe_usage(usage: Usage) -> str:
     cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
     tokens = (
         f"{usage.input_tokens:,} in{cached}, {usage.output_tokens:,} out, {usage.thought_tokens:,} thinking"
     )
     if usage.unmetered:
         tokens += f", besides those of {usage.unmetered:,} of the replies, which came with no count"
+    cost = usage.total_cost
     calls = f"Model calls: {usage.calls:,}, with {usage.retries:,} retries."
     return f"{calls} Tokens: {tokens}." + ("" if cost is None else f" Cost: {tables.amount(cost)}.")
