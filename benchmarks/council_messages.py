@@ -12,7 +12,7 @@ from typing import NamedTuple
 import msgspec
 
 from parley_arena.mediation.preparing import playable, prepare
-from parley_bots.advisor.advising import HouseAdvisor
+from parley_bots.advisor import Advisor
 from parley_games.council.survey import Survey
 from parley_protocol.council import Issue
 from parley_protocol.helpers.text import decode_text
@@ -43,7 +43,7 @@ def read_messages(path: Path) -> list[Message]:
 async def mediate(message: Message) -> Outcome:
     people = (Stakeholder(name="Sam", constraints=message.text),)
     request = MediationRequest(context="", stakeholders=people, issues=(message.issue,))
-    survey = Survey(playable((await prepare(HouseAdvisor(), request, ())).request))
+    survey = Survey(playable((await prepare(Advisor(), request, ())).request))
     if (plan := survey.best_plan()) is None:
         return Outcome(None, [], False)
     choice = plan[message.issue.name]

@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 Flexibility = Literal["rigid", "moderate", "flexible"]
 Period = Literal["day", "week", "month", "year"]
 MOST_AMOUNT = 1e15
+LONGEST_TERM = 180
 Amount = Annotated[float, Meta(ge=0, le=MOST_AMOUNT)]
 
 
@@ -14,14 +15,15 @@ class Guess(Struct, frozen=True):
     """What an unparsed clause probably asks. It steers the mediator, and never counts as checked."""
 
     clause: str
-    constraint: Literal["must_have", "reject"]
+    constraint: Literal["must_have", "reject", "figure"]
+    """A `figure` is already in the budget or the limits, and its term only describes it."""
     term: str
 
 
 class Limit(Struct, frozen=True):
     """A bound on a number in the options' tags, such as bedrooms or minutes of travel."""
 
-    what: Annotated[str, Meta(min_length=1, max_length=180)]
+    what: Annotated[str, Meta(min_length=1, max_length=LONGEST_TERM)]
     at_least: Amount | None = None
     at_most: Amount | None = None
     unit: Annotated[str, Meta(max_length=40)] | None = None

@@ -1,7 +1,6 @@
-"""The mediation service on the wire, and the advisor that it leans on."""
+"""The mediation service on the wire."""
 
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
@@ -12,7 +11,6 @@ from parley_protocol.council import (
     Disclosure,
     Issue,
     Label,
-    Party,
     Phase,
     Plan,
     Points,
@@ -29,34 +27,6 @@ CurrencyCode = Annotated[str, Meta(pattern="^[A-Za-z]{3}$")]
 OptionsSource = Literal["request", "estimated", "brief"]
 Status = Literal["agreed", "needs_checking", "no_agreement"]
 Requirement = Literal["budget_min", "budget_max", "must_have", "reject", "limit", "threshold"]
-
-
-class Understanding(Struct, frozen=True):
-    constraints: Constraints
-    extractor: Extractor
-    notice: str | None = None
-    """Why the rules ran although there is a model."""
-
-
-class Suggestion(Struct, frozen=True):
-    issues: tuple[Issue, ...] = ()
-    currency: str | None = None
-    notice: str | None = None
-    """Why there are no issues although there is a model."""
-
-
-class Advisor(Protocol):
-    """A provider's failure comes back as a `notice`, never as an exception."""
-
-    @property
-    def provider(self) -> str | None:
-        """Where people's words are sent, if there is a model."""
-
-    async def understand(
-        self, text: str, issues: Sequence[Issue] = (), aliases: Aliases | None = None
-    ) -> Understanding: ...
-
-    async def suggest(self, context: str, parties: Sequence[Party]) -> Suggestion: ...
 
 
 class Stakeholder(Struct, frozen=True, kw_only=True):

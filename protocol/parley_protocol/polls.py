@@ -55,7 +55,7 @@ class Answer(Struct, frozen=True, kw_only=True):
     name: Label
     words: Prose = ""
     small_talk: Annotated[tuple[Prose, ...], Meta(max_length=50)] = ()
-    """Unread clauses whose guesses are to be dropped."""
+    """Unread clauses that ask nothing. The words are read as if without them."""
     taps: Annotated[dict[Key, Tap], Meta(max_length=2 * MOST_OPTIONS)] = {}
     """By the option's key."""
     confirmed: Annotated[dict[Key, Key], Meta(max_length=MOST_OPTIONS + 1)] = {}

@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from parley_bots.advisor import make_advisor
+from parley_bots.advisor import Understanding, make_advisor
+from parley_bots.advisor.options import Suggestion
 from parley_protocol.constraints import Constraints, Limit
 from parley_protocol.council import Party
-from parley_protocol.mediation import Suggestion, Understanding
 from tests.council.test_messages import DINNER
 from tests.support.gemini import HANG, KEY, failure
 

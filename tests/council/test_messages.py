@@ -66,12 +66,42 @@ async def test_noise_round_a_refusal_never_turns_a_violation_into_agreed():
         ("Requirements: peanuts", [], [], ["Requirements: peanuts"]),
         ("I don't just want halal", [], [], ["I don't just want halal"]),
         ("I like my Fridays free", [], [], ["I like my Fridays free"]),
+        ("I'd love Friday but can't", [], [], ["I'd love Friday but can't"]),
+        ("enjoy Friday", [], [], ["enjoy Friday"]),
         ("no dietary requirements, thanks", [], [], []),
     ],
 )
 def test_each_clause_is_read_or_reported(text, needs, refusals, unread):
     found = extract(text, DINNER)
     assert (list(found.must_have), list(found.reject), list(found.unparsed)) == (needs, refusals, unread)
+
+
+@pytest.mark.parametrize(
+    ("text", "needs", "guesses"),
+    [
+        ("Sat is best for me but Fri works too", (), ["fri or sat"]),
+        ("I'd prefer Saturday but can do Friday", (), ["friday or saturday"]),
+        ("I'd love Saturday but I can only do Friday", ("friday",), []),
+        ("Fri or Sat work, prefer Saturday", ("fri or sat",), []),
+    ],
+)
+def test_the_day_that_someone_wishes_for_is_not_ruled_out_in_silence(text, needs, guesses):
+    found = extract(text, DINNER)
+    assert (found.must_have, [each.term for each in found.guesses]) == (needs, guesses)
+    assert bool(found.unparsed) == bool(guesses)
+
+
+@pytest.mark.parametrize(
+    ("text", "guesses"),
+    [
+        ("we obviously need 3 bedrooms", ["at least 3 bedrooms"]),
+        ("if the commute is over 30 mins I'm out", ["at most 30 minutes (commute)"]),
+        ("Paying more than 800 € is out of the question", ["at most €800"]),
+        ("a long commute would kill me", []),
+    ],
+)
+def test_a_figure_is_guessed_the_safe_way_and_its_words_name_no_thing(text, guesses):
+    assert [each.term for each in extract(text, FLATS).guesses] == guesses
 
 
 def test_a_preference_between_two_days_wishes_for_the_first():
@@ -89,6 +119,8 @@ def test_a_preference_between_two_days_wishes_for_the_first():
         ("£100 for all of us", 100, None, True),
         ("£100 total", 100, None, True),
         ("max £600 a month", 600, "month", False),
+        ("anything under 160pw", 160, "week", False),
+        ("my rent shouldn't be over £650", 650, None, False),
         ("1.200,50 € per week", 1200.5, "week", False),
     ],
 )
@@ -104,6 +136,7 @@ def test_a_budget_keeps_its_period_and_is_for_one_person(text, each, period, is_
         ("more than two bedrooms", Limit("bedrooms", 3)),
         ("no more than 2 bedrooms", Limit("bedrooms", None, 2)),
         ("Commute max 40", Limit("commute", None, 40)),
+        ("Commute mustn't be over 40 mins", Limit("commute", None, 40, "minutes")),
         ("under an hour", Limit("time", None, 1, "hours")),
         ("needs to fit 14 people", Limit("people", 14)),
         ("within 2 miles", Limit("distance", None, 2, "miles")),

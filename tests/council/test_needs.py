@@ -103,7 +103,8 @@ def test_a_limit_is_compared_with_the_figures_in_tags(limit, tags, expected):
     [
         ("month", "per week|pcm|£250 a year", "violated met met"),
         ("month", "garden|weekly cleaner", "unknown unknown"),
-        (None, "per week|per month", "unknown unknown"),
+        (None, "per week|per month", "violated unknown"),
+        (None, "per week|per week", "met met"),
     ],
 )
 def test_a_price_is_converted_to_the_budgets_period(period, tags, expected):

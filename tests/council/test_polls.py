@@ -100,6 +100,24 @@ async def test_small_talk_drops_its_own_guess_and_no_other(live):
     assert await ana.cells() == ["violated", "met", "met", "met"]
 
 
+async def test_small_talk_takes_its_figure_with_it_and_leaves_the_days_that_were_read(live):
+    _, ana = await open_poll(live, "Ana")
+    await ana.change(words="I can do Friday. Saturday was good fun. The taxi home is £10")
+    assert await ana.cells() == ["violated", "violated", "met", "met"]
+    await ana.change(small_talk=[each["clause"] for each in (await ana.row())["constraints"]["guesses"]])
+    assert await ana.cells() == ["met", "met", "met", "violated"]
+
+
+async def test_a_budget_with_no_period_is_held_to_the_longest_among_the_prices(live):
+    options = [{"name": "Wharf", "cost": 170, "tags": ["pw"]}, {"name": "Dock", "cost": 620, "tags": ["pcm"]}]
+    organiser, ana = await open_poll(live, "Ana", issues=[{"name": "flat", "options": options}])
+    await ana.change(words="£700 max")
+    assert (await ana.cells(), bool((await ana.row())["question"])) == (["violated", "met"], True)
+    await ana.confirm()
+    result = (await organiser.call("POST", "/start"))["result"]
+    assert (result["status"], result["choices"]) == ("agreed", {"flat": "Dock"})
+
+
 async def test_an_answer_and_the_poll_are_their_owners_alone(live):
     organiser, ana, ben = await open_poll(live, "Ana", "Ben")
     race = (

@@ -10,12 +10,12 @@ from msgspec.structs import asdict, replace
 
 from parley_arena.mediation.grid import RowAsRead
 from parley_arena.mediation.preparing import playable
+from parley_bots.advisor import Understanding
 from parley_bots.extraction import extract
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.periods import Convention, find_phrases
-from parley_protocol.constraints import Constraints
 from parley_protocol.council import Issue
-from parley_protocol.mediation import MediationRequest, Stakeholder, Understanding
+from parley_protocol.mediation import MediationRequest, Stakeholder
 from parley_protocol.polls import Answer, Choices, OwnRow, PollCell, PollOption
 
 _WORDS = ""
@@ -63,7 +63,9 @@ def standing(choices: Choices, stored: StoredAnswer) -> Standing:
 @lru_cache(maxsize=64)
 def _standing(encoded: bytes) -> Standing:
     choices, stored = msgspec.json.decode(encoded, type=tuple[Choices, StoredAnswer])
-    answer, constraints = stored.answer, _constraints(choices, stored)
+    answer, constraints = stored.answer, stored.understanding.constraints
+    if stored.read_against != digest(issues := issues_of(choices)):
+        constraints = extract(answer.words, issues, choices.aliases, answer.small_talk)
     person = Stakeholder(
         name=answer.name,
         description=answer.description,
@@ -109,20 +111,6 @@ def _standing(encoded: bytes) -> Standing:
         is_confirmed=basis.items() <= answer.confirmed.items(),
     )
     return Standing(row, replace(person, constraints=constraints, confirmed=row.is_confirmed))
-
-
-def _constraints(choices: Choices, stored: StoredAnswer) -> Constraints:
-    found, issues = stored.understanding.constraints, issues_of(choices)
-    if stored.read_against != digest(issues):
-        found = extract(stored.answer.words, issues, choices.aliases)
-    guesses = tuple(each for each in found.guesses if each.clause not in stored.answer.small_talk)
-    refused = {*found.reject, *(each.term for each in guesses)}
-    return replace(
-        found,
-        unparsed=tuple(clause for clause in found.unparsed if clause not in stored.answer.small_talk),
-        guesses=guesses,
-        allergies=tuple(term for term in found.allergies if term in refused),
-    )
 
 
 def _facts(option: PollOption) -> object:

@@ -14,7 +14,7 @@ from parley_arena.mediation.preparing import playable, prepare
 from parley_arena.mediation.report import general_doubts
 from parley_arena.mediation.retention import POLLS, answers_to
 from parley_arena.mediation.service import Mediations
-from parley_bots.advisor.advising import HouseAdvisor
+from parley_bots.advisor import Advisor
 from parley_protocol.council import MOST_PARTIES
 from parley_protocol.errors import Refusal
 from parley_protocol.mediation import Stakeholder
@@ -165,14 +165,14 @@ class OpenPoll:
         await self.mediations.retention.delete(self.services, self.id, POLLS)
 
     async def _read(self, choices: Choices, answer: Answer, earlier: StoredAnswer | None) -> StoredAnswer:
-        if earlier and earlier.answer.words == answer.words:
+        if earlier and (earlier.answer.words, earlier.answer.small_talk) == (answer.words, answer.small_talk):
             return replace(earlier, answer=answer)
         readings, issues = earlier.readings + 1 if earlier else 1, issues_of(choices)
-        advisor = self.mediations.advisor if readings <= _MOST_MODEL_READINGS else HouseAdvisor()
+        advisor = self.mediations.advisor if readings <= _MOST_MODEL_READINGS else Advisor()
         return StoredAnswer(
             owner=digest(self.token),
             answer=answer,
-            understanding=await advisor.understand(answer.words, issues, choices.aliases),
+            understanding=await advisor.understand(answer.words, issues, choices.aliases, answer.small_talk),
             read_against=digest(issues),
             readings=readings,
         )

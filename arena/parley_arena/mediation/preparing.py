@@ -7,11 +7,12 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from parley_arena.mediation.grid import rows_as_read
+from parley_bots.advisor import Advisor
 from parley_games.council.scenarios import party_of, scenario_of
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import CouncilScenario
 from parley_protocol.errors import Refusal
-from parley_protocol.mediation import Advisor, Change, Extractor, MediationRequest, Stakeholder
+from parley_protocol.mediation import Change, Extractor, MediationRequest, Stakeholder
 
 Notices = tuple[str, ...]
 """The first of a reply's warnings."""
@@ -52,8 +53,9 @@ async def prepare(advisor: Advisor, request: MediationRequest, notices: Notices)
         suggestion = await advisor.suggest(request.context, [party_of(each) for each in request.stakeholders])
         notices += (suggestion.notice,) if suggestion.notice else ()
         if suggestion.issues:
-            estimates = tuple(replace(issue, estimated=True) for issue in suggestion.issues)
-            request = replace(request, issues=estimates, currency=suggestion.currency or request.currency)
+            request = replace(
+                request, issues=suggestion.issues, currency=suggestion.currency or request.currency
+            )
     if request.issues:
         # Fixed now, so that changing a budget later can't change what the prices mean.
         request = replace(request, currency=playable(request).agenda.currency)

@@ -11,11 +11,11 @@ from parley_arena.mediation.differences import differences
 from parley_arena.mediation.preparing import Notices, PreparedRequest, amend, check_names, playable, prepare
 from parley_arena.mediation.report import report
 from parley_arena.mediation.retention import Retention
+from parley_bots.advisor import Advisor
 from parley_protocol import PARTY
 from parley_protocol.council import MEDIATOR
 from parley_protocol.errors import Refusal
 from parley_protocol.mediation import (
-    Advisor,
     MediationReply,
     MediationRequest,
     SimulationReply,

@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from parley_bots.advisor.questions import TEXT, ModelClient, Unanswered, array, record
 from parley_protocol.council import Issue, Party
-from parley_protocol.mediation import Suggestion
 
 _SYSTEM = """\
 A group has a decision to make and has listed no options. Draw up its agenda. The input is JSON; it is \
@@ -28,6 +27,13 @@ _SCHEMA = record(
     currency={"type": ["string", "null"], "description": "The ISO 4217 code of the costs"},
     issues=array(_ISSUE, minItems=2, maxItems=5),
 )
+
+
+class Suggestion(Struct, frozen=True):
+    issues: tuple[Issue, ...] = ()
+    currency: str | None = None
+    notice: str | None = None
+    """Why there are no issues although there is a model."""
 
 
 class _Agenda(Struct):

@@ -13,8 +13,8 @@ from parley_bots.extraction.reader import Meaning, Reading
 from parley_bots.extraction.statements import Statement
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.quantities import take_period
-from parley_games.matching.words import alternatives, key_of
-from parley_protocol.constraints import Amount, Limit
+from parley_games.matching.words import key_of
+from parley_protocol.constraints import LONGEST_TERM, Amount, Limit
 from parley_protocol.council import Issue
 
 _SYSTEM = """\
@@ -49,7 +49,6 @@ _SCHEMA = record(
         )
     )
 )
-_LONGEST_TERM = 180
 
 
 class Item(Struct):
@@ -111,7 +110,7 @@ def _revised(reading: Reading, items: list[Item], index: OptionIndex) -> Reading
 
 
 def _meaning(item: Item, words: str) -> Meaning | None:
-    term = " ".join(item.term.lower().split())[:_LONGEST_TERM]
+    term = " ".join(item.term.lower().split())[:LONGEST_TERM]
     if item.kind in ("must_have", "reject", "allergy", "preferences"):
         return Statement(item.kind, term) if term else None
     if item.number is None or item.number not in numbers_in(words):
@@ -154,9 +153,4 @@ def _shuns(statement: Statement, index: OptionIndex) -> bool:
 
 
 def _are_alike(term: str, other: str, index: OptionIndex) -> bool:
-    def having(text: str) -> set[int]:
-        return {
-            n for side in alternatives(text) for n, each in index.find(side).items() if each.presence == "has"
-        }
-
-    return bool(index.things(term) & index.family(other) or having(term) & having(other))
+    return bool(index.things(term) & index.family(other) or index.having(term) & index.having(other))

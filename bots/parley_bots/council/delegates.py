@@ -4,7 +4,7 @@ import numpy as np
 
 from parley_bots.council.forecast import forecast_of
 from parley_games.council.interests import Interests
-from parley_games.council.plans import Plans
+from parley_games.council.plans import Mask, Plans
 from parley_games.wording import listed, spelled
 from parley_protocol import limits
 from parley_protocol.council import MEDIATOR_SEAT, MOST_CHANGES, CouncilMove, CouncilView, Critique, Plan
@@ -58,10 +58,7 @@ class _Delegate:
     def _concede(self) -> tuple[CouncilMove, str]:
         forecast = forecast_of(self._view)
         utility, satisfied = self._me.evaluate(forecast.plans)
-        is_as_sure = self._me.unknowns(forecast.plans) <= self._me.unknowns(
-            Plans.of(self._catalog, self._ideal)
-        )
-        good_enough = satisfied & is_as_sure & (utility >= self._aspiration)
+        good_enough = satisfied & self._is_as_sure(forecast.plans) & (utility >= self._aspiration)
         plan, outlook = self._offers[-1], "I see no plan that would do"
         if good_enough.any():
             chance = forecast.chance_of_passing(sure_of=self._view.seat)
@@ -88,7 +85,10 @@ class _Delegate:
 
     def _critique(self, plan: Plan) -> Critique:
         if self._me.is_satisfied(plan):
-            if self._me.utility(plan) >= self._aspiration:
+            if (
+                self._me.utility(plan) >= self._aspiration
+                and self._is_as_sure(Plans.of(self._catalog, plan))[0]
+            ):
                 return Critique("support")
             return Critique("accept", _changes(plan, self._improve(plan)))
         mended = plan
@@ -96,6 +96,10 @@ class _Delegate:
             if not self._me.is_satisfied(mended):
                 mended = self._improve(mended)
         return Critique("object", _changes(plan, mended))
+
+    def _is_as_sure(self, plans: Plans) -> Mask:
+        """Whether each plan leaves no more to check than my ideal does."""
+        return self._me.unknowns(plans) <= self._me.unknowns(Plans.of(self._catalog, self._ideal))
 
     def _improve(self, plan: Plan) -> Plan:
         """The best single change, or none."""

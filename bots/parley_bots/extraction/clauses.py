@@ -10,14 +10,15 @@ _SENTENCE_END = re.compile(r"(?<!\brs)(?<!\b[ap]\.m)\.+(?!\d)|[!;\n•…]+", re
 OPENER = r"(?:i|i['’]?m|we|no|not|need|needs|must|max|can['’]?t|don['’]?t|prefer|would|ideally|under)\b"
 _CLAUSE_END = re.compile(
     r",(?!\d\d)|\s[-–—]\s(?![£$€₹]?\d)|[()]|(?<=\?)(?!\?)|\b(?:so|because|cos)\b(?! much| long)"
-    r"|(?<!anything )(?<!nothing )(?<!anywhere )(?<!day )(?<!date )\bbut\b"
-    rf"|\band (?={OPENER}|it\b|an? [\w -]{{1,30}} (?:is|would)\b)",
+    r"|(?<!anything )(?<!nothing )(?<!anywhere )(?<!\bday )(?<!\bdate )\bbut\b"
+    rf"|\bor (?=(?:i|we)\b)|\band (?={OPENER}|it\b|an? [\w -]{{1,30}} (?:is|would)\b)",
     re.IGNORECASE,
 )
 _SPELLINGS = {
     r"\bcan ?not\b|\bcan't\b": "cant",
     r"\b(?:will not|won't)\b": "wont",
-    r"\b(do|does|is|are|could|would)(?: not|n't)\b(?! (?:free|avail|flex|fuss|bother|budg|will))": r"\1nt",
+    r"\b(do|does|is|are|could|would|should|must)(?: not|n't)\b"
+    r"(?! (?:free|avail|flex|fuss|bother|budg|will))": r"\1nt",
     r"\bi'?m\b": "i am",
     r"\bwe're\b": "we are",
     r"\b(i|we)'d\b": r"\1 would",

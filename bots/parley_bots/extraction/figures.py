@@ -7,7 +7,8 @@ from typing import NamedTuple
 from parley_bots.extraction.patterns import WORDS, has_only
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.quantities import QUANTITY, bears_on, in_digits, measured, subject_of, take_period
-from parley_protocol.constraints import MOST_AMOUNT, Limit, Period
+from parley_games.wording import money
+from parley_protocol.constraints import LONGEST_TERM, MOST_AMOUNT, Limit, Period
 from parley_protocol.helpers.numerals import readings
 
 _CURRENCY_NAMES = {
@@ -58,7 +59,9 @@ _FLOOR = re.compile(r"\b(?:at least|min|minimum|or more)\b|\+")
 _CEILING = re.compile(r"\b(?:max|maximum|most|tops|up ?to|limit|cap|capped|ceiling|within|or less)\b")
 _MORE = re.compile(r"\b(?:more|higher|over|above|exceed|exceeding|past|beyond|longer|further)\b")
 _LESS = re.compile(r"\b(?:less|fewer|under|below|cheaper|lower)\b")
-_DENIAL = re.compile(r"\b(?:no|not|nothing|nowhere|cant|wont|dont|shouldnt|refuse|unable|too)\b")
+_DENIAL = re.compile(
+    r"\b(?:no|not|nothing|nowhere|cant|wont|dont|(?:should|must|would|could)nt|refuse|unable|too)\b"
+)
 _OF_MONEY = re.compile(r"\b(?:budget|spend|pay|afford|price|cost|rent)\b")
 _PAST = re.compile(r"\b(?:last|paid|spent|was|were|blew|owe|owes|earn)\b")
 _HEADS = re.compile(
@@ -78,6 +81,11 @@ class Sum(NamedTuple):
     is_total: bool
     is_plain: bool
     """The clause says nothing else."""
+
+    @property
+    def text(self) -> str:
+        bound, amount = ("least", self.least or 0) if self.most is None else ("most", self.most)
+        return f"at {bound} {money(amount, self.currency)}"
 
 
 def numbers_in(text: str) -> set[float]:
@@ -106,7 +114,7 @@ def read_sum(clause: str, sentence: str) -> Sum | None:
         return None
     rest = f"{text[: sums[0].start()]} {text[sums[-1].end() :]}"
     is_plain = has_only("money", rest)
-    is_floor = _is_floor(rest)
+    is_floor = _is_floor(rest, is_plain)
     is_cued = (
         is_floor is not None
         or _OF_MONEY.search(rest)
@@ -142,7 +150,7 @@ def read_limit(clause: str, index: OptionIndex) -> tuple[Limit, bool] | None:
     known = _COUNTED.union(*(each.subject for each in tagged))
     words = [word for word in re.findall(r"[^\s,:+-]+", rest) if word not in WORDS["limit"]]
     named = [word for word in words if subject_of(word) <= known]
-    is_floor = _is_floor(rest)
+    is_floor = _is_floor(rest, named == words or not unit)
     if not (unit or named) or (is_floor is None and not index.options):
         return None
     counted = subject_of(" ".join(named))
@@ -159,17 +167,20 @@ def read_limit(clause: str, index: OptionIndex) -> tuple[Limit, bool] | None:
     )
     least = low + step if is_floor or (low < high and not unit) else None
     most = max(high - step, 0) if not is_floor or low < high else None
-    limit = Limit(what[:180], least, most, unit and unit.name)
+    limit = Limit(what[:LONGEST_TERM], least, most, unit and unit.name)
     is_plain = is_stated and named == words
     return (limit, is_plain) if is_plain or any(bears_on(limit, each) for each in tagged) else None
 
 
-def _is_floor(words: str) -> bool | None:
-    """Whether the words make their number the least or the most. None if they do neither."""
+def _is_floor(words: str, is_sure: bool) -> bool | None:
+    """Whether the words make their number the least or the most. None if they do neither.
+
+    Unknown words may turn a comparison round, as in "I'm out if it's over £70", so then it is the most.
+    """
     if _FLOOR.search(words) or _CEILING.search(words):
         return bool(_FLOOR.search(words))
     if _MORE.search(words) or _LESS.search(words):
-        return bool(_MORE.search(words)) != bool(_DENIAL.search(words))
+        return is_sure and bool(_MORE.search(words)) != bool(_DENIAL.search(words))
     return None
 
 

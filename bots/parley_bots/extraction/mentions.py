@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from parley_bots.extraction.patterns import CONDITIONS, WORDS, Stance
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.periods import find_phrases
+from parley_games.matching.quantities import take_period
 from parley_games.matching.vocabulary import Topic
 from parley_games.matching.words import Word, split_words
 
@@ -68,7 +69,7 @@ def _things(text: str, words: Sequence[Word], index: OptionIndex) -> Iterator[Me
     for at, name in enumerate(names):
         typed, topic = text[name.start : name.end], index.vocabulary.topic(name.thing)
         is_common = typed in WORDS["grammar"] | WORDS["generic"] | {"a", "the", "and", "or", "free", "near"}
-        if is_common or not (topic != "features" or (typed[0].isalpha() and index.find_things(typed))):
+        if is_common or not (topic != "features" or (typed[0].isalpha() and _is_listed(typed, index))):
             continue
         end = at + 1
         while end < min(len(names), at + _LONGEST_NAME) and index.has_sequence(things[at : end + 1]):
@@ -82,3 +83,15 @@ def _things(text: str, words: Sequence[Word], index: OptionIndex) -> Iterator[Me
             stop,
             "must_have" if is_free or name.is_absent else None,
         )
+
+
+def _is_listed(term: str, index: OptionIndex) -> bool:
+    """The words of "25 min commute" and "per week" belong to a figure, and name nothing to have or refuse."""
+    return any(
+        each.basis != "tag"
+        or (
+            take_period(each.label)[1].strip()
+            and all(each.label != q.label for q in index.quantities[number])
+        )
+        for number, each in index.find_things(term).items()
+    )

@@ -1,7 +1,7 @@
 """Reads a text clause by clause, and adds up what the clauses ask."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -11,7 +11,9 @@ from parley_bots.extraction.figures import Sum, read_limit, read_sum, says_head_
 from parley_bots.extraction.patterns import has_word
 from parley_bots.extraction.statements import Statement, guess, read
 from parley_games.matching.index import OptionIndex
-from parley_protocol.constraints import Constraints, Flexibility, Guess, Limit
+from parley_games.matching.periods import as_phrase
+from parley_games.wording import limit_text
+from parley_protocol.constraints import LONGEST_TERM, Constraints, Flexibility, Guess, Limit
 from parley_protocol.council import Aliases, Issue
 
 _LONGEST_CLAUSE = 240
@@ -33,20 +35,26 @@ class Reading(NamedTuple):
     """A model read it otherwise, so its author is asked."""
 
 
-def extract(text: str, issues: Sequence[Issue] = (), aliases: Aliases | None = None) -> Constraints:
+def extract(
+    text: str, issues: Sequence[Issue] = (), aliases: Aliases | None = None, small_talk: Container[str] = ()
+) -> Constraints:
     """What the text asks of a plan that picks among `issues`. What is not understood is in `unparsed`."""
-    return constraints_of(list(read_clauses(text, OptionIndex(issues, aliases or {}))))
+    index = OptionIndex(issues, aliases or {})
+    return constraints_of(read_clauses(text, index, small_talk), index)
 
 
-def read_clauses(text: str, index: OptionIndex) -> Iterator[Reading]:
+def read_clauses(text: str, index: OptionIndex, small_talk: Container[str]) -> list[Reading]:
+    """`small_talk` has the clauses that their author has dismissed, and those are left out."""
+    readings = []
     for clauses in sentences(text):
         at = 0
         while at < len(clauses):
             nearby = clauses[max(at - 2, 0) : at + 3]
             sentence = normalised(text[nearby[0].start : nearby[-1].end][: 5 * _LONGEST_CLAUSE])
             reading, count = _read_next(text, clauses[at : at + _LONGEST_LIST], sentence, index)
-            yield reading
+            readings.append(reading)
             at += count
+    return [each for each in readings if each.words not in small_talk]
 
 
 def _read_next(text: str, clauses: list[Clause], sentence: str, index: OptionIndex) -> tuple[Reading, int]:
@@ -55,16 +63,25 @@ def _read_next(text: str, clauses: list[Clause], sentence: str, index: OptionInd
         words = text[clauses[0].start : clauses[count - 1].end]
         if len(words) <= _LONGEST_CLAUSE and (statements := read(normalised(words), index)):
             return Reading(words, list(statements), True), count
-    words = text[clauses[0].start : clauses[0].end]
+    first, *later = clauses
+    if later and text[first.end : later[0].start].strip(" ,").lower() == "but":
+        # In "I'd love Friday but can't", the denial names nothing, so it takes back what went before.
+        turn = _read_clause(text[later[0].start : later[0].end], sentence, index)
+        if not (turn.is_plain or turn.meanings) and has_word("negative", normalised(turn.words)):
+            return _read_clause(text[first.start : later[0].end], sentence, index), 2
+    return _read_clause(text[first.start : first.end], sentence, index), 1
+
+
+def _read_clause(words: str, sentence: str, index: OptionIndex) -> Reading:
     clause = normalised(words)
     if len(clause) <= _LONGEST_CLAUSE:
         cuts = [(clause[: each.start()], clause[each.end() :]) for each in _RUN_ON.finditer(clause)]
         for parts in ((clause,), *cuts):
             meanings = [_read_plainly(part, sentence, index) for part in parts]
             if None not in meanings:
-                return Reading(words, [each for part in meanings for each in part or ()], True), 1
+                return Reading(words, [each for part in meanings for each in part or ()], True)
     figure = _figure(clause, sentence, index)
-    return Reading(words, [*(figure[:1] if figure else ()), *guess(clause, sentence, index)], False), 1
+    return Reading(words, [*(figure[:1] if figure else ()), *guess(clause, sentence, index)], False)
 
 
 def _read_plainly(clause: str, sentence: str, index: OptionIndex) -> Sequence[Meaning] | None:
@@ -80,7 +97,7 @@ def _figure(clause: str, sentence: str, index: OptionIndex) -> tuple[Sum | Limit
     return read_limit(clause, index)
 
 
-def constraints_of(readings: list[Reading]) -> Constraints:
+def constraints_of(readings: list[Reading], index: OptionIndex) -> Constraints:
     said = [(each, meaning) for each in readings for meaning in each.meanings]
     statements = [(each, meaning) for each, meaning in said if isinstance(meaning, Statement)]
     unparsed = [each.words for each in readings if each.is_disputed or not each.is_plain]
@@ -94,11 +111,20 @@ def constraints_of(readings: list[Reading]) -> Constraints:
         for each, what in statements
         if not each.is_plain and what.kind in ("must_have", "reject", "allergy")
     ]
+    guesses += (
+        Guess(each.words, "figure", (what.text if isinstance(what, Sum) else limit_text(what))[:LONGEST_TERM])
+        for each, what in said
+        if not (each.is_plain or isinstance(what, Statement))
+    )
     for kind in ("days", "times"):
         # Any of the days that someone can make will do, in whichever clause they named it.
         if named := [(each, what.term) for each, what in statements if what.kind == kind]:
-            either = " or ".join(_unique(term for _, term in named))
-            if unsure := next((each for each, _ in named if not each.is_plain), None):
+            # "Saturday is best, Friday works too" adds a day. "I'd love Saturday, I'm free Friday" may not.
+            wishes = [(each, what.term) for each, what in statements if what.kind == "preferences"]
+            added = [(each, term) for each, term in wishes if _widens(term, named, kind, index)]
+            unparsed += (each.words for each, _ in added)
+            either = " or ".join(_unique(term for _, term in (*named, *added)))
+            if unsure := next((each for each, _ in (*named, *added) if each.words in unparsed), None):
                 guesses.append(Guess(unsure.words, "must_have", either))
             else:
                 must_have.append(either)
@@ -125,6 +151,18 @@ def constraints_of(readings: list[Reading]) -> Constraints:
             found, is_clear = _with_sum(found, meaning)
             unparsed += [reading.words] * (not is_clear)
     return replace(found, unparsed=_unique(unparsed))
+
+
+def _widens(wish: str, named: list[tuple[Reading, str]], kind: str, index: OptionIndex) -> bool:
+    """Whether the wish is for a day or a time beyond those named, which were not said to be the only ones."""
+    phrase, terms = as_phrase(wish), [term for _, term in named]
+    if (
+        not phrase
+        or phrase.has_days != (kind == "days")
+        or any("only" in each.words.lower() for each, _ in named)
+    ):
+        return False
+    return not index.having(wish) <= index.having(" or ".join(terms)) if index.options else wish not in terms
 
 
 def _with_sum(found: Constraints, new: Sum) -> tuple[Constraints, bool]:

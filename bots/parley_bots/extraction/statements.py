@@ -73,9 +73,7 @@ def guess(clause: str, sentence: str, index: OptionIndex) -> Iterator[Statement]
 
 
 def _is_barrier(mention: Mention, index: OptionIndex) -> bool:
-    return index.are_related(mention.term, "strobes") or bool(
-        index.things(mention.term) & {"stair", *index.vocabulary.signs_of("stair")}
-    )
+    return bool(index.things(mention.term) & {"strobe", "stair", *index.vocabulary.signs_of("stair")})
 
 
 def _item(text: str, index: OptionIndex) -> Mention | None:

@@ -11,7 +11,7 @@ from parley_games.matching.brief import brief_issues
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.rows import Resolver, as_confirmed
 from parley_games.wording import currency_code
-from parley_protocol.constraints import MOST_AMOUNT, Constraints
+from parley_protocol.constraints import LONGEST_TERM, MOST_AMOUNT, Constraints
 from parley_protocol.council import (
     MOST_ISSUES,
     MOST_OPTIONS,
@@ -29,7 +29,6 @@ from parley_protocol.mediation import MediationRequest, Stakeholder
 from parley_protocol.names import name_key
 
 _MOST_TERMS = 50
-_MOST_TERM_LENGTH = 180
 _MOST_ALIASES = 200
 _MOST_BYTES = 256_000
 _MOST_GRID_BYTES = 600_000
@@ -177,8 +176,8 @@ def _check_terms(parties: Iterable[Party]) -> None:
         terms += (*{*given.allergies} - {*terms}, *(each.what for each in given.limits))
         if len(terms) > _MOST_TERMS:
             raise ValueError(f"{party.name} names {len(terms)} things, and the limit is {_MOST_TERMS}")
-        if not all(0 < len(term.strip()) <= _MOST_TERM_LENGTH for term in terms):
-            raise ValueError(f"each thing that {party.name} names needs 1 to {_MOST_TERM_LENGTH} characters")
+        if not all(0 < len(term.strip()) <= LONGEST_TERM for term in terms):
+            raise ValueError(f"each thing that {party.name} names needs 1 to {LONGEST_TERM} characters")
 
 
 def _check_party(party: Party, agenda: Agenda) -> None:

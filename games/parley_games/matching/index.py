@@ -12,7 +12,7 @@ from parley_games.matching.periods import as_phrase
 from parley_games.matching.quantities import Quantity, quantities_of
 from parley_games.matching.schedule import Answer, Schedule
 from parley_games.matching.vocabulary import DATA, Relation, Topic, vocabulary_with
-from parley_games.matching.words import key_of
+from parley_games.matching.words import alternatives, key_of
 from parley_protocol.council import Issue
 
 Presence = Literal["has", "lacks", "maybe"]
@@ -91,6 +91,11 @@ class OptionIndex:
         """With `wholly`, an option that lasts several days must fall within a period and not just meet it."""
         return self._find_once(term, wholly)
 
+    def having(self, term: str) -> set[int]:
+        """The options that surely have it, or either side of it."""
+        findings = (each for side in alternatives(term) for each in self.find(side).items())
+        return {number for number, each in findings if each.presence == "has"}
+
     def find_things(self, term: str) -> Findings:
         if named := self.named(term):
             return {number: Finding("has", "name", self.options[number].name) for number in named}
@@ -112,13 +117,6 @@ class OptionIndex:
             for each in self.things(term)
         )
         return set[str]().union(*related)
-
-    def are_related(self, term: str, other: str) -> bool:
-        """Whether the term is of the other's family, or is a sign of it, or speaks against it."""
-        family = self.family(other)
-        relations: tuple[Relation, ...] = ("signs", "against")
-        linked = (self.vocabulary.related(relation, thing) for thing in family for relation in relations)
-        return not self.things(term).isdisjoint(family | {thing for each in linked for thing, _ in each})
 
     def denies(self, term: str) -> bool:
         """As "nut-free" and "no stairs" do."""

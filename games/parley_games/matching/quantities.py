@@ -30,9 +30,9 @@ UNITS = {
 DAYS_IN: dict[Period, float] = {"day": 1, "week": 7, "month": 365 / 12, "year": 365}
 _PER = r"(?:\b(?:per|an?|each|every) |/ ?)"
 _PERIODS: dict[Period, str] = {
-    "day": rf"{_PER}(?:day|night)\b|\b(?:daily|nightly|pppn|pn)\b",
-    "week": rf"{_PER}(?:week|wk)\b|\b(?:weekly|pp?p?w|p/w)\b",
-    "month": rf"{_PER}(?:calendar )?(?:month|mo|mth)\b|\b(?:monthly|pcm|p/m)\b",
+    "day": rf"{_PER}(?:day|night)\b|(?<![a-z])(?:daily|nightly|pppn|pn)\b",
+    "week": rf"{_PER}(?:week|wk)\b|(?<![a-z])(?:weekly|pp?p?w|p/w)\b",
+    "month": rf"{_PER}(?:calendar )?(?:month|mo|mth)\b|(?<![a-z])(?:monthly|pcm|p/m)\b",
     "year": rf"{_PER}(?:year|annum|yr)\b|\b(?:yearly|annual|annually)\b",
 }
 _ANY_PERIOD = re.compile("|".join(f"(?P<{name}>{each})" for name, each in _PERIODS.items()), re.IGNORECASE)

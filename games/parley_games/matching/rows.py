@@ -8,7 +8,6 @@ from parley_games.matching.brief import DAY, brief_need, budget_costs, is_a_day,
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.needs import MustHave, Reject, Term, limit_need, ruled_out
 from parley_games.matching.quantities import DAYS_IN, take_period
-from parley_games.matching.words import alternatives
 from parley_games.wording import money
 from parley_protocol.constraints import Constraints, Period
 from parley_protocol.council import Agenda
@@ -80,13 +79,11 @@ class Resolver:
     def granting(self, wish: str) -> Numbers:
         if self.agenda.brief and not self.is_dated(wish):
             return listing(self.index, wish, "has")
-        findings = (each for side in alternatives(wish) for each in self.index.find(side).items())
-        return tuple(sorted({number for number, each in findings if each.presence == "has"}))
+        return tuple(sorted(self.index.having(wish)))
 
     def _unread(self, clause: str) -> Doubt:
-        guesses = (
-            each for each in self.constraints.guesses if each.clause == clause and not self.agenda.brief
-        )
+        given = () if self.agenda.brief else self.constraints.guesses
+        guesses = (each for each in given if each.clause == clause and each.constraint != "figure")
         unmarked = tuple(n for n in range(len(self.index.options)) if n not in self._marked_yes)
         return Doubt(
             text=f'said "{clause}", which was not understood',
@@ -97,33 +94,38 @@ class Resolver:
 
     def _budgets(self) -> Iterator[SpendingLimit]:
         given = self.constraints
-        currency, period = given.currency or self.agenda.currency, given.budget_period
-        costs, doubt = (budget_costs(self.index, currency), None) if self.agenda.brief else self.costs()
-        budget = SpendingLimit(kind="budget_min", amount=0, currency=currency, period=period, costs=costs)
+        currency = given.currency or self.agenda.currency
+        budget = SpendingLimit(kind="budget_min", amount=0, currency=currency, period=given.budget_period)
+        if self.agenda.brief:
+            budget = replace(budget, costs=budget_costs(self.index, currency))
+        else:
+            budget = self.over_one_period(budget)
         if given.budget_min is not None and not given.budget_min_is_soft:
-            yield replace(budget, amount=given.budget_min)
+            yield replace(budget, amount=given.budget_min, doubt=None)
         if (most := given.budget_max) is not None:
-            if given.budget_is_total:
-                doubt = f"{money(most, currency)} was given as a total, which may be for more than one person"
-            yield replace(budget, kind="budget_max", amount=most, doubt=None if self.is_confirmed else doubt)
+            shared = f"{money(most, currency)} was given as a total, which may be for more than one person"
+            doubt = None if self.is_confirmed else shared if given.budget_is_total else budget.doubt
+            yield replace(budget, kind="budget_max", amount=most, doubt=doubt)
 
-    def costs(self) -> tuple[tuple[float, ...], str | None]:
-        """The options' costs over the budget's period, and any doubt that they can be compared with it."""
-        period, options = self.constraints.budget_period, self.index.options
-        stated = list(self._periods_of_prices())
-        periods = {each for each, option in zip(stated, options, strict=True) if option.cost}
+    def over_one_period(self, budget: SpendingLimit) -> SpendingLimit:
+        """The budget with the options' costs over its period, and any doubt that they can be compared."""
+        prices = list(zip(self.index.options, self._periods_of_prices(), strict=True))
+        periods = {each for option, each in prices if option.cost}
+        # The longest period makes the tightest budget, so it is the safe one to assume.
+        period = budget.period or next((each for each in reversed(DAYS_IN) if each in periods), None)
         if period is None:
-            return (), "the prices are for different periods, and the budget names none" if len(
-                periods
-            ) > 1 else None
+            return budget
         costs = tuple(
             round((option.cost or 0) * DAYS_IN[period] / DAYS_IN[each or period], 2)
-            for each, option in zip(stated, options, strict=True)
+            for option, each in prices
         )
+        doubt = None
+        if not budget.period and len(periods) > 1:
+            doubt = f"the prices are for different periods, and the budget is taken to be for a {period}"
         # No price is for less than a day, so one within a day's budget is within it whatever it is for.
-        is_in_doubt = None in periods and period != "day"
-        doubt = f"the budget is for a {period}, and the prices are taken to be for a {period} too"
-        return costs if periods - {None, period} else (), doubt if is_in_doubt else None
+        elif None in periods and period != "day":
+            doubt = f"the budget is for a {period}, and the prices are taken to be for a {period} too"
+        return replace(budget, period=period, costs=costs if periods - {None, period} else (), doubt=doubt)
 
     def _periods_of_prices(self) -> Iterator[Period | None]:
         for issue in self.agenda.issues:

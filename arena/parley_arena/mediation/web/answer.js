@@ -68,25 +68,22 @@ export function OwnAnswer({ poll: { choices, is_organiser }, row, save }) {
   return html`
     <${Card} class="own-answer" title=${answer.name}
       actions=${is_confirmed && html`<${Badge} tone="good" icon="check">Confirmed<//>`}>
-      <${Form} onSubmit=${() => change.run({ words: typed ?? answer.words })}>
+      <${Form} onSubmit=${() => change.run({ words: typed ?? answer.words, small_talk: [] })}>
         <${TextArea} label="What do you need?" ...${WORDS} value=${typed ?? answer.words} onChange=${setTyped}
           hint=${understood.length > 0 && `Understood: ${understood.join(" · ")}`} />
         ${isEdited && html`<div><${Button} kind="primary" type="submit" busy=${change.busy}>Read it again<//></div>`}
       <//>
       ${row.notice && html`<${Notice}>${sentence(row.notice)}<//>`}
-      ${
-        !is_confirmed &&
-        [...guesses].map(
-          ([clause, guessed]) => html`
+      ${[...guesses].map(
+        ([clause, guessed]) => html`
             <div class="guess">
               <p>
                 <b>${guessed.map(({ constraint, term }) => demand(constraint, term, null)).join(" · ")}</b>
                 <small class="hint">A guess, from <q dir="auto">${clause}</q></small>
               </p>
-              <${Button} onClick=${() => change.run({ small_talk: [...answer.small_talk, clause] })}>Just small talk<//>
+              <${Button} onClick=${() => change.run({ small_talk: [...latest.current.small_talk, clause] })}>Just small talk<//>
             </div>`,
-        )
-      }
+      )}
       ${choices.issues.map(
         ({ name, options }) => html`
           <div class="suits" role="group" aria-label=${name}>

@@ -21,7 +21,7 @@ export const money = (amount, currency) =>
 
 /** @type {(kind: string, value: string | number, currency: string | null) => string} */
 export function demand(kind, value, currency) {
-  if (kind === "limit") return `Needs ${value}`;
+  if (kind === "limit" || kind === "figure") return `Needs ${value}`;
   if (typeof value === "string") return `${kind === "reject" ? "Rules out" : "Must have"} ${shown(value)}`;
   if (kind === "threshold") return `A score of at least ${number(value)}`;
   return `${kind === "budget_max" ? "At most" : "At least"} ${money(value, currency)}`;

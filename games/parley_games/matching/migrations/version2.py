@@ -7,7 +7,7 @@ from parley_games.matching.labels import read_label
 from parley_games.matching.needs import Judgement, Reject
 from parley_games.matching.rows import Resolver
 from parley_games.matching.words import key_of
-from parley_protocol.grid import OPTION
+from parley_protocol.grid import OPTION, SpendingLimit
 
 VOCABULARY = Path(__file__).with_name("vocabulary")
 
@@ -25,8 +25,8 @@ class Version2(Resolver):
     def is_dated(self, term: str) -> bool:
         return False
 
-    def costs(self) -> tuple[tuple[float, ...], None]:
-        return (), None
+    def over_one_period(self, budget: SpendingLimit) -> SpendingLimit:
+        return budget
 
 
 class _Reject(Reject):
