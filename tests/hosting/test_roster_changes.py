@@ -61,7 +61,7 @@ async def test_a_garbled_roster_is_put_right_from_the_command_line(live, parley,
     assert "2 would get a token" in await parley("tournament", "roster", "t", "class.csv", "--preview")
     assert not await attendance(live)
     said = await parley("tournament", "roster", "t", "class.csv")
-    assert next(iter(await attendance(live))) in said and "--encoding" in said
+    assert next(iter(await attendance(live))) in said and "encoding" in said
     await parley("tournament", "roster", "t", "class.csv", "--encoding", "windows-1250", "--remove-others")
     await parley("tournament", "rename", "t", "Ana", "Anna")
     assert list(await attendance(live)) == ["Anna", "Łukasz Żak"]

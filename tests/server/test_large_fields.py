@@ -52,7 +52,7 @@ def test_a_drafted_start_deals_what_a_plain_one_does_even_if_someone_joins_meanw
     draft = drafted[1].stages.drafting()
     for name in late:
         drafted[1].admit(name, None, "")
-    drafted[1].stages.offer(draft())
+    draft()
     for _, tournament in (plain, drafted):
         tournament.start()
     assert deal_all(*drafted) == deal_all(*plain) != []

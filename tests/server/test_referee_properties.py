@@ -19,9 +19,9 @@ from parley_protocol.messages import Move, Result, Skip, Turn
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_server.referee.creation import new_state
+from parley_server.referee.entrants import Credentials
 from parley_server.referee.matches.match import Match
 from parley_server.referee.referee import Referee
-from parley_server.referee.requests import controls
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, decode_log
 
 ROOM = {"ada": 1, "bob": 2, "cy": 5}
@@ -45,8 +45,8 @@ class Event(RuleBasedStateMachine):
         self.boot()
         for name in ROOM:
             self.connect(name)
-            controls.Enter(name).apply(self.tournament)
-        controls.Start().apply(self.tournament)
+            self.tournament.join(name, None, Credentials())
+        self.tournament.start()
         self.commit()
 
     def boot(self):
@@ -109,9 +109,10 @@ class Event(RuleBasedStateMachine):
 
     @rule()
     def pause_or_resume(self):
-        control = {"running": controls.Pause(), "paused": controls.Resume()}.get(self.tournament.state.status)
-        if control:
-            control.apply(self.tournament)
+        if self.tournament.state.status == "running":
+            self.tournament.pause("")
+        elif self.tournament.state.status == "paused":
+            self.tournament.resume("")
 
     @rule(returning=st.sets(names))
     def crash(self, returning):
@@ -124,7 +125,7 @@ class Event(RuleBasedStateMachine):
         self.commit()
         number = pick % (self.tournament.schedule.dealt + 1)
         with suppress(Refusal):
-            controls.Void(number, self.archive.get(number)).apply(self.tournament)
+            self.tournament.void(number, self.archive.get(number), "")
             self.voided.add(number)
         self.commit()
         if then_crash:
@@ -132,9 +133,12 @@ class Event(RuleBasedStateMachine):
 
     @rule(name=names)
     def disqualify_or_reinstate(self, name):
-        is_out = name in self.tournament.state.disqualified
-        if self.tournament.state.status != "finished":
-            (controls.Admit if is_out else controls.Disqualify)(name).apply(self.tournament)
+        if self.tournament.state.status == "finished":
+            return
+        if name in self.tournament.state.disqualified:
+            self.tournament.admit(name, None, "")
+        else:
+            self.tournament.disqualify(name, "")
 
     @invariant()
     def the_standings_are_those_of_the_stored_matches(self):

@@ -26,7 +26,7 @@ from parley_protocol.tournaments import Settings
 from parley_server.gateway.routing import Call
 from parley_server.gateway.services import Services
 from parley_server.referee.creation import with_fillers
-from parley_server.referee.requests.queries import GetInfo
+from parley_server.referee.requests import queries
 
 _MODEL_BOTS = {PARTY: house_name("gemini-delegate"), MEDIATOR: house_name("gemini-mediator")}
 _MOVE_SECONDS = 60
@@ -75,7 +75,7 @@ class Mediations:
     async def reply(self, services: Services, mediation: str) -> MediationReply:
         """Waits for the debate to end."""
         prepared, expires_at = await self.retention.load(services, mediation)
-        while (info := await services.tournaments.ask(mediation, GetInfo())).status != "finished":
+        while (info := await services.tournaments.ask(mediation, queries.get_info)).status != "finished":
             if info.status != "running":
                 raise Refusal("unavailable", f"the mediation {mediation} is {info.status}, not running")
             await asyncio.sleep(_LOOK_SECONDS)

@@ -14,7 +14,7 @@ from parley_server.export.lines import decode_match, read_export
 from parley_server.export.writing import Export
 from parley_server.gateway.routes.exports import download_headers
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.requests.queries import GetStateAndInfo
+from parley_server.referee.requests import queries
 from parley_server.runtime.tournaments import unpublished
 
 _REPORTS_KEPT = 4
@@ -30,7 +30,7 @@ def report_router() -> Router:
         """Once the tournament is over, one HTML file of its results, with no notes or prompts."""
         if not await call.may_read(id):
             raise unpublished(id)
-        current = await call.services.tournaments.ask(id, GetStateAndInfo())
+        current = await call.services.tournaments.ask(id, queries.get_state_and_info)
         if current.info.status != "finished":
             raise Refusal("conflict", f"the report shows private values, so it waits until {id} is over")
         if current.info.played > limits.DEBRIEFED_MATCHES:

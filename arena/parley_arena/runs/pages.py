@@ -12,7 +12,7 @@ from parley_arena.runs.local_referee import LocalReferee
 from parley_protocol.errors import Refusal
 from parley_server.assembly.serving import Server
 from parley_server.bus import topics
-from parley_server.referee.requests import Request, queries
+from parley_server.referee.requests import Outcome, Question
 from parley_server.referee.tournament import Effects, Tournament
 
 
@@ -37,16 +37,15 @@ class Pages:
             await self._server.services.store.commit([each.write for each in effects if each.write])
 
     async def _answer(self, tournament: Tournament, payload: bytes) -> bytes:
-        question = msgspec.json.decode(payload, type=topics.Question)
-        kind = Request.kinds[question.kind]
+        question = msgspec.json.decode(payload, type=Question)
         try:
-            if kind.__module__ != queries.__name__:
+            if not question.request.startswith("requests.queries:"):
                 raise Refusal("forbidden", "a local run can only be watched")
             async with self._storing:
-                reply = msgspec.json.decode(question.request, type=kind).apply(tournament)
-            result = topics.RequestResult(msgspec.Raw(msgspec.json.encode(reply)))
+                reply = question.put_to(tournament)
+            result = Outcome(msgspec.Raw(msgspec.json.encode(reply() if callable(reply) else reply)))
         except Refusal as refusal:
-            result = topics.RequestResult(msgspec.Raw(b"null"), (refusal.code, refusal.message))
+            result = Outcome(refusal=(refusal.code, refusal.message))
         return msgspec.json.encode(result)
 
 

@@ -12,7 +12,7 @@ from parley_server.export.lines import Asked, LocalRun, MatchLine
 from parley_server.export.writing import header_of, line_of
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests.queries import GetOneSidedPairs, GetStateAndInfo
+from parley_server.referee.requests.queries import get_one_sided_pairs, get_state_and_info
 from parley_server.referee.scheduling.local_formats import COMPARISON
 from parley_server.referee.state import TournamentState
 from parley_server.referee.storage.snapshots import decode_log
@@ -24,7 +24,7 @@ def results_of(
 ) -> Results:
     """Its matches are replayed only when somebody asks for them."""
     recorder = Recorder(tournament.state, tournament.rulebook, is_local=True)
-    header = header_of(recorder, GetStateAndInfo().apply(tournament), run=run)
+    header = header_of(recorder, get_state_and_info(tournament), run=run)
     prompts = {clean_name(each.name): each.bot for each in entrants if isinstance(each.bot, PromptedBot)}
 
     def lines() -> Iterator[MatchLine]:
@@ -42,7 +42,7 @@ def results_of(
 
     results = Results(header, lines, scored)
     if len(tournament.rulebook.seats) == 2 and not results.is_comparison:
-        results.one_sided = GetOneSidedPairs().apply(tournament)
+        results.one_sided = get_one_sided_pairs(tournament)()
     return results
 
 

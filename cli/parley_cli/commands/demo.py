@@ -15,7 +15,7 @@ from parley_cli.output.terminal import console, show_warnings, standings_table
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins, rule_set_name
 from parley_protocol.tournaments import DEFAULT_RULE_SET, Settings, TournamentInfo
-from parley_server.referee.requests.queries import GetInfo
+from parley_server.referee.requests import queries
 from parley_server.runtime.tournaments import TournamentService
 
 _USUAL_PORT = 8000
@@ -92,6 +92,6 @@ async def _demo(settings: Settings, port: int, browser: bool, exit_when_done: bo
 
 
 async def _until_finished(tournaments: TournamentService, tournament: str) -> TournamentInfo:
-    while (info := await tournaments.ask(tournament, GetInfo())).status != "finished":
+    while (info := await tournaments.ask(tournament, queries.get_info)).status != "finished":
         await asyncio.sleep(0.1)
     return info

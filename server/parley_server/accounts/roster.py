@@ -33,10 +33,9 @@ from parley_server.accounts.roster_file import RosterFile, roster_name
 from parley_server.accounts.roster_matching import match_rows
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
-from parley_server.referee.entrants import suggestion
-from parley_server.referee.requests.controls import Note
-from parley_server.referee.requests.queries import GetInfo
-from parley_server.referee.requests.roster import CloseToRoster, GetAttendees, Remove, Rename
+from parley_server.referee.entrants import Entrants, suggestion
+from parley_server.referee.requests import queries, roster
+from parley_server.referee.tournament import Tournament
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Store
 
@@ -133,7 +132,9 @@ class Roster:
                 edit.issue(Place(name, file.rows[typed], order, file.separator, None, former=former))
                 if edit.take_name(name, await self._identities.find(name)):
                     displaced.append(name)
-            unused = await self._tournaments.ask(self._tournament, CloseToRoster(len(matched.new), displaced))
+            unused = await self._tournaments.ask(
+                self._tournament, roster.close_to_roster, len(matched.new), displaced
+            )
             await self._apply(edit)
             await self._submissions.discard(unused)
         omitted, kept = [place.name for place in places.values()], list(matched.listed)
@@ -164,7 +165,7 @@ class Roster:
             for place in places:
                 edit.remove(place, f"took {place.name} off the roster")
             entered_as = [await self._as_known(place.name) for place in places]
-            unused = await self._tournaments.ask(self._tournament, Remove(entered_as, reason))
+            unused = await self._tournaments.ask(self._tournament, roster.remove, entered_as, reason)
             await self._apply(edit)
             await self._submissions.discard(unused)
 
@@ -181,8 +182,8 @@ class Roster:
                 edit.add(replace(place, name=to, former=[*place.former, name_key(place.name)]))
                 if edit.take_name(to, await self._identities.find(to)):
                     raise Refusal("conflict", f"a bot has already claimed the name {to!r}; choose another")
-                rename = Rename(await self._as_known(place.name), await self._as_known(to))
-                await self._tournaments.ask(self._tournament, rename)
+                old, new = await self._as_known(place.name), await self._as_known(to)
+                await self._tournaments.ask(self._tournament, Entrants.rename, old, new)
             await self._apply(edit)
 
     async def _respell(self, place: Place, to: str, edit: _Edit) -> None:
@@ -192,7 +193,7 @@ class Roster:
         if started := [each.id for each in entered if each.status != "open"]:
             raise Refusal("conflict", f"{identity.name} is playing in {started[0]}; correct it after that")
         for tournament in (self._tournament, *(each.id for each in entered)) if to != identity.name else ():
-            await self._tournaments.ask(tournament, Rename(identity.name, to))
+            await self._tournaments.ask(tournament, Entrants.rename, identity.name, to)
         over = [each.id for each in await self._tournaments.summaries() if each.status == "finished"]
         spellings = dict.fromkeys(over, identity.name) | identity.spellings
         edit.documents[identity_address(to)] = replace(identity, name=to, spellings=spellings)
@@ -225,7 +226,7 @@ class Roster:
         for each in await self._tournaments.summaries():
             if each.status != "finished" and each.id != self._tournament:
                 try:
-                    found.append(await self._tournaments.ask(each.id, GetInfo()))
+                    found.append(await self._tournaments.ask(each.id, queries.get_info))
                 except Refusal as refusal:
                     if refusal.code == "unavailable":
                         raise
@@ -235,7 +236,7 @@ class Roster:
         async with self._identities.editing_rosters:
             (place,), edit = await self._listed([name]), _Edit(self._tournament)
             edit.revoke(place, "revoked this token")
-            await self._tournaments.ask(self._tournament, Note("revoke", place.name, reason))
+            await self._tournaments.ask(self._tournament, Tournament.note, "revoke", place.name, reason)
             await self._apply(edit)
 
     async def reissue(self, names: Sequence[str], reason: str) -> Handout:
@@ -249,14 +250,14 @@ class Roster:
                 edit.revoke(place, "replaced this token with a new one")
                 edit.issue(place)
             subject = "; ".join(place.name for place in places)
-            await self._tournaments.ask(self._tournament, Note("reissue", subject, reason))
+            await self._tournaments.ask(self._tournament, Tournament.note, "reissue", subject, reason)
             await self._apply(edit)
         return edit.handout()
 
     async def attendance(self) -> Attendance:
         places = await self.places()
         known = [await self._as_known(place.name) for place in places.values()]
-        attendees = await self._tournaments.ask(self._tournament, GetAttendees(known))
+        attendees = await self._tournaments.ask(self._tournament, roster.get_attendees, known)
         for attendee in attendees:
             if place := places.get(name_key(attendee.name)):
                 attendee.name, attendee.columns = place.name, place.columns
@@ -270,7 +271,7 @@ class Roster:
 
     async def _listed(self, names: Sequence[str], or_entered: bool = False) -> list[Place]:
         # A tournament that doesn't exist is the likelier mistake, and is refused here.
-        info = await self._tournaments.ask(self._tournament, GetInfo())
+        info = await self._tournaments.ask(self._tournament, queries.get_info)
         places = await self.places()
         for name in info.entrants if or_entered else ():
             if not is_house(name):

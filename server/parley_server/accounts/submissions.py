@@ -10,8 +10,7 @@ from msgspec.structs import replace
 
 from parley_protocol.errors import Refusal
 from parley_server.referee.entrants import Credentials
-from parley_server.referee.requests import Request
-from parley_server.referee.requests.entries import HandIn, SubmissionKind, Withdraw
+from parley_server.referee.requests import Arguments, Reply, Request, entries
 from parley_server.referee.state import HostedEntry
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Store
@@ -46,7 +45,6 @@ class StoredPlayLog(Document):
 
 
 D = TypeVar("D", bound=Document)
-T = TypeVar("T")
 _KINDS = (StoredPrompt, StoredFile, StoredTrialLog, StoredPlayLog)
 
 
@@ -68,19 +66,24 @@ class Submissions:
         """Returns the key that the entry is given."""
         key = secrets.token_hex(12)
         await self.discard(
-            await self.attach(key, document, HandIn(name, credentials, replace(entry, key=key)))
+            await self.attach(key, document, entries.hand_in, name, credentials, replace(entry, key=key))
         )
         return key
 
-    async def withdraw(self, name: str, invited: bool, kind: SubmissionKind) -> None:
-        await self.discard(await self._tournaments.ask(self._tournament, Withdraw(name, kind, invited)))
-
-    async def attach(self, key: str, document: Document, request: Request[T]) -> T:
+    async def attach(
+        self,
+        key: str,
+        document: Document,
+        request: Request[Arguments, Reply],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Reply:
         """Keep the document under this key, unless the referee refuses the request."""
         address = self._address(type(document), key)
         await self._store.put_documents({address: msgspec.json.encode(document)})
         try:
-            return await self._tournaments.ask(self._tournament, request)
+            return await self._tournaments.ask(self._tournament, request, *args, **kwargs)
         except Refusal as refusal:
             # After an outage the referee may have the key all the same.
             if refusal.code != "unavailable":

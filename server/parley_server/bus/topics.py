@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import msgspec
 from msgspec import Raw, Struct
 
-from parley_protocol.errors import ErrorCode
 from parley_protocol.messages import Answer, Error, Finished, RefereeMessage, Turn
 from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 
@@ -79,13 +78,3 @@ class Answers(Struct, array_like=True, gc=False):
     name: str
     answers: list[Answer]
     run_by_host: bool
-
-
-class Question(Struct, array_like=True):
-    kind: str
-    request: Raw
-
-
-class RequestResult(Struct, array_like=True):
-    reply: Raw
-    refusal: tuple[ErrorCode, str] | None = None

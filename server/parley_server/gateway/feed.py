@@ -7,7 +7,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.feed import Snapshot
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Summary, TournamentInfo
-from parley_server.referee.requests.queries import GetInfo, GetMatchesOnShow
+from parley_server.referee.requests import queries
 from parley_server.runtime.tournaments import TournamentService
 
 _MATCHES_ON_SHOW = 4
@@ -47,7 +47,9 @@ class Feed:
     async def _look_at_tournaments(self) -> dict[str, TournamentInfo]:
         if self._tournament is not None:
             return {
-                self._tournament: await self._tournaments.ask(self._tournament, GetInfo(for_outsider=True))
+                self._tournament: await self._tournaments.ask(
+                    self._tournament, queries.get_info, for_outsider=True
+                )
             }
         summaries = await self._tournaments.summaries()
         running = self._running()
@@ -59,7 +61,7 @@ class Feed:
             with suppress(Refusal):
                 settled = known if known and _is_settled(known, summary) else None
                 infos[summary.id] = settled or await self._tournaments.ask(
-                    summary.id, GetInfo(for_outsider=True)
+                    summary.id, queries.get_info, for_outsider=True
                 )
         return infos
 
@@ -75,8 +77,7 @@ class Feed:
         share = max(1, _MATCHES_ON_SHOW // max(len(active), 1))
         records: list[MatchRecord] = []
         for tournament in active:
-            offered = await self._tournaments.ask(tournament, GetMatchesOnShow(live=share, finished=share))
-            records += offered[:share]
+            records += await self._tournaments.ask(tournament, queries.get_matches_on_show, share)
         # Whoever saw a match begin sees it end.
         shown = {record.id for record in records}
         for record in self._on_show.values():

@@ -31,8 +31,8 @@ from parley_server.bus import Unsubscribe, topics
 from parley_server.gateway.connection import Connection
 from parley_server.gateway.origins import is_outsider
 from parley_server.gateway.services import Services
-from parley_server.referee.requests.controls import Enter, RemindOfEnd
 from parley_server.referee.scheduling.presence import ANYWHERE, Scope
+from parley_server.referee.tournament import Tournament
 from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import StoreError
 from parley_server.telemetry.logs import log_event
@@ -98,7 +98,7 @@ class BotSession:
             caller = await self._services.identities.sign_in(self._caller.name, self._token)
             self._bar_from(caller.scope.barred)
             for tournament in list(self._unfinished):
-                await self._services.tournaments.ask(tournament, RemindOfEnd(self._caller.name))
+                await self._services.tournaments.ask(tournament, Tournament.remind_of_end, self._caller.name)
         except Refusal as refusal:
             if refusal.code == "unavailable":
                 raise
@@ -208,8 +208,9 @@ class BotSession:
         # First, since `finished` may arrive before the reply does.
         self._unfinished.add(join.tournament)
         try:
-            entry = Enter(caller.name, join.role, credentials, join.wait)
-            await self._services.tournaments.ask(join.tournament, entry)
+            await self._services.tournaments.ask(
+                join.tournament, Tournament.join, caller.name, join.role, credentials, join.wait
+            )
         except Refusal as refusal:
             self._unfinished.discard(join.tournament)
             if refusal.code not in ("unavailable", "not_admitted"):

@@ -16,7 +16,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchPage, MyMatchPage
 from parley_server.gateway.origins import is_foreign_page, is_outsider
 from parley_server.gateway.services import Services
-from parley_server.referee.requests.queries import MayRead
+from parley_server.referee.requests import queries
 from parley_server.runtime.pacing import TimeSlice
 from parley_server.runtime.tournaments import unpublished
 from parley_server.store import StoreError
@@ -73,7 +73,7 @@ class Call:
             return True
         holders = await self.services.identities.holders_in(tournament, self.token) if self.token else []
         return await self.services.tournaments.ask(
-            tournament, MayRead({each.name: each.since for each in holders})
+            tournament, queries.may_read, {each.name: each.since for each in holders}
         )
 
     async def read_body(self, limit: int) -> bytes:

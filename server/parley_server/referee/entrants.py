@@ -15,7 +15,7 @@ from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.state import EVERYONE, HostedEntry, TournamentState
+from parley_server.referee.state import EVERYONE, HostedEntry
 
 
 class Credentials(Struct, frozen=True):
@@ -26,15 +26,6 @@ class Credentials(Struct, frozen=True):
     same_token: frozenset[str] = frozenset()
     """The `name_key` of each name that its token has claimed."""
     code: str | None = None
-
-
-def check_code(state: TournamentState, given: str | None) -> None:
-    """Case and outer spaces don't matter, since a code is copied from a slide."""
-    code, identifier = state.settings.entry_code, state.settings.id
-    if code and not given:
-        raise Refusal("closed", f"{identifier} needs its entry code: sign up at /enter, or give --code")
-    if code and not hmac.compare_digest(name_key(code).encode(), name_key(given or "").encode()):
-        raise Refusal("closed", f"that is not the entry code of {identifier}")
 
 
 class Entrants:
@@ -70,6 +61,14 @@ class Entrants:
         else:
             hint = suggestion(name, self._state.entrants)
         raise Refusal("not_found", f"{name!r} has not entered {self._id}{hint}")
+
+    def check_code(self, given: str | None) -> None:
+        """Case and outer spaces don't matter, since a code is copied from a slide."""
+        code = self._state.settings.entry_code
+        if code and not given:
+            raise Refusal("closed", f"{self._id} needs its entry code: sign up at /enter, or give --code")
+        if code and not hmac.compare_digest(name_key(code).encode(), name_key(given or "").encode()):
+            raise Refusal("closed", f"that is not the entry code of {self._id}")
 
     def enter(self, name: str, role: str | None, credentials: Credentials, waits: bool = False) -> None:
         """Enter a name at its own request, unless it is in already."""
@@ -150,7 +149,7 @@ class Entrants:
         settings = self._state.settings
         if settings.closed:
             raise Refusal("closed", f"{self._id} is closed to a roster, and {name} is not on it")
-        check_code(self._state, credentials.code)
+        self.check_code(credentials.code)
         most, names = settings.names_per_token, credentials.same_token
         if len(names) > most and len(names.intersection(map(name_key, self._state.entrants))) >= most:
             raise Refusal("closed", f"one token may enter at most {most} of the names in {self._id}")

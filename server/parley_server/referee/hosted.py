@@ -37,6 +37,13 @@ class HostedEntries:
         self._entrants = entrants
         self._may_have_next = dict.fromkeys(self._state.other_versions)
 
+    def require_taken(self, kind: str | None = None) -> None:
+        """Refuse unless the host allows that kind of entry, or by default either."""
+        allowed = {"prompt": self._state.settings.prompts, "upload": self._state.settings.uploads}
+        if not (allowed[kind] if kind else any(allowed.values())):
+            kinds = f"{kind}s" if kind else "prompts or uploads"
+            raise Refusal("forbidden", f"{self._id} takes no {kinds}: its host has not allowed them")
+
     def keys_of(self, name: str) -> list[str]:
         return [entry.key for entry in self._state.versions_of(name) if entry.key]
 
@@ -51,6 +58,10 @@ class HostedEntries:
     def upload_of(self, name: str) -> Upload | None:
         entry = self._state.entry_of(name)
         return self.shown(name, entry) if entry and entry.kind == "upload" else None
+
+    def uploads(self) -> list[Upload]:
+        self.require_taken("upload")
+        return list(filter(None, map(self.upload_of, self.names)))
 
     @property
     def names(self) -> Iterable[str]:
@@ -162,6 +173,7 @@ class HostedEntries:
             )
 
     def _require_unfrozen(self, name: str, kind: str, invited: bool) -> None:
+        self.require_taken(kind)
         if self._state.status != "open" and not self.may_submit(name, invited):
             if self._entrants.could_be_admitted(name, invited):
                 raise Refusal("closed", f"{self._id} has started; ask its host to admit {name}, then submit")

@@ -141,7 +141,7 @@ class Tournament:
 
     # The host's controls
 
-    def note(self, action: AuditAction, subject: str, reason: str) -> None:
+    def note(self, action: AuditAction, subject: str, reason: str = "") -> None:
         """Add a line to the audit log, for something that the host did outside the referee."""
         self._owner.note(action, subject, reason)
 
@@ -155,7 +155,8 @@ class Tournament:
         self._writer.archive(log, self.played)
         self.matches.journal += [(log.number, log.deal), *((log.number, play) for play in log.plays)]
 
-    def start(self, revoked: Iterable[str] = ()) -> None:
+    def start(self, revoked: Sequence[str] = ()) -> None:
+        """The `revoked` are left out, until the host admits them."""
         self._require("start", "open")
         with self._owner.all_or_nothing():
             for name in filter(self.state.entrants.__contains__, revoked):
@@ -260,8 +261,8 @@ class Tournament:
 
     # What bots do
 
-    def join(self, name: str, role: str | None, credentials: Credentials, waits: bool) -> None:
-        """The answer goes by mail, so that it comes before the first turn."""
+    def join(self, name: str, role: str | None, credentials: Credentials, waits: bool = False) -> None:
+        """The answer goes by mail, so that it comes before the first turn. If late, one that `waits` may."""
         self.availability.heard_from(name)
         if self.state.status != "finished":
             self.entrants.enter(name, role, credentials, waits)
@@ -272,6 +273,7 @@ class Tournament:
             self._announce_end([name])
 
     def remind_of_end(self, name: str) -> None:
+        """Repeat `finished` for a bot that may have missed it."""
         if self.state.status == "finished" and name in self.state.entrants:
             self._announce_end([name])
 

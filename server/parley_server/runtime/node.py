@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from math import inf
-from typing import Any, TypeVar
 
 import msgspec
 from msgspec import Raw
@@ -18,7 +17,7 @@ from parley_protocol.names import HOUSE_PREFIX
 from parley_protocol.plugins import Plugins
 from parley_server.bus import Bus, NoResponder, Unsubscribe, topics
 from parley_server.referee.referee import Referee
-from parley_server.referee.requests import Request
+from parley_server.referee.requests import Outcome, Question
 from parley_server.referee.storage.snapshots import Write
 from parley_server.referee.tournament import Effects, Tournament
 from parley_server.runtime.clock import PlayClock
@@ -28,8 +27,6 @@ from parley_server.store import Store, StoreError
 from parley_server.telemetry.logs import log_event
 from parley_server.telemetry.metrics import Metrics
 from parley_server.telemetry.reporter import PlayReporter
-
-T = TypeVar("T")
 
 _encode = msgspec.json.Encoder().encode
 _decode_answers = msgspec.json.Decoder(topics.Answers).decode
@@ -170,24 +167,19 @@ class Node:
                 self._work.set()
                 await stored
         except Refusal as refusal:
-            return _encode(topics.RequestResult(Raw(b"null"), (refusal.code, refusal.message)))
-        return _encode(topics.RequestResult(reply))
+            return _encode(Outcome(refusal=(refusal.code, refusal.message)))
+        return _encode(Outcome(reply))
 
     async def _apply(self, tournament: str, payload: bytes) -> Raw:
-        question = msgspec.json.decode(payload, type=topics.Question)
-        request: Request[Any] = msgspec.json.decode(question.request, type=Request.kinds[question.kind])
         self._read_clock()
         self._holdings[tournament].last_asked = self.referee.presence.now
         asked = self.referee.tournaments[tournament]
-
-        async def in_thread(work: Callable[[], T]) -> T:
-            result = await asyncio.to_thread(work)
+        reply = msgspec.json.decode(payload, type=Question).put_to(asked)
+        if callable(reply):
+            reply = await asyncio.to_thread(reply)
             if self.referee.tournaments.get(tournament) is not asked:
                 raise NoResponder(tournament)
-            self._read_clock()
-            return result
-
-        return Raw(_encode(await request.answer(asked, in_thread)))
+        return Raw(_encode(reply))
 
     async def _commit_forever(self) -> None:
         while True:

@@ -15,10 +15,11 @@ from parley_protocol.names import HOUSE_PREFIX
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_server.referee.creation import with_guest
+from parley_server.referee.entrants import Credentials
 from parley_server.referee.referee import Referee
-from parley_server.referee.requests.controls import Enter
-from parley_server.referee.requests.queries import GetInfo, GetState
+from parley_server.referee.requests import queries
 from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.tournament import Tournament
 from parley_server.runtime.house import HouseBots
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import MatchFilter, Store, StoreError
@@ -74,7 +75,7 @@ class Practices:
         self._referee.reserve_practice(settings.id, name, session)
         await self._keep(settings.id, KeptPractice(state.created_at))
         await self._tournaments.create(state)
-        await self._tournaments.ask(settings.id, Enter(name))
+        await self._tournaments.ask(settings.id, Tournament.join, name, None, Credentials())
         await self._tournaments.start(settings.id)
         return settings.id
 
@@ -106,7 +107,7 @@ class Practices:
             if summary.game != practice.game or summary.status == "finished":
                 continue
             if await self._tournaments.is_in_play(summary.id):
-                state = await self._tournaments.ask(summary.id, GetState())
+                state = await self._tournaments.ask(summary.id, queries.get_state)
                 if state.hides_scores and msgspec.json.encode(state.settings.scenario) == scenario:
                     raise Refusal(
                         "forbidden",
@@ -122,7 +123,7 @@ class Practices:
 
     async def _is_over(self, practice: str) -> bool:
         try:
-            return (await self._tournaments.ask(practice, GetInfo())).status == "finished"
+            return (await self._tournaments.ask(practice, queries.get_info)).status == "finished"
         except Refusal as refusal:
             return refusal.code == "set_aside"
 

@@ -4,13 +4,11 @@ import asyncio
 import logging
 import secrets
 import time
-from collections.abc import Awaitable, Callable, Container, Iterable
+from collections.abc import Awaitable, Callable, Container, Sequence
 from contextlib import suppress
-from functools import cache
-from typing import Any, get_type_hints
+from typing import cast
 
 import msgspec
-from msgspec import Raw
 
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_tournament_id, parse_match_id
@@ -22,9 +20,7 @@ from parley_server.debrief.reading import Debriefs
 from parley_server.referee.creation import new_state, with_house_bot
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests import Reply, Request
-from parley_server.referee.requests.controls import End, NoteRestore, Start
-from parley_server.referee.requests.queries import GetInfo, GetLiveMatch, GetState, GetTimeline, MayRead
+from parley_server.referee.requests import Arguments, Question, Reply, Request, Slow, queries, roster
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.presence import BotPresence
 from parley_server.referee.state import TournamentState
@@ -76,14 +72,15 @@ class TournamentService:
             await self._node.adopt(identifier)
         self._node.start_house_bots()
 
-    async def start(self, tournament: str, revoked: Iterable[str] = ()) -> None:
-        await self.ask(tournament, Start(tuple(revoked)))
+    async def start(self, tournament: str, revoked: Sequence[str] = ()) -> None:
+        await self.ask_slow(tournament, roster.draft_schedule)
+        await self.ask(tournament, Tournament.start, revoked)
         self._node.start_house_bots()
 
     async def is_in_play(self, tournament: str) -> bool:
         """False also for one that is unknown or set aside."""
         try:
-            return (await self.ask(tournament, GetState())).status in ("running", "paused")
+            return (await self.ask(tournament, queries.get_state)).status in ("running", "paused")
         except Refusal as refusal:
             if refusal.code == "unavailable":
                 raise
@@ -93,37 +90,44 @@ class TournamentService:
         """End it, and remove all that is stored of it, with the documents in `KIND/{tournament}`."""
         # Its bots hear of the end. One that is over already, or can't be loaded, is refused.
         with suppress(Refusal):
-            await self.ask(tournament, End(now=True))
+            await self.ask(tournament, Tournament.end, "", now=True)
         if not (is_tournament_id(tournament) and await self._store.delete(tournament)):
             raise _unknown(tournament)
         # Any request makes its owner commit, and so find that it is gone.
         with suppress(Refusal):
-            await self.ask(tournament, GetInfo())
+            await self.ask(tournament, queries.get_info)
 
     async def notice_restore(self) -> None:
         """Call before anyone can connect. The original of a backup may have published what it dealt."""
         for tournament in await self._store.documents(BACKED_UP):
             with suppress(Refusal):
-                await self.ask(tournament, NoteRestore())
+                await self.ask(tournament, Tournament.note_restore)
                 await self._store.put_documents({(BACKED_UP, tournament): None})
                 log_event(_RESTORED, logging.WARNING, tournament=tournament)
 
-    async def ask(self, tournament: str, request: Request[Reply]) -> Reply:
+    async def ask(
+        self,
+        tournament: str,
+        request: Request[Arguments, Reply],
+        /,
+        *args: Arguments.args,
+        **kwargs: Arguments.kwargs,
+    ) -> Reply:
         """The reply comes once all that it shows is stored."""
-        question = topics.Question(type(request).__name__, Raw(msgspec.json.encode(request)))
-        answer = await self._reach_owner(tournament, msgspec.json.encode(question))
-        result = msgspec.json.decode(answer, type=topics.RequestResult)
-        if result.refusal:
-            raise Refusal(*result.refusal)
-        reply: Reply = _reply_decoder(question.kind).decode(result.reply)
+        question = Question.of(request, args, kwargs)
+        reply: Reply = question.reply_in(await self._reach_owner(tournament, msgspec.json.encode(question)))
         return reply
+
+    async def ask_slow(self, tournament: str, request: Request[[], Slow[Reply]]) -> Reply:
+        """The owner works the reply out on a thread."""
+        return cast(Reply, await self.ask(tournament, request))
 
     async def summaries(self) -> list[Summary]:
         """A damaged one is left out."""
         return list(readable_summaries(await self._store.summaries()))
 
     async def recorder(self, tournament: str) -> Recorder:
-        state = await self.ask(tournament, GetState())
+        state = await self.ask(tournament, queries.get_state)
         return Recorder(state, Rulebook(state, self._plugins))
 
     async def stored_log(self, tournament: str, number: int) -> MatchLog | None:
@@ -133,7 +137,7 @@ class TournamentService:
     async def record(self, match: str, notes_of: Container[str] = ()) -> MatchRecord:
         """Live or finished. Notes come only with a finished match."""
         tournament, number = parse_match_id(match)
-        if live := await self.ask(tournament, GetLiveMatch(number)):
+        if live := await self.ask(tournament, queries.get_live_match, number):
             return live
         if log := await self.stored_log(tournament, number):
             return (await self.recorder(tournament)).of_log(log, notes_of)
@@ -141,7 +145,7 @@ class TournamentService:
 
     async def record_for_anyone(self, match: str) -> MatchRecord:
         record = await self.record(match)
-        if record.ending and not await self.ask(record.tournament, MayRead({})):
+        if record.ending and not await self.ask(record.tournament, queries.may_read, {}):
             raise unpublished(record.tournament)
         return record
 
@@ -154,8 +158,8 @@ class TournamentService:
         return await self.record(match)
 
     async def timeline(self, tournament: str) -> Timeline:
-        kept = await self.ask(tournament, GetTimeline())
-        return kept or await self._timelines.of(await self.ask(tournament, GetState()))
+        kept = await self.ask(tournament, queries.get_timeline)
+        return kept or await self._timelines.of(await self.ask(tournament, queries.get_state))
 
     async def page(
         self,
@@ -196,8 +200,3 @@ def unpublished(tournament: str) -> Refusal:
 
 def _unknown(tournament: str) -> Refusal:
     return Refusal("not_found", f"there is no tournament {tournament[:80]!r}")
-
-
-@cache
-def _reply_decoder(kind: str) -> msgspec.json.Decoder[Any]:
-    return msgspec.json.Decoder(get_type_hints(Request.kinds[kind].apply)["return"])

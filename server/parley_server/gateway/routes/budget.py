@@ -10,8 +10,9 @@ from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Budget, CallCount, Cap, Clearance, WorkerClaim, WorkerStatus
 from parley_protocol.rosters import Obstacle
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.requests.controls import Note
-from parley_server.referee.requests.entries import CheckNeedsWorker, GetMostCalls, GetPrompted, HearFromWorker
+from parley_server.referee.hosted import HostedEntries
+from parley_server.referee.requests import entries
+from parley_server.referee.tournament import Tournament
 
 router = Router()
 
@@ -40,8 +41,8 @@ async def _record(call: Call, tournament: str, **fields: Any) -> None:
 @router.route("GET", "/api/tournaments/{id}/budget", host_only=True)
 async def budget(call: Call, id: str) -> Budget:
     """The most model calls that the prompts entered so far can make, the cap, and the calls made."""
-    prompted = await call.services.tournaments.ask(id, GetPrompted())
-    most_calls = await call.services.tournaments.ask(id, GetMostCalls())
+    prompted = await call.services.tournaments.ask(id, entries.get_prompted)
+    most_calls = await call.services.tournaments.ask_slow(id, entries.get_most_calls)
     ledger = await _ledger(call, id)
     return Budget(list(prompted.keys), most_calls, ledger.cap, ledger.calls)
 
@@ -49,16 +50,16 @@ async def budget(call: Call, id: str) -> Budget:
 @router.route("PUT", "/api/tournaments/{id}/budget", host_only=True)
 async def set_cap(call: Call, id: str, body: Cap) -> Budget:
     """Cap the model calls of the whole event. At the cap, prompted matches wait until it is raised."""
-    await call.services.tournaments.ask(id, GetPrompted())
+    await call.services.tournaments.ask(id, entries.get_prompted)
     await _record(call, id, cap=body.cap)
-    await call.services.tournaments.ask(id, Note("cap model calls", str(body.cap)))
+    await call.services.tournaments.ask(id, Tournament.note, "cap model calls", str(body.cap))
     return await budget(call, id)
 
 
 @router.route("POST", "/api/tournaments/{id}/worker", host_only=True)
 async def take_over(call: Call, id: str, body: WorkerClaim) -> CallCount:
     """Become the tournament's one worker, in place of any other."""
-    await call.services.tournaments.ask(id, CheckNeedsWorker())
+    await call.services.tournaments.ask(id, HostedEntries.require_taken)
     # The server's own never steps in for another, which may have had another model or other packages.
     worker = "" if body.is_servers_own else secrets.token_hex(8)
     if worker:
@@ -69,14 +70,14 @@ async def take_over(call: Call, id: str, body: WorkerClaim) -> CallCount:
 @router.route("GET", "/api/tournaments/{id}/worker", host_only=True)
 async def get_worker(call: Call, id: str) -> WorkerStatus:
     """Whether it is left to the server's own worker."""
-    await call.services.tournaments.ask(id, CheckNeedsWorker())
+    await call.services.tournaments.ask(id, HostedEntries.require_taken)
     return WorkerStatus((await _ledger(call, id)).worker is None)
 
 
 @router.route("DELETE", "/api/tournaments/{id}/worker", host_only=True)
 async def hand_back(call: Call, id: str) -> WorkerStatus:
     """Give the tournament back to the server's own worker."""
-    await call.services.tournaments.ask(id, CheckNeedsWorker())
+    await call.services.tournaments.ask(id, HostedEntries.require_taken)
     await _record(call, id, worker=None)
     return WorkerStatus(True)
 
@@ -91,7 +92,7 @@ async def _ledger_of_worker(call: Call, tournament: str, worker: str) -> Ledger:
 @router.route("PUT", "/api/tournaments/{id}/worker", host_only=True)
 async def report(call: Call, id: str, body: CallCount) -> Clearance:
     """Raise the count of calls, unless that would pass the cap. This also shows that the worker is there."""
-    await call.services.tournaments.ask(id, CheckNeedsWorker())
+    await call.services.tournaments.ask(id, HostedEntries.require_taken)
     ledger = await _ledger_of_worker(call, id, body.worker)
     within_cap = body.calls <= (ledger.cap or 0)
     if within_cap and body.calls > ledger.calls:
@@ -100,5 +101,6 @@ async def report(call: Call, id: str, body: CallCount) -> Clearance:
     if ledger.calls >= (ledger.cap or 0):
         obstacle = "no calls left"
     return Clearance(
-        await call.services.tournaments.ask(id, HearFromWorker(obstacle, body.runs_uploads)), within_cap
+        await call.services.tournaments.ask(id, entries.hear_from_worker, obstacle, body.runs_uploads),
+        within_cap,
     )

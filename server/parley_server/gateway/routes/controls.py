@@ -10,9 +10,9 @@ from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, parse_matc
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditEntry, OneSidedPairs, Settings, TournamentInfo
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.entrants import suggestion
-from parley_server.referee.requests import Request, controls
-from parley_server.referee.requests.queries import GetInfo, GetOneSidedPairs, GetState
+from parley_server.referee.entrants import Entrants, suggestion
+from parley_server.referee.requests import Arguments, Request, queries
+from parley_server.referee.tournament import Tournament
 
 router = Router()
 
@@ -48,9 +48,16 @@ class AuditLog(Struct):
     entries: list[AuditEntry]
 
 
-async def control(call: Call, tournament: str, request: Request[None]) -> TournamentInfo:
-    await call.services.tournaments.ask(tournament, request)
-    return await call.services.tournaments.ask(tournament, GetInfo(for_host=True))
+async def control(
+    call: Call,
+    tournament: str,
+    request: Request[Arguments, None],
+    /,
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> TournamentInfo:
+    await call.services.tournaments.ask(tournament, request, *args, **kwargs)
+    return await call.services.tournaments.ask(tournament, queries.get_info, for_host=True)
 
 
 @router.route("POST", "/api/tournaments", host_only=True, status=201)
@@ -59,7 +66,7 @@ async def create(call: Call, body: Settings) -> TournamentInfo:
     tournaments = call.services.tournaments
     # It draws a scenario to try the rules, which can take a second.
     await tournaments.create(await asyncio.to_thread(tournaments.new_state, body))
-    info = await tournaments.ask(body.id, GetInfo(for_host=True))
+    info = await tournaments.ask(body.id, queries.get_info, for_host=True)
     if body.uploads and (warning := (await get_sandbox(call)).warning):
         info.warnings.append(warning)
     return info
@@ -69,37 +76,37 @@ async def create(call: Call, body: Settings) -> TournamentInfo:
 async def start(call: Call, id: str) -> TournamentInfo:
     """Close entry and start play."""
     await call.services.tournaments.start(id, await call.services.roster(id).revoked())
-    return await call.services.tournaments.ask(id, GetInfo(for_host=True))
+    return await call.services.tournaments.ask(id, queries.get_info, for_host=True)
 
 
 @router.route("POST", "/api/tournaments/{id}/pause", host_only=True)
 async def pause(call: Call, id: str, body: Reasoned) -> TournamentInfo:
     """Stop the clocks. Turns already sent can be answered; no new ones go out."""
-    return await control(call, id, controls.Pause(body.reason))
+    return await control(call, id, Tournament.pause, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/resume", host_only=True)
 async def resume(call: Call, id: str, body: Reasoned) -> TournamentInfo:
     """Go on after a pause."""
-    return await control(call, id, controls.Resume(body.reason))
+    return await control(call, id, Tournament.resume, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/end", host_only=True)
 async def end(call: Call, id: str, body: Ending) -> TournamentInfo:
     """End play. Matches in play are void, except that a ladder finishes them and then plays its final."""
-    return await control(call, id, controls.End(body.reason, body.now))
+    return await control(call, id, Tournament.end, body.reason, body.now)
 
 
 @router.route("POST", "/api/tournaments/{id}/close-at", host_only=True)
 async def close_at(call: Call, id: str, body: Closing) -> TournamentInfo:
     """Move the time at which a ladder closes."""
-    return await control(call, id, controls.MoveClose(body.closes_at))
+    return await control(call, id, Tournament.move_close, body.closes_at)
 
 
 @router.route("POST", "/api/tournaments/{id}/publish", host_only=True)
 async def publish(call: Call, id: str) -> TournamentInfo:
     """Show a finished lesson's case, names and results to anyone."""
-    return await control(call, id, controls.Publish())
+    return await control(call, id, Tournament.publish)
 
 
 @router.route("POST", "/api/tournaments/{id}/admit", host_only=True)
@@ -107,7 +114,7 @@ async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
     """Enter a name, or reinstate a disqualified one. After the end, play reopens for its matches."""
     name, role = clean_name(body.name), body.role
     if is_house(name):
-        rule_set = (await call.services.tournaments.ask(id, GetState())).settings.game
+        rule_set = (await call.services.tournaments.ask(id, queries.get_state)).settings.game
         traits = await call.services.house.require(name.removeprefix(HOUSE_PREFIX), rule_set)
         role = role or traits.role
     elif known := await call.services.identities.find(name):
@@ -118,44 +125,44 @@ async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
         raise Refusal(
             "not_found", f"no bot has ever connected as {name!r}, and that name is on no roster{hint}"
         )
-    return await control(call, id, controls.Admit(name, role, body.reason))
+    return await control(call, id, Tournament.admit, name, role, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/disqualify", host_only=True)
 async def disqualify(call: Call, id: str, body: Named) -> TournamentInfo:
     """Remove an entrant. Its matches then count for nobody."""
-    return await control(call, id, controls.Disqualify(body.name, body.reason))
+    return await control(call, id, Tournament.disqualify, body.name, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/mute", host_only=True)
 async def mute(call: Call, id: str, body: Muting) -> TournamentInfo:
     """Hide an entrant's messages, or everyone's, from opponents and spectators."""
-    return await control(call, id, controls.Mute(body.name, True, body.reason))
+    return await control(call, id, Entrants.mute, body.name, True, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/unmute", host_only=True)
 async def unmute(call: Call, id: str, body: Muting) -> TournamentInfo:
     """Show messages again. What was said while muted stays hidden."""
-    return await control(call, id, controls.Mute(body.name, False, body.reason))
+    return await control(call, id, Entrants.mute, body.name, False, body.reason)
 
 
 @router.route("POST", "/api/matches/{id}/void", host_only=True)
 async def void(call: Call, id: str, body: Reasoned) -> MatchRecord:
     """Take a match, live or finished, out of the standings."""
-    return await _rule_on(call, id, controls.Void, body.reason)
+    return await _rule_on(call, id, Tournament.void, body.reason)
 
 
 @router.route("POST", "/api/matches/{id}/unvoid", host_only=True)
 async def unvoid(call: Call, id: str, body: Reasoned) -> MatchRecord:
     """Count a match again that was voided after it had ended."""
-    return await _rule_on(call, id, controls.Unvoid, body.reason)
+    return await _rule_on(call, id, Tournament.unvoid, body.reason)
 
 
-async def _rule_on(call: Call, match: str, ruling: type[controls.Void], reason: str) -> MatchRecord:
+async def _rule_on(call: Call, match: str, ruling: Request[..., None], reason: str) -> MatchRecord:
     tournaments = call.services.tournaments
     tournament, number = parse_match_id(match)
     await tournaments.ask(
-        tournament, ruling(number, await tournaments.stored_log(tournament, number), reason)
+        tournament, ruling, number, await tournaments.stored_log(tournament, number), reason
     )
     return await tournaments.record_for_host(match)
 
@@ -163,13 +170,13 @@ async def _rule_on(call: Call, match: str, ruling: type[controls.Void], reason: 
 @router.route("GET", "/api/tournaments/{id}/audit", host_only=True)
 async def audit(call: Call, id: str) -> AuditLog:
     """Every entry and every use of a control, in order."""
-    return AuditLog(list((await call.services.tournaments.ask(id, GetState())).audit))
+    return AuditLog(list((await call.services.tournaments.ask(id, queries.get_state)).audit))
 
 
 @router.route("GET", "/api/tournaments/{id}/one-sided", host_only=True)
 async def one_sided(call: Call, id: str) -> OneSidedPairs:
     """Pairs whose deals are far more one-sided than either's others. One may be feeding the other."""
-    return OneSidedPairs(await call.services.tournaments.ask(id, GetOneSidedPairs()))
+    return OneSidedPairs(await call.services.tournaments.ask_slow(id, queries.get_one_sided_pairs))
 
 
 class Deleted(Struct):

@@ -17,7 +17,7 @@ from parley_server.debrief.sheet import debrief_rows
 from parley_server.gateway.routes.exports import download_headers
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests.queries import GetStateAndInfo
+from parley_server.referee.requests import queries
 from parley_server.referee.rulebook import Rulebook
 from parley_server.runtime.tournaments import unpublished
 
@@ -45,7 +45,7 @@ async def _readable(call: Call, id: str) -> tuple[Recorder, range]:
 
     Before the end the host reads any round that is over, and the class those that the host has opened.
     """
-    current = await call.services.tournaments.ask(id, GetStateAndInfo())
+    current = await call.services.tournaments.ask(id, queries.get_state_and_info)
     state, info = current.state, current.info
     if state.status == "finished":
         last = max(len(state.rounds), 1)

@@ -10,9 +10,9 @@ from parley_protocol.uploads import Upload
 from parley_server.accounts.identities import Caller
 from parley_server.gateway.match_lists import PageQuery, finished_page
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.requests.entries import CheckCode, GetVersions, MaySubmit, SignUp
-from parley_server.referee.requests.queries import GetInfo
-from parley_server.referee.requests.roster import GetAttendees
+from parley_server.referee.entrants import Entrants
+from parley_server.referee.hosted import HostedEntries
+from parley_server.referee.requests import entries, queries, roster
 from parley_server.referee.standings.ranking import why_left_out
 
 router = Router()
@@ -38,10 +38,10 @@ async def sign_up(call: Call, id: str, body: SigningUp) -> Me:
     """Enter with the entry code, under the bearer token. Joining and handing in then need no code."""
     tournaments, identities = call.services.tournaments, call.services.identities
     # First, so that a wrong code claims no name.
-    await tournaments.ask(id, CheckCode(body.code))
+    await tournaments.ask(id, Entrants.check_code, body.code)
     caller = await identities.claim_in(id, call.token, body.name)
     await tournaments.ask(
-        id, SignUp(caller.name, body.role, await identities.credentials(id, caller, body.code))
+        id, Entrants.enter, caller.name, body.role, await identities.credentials(id, caller, body.code)
     )
     return Me(caller.name, caller.roster)
 
@@ -57,15 +57,17 @@ async def get_me(call: Call, query: NameQuery) -> Me:
 async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
     """Where the bearer of an entrant's token stands in a tournament."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    name, info = caller.name, await call.services.tournaments.ask(id, GetInfo())
-    me, *_ = await call.services.tournaments.ask(id, GetAttendees([name]))
+    name, info = caller.name, await call.services.tournaments.ask(id, queries.get_info)
+    me, *_ = await call.services.tournaments.ask(id, roster.get_attendees, [name])
     me.roster = await call.services.identities.listing(id, name)
     versions = await versions_of(call, id, caller)
     me.upload = versions[-1] if versions and versions[-1].kind == "upload" else None
     standing = (
         next((row for row in info.standings if row.name == name), None) if await call.may_read(id) else None
     )
-    may_submit = await call.services.tournaments.ask(id, MaySubmit(name, me.roster == "listed"))
+    may_submit = await call.services.tournaments.ask(
+        id, HostedEntries.may_submit, name, me.roster == "listed"
+    )
     return MyStatus(
         **asdict(me),
         tournament=id,
@@ -81,7 +83,7 @@ async def list_my_matches(call: Call, id: str, query: MyPageQuery) -> MyMatchPag
     """The finished matches of the bearer of an entrant's token, with their notes and which don't count."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
     page = await finished_page(call.services, id, replace(query, bot=caller.name), notes_of={caller.name})
-    info = await call.services.tournaments.ask(id, GetInfo())
+    info = await call.services.tournaments.ask(id, queries.get_info)
     mine = [
         MyMatch(**asdict(_as_read_by(caller, record)), left_out=why_left_out(record, caller.name, info))
         for record in page.matches
@@ -100,7 +102,7 @@ async def get_match_with_notes(call: Call, id: str, query: NameQuery) -> MatchRe
 
 
 async def versions_of(call: Call, tournament: str, caller: Caller) -> list[Upload]:
-    versions = await call.services.tournaments.ask(tournament, GetVersions(caller.name))
+    versions = await call.services.tournaments.ask(tournament, entries.get_versions, caller.name)
     # An older one belongs to whoever held the name before a roster took it.
     return [each for each in versions if each.submitted_at >= caller.since]
 

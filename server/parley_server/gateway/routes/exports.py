@@ -10,7 +10,7 @@ from parley_server.export.gradebook import gradebook
 from parley_server.export.writing import Export
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.requests.queries import GetInfo, GetStateAndInfo
+from parley_server.referee.requests import queries
 
 router = Router()
 
@@ -28,7 +28,7 @@ async def export(call: Call, id: str, query: ExportQuery) -> Response:
     """JSON Lines with all that `parley verify` needs, or the gradebook as CSV."""
     if query.format == "csv":
         return await _gradebook(call, id, query)
-    current = await call.services.tournaments.ask(id, GetStateAndInfo())
+    current = await call.services.tournaments.ask(id, queries.get_state_and_info)
     return _stream(
         Export(call.services.store, call.services.plugins, current, None, query.notes), f"{id}.jsonl"
     )
@@ -38,7 +38,7 @@ async def export(call: Call, id: str, query: ExportQuery) -> Response:
 async def export_my_matches(call: Call, id: str, query: NameQuery) -> Response:
     """As the host's export, with only the matches and notes of the bearer of an entrant's token."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    current = await call.services.tournaments.ask(id, GetStateAndInfo())
+    current = await call.services.tournaments.ask(id, queries.get_state_and_info)
     return _stream(
         Export(call.services.store, call.services.plugins, current, caller, notes=True), f"{id}-mine.jsonl"
     )
@@ -48,7 +48,7 @@ async def _gradebook(call: Call, id: str, query: ExportQuery) -> Response:
     tournaments, roster = call.services.tournaments, call.services.roster(id)
     seats = (await tournaments.recorder(id)).rulebook.seats
     attendance = await roster.attendance()
-    rows = gradebook(await tournaments.ask(id, GetInfo(for_host=True)), attendance, seats)
+    rows = gradebook(await tournaments.ask(id, queries.get_info, for_host=True), attendance, seats)
     if query.separator:
         separator = ";" if query.separator == "semicolon" else ","
     else:

@@ -19,8 +19,8 @@ from parley_server.gateway.routing import Call, Router
 from parley_server.referee.creation import new_case
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests import lessons
-from parley_server.referee.requests.queries import GetState
+from parley_server.referee.requests import lessons, queries
+from parley_server.referee.scheduling.rounds import Rounds
 from parley_server.referee.storage.snapshots import decode_log
 from parley_server.store import MatchFilter
 
@@ -45,7 +45,7 @@ class MoreTime(Struct):
 @router.route("GET", "/api/tournaments/{id}/invitation", for_anyone=True)
 async def get_invitation(call: Call, id: str) -> Invitation:
     """The link at which people take their seats, with its QR code."""
-    if not (await call.services.tournaments.ask(id, GetState())).settings.people:
+    if not (await call.services.tournaments.ask(id, queries.get_state)).settings.people:
         raise Refusal("not_found", f"{id} is not open to people")
     url = f"{call.services.public_url or str(call.request.base_url).rstrip('/')}/join/{id}"
     return Invitation(url, ["".join(map(str, row)) for row in segno.make_qr(url, error="m").matrix])
@@ -55,7 +55,7 @@ async def get_invitation(call: Call, id: str) -> Invitation:
 async def get_my_seat(call: Call, id: str, query: NameQuery) -> MySeat:
     """The match of the bearer of an entrant's token, with their private view and the turn that they owe."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    seat = await call.services.tournaments.ask(id, lessons.GetLiveSeat(caller.name))
+    seat = await call.services.tournaments.ask(id, lessons.get_live_seat, caller.name)
     live = seat.playing
     recorder = await call.services.tournaments.recorder(id)
     rows = await call.services.store.matches(id, None, 1, MatchFilter((caller.name,), newest_first=True))
@@ -73,7 +73,7 @@ async def get_my_seat(call: Call, id: str, query: NameQuery) -> MySeat:
 async def leave(call: Call, id: str, query: NameQuery) -> Me:
     """Take the name of an entrant's token out, as after a typo. It must not have had a seat yet."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    await call.services.tournaments.ask(id, lessons.Leave(caller.name))
+    await call.services.tournaments.ask(id, lessons.leave, caller.name)
     return Me(caller.name, caller.roster)
 
 
@@ -94,7 +94,7 @@ async def get_round(call: Call, id: str) -> CurrentRound:
         raise Refusal("not_found", f"{id} is a {state.settings.format}, which has no rounds")
     if state.settings.blind and not call.is_host:
         raise Refusal("unauthorized", f"{id} is blind, so its pairs are shown only with the host token")
-    in_play = await call.services.tournaments.ask(id, lessons.GetRoundInPlay())
+    in_play = await call.services.tournaments.ask(id, lessons.get_round_in_play)
     # A round begins with no match in play, so the matches of earlier ones were all stored before its own.
     first = state.rounds[-1].first_match if state.rounds else 0
     count = min(in_play.played - first, limits.PAGE_SIZE)
@@ -122,42 +122,42 @@ async def pair_again(call: Call, id: str, body: NextRound) -> TournamentInfo:
     """Call time on any match in play, and begin another round with new partners."""
     case = None
     if body.game or body.scenario is not None:
-        state = await call.services.tournaments.ask(id, GetState())
+        state = await call.services.tournaments.ask(id, queries.get_state)
         case = await asyncio.to_thread(new_case, state, call.services.plugins, body.game, body.scenario)
-    return await control(call, id, lessons.PairAgain(body.round, body.swap, case))
+    return await control(call, id, Rounds.pair_again, body.round, body.swap, case)
 
 
 @router.route("POST", "/api/tournaments/{id}/add-time", host_only=True)
 async def add_time(call: Call, id: str, body: MoreTime) -> TournamentInfo:
     """Give the current round more minutes."""
-    return await control(call, id, lessons.AddTime(body.minutes))
+    return await control(call, id, Rounds.add_time, body.minutes)
 
 
 @router.route("POST", "/api/tournaments/{id}/open-debrief", host_only=True)
 async def open_debrief(call: Call, id: str) -> TournamentInfo:
     """Call time, and show the class the debrief of the rounds so far. Their cases can't be played again."""
-    return await control(call, id, lessons.OpenDebrief())
+    return await control(call, id, Rounds.open_debrief)
 
 
 @router.route("POST", "/api/tournaments/{id}/call-time", host_only=True)
 async def call_time(call: Call, id: str) -> TournamentInfo:
     """End the round's matches with no deal, scored as at the deadline."""
-    return await control(call, id, lessons.CallTime())
+    return await control(call, id, Rounds.call_time)
 
 
 @router.route("POST", "/api/tournaments/{id}/seat-latecomers", host_only=True)
 async def seat_latecomers(call: Call, id: str) -> TournamentInfo:
     """Pair those who have had no seat in this round."""
-    return await control(call, id, lessons.SeatLatecomers())
+    return await control(call, id, Rounds.seat_latecomers)
 
 
 @router.route("POST", "/api/tournaments/{id}/replace", host_only=True)
 async def replace_entrant(call: Call, id: str, body: Named) -> TournamentInfo:
     """Leave an entrant out from now on. A partner in mid-match starts afresh with a house bot."""
-    return await control(call, id, lessons.Replace(body.name, body.reason))
+    return await control(call, id, lessons.replace, body.name, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/bring-back", host_only=True)
 async def bring_back(call: Call, id: str, body: Named) -> TournamentInfo:
     """Pair an entrant who was left out again, from the next round."""
-    return await control(call, id, lessons.BringBack(body.name, body.reason))
+    return await control(call, id, lessons.bring_back, body.name, body.reason)

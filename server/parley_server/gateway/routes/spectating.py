@@ -12,7 +12,7 @@ from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.tournaments import HeadToHead, Summary, Timeline, TournamentInfo
 from parley_server.gateway.match_lists import PageQuery, finished_page
 from parley_server.gateway.routing import Call, Router
-from parley_server.referee.requests.queries import GetHeadToHead, GetInfo, GetLivePage
+from parley_server.referee.requests import queries
 
 router = Router()
 _LIVE_MATCHES_LISTED = 50
@@ -65,9 +65,9 @@ async def list_tournaments(call: Call) -> TournamentList:
 async def get_tournament(call: Call, id: str) -> TournamentInfo:
     """A tournament's status, entrants and standings."""
     tournaments = call.services.tournaments
-    info = await tournaments.ask(id, GetInfo(for_host=call.is_host))
+    info = await tournaments.ask(id, queries.get_info, for_host=call.is_host)
     if info.is_private and not await call.may_read(id):
-        return await tournaments.ask(id, GetInfo(for_outsider=True))
+        return await tournaments.ask(id, queries.get_info, for_outsider=True)
     return info
 
 
@@ -81,7 +81,7 @@ async def get_rules(call: Call, id: str) -> Rules:
 @router.route("GET", "/api/tournaments/{id}/head-to-head")
 async def get_head_to_head(call: Call, id: str) -> HeadToHead:
     """Each entrant's mean against each other one, in the main stage."""
-    return await call.services.tournaments.ask(id, GetHeadToHead())
+    return await call.services.tournaments.ask(id, queries.get_head_to_head)
 
 
 @router.route("GET", "/api/tournaments/{id}/timeline")
@@ -100,7 +100,7 @@ async def list_matches(call: Call, id: str, query: ListQuery) -> MatchPage:
 async def list_live_matches(call: Call, id: str, query: LiveQuery) -> MatchPage:
     """Up to 50 matches in play, oldest first, paged as finished ones are. A blind tournament shows none."""
     names, limit = tuple(filter(None, (query.bot, query.opponent))), min(query.limit, _LIVE_MATCHES_LISTED)
-    page = await call.services.tournaments.ask(id, GetLivePage(names, query.after, limit))
+    page = await call.services.tournaments.ask(id, queries.get_live_page, names, query.after, limit)
     return _listed(page, query.history)
 
 

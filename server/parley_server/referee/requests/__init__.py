@@ -1,31 +1,84 @@
-"""What can be asked of a tournament's owner. Requests and replies are plain data, to cross a bus."""
+"""Asking something of a tournament's owner, wherever that is.
 
-from collections.abc import Callable
-from typing import Any, ClassVar, Generic, Protocol, TypeVar
+A request is a method of `Tournament` or of one of its `_PARTS`, or a function in this package that takes the
+tournament. It crosses the bus by name, and its annotations say how to decode its arguments and its reply.
+It must raise any `Refusal` before it changes anything.
+"""
 
-from msgspec import Struct
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from inspect import signature
+from pkgutil import resolve_name
+from typing import Any, Concatenate, ParamSpec, TypeVar, get_args, get_origin, get_type_hints
 
+from msgspec import Raw, Struct, json
+
+from parley_protocol.errors import ErrorCode, Refusal
 from parley_server.referee.tournament import Tournament
 
+Arguments = ParamSpec("Arguments")
 Reply = TypeVar("Reply")
-T = TypeVar("T")
+
+_PACKAGE = "parley_server.referee."
+_PARTS = {"Entrants": "entrants", "HostedEntries": "hosted", "Rounds": "rounds"}
 
 
-class InThread(Protocol):
-    async def __call__(self, work: Callable[[], T]) -> T:
-        """Play goes on meanwhile, so the work must change nothing, and the tournament may change."""
+Request = Callable[Concatenate[Any, Arguments], Reply]
+Slow = Callable[[], Reply]
+"""In place of a reply, work for a thread that gives it. The tournament may change meanwhile."""
 
 
-class Request(Struct, Generic[Reply]):
-    kinds: ClassVar[dict[str, type["Request[Any]"]]] = {}
+class Question(Struct, array_like=True):
+    request: str
+    """Its module within the referee and its own name, as in `tournament:Tournament.pause`."""
+    arguments: dict[str, Raw]
 
-    def __init_subclass__(cls) -> None:
-        Request.kinds[cls.__name__] = cls
+    @classmethod
+    def of(
+        cls, request: Callable[..., object], args: Sequence[object], kwargs: Mapping[str, object]
+    ) -> "Question":
+        name = f"{request.__module__.removeprefix(_PACKAGE)}:{request.__qualname__}"
+        arguments = {**dict(zip(_resolved(name).parameters, args, strict=False)), **kwargs}
+        return cls(name, {key: Raw(json.encode(value)) for key, value in arguments.items()})
 
-    def apply(self, tournament: Tournament) -> Reply:
-        """Raise `Refusal` before changing anything. The annotation says how to decode the reply."""
-        raise NotImplementedError
+    def put_to(self, tournament: Tournament) -> Any:
+        """The reply, which may be `Slow`."""
+        request = _resolved(self.request)
+        arguments = {key: request.parameters[key].decode(value) for key, value in self.arguments.items()}
+        return request.function(
+            getattr(tournament, request.part) if request.part else tournament, **arguments
+        )
 
-    async def answer(self, tournament: Tournament, in_thread: InThread) -> Reply:
-        """As `apply`, for a server. Override it to keep slow work from holding up other tournaments."""
-        return self.apply(tournament)
+    def reply_in(self, outcome: bytes) -> Any:
+        """Raises the `Refusal` that an encoded `Outcome` holds."""
+        decoded = json.decode(outcome, type=Outcome)
+        if decoded.refusal:
+            raise Refusal(*decoded.refusal)
+        return _resolved(self.request).reply.decode(decoded.reply)
+
+
+class Outcome(Struct, array_like=True):
+    reply: Raw = Raw(b"null")
+    refusal: tuple[ErrorCode, str] | None = None
+
+
+@dataclass(frozen=True)
+class _Resolved:
+    function: Callable[..., object]
+    part: str | None
+    parameters: dict[str, json.Decoder[Any]]
+    reply: json.Decoder[Any]
+
+
+@cache
+def _resolved(name: str) -> _Resolved:
+    function = resolve_name(_PACKAGE + name)
+    types, (_, *parameters) = get_type_hints(function), signature(function).parameters
+    reply = get_args(types["return"])[-1] if get_origin(types["return"]) is Callable else types["return"]
+    return _Resolved(
+        function,
+        _PARTS.get(function.__qualname__.partition(".")[0]),
+        {each: json.Decoder(types[each]) for each in parameters},
+        json.Decoder(reply),
+    )

@@ -1,155 +1,61 @@
 """Requests about the entries that the host plays, and those of the worker that plays them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from random import Random
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from parley_protocol import Field, Fixture, Format
-from parley_protocol.errors import Refusal
 from parley_protocol.prompts import CALLS_PER_TURN
 from parley_protocol.rosters import Obstacle
 from parley_protocol.tournaments import Status
-from parley_protocol.uploads import Trial, Upload
-from parley_server.referee.entrants import Credentials, check_code
-from parley_server.referee.requests import InThread, Request
+from parley_protocol.uploads import Upload
+from parley_server.referee.entrants import Credentials
+from parley_server.referee.requests import Slow
 from parley_server.referee.rulebook import typed_scenarios
 from parley_server.referee.scheduling.schedule import Slot
 from parley_server.referee.standings.scoreboard import MAIN
 from parley_server.referee.state import HostedEntry, hash_secret
 from parley_server.referee.tournament import Tournament
 
-SubmissionKind = Literal["prompt", "upload"]
+
+def hear_from_worker(tournament: Tournament, obstacle: Obstacle | None, runs_uploads: bool) -> Status:
+    """`obstacle` is what holds its prompts up."""
+    tournament.availability.hear_from_worker(obstacle, runs_uploads)
+    return tournament.state.status
 
 
-class CheckCode(Request[None]):
-    code: str | None
-
-    def apply(self, tournament: Tournament) -> None:
-        check_code(tournament.state, self.code)
-
-
-class SignUp(Request[None]):
-    name: str
-    role: str | None
-    credentials: Credentials
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.entrants.enter(self.name, self.role, self.credentials)
+def get_versions(tournament: Tournament, name: str) -> list[Upload]:
+    records = {} if tournament.state.hides_scores else tournament.scoreboard.records_of(name)
+    return [
+        replace(tournament.hosted.shown(name, entry), standing=records.get(entry.version))
+        for entry in tournament.state.versions_of(name)
+    ]
 
 
-class MaySubmit(Request[bool]):
-    name: str
-    invited: bool
-
-    def apply(self, tournament: Tournament) -> bool:
-        return tournament.hosted.may_submit(self.name, self.invited)
-
-
-class Withdraw(Request[list[str]]):
-    """Replies with the keys that it leaves unused."""
-
-    name: str
-    kind: SubmissionKind
-    invited: bool
-
-    def apply(self, tournament: Tournament) -> list[str]:
-        require_taken(tournament, self.kind)
-        return tournament.hosted.withdraw(self.name, self.kind, self.invited)
-
-
-class CheckNeedsWorker(Request[None]):
-    def apply(self, tournament: Tournament) -> None:
-        require_taken(tournament, "prompt", "upload")
-
-
-class HearFromWorker(Request[Status]):
-    obstacle: Obstacle | None
-    """What holds its prompts up."""
-    runs_uploads: bool
-
-    def apply(self, tournament: Tournament) -> Status:
-        tournament.availability.hear_from_worker(self.obstacle, self.runs_uploads)
-        return tournament.state.status
-
-
-def require_taken(tournament: Tournament, *any_of: str) -> None:
-    settings = tournament.settings
-    if not any(settings.prompts if kind == "prompt" else settings.uploads for kind in any_of):
-        kinds = " or ".join(f"{kind}s" for kind in any_of)
-        raise Refusal("forbidden", f"{settings.id} takes no {kinds}: its host has not allowed them")
-
-
-class GetUploads(Request[list[Upload]]):
-    def apply(self, tournament: Tournament) -> list[Upload]:
-        require_taken(tournament, "upload")
-        return list(filter(None, map(tournament.hosted.upload_of, tournament.hosted.names)))
-
-
-class GetEntries(Request[list[Upload]]):
-    def apply(self, tournament: Tournament) -> list[Upload]:
-        return tournament.hosted.for_worker()
-
-
-class GetVersions(Request[list[Upload]]):
-    name: str
-
-    def apply(self, tournament: Tournament) -> list[Upload]:
-        records = {} if tournament.state.hides_scores else tournament.scoreboard.records_of(self.name)
-        return [
-            replace(tournament.hosted.shown(self.name, entry), standing=records.get(entry.version))
-            for entry in tournament.state.versions_of(self.name)
-        ]
-
-
-class GetTrialScenario(Request[Any]):
+def get_trial_scenario(tournament: Tournament) -> Any:
     """The host's own scenario, with every seat's secrets made up. None where each match draws its own."""
-
-    def apply(self, tournament: Tournament) -> Any:
-        state, rulebook = tournament.state, tournament.rulebook
-        # From the secret, or whoever knew the draws might work back to what they replaced.
-        rng = Random(hash_secret(f"trial {state.secret}"))
-        for scenario in typed_scenarios(rulebook.game, state.settings.scenario)[:1]:
-            for seat in rulebook.seats:
-                before, scenario = scenario, rulebook.game.redraw(rulebook.config, scenario, seat, rng)
-                if scenario == before:
-                    return None
-            return scenario
-        return None
+    state, rulebook = tournament.state, tournament.rulebook
+    # From the secret, or whoever knew the draws might work back to what they replaced.
+    rng = Random(hash_secret(f"trial {state.secret}"))
+    for scenario in typed_scenarios(rulebook.game, state.settings.scenario)[:1]:
+        for seat in rulebook.seats:
+            before, scenario = scenario, rulebook.game.redraw(rulebook.config, scenario, seat, rng)
+            if scenario == before:
+                return None
+        return scenario
+    return None
 
 
-class GetUpload(Request[Upload]):
-    key: str
-
-    def apply(self, tournament: Tournament) -> Upload:
-        return tournament.hosted.find(self.key)
-
-
-class HandIn(Request[list[str]]):
+def hand_in(tournament: Tournament, name: str, credentials: Credentials, entry: HostedEntry) -> list[str]:
     """Enter a name with a stored prompt or upload. Replies with the keys that it leaves unused.
 
     The referee takes this and the start in some order, so nothing can slip in after the start.
     """
-
-    name: str
-    credentials: Credentials
-    entry: HostedEntry
-
-    def apply(self, tournament: Tournament) -> list[str]:
-        require_taken(tournament, self.entry.kind)
-        tournament.close_if_due()
-        return tournament.hosted.hand_in(self.name, self.entry, self.credentials, tournament.presence.wall)
-
-
-class RecordTrial(Request[None]):
-    key: str
-    trial: Trial
-    role: str | None
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.hosted.record_trial(self.key, self.trial, self.role)
+    tournament.close_if_due()
+    return tournament.hosted.hand_in(name, entry, credentials, tournament.presence.wall)
 
 
 class Prompted(Struct):
@@ -161,27 +67,18 @@ class Prompted(Struct):
     """Whose prompts are in play, and can't be changed."""
 
 
-class GetPrompted(Request[Prompted]):
-    def apply(self, tournament: Tournament) -> Prompted:
-        require_taken(tournament, "prompt")
-        state = tournament.state
-        latest = {name: state.versions_of(name)[-1] for name in tournament.hosted.names}
-        keys = {name: entry.key for name, entry in latest.items() if entry.kind == "prompt"}
-        admitted = {name for name in keys if name in state.entrants}
-        may_change = tournament.rulebook.format.endless and tournament.entrants.is_entry_open
-        frozen = set() if may_change or state.status == "open" else admitted
-        return Prompted(keys, state.settings.prompt_length, admitted, frozen)
+def get_prompted(tournament: Tournament) -> Prompted:
+    tournament.hosted.require_taken("prompt")
+    state = tournament.state
+    latest = {name: state.versions_of(name)[-1] for name in tournament.hosted.names}
+    keys = {name: entry.key for name, entry in latest.items() if entry.kind == "prompt"}
+    admitted = {name for name in keys if name in state.entrants}
+    may_change = tournament.rulebook.format.endless and tournament.entrants.is_entry_open
+    frozen = set() if may_change or state.status == "open" else admitted
+    return Prompted(keys, state.settings.prompt_length, admitted, frozen)
 
 
-class GetMostCalls(Request[int | None]):
-    def apply(self, tournament: Tournament) -> int | None:
-        return _counting_calls(tournament)()
-
-    async def answer(self, tournament: Tournament, in_thread: InThread) -> int | None:
-        return await in_thread(_counting_calls(tournament))
-
-
-def _counting_calls(tournament: Tournament) -> Callable[[], int | None]:
+def get_most_calls(tournament: Tournament) -> Slow[int | None]:
     state, settings, rulebook = tournament.state, tournament.settings, tournament.rulebook
     turns, active = rulebook.game.most_turns(rulebook.config), state.active_entrants
     prompted = {name for name in active if state.hosted_as(name, "prompt")}

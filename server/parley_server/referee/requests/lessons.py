@@ -7,45 +7,16 @@ from parley_protocol.lessons import AWAY_SECONDS, PairProgress, SeatInMatch
 from parley_protocol.names import is_house
 from parley_server.referee.matches.match import Match
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests import Request
-from parley_server.referee.state import Case
 from parley_server.referee.tournament import Tournament
 
 
-class PairAgain(Request[None]):
-    round: int | None
-    swap: bool = False
-    case: Case | None = None
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.rounds.pair_again(self.round, self.swap, self.case)
-
-
-class AddTime(Request[None]):
-    minutes: float
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.rounds.add_time(self.minutes)
-
-
-class OpenDebrief(Request[None]):
-    def apply(self, tournament: Tournament) -> None:
-        tournament.rounds.open_debrief()
-
-
-class Leave(Request[None]):
+def leave(tournament: Tournament, name: str) -> None:
     """A person takes their own name out."""
-
-    name: str
-
-    def apply(self, tournament: Tournament) -> None:
-        if self.name not in tournament.state.entrants:
-            return
-        if not _may_leave(tournament, self.name):
-            raise Refusal(
-                "conflict", f"only the host can take {self.name} out of {tournament.settings.id} now"
-            )
-        tournament.entrants.remove([self.name], "left")
+    if name not in tournament.state.entrants:
+        return
+    if not _may_leave(tournament, name):
+        raise Refusal("conflict", f"only the host can take {name} out of {tournament.settings.id} now")
+    tournament.entrants.remove([name], "left")
 
 
 def _may_leave(tournament: Tournament, name: str) -> bool:
@@ -55,30 +26,12 @@ def _may_leave(tournament: Tournament, name: str) -> bool:
     return state.settings.people and name in state.unseated and not has_record
 
 
-class CallTime(Request[None]):
-    def apply(self, tournament: Tournament) -> None:
-        tournament.rounds.call_time()
+def replace(tournament: Tournament, name: str, reason: str) -> None:
+    tournament.rounds.replace(tournament.entrants.find(name), reason)
 
 
-class SeatLatecomers(Request[None]):
-    def apply(self, tournament: Tournament) -> None:
-        tournament.rounds.seat_latecomers()
-
-
-class Replace(Request[None]):
-    name: str
-    reason: str
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.rounds.replace(tournament.entrants.find(self.name), self.reason)
-
-
-class BringBack(Request[None]):
-    name: str
-    reason: str
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.rounds.bring_back(tournament.entrants.find(self.name), self.reason)
+def bring_back(tournament: Tournament, name: str, reason: str) -> None:
+    tournament.rounds.bring_back(tournament.entrants.find(name), reason)
 
 
 class RoundInPlay(Struct):
@@ -89,21 +42,20 @@ class RoundInPlay(Struct):
     latecomers: list[str]
 
 
-class GetRoundInPlay(Request[RoundInPlay]):
-    def apply(self, tournament: Tournament) -> RoundInPlay:
-        matches = tournament.matches
-        live = [
-            PairProgress(
-                match.id,
-                match.seats,
-                len(match.plays),
-                None,
-                matches.thinking(match),
-                _away(tournament, match),
-            )
-            for match in matches.live.values()
-        ]
-        return RoundInPlay(live, tournament.played, tournament.rounds.seating.latecomers)
+def get_round_in_play(tournament: Tournament) -> RoundInPlay:
+    matches = tournament.matches
+    live = [
+        PairProgress(
+            match.id,
+            match.seats,
+            len(match.plays),
+            None,
+            matches.thinking(match),
+            _away(tournament, match),
+        )
+        for match in matches.live.values()
+    ]
+    return RoundInPlay(live, tournament.played, tournament.rounds.seating.latecomers)
 
 
 class LiveSeat(Struct):
@@ -112,26 +64,20 @@ class LiveSeat(Struct):
     may_leave: bool
 
 
-class GetLiveSeat(Request[LiveSeat]):
+def get_live_seat(tournament: Tournament, name: str) -> LiveSeat:
     """The oldest of a name's matches in play. It holds a private view, so it is for that name alone."""
-
-    name: str
-
-    def apply(self, tournament: Tournament) -> LiveSeat:
-        match = next(
-            (each for each in tournament.matches.live.values() if self.name in each.deal.lineup), None
-        )
-        if match is None:
-            return LiveSeat(None, False, _may_leave(tournament, self.name))
-        seat = tournament.rulebook.seats[match.deal.lineup.index(self.name)]
-        record = Recorder(tournament.state, tournament.rulebook).of_match(match)
-        record.waiting = tournament.matches.waiting(match)
-        if tournament.settings.blind:
-            record.seats = dict.fromkeys(record.seats, "") | {seat: self.name}
-        # A turn whose clock is stopped has not been sent, so it is not yet there to answer.
-        turn = dict(match.owed())[seat] if record.waiting.get(seat) is not None else None
-        playing = SeatInMatch(record, seat, match.game.view(match.state, seat), turn)
-        return LiveSeat(playing, any(each != seat for each in _away(tournament, match)), False)
+    match = next((each for each in tournament.matches.live.values() if name in each.deal.lineup), None)
+    if match is None:
+        return LiveSeat(None, False, _may_leave(tournament, name))
+    seat = tournament.rulebook.seats[match.deal.lineup.index(name)]
+    record = Recorder(tournament.state, tournament.rulebook).of_match(match)
+    record.waiting = tournament.matches.waiting(match)
+    if tournament.settings.blind:
+        record.seats = dict.fromkeys(record.seats, "") | {seat: name}
+    # A turn whose clock is stopped has not been sent, so it is not yet there to answer.
+    turn = dict(match.owed())[seat] if record.waiting.get(seat) is not None else None
+    playing = SeatInMatch(record, seat, match.game.view(match.state, seat), turn)
+    return LiveSeat(playing, any(each != seat for each in _away(tournament, match)), False)
 
 
 def _away(tournament: Tournament, match: Match) -> list[str]:

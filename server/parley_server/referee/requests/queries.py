@@ -14,7 +14,7 @@ from parley_protocol.tournaments import HeadToHead, OneSidedPair, Secret, Standi
 from parley_server.referee.audit import has_happened
 from parley_server.referee.matches.match import Match
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests import InThread, Request
+from parley_server.referee.requests import Slow
 from parley_server.referee.standings.one_sided import one_sided_pairs
 from parley_server.referee.standings.ranking import ranking_notes
 from parley_server.referee.state import TournamentState, hash_secret
@@ -27,85 +27,77 @@ _ENDED_EARLY = "The host ended play early."
 _FINAL_IS_CLOSED = "After an early end, nobody is added to the final."
 
 
-class GetInfo(Request[TournamentInfo]):
-    exact: bool = False
-    """Bring a large ladder's corrections up to the last match."""
-    for_host: bool = False
-    """Include standings that are hidden from everyone else."""
-    for_outsider: bool = False
-    """Leave out the names and the secret of a private lesson."""
+def get_info(
+    tournament: Tournament, exact: bool = False, for_host: bool = False, for_outsider: bool = False
+) -> TournamentInfo:
+    """`exact` brings a large ladder's corrections up to the last match.
 
-    def apply(self, tournament: Tournament) -> TournamentInfo:
-        state = tournament.state
-        is_hidden = state.hides_scores and not self.for_host
-        standings = [] if is_hidden else tournament.scoreboard.standings(self.exact)
-        code = state.settings.entry_code if self.for_host else None
-        secret, *later_secrets = _secrets(state)
-        info = TournamentInfo(
-            **asdict(tournament.summary),
-            entrants=list(state.entrants),
-            standings=standings,
-            connected=[name for name in state.entrants if tournament.availability.is_connected(name)],
-            disqualified=list(state.disqualified),
-            live=len(tournament.matches.live),
-            stage="final" if state.finalists else "main",
-            endless=tournament.rulebook.format.endless,
-            settings=replace(state.settings, scenario=None, seed=None, entry_code=code),
-            secret_hash=secret.secret_hash,
-            secret=secret.secret,
-            muted=list(state.muted),
-            started_at=state.started_at,
-            finished_at=state.finished_at,
-            seconds_left=_seconds_left(tournament),
-            warnings=_warnings(tournament),
-            later_secrets=later_secrets,
-            ranking_notes=[_SCORES_HIDDEN] if is_hidden else _ranking_notes(tournament, standings),
-            admits=tournament.entrants.takes_latecomers,
-            seats=tournament.rulebook.roles,
-            voided=len(state.voided),
-            scores_hidden=state.hides_scores,
-            repeats_scenarios=state.repeats_scenarios,
-            is_ending=state.is_ending and not state.finalists,
-            awaits_end=tournament.awaits_end,
-            needs_code=state.settings.entry_code is not None,
-            closing_time=state.settings.closing_time,
-            is_private=state.is_private,
-            round=len(state.rounds),
-            sitting_out=list(state.sitting_out),
-            debriefed_rounds=state.debriefed_rounds,
-        )
-        if not (self.for_outsider and state.is_private):
-            return info
-        return replace(
-            info,
-            entrants=[],
-            standings=[],
-            connected=[],
-            disqualified=[],
-            muted=[],
-            sitting_out=[],
-            secret=None,
-            later_secrets=[],
-        )
+    The host gets standings that are hidden from the rest, and an outsider no names of a private lesson.
+    """
+    state = tournament.state
+    is_hidden = state.hides_scores and not for_host
+    standings = [] if is_hidden else tournament.scoreboard.standings(exact)
+    code = state.settings.entry_code if for_host else None
+    secret, *later_secrets = _secrets(state)
+    info = TournamentInfo(
+        **asdict(tournament.summary),
+        entrants=list(state.entrants),
+        standings=standings,
+        connected=[name for name in state.entrants if tournament.availability.is_connected(name)],
+        disqualified=list(state.disqualified),
+        live=len(tournament.matches.live),
+        stage="final" if state.finalists else "main",
+        endless=tournament.rulebook.format.endless,
+        settings=replace(state.settings, scenario=None, seed=None, entry_code=code),
+        secret_hash=secret.secret_hash,
+        secret=secret.secret,
+        muted=list(state.muted),
+        started_at=state.started_at,
+        finished_at=state.finished_at,
+        seconds_left=_seconds_left(tournament),
+        warnings=_warnings(tournament),
+        later_secrets=later_secrets,
+        ranking_notes=[_SCORES_HIDDEN] if is_hidden else _ranking_notes(tournament, standings),
+        admits=tournament.entrants.takes_latecomers,
+        seats=tournament.rulebook.roles,
+        voided=len(state.voided),
+        scores_hidden=state.hides_scores,
+        repeats_scenarios=state.repeats_scenarios,
+        is_ending=state.is_ending and not state.finalists,
+        awaits_end=tournament.awaits_end,
+        needs_code=state.settings.entry_code is not None,
+        closing_time=state.settings.closing_time,
+        is_private=state.is_private,
+        round=len(state.rounds),
+        sitting_out=list(state.sitting_out),
+        debriefed_rounds=state.debriefed_rounds,
+    )
+    if not (for_outsider and state.is_private):
+        return info
+    return replace(
+        info,
+        entrants=[],
+        standings=[],
+        connected=[],
+        disqualified=[],
+        muted=[],
+        sitting_out=[],
+        secret=None,
+        later_secrets=[],
+    )
 
 
-class MayRead(Request[bool]):
+def may_read(tournament: Tournament, names: dict[str, float]) -> bool:
     """Whether the holder of these names, each held since the time given, may read its matches and results."""
-
-    names: dict[str, float]
-
-    def apply(self, tournament: Tournament) -> bool:
-        state = tournament.state
-        return not state.is_private or any(
-            name in state.entrants and since <= (state.finished_at or 0) for name, since in self.names.items()
-        )
+    state = tournament.state
+    return not state.is_private or any(
+        name in state.entrants and since <= (state.finished_at or 0) for name, since in names.items()
+    )
 
 
-class GetState(Request[TournamentState]):
+def get_state(tournament: Tournament) -> TournamentState:
     """Holds the secret: for the server's own use."""
-
-    def apply(self, tournament: Tournament) -> TournamentState:
-        return tournament.state
+    return tournament.state
 
 
 class StateAndInfo(Struct):
@@ -114,63 +106,41 @@ class StateAndInfo(Struct):
     in_play: list[int]
 
 
-class GetStateAndInfo(Request[StateAndInfo]):
+def get_state_and_info(tournament: Tournament) -> StateAndInfo:
     """The state and the standings at one instant, which covers the first `info.played` stored matches."""
-
-    def apply(self, tournament: Tournament) -> StateAndInfo:
-        return StateAndInfo(
-            tournament.state, GetInfo(exact=True).apply(tournament), list(tournament.matches.live)
-        )
+    return StateAndInfo(tournament.state, get_info(tournament, exact=True), list(tournament.matches.live))
 
 
-class GetHeadToHead(Request[HeadToHead]):
-    def apply(self, tournament: Tournament) -> HeadToHead:
-        return (
-            HeadToHead([], [], []) if tournament.state.hides_scores else tournament.scoreboard.head_to_head()
-        )
+def get_head_to_head(tournament: Tournament) -> HeadToHead:
+    return HeadToHead([], [], []) if tournament.state.hides_scores else tournament.scoreboard.head_to_head()
 
 
-class GetOneSidedPairs(Request[list[OneSidedPair]]):
-    def apply(self, tournament: Tournament) -> list[OneSidedPair]:
-        return one_sided_pairs(tournament.scoreboard.counted_cells())
-
-    async def answer(self, tournament: Tournament, in_thread: InThread) -> list[OneSidedPair]:
-        return await in_thread(partial(one_sided_pairs, tournament.scoreboard.counted_cells()))
+def get_one_sided_pairs(tournament: Tournament) -> Slow[list[OneSidedPair]]:
+    return partial(one_sided_pairs, tournament.scoreboard.counted_cells())
 
 
-class GetTimeline(Request[Timeline | None]):
+def get_timeline(tournament: Tournament) -> Timeline | None:
     """None if it holds matches that the host has since ruled out, or lacks some ruled back in."""
-
-    def apply(self, tournament: Tournament) -> Timeline | None:
-        state = tournament.state
-        if state.hides_scores:
-            return Timeline()
-        is_ruled_on = has_happened(state.audit, "disqualify") or has_happened(state.audit, "unvoid")
-        return None if state.voided or is_ruled_on else tournament.timeline
+    state = tournament.state
+    if state.hides_scores:
+        return Timeline()
+    is_ruled_on = has_happened(state.audit, "disqualify") or has_happened(state.audit, "unvoid")
+    return None if state.voided or is_ruled_on else tournament.timeline
 
 
-class GetLiveMatch(Request[MatchRecord | None]):
-    number: int
-
-    def apply(self, tournament: Tournament) -> MatchRecord | None:
-        match = tournament.matches.live.get(self.number)
-        if match and tournament.settings.blind:
-            raise Refusal("not_found", "this tournament is blind, so a match is shown only once it is over")
-        return _record(tournament, match) if match else None
+def get_live_match(tournament: Tournament, number: int) -> MatchRecord | None:
+    match = tournament.matches.live.get(number)
+    if match and tournament.settings.blind:
+        raise Refusal("not_found", "this tournament is blind, so a match is shown only once it is over")
+    return _record(tournament, match) if match else None
 
 
-class GetMatchesOnShow(Request[list[MatchRecord]]):
+def get_matches_on_show(tournament: Tournament, most: int) -> list[MatchRecord]:
     """The oldest live matches, then the latest finished ones."""
-
-    live: int
-    finished: int = 0
-
-    def apply(self, tournament: Tournament) -> list[MatchRecord]:
-        if tournament.state.is_private:
-            return []
-        live = () if tournament.settings.blind else islice(tournament.matches.live.values(), self.live)
-        finished = islice(reversed(tournament.recent), self.finished)
-        return [_record(tournament, match) for match in (*live, *finished)]
+    if tournament.state.is_private:
+        return []
+    live = () if tournament.settings.blind else islice(tournament.matches.live.values(), most)
+    return [_record(tournament, match) for match in islice((*live, *reversed(tournament.recent)), most)]
 
 
 def _ranking_notes(tournament: Tournament, standings: list[Standing]) -> list[str]:
@@ -240,22 +210,14 @@ def _warnings(tournament: Tournament) -> list[str]:
     return warnings
 
 
-class GetLivePage(Request[MatchPage]):
-    """Oldest first. A blind tournament shows none."""
-
-    names: tuple[str, ...]
-    """All of these take part."""
-    after: int | None
-    limit: int
-
-    def apply(self, tournament: Tournament) -> MatchPage:
-        live = {} if tournament.settings.blind else tournament.matches.live
-        wanted = (
-            number
-            for number in sorted(live)
-            if (self.after is None or number > self.after)
-            and set(self.names) <= set(live[number].deal.lineup)
-        )
-        numbers = list(islice(wanted, self.limit + 1))
-        records = [GetLiveMatch(number).apply(tournament) for number in numbers[: self.limit]]
-        return MatchPage(list(filter(None, records)), str(numbers[-2]) if len(numbers) > self.limit else None)
+def get_live_page(tournament: Tournament, names: tuple[str, ...], after: int | None, limit: int) -> MatchPage:
+    """Those in which all these names take part, oldest first. A blind tournament shows none."""
+    live = {} if tournament.settings.blind else tournament.matches.live
+    wanted = (
+        number
+        for number in sorted(live)
+        if (after is None or number > after) and set(names) <= set(live[number].deal.lineup)
+    )
+    numbers = list(islice(wanted, limit + 1))
+    records = [get_live_match(tournament, number) for number in numbers[:limit]]
+    return MatchPage(list(filter(None, records)), str(numbers[-2]) if len(numbers) > limit else None)

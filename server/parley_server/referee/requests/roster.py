@@ -1,51 +1,37 @@
-"""What a roster asks of its tournament's referee."""
+"""Requests about who takes part."""
 
 from parley_protocol.names import name_key
 from parley_protocol.rosters import Attendee
-from parley_server.referee.requests import Request
+from parley_server.referee.requests import Slow
 from parley_server.referee.tournament import Tournament
 
+_SMALL_FIELD = 50
 
-class CloseToRoster(Request[list[str]]):
+
+def draft_schedule(tournament: Tournament) -> Slow[None]:
+    """Ask before the start, so that pairing a large field holds up no other tournament."""
+    is_large = len(tournament.state.entrants) > _SMALL_FIELD and not tournament.rulebook.format.in_rounds
+    return tournament.stages.drafting() if is_large and tournament.state.status == "open" else lambda: None
+
+
+def close_to_roster(tournament: Tournament, added: int, displaced: list[str]) -> list[str]:
     """Replies with the keys of the prompts and uploads that it withdraws."""
-
-    added: int
-    displaced: list[str]
-
-    def apply(self, tournament: Tournament) -> list[str]:
-        tournament.entrants.close_to_roster(self.added)
-        return tournament.hosted.withdraw_displaced(self.displaced)
+    tournament.entrants.close_to_roster(added)
+    return tournament.hosted.withdraw_displaced(displaced)
 
 
-class Remove(Request[list[str]]):
+def remove(tournament: Tournament, names: list[str], reason: str) -> list[str]:
     """Replies with the keys of what the names had handed in."""
-
-    names: list[str]
-    reason: str
-
-    def apply(self, tournament: Tournament) -> list[str]:
-        keys = [key for name in self.names for key in tournament.hosted.keys_of(name)]
-        tournament.entrants.remove(self.names, self.reason)
-        return keys
+    keys = [key for name in names for key in tournament.hosted.keys_of(name)]
+    tournament.entrants.remove(names, reason)
+    return keys
 
 
-class Rename(Request[None]):
-    old: str
-    new: str
-
-    def apply(self, tournament: Tournament) -> None:
-        tournament.entrants.rename(self.old, self.new)
-
-
-class GetAttendees(Request[list[Attendee]]):
+def get_attendees(tournament: Tournament, names: list[str]) -> list[Attendee]:
     """These names, then every other entrant. The roster's own fields are left for it to fill in."""
-
-    names: list[str]
-
-    def apply(self, tournament: Tournament) -> list[Attendee]:
-        entrants = {name_key(name): name for name in tournament.state.entrants}
-        everyone = {name_key(name): name for name in self.names} | entrants
-        return [_attendee(tournament, name) for name in everyone.values()]
+    entrants = {name_key(name): name for name in tournament.state.entrants}
+    everyone = {name_key(name): name for name in names} | entrants
+    return [_attendee(tournament, name) for name in everyone.values()]
 
 
 def _attendee(tournament: Tournament, name: str) -> Attendee:

@@ -1,6 +1,7 @@
 """Which matches are due in the main stage and in the final, and who plays the final."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -47,21 +48,22 @@ class Stages:
             return bool(self._schedule.scheduled)
         return self._plan(self._schedule, MAIN, self._rulebook.format, field)
 
-    def drafting(self) -> Callable[[], Draft]:
-        """Work for a thread: the opening schedule, which takes most of a second for the largest field."""
+    def drafting(self) -> Callable[[], None]:
+        """Work for a thread: the opening schedule, which takes most of a second for the largest field.
+
+        The start uses it, unless the field has changed since.
+        """
         field, pairer = self._main_field(0, None), self._rulebook.format
         lacking = self._scoreboard.lacking if pairer.endless else None
         schedule = Schedule((), lacking, field.settings.blind, self._rulebook.order_rng(0))
 
-        def draft() -> Draft:
-            self._plan(schedule, MAIN, pairer, field)
-            return Draft(field, schedule)
+        def draft() -> None:
+            # The start itself gives any refusal.
+            with suppress(Refusal):
+                self._plan(schedule, MAIN, pairer, field)
+                self._draft = Draft(field, schedule)
 
         return draft
-
-    def offer(self, draft: Draft) -> None:
-        """The start uses it, unless the field has changed since."""
-        self._draft = draft
 
     def plan_final(self, played: int, names: Sequence[str]) -> bool:
         active = self._state.active_entrants
