@@ -5,7 +5,7 @@ from collections.abc import Callable
 from random import Random
 from typing import Any
 
-from parley_arena.entrants.python_bots import bot_named
+from parley_arena.entrants.python_bots import load_bot
 from parley_bots.classic import boulware, tit_for_tat
 from parley_bots.micro import Micro
 from parley_games.bargain import BARGAIN, GAME
@@ -32,7 +32,7 @@ def micro() -> Mover:
 
 
 def aspiration() -> Mover:
-    bot: Any = bot_named("negmas.sao", "AspirationNegotiator")
+    bot: Any = load_bot("negmas.sao:AspirationNegotiator", {})
     move: Mover = bot().move
     return move
 

@@ -3,7 +3,9 @@
 import asyncio
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypedDict, Unpack
 
 from parley_protocol.errors import Refusal, relayed
@@ -13,7 +15,6 @@ from parley_sdk.address import DEFAULT_SERVER
 from parley_sdk.blocking import run_blocking
 from parley_sdk.bot import Bot
 from parley_sdk.link import Incoming, Link
-from parley_sdk.loading import refuse_while_loading
 from parley_sdk.tokens import bot_token
 from parley_sdk.turns import IncomingTurn, TurnRunner, TurnTaker
 
@@ -21,6 +22,18 @@ logger = logging.getLogger("parley_sdk")
 
 _JOIN_AGAIN_SECONDS = 1.0
 _PRACTICE_MOVE_SECONDS = Practice().move_seconds
+
+_is_loading = ContextVar("is_loading", default=False)
+
+
+@contextmanager
+def loading_a_bot() -> Iterator[None]:
+    """Keeps a file from playing on a server when a command only meant to read its bot."""
+    before = _is_loading.set(True)
+    try:
+        yield
+    finally:
+        _is_loading.reset(before)
 
 
 class ClientOptions(TypedDict, total=False):
@@ -92,7 +105,9 @@ class Client:
         await self._play(None)
 
     async def _play(self, wish: Join | Practice | None) -> Finished:
-        refuse_while_loading()
+        if _is_loading.get():
+            advice = 'put that call under `if __name__ == "__main__":`'
+            raise Refusal("bad_message", f"it starts to play as soon as it is imported; {advice}")
         self._wish, self._joined = wish, False
         self._end = asyncio.get_running_loop().create_future()
         self._turns.attach(self._link.send, self._stop)

@@ -42,10 +42,6 @@ def luck_of(seed: int | None, view: Raw | bytes) -> bytes | None:
     return None if seed is None else b"%d %b" % (seed, view)
 
 
-def _luck_of_latest(seed: int, view: SeatView) -> bytes | None:
-    return luck_of(seed, view.encoded())
-
-
 class Attempt(Struct):
     """One call of the bot, and what came of it."""
 
@@ -94,7 +90,9 @@ class TurnRunner(TurnTaker):
 
     takes_changes = True
 
-    def __init__(self, bot: Bot, name: str) -> None:
+    def __init__(self, bot: Bot, name: str, *, is_inline: bool = False) -> None:
+        """If it `is_inline`, a sync bot is called on the caller's thread instead."""
+        self.is_inline = is_inline
         self._player = Player(bot)
         self._complaints = Complaints(name)
         self._threads: Threads | None = None
@@ -130,14 +128,17 @@ class TurnRunner(TurnTaker):
                     previous.task.cancel()
         if seed is not None:
             # On demand, since it takes the whole view.
-            turn.seed = partial(_luck_of_latest, seed, view)
+            turn.seed = lambda: luck_of(seed, view.encoded())
         attempt = self._latest[key] = Attempt(turn, view)
         if self._player.is_async:
             attempt.task = asyncio.create_task(self._think_async(attempt))
             self._tasks.add(attempt.task)
             attempt.task.add_done_callback(self._tasks.discard)
+        elif self.is_inline:
+            self._think(attempt)
         else:
-            self._submit(partial(self._think, attempt))
+            self._threads = self._threads or Threads.acquire()
+            self._threads.submit(partial(self._think, attempt))
 
     def refused(self, match: str, number: int, reason: str) -> None:
         for attempt in self._latest.values():
@@ -161,12 +162,8 @@ class TurnRunner(TurnTaker):
             self._threads.release()
             self._threads = None
 
-    def _submit(self, job: Callable[[], None]) -> None:
-        self._threads = self._threads or Threads.acquire()
-        self._threads.submit(job)
-
-    def _move(self, attempt: Attempt) -> Any:
-        return self._player.move(attempt.view, attempt.turn)
+    def _prepare(self, turn: Turn) -> None:
+        """Called just before the bot, on its thread."""
 
     def _think(self, attempt: Attempt) -> None:
         turn = attempt.turn
@@ -174,14 +171,16 @@ class TurnRunner(TurnTaker):
             # The match ended, or went on, while this waited for a thread.
             return
         attempt.thread = threading.get_ident()
+        self._prepare(turn)
         try:
-            self._answer(attempt, self._move(attempt))
+            self._answer(attempt, self._player.move(attempt.view, turn))
         except (Exception, SystemExit) as error:
             self._give_up(attempt, error)
 
     async def _think_async(self, attempt: Attempt) -> None:
+        self._prepare(attempt.turn)
         try:
-            self._answer(attempt, await self._move(attempt))
+            self._answer(attempt, await self._player.move(attempt.view, attempt.turn))
         except (Exception, SystemExit) as error:
             self._give_up(attempt, error)
 

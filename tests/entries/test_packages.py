@@ -5,6 +5,7 @@ import sys
 import pytest
 
 import parley_arena as arena
+from parley_arena.entrants.specs import Spec
 from parley_protocol.errors import Refusal
 from tests.entries.support import write
 
@@ -49,3 +50,8 @@ def test_a_geniusweb_party_is_told_that_it_is_not_supported(tmp_path, is_install
     with pytest.raises(Refusal, match="GeniusWeb party"):
         arena.play(str(tmp_path / "my_team.py"), "linear")
     sys.path.remove(str(tmp_path))
+
+
+@pytest.mark.parametrize("spec", ["league.team:MAIN_AGENT", "league/team.py:MAIN_AGENT"])
+def test_a_main_agent_is_named_after_its_module(spec):
+    assert Spec.parse(spec).name == "team"

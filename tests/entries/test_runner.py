@@ -103,6 +103,12 @@ async def test_every_lost_turn_has_its_cause(play, body, cause):
     assert outcome.losses == f"{cause} ({len(outcome.faults)} turns)"
 
 
+async def test_a_traceback_in_the_log_starts_in_the_entry(play):
+    outcome = await play({"bot.py": "def bot(view):\n    return 1 / 0"})
+    first_frame = outcome.log.split("Traceback (most recent call last):\n")[1].splitlines()[0]
+    assert first_frame.endswith('bot.py", line 2, in bot')
+
+
 @pytest.mark.slow
 async def test_an_entry_that_never_answers_is_not_started_for_ever(play):
     outcome = await play(

@@ -238,6 +238,11 @@ def notebook(*cells):
     )
 
 
+def test_a_cell_of_no_known_type_is_not_passed_over(tmp_path):
+    with pytest.raises(Refusal, match="cell_type"):
+        unpacked(tmp_path, "bot.ipynb", notebook(AGREEABLE).replace('"code"', '"Code"'))
+
+
 def test_a_notebook_is_its_code_cells_without_magics(tmp_path):
     cells = [
         ["%pip install x\n", "if True:\n", "    !ls\n", "len?\n", "%time a = 1"],

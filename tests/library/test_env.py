@@ -41,6 +41,14 @@ def test_the_rewards_are_the_scores_of_the_deal():
     assert (env.rewards, env.terminations) == ({"A": 0, "B": 1}, {"A": True, "B": True})
 
 
+@pytest.mark.parametrize("action", [2.7, -1, None, 10**6])
+def test_an_action_is_never_rounded_or_wrapped(action):
+    env = arena.gym_env("haggle", opponent="thirds")
+    env.reset(seed=1)
+    with pytest.raises(IllegalMove):
+        env.step(action)
+
+
 def test_the_opponent_opens_when_the_learner_sits_second():
     env = arena.env("challenge", opponent="hardliner", seat="B")
     env.reset()

@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from parley_sdk import Refusal, accept, play, propose, reject
-from parley_sdk.loading import loading_a_bot
+from parley_sdk.client import loading_a_bot
 from tests.support.live import PATIENCE, until
 
 

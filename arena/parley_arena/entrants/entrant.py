@@ -51,8 +51,7 @@ class Entrant:
     def turn_taker(self, raise_errors: bool = False) -> TurnTaker:
         if isinstance(self.bot, InChild):
             return self.bot
-        spec = Spec.parse(self.origin.spec or "")
-        is_own = spec.is_code or spec.is_plugin
+        is_own = Spec.parse(self.origin.spec or "").is_own
         return InProcess(self.bot, self.name, seeds_globals=is_own, raise_errors=raise_errors)
 
     def seed(self, of_the_run: int | None) -> int | None:

@@ -3,8 +3,6 @@
 import asyncio
 import hashlib
 from bdb import BdbQuit
-from collections.abc import Callable
-from typing import Any
 
 from parley_arena.entrants.luck import reseed
 from parley_protocol import messages
@@ -19,7 +17,7 @@ class InProcess(TurnRunner):
         self, bot: Bot, name: str, *, seeds_globals: bool = False, raise_errors: bool = False
     ) -> None:
         """With `raise_errors`, the bot's exception stops play instead of costing it a turn."""
-        super().__init__(bot, name)
+        super().__init__(bot, name, is_inline=True)
         self._seeds_globals = seeds_globals
         self._raise_errors = raise_errors
         self._luck: dict[tuple[str, str], bytes] = {}
@@ -39,14 +37,9 @@ class InProcess(TurnRunner):
         self._luck.pop((match, seat), None)
         super()._forget(match, seat, result)
 
-    def _move(self, attempt: Attempt) -> Any:
-        turn = attempt.turn
+    def _prepare(self, turn: Turn) -> None:
         if self._luck and not turn.refused_because and (luck := self._luck.get((turn.match, turn.seat))):
             reseed(b"%b %d" % (luck, turn.number))
-        return self._player.move(attempt.view, turn)
-
-    def _submit(self, job: Callable[[], None]) -> None:
-        job()
 
     def _check_time(self, turn: Turn) -> None:
         """Nobody is ever late."""

@@ -121,9 +121,11 @@ class Loader(ExitStack):
         spec = Spec.parse(given) if isinstance(given, str) else None
         if spec and spec.is_handed_in:
             return self._unpack(_whole(spec), self.names.take(name or spec.name), spec)
-        is_own = spec and (spec.is_code or spec.is_plugin)
-        if spec and is_own and (spec.needs_a_process or not self._options.in_process):
-            return self._in_child(str(given), self.names.take(name or spec.name))
+        if spec and spec.is_own and (spec.needs_a_process or not self._options.in_process):
+            name = self.names.take(name or spec.name)
+            command = host_command(Setup(spec.source, spec.arguments, name, handed_in=False), self._python)
+            program = Program(name=name, command=command, start_seconds=self._options.own_start_seconds)
+            return Entrant(name, InChild(program), origin=_origin_of(str(given), None))
         return self.load_here(given, name)
 
     def load_here(self, given: Given, name: str | None = None) -> Entrant:
@@ -162,12 +164,6 @@ class Loader(ExitStack):
             (_showable(name), each.files, each.author)
             for name, each in zip(names_of(submissions), submissions, strict=True)
         ]
-
-    def _in_child(self, text: str, name: str) -> Entrant:
-        spec = Spec.parse(text)
-        command = host_command(Setup(spec.source, spec.arguments, name, handed_in=False), self._python)
-        program = Program(name=name, command=command, start_seconds=self._options.own_start_seconds)
-        return Entrant(name, InChild(program), origin=_origin_of(text, None))
 
     def _unpack(self, files: Iterable[File], name: str, spec: Spec) -> Entrant:
         log = self.logs[name] = Log(partial(self._echo, name)) if self._echo else Log()

@@ -19,7 +19,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.helpers.importing import import_file
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
-from parley_sdk.loading import loading_a_bot
+from parley_sdk.client import loading_a_bot
 
 _PACKAGE_FILE = "__init__.py"
 _NO_GENIUSWEB = "is a GeniusWeb party, which Parley does not support; port it to a NegMAS SAONegotiator"
@@ -27,48 +27,36 @@ _NO_GENIUSWEB = "is a GeniusWeb party, which Parley does not support; port it to
 
 def load_bot(source: str, arguments: dict[str, str]) -> Bot:
     """`source` is `file.py`, `file.py:name`, `module:name` or a house bot. A class may take `arguments`."""
-    module, _, attribute = source.rpartition(":")
-    bot: Bot
-    if source.endswith(".py"):
-        bot = bot_in_file(Path(source))
-    elif module:
-        bot = bot_named(module, attribute)
-    else:
-        bot = Plugins().bots.load(source)
-    return _with_arguments(bot, arguments, source) if arguments else bot
-
-
-def bot_in_file(path: Path) -> Bot:
-    return _as_bot(_find_bot(_import_file(path), str(path)), str(path))
-
-
-def bot_named(source: str, attribute: str) -> Bot:
-    """`source` is a file or a module."""
-    module = _import_file(Path(source)) if source.endswith(".py") else _import_module(source)
-    if not hasattr(module, attribute):
-        raise Refusal("not_found", f"{source} defines no {attribute!r}")
-    return _as_bot(getattr(module, attribute), source)
-
-
-def _as_bot(found: Any, source: str) -> Bot:
+    module, _, attribute = (source, "", None) if source.endswith(".py") else source.rpartition(":")
+    if not module:
+        found = Plugins().bots.load(source)
+    elif attribute is None:
+        found = _find_bot(_imported(module), module)
+    elif (found := getattr(_imported(module), attribute, None)) is None:
+        raise Refusal("not_found", f"{module} defines no {attribute!r}")
     if _is_party(found):
-        raise Refusal("bad_file", f"{source} {_NO_GENIUSWEB}")
+        raise Refusal("bad_file", f"{module} {_NO_GENIUSWEB}")
     bot: Bot = adapted(found)
-    return bot
+    return _with_arguments(bot, arguments, source) if arguments else bot
 
 
 def _is_party(value: Any) -> bool:
     return inspect.isclass(value) and any(base.__module__.startswith("geniusweb.") for base in value.__mro__)
 
 
-def _import_file(path: Path) -> ModuleType:
-    if not path.is_file():
+def _imported(source: str) -> ModuleType:
+    """`source` is a file or a module."""
+    path, is_file = Path(source), source.endswith(".py")
+    if is_file and not path.is_file():
         raise Refusal("not_found", f"there is no file {path}")
     try:
         with loading_a_bot():
-            return _import_in_package(path.resolve()) if _needs_its_package(path) else import_file(path)
+            if is_file:
+                return _import_in_package(path.resolve()) if _needs_its_package(path) else import_file(path)
+            sys.path.append(str(Path.cwd()))
+            return importlib.import_module(source)
     except (Exception, SystemExit) as error:
-        raise _broken(str(path), error) from None
+        raise _broken(source, error) from None
 
 
 def _needs_its_package(path: Path) -> bool:
@@ -101,19 +89,10 @@ def _import_in_package(path: Path) -> ModuleType:
     return importlib.import_module(".".join([name, *parts]).removesuffix(".__init__"))
 
 
-def _import_module(name: str) -> ModuleType:
-    sys.path.append(str(Path.cwd()))
-    try:
-        with loading_a_bot():
-            return importlib.import_module(name)
-    except (Exception, SystemExit) as error:
-        if isinstance(error, ModuleNotFoundError) and f"{name}.".startswith(f"{error.name}."):
-            raise Refusal("not_found", f"there is no module {name!r}") from None
-        raise _broken(name, error) from None
-
-
 def _broken(source: str, error: BaseException) -> Refusal:
     missing = error.name if isinstance(error, ModuleNotFoundError) else None
+    if not source.endswith(".py") and f"{source}.".startswith(f"{missing}."):
+        return Refusal("not_found", f"there is no module {source!r}")
     if missing == "negmas":
         return Refusal("not_found", f"{source} needs NegMAS: pip install 'parley-arena[negmas]'")
     if missing in ("geniusweb", "tudelft_utilities_logging"):

@@ -56,10 +56,10 @@ class Spec:
         )
 
     @property
-    def is_plugin(self) -> bool:
-        """It is a bot that another package has installed."""
+    def is_own(self) -> bool:
+        """It is such code, or a bot that another package has installed."""
         installed = Plugins().bots.entry_points.get(self.source)
-        return installed is not None and not installed.module.startswith("parley_bots.")
+        return self.is_code or (installed is not None and not installed.module.startswith("parley_bots."))
 
     @property
     def file(self) -> Path | None:
@@ -83,7 +83,10 @@ class Spec:
         elif stem == "__init__":
             stem = Path(self.source).resolve().parent.name
         elif not (self.is_handed_in or self.source.endswith((".py", *JAVASCRIPT))):
-            stem = self.source.rpartition(":")[2]
+            module, _, stem = self.source.rpartition(":")
+            if stem == "MAIN_AGENT":
+                # Every package of the Automated Negotiation League has one.
+                stem = Path(module).name.removesuffix(".py").rpartition(".")[2]
         return self.settings.get("name", _default_name(stem, shown))
 
 

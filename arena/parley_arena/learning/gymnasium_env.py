@@ -68,6 +68,6 @@ def feature_space(encoding: Encoding) -> spaces.Box:
 
 def numbered(action: Any, encoding: Encoding) -> int:
     """Raises `IllegalMove` if the encoding has no such action."""
-    if action is None or not 0 <= action < encoding.actions:
-        raise IllegalMove(f"an action is a number from 0 to {encoding.actions - 1}, not {action}")
+    if action is None or not 0 <= action < encoding.actions or action != int(action):
+        raise IllegalMove(f"an action is a whole number from 0 to {encoding.actions - 1}, not {action}")
     return int(action)

@@ -38,7 +38,7 @@ class Opponent:
         entrant = stack.enter_context(loader).load(given)
         self.remembers = inspect.isclass(entrant.bot) or not (entrant.is_sync or entrant.origin.model)
         """It may keep something from one turn of a match to the next."""
-        is_seeded_here = entrant.is_sync and isinstance(given, str) and Spec.parse(given).is_code
+        is_seeded_here = entrant.is_sync and isinstance(given, str) and Spec.parse(given).is_own
         # Such a bot's turn seeds `random` and NumPy, which the learner draws from too.
         self._keeping_luck = globals_restored if is_seeded_here else nullcontext
         self._process_id = os.getpid()

@@ -1,6 +1,5 @@
 """`parley bot`."""
 
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -13,9 +12,8 @@ from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.specs import SPEC_HELP, Spec
 from parley_arena.hosting.api import Api, route
 from parley_arena.hosting.process import run_async
-from parley_arena.runs.settings import rulebook_as_played, rulebook_of
+from parley_arena.runs.settings import rulebook_as_played
 from parley_arena.runs.study import Study
-from parley_arena.worker.jobs import Work
 from parley_cli import models
 from parley_cli.entrant import CodeOption, sign_up
 from parley_cli.options import ServerOption
@@ -94,12 +92,20 @@ def bot(
             say("Staying to play any latecomer; Ctrl-C leaves.")
             await client.attend()
 
+    async def play_in_a_process(settings: Settings) -> None:
+        rulebook, processes = (
+            rulebook_as_played(settings),
+            ProcessOptions(allow_unsandboxed=allow_unsandboxed),
+        )
+        with Loader(rulebook, options, processes, warn, Echo(), all_given=[spec]) as loader:
+            async with running([loader.load(spec)], settings, rulebook) as (started, left_out):
+                for cause in left_out.values():
+                    raise Refusal("bad_file", f"{spec} can't play: {cause}")
+                await play(started[0])
+
     try:
         if Spec.parse(spec).needs_a_process:
-            processes = ProcessOptions(allow_unsandboxed=allow_unsandboxed)
-            work = _play_in_a_process(
-                spec, options, processes, _game_and_clock(server, tournament, practice), play
-            )
+            work = play_in_a_process(_served_settings(server, tournament, practice))
         else:
             work = play(load_entrant(spec, options, served_rulebook(server, tournament, practice)))
         run_async(options.closing_after(work))
@@ -108,34 +114,6 @@ def bot(
     finally:
         if options.usage:
             print(describe_usage(options.usage))
-
-
-async def _play_in_a_process(
-    spec: str,
-    models: ModelOptions,
-    processes: ProcessOptions,
-    settings: Settings,
-    play: Callable[[Entrant], Work],
-) -> None:
-    rulebook = rulebook_of(settings)
-    with Loader(rulebook, models, processes, warn, Echo(), all_given=[spec]) as loader:
-        async with running([loader.load(spec)], settings, rulebook) as (started, left_out):
-            for cause in left_out.values():
-                raise Refusal("bad_file", f"{spec} can't play: {cause}")
-            await play(started[0])
-
-
-def _game_and_clock(server: str, tournament: str | None, practice: str | None) -> Settings:
-    if practice:
-        return Settings(id="practice", game=practice, move_seconds=Practice().move_seconds)
-    hosted = _hosted(server, tournament)
-    return Settings(
-        id=hosted.id, game=hosted.game, move_seconds=hosted.move_seconds, bank_seconds=hosted.bank_seconds
-    )
-
-
-def _hosted(server: str, tournament: str | None) -> Settings:
-    return Api(server).get(route("tournaments", tournament or ""), TournamentInfo).settings
 
 
 def _refuse_if_let_down(row: Standing) -> None:
@@ -147,7 +125,11 @@ def _refuse_if_let_down(row: Standing) -> None:
 def served_rulebook(server: str, tournament: str | None, practice: str | None) -> Rulebook | None:
     """None if it can't be had now. Connecting then waits for the server, or says what is wrong."""
     with suppress(Refusal):
-        if practice:
-            return rulebook_of(Settings(id="practice", game=practice))
-        return rulebook_as_played(_hosted(server, tournament))
+        return rulebook_as_played(_served_settings(server, tournament, practice))
     return None
+
+
+def _served_settings(server: str, tournament: str | None, practice: str | None) -> Settings:
+    if practice:
+        return Settings(id="practice", game=practice, move_seconds=Practice().move_seconds)
+    return Api(server).get(route("tournaments", tournament or ""), TournamentInfo).settings

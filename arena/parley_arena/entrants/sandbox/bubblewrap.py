@@ -33,7 +33,8 @@ _TRIAL_SECONDS = 120
 
 
 class Sandbox:
-    """Where bubblewrap doesn't work, `problem` says why, and programs run as plain processes."""
+    problem: str | None = None
+    """Why bubblewrap doesn't work here. Programs then run as plain processes."""
 
     def __init__(
         self, python: str | None = None, limits: Limits | None = None, private: Iterable[Path] = ()
@@ -65,11 +66,8 @@ class Sandbox:
 
     def environment(self) -> dict[str, str]:
         """None of the host's, which holds its keys."""
-        return self._environment(confined=self.problem is None)
-
-    def _environment(self, confined: bool) -> dict[str, str]:
-        rest_of_path = _SYSTEM_PATH if confined else os.get_exec_path()
-        home = "/tmp" if confined else tempfile.gettempdir()
+        rest_of_path = os.get_exec_path() if self.problem else _SYSTEM_PATH
+        home = tempfile.gettempdir() if self.problem else "/tmp"
         heap_mb = round(self.limits.memory_mb * _HEAP_SHARE)
         return {
             **{name: os.environ[name] for name in _NEEDED_BY_WINDOWS if name in os.environ},
@@ -97,17 +95,8 @@ class Sandbox:
             *(("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID") if is_root else ("--unshare-user",)),
             *("--proc", "/proc", "--dev", "/dev", *scratch, "/dev/shm", *scratch, "/tmp", *self._mounts),
             *("--perms", "0755", "--dir", "/etc", "--ro-bind", str(_USERS), "/etc/passwd"),
-            *(
-                "--ro-bind",
-                str(folder),
-                _ENTRY,
-                "--chdir",
-                _ENTRY,
-                "--remount-ro",
-                "/dev",
-                "--remount-ro",
-                "/",
-            ),
+            *("--ro-bind", str(folder), _ENTRY, "--chdir", _ENTRY),
+            *("--remount-ro", "/dev", "--remount-ro", "/"),
             # If the machine runs out of memory, the kernel ends an entry and not the referee.
             *("choom", "-n", "1000", "--"),
             # No limit on processes binds root.
@@ -134,7 +123,7 @@ class Sandbox:
         )
         trial = subprocess.run(
             command,
-            env=self._environment(confined=True),
+            env=self.environment(),
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_TRIAL_SECONDS,

@@ -23,7 +23,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.messages import Message, Result, Skip
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot, StopPlaying
-from parley_sdk.turns import Attempt, TurnRunner
+from parley_sdk.turns import Attempt
 
 _decode = msgspec.json.Decoder(messages.Turn | Result).decode
 
@@ -73,7 +73,7 @@ class _Pipes:
 class _Turns(InProcess):
     def __init__(self, bot: Bot, setup: Setup, pipes: _Pipes, max_matches: int) -> None:
         super().__init__(bot, setup.name, seeds_globals=True)
-        self.attach(pipes.send, self._stop_playing)
+        self.attach(pipes.send, lambda error: pipes.send(Stop(str(error))))
         self.is_inline = max_matches == 1 and not self._player.is_async
         """It needs neither threads nor an event loop."""
         self._setup = setup
@@ -91,12 +91,6 @@ class _Turns(InProcess):
             self.refused(message.match, message.turn, message.refused_because)
         self.start(message, message.seed)
 
-    def _submit(self, job: Callable[[], None]) -> None:
-        if self.is_inline:
-            job()
-        else:
-            TurnRunner._submit(self, job)
-
     def _give_up(self, attempt: Attempt, error: BaseException) -> None:
         if isinstance(error, MemoryError):
             traceback.clear_frames(error.__traceback__)
@@ -110,14 +104,14 @@ class _Turns(InProcess):
         else:
             super()._give_up(attempt, error)
 
-    def _stop_playing(self, error: Exception) -> None:
-        self._pipes.send(Stop(str(error)))
-
 
 def main() -> None:
     setup, pipes = msgspec.json.decode(sys.argv[1], type=Setup), _Pipes()
+    if seed := os.environ.get(SEED_VARIABLE):
+        seed_globals(seed.encode())
     try:
-        bot = _load(setup)
+        prepare_to_load(setup.source, setup.handed_in)
+        bot = load_bot(setup.source, setup.arguments)
         ready = Ready(_max_matches(bot, setup), traits_of(bot, Plugins()), changes=True)
     except Refusal as refusal:
         pipes.fail(Failed(refusal.message))
@@ -146,13 +140,6 @@ async def _serve(turns: _Turns, pipes: _Pipes) -> None:
     await ended.wait()
     pipes.closed.set()
     turns.close()
-
-
-def _load(setup: Setup) -> Bot:
-    if seed := os.environ.get(SEED_VARIABLE):
-        seed_globals(seed.encode())
-    prepare_to_load(setup.source, setup.handed_in)
-    return load_bot(setup.source, setup.arguments)
 
 
 def prepare_to_load(source: str, handed_in: bool = False) -> None:

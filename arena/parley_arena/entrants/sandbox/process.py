@@ -11,7 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import IO, Self, cast
+from typing import cast
 
 from parley_arena.entrants.luck import SEED_VARIABLE
 from parley_arena.entrants.sandbox.program import Program
@@ -105,15 +105,16 @@ class Process:
                 ) from None
             raise Refusal("bad_file", f"it could not be started: {error.strerror}") from None
 
-    async def connect(self) -> Self:
+    async def connect(self) -> None:
         loop, child = asyncio.get_running_loop(), self._child
-        for pipe in filter(None, (child.stdin, child.stdout, child.stderr)):
-            _let_anyone_reopen(pipe)
+        if sys.platform == "linux":
+            for pipe in filter(None, (child.stdin, child.stdout, child.stderr)):
+                # A sandbox may run as another user, who needs this to open /dev/stdin or /dev/stderr.
+                os.fchmod(pipe.fileno(), 0o666)
         self._input, _ = await loop.connect_write_pipe(asyncio.Protocol, child.stdin)
         self._transports.append((await loop.connect_read_pipe(lambda: self._output, child.stdout))[0])
         if errors := self._errors:
             self._transports.append((await loop.connect_read_pipe(lambda: errors, child.stderr))[0])
-        return self
 
     @property
     def has_ended(self) -> bool:
@@ -208,12 +209,6 @@ class Process:
         if data and self._program.log:
             self._program.log.write(data)
         return len(data)
-
-
-def _let_anyone_reopen(pipe: IO[bytes]) -> None:
-    """A sandbox may run as another user, who needs this to open /dev/stdin or /dev/stderr."""
-    if sys.platform == "linux":
-        os.fchmod(pipe.fileno(), 0o666)
 
 
 async def _wait_for(event: asyncio.Event, seconds: float) -> None:

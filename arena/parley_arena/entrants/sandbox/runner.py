@@ -120,24 +120,21 @@ class Runner:
     def attach(self, send: Send, stop: StopWith) -> asyncio.Task[None]:
         """Answer turns through `send` from now until the task is cancelled. An error goes to `stop`."""
         self._send = send
-        return asyncio.create_task(self._play(stop))
+        return asyncio.create_task(self._keep_running(stop))
 
-    async def _play(self, stop: StopWith) -> None:
+    async def _keep_running(self, stop: StopWith) -> None:
         try:
-            await self._keep_running()
+            while True:
+                if self._process:
+                    await self._watch(self._process)
+                if self._stopped_by:
+                    raise self._stopped_by
+                while not self._owed():
+                    self._has_work.clear()
+                    await self._has_work.wait()
+                await self._restart()
         except Exception as error:
             stop(error)
-
-    async def _keep_running(self) -> None:
-        while True:
-            if self._process:
-                await self._watch(self._process)
-            if self._stopped_by:
-                raise self._stopped_by
-            while not self._owed():
-                self._has_work.clear()
-                await self._has_work.wait()
-            await self._restart()
 
     def turn(self, turn: Turn) -> None:
         seat = self._seats.get((turn.match, turn.seat))
@@ -287,7 +284,9 @@ class Runner:
             frames.check_nesting(b"[%b]" % line)
             message = _decode(line.decode())
         except (msgspec.DecodeError, UnicodeDecodeError, Refusal) as error:
-            self._on_stray_line(line, str(error))
+            if self.program.log:
+                self.program.log.write(line + b"\n")
+            self._note("stray", f"a line on standard output is not a `move` message: {error}")
             return False
         if isinstance(message, Failed):
             self._process.fail(message.cause[:_CAUSE_LENGTH])
@@ -303,11 +302,6 @@ class Runner:
             self._on_line(_encode(Ready()))
             self.result(Result(turn.match, turn.seat, "void", dict.fromkeys(turn.seats or ())))
         return False
-
-    def _on_stray_line(self, line: bytes, problem: str) -> None:
-        if log := self.program.log:
-            log.write(line + b"\n")
-        self._note("stray", f"a line on standard output is not a `move` message: {problem}")
 
     def _on_answer(self, answer: Answer) -> bool:
         self._silent_seconds = 0

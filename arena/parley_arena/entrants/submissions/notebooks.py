@@ -5,6 +5,7 @@ import re
 import warnings
 from dataclasses import replace
 from functools import cache
+from typing import Literal
 
 import msgspec
 
@@ -23,7 +24,7 @@ _LINE_MAGIC = re.compile(
 
 
 class _Cell(msgspec.Struct):
-    cell_type: str
+    cell_type: Literal["code", "markdown", "raw"]
     source: str | list[str] = ""
 
 
