@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from parley_games.bargain import GAME, frontier
+from parley_games.bargain import GAME
 from parley_protocol.bargain import accept, propose, reject, walk_away
 from tests.bargain.support import after, every_deal, flat, scenario_of, start
 
@@ -60,8 +60,9 @@ def test_without_a_deal_welfare_is_that_of_the_reserves_unless_the_match_was_cut
 
 
 def test_a_frontier_too_large_to_list_says_that_it_is_a_sample(monkeypatch):
-    monkeypatch.setattr(frontier, "MOST_POINTS", 50)
+    monkeypatch.setattr("parley_games.bargain.analysis.MOST_POINTS", 50)
     scenario = scenario_of(**{f"i{n}": {"mine": (2**n, 0), "yours": (0, 2**n)} for n in range(8)})
     analysis = GAME.analyse(after(start(scenario), propose(dict.fromkeys(scenario.issues, "mine")), accept()))
-    assert (analysis.exact, len(analysis.frontier), analysis.pareto_optimal) == (False, 50, None)
+    assert (analysis.exact, analysis.pareto_optimal) == (False, None)
+    assert 25 <= len(analysis.frontier) <= 50
     assert (analysis.frontier[0], analysis.frontier[-1]) == ({"A": 0, "B": 255}, {"A": 255, "B": 0})

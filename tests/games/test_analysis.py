@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from parley_bots.classic import linear, thirds
 from parley_games.split import CHALLENGE, SPLIT
-from parley_games.split.frontier import MOST_POINTS
+from parley_games.split.analysis import MOST_POINTS
 from parley_protocol.split import accept, propose, reject, rest, worth
 from tests.support.split import after, play_out, scenario_of, start
 

@@ -1,13 +1,18 @@
-"""What a finished match of `bargain` could have reached. docs/bargain.md explains each field."""
+"""What a match of `bargain` could have reached, for its analysis (see docs/bargain.md) and the debrief."""
 
 from math import dist
 
 from msgspec import Struct
 
-from parley_games.bargain.frontier import Frontier, Point
+from parley_games.analysis import Analysis, Frontier, Offer, Pair, Point
 from parley_games.bargain.state import BargainState
-from parley_protocol import Seat
+from parley_protocol import Proposal, Seat, Stakes
 from parley_protocol.bargain import BargainScenario, Deal
+
+MOST_POINTS = 20_000
+_MOST_SUMS = 4_000_000
+# Sums closer than this share of a seat's largest are equal, so that 0.1 + 0.2 ties with 0.3.
+_ROUNDING = 1e-12
 
 
 class ValuedDeal(Struct, frozen=True):
@@ -15,16 +20,6 @@ class ValuedDeal(Struct, frozen=True):
     points: dict[Seat, float]
     scores: dict[Seat, float]
     """After the discount, for the deal that was made. The others are valued as if made at once."""
-
-
-class Offer(Struct, frozen=True, gc=False):
-    turn: int
-    """Its place in the history, from 0."""
-    round: int
-    seat: Seat
-    points: dict[Seat, float]
-    scores: dict[Seat, float]
-    """Had it been accepted with the next move."""
 
 
 class Distances(Struct, frozen=True):
@@ -36,11 +31,9 @@ class Distances(Struct, frozen=True):
     max_welfare: float
 
 
-class BargainAnalysis(Struct, frozen=True, kw_only=True):
-    frontier: list[dict[Seat, float]]
-    """The points of each Pareto-optimal deal, from B's best to A's best."""
-    exact: bool
-    """False if the frontier was too large to list, and is a sample."""
+class BargainAnalysis(Analysis, frozen=True, kw_only=True):
+    """Its frontier and its greatest welfare are of points, before any discount."""
+
     reserve: dict[Seat, float]
     nash: ValuedDeal | None
     """Null, like `kalai`, if no deal gives both seats their reserves."""
@@ -48,107 +41,125 @@ class BargainAnalysis(Struct, frozen=True, kw_only=True):
     best_for_both: ValuedDeal
     """The deal with the greatest sum of points."""
     deal: ValuedDeal | None
-    pareto_optimal: bool | None
-    """Null without a deal, or if a sampled frontier can't tell."""
     distances: Distances | None
-    welfare: float | None
-    """The sum of both scores. Null if the match was cut short."""
-    max_welfare: float
-    """The greatest sum of points, with a deal or without."""
-    offers: list[Offer]
 
 
 def analyse(state: BargainState) -> BargainAnalysis:
-    frontier, time = Frontier(state.scenario), state.time_of_ending
+    scenario, frontier, time = state.scenario, _frontier(state.scenario), state.time_of_ending
 
     def valued(deal: Deal, time: float = 0) -> ValuedDeal:
         return ValuedDeal(deal, state.points(deal), state.scores(deal, time))
 
-    gains = _gains(state.scenario, frontier)
-    nash = valued(frontier.deal(_nash(gains))) if gains else None
-    kalai = valued(frontier.deal(_kalai_smorodinsky(gains))) if gains else None
-    best_for_both = valued(_best_for_both(state.scenario))
-    deal = valued(state.deal, time or 0) if state.deal else None
+    nash = kalai = deal = distances = is_optimal = None
+    if gains := _gains(scenario, frontier):
+        nash, kalai = (valued(_deal_at(scenario, frontier, find(gains))) for find in (_nash, _kalai))
+    best_for_both = valued(_best_for_both(scenario))
+    if state.deal:
+        deal = valued(state.deal, time or 0)
+        here = _place(deal)
+        is_optimal = frontier.is_optimal(*here)
+        distances = Distances(
+            frontier=min(dist(here, point[:2]) for point in frontier.points) if is_optimal is False else 0,
+            nash=dist(here, _place(nash)) if nash else None,
+            kalai=dist(here, _place(kalai)) if kalai else None,
+            max_welfare=dist(here, _place(best_for_both)),
+        )
     return BargainAnalysis(
-        frontier=[state.points(frontier.deal(point)) for point in frontier.points],
+        frontier=[state.points(_deal_at(scenario, frontier, point)) for point in frontier.points],
         exact=frontier.exact,
         reserve=state.points(None),
         nash=nash,
         kalai=kalai,
         best_for_both=best_for_both,
         deal=deal,
-        pareto_optimal=_is_optimal(deal, frontier) if deal else None,
-        distances=_distances(deal, frontier, nash, kalai, best_for_both) if deal else None,
+        pareto_optimal=is_optimal,
+        distances=distances,
         welfare=None if time is None else sum(state.scores(state.deal, time).values()),
-        max_welfare=max_welfare(state),
+        max_welfare=_max_welfare(state),
         offers=[
             Offer(
-                turn,
-                turn // 2 + 1,
-                entry.seat,
-                state.points(entry.deal),
-                state.scores(entry.deal, state.time_of(turn + 1)),
+                turn, turn // 2 + 1, seat, state.points(terms), state.scores(terms, state.time_of(turn + 1))
             )
-            for turn, entry in enumerate(state.history.entries)
-            if entry.deal
+            for turn, seat, terms in _proposed(state)
         ],
     )
 
 
-def max_welfare(state: BargainState) -> float:
-    return max(sum(state.points(deal).values()) for deal in (_best_for_both(state.scenario), None))
+def stakes(state: BargainState) -> Stakes:
+    scenario, frontier = state.scenario, _frontier(state.scenario)
+    return Stakes(
+        frontier=[state.points(_deal_at(scenario, frontier, point)) for point in frontier.points],
+        best_joint=_max_welfare(state),
+        exact=frontier.exact,
+        reserve=state.points(None),
+        issues={
+            issue: {option: {"A": a, "B": b} for option, (a, b) in options.items()}
+            for issue, options in _pairs(scenario).items()
+        },
+        roles=scenario.roles,
+    )
 
 
-_Gains = dict[Point, tuple[float, float]]
+def proposals(state: BargainState) -> list[Proposal]:
+    return [Proposal(seat, state.points(deal), deal, turn // 2 + 1) for turn, seat, deal in _proposed(state)]
 
 
-def _gains(scenario: BargainScenario, frontier: Frontier) -> _Gains:
-    """Each seat's gain over its reserve, at the points where neither loses."""
-    reserve, near = scenario.reserve, frontier.tolerance
+def _proposed(state: BargainState) -> list[tuple[int, Seat, Deal]]:
+    return [(turn, entry.seat, entry.deal) for turn, entry in enumerate(state.history.entries) if entry.deal]
+
+
+def _pairs(scenario: BargainScenario) -> dict[str, dict[str, Pair]]:
+    """Both seats' points, by issue and then by option."""
+    for_a, for_b = scenario.points["A"], scenario.points["B"]
     return {
-        point: (max(point.a - reserve["A"], 0), max(point.b - reserve["B"], 0))
-        for point in frontier.points
-        if point.a >= reserve["A"] - near["A"] and point.b >= reserve["B"] - near["B"]
+        issue: {option: (for_a[issue][option], for_b[issue][option]) for option in options}
+        for issue, options in scenario.issues.items()
     }
 
 
-def _nash(gains: _Gains) -> Point:
+def _frontier(scenario: BargainScenario) -> Frontier:
+    issues = [list(options.values()) for options in _pairs(scenario).values()]
+    near_a, near_b = (
+        _ROUNDING * sum(max(abs(pair[side]) for pair in each) for each in issues) for side in (0, 1)
+    )
+    return Frontier(issues, MOST_POINTS, _MOST_SUMS, (near_a, near_b))
+
+
+def _deal_at(scenario: BargainScenario, frontier: Frontier, point: Point) -> Deal:
+    chosen = zip(scenario.issues.items(), frontier.options(point), strict=True)
+    return {issue: options[place] for (issue, options), place in chosen}
+
+
+def _best_for_both(scenario: BargainScenario) -> Deal:
+    return {
+        issue: max(pairs, key=lambda option: sum(pairs[option])) for issue, pairs in _pairs(scenario).items()
+    }
+
+
+def _max_welfare(state: BargainState) -> float:
+    """With a deal or without."""
+    return max(sum(state.points(deal).values()) for deal in (_best_for_both(state.scenario), None))
+
+
+def _gains(scenario: BargainScenario, frontier: Frontier) -> dict[Point, Pair]:
+    """Each seat's gain over its reserve, at the points where neither loses."""
+    least_a, least_b, (near_a, near_b) = scenario.reserve["A"], scenario.reserve["B"], frontier.near
+    return {
+        (a, b, number): (max(a - least_a, 0), max(b - least_b, 0))
+        for a, b, number in frontier.points
+        if a >= least_a - near_a and b >= least_b - near_b
+    }
+
+
+def _nash(gains: dict[Point, Pair]) -> Point:
     return max(gains, key=lambda point: gains[point][0] * gains[point][1])
 
 
-def _kalai_smorodinsky(gains: _Gains) -> Point:
+def _kalai(gains: dict[Point, Pair]) -> Point:
     """The point at which the seats come closest to equal shares of the most that each could gain."""
     most_a, most_b = map(max, zip(*gains.values(), strict=True))
     return min(gains, key=lambda point: abs(gains[point][0] * most_b - gains[point][1] * most_a))
 
 
-def _best_for_both(scenario: BargainScenario) -> Deal:
-    for_a, for_b = scenario.points["A"], scenario.points["B"]
-    deal = {}
-    for issue, options in scenario.issues.items():
-        sums = {option: for_a[issue][option] + for_b[issue][option] for option in options}
-        deal[issue] = max(sums, key=sums.__getitem__)
-    return deal
-
-
-def _is_optimal(deal: ValuedDeal, frontier: Frontier) -> bool | None:
-    if frontier.improves_on(*_place(deal)):
-        return False
-    return True if frontier.exact else None
-
-
-def _distances(
-    deal: ValuedDeal, frontier: Frontier, nash: ValuedDeal | None, kalai: ValuedDeal | None, best: ValuedDeal
-) -> Distances:
-    here = _place(deal)
-    is_dominated = frontier.improves_on(*here)
-    return Distances(
-        frontier=min(dist(here, (point.a, point.b)) for point in frontier.points) if is_dominated else 0,
-        nash=dist(here, _place(nash)) if nash else None,
-        kalai=dist(here, _place(kalai)) if kalai else None,
-        max_welfare=dist(here, _place(best)),
-    )
-
-
-def _place(deal: ValuedDeal) -> tuple[float, float]:
+def _place(deal: ValuedDeal) -> Pair:
     return deal.points["A"], deal.points["B"]

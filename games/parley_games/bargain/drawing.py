@@ -5,11 +5,33 @@ from random import Random
 from string import ascii_lowercase
 
 from parley_games.bargain.state import SEATS
-from parley_games.bargain.topics import named_issues
 from parley_protocol.bargain import BargainRules, BargainScenario, Issues, Points
 
 # Points are whole 1,024ths. Floats hold those exactly, so no sum creeps over 1.
 _GRAINS = 1_024
+# Two people plan an event. No option sounds better than another.
+_TOPICS = {
+    "City": "Athens Berlin Cairo Dublin Edinburgh Florence Geneva Helsinki Istanbul Jakarta "
+    "Kyoto Lisbon Madrid Nairobi Oslo Prague Quito Riga Seoul Tunis",
+    "Colour": "Amber Blue Crimson Denim Emerald Fuchsia Green Hazel Indigo Jade "
+    "Khaki Lilac Maroon Navy Orange Pink Red Silver Teal Violet",
+    "Dinner": "Biryani Burritos Couscous Curry Dumplings Falafel Goulash Kebabs Lasagne Moussaka "
+    "Noodles Paella Pizza Ramen Risotto Salad Stew Sushi Tacos Tapas",
+    "Flowers": "Asters Begonias Crocuses Daisies Freesias Geraniums Heather Irises Jasmine Lavender "
+    "Lilies Marigolds Orchids Pansies Peonies Poppies Roses Sunflowers Tulips Violets",
+    "Music": "Blues Classical Country Disco Flamenco Folk Funk Gospel Jazz Opera "
+    "Polka Pop Punk Reggae Rock Salsa Samba Soul Swing Tango",
+    "Outing": "Archery Bowling Canoeing Cinema Climbing Cycling Dancing Fishing Golf Hiking "
+    "Karaoke Museum Picnic Pottery Riding Sailing Skating Swimming Tennis Theatre",
+    "Pudding": "Baklava Brownies Cheesecake Crumble Custard Doughnuts Eclairs Flan Fudge Gelato "
+    "Jelly Meringue Mousse Pancakes Pavlova Sorbet Strudel Tiramisu Trifle Waffles",
+    "Speaker": "Actor Astronomer Baker Beekeeper Chemist Diver Engineer Farmer Geologist Historian "
+    "Inventor Judge Linguist Magician Novelist Painter Pilot Poet Sculptor Vet",
+    "Theme": "Autumn Carnival Circus Desert Fables Forest Harvest Islands Jungle Knights "
+    "Lanterns Masks Mountains Ocean Pirates Railways Robots Space Spring Winter",
+    "Venue": "Aquarium Barn Boat Castle Courtyard Farm Gallery Garden Hall Hotel "
+    "Library Lighthouse Marquee Mill Orchard Pier Rooftop Studio Vineyard Warehouse",
+}
 
 
 def draw_scenario(rules: BargainRules, rng: Random) -> BargainScenario:
@@ -18,7 +40,7 @@ def draw_scenario(rules: BargainRules, rng: Random) -> BargainScenario:
     count = rng.randint(rules.min_issues, rules.max_issues)
     sizes = [rng.randint(rules.min_options, rules.max_options) for _ in range(count)]
     lettered = {f"issue {number}": tuple(ascii_lowercase[:size]) for number, size in enumerate(sizes, 1)}
-    issues = named_issues(sizes) if rules.case else lettered
+    issues = _named_issues(sizes) if rules.case else lettered
     opposition = rng.random()
     rankings: dict[str, Issues] = {seat: {} for seat in SEATS}
     for issue, options in issues.items():
@@ -44,6 +66,12 @@ def with_other_secrets(scenario: BargainScenario, seat: str, rng: Random) -> Bar
         roles=scenario.roles,
         briefs=scenario.briefs and scenario.briefs | {seat: f"Brief {rng.random()}"},
     )
+
+
+def _named_issues(sizes: list[int]) -> Issues:
+    """With these numbers of options. Past ten issues, the event has a second day."""
+    topics = [(f"{name}{day}", options) for day in ("", " on day 2") for name, options in _TOPICS.items()]
+    return {name: tuple(options.split()[:size]) for (name, options), size in zip(topics, sizes, strict=False)}
 
 
 def _draw_points(issues: Issues, rankings: Issues, rng: Random) -> Points:

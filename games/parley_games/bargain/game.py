@@ -7,10 +7,8 @@ from random import Random
 
 from msgspec.structs import replace
 
-from parley_games.bargain.analysis import BargainAnalysis, analyse
-from parley_games.bargain.debriefing import proposals, stakes
+from parley_games.bargain.analysis import analyse, proposals, stakes
 from parley_games.bargain.drawing import draw_scenario, with_other_secrets
-from parley_games.bargain.encoding import BargainEncoding
 from parley_games.bargain.files import read_files
 from parley_games.bargain.job_offer import draw_job_offer
 from parley_games.bargain.narration import BargainNarrator
@@ -20,7 +18,7 @@ from parley_games.bargain.ranges import ranges, span
 from parley_games.bargain.scenarios import check_scenario, completed
 from parley_games.bargain.state import SEATS, BargainState, History
 from parley_games.bargain.wording import describe
-from parley_protocol import PARTY, Game, IllegalMove, Outcome, Proposal, Public, Seat, Stakes, limits
+from parley_protocol import PARTY, Encoding, Game, IllegalMove, Outcome, Public, Seat, limits
 from parley_protocol.bargain import (
     BargainEntry,
     BargainMove,
@@ -32,7 +30,6 @@ from parley_protocol.bargain import (
     propose,
     reject,
 )
-from parley_protocol.scenario_sets import ScenarioReading
 
 # Endings are rare, so that random play gets well into a match.
 _CHANCES = {"propose": 32, "accept": 4, "reject": 3, "walk_away": 1}
@@ -59,6 +56,11 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     prompter = BargainPrompter
     renderer = Path(__file__).parent / "web" / "index.js"
     starter = Path(__file__).parent / "starter"
+    describe = staticmethod(describe)
+    analyse = staticmethod(analyse)
+    debrief_stakes = staticmethod(stakes)
+    debrief_proposals = staticmethod(proposals)
+    read_files = staticmethod(read_files)
 
     def seats(self, config: BargainRules) -> Mapping[Seat, str]:
         return dict.fromkeys(SEATS, PARTY)
@@ -149,13 +151,13 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     def entitled(self, config: BargainRules, viewer: Seat, owner: Seat) -> bool:
         return viewer == owner or config.open_points
 
-    def describe(self, config: BargainRules) -> str:
-        return describe(config)
-
     def most_turns(self, config: BargainRules) -> int:
         return config.rounds
 
-    def encoding(self, config: BargainRules, fixed: BargainScenario | None) -> BargainEncoding:
+    def encoding(self, config: BargainRules, fixed: BargainScenario | None) -> Encoding:
+        # Here, so that a referee never loads NumPy for it.
+        from parley_games.bargain.encoding import BargainEncoding
+
         if fixed or self.is_case(config):
             # A case has the same issues in every draw.
             issues = (fixed or self.deal(config, Random(0))).issues
@@ -164,18 +166,6 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
 
     def mute(self, move: BargainMove) -> BargainMove:
         return replace(move, message=None)
-
-    def analyse(self, state: BargainState) -> BargainAnalysis:
-        return analyse(state)
-
-    def debrief_stakes(self, state: BargainState) -> Stakes:
-        return stakes(state)
-
-    def debrief_proposals(self, state: BargainState) -> list[Proposal]:
-        return proposals(state)
-
-    def read_files(self, files: Mapping[str, bytes]) -> ScenarioReading:
-        return read_files(files)
 
     def read_scenarios(self, files: Mapping[str, bytes]) -> list[BargainScenario]:
         return read_files(files).playable()

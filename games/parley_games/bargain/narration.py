@@ -103,12 +103,7 @@ class BargainNarrator(Narrator):
                     yield f"{self.record.seats[seat]}: {sum_shown}"
 
     def _verdict(self, analysis: BargainAnalysis) -> Iterator[str]:
-        if analysis.welfare is not None:
-            yield f"Joint welfare: {figure(analysis.welfare)} of a possible {figure(analysis.max_welfare)}"
-        if analysis.pareto_optimal:
-            yield "Pareto-optimal: yes"
-        elif analysis.pareto_optimal is False:
-            yield "Pareto-optimal: no, one seat could have had more at no cost to the other"
+        yield from analysis.verdict()
         roughly = "" if analysis.exact else " (roughly)"
         if analysis.nash and analysis.kalai:
             yield f"Nash point{roughly}: {self.by_name(analysis.nash.points)}"

@@ -5,8 +5,8 @@ from parley_protocol import limits
 from parley_protocol.bargain import BargainRules
 
 
-def describe(rules: BargainRules) -> str:
-    paragraphs = (_scenario(rules), _moves(rules), _deadline(rules), _SCORING)
+def describe(config: BargainRules) -> str:
+    paragraphs = (_scenario(config), _moves(config), _deadline(config), _SCORING)
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs)
 
 

@@ -6,35 +6,15 @@ from random import Random
 
 from msgspec.structs import replace
 
-from parley_games.split.analysis import SplitAnalysis, analyse
-from parley_games.split.debriefing import proposals, stakes
+from parley_games.split.analysis import analyse, proposals, stakes
 from parley_games.split.drawing import SplitScenario, check_size, draw_last_round, draw_scenario, value_lists
 from parley_games.split.narration import SplitNarrator
 from parley_games.split.prompting import SplitPrompter
 from parley_games.split.scenario_file import LARGEST_VALUE, read_scenario
 from parley_games.split.state import SplitState
 from parley_games.split.wording import describe
-from parley_protocol import (
-    PARTY,
-    Encoding,
-    Game,
-    IllegalMove,
-    Outcome,
-    Proposal,
-    Public,
-    Seat,
-    Stakes,
-    limits,
-)
-from parley_protocol.split import (
-    Bundle,
-    SplitEntry,
-    SplitMove,
-    SplitRules,
-    SplitView,
-    propose,
-    reject,
-)
+from parley_protocol import PARTY, Encoding, Game, IllegalMove, Outcome, Public, Seat, limits
+from parley_protocol.split import Bundle, SplitEntry, SplitMove, SplitRules, SplitView, propose, reject
 
 _TURN_ORDER = (("A",), ("B",))
 
@@ -49,6 +29,11 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
     prompter = SplitPrompter
     renderer = Path(__file__).parent / "web" / "index.js"
     starter = Path(__file__).parent / "starter"
+    describe = staticmethod(describe)
+    analyse = staticmethod(analyse)
+    debrief_stakes = staticmethod(stakes)
+    debrief_proposals = staticmethod(proposals)
+    read_scenario = staticmethod(read_scenario)
 
     def seats(self, config: SplitRules) -> Mapping[Seat, str]:
         return {"A": PARTY, "B": PARTY}
@@ -140,9 +125,6 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
         # The deadline is kept from both seats, so it may change along with either's values.
         return replace(scenario, values=values, last_round=draw_last_round(config, rng))
 
-    def describe(self, config: SplitRules) -> str:
-        return describe(config)
-
     def most_turns(self, config: SplitRules) -> int:
         return config.rounds
 
@@ -154,18 +136,6 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
 
     def mute(self, move: SplitMove) -> SplitMove:
         return replace(move, message=None)
-
-    def analyse(self, state: SplitState) -> SplitAnalysis:
-        return analyse(state)
-
-    def debrief_stakes(self, state: SplitState) -> Stakes:
-        return stakes(state)
-
-    def debrief_proposals(self, state: SplitState) -> list[Proposal]:
-        return proposals(state)
-
-    def read_scenario(self, data: bytes, source: str) -> SplitScenario:
-        return read_scenario(data, source)
 
     def adopt(self, config: SplitRules, scenario: SplitScenario) -> SplitRules:
         if not 1 <= len(scenario.pool) <= limits.ITEMS:

@@ -5,7 +5,8 @@ from functools import cached_property
 
 import msgspec
 
-from parley_games.split.analysis import Offer, SplitAnalysis, analyse
+from parley_games.analysis import Offer
+from parley_games.split.analysis import SplitAnalysis, analyse
 from parley_games.split.drawing import SplitScenario
 from parley_games.split.state import SplitState
 from parley_protocol.narration import Block, Line, Narrator, Table, figure, quoting, retyped, speech
@@ -28,7 +29,11 @@ class SplitNarrator(Narrator):
 
     @cached_property
     def _analysis(self) -> SplitAnalysis | None:
-        return analyse(self._final_state(self._scenario)) if self._scenario else None
+        if not self._scenario:
+            return None
+        claim = next((entry for entry in reversed(self._history) if entry.keep), None)
+        standing = (claim.seat, rest(self._pool, claim.keep)) if claim and claim.keep else (None, None)
+        return analyse(SplitState(self._rules, self._scenario, self._history, *standing))
 
     def moves(self) -> Iterator[str]:
         for entry in self._history:
@@ -47,13 +52,17 @@ class SplitNarrator(Narrator):
 
     def result(self) -> Iterator[Block]:
         yield Line(self.ending(f"round {(len(self._history) + 1) // 2}"), "heading")
-        yield from map(Line, self._summary())
-
-    def _final_state(self, scenario: SplitScenario) -> SplitState:
-        claim = next((entry for entry in reversed(self._history) if entry.keep), None)
-        if claim is None or claim.keep is None:
-            return SplitState(self._rules, scenario, self._history)
-        return SplitState(self._rules, scenario, self._history, claim.seat, rest(self._pool, claim.keep))
+        analysis = self._analysis
+        if analysis and analysis.deal:
+            for seat, bundle in analysis.deal.bundles.items():
+                points = figure(analysis.deal.points[seat])
+                yield Line(f"{self.record.seats[seat]} gets {self._listed(bundle)} (points: {points})")
+        yield from self.scores()
+        if analysis:
+            yield from map(Line, analysis.verdict())
+        if analysis and analysis.nash:
+            roughly = "" if analysis.exact else " (roughly)"
+            yield Line(f"Nash point{roughly}: {self.by_name(analysis.nash.scores)}")
 
     def setup(self) -> Iterator[Block]:
         values = self._scenario.values if self._scenario else {}
@@ -77,27 +86,6 @@ class SplitNarrator(Narrator):
             worth = f" (points: {self.by_name(offer.points)})" if offer else ""
             yield Line(f"leaving {self._listed(rest(self._pool, entry.keep))}{worth}", is_detail=True)
         yield from speech(entry.message)
-
-    def _summary(self) -> Iterator[str]:
-        analysis = self._analysis
-        if analysis and analysis.deal:
-            for seat, bundle in analysis.deal.bundles.items():
-                points = figure(analysis.deal.points[seat])
-                yield f"{self.record.seats[seat]} gets {self._listed(bundle)} (points: {points})"
-        if self.record.scores:
-            yield f"Scores: {self.by_name(self.record.scores)}"
-        if analysis:
-            yield from self._verdict(analysis)
-
-    def _verdict(self, analysis: SplitAnalysis) -> Iterator[str]:
-        if analysis.welfare is not None:
-            yield f"Joint welfare: {figure(analysis.welfare)} of a possible {figure(analysis.max_welfare)}"
-        if analysis.pareto_optimal:
-            yield "Pareto-optimal: yes"
-        elif analysis.pareto_optimal is False:
-            yield "Pareto-optimal: no, one seat could have had more at no cost to the other"
-        if analysis.nash:
-            yield f"Nash point{'' if analysis.exact else ' (roughly)'}: {self.by_name(analysis.nash.scores)}"
 
     def _listed(self, bundle: Bundle) -> str:
         parts = [

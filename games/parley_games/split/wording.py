@@ -4,8 +4,8 @@ from parley_protocol import limits
 from parley_protocol.split import SplitRules
 
 
-def describe(rules: SplitRules) -> str:
-    paragraphs = (_scenario(rules), _moves(rules), _deadline(rules), _scoring(rules))
+def describe(config: SplitRules) -> str:
+    paragraphs = (_scenario(config), _moves(config), _deadline(config), _scoring(config))
     return "\n\n".join(" ".join(sentences) for sentences in paragraphs)
 
 
