@@ -186,6 +186,15 @@ def test_what_could_be_misread_is_refused_and_comes_with_a_draft(sheet, cause):
     assert reading.tables[0][1][0] == "Fee"
 
 
+@pytest.mark.parametrize(
+    "line", ["If you do not agree you each get 12 points", "Band brief: Your BATNA is worth 250."]
+)
+def test_a_reserve_in_a_note_or_a_brief_is_refused_unless_a_row_gives_it(line):
+    with pytest.raises(ValueError, match="line 9: this seems to give the reserve"):
+        read(HEADING_ROWS.replace("Reservation price,100,250", line)).playable()
+    assert_is_the_case(read(HEADING_ROWS + line))
+
+
 def test_a_last_row_that_stands_apart_is_not_taken_for_an_option():
     with pytest.raises(ValueError, match="line 10: 'Plan B' stands apart"):
         read(HEADING_ROWS.replace("Reservation price", "\nPlan B")).playable()

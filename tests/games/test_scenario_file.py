@@ -89,7 +89,7 @@ def test_the_rest_of_the_file_settles_what_a_mark_means(row, value):
         ("3\nItem,A,B\nLamp,lots,few\nRug,1,6", "line 3: the value of 'Lamp' for A is 'lots'"),
         ("3\nLamp,1,inf", "line 2: the value of 'Lamp' for B is 'inf'"),
         ("3\nLamp,1,2e30", "line 2: the value of 'Lamp' for B is beyond"),
-        ("3\nLamp;1.250;1", "line 2: the value of 'Lamp' for A is '1.250', which could mean 1250 or 1.250"),
+        ("3\nLamp;1.250;1", "line 2: the value of 'Lamp' for A is '1.250', which could mean 1250 or 1.25;"),
         ("3\nLamp,3,3\n\nLAMP ,1,1", "line 4: 'LAMP' is already on line 2"),
         ("3\nRug, red,1,6", "line 2: 'Rug' has 4 cells, not 3"),
         ("3\nLamp,3,3\n,1,6", "line 3: the item has no name"),

@@ -88,4 +88,6 @@ class Numerals:
         agrees = large % 10 == 0 if "," in cell else large % 100 != 0
         if self._separator == "," and not self._marks and agrees:
             return "."
-        raise ValueError(f"is {cell!r}, which could mean {large} or {small}; write {large} or {small}0")
+        raise ValueError(
+            f"is {cell!r}, which could mean {large} or {spelled(float(small))}; write one of those"
+        )

@@ -7,7 +7,7 @@ from math import isclose
 from pathlib import PurePath
 from typing import Any
 
-from parley_games.bargain.files.sheet import Role, Sheet, Value
+from parley_games.bargain.files.sheet import SETTING_ROWS, Role, Sheet, Value
 from parley_games.bargain.files.sheet_layout import plain
 from parley_games.bargain.state import SEATS
 from parley_protocol.bargain import BargainScenario
@@ -15,11 +15,6 @@ from parley_protocol.helpers.numerals import spelled
 from parley_protocol.helpers.tables import read_sheets, read_table
 from parley_protocol.helpers.workbooks import is_workbook
 
-_SETTING_ROWS: dict[str, tuple[str, Value]] = {
-    "reserve": ("No deal", 0),
-    "discount": ("Discount", 1),
-    "briefs": ("Brief", ""),
-}
 _PROBLEMS_SHOWN = 5
 _TOTAL_WORD = re.compile(r"total|\bsum\b", re.IGNORECASE)
 
@@ -80,7 +75,7 @@ class Case:
                 if key not in other.options:
                     yield f"{option.place}: {other.name} lacks the option {option.name!r} of {option.issue!r}"
             for name in sorted(role.settings.keys() - other.settings.keys() - {"briefs"}):
-                yield f"{self.source}: only {role.name} has a row {_SETTING_ROWS[name][0]!r}"
+                yield f"{self.source}: only {role.name} has a row {SETTING_ROWS[name][0]!r}"
 
     def _doubtful_options(self) -> Iterator[str]:
         first, second = (role.options for role in self.roles)
@@ -148,6 +143,6 @@ def table_of(scenario: BargainScenario) -> list[list[str]]:
         ),
         *(
             row(label, "", (getattr(scenario, name).get(seat, default) for seat in SEATS))
-            for name, (label, default) in _SETTING_ROWS.items()
+            for name, (label, default) in SETTING_ROWS.items()
         ),
     ]

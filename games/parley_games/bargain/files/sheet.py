@@ -45,12 +45,21 @@ _NAMED_BRIEF = re.compile(
     r"|(?P<before>.{0,200}?)(?:['’]s)? ?brief(?:ing)?)\s*(?::|$)",
     re.IGNORECASE,
 )
-# A figure for a setting, in a row that would otherwise be passed over as a title or a note.
+# A figure for a setting, in a title, a note or a brief, from where it would not reach the scores.
 _STRAY = {
-    "reserve": re.compile(rf"\b({_FALLBACK}|reserve|reservation)s?\b\D{{0,30}}\d"),
-    "discount": re.compile(r"\b(discount( factor)?)\W*\d"),
+    "reserve": re.compile(
+        rf"\b({_FALLBACK}|reserve|reservation)s?\b\D{{0,30}}\d"
+        r"|\b(if|without|otherwise)\b[^.]{0,80}\d (points?|pts)\b"
+    ),
+    "discount": re.compile(r"\bdiscount( factor)?\W*\d"),
 }
 _ROUNDS = re.compile(r"(rounds|round limit)\W*\d+|\d+( rounds)?")
+SETTING_ROWS: dict[str, tuple[str, Value]] = {
+    "reserve": ("No deal", 0),
+    "discount": ("Discount", 1),
+    "briefs": ("Brief", ""),
+}
+"""By the field of the scenario, its row's label and its default."""
 
 
 class Option(NamedTuple):
@@ -83,6 +92,7 @@ class Sheet:
         self.roles: list[Role] = []
         self.problems: list[str] = []
         self._rows = rows
+        self._briefs: list[tuple[Row, str]] = []
         self._used: set[tuple[int, int]] = set()
         if len(rows) > 2 * MOST_OPTIONS:
             raise ValueError(f"{source} has over {2 * MOST_OPTIONS:,} rows")
@@ -96,18 +106,18 @@ class Sheet:
         return [f"{self._place(row)}: {text[:200]}" for row, text in self._leftovers()]
 
     def stray_settings(self, given: set[str]) -> list[str]:
-        """A problem for each unused row that seems to hold a setting other than those `given`."""
+        """A problem for each unused row or brief that seems to hold a setting other than those `given`."""
         problems = []
-        for row, text in self._leftovers():
+        for row, text in self._leftovers() + self._briefs:
             if self.roles and _ROUNDS.fullmatch(plain(" ".join(row.cells))):
                 problems.append(
                     f"{self._place(row)}: a point sheet has no round limit; set rounds under [rules]"
                 )
             problems += [
-                f"{self._place(row)}: this seems to give the {name}; that takes a row {found[1]!r} "
+                f"{self._place(row)}: this seems to give the {name}; that takes a row {SETTING_ROWS[name][0]!r} "
                 "below the headings, with a figure in each column of points"
                 for name, pattern in _STRAY.items()
-                if name not in given and (found := pattern.search(plain(text)))
+                if name not in given and pattern.search(" ".join(text.casefold().split()))
             ]
         return problems
 
@@ -283,6 +293,8 @@ class Sheet:
         if name in role.settings:
             self._refuse(row, f"this gives the {name.rstrip('s')} of {role.name} for the second time")
         role.settings[name] = value
+        if name == "briefs":
+            self._briefs.append((row, str(value)))
 
     def _number(self, row: Row, column: int, what: str) -> Value:
         try:
