@@ -1,7 +1,11 @@
 """People with browsers."""
 
+import asyncio
 import re
+from contextlib import suppress
 from pathlib import Path
+
+from playwright.async_api import Error
 
 from tests.support.live import PATIENCE
 
@@ -76,12 +80,18 @@ class Traffic:
         page.on(
             "websocket", lambda socket: socket.on("framereceived", lambda text: self._frames.append(text))
         )
-        page.on("requestfinished", lambda request: self._replies.append(request))
+        page.on("requestfinished", self._read)
 
-    def forget(self):
-        """A reply can't be read once its page has gone."""
-        self._replies.clear()
+    def _read(self, request):
+        """At once, since a reply can't be read once its page has gone."""
+
+        async def body():
+            with suppress(Error):
+                return await (await request.response()).text()
+            return ""
+
+        if "/api/" in request.url:
+            self._replies.append(asyncio.ensure_future(body()))
 
     async def text(self):
-        replies = [await request.response() for request in self._replies if "/api/" in request.url]
-        return "\n".join([*self._frames, *[await reply.text() for reply in replies]])
+        return "\n".join([*self._frames, *await asyncio.gather(*self._replies)])

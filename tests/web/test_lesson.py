@@ -227,7 +227,6 @@ async def test_a_finished_lesson_is_shown_to_its_class_and_host_and_to_others_on
         await stranger.goto(address)
         await expect(stranger.get_by_label("Host token")).to_be_visible()
         assert not re.search("Bobbie|Annika|roof", await traffic.text())
-        traffic.forget()
     await teacher.goto("/host?tournament=t")
     await press(teacher, "Publish")
     await sees_all(stranger)

@@ -17,6 +17,6 @@ export function RoundClock({ tournament: { settings, seconds_left, status, live 
   return html`
     <span class="round-clock">
       ${status === "paused" ? html`<${ClockFace} seconds=${seconds_left} />` : html`<${Clock} deadline=${heard.current.deadline} />`}
-      <small> left in the round</small>
+      <small> time left</small>
     </span>`;
 }

@@ -161,7 +161,9 @@ const Over = ({ tournament }) => html`
 /** @param {{tournament: Tournament, playing: SeatInMatch}} props */
 function Result({ tournament, playing }) {
   const own = playing.match.scores?.[playing.seat];
-  const next = tournament.scores_hidden
+  const isDebriefed = tournament.round > 0 && tournament.debriefed_rounds === tournament.round;
+  const isSecret = tournament.scores_hidden && !isDebriefed;
+  const next = isSecret
     ? "Keep your points to yourself. Everyone’s are shown in the debrief."
     : "If you have another match, it appears here.";
   return html`
