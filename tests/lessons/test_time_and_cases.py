@@ -154,6 +154,7 @@ async def test_a_round_is_debriefed_only_for_the_class_and_its_case_is_not_playe
         tokens = {
             "nobody": {},
             "stranger": bearer(token_of("cy")),
+            "never seated": bearer(token_of("di")),
             "ann": bearer(token_of("ann")),
             "host": HOST,
         }
@@ -183,6 +184,8 @@ async def test_a_round_is_debriefed_only_for_the_class_and_its_case_is_not_playe
     await play(live, people, (await pairs_in_play(live))[0][0], "walk_away")
     assert await readers_of("5.0625") == {"host"}
     assert await readers_of("3.03125") == {"ann", "host"}
+    await live.control("end")
+    assert await readers_of("5.0625") == {"ann", "host"}
 
 
 async def test_a_link_typed_in_another_case_finds_its_lesson(live):

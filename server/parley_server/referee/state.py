@@ -146,8 +146,15 @@ class TournamentState(Struct, kw_only=True, frozen=True):
         """The entrants that no match depends on yet, which can therefore be removed."""
         if self.status == "finished" or (self.status != "open" and not self.rounds):
             return []
-        seated = {name for each in self.rounds for lineup in each.lineups for name in lineup}
+        seated = self._seated()
         return [name for name in self.entrants if name not in seated]
+
+    def is_student(self, name: str) -> bool:
+        """Without a roster anyone can join between rounds, so it takes a seat to be one of the class."""
+        return name in self.entrants and (self.settings.closed or not self.rounds or name in self._seated())
+
+    def _seated(self) -> set[str]:
+        return {name for each in self.rounds for lineup in each.lineups for name in lineup}
 
     @property
     def hides_scores(self) -> bool:

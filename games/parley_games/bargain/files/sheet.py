@@ -114,8 +114,8 @@ class Sheet:
                     f"{self._place(row)}: a point sheet has no round limit; set rounds under [rules]"
                 )
             problems += [
-                f"{self._place(row)}: this seems to give the {name}; that takes a row {SETTING_ROWS[name][0]!r} "
-                "below the headings, with a figure in each column of points"
+                f"{self._place(row)}: this seems to give the {name}; that takes a row "
+                f"{SETTING_ROWS[name][0]!r} below the headings, with a figure in each column of points"
                 for name, pattern in _STRAY.items()
                 if name not in given and pattern.search(" ".join(text.casefold().split()))
             ]

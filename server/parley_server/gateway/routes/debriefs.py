@@ -53,7 +53,7 @@ async def _readable(call: Call, id: str) -> tuple[Recorder, range]:
         last = len(state.rounds) - (info.played < info.scheduled)
     elif last := state.debriefed_rounds:
         holders = await call.services.identities.holders_in(id, call.token) if call.token else []
-        if not any(each.name in state.entrants for each in holders):
+        if not any(state.is_student(each.name) for each in holders):
             raise unpublished(id)
     if last < 1:
         sooner = ", or until the host opens that of a round" if state.rounds else ""

@@ -91,7 +91,7 @@ def may_read(tournament: Tournament, names: dict[str, float]) -> bool:
     """Whether the holder of these names, each held since the time given, may read its matches and results."""
     state = tournament.state
     return not state.is_private or any(
-        name in state.entrants and since <= (state.finished_at or 0) for name, since in names.items()
+        state.is_student(name) and since <= (state.finished_at or 0) for name, since in names.items()
     )
 
 
