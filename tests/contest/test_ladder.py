@@ -1,3 +1,4 @@
+import asyncio
 import time
 from datetime import UTC, datetime
 
@@ -130,3 +131,63 @@ async def test_a_token_enters_few_names_and_strangers_fill_no_disk(live, monkeyp
     replies = [await upload(live, name, "#" * size) for name, size in (("d", 95), ("e", 11), ("e", 10))]
     assert [each.status_code for each in replies] == [200, 413, 200]
     assert (await live.http.get("/api/me?name=a", headers=bearer(token_of("one")))).is_success
+
+
+@pytest.mark.parametrize("finalists", [2, 3])
+@pytest.mark.parametrize("is_reinstated", [True, False])
+async def test_a_finalist_disqualified_by_mistake_still_plays_the_whole_final(live, finalists, is_reinstated):
+    await live.create(format="ladder", ladder_matches=2, finalists=finalists, matches_per_pair=4)
+    may_move, names = asyncio.Event(), ["ada", "bob", "cy"][:finalists]
+
+    async def gated(view, turn):
+        await may_move.wait()
+        return await agreeable(view, turn)
+
+    for name in names:
+        await live.sdk_bot(name, gated)
+    may_move.set()
+    await live.control("start")
+    await when(
+        live, lambda info: not info["live"] and not any(row["provisional"] for row in info["standings"])
+    )
+    may_move.clear()
+    await live.control("end")
+    # A second `end` must not void the final that the first began.
+    assert (await live.control("end"))["status"] == "running"
+    await live.control("disqualify", name="ada")
+    may_move.set()
+    assert (await when(live, lambda info: info["awaits_end"] or info["secret"]))["secret"] is None
+    await (live.control("admit", name="ada") if is_reinstated else live.control("end"))
+    await when(live, lambda info: info["status"] == "finished")
+    played = {row["name"]: row["matches"] for row in (await verified(live))["standings"]}
+    if is_reinstated:
+        assert played == dict.fromkeys(names, 4 * (finalists - 1))
+    else:
+        assert "ada" not in played
+
+
+async def test_a_ladder_stores_no_long_text_in_place_of_a_note(live):
+    await live.create(format="ladder", ladder_matches=1)
+    bots = [await live.raw_bot(name) for name in ("ada", "bob")]
+    await live.control("start")
+    record = (await live.http.get("/api/matches/t.0")).json()
+    first, second = bots if record["seats"]["A"] == "ada" else bots[::-1]
+    moves = {"action": "propose", "keep": {}}, {"action": "accept"}
+    for bot, move, length in zip((first, second), moves, (10, limits.COMPLETION_LENGTH), strict=True):
+        turn = await bot.expect("turn")
+        await bot.send(type="move", match="t.0", turn=turn["turn"], move=move, completion="c" * length)
+    await first.skip_to("result")
+    record = (await live.http.get("/api/matches/t.0/notes", headers=HOST)).json()
+    assert [turn.get("completion") for turn in record["turns"]] == ["c" * 10, None]
+
+
+async def test_no_entry_waits_for_a_worker_after_the_end(live):
+    await live.create(format="ladder", uploads=True)
+    await tried(live, "ada")
+
+    async def obstacle():
+        return (await live.http.get(f"{ROOT}/me", headers=as_entrant("ada"))).json()["obstacle"]
+
+    assert await obstacle() == "no worker"
+    await live.control("end")
+    assert await obstacle() is None

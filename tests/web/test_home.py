@@ -43,3 +43,12 @@ async def test_two_weeks_of_a_course_can_be_told_apart(live, page):
     await expect(page.get_by_role("option", name="Negotiation 101 (week2)")).to_be_attached()
     await page.goto("/tournaments/week2")
     await expect(page.get_by_text('week2 --name "NAME" --token TOKEN --stay')).to_be_visible()
+
+
+async def test_a_newer_class_does_not_take_the_front_page_from_a_public_contest(live, page):
+    await live.create("cup", title="Winter cup", format="ladder")
+    await live.control("start", "cup")
+    await live.create("class", closed=True)
+    await page.goto("/")
+    await expect(rows(page, "Tournaments").filter(has_text="class")).to_be_visible()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Winter cup")

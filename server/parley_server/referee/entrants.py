@@ -191,7 +191,7 @@ class Entrants:
             self._pair_if_late(name)
 
     def _pair_if_late(self, name: str) -> None:
-        if self._state.status != "open" and self.takes_latecomers:
+        if self._state.status != "open" and (self.takes_latecomers or self._state.is_ending):
             self._pair(name)
 
 

@@ -84,7 +84,7 @@ class Tournament:
             snapshot.slots, lacking, state.settings.blind, rulebook.order_rng(self.played)
         )
         self.awaits_end = False
-        """All is played, and finishing would publish a scenario that a disqualified entrant may yet need."""
+        """All is played, but a disqualification could not be undone after the end, so that is the host's."""
         self._owner = owner = StateOwner(state, lambda: presence.wall)
         self.stages = Stages(owner, rulebook, self.schedule, self.scoreboard)
         self.availability = Availability(state, presence, rulebook.format.endless)
@@ -180,12 +180,14 @@ class Tournament:
     def end(self, reason: str, now: bool) -> None:
         """A ladder's matches in play are finished first, or a bot could stall its bad ones until the end."""
         self._require("end", "open", "running", "paused")
-        state, is_ladder = self.state, self.rulebook.format.endless and not self.state.finalists
+        state = self.state
         has_final = bool(self.settings.finalists) and state.status != "open"
-        if now or not (is_ladder and (self.matches.live or has_final)):
-            if not self.awaits_end:
-                self._owner.end(reason)
-            self.finish(reason if self.awaits_end else "")
+        if self.awaits_end:
+            self.finish(reason)
+            return
+        if now or not (self.rulebook.format.endless and (self.matches.live or has_final)):
+            self._owner.end(reason)
+            self.finish()
             return
         if not state.is_ending:
             (self._owner.close if has_final else self._owner.end)(reason)
@@ -345,7 +347,7 @@ class Tournament:
             ):
                 return
             elif not (self._pair_again() or self._draw_final()) and self.state.status == "running":
-                self.awaits_end = self._would_publish_too_soon()
+                self.awaits_end = self._end_would_be_for_good()
                 if not self.awaits_end:
                     self.finish()
 
@@ -391,9 +393,12 @@ class Tournament:
         )
         return self.schedule.first_of_next_lap(self.availability.has_room) if may_move_on else None
 
-    def _would_publish_too_soon(self) -> bool:
+    def _end_would_be_for_good(self) -> bool:
+        """Neither a ladder nor a published scenario is reopened for an entrant who is reinstated."""
         state = self.state
-        return state.repeats_scenarios and not state.is_ending and bool(disqualified_in_play(state.audit))
+        if self.rulebook.format.endless:
+            return not set(state.finalists).isdisjoint(state.disqualified)
+        return state.repeats_scenarios and bool(disqualified_in_play(state.audit))
 
     def _require(self, verb: str, *allowed: Status) -> None:
         if self.state.status not in allowed:
@@ -452,7 +457,8 @@ class Tournament:
         if self.state.rounds:
             self.rounds.seat_newcomer(name)
         else:
-            self.stages.plan_main(self.played, newcomer=name)
+            if not self.state.is_ending:
+                self.stages.plan_main(self.played, newcomer=name)
             self.stages.plan_final(self.played, self.state.finalists)
 
     def _pair_again(self) -> bool:

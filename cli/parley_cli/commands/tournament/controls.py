@@ -120,8 +120,9 @@ def disqualify(id: Id, name: str, reason: Reason = "", server: ServerOption = DE
     """Remove an entrant. Its matches then count for nobody."""
     info = control(server, id, "disqualify", name=name, reason=reason)
     say(f"{name} is disqualified, and its matches count for nobody. {progress(info)}")
-    if info.repeats_scenarios and info.status in ("running", "paused"):
-        say(f"The end publishes the scenario, so it now waits for `parley tournament end {id}`.")
+    is_held = info.stage == "final" if info.endless else info.repeats_scenarios
+    if is_held and info.status in ("running", "paused"):
+        say(f"That can't be undone after the end, which may therefore wait for `parley tournament end {id}`.")
 
 
 @app.command()
@@ -178,7 +179,7 @@ def end(
     reason: Reason = "",
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
-    """End play. Matches in play are void, except that a ladder finishes them first."""
+    """End play. Matches in play are void, except that a ladder finishes them and plays its final."""
     before = as_host(server).get(route("tournaments", id), TournamentInfo)
     info = control(server, id, "end", reason=reason, now=now)
     patience = time.monotonic() + _LAST_MATCHES_SECONDS
@@ -188,6 +189,8 @@ def end(
     say(progress(info))
     if info.is_ending:
         say(f"It finishes with its matches in play, of which there are {info.live:,}. --now voids them.")
+    elif info.status != "finished":
+        say("It finishes with its final. --now cuts that short.")
     if not info.endless and before.scheduled > info.scheduled:
         say(f"Matches that will never be played: {before.scheduled - info.scheduled:,}.")
     for note in info.ranking_notes:

@@ -119,7 +119,7 @@ def create(
         say(f"{info.id} is waiting for its roster: parley tournament roster {info.id} FILE")
     else:
         command = f"parley bot SPEC --server {http_url(server)} --tournament {info.id}"
-        say(f"{info.id} is open. Enter with: {command}")
+        say(f"{info.id} is open. Enter with: {command}{' --code CODE' * info.needs_code}")
     if settings.uploads or settings.prompts:
         say(f"Entrants hand theirs in at {http_url(server)}/enter?tournament={info.id}")
     if settings.prompts:

@@ -61,6 +61,9 @@ class LiveMatches:
         self._answered: dict[int, dict[Seat, OwedTurn]] = {}
         """By match, each seat's last turn if its bot answered it, and so surely has its view."""
         self._move_ms = round(self._settings.move_seconds * 1000)
+        is_ladder = rulebook.format.endless
+        self._note_length = limits.LADDER_NOTE_LENGTH if is_ladder else limits.NOTE_LENGTH
+        self._completion_length = limits.LADDER_NOTE_LENGTH if is_ladder else limits.COMPLETION_LENGTH
         self._paused_at = presence.now if state.status == "paused" else None
 
     @property
@@ -270,12 +273,12 @@ class LiveMatches:
     def _play(self, turn: OwedTurn, move: Any, answer: Answer | None, fault: Fault | None) -> None:
         match = turn.match
         note, usage, completion = (answer.note, answer.usage, answer.completion) if answer else (None,) * 3
-        if completion and len(completion) > limits.COMPLETION_LENGTH:
+        if completion and len(completion) > self._completion_length:
             # Left out rather than cut: a part would pass for the whole.
             completion = None
         if note is not None:
             # Cut rather than refused: a wordy note must not cost a turn.
-            note = note[: limits.LADDER_NOTE_LENGTH if self._rulebook.format.endless else limits.NOTE_LENGTH]
+            note = note[: self._note_length]
         muted = bool(self._state.muted) and self._state.is_muted(turn.name)
         play = Play(
             turn.seat,

@@ -194,7 +194,7 @@ def _warnings(tournament: Tournament) -> list[str]:
     if tournament.awaits_end:
         warnings.append(
             "Nothing is left to play after a disqualification. The host must reinstate the entrant or end "
-            "the tournament, which publishes its scenario."
+            "the tournament, after which their matches can no longer be played."
         )
     if state.settings.seed is not None:
         warnings.append("The scenarios come from a seed, so whoever guesses it can work them out.")

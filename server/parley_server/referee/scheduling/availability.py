@@ -123,6 +123,8 @@ class Availability:
         verdict = entry.trial.verdict if entry.trial else None
         if verdict == "cannot start":
             return verdict
+        if state.status == "finished" and name in state.entrants:
+            return None
         if self._presence.now - self._worker_heard_at > _WORKER_SILENCE_SECONDS:
             return "no worker"
         if obstacle := self._worker_obstacles.get(entry.kind):

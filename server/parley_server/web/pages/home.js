@@ -81,14 +81,16 @@ function Contest({ tournament }) {
 }
 
 /**
- * The newest tournament that a bot can enter.
+ * The newest tournament that anyone can enter, or else the newest that its roster can.
  * @type {(feed: Feed, all: Summary[]) => import("../lib/types.js").Tournament | undefined}
  */
 function useJoinable({ tournaments }, all) {
   const open = all.find(({ id, status }) => (tournaments.get(id)?.status ?? status) === "open");
   const beyondFeed = useResource(open && !tournaments.has(open.id) ? `/api${tournamentPage(open.id)}` : null);
-  if (open) return tournaments.get(open.id) ?? beyondFeed.data;
-  return [...tournaments.values()].find(takesEntries);
+  const joinable = [...tournaments.values(), ...(beyondFeed.data ? [beyondFeed.data] : [])]
+    .filter(takesEntries)
+    .sort((a, b) => b.created_at - a.created_at);
+  return joinable.find(({ settings }) => !settings.closed) ?? joinable[0];
 }
 
 /** @param {{feed: Feed, list: import("../lib/requests.js").Resource<unknown>}} props */

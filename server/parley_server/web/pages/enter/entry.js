@@ -36,7 +36,7 @@ export const MyHeader = ({ me, onSignOut, children }) => html`
     me.isTokenNew &&
     html`
       <${Card} class="needs-attention info" title="Keep your token"
-        hint="It is the only way back to this name once you close the tab, and nobody can send it to you again.">
+        hint="It is your way back to this name once you close the tab. If you lose it, only the host can give you another.">
         <${CopyLine} text=${me.token} />
       <//>`
   }`;

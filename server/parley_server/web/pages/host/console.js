@@ -76,7 +76,7 @@ function Running({ tournament, token }) {
           !tournament.scores_hidden &&
           !isLesson(tournament) &&
           html`
-            <${Card} title="Standings" hint=${STANDINGS_KEY}>
+            <${Card} title="Standings" hint=${[...tournament.ranking_notes, STANDINGS_KEY].join(" ")}>
               <${Progress} tournament=${tournament} /><${Standings} tournament=${tournament} pageSize=${8} />
             <//>`
         }

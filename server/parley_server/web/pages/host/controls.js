@@ -113,7 +113,8 @@ export const VOID = {
 export const CONFIRM_END = {
   verb: "Confirm the end",
   question: "Finish the tournament?",
-  effect: "Its scenario is published, so whoever is disqualified can no longer play their matches.",
+  effect:
+    "Whoever is disqualified can then no longer play their matches, and any fixed scenario is published.",
   route: "end",
   grave: true,
 };
@@ -184,11 +185,16 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
     return { verb, question: `${verb} ${name}?`, effect, route, body: { name }, asks: [REASON], ...more };
   };
   const { muted, admits, status } = tournament;
+  const isFinalist = tournament.standings.some((row) => row.name === name && row.finalist);
+  const holdsEnd =
+    ["running", "paused"].includes(status) &&
+    (tournament.endless ? isFinalist : tournament.repeats_scenarios);
   const isEditable = status === "open" && roster !== "unlisted";
   const reopening = status === "finished" ? ` ${reopeningOf(tournament)}` : "";
-  const replay = admits
-    ? ` Any that they missed or that were cut short are played. Their bot must connect, or it forfeits those.${reopening}`
-    : "";
+  const replay =
+    admits || (tournament.stage === "final" && status !== "finished")
+      ? ` Any that they missed or that were cut short are played. Their bot must connect, or it forfeits those.${reopening}`
+      : "";
   return [
     admits &&
       !joined &&
@@ -239,7 +245,7 @@ export function controlsOver(tournament, { name, joined, disqualified, roster })
       control(
         "Disqualify",
         "disqualify",
-        `Their matches count for nobody, and those in play are void. You can reinstate them.${tournament.repeats_scenarios && status !== "open" ? " The tournament then waits for you to confirm its end." : ""}`,
+        `Their matches count for nobody, and those in play are void. You can reinstate them.${holdsEnd ? " The tournament then waits for you to confirm its end." : ""}`,
         { grave: true },
       ),
   ].filter((each) => each !== false);
