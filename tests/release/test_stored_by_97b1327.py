@@ -11,6 +11,7 @@ import pytest
 import parley_arena as arena
 from parley_arena.mediation.retention import Retention
 from parley_bots.classic import linear
+from parley_server.store.backup import back_up
 from tests.cli.conftest import parley  # noqa: F401
 from tests.hosting.events import verified, when
 from tests.release.test_stored import cut_to
@@ -114,3 +115,9 @@ def test_a_folder_of_progress_is_carried_on(parley, monkeypatch, line):  # noqa:
     parley(f"{line} -n 4 --resume kept --out out")
     said = [row["message"] for row in arena.load("out").move_rows() if row["action"] == "accept"]
     assert sorted(said) == ["2", "2", "9", "9"] and "Verified: 4" in parley("verify out")
+
+
+def test_a_backup_finds_no_damage(tmp_path):
+    source = Path(shutil.copy(FIXTURES / "database.sqlite", tmp_path))
+    backup = back_up(source, tmp_path / "copy.db")
+    assert backup.matches and backup.damage == []

@@ -7,16 +7,17 @@ from functools import partial
 
 import msgspec
 
+from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Summary
 from parley_server.referee.matches.log import JournalLine
 from parley_server.referee.standings.scoreboard import decode_cell
-from parley_server.referee.storage.snapshots import StoredTournament, decode_log
+from parley_server.referee.storage.snapshots import Saved, decode_log
 
-_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, zlib.error, TypeError)
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, zlib.error, TypeError, Refusal)
 _PARTS: dict[str, tuple[str, Callable[[bytes], object]]] = {
     "snapshot": (
         "SELECT id, snapshot FROM tournaments LEFT JOIN snapshots ON tournament = id",
-        lambda stored: list(map(decode_cell, msgspec.json.decode(stored, type=StoredTournament).cells)),
+        lambda stored: list(map(decode_cell, Saved(stored).decode()[0].cells)),
     ),
     "journal": ("SELECT tournament, page FROM journal", partial(msgspec.json.decode, type=list[JournalLine])),
     "log of a match": ("SELECT tournament, log FROM matches", decode_log),
