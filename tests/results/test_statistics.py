@@ -89,6 +89,7 @@ def test_the_referee_pairs_neighbours_scenario_by_scenario():
 @pytest.mark.parametrize("has_set", [True, False])
 def test_every_output_of_a_run_has_the_same_figures(parley, domains, command, has_set):
     options = f"--game bargain -n 12 -s 1 --out out --save saved {f'--scenario {domains}' * has_set}"
+    options += " --against hardliner --against random" * (command == "compare")
     printed = parley(f"{command} linear boulware conceder {options}")
     results = arena.load("out")
     (row,) = (row for row in results.entrant_rows() if row["name"] == "linear")
@@ -102,6 +103,10 @@ def test_every_output_of_a_run_has_the_same_figures(parley, domains, command, ha
         == [reopened.mean, reopened.low, reopened.high]
         == figures
     )
+    header = json.loads(Path("out/export.jsonl").read_text("utf-8").partition("\n")[0])
+    (stored,) = (each for each in header["tournament"]["standings"] if each["name"] == "linear")
+    margin = results.sampling.spread(results.counted["linear"]).margin
+    assert stored["high"] - stored["mean"] == pytest.approx(margin) and stored["low"] == row["low"]
     assert f"{row['low']:.3f} to {row['high']:.3f}" in printed
     assert f'"low":{row["low"]!r},' in Path("out/report.html").read_text("utf-8")
     assert printed.count(" minus ") == len(results.comparisons()) == 3

@@ -25,6 +25,7 @@ from parley_games.split.drawing import SplitScenario
 from parley_games.split.state import SplitState
 from parley_protocol import PARTY, IllegalMove
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.stats import interval
 from parley_protocol.records import Ending, MatchRecord, TurnRecord
 from parley_protocol.scenario_sets import as_setting
 from parley_protocol.split import SplitMove, SplitRules
@@ -177,12 +178,13 @@ def _from_run(run: Run) -> Results:
     )
     # The harness draws other scenarios and other luck from its seed.
     results = _results(info, lines, run.seed if run.version else None, local, run.fixed_scenarios)
-    if (stats := run.stats).plain_mean is not None and stats.mean is not None:
+    (row,), stats = results.standings, run.stats
+    if stats.plain_mean is not None and stats.mean is not None:
         # One entrant's games settle neither its correction nor which scenarios it shared.
-        stated = {name: getattr(stats, name) for name in ("mean", "plain_mean", "low", "high")}
-        results.standings = [
-            replace(results.standings[0], **stated, correction=stats.mean - stats.plain_mean)
-        ]
+        row.mean, row.plain_mean, row.low, row.high = stats.mean, stats.plain_mean, stats.low, stats.high
+        row.correction = stats.mean - stats.plain_mean
+    elif spread := results.sampling.spread(results.counted[run.name]):
+        row.low, row.high = interval(row.mean, spread.margin)
     return results
 
 

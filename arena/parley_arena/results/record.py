@@ -20,7 +20,6 @@ from parley_arena.results.statistics import Comparison, Sampling, Scored, stage_
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
 from parley_protocol.helpers.files import write_whole
-from parley_protocol.helpers.stats import interval
 from parley_protocol.match import MatchState
 from parley_protocol.names import is_house
 from parley_protocol.narration import Narrator, retyped
@@ -198,18 +197,13 @@ class Results:
     @cached_property
     def counted(self) -> dict[str, list[tuple[Scored, float]]]:
         """By entrant, the scores behind its row of the standings."""
-        stages = {row.name: stage_of(row) for row in self._stated_rows}
+        stages = {row.name: stage_of(row) for row in self._ranked}
         counted: dict[str, list[tuple[Scored, float]]] = {name: [] for name in stages}
         for match in self.scored:
             for seat, name in match.seats.items():
                 if stages.get(name) == match.stage and self.counts(match, seat):
                     counted[name].append((match, match.scores[seat] or 0))
         return counted
-
-    @property
-    def _stated_rows(self) -> list[Standing]:
-        challengers = self.info.settings.challengers
-        return [row for row in self.info.standings if not self.is_comparison or row.name in challengers]
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -227,14 +221,9 @@ class Results:
     @cached_property
     def _ranked(self) -> list[Standing]:
         if not self.is_comparison:
-            return self._stated_rows
-        # The referee doesn't know that a comparison deals each scenario against every opponent.
-        return ranked([self._with_own_interval(row) for row in self._stated_rows])
-
-    def _with_own_interval(self, row: Standing) -> Standing:
-        spread = self.sampling.spread(self.counted[row.name])
-        low, high = interval(row.mean, spread.margin if spread else None)
-        return replace(row, low=low, high=high, tied_with_next=False)
+            return self.info.standings
+        rows = (row for row in self.info.standings if row.name in self.info.settings.challengers)
+        return ranked([replace(row, tied_with_next=False) for row in rows])
 
     def comparisons(self) -> list[Comparison]:
         """Each entrant's mean less that of each below it, with Holm's correction for the number of pairs."""

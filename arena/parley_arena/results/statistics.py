@@ -1,4 +1,4 @@
-"""What counts as one sample of a tournament, and the differences between its entrants."""
+"""The spread of a tournament's scores, and the differences between its entrants."""
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
@@ -13,6 +13,7 @@ from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import Standing
 from parley_server.export.lines import Header
 from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.standings.intervals import sample_of
 
 _LEVEL, _POWER = 0.05, 0.8
 
@@ -51,24 +52,20 @@ class Comparison(TypedDict):
 
 
 class Sampling:
-    """Matches that share a scenario are one sample, since that is what would be drawn again."""
+    """One tournament's samples, which are those of its standings."""
 
     def __init__(self, header: Header) -> None:
         info = header.tournament
         self.fixed_scenarios = 0 if header.cases else len(scenarios_in(header.scenario))
         self.is_set = self.fixed_scenarios > 1
         self._matches_per_pair = info.settings.matches_per_pair
-        self._challengers = set(info.settings.challengers) if info.format == COMPARISON else None
+        self._challengers = set(info.settings.challengers if info.format == COMPARISON else ())
         self._is_ladder = info.endless
 
     def sample_of(self, match: Scored) -> Sample:
-        if self.is_set:
-            return (), match.repeat % self.fixed_scenarios
-        lineup = tuple(match.seats.values())
-        if self._challengers:
-            return tuple(name in self._challengers for name in lineup), match.repeat
+        sample = sample_of(tuple(match.seats.values()), match.repeat, self.fixed_scenarios, self._challengers)
         # A ladder's opponents are a matter of chance too.
-        return ((), (lineup, match.repeat)) if self._is_ladder else (lineup, match.repeat)
+        return ((), sample) if self._is_ladder and not self.is_set else sample
 
     def spread(self, scores: Iterable[tuple[Scored, float]]) -> Spread | None:
         samples: dict[Sample, tuple[int, float]] = {}

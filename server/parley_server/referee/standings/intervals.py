@@ -1,15 +1,28 @@
 """The sums behind each row's interval. They are integers, so the order of matches can't change a digit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Hashable, Sequence
 from math import fsum
 
-from parley_protocol.helpers.stats import Spread, can_stratify, residual_margin
+from parley_protocol.helpers.stats import Sample, Spread, can_stratify, residual_margin
 from parley_server.referee.matches.log import Lineup
 from parley_server.referee.standings.tally import UNIT, Tally
 
 Sums = Sequence[tuple[int, int]]
 """By seat, a `Tally`'s `matches` and `total`."""
+
+
+def sample_of(
+    lineup: Lineup, repeat: int, scenarios: int, challengers: Collection[str]
+) -> tuple[Hashable, int]:
+    """Matches that share a scenario are one sample, since that is what would be drawn again.
+
+    `scenarios` counts the fixed ones. Only a comparison has `challengers`, who meet a scenario against each
+    opponent.
+    """
+    if scenarios > 1:
+        return (), repeat % scenarios
+    return tuple(name in challengers for name in lineup) if challengers else lineup, repeat
 
 
 class ByLineup:
@@ -35,15 +48,15 @@ class ByLineup:
 
 
 class ByScenario:
-    """Each scenario of a set is a sample, however often it is played."""
+    """Each scenario is a sample, however often it is played."""
 
     def __init__(self) -> None:
-        self._sums: defaultdict[str, dict[int, tuple[int, int]]] = defaultdict(dict)
+        self._sums: defaultdict[str, dict[Sample, tuple[int, int]]] = defaultdict(dict)
 
-    def add(self, lineup: Lineup, scenario: int, sums: Sums, sign: int) -> None:
+    def add(self, lineup: Lineup, sample: Sample, sums: Sums, sign: int) -> None:
         for player, (matches, total) in zip(lineup, sums, strict=True):
-            before = self._sums[player].get(scenario, (0, 0))
-            self._sums[player][scenario] = before[0] + sign * matches, before[1] + sign * total
+            before = self._sums[player].get(sample, (0, 0))
+            self._sums[player][sample] = before[0] + sign * matches, before[1] + sign * total
 
     def margin(self, player: str, total: Tally) -> float | None:
         return spread.margin if (spread := self._spread(player)) else None
@@ -57,9 +70,9 @@ class ByScenario:
         squares = fsum(
             (first.residuals.get(each, 0) - second.residuals.get(each, 0)) ** 2 for each in samples
         )
-        return abs(gap) <= (residual_margin(squares, len(samples), 1) or 0)
+        return abs(gap) <= (residual_margin(squares, len(samples), len(first.strata | second.strata)) or 0)
 
     def _spread(self, player: str) -> Spread | None:
         sums = self._sums[player].items()
-        played = [(scenario, matches, total / UNIT) for scenario, (matches, total) in sums if matches]
-        return Spread({((), at): (matches, total) for at, matches, total in played}) if played else None
+        played = {sample: (matches, total / UNIT) for sample, (matches, total) in sums if matches}
+        return Spread(played) if played else None

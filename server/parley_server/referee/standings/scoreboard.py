@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import pairwise
 
 from msgspec import Raw, Struct, field, json
@@ -15,7 +16,8 @@ from parley_server.referee.matches.log import Lineup, MatchLog
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
-from parley_server.referee.standings.intervals import ByLineup, ByScenario, Sums
+from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.standings.intervals import ByLineup, ByScenario, Sums, sample_of
 from parley_server.referee.standings.meetings import PairResults
 from parley_server.referee.standings.ranking import matches_to_rank, ranked
 from parley_server.referee.standings.tally import Tally
@@ -35,7 +37,7 @@ class Cell(Struct, array_like=True, gc=False):
     lead: Tally = field(default_factory=Tally)
     """In the deals of two parties, the first seat's score less the second's."""
     by_scenario: dict[int, Sums] = {}
-    """For each scenario of a set, by its place in the order of play."""
+    """For each scenario of a set or a comparison, by its place in the order of play."""
 
 
 _Key = tuple[int, Lineup]
@@ -57,8 +59,10 @@ class Scoreboard:
         """By stage."""
         # A ladder goes by the low end of the interval, which must therefore shrink as a bot plays on.
         goes_by_samples = state.ranking.goes_by_samples and not rulebook.format.endless
-        self._scenarios = len(scenarios_in(state.settings.scenario))
-        kind = ByScenario if self._scenarios > 1 else ByLineup
+        scenarios = len(scenarios_in(state.settings.scenario))
+        challengers = set(state.settings.challengers if state.settings.format == COMPARISON else ())
+        self._sample_of = partial(sample_of, scenarios=scenarios, challengers=challengers)
+        kind = ByScenario if scenarios > 1 or challengers else ByLineup
         self._samples = [kind() if goes_by_samples else None for _ in (MAIN, FINAL)]
         self._encoded: dict[_Key, Raw] = {}
         self._changed: dict[_Key, Cell] = {}
@@ -120,13 +124,13 @@ class Scoreboard:
             kept.add(tally, sign)
             tallies.append(tally)
         if isinstance(samples, ByScenario):
-            scenario = match.deal.repeat % self._scenarios
+            _, scenario = sample = self._sample_of(lineup, match.deal.repeat)
             before = cell.by_scenario.get(scenario) or [(0, 0)] * len(lineup)
             cell.by_scenario[scenario] = [
                 (matches + sign * tally.matches, total + sign * tally.total)
                 for (matches, total), tally in zip(before, tallies, strict=True)
             ]
-            samples.add(lineup, scenario, [(tally.matches, tally.total) for tally in tallies], sign * counts)
+            samples.add(lineup, sample, [(tally.matches, tally.total) for tally in tallies], sign * counts)
         elif counts and samples:
             samples.add(lineup, cell.tallies, 1)
         if counts:
@@ -205,7 +209,7 @@ class Scoreboard:
         self._count(cell, cell.tallies, sign)
         if isinstance(samples := self._samples[cell.stage], ByScenario):
             for scenario, sums in cell.by_scenario.items():
-                samples.add(cell.lineup, scenario, sums, sign)
+                samples.add(cell.lineup, self._sample_of(cell.lineup, scenario), sums, sign)
         elif samples:
             samples.add(cell.lineup, cell.tallies, sign)
 
