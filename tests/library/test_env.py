@@ -3,6 +3,7 @@ import json
 import pickle
 import runpy
 import sys
+from importlib.metadata import EntryPoint
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from pettingzoo.test import api_test, seed_test
 
 import parley_arena as arena
 from parley_protocol import IllegalMove
+from parley_protocol.plugins import Plugins
 from parley_sdk import Refusal
 from tests.entries.support import AGREEABLE_JS, needs_node
 from tests.support.gemini import gemini  # noqa: F401
@@ -208,11 +210,15 @@ def test_the_example_writes_training_rows(tmp_path, monkeypatch):
     assert len(rows) > 20 and len({row["score"] for row in rows}) > 2
 
 
-def test_an_opponents_luck_leaves_the_learners_alone(tmp_path):
+@pytest.mark.parametrize("is_installed", [False, True])
+def test_an_opponents_luck_leaves_the_learners_alone(tmp_path, monkeypatch, is_installed):
     (file := tmp_path / "lucky.py").write_text(
         "import random\ndef bot(view): return {'action': 'reject', 'message': str(random.random())}"
     )
-    env, draws, matches = arena.gym_env("challenge", opponent=str(file), seat="B"), set(), set()
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(Plugins().bots.entry_points, "lucky", EntryPoint("lucky", "lucky:bot", "parley.bots"))
+    opponent = "lucky" if is_installed else str(file)
+    env, draws, matches = arena.gym_env("challenge", opponent=opponent, seat="B"), set(), set()
     for _ in range(2):
         env.reset(seed=1)
         draws.add(np.random.random())
