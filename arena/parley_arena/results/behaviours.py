@@ -3,40 +3,37 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from math import dist, fsum
+from math import dist, fsum, prod
+from operator import itemgetter
 from statistics import fmean
 from typing import NamedTuple
 
 from parley_protocol import Proposal, Stakes
+from parley_protocol.debriefing import BySeat
 from parley_protocol.records import MatchRecord
-
-# Scores closer than this share of the largest are equal, so that 0.1 + 0.2 ties with 0.3.
-_ROUNDING = 1e-9
-
-Point = tuple[float, float]
-"""A score for each of the two seats, in order of name."""
+from parley_server.debrief import figures
 
 
-class Possible:
-    """One scenario's stakes, arranged to judge many deals."""
+class Possible(figures.Possible):
+    """The debrief's judge of one scenario's deals, with their distances too."""
 
     def __init__(self, stakes: Stakes, seats: Iterable[str]) -> None:
-        first, second = sorted(seats)
-        self.stakes = stakes
-        self.frontier = sorted((each[first], each[second]) for each in stakes.frontier)
-        self.near = _ROUNDING * max((abs(score) for point in self.frontier for score in point), default=1)
-        self.nash: Point | None = None
-        if stakes.reserve:
-            x, y = stakes.reserve[first], stakes.reserve[second]
-            gains = {(a, b): (a - x) * (b - y) for a, b in self.frontier if min(a - x, b - y) >= -self.near}
-            self.nash = max(gains, key=gains.__getitem__, default=None)
+        super().__init__(stakes, ordered := sorted(seats))
+        self._point = itemgetter(*ordered)
+        self._points = list(map(self._point, self.frontier))
+        reserve = stakes.reserve
+        acceptable = (each for each in self.frontier if reserve and not self.below_reserve(each))
+        self._nash = max(
+            acceptable, key=lambda each: prod(each[seat] - reserve[seat] for seat in ordered), default=None
+        )
 
-    def distance(self, deal: Point) -> float:
-        """To the nearest point of the frontier, or 0 if none is better for one seat and as good for both."""
-        gains = ((a - deal[0], b - deal[1]) for a, b in self.frontier)
-        if any(min(gain) >= -self.near and max(gain) > self.near for gain in gains):
-            return min(dist(deal, point) for point in self.frontier)
-        return 0.0
+    def to_frontier(self, deal: BySeat) -> float:
+        """To its nearest point, or 0 unless a better deal is known."""
+        point = self._point(deal)
+        return min(dist(point, each) for each in self._points) if self.is_efficient(deal) is False else 0.0
+
+    def to_nash(self, deal: BySeat) -> float | None:
+        return dist(self._point(deal), self._point(self._nash)) if self._nash else None
 
 
 class JointFigures(NamedTuple):
@@ -78,13 +75,12 @@ def measured(record: MatchRecord, possible: Possible | None, proposals: Sequence
     # The frontier and the reserves have no discount, so a deal is judged by its worth before any.
     deal = (proposals[-1].worth if proposals else scores) if is_played_out and record.ending == "deal" else {}
     if possible and deal:
-        first, second = (deal[seat] for seat in sorted(record.seats))
-        distance, best = possible.distance((first, second)), possible.stakes.best_joint
+        best = possible.stakes.best_joint
         joint = joint._replace(
             efficiency=fsum(scores.values()) / best if best > 0 else None,
-            pareto_optimal=distance == 0 if distance or possible.stakes.exact else None,
-            pareto_distance=distance,
-            nash_distance=possible.nash and dist((first, second), possible.nash),
+            pareto_optimal=possible.is_efficient(deal),
+            pareto_distance=possible.to_frontier(deal),
+            nash_distance=possible.to_nash(deal),
         )
     near = possible.near if possible else 0
     gains = {seat: deal[seat] - reserve[seat] for seat in deal if reserve}

@@ -23,7 +23,7 @@ from parley_server.referee.matches.recorder import Recorder
 _ROUNDING = 1e-9
 
 
-class _Possible:
+class Possible:
     """One scenario's stakes, arranged to judge many outcomes."""
 
     def __init__(self, stakes: Stakes, seats: Sequence[str]) -> None:
@@ -32,19 +32,19 @@ class _Possible:
         self.frontier = sorted(stakes.frontier, key=lambda point: point[self._first])
         self._firsts = [point[self._first] for point in self.frontier]
         scores = [abs(score) for point in self.frontier for score in point.values()]
-        self._near = _ROUNDING * max(scores, default=1)
+        self.near = _ROUNDING * max(scores, default=1)
 
     def left_on_table(self, joint: float) -> float:
         return self.shortfall(joint, self.stakes.best_joint)
 
     def shortfall(self, joint: float, target: float) -> float:
-        return 0.0 if abs(target - joint) <= self._near else target - joint
+        return 0.0 if abs(target - joint) <= self.near else target - joint
 
     def below_reserve(self, worth: BySeat) -> list[str]:
-        return [seat for seat, reserve in self.stakes.reserve.items() if worth[seat] < reserve - self._near]
+        return [seat for seat, reserve in self.stakes.reserve.items() if worth[seat] < reserve - self.near]
 
     def is_efficient(self, scores: BySeat) -> bool | None:
-        first, second, near = scores[self._first], scores[self._second], self._near
+        first, second, near = scores[self._first], scores[self._second], self.near
         no_worse = self._best_second(bisect_left(self._firsts, first - near))
         better = self._best_second(bisect_right(self._firsts, first + near))
         if no_worse > second + near or better >= second - near:
@@ -60,7 +60,7 @@ class _Possible:
         issues = []
         for issue, options in self.stakes.issues.items():
             sums = {option: fsum(worth.values()) for option, worth in options.items()}
-            enough = max(sums.values()) - self._near
+            enough = max(sums.values()) - self.near
             rows = [
                 DebriefedOption(option, worth, sums[option] >= enough, chosen[issue, option])
                 for option, worth in options.items()
@@ -84,8 +84,8 @@ class Debriefing:
         self._round_starts = [each.first_match for each in self._state.rounds] or [0]
         self._rows: dict[int, DebriefedMatch] = {}
         self._left_out = 0
-        self._by_scenario: dict[bytes, _Possible | None] = {}
-        self._shared: _Possible | None = None
+        self._by_scenario: dict[bytes, Possible | None] = {}
+        self._shared: Possible | None = None
         self._one_scenario = True
         self._roles: Mapping[str, str] = {}
 
@@ -131,12 +131,12 @@ class Debriefing:
             issues=shared.issues(match.deal for match in deals if match.deal) if shared else [],
         )
 
-    def _possible_in(self, match: Match) -> _Possible | None:
+    def _possible_in(self, match: Match) -> Possible | None:
         scenario = bytes(match.deal.scenario)
         if scenario in self._by_scenario:
             return self._by_scenario[scenario]
         stakes = match.game.debrief_stakes(match.state)
-        possible = _Possible(stakes, self._rulebook.seats) if stakes else None
+        possible = Possible(stakes, self._rulebook.seats) if stakes else None
         if self._state.repeats_scenarios:
             self._by_scenario[scenario] = possible
         return possible
@@ -146,7 +146,7 @@ def unnamed_role(seat: str) -> str:
     return f"Seat {seat}"
 
 
-def _row(match: Match, round: int, possible: _Possible | None) -> DebriefedMatch:
+def _row(match: Match, round: int, possible: Possible | None) -> DebriefedMatch:
     assert match.ending and match.scores
     proposals = match.game.debrief_proposals(match.state)
     scores = {seat: score for seat, score in match.scores.items() if score is not None}
