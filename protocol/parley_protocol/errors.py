@@ -2,6 +2,8 @@
 
 from typing import Literal, cast
 
+from msgspec import Struct
+
 ErrorCode = Literal[
     "bad_message",
     "unsupported_protocol",
@@ -33,6 +35,13 @@ class Refusal(Exception):
         super().__init__(message)
         self.code = code
         self.message = message
+
+
+class Problem(Struct):
+    """The body of every HTTP error."""
+
+    code: str
+    message: str
 
 
 def relayed(code: str, message: str) -> Refusal:

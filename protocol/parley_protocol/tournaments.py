@@ -294,3 +294,11 @@ class AuditEntry(Struct, frozen=True):
     action: AuditAction
     subject: str = ""
     reason: str = ""
+
+
+class AuditLog(Struct):
+    entries: list[AuditEntry]
+
+
+class TournamentList(Struct):
+    tournaments: list[Summary]

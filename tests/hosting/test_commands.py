@@ -32,7 +32,7 @@ async def test_tokens_are_never_overwritten_or_issued_without_a_file_to_hold_the
     await live.create()
     Path("class.csv").write_text("Login\nada\n")
     upload = ("tournament", "roster", "t", "class.csv", "--name-column", "login")
-    assert "--name-column" in await parley(*upload[:4], status=1)
+    assert "Login" in await parley(*upload[:4], status=1)
     assert "can't create" in await parley(*upload, "--out", "no/such/folder.csv", status=1)
     assert "can't create" in await parley(*upload, "--out", "class.csv", status=1)
     await parley(*upload)

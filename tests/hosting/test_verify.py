@@ -13,9 +13,9 @@ from hypothesis import strategies as st
 
 from parley_bots.classic import linear, random, thirds
 from parley_protocol.errors import Refusal
-from parley_server.export import writing
 from parley_server.export.lines import MatchLine, checksum, decode_match
 from parley_server.export.verify import verify_export
+from parley_server.runtime import loading
 from tests.hosting.events import PLUGINS, bearer, export, gated, read, verified, verify, when
 from tests.support.live import token_of
 
@@ -268,7 +268,7 @@ async def test_a_running_tournaments_export_keeps_its_secrets(live, scenario):
 
 
 async def test_an_export_taken_in_mid_play_is_one_consistent_cut(live, monkeypatch):
-    monkeypatch.setattr(writing, "_MATCHES_PER_READ", 3)
+    monkeypatch.setattr(loading, "_MATCHES_PER_READ", 3)
     await live.create(format="ladder")
     for name in ("ada", "bob", "cy"):
         await live.sdk_bot(name, linear, max_matches=4)

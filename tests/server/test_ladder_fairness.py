@@ -76,7 +76,7 @@ def ladder(seed, trick=None, ticks=400, room=lambda name: 32):
                 )
                 owed.append((ticks + 1 if stalls else tick + rng.randrange(2), name, turn))
         for _, name, turn in (each for each in owed if each[0] <= tick):
-            referee.answer("t", name, [Move(turn.match, turn.turn, msgspec.Raw(b"0"))])
+            referee.tournaments["t"].answer(name, [Move(turn.match, turn.turn, msgspec.Raw(b"0"))])
         owed = [each for each in owed if each[0] > tick]
         if trick == "leave" and tick % 5 == 0:
             leader = tournament.scoreboard.standings()[0]

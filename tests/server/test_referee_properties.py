@@ -55,7 +55,7 @@ class Event(RuleBasedStateMachine):
         self.tournament = self.referee.load(self.saved)
 
     def send(self, name, turn, move):
-        self.referee.answer("t", name, [Move(turn.match, turn.turn, msgspec.Raw(msgspec.json.encode(move)))])
+        self.tournament.answer(name, [Move(turn.match, turn.turn, msgspec.Raw(msgspec.json.encode(move)))])
 
     @rule()
     def commit(self):
@@ -80,7 +80,7 @@ class Event(RuleBasedStateMachine):
         if self.unanswered:
             name, turn = self.unanswered.pop(pick % len(self.unanswered))
             if how == "skip":
-                self.referee.answer("t", name, [Skip(turn.match, turn.turn)])
+                self.tournament.answer(name, [Skip(turn.match, turn.turn)])
             else:
                 self.send(
                     name, turn, SPLIT.sample(turn.view, Random(pick)) if how == "legal" else {"action": 1}

@@ -12,18 +12,13 @@ from urllib.parse import quote
 import httpx2
 import msgspec
 
-from parley_protocol.errors import Refusal, relayed
+from parley_protocol.errors import Problem, Refusal, relayed
 from parley_sdk.address import http_proxy, http_url, is_local
 from parley_sdk.tokens import home, remembered_secret
 
 T = TypeVar("T")
 
 _PATIENCE_SECONDS = 120
-
-
-class _Problem(msgspec.Struct):
-    code: str
-    message: str
 
 
 def route(*segments: str) -> str:
@@ -79,7 +74,7 @@ class Api:
 
     def _refusal(self, response: httpx2.Response) -> Refusal:
         try:
-            problem = msgspec.json.decode(response.read(), type=_Problem)
+            problem = msgspec.json.decode(response.read(), type=Problem)
         except msgspec.DecodeError:
             return Refusal(
                 "unavailable", f"{self.url} answered {response.status_code} {response.reason_phrase}"

@@ -15,13 +15,12 @@ from parley_protocol.plugins import Plugins
 from parley_sdk import StopPlaying
 from parley_server.referee.matches.log import Deal
 from parley_server.referee.referee import Referee
-from parley_server.referee.scheduling.presence import Scope
+from parley_server.referee.scheduling.presence import ANYWHERE
 from parley_server.referee.state import TournamentState
 from parley_server.referee.storage.snapshots import Saved, StoredTournament
 from parley_server.referee.tournament import Effects, Tournament
 
 _PACING_SECONDS = 0.05
-_HOSTED = Scope(run_by_host=True)
 
 AfterStep = Callable[[Tournament, Sequence[Effects]], Awaitable[None]]
 
@@ -66,7 +65,7 @@ class LocalReferee:
                 entrant = players.seat(name)
                 room = matches_at_once if matches_at_once and entrant.origin.model else entrant.max_matches
                 self._referee.connect(
-                    name, name, 1 if is_one_each else room, _HOSTED, players.wants_changes(name)
+                    name, name, 1 if is_one_each else room, ANYWHERE, players.wants_changes(name)
                 )
             return bool(names)
 
@@ -104,7 +103,7 @@ class LocalReferee:
         """Pass on the answers, and take what the referee has to store and to say."""
         self._read_clock()
         while self._players.answers:
-            self.tournament.answer(*self._players.answers.popitem(), run_by_host=True)
+            self.tournament.answer(*self._players.answers.popitem())
         effects, state = self._referee.flush(), self.tournament.state
         for each in effects:
             self.logs += [match.log for match in each.write.archived] if each.write else []

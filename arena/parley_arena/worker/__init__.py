@@ -10,8 +10,6 @@ from collections.abc import Callable
 from contextlib import aclosing
 from functools import partial
 
-from msgspec import Struct
-
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.hosting.api import route
 from parley_arena.worker.entries import EntryPlayer
@@ -21,7 +19,7 @@ from parley_arena.worker.session import PatientApi, Session
 from parley_arena.worker.uploads import UploadStarter
 from parley_bots.llm import ModelSettings, Usage
 from parley_protocol.errors import Refusal
-from parley_protocol.tournaments import Summary, TournamentInfo
+from parley_protocol.tournaments import Summary, TournamentInfo, TournamentList
 from parley_sdk import StopPlaying
 
 logger = logging.getLogger(__name__)
@@ -59,10 +57,6 @@ class Worker:
         await EntryPlayer(self._session, self._prompts, self._uploads).play(info)
 
 
-class _Tournaments(Struct):
-    tournaments: list[Summary]
-
-
 class EveryTournament:
     """Keeps a `Worker` for each of a server's tournaments that needs one. One's trouble stops no other."""
 
@@ -86,7 +80,7 @@ class EveryTournament:
     async def run(self) -> None:
         async with aclosing(Jobs()) as jobs:
             while True:
-                listed = await self._api.call("GET", route("tournaments"), _Tournaments)
+                listed = await self._api.call("GET", route("tournaments"), TournamentList)
                 await jobs.keep(
                     {
                         (each.id, each.created_at): partial(self._serve, each)

@@ -9,7 +9,7 @@ import typer
 from parley_arena.hosting.api import as_reader, route
 from parley_arena.results.files import files_in, load
 from parley_arena.results.report import report_of
-from parley_cli.commands.tournament.files import save_download
+from parley_cli.commands.tournament.common import save_download
 from parley_cli.options import ForceOption
 from parley_cli.output.terminal import say
 from parley_protocol.errors import Refusal

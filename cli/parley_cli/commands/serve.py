@@ -142,7 +142,8 @@ def _directions(server: Server) -> Iterator[str]:
     yield f"Parley is serving at {server.front_url}"
     yield f"The host console is at {url}/host, and the host token is in {token}"
     if not server.options.bus:
-        yield f"This link signs you in once, within an hour: {url}/host#{server.services.sign_in_link.code}"
+        code = server.services.identities.sign_in_code
+        yield f"This link signs you in once, within an hour: {url}/host#{code}"
     if not server.services.beyond_loopback:
         yield "Only this machine can connect; --host 0.0.0.0 lets others in. To enter a bot:"
     else:

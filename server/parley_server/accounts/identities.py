@@ -6,6 +6,8 @@ A name is proved by the token that first claimed it, or by one that a roster iss
 import asyncio
 import hashlib
 import hmac
+import secrets
+import time
 from typing import TypeVar
 
 import msgspec
@@ -24,6 +26,7 @@ T = TypeVar("T")
 Address = tuple[str, str]
 """A document's collection and key."""
 
+_SIGN_IN_SECONDS = 3_600
 REVOCATIONS = "revocations"
 """The bus subject of `Revocation`."""
 
@@ -94,10 +97,7 @@ class Caller(Struct, frozen=True):
     """The tournament for which the token was issued."""
     since: float = 0
     """Matches dealt before this were played by an earlier holder of the name."""
-
-    @property
-    def run_by_host(self) -> bool:
-        return self.scope.run_by_host
+    run_by_host: bool = False
 
     def require_access(self, tournament: str) -> None:
         if tournament in self.scope.barred:
@@ -140,6 +140,17 @@ class Identities:
         """Without it, a double click on "upload" would issue two sets of tokens and void the first."""
         self._store = store
         self._host_token = host_token
+        self.sign_in_code = secrets.token_urlsafe(18)
+        """It is printed, so it may end up in a log. That is why it is short-lived, unlike the token."""
+        self._code_expires = time.monotonic() + _SIGN_IN_SECONDS
+
+    def host_token_for(self, code: str) -> str:
+        """The sign-in code works once."""
+        is_right = hmac.compare_digest(code.encode(), self.sign_in_code.encode())
+        if not is_right or time.monotonic() >= self._code_expires:
+            raise Refusal("unauthorized", "that link was used already, or is over an hour old")
+        self._code_expires = 0
+        return self._host_token
 
     def is_host(self, token: str) -> bool:
         return hmac.compare_digest(hash_token(token), hash_token(self._host_token))
@@ -166,7 +177,7 @@ class Identities:
         _check_length(token)
         identity, presented = await self.find(name), hash_token(token)
         if hmac.compare_digest(presented, hash_token(stand_in_token(self._host_token, name))):
-            return Caller(identity.name if identity else name, Scope(run_by_host=True))
+            return Caller(identity.name if identity else name, run_by_host=True)
         _check_not_house(name)
         if caller := identity and await self._holder(identity, presented):
             return caller

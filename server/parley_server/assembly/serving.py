@@ -10,7 +10,6 @@ from typing import Any
 from parley_protocol.plugins import Plugins
 from parley_server.accounts.identities import Identities
 from parley_server.accounts.sessions import BotSessions
-from parley_server.accounts.sign_in_link import SignInLink
 from parley_server.assembly.backends import open_backends
 from parley_server.gateway.app import build_app
 from parley_server.gateway.listening import WebServer, is_loopback, listen, local_url
@@ -88,7 +87,6 @@ async def serve(options: Options) -> AsyncIterator[Server]:
             metrics=metrics,
             public_url=options.public_url,
             beyond_loopback=options.public_url is not None or not is_loopback(front),
-            sign_in_link=SignInLink(options.host_token),
             upload_warning=options.upload_warning,
         )
         cluster = join_cluster and join_cluster(

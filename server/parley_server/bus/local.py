@@ -1,6 +1,6 @@
 """The bus of a single process: function calls."""
 
-from parley_server.bus.base import Listener, NoResponder, Responder, Unsubscribe
+from parley_server.bus import Listener, NoResponder, Responder, Unsubscribe
 
 
 class LocalBus:

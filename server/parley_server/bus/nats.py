@@ -17,8 +17,7 @@ from nats.errors import Error as NatsError
 from nats.errors import SlowConsumerError
 
 from parley_protocol.errors import Refusal
-from parley_server.bus import parts
-from parley_server.bus.base import Listener, NoResponder, Responder, Unsubscribe
+from parley_server.bus import Listener, NoResponder, Responder, Unsubscribe, parts
 
 logger = logging.getLogger(__name__)
 

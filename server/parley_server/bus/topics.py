@@ -77,4 +77,3 @@ def without_changes(array: bytes) -> bytes:
 class Answers(Struct, array_like=True, gc=False):
     name: str
     answers: list[Answer]
-    run_by_host: bool

@@ -23,10 +23,10 @@ from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests.queries import StateAndInfo
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.storage.snapshots import decode_log
-from parley_server.runtime.pacing import TimeSlice
+from parley_server.runtime.loading import stored_matches
 from parley_server.store import MatchFilter, Store
 
-_MATCHES_PER_READ = 200
+_CHUNK_BYTES = 1 << 16
 
 
 def header_of(
@@ -102,24 +102,17 @@ class Export:
 
     async def chunks(self) -> AsyncIterator[bytes]:
         yield encoded(self._header)
-        async for logs in self._pages():
-            lines, time_slice = [], TimeSlice()
-            for log in map(decode_log, logs):
-                lines.append(encoded(line_of(self._recorder, log, self._notes_of(log))))
-                if not time_slice.has_time():
-                    yield b"".join(lines)
-                    lines.clear()
-                    await time_slice.give_way_if_due()
-            yield b"".join(lines)
-
-    async def _pages(self) -> AsyncIterator[list[bytes]]:
-        info, after = self._header.tournament, 0
+        info, chunk = self._header.tournament, bytearray()
         where = MatchFilter((self._reader.name,) if self._reader else ())
-        while after < info.played and (
-            rows := await self._store.matches(info.id, after, _MATCHES_PER_READ, where)
-        ):
-            yield [log for position, log in rows if position <= info.played]
-            after = rows[-1][0]
+        async for position, stored in stored_matches(self._store, info.id, None, where):
+            if position > info.played:
+                break
+            log = decode_log(stored)
+            chunk += encoded(line_of(self._recorder, log, self._notes_of(log)))
+            if len(chunk) >= _CHUNK_BYTES:
+                yield bytes(chunk)
+                chunk.clear()
+        yield bytes(chunk)
 
     def _notes_of(self, log: MatchLog) -> Container[str]:
         if self._reader:

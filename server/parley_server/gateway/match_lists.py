@@ -13,10 +13,10 @@ from parley_server.gateway.services import Services
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.storage.snapshots import decode_log
-from parley_server.runtime.pacing import TimeSlice
+from parley_server.runtime.clock import TimeSlice
+from parley_server.runtime.loading import stored_matches
 from parley_server.store import MatchFilter
 
-_MATCHES_PER_READ = 200
 MOST_SORTED = 50_000
 
 
@@ -38,18 +38,13 @@ class PageQuery(Struct):
 async def finished_page(
     services: Services, tournament: str, query: PageQuery, notes_of: Container[str] = ()
 ) -> MatchPage:
-    limit = min(query.limit, limits.PAGE_SIZE)
-    if query.sort or query.ending:
-        recorder = await services.tournaments.recorder(tournament)
-        if query.sort or recorder.state.voided:
-            find = _by_score if query.sort else _in_order
-            logs, cursor = await find(services, recorder, query, limit)
-            records, time_slice = [], TimeSlice()
-            for log in logs:
-                records.append(recorder.of_log(log, notes_of))
-                await time_slice.give_way_if_due()
-            return MatchPage(records, None if cursor is None else str(cursor))
-    return await services.tournaments.page(tournament, query.after, limit, query.filter, notes_of)
+    recorder, find = await services.tournaments.recorder(tournament), _by_score if query.sort else _in_order
+    logs, cursor = await find(services, recorder, query, min(query.limit, limits.PAGE_SIZE))
+    records, time_slice = [], TimeSlice()
+    for log in logs:
+        records.append(recorder.of_log(log, notes_of))
+        await time_slice.give_way_if_due()
+    return MatchPage(records, None if cursor is None else str(cursor))
 
 
 async def _in_order(
@@ -57,7 +52,7 @@ async def _in_order(
 ) -> tuple[list[MatchLog], int | None]:
     logs: list[MatchLog] = []
     last = None
-    async for position, log in _scan(services, recorder, query.filter, query.after):
+    async for position, log in _scan(services, recorder, query.filter, query.after, limit + 1):
         if len(logs) == limit:
             return logs, last
         logs.append(log)
@@ -74,7 +69,7 @@ async def _by_score(
     if recorder.state.hides_scores:
         raise Refusal("conflict", "scores are hidden until the end, so matches can't be sorted by them yet")
     sign, ranking = 1 if query.sort == "lowest" else -1, list[tuple[bool, float, int]]()
-    async for _, log in _scan(services, recorder, query.filter, None):
+    async for _, log in _scan(services, recorder, query.filter, None, MOST_SORTED):
         if len(ranking) == MOST_SORTED:
             raise Refusal(
                 "too_large", f"{MOST_SORTED:,} matches can be sorted; name an opponent or an ending"
@@ -89,16 +84,12 @@ async def _by_score(
 
 
 async def _scan(
-    services: Services, recorder: Recorder, where: MatchFilter, after: int | None
+    services: Services, recorder: Recorder, where: MatchFilter, after: int | None, expected: int
 ) -> AsyncIterator[tuple[int, MatchLog]]:
     """The store has each match under the ending that it was played to, whatever the host ruled later."""
-    time_slice = TimeSlice()
-    stored = replace(where, ending=None) if where.ending == "void" else where
-    while rows := await services.store.matches(
-        recorder.rulebook.tournament, after, _MATCHES_PER_READ, stored
-    ):
-        for after, packed in rows:
-            log = decode_log(packed)
-            if where.ending in (None, "void" if log.number in recorder.state.voided else log.ending):
-                yield after, log
-            await time_slice.give_way_if_due()
+    tournament, voided = recorder.rulebook.tournament, recorder.state.voided
+    stored = replace(where, ending=None) if where.ending == "void" and voided else where
+    async for position, packed in stored_matches(services.store, tournament, after, stored, expected):
+        log = decode_log(packed)
+        if where.ending in (None, "void" if log.number in voided else log.ending):
+            yield position, log

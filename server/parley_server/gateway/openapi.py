@@ -13,7 +13,8 @@ import msgspec
 from msgspec.inspect import StructType, multi_type_info
 from starlette.responses import Response
 
-from parley_server.gateway.routing import Endpoint, Problem
+from parley_protocol.errors import Problem
+from parley_server.gateway.routing import Endpoint
 
 Json = dict[str, Any]
 

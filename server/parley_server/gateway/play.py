@@ -33,7 +33,7 @@ from parley_server.gateway.origins import is_outsider
 from parley_server.gateway.services import Services
 from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 from parley_server.referee.tournament import Tournament
-from parley_server.runtime.pacing import TimeSlice
+from parley_server.runtime.clock import TimeSlice
 from parley_server.store import StoreError
 from parley_server.telemetry.logs import log_event
 
@@ -173,7 +173,7 @@ class BotSession:
                     self.connection.refuse(refusal)
         if self._caller:
             for tournament, batch in answers.items():
-                payload = _encode(topics.Answers(self._caller.name, batch, self._caller.run_by_host))
+                payload = _encode(topics.Answers(self._caller.name, batch))
                 self._services.bus.publish(topics.answers(tournament), payload)
 
     async def _handle_rare(self, message: BotMessage | Refusal) -> Answer | None:

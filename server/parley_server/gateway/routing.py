@@ -12,12 +12,12 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from parley_protocol import frames, limits
-from parley_protocol.errors import Refusal
+from parley_protocol.errors import Problem, Refusal
 from parley_protocol.records import MatchPage, MyMatchPage
 from parley_server.gateway.origins import is_foreign_page, is_outsider
 from parley_server.gateway.services import Services
 from parley_server.referee.requests import queries
-from parley_server.runtime.pacing import TimeSlice
+from parley_server.runtime.clock import TimeSlice
 from parley_server.runtime.tournaments import unpublished
 from parley_server.store import StoreError
 
@@ -38,13 +38,6 @@ _STATUS = {
     "rate_limited": 429,
     "unavailable": 503,
 }
-
-
-class Problem(msgspec.Struct):
-    """The body of every error."""
-
-    code: str
-    message: str
 
 
 @dataclass(frozen=True)

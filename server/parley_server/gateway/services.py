@@ -8,7 +8,6 @@ from parley_protocol.plugins import Plugins
 from parley_server.accounts.identities import Identities
 from parley_server.accounts.roster import Roster
 from parley_server.accounts.sessions import BotSessions
-from parley_server.accounts.sign_in_link import SignInLink
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.gateway.watch import Feeds
@@ -45,7 +44,6 @@ class Services:
     public_url: str | None
     beyond_loopback: bool
     """Other machines can reach the server, directly or through a proxy."""
-    sign_in_link: SignInLink
     upload_warning: Callable[[], str | None]
     cluster: ClusterStatus | None = None
     analyses: Analyses = field(default_factory=Analyses)

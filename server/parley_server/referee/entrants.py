@@ -15,7 +15,7 @@ from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.state import EVERYONE, HostedEntry
+from parley_server.referee.state import EVERYONE
 
 
 class Credentials(Struct, frozen=True):
@@ -143,7 +143,9 @@ class Entrants:
 
     def admit_local(self, name: str, role: str | None, sha256: str | None) -> None:
         """Enter one of a local run's entrants."""
-        self._add(name, role, "admit", entry=HostedEntry("local", sha256=sha256))
+        with self._owner.all_or_nothing():
+            self._owner.keep_at_hand(name, sha256)
+            self._add(name, role, "admit")
 
     def _check_stranger(self, name: str, credentials: Credentials) -> None:
         settings = self._state.settings
@@ -170,24 +172,14 @@ class Entrants:
             return "it is finished, and its fixed scenario has been published"
         return None
 
-    def _add(
-        self,
-        name: str,
-        role: str | None,
-        action: AuditAction,
-        reason: str = "",
-        entry: HostedEntry | None = None,
-    ) -> None:
+    def _add(self, name: str, role: str | None, action: AuditAction, reason: str = "") -> None:
         state, roles = self._state, list(dict.fromkeys(self._rulebook.roles.values()))
         if role is not None and role not in roles:
             raise Refusal("not_found", f"{state.settings.game} has no role {role!r}, only {', '.join(roles)}")
         if len(state.entrants) >= limits.ENTRANTS:
             raise Refusal("closed", f"{self._id} is full, with {limits.ENTRANTS} entrants")
         with self._owner.all_or_nothing():
-            if entry:
-                self._owner.enter_hosted(name, role or roles[0], entry, reason)
-            else:
-                self._owner.enter(name, role or roles[0], action, reason)
+            self._owner.enter(name, role or roles[0], action, reason)
             self._pair_if_late(name)
 
     def _pair_if_late(self, name: str) -> None:

@@ -60,9 +60,9 @@ class StateOwner:
         entrants, disqualified = {**self.state.entrants, name: role}, _without(self.state.disqualified, name)
         self._change(action, name, reason, entrants=entrants, disqualified=disqualified)
 
-    def enter_hosted(self, name: str, role: str, entry: HostedEntry, reason: str = "") -> None:
-        self._set({"hosted": {**self.state.hosted, name: entry}})
-        self.enter(name, role, "admit", reason)
+    def keep_at_hand(self, name: str, sha256: str | None) -> None:
+        """The caller then enters the name, which is what the audit log shows."""
+        self._set({"hosted": {**self.state.hosted, name: HostedEntry("local", sha256=sha256)}})
 
     def disqualify(self, name: str, reason: str = "") -> None:
         self._change("disqualify", name, reason, disqualified=[*self.state.disqualified, name])

@@ -1,10 +1,7 @@
 """All the tournaments that one process owns, and the bots that they share."""
 
-from collections.abc import Iterable
-
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.messages import Answer
 from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
 from parley_server.referee.scheduling.presence import ANYWHERE, BotPresence, Scope
@@ -56,11 +53,6 @@ class Referee:
             for tournament in self.tournaments.values():
                 tournament.before_presence_changes(name, None)
             self.presence.disconnect(name)
-
-    def answer(
-        self, identifier: str, name: str, answers: Iterable[Answer], run_by_host: bool = False
-    ) -> None:
-        self.tournaments[identifier].answer(name, answers, run_by_host)
 
     def tick(self, has_time: HasTime = always) -> None:
         for tournament in self.tournaments.values():

@@ -279,9 +279,9 @@ class Tournament:
         if self.state.status == "finished" and name in self.state.entrants:
             self._announce_end([name])
 
-    def answer(self, connection: str, answers: Iterable[Answer], run_by_host: bool) -> None:
+    def answer(self, connection: str, answers: Iterable[Answer]) -> None:
         name = self.availability.name_on(connection)
-        if name in self.state.hosted and not run_by_host:
+        if self.state.connection_of(name) != connection:
             reason = f"the host plays your entry in {self.settings.id}"
             for answer in answers:
                 self.matches.tell(name, Error("stale_turn", reason, answer.match, answer.turn))

@@ -1,10 +1,12 @@
-"""The time that bots are charged for."""
+"""The time that bots are charged for, and the time that long work may take from their play."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from math import inf
 
 _LONGEST_STEP = 0.5
+_SLICE_SECONDS = 0.005
 
 
 class PlayClock:
@@ -31,3 +33,19 @@ class PlayClock:
         """Each cause has its own limit, and the earliest holds. With `inf`, this one lets the clock run."""
         self._limits[cause] = self.now() + seconds
         self._limit = min(self._limits.values())
+
+
+class TimeSlice:
+    """A share of the event loop. It counts this thread's CPU time, so a busy machine changes nothing."""
+
+    def __init__(self, seconds: float = _SLICE_SECONDS) -> None:
+        self._seconds = seconds
+        self._ends_at = time.thread_time() + seconds
+
+    def has_time(self) -> bool:
+        return time.thread_time() < self._ends_at
+
+    async def give_way_if_due(self) -> None:
+        if not self.has_time():
+            await asyncio.sleep(0)
+            self._ends_at = time.thread_time() + self._seconds

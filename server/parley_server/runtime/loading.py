@@ -2,7 +2,7 @@
 
 import logging
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import suppress
 
 import msgspec
@@ -11,20 +11,38 @@ from msgspec.structs import replace
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Summary
 from parley_server.referee.storage.snapshots import Saved
+from parley_server.runtime.clock import TimeSlice
 from parley_server.store import MatchFilter, Store
 from parley_server.telemetry.logs import log_event
 
-_MATCHES_PER_READ = 10_000
+_ANY = MatchFilter()
+_MATCHES_PER_READ = 200
 _EARLIER_MATCHES_CHECKED = 8
+
+
+async def stored_matches(
+    store: Store,
+    tournament: str,
+    after: int | None,
+    where: MatchFilter = _ANY,
+    expected: int = _MATCHES_PER_READ,
+) -> AsyncIterator[tuple[int, bytes]]:
+    """As `Store.matches`, to the end, and giving way to play. The caller wants about `expected` of them."""
+    time_slice, per_read = TimeSlice(), min(expected, _MATCHES_PER_READ)
+    while True:
+        rows = await store.matches(tournament, after, per_read, where)
+        for after, log in rows:
+            yield after, log
+            await time_slice.give_way_if_due()
+        if len(rows) < per_read:
+            return
+        per_read = _MATCHES_PER_READ
 
 
 async def with_results(store: Store, tournament: str, saved: Saved) -> Saved:
     """Add the stored logs of the matches that ended in the journal, and of a few before them."""
-    after, logs = max(0, saved.played_before_journal - _EARLIER_MATCHES_CHECKED), []
-    while rows := await store.matches(tournament, after, _MATCHES_PER_READ, MatchFilter()):
-        logs += [log for _, log in rows]
-        after = rows[-1][0]
-    return replace(saved, results=logs)
+    after = max(0, saved.played_before_journal - _EARLIER_MATCHES_CHECKED)
+    return replace(saved, results=[log async for _, log in stored_matches(store, tournament, after)])
 
 
 def readable_summaries(stored: Iterable[bytes]) -> Iterator[Summary]:

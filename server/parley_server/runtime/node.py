@@ -20,9 +20,8 @@ from parley_server.referee.referee import Referee
 from parley_server.referee.requests import Outcome, Question
 from parley_server.referee.storage.snapshots import Write
 from parley_server.referee.tournament import Effects, Tournament
-from parley_server.runtime.clock import PlayClock
+from parley_server.runtime.clock import PlayClock, TimeSlice
 from parley_server.runtime.loading import SetAside, with_results
-from parley_server.runtime.pacing import TimeSlice
 from parley_server.store import Store, StoreError
 from parley_server.telemetry.logs import log_event
 from parley_server.telemetry.metrics import Metrics
@@ -148,7 +147,7 @@ class Node:
     def _on_answers(self, tournament: str, payload: bytes) -> None:
         batch = _decode_answers(payload)
         self._read_clock()
-        self.referee.answer(tournament, batch.name, batch.answers, batch.run_by_host)
+        self.referee.tournaments[tournament].answer(batch.name, batch.answers)
         self._uncounted_answers += len(batch.answers)
         self._work.set()
 

@@ -2,14 +2,15 @@
 
 import asyncio
 
+from cachetools import LRUCache
+
 from parley_protocol.tournaments import Timeline
 from parley_server.referee.standings.timeline import RedrawnTimeline
 from parley_server.referee.state import TournamentState
 from parley_server.referee.storage.snapshots import decode_log
-from parley_server.runtime.pacing import TimeSlice
-from parley_server.store import MatchFilter, Store
+from parley_server.runtime.loading import stored_matches
+from parley_server.store import Store
 
-_MATCHES_PER_READ = 200
 _TOURNAMENTS_KEPT = 32
 
 
@@ -18,25 +19,15 @@ class RedrawnTimelines:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._kept: dict[tuple[str, float], RedrawnTimeline] = {}
+        self._kept = LRUCache[tuple[str, float], RedrawnTimeline](_TOURNAMENTS_KEPT)
         self._reading = asyncio.Lock()
 
     async def of(self, state: TournamentState) -> Timeline:
         key = tournament, _ = state.settings.id, state.created_at
         async with self._reading:
-            redrawn = self._kept.pop(key, None)
+            redrawn = self._kept.get(key)
             if redrawn is None or not redrawn.holds_for(state):
-                redrawn = RedrawnTimeline(state)
-            self._kept[key] = redrawn
-            if len(self._kept) > _TOURNAMENTS_KEPT:
-                del self._kept[next(iter(self._kept))]
-            time_slice = TimeSlice()
-            while rows := await self._store.matches(
-                tournament, redrawn.played, _MATCHES_PER_READ, MatchFilter()
-            ):
-                for _, log in rows:
-                    redrawn.add(decode_log(log))
-                    await time_slice.give_way_if_due()
-                if len(rows) < _MATCHES_PER_READ:
-                    break
+                redrawn = self._kept[key] = RedrawnTimeline(state)
+            async for _, log in stored_matches(self._store, tournament, redrawn.played):
+                redrawn.add(decode_log(log))
             return redrawn.timeline

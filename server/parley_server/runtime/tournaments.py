@@ -13,7 +13,7 @@ import msgspec
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_tournament_id, parse_match_id
 from parley_protocol.plugins import Plugins
-from parley_protocol.records import MatchPage, MatchRecord
+from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
 from parley_server.debrief.reading import Debriefs
@@ -29,10 +29,8 @@ from parley_server.referee.tournament import Tournament
 from parley_server.runtime.house import HouseBots
 from parley_server.runtime.loading import readable_summaries
 from parley_server.runtime.node import Node
-from parley_server.runtime.pacing import TimeSlice
 from parley_server.runtime.timelines import RedrawnTimelines
-from parley_server.store import MatchFilter, Store
-from parley_server.store.base import BACKED_UP
+from parley_server.store import BACKED_UP, Store
 from parley_server.telemetry.logs import log_event
 
 _TAKEOVER_SECONDS = 10.0
@@ -160,22 +158,6 @@ class TournamentService:
     async def timeline(self, tournament: str) -> Timeline:
         kept = await self.ask(tournament, queries.get_timeline)
         return kept or await self._timelines.of(await self.ask(tournament, queries.get_state))
-
-    async def page(
-        self,
-        tournament: str,
-        after: int | None,
-        limit: int,
-        where: MatchFilter,
-        notes_of: Container[str] = (),
-    ) -> MatchPage:
-        recorder = await self.recorder(tournament)
-        rows = await self._store.matches(tournament, after, limit + 1, where)
-        records, time_slice = [], TimeSlice()
-        for _, log in rows[:limit]:
-            records.append(recorder.of_log(decode_log(log), notes_of))
-            await time_slice.give_way_if_due()
-        return MatchPage(records, str(rows[limit - 1][0]) if len(rows) > limit else None)
 
     async def _reach_owner(self, tournament: str, question: bytes) -> bytes:
         deadline = time.monotonic() + _TAKEOVER_SECONDS

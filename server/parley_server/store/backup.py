@@ -1,20 +1,38 @@
-"""Reading a SQLite database from outside, while a server may be writing it."""
+"""Copying a SQLite database while a server may be writing it, and finding what is damaged in it."""
 
 import sqlite3
 import tempfile
-from collections.abc import Iterator
+import zlib
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from parley_server.store.base import BACKED_UP, StoreError, check_version
-from parley_server.store.checking import find_damage
+import msgspec
+
+from parley_protocol.errors import Refusal
+from parley_protocol.tournaments import Summary
+from parley_server.referee.matches.log import JournalLine
+from parley_server.referee.standings.scoreboard import decode_cell
+from parley_server.referee.storage.snapshots import Saved, decode_log
+from parley_server.store import BACKED_UP, StoreError, check_version
 from parley_server.store.sqlite import APPLICATION_ID
 
 _MARK_UNFINISHED = """
 INSERT OR REPLACE INTO documents (collection, key, value)
 SELECT ?, id, ? FROM tournaments WHERE listed AND NOT finished
 """
+_UNREADABLE = (msgspec.DecodeError, UnicodeDecodeError, zlib.error, TypeError, Refusal)
+_PARTS: dict[str, tuple[str, Callable[[bytes], object]]] = {
+    "snapshot": (
+        "SELECT id, snapshot FROM tournaments LEFT JOIN snapshots ON tournament = id",
+        lambda stored: list(map(decode_cell, Saved(stored).decode()[0].cells)),
+    ),
+    "journal": ("SELECT tournament, page FROM journal", partial(msgspec.json.decode, type=list[JournalLine])),
+    "log of a match": ("SELECT tournament, log FROM matches", decode_log),
+}
+_SUMMARIES = "SELECT id, summary, (SELECT count(*) FROM matches WHERE tournament = id) FROM tournaments"
 
 
 class Backup(NamedTuple):
@@ -66,6 +84,24 @@ def _copy(db: sqlite3.Connection, draft: Path, target: Path) -> Backup:
                 copy.execute(_MARK_UNFINISHED, (BACKED_UP, b'{"version":1}'))
             sql = "SELECT (SELECT count(*) FROM tournaments WHERE listed), (SELECT count(*) FROM matches)"
             tournaments, matches = copy.execute(sql).fetchone()
-            return Backup(tournaments, matches, find_damage(copy))
+            return Backup(tournaments, matches, list(dict.fromkeys(_damage(copy))))
     except sqlite3.Error as error:
         raise StoreError(f"can't write {target}: {error}") from None
+
+
+def _damage(db: sqlite3.Connection) -> Iterator[str]:
+    """What can't be read back. It needs no game's plugin."""
+    for part, (query, decode) in _PARTS.items():
+        for tournament, stored in db.execute(query):
+            try:
+                decode(stored)
+            except _UNREADABLE:
+                yield f"{tournament}: the {part} can't be read"
+    for tournament, summary, stored in db.execute(_SUMMARIES):
+        try:
+            played = msgspec.json.decode(summary, type=Summary).played
+        except _UNREADABLE:
+            yield f"{tournament}: the summary can't be read"
+        else:
+            if stored != played:
+                yield f"{tournament}: {played:,} matches were played, and {stored:,} are stored"

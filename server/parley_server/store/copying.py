@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from parley_server.store import StoreError
 from parley_server.store.backup import read_snapshot
-from parley_server.store.base import StoreError
 from parley_server.store.postgres import PostgresStore, explained
 
 _COLUMNS = {

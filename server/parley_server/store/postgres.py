@@ -13,8 +13,8 @@ import asyncpg
 from msgspec.structs import astuple
 
 from parley_server.referee.storage.snapshots import Saved, Write, lineup_column
+from parley_server.store import MatchFilter, StoreError, check_version
 from parley_server.store import postgres_sql as sql
-from parley_server.store.base import MatchFilter, StoreError, check_version
 
 LEASE_SECONDS = 6.0
 _CONNECT_SECONDS = 5.0

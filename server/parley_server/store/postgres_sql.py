@@ -3,7 +3,7 @@
 Where a statement takes fences, they are $1 and $2: tournaments, and the epoch at which each was acquired.
 """
 
-from parley_server.store.base import SCHEMA_VERSION
+from parley_server.store import SCHEMA_VERSION
 
 SCHEMA = f"""
 DO $$ BEGIN

@@ -11,7 +11,7 @@ import filelock
 from msgspec.structs import astuple
 
 from parley_server.referee.storage.snapshots import Saved, Write, lineup_column
-from parley_server.store.base import SCHEMA_VERSION, MatchFilter, StoreError, check_version
+from parley_server.store import SCHEMA_VERSION, MatchFilter, StoreError, check_version
 
 T = TypeVar("T")
 

@@ -2,9 +2,9 @@
 
 import typer
 
-from parley_cli.commands.tournament import controls, entry, lessons, results, rosters, uploads
+from parley_cli.commands.tournament import controls, entry, lessons, results, rosters
 
 app = typer.Typer(no_args_is_help=True, help="Create, control and export tournaments.")
 
-for module in (entry, rosters, uploads, controls, lessons, results):
+for module in (entry, rosters, controls, lessons, results):
     app.add_typer(module.app)

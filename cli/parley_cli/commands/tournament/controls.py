@@ -6,7 +6,6 @@ from datetime import datetime
 from typing import Annotated
 
 import typer
-from msgspec import Struct
 
 from parley_arena.hosting.api import route
 from parley_cli.commands.tournament.common import Id, Reason, as_host, control, progress
@@ -15,7 +14,7 @@ from parley_cli.output.terminal import print_table, say
 from parley_protocol.names import is_house, name_key
 from parley_protocol.records import MatchRecord
 from parley_protocol.rosters import Attendance, Attendee
-from parley_protocol.tournaments import AuditEntry, TournamentInfo
+from parley_protocol.tournaments import AuditLog, TournamentInfo
 from parley_sdk.address import DEFAULT_SERVER
 
 app = typer.Typer()
@@ -23,10 +22,6 @@ app = typer.Typer()
 _LAST_MATCHES_SECONDS, _POLL_SECONDS = 5, 0.1
 
 Whose = Annotated[str | None, typer.Argument(help="An entrant; everyone, if left out.")]
-
-
-class _AuditLog(Struct):
-    entries: list[AuditEntry]
 
 
 @app.command()
@@ -200,7 +195,7 @@ def end(
 @app.command()
 def audit(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     """List every entry and every use of a control."""
-    entries = as_host(server).get(route("tournaments", id, "audit"), _AuditLog).entries
+    entries = as_host(server).get(route("tournaments", id, "audit"), AuditLog).entries
     print_table(
         ("When", "Action", "Subject", "Reason"),
         (

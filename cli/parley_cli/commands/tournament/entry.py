@@ -4,7 +4,6 @@ from collections import Counter
 from typing import Annotated, Any
 
 import typer
-from msgspec import Struct
 from msgspec.structs import replace
 
 from parley_arena.entrants.python_bots import literal
@@ -14,7 +13,7 @@ from parley_cli.commands.tournament.common import Id, as_host, progress
 from parley_cli.options import ConfigOption, ScenarioOption, ServerOption, SkipOption
 from parley_cli.output.terminal import print_table, say
 from parley_protocol.rosters import Attendance, Attendee, Obstacle
-from parley_protocol.tournaments import Summary, TournamentInfo
+from parley_protocol.tournaments import TournamentInfo, TournamentList
 from parley_sdk.address import DEFAULT_SERVER, http_url
 
 app = typer.Typer()
@@ -31,10 +30,6 @@ _OBSTACLES: dict[Obstacle, str] = {
 }
 
 
-class _Tournaments(Struct):
-    tournaments: list[Summary]
-
-
 @app.command()
 def create(
     id: Annotated[str | None, typer.Argument(help="Letters, digits, - and _.")] = None,
@@ -47,7 +42,9 @@ def create(
         str | None, typer.Option(help="round_robin (default), gauntlet, ladder or pairs.")
     ] = None,
     matches_per_pair: Annotated[int | None, typer.Option(help="10 by default.")] = None,
-    challenger: Annotated[list[str] | None, typer.Option(help="Of a gauntlet; repeat for more.")] = None,
+    challengers: Annotated[
+        list[str] | None, typer.Option("--challenger", help="Of a gauntlet; repeat for more.")
+    ] = None,
     finalists: Annotated[int | None, typer.Option(help="Add a final among this many.")] = None,
     min_matches: Annotated[int | None, typer.Option(help="For a rank; 30 in a ladder.")] = None,
     house: Annotated[list[str] | None, typer.Option(help="A house bot to enter; repeat for more.")] = None,
@@ -80,39 +77,8 @@ def create(
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """Create a tournament. Flags beat the TOML file."""
-    settings = load_settings(
-        config,
-        id=id,
-        title=title,
-        game=game,
-        scenario=scenario,
-        skip_unreadable=skip_unreadable,
-        format=format,
-        matches_per_pair=matches_per_pair,
-        challengers=challenger or None,
-        finalists=finalists,
-        min_matches=min_matches,
-        house=house or None,
-        move_seconds=move_seconds,
-        bank_seconds=bank_seconds,
-        absent_seconds=absent_seconds,
-        pace_seconds=pace_seconds,
-        concurrency=concurrency,
-        closed=closed,
-        blind=blind,
-        prompts=prompts,
-        prompt_length=prompt_length,
-        uploads=uploads,
-        uploads_per_day=uploads_per_day,
-        ladder_matches=ladder_matches,
-        closes_at=closes_at,
-        entry_code=entry_code,
-        names_per_token=names_per_token,
-        people=people,
-        hold_open=hold_open,
-        round_minutes=round_minutes,
-        seed=seed,
-    )
+    flags = {name: value for name, value in locals().items() if name not in ("config", "rule", "server")}
+    settings = load_settings(config, **flags)
     settings = replace(settings, rules=settings.rules | dict(map(_rule, rule or ())))
     info = as_host(server).post(route("tournaments"), TournamentInfo, settings)
     if settings.closed:
@@ -141,7 +107,7 @@ def _rule(text: str) -> tuple[str, Any]:
 @app.command("list")
 def list_tournaments(server: ServerOption = DEFAULT_SERVER) -> None:
     """List the tournaments, newest first."""
-    found = Api(server).get(route("tournaments"), _Tournaments).tournaments
+    found = Api(server).get(route("tournaments"), TournamentList).tournaments
     if not found:
         say("There are no tournaments yet.")
         return

@@ -8,8 +8,7 @@ import typer
 
 from parley_arena.hosting.api import as_reader, route
 from parley_arena.runs.settings import load_settings
-from parley_cli.commands.tournament.common import Id, Reason, as_host, control, progress
-from parley_cli.commands.tournament.files import save_download
+from parley_cli.commands.tournament.common import Id, Reason, as_host, control, progress, save_download
 from parley_cli.options import ForceOption, ServerOption
 from parley_cli.output.terminal import say
 from parley_protocol.tournaments import TournamentInfo

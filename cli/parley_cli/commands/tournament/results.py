@@ -1,4 +1,4 @@
-"""Standings and exports."""
+"""Standings, exports and the uploads that were played."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -9,8 +9,8 @@ import typer
 
 from parley_arena.hosting.api import Api, as_reader, route
 from parley_arena.results.tables import number
-from parley_cli.commands.tournament.common import Id, as_host, progress
-from parley_cli.commands.tournament.files import save_download
+from parley_arena.runs.outputs import filename_for
+from parley_cli.commands.tournament.common import Id, as_host, progress, save_download
 from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
 from parley_cli.options import ForceOption, ServerOption
 from parley_cli.output.terminal import console, print_table, say, standings_table
@@ -18,6 +18,7 @@ from parley_cli.output.usage import print_usage
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
 from parley_protocol.tournaments import HeadToHead, OneSidedPair, OneSidedPairs, TournamentInfo
+from parley_protocol.uploads import Upload, Uploads
 from parley_sdk.address import DEFAULT_SERVER
 from parley_server.runtime.tournaments import unpublished
 
@@ -172,3 +173,38 @@ def _print_opponents(grid: HeadToHead, name: str) -> None:
             if at != me
         ),
     )
+
+
+@app.command()
+def uploads(
+    id: Id,
+    out: Annotated[Path | None, typer.Option("--out", "-o", help="Save them in this new folder.")] = None,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """List the uploads, with how each trial went."""
+    api = as_host(server)
+    found = api.get(route("tournaments", id, "uploads"), Uploads).uploads
+    if not found:
+        say(f"{id} has no uploads yet.")
+        return
+    print_table(("Name", "File", "Trial", "Cause"), map(_row, found))
+    if out:
+        _save(api, id, found, out)
+        say(f"Saved them in {out}, each in a folder with its author's name.")
+
+
+def _row(upload: Upload) -> tuple[str, ...]:
+    trial = (upload.trial.verdict, upload.trial.cause) if upload.trial else ("not yet", "")
+    return upload.name, upload.filename, *trial
+
+
+def _save(api: Api, tournament: str, found: list[Upload], out: Path) -> None:
+    try:
+        if out.exists() and any(out.iterdir()):
+            raise Refusal("conflict", f"{out} is not empty, and old versions would mix with these")
+        for upload in found:
+            content = api.download(route("tournaments", tournament, "uploads", upload.key, "file"))
+            (folder := out / filename_for(upload.name)).mkdir(parents=True)
+            (folder / filename_for(upload.filename)).write_bytes(content)
+    except OSError as error:
+        raise Refusal("bad_file", f"can't save to {error.filename}: {error.strerror}") from None

@@ -7,8 +7,7 @@ from urllib.parse import urlencode
 import typer
 
 from parley_arena.hosting.api import Api, route
-from parley_cli.commands.tournament.common import Id, Reason, as_host
-from parley_cli.commands.tournament.files import save_tokens
+from parley_cli.commands.tournament.common import Id, Reason, as_host, save_tokens
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import print_table, say
 from parley_protocol.errors import Refusal

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, parse_match_id
 from parley_protocol.records import MatchRecord
-from parley_protocol.tournaments import AuditEntry, OneSidedPairs, Settings, TournamentInfo
+from parley_protocol.tournaments import AuditLog, OneSidedPairs, Settings, TournamentInfo
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.entrants import Entrants, suggestion
 from parley_server.referee.requests import Arguments, Request, queries
@@ -42,10 +42,6 @@ class Ending(Reasoned):
 class Closing(Struct):
     closes_at: str | None
     """Null for no set time."""
-
-
-class AuditLog(Struct):
-    entries: list[AuditEntry]
 
 
 async def control(
@@ -213,7 +209,7 @@ class HostToken(Struct):
 @router.route("POST", "/api/host/sign-in")
 async def sign_in(call: Call, body: SignInCode) -> HostToken:
     """Trade the code in the link that `parley serve` printed for the host token. It works once."""
-    return HostToken(call.services.sign_in_link.redeem(body.code))
+    return HostToken(call.services.identities.host_token_for(body.code))
 
 
 class SandboxStatus(Struct):

@@ -9,7 +9,7 @@ from msgspec.structs import asdict, replace
 from parley_protocol.errors import Refusal
 from parley_protocol.names import parse_match_id
 from parley_protocol.records import MatchPage, MatchRecord
-from parley_protocol.tournaments import HeadToHead, Summary, Timeline, TournamentInfo
+from parley_protocol.tournaments import HeadToHead, Timeline, TournamentInfo, TournamentList
 from parley_server.gateway.match_lists import PageQuery, finished_page
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.requests import queries
@@ -20,10 +20,6 @@ _LIVE_MATCHES_LISTED = 50
 
 class Health(Struct):
     status: str
-
-
-class TournamentList(Struct):
-    tournaments: list[Summary]
 
 
 class LiveQuery(Struct):

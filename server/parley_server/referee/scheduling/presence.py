@@ -9,7 +9,6 @@ from msgspec import Struct
 class Scope(Struct, array_like=True, frozen=True):
     """Where a connection may play, which its token decides."""
 
-    run_by_host: bool = False
     barred: frozenset[str] = frozenset()
     """Tournaments whose host has revoked or replaced the name's token, and that take no other."""
 
