@@ -198,7 +198,7 @@ async def test_three_models_on_two_providers_in_two_games_outlive_a_kill(gemini,
         "cooperative@provider=openrouter,model=m2,price=3/4",
         "cooperative@provider=openrouter,model=m3,price=5/6",
     ]
-    line = ["compare", *specs, "--game", "challenge", "--game", "job-offer", "-n", "2"]
+    line = ["compare", *specs, "--game", "challenge", "--game", "job-offer", "-n", "4"]
     line += ["--concurrency", "1", "--save", "out"]
     process = processes.start(*line)
     await until(lambda: len(router.requests) == 6)
@@ -209,11 +209,11 @@ async def test_three_models_on_two_providers_in_two_games_outlive_a_kill(gemini,
 
     runs = [json.loads(path.read_text()) for path in sorted(tmp_path.glob("out/*/*.json"))]
     assert [(run["rule_set"], run["model"], run["stats"]["games_played"]) for run in runs] == [
-        (game, model, 2) for game in ("challenge", "job-offer") for model in ("m1", "m2", "m3")
+        (game, model, 8) for game in ("challenge", "job-offer") for model in ("m1", "m2", "m3")
     ]
     assert len({run["seed"] for run in runs}) == 1
     # Only the call that the kill cut off was made twice.
-    assert len(gemini.requests + router.requests) == sum(run["usage"]["calls"] for run in runs) + 1
+    assert len(gemini.requests + router.requests) == sum(run["stats"]["usage"]["calls"] for run in runs) + 1
     assert "Carrying on" in done.stderr and output.count("Tokens in") == output.count("Mean score") == 2
     for run in runs:
         assert f"{run['stats']['low']:.3f} to {run['stats']['high']:.3f}" in output

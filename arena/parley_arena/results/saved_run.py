@@ -146,7 +146,7 @@ def _saved_run(results: Results, name: str) -> Run:
         games=games,
         stats=_stats(results, name, games),
     )
-    if first := next(iter(players.values()), None):
+    if first := players.get(name) or next(iter(players.values()), None):
         run.provider, run.model, run.thinking = first.provider, first.model, first.thinking
         turns = (turn for game in games for turn in game.match.turns)
         run.usage = Usage.of(turns, header.run.retries if header.run else 0)
