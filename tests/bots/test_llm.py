@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from parley_arena.entrants.models import ModelOptions
 from parley_bots.llm import Blocked, Model, ModelSettings, ModelUnusable, NoAnswer, Usage
 from parley_bots.llm import model as model_module
 from parley_bots.llm.failures import Rejected
-from parley_bots.llm.limiter import CallLimit
 from parley_protocol.errors import Refusal
 from tests.support.gemini import DROP, HANG, KEY, THOUGHT, Http, failure, rate_limit
 from tests.support.live import PATIENCE, until
@@ -160,7 +160,7 @@ async def test_a_call_that_hangs_ends_at_the_deadline(model, gemini):
 async def test_calls_in_flight_and_in_all_are_capped(settings, gemini):
     release = threading.Event()
     gemini.answer = lambda asked: release.wait(PATIENCE)
-    async with Model(settings, concurrency=2, before_call=CallLimit(3).count) as model:
+    async with ModelOptions(max_calls=3, concurrency=2).bot_on(settings, "", None).model as model:
         asking = asyncio.gather(*(ask(model) for _ in range(5)), return_exceptions=True)
         await until(lambda: len(gemini.requests) >= 2)
         assert model.usage.calls == 2

@@ -10,8 +10,8 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from parley_bots.llm import Model, ModelSettings, Usage
-from parley_bots.llm.limiter import CallLimit, Limiter
+from parley_bots.llm import Model, ModelSettings, ModelUnusable, Usage
+from parley_bots.llm.model import Limiter
 from parley_bots.llm.settings import default_provider
 from parley_bots.prompted import PromptedBot, read_strategy
 from parley_protocol.errors import Refusal
@@ -91,19 +91,12 @@ class ModelOptions:
     _models: dict[ModelSettings, Model] = field(default_factory=dict, init=False)
     _limiters: dict[tuple[str, str | None], Limiter] = field(default_factory=dict, init=False)
     _key_hosts: dict[str, str | None] = field(default_factory=dict, init=False)
-
-    def __post_init__(self) -> None:
-        self._calls = CallLimit(self.max_calls)
+    _calls_made: int = field(default=0, init=False)
 
     @property
     def settings(self) -> ModelSettings:
         """Those of an entrant that sets nothing itself."""
         return self._settings_for(_Choice())
-
-    @property
-    def models(self) -> list[Model]:
-        """Those that were needed."""
-        return list(self._models.values())
 
     @property
     def calls_at_once(self) -> int:
@@ -114,7 +107,7 @@ class ModelOptions:
     def usage(self) -> Usage | None:
         """Of all the models together. None if none was needed."""
         total = Usage()
-        for model in self.models:
+        for model in self._models.values():
             total.add(model.usage)
         return total if self._models else None
 
@@ -138,15 +131,20 @@ class ModelOptions:
                 (settings.provider, settings.base_url),
                 Limiter(self.concurrency or settings.usual_concurrency),
             )
-            self._models[settings] = Model(settings, limiter=limiter, before_call=self._calls.count)
+            self._models[settings] = Model(settings, limiter=limiter, before_call=self._count_call)
         return PromptedBot(self._models[settings], strategy, config=config, as_harness=self.harness)
 
     async def closing_after(self, work: Awaitable[T]) -> T:
         try:
             return await work
         finally:
-            for model in self.models:
+            for model in self._models.values():
                 await model.close()
+
+    async def _count_call(self) -> None:
+        if self._calls_made == self.max_calls:
+            raise ModelUnusable(f"The limit of {self.max_calls:,} model calls is reached; raise --max-calls.")
+        self._calls_made += 1
 
     def _settings_for(self, own: _Choice) -> ModelSettings:
         """One provider's address and model mean nothing to another, nor one model's price to another."""

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from parley_bots.llm.exchange import Question, Reply, TokenCount
 from parley_bots.llm.failures import Rejected, RetryableError
-from parley_bots.llm.http import Endpoint
+from parley_bots.llm.http import HttpProvider
 from parley_bots.llm.settings import ModelSettings
 from parley_protocol.prompter import quoted
 
@@ -97,11 +97,10 @@ class _Completion(Struct):
     error: _Failure | str | None = None
 
 
-class Chat:
+class Chat(HttpProvider):
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
         root = httpx2.URL(settings.base_url or "").path.rstrip("/").removesuffix("/chat/completions")
-        self._endpoint = Endpoint(settings, f"{root or '/v1'}/chat/completions")
+        super().__init__(settings, f"{root or '/v1'}/chat/completions")
         # Servers differ on these, and say so only by turning a request down.
         self._limit_field = "max_tokens"
         self._takes_strict = True
@@ -110,7 +109,7 @@ class Chat:
     async def send(self, question: Question) -> Reply:
         body = self._body(question)
         try:
-            completion = await self._endpoint.post(body, _Completion)
+            completion = await self._post(body, _Completion)
         except Rejected as rejection:
             if rejection.status in (400, 422):
                 self._adapt_to(rejection.body)
@@ -118,9 +117,6 @@ class Chat:
                     return await self.send(question)
             raise
         return self._read(completion)
-
-    async def close(self) -> None:
-        await self._endpoint.close()
 
     def _adapt_to(self, complaint: str) -> None:
         if "max_completion_tokens" in complaint:

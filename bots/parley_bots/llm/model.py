@@ -5,7 +5,8 @@ import logging
 import random
 import re
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
 from dataclasses import replace
 from typing import Any, Self
 
@@ -21,7 +22,6 @@ from parley_bots.llm.failures import (
     Unreadable,
     one_line,
 )
-from parley_bots.llm.limiter import Limiter
 from parley_bots.llm.settings import ModelSettings
 
 logger = logging.getLogger(__name__)
@@ -39,6 +39,26 @@ _AT_LEAST_A_TOKEN = re.compile(r"[^\w\s]?[^\W\d]+|\d{1,3}|[^\w\s]+")
 _Charge = Callable[[Usage], None]
 
 
+class Limiter:
+    """A rate limit belongs to the key, so the delay that one call is asked for holds back all of them."""
+
+    def __init__(self, concurrency: int) -> None:
+        self.concurrency = concurrency
+        self._slots = asyncio.Semaphore(concurrency)
+        self.opens_at = 0.0
+        """By the event loop's clock."""
+
+    def back_off(self, seconds: float) -> None:
+        self.opens_at = max(self.opens_at, asyncio.get_running_loop().time() + seconds)
+
+    @asynccontextmanager
+    async def slot(self) -> AsyncIterator[None]:
+        async with self._slots:
+            while (wait := self.opens_at - asyncio.get_running_loop().time()) > 0:
+                await asyncio.sleep(wait)
+            yield
+
+
 class Model:
     def __init__(
         self,
@@ -53,7 +73,6 @@ class Model:
         self.usage = Usage()
         self._provider = _provider_for(settings)
         self._limiter = limiter or Limiter(concurrency or settings.usual_concurrency)
-        self.concurrency = self._limiter.concurrency
         self._before_call = before_call
         self._has_worked = False
         self._takes_system = True

@@ -6,7 +6,7 @@ import httpx2
 from msgspec import Struct
 
 from parley_bots.llm.exchange import Question, Reply, TokenCount
-from parley_bots.llm.http import Endpoint
+from parley_bots.llm.http import HttpProvider
 from parley_bots.llm.settings import ModelSettings
 
 SMALLEST_CONTEXT = 16_384
@@ -25,17 +25,16 @@ class _Answer(Struct):
     eval_count: TokenCount = None
 
 
-class Ollama:
+class Ollama(HttpProvider):
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
         path = httpx2.URL(settings.base_url or "").path.rstrip("/")
         for route in ("/chat/completions", "/v1", "/chat", "/api"):
             path = path.removesuffix(route)
-        self._endpoint = Endpoint(settings, f"{path}/api/chat")
+        super().__init__(settings, f"{path}/api/chat")
         self._context = SMALLEST_CONTEXT
 
     async def send(self, question: Question) -> Reply:
-        answer = await self._endpoint.post(self._body(question), _Answer)
+        answer = await self._post(self._body(question), _Answer)
         return Reply(
             text=answer.message.content,
             thoughts=answer.message.thinking,
@@ -44,9 +43,6 @@ class Ollama:
             model_version=answer.model,
             is_cut_off=answer.done_reason == "length",
         )
-
-    async def close(self) -> None:
-        await self._endpoint.close()
 
     def _body(self, question: Question) -> dict[str, Any]:
         settings = self._settings
