@@ -33,8 +33,7 @@ from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
 from parley_server.referee.scheduling.loans import Loans
 from parley_server.referee.scheduling.presence import BotPresence, Scope
-from parley_server.referee.scheduling.round_clock import RoundClock
-from parley_server.referee.scheduling.rounds import Rounds
+from parley_server.referee.scheduling.rounds import RoundClock, Rounds
 from parley_server.referee.scheduling.schedule import Schedule, Slot
 from parley_server.referee.scheduling.stages import Stages
 from parley_server.referee.standings.scoreboard import Scoreboard

@@ -11,10 +11,43 @@ from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import Lineup, Stop
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.round_clock import RoundClock
+from parley_server.referee.scheduling.presence import BotPresence
 from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.standings.scoreboard import MAIN
 from parley_server.referee.state import Case, TournamentState
+
+# The most that a restart of the server gives back to a round.
+_SECONDS_BETWEEN_SAVES = 10
+
+
+class RoundClock:
+    """How long the current round has been played. Neither a pause nor an outage counts."""
+
+    def __init__(self, presence: BotPresence, used: float) -> None:
+        self._presence = presence
+        self._used_before = self._saved = used
+        self._running_since: float | None = None
+
+    @property
+    def used(self) -> float:
+        since = self._running_since
+        return self._used_before + (0 if since is None else self._presence.now - since)
+
+    @property
+    def is_due_to_be_saved(self) -> bool:
+        return self.used - self._saved >= _SECONDS_BETWEEN_SAVES
+
+    def to_save(self) -> float:
+        self._saved = self.used
+        return self._saved
+
+    def set_running(self, is_running: bool) -> None:
+        self._used_before = self.used
+        self._running_since = self._presence.now if is_running else None
+
+    def reset(self) -> None:
+        self.set_running(self._running_since is not None)
+        self._used_before = 0
 
 
 class Rounds:
@@ -34,7 +67,6 @@ class Rounds:
         self._rulebook = rulebook
         self._state = owner.state
         self._id = owner.state.settings.id
-        self._has_rounds = rulebook.format.in_rounds
         self._schedule = schedule
         self._matches = matches
 
@@ -173,7 +205,7 @@ class Rounds:
 
     def _require_rounds(self, verb: str) -> None:
         settings = self._state.settings
-        if not self._has_rounds:
+        if not self._rulebook.format.in_rounds:
             raise Refusal("conflict", f"can't {verb}: {self._id} is a {settings.format}, which has no rounds")
         if self._state.status == "finished":
             advice = "" if settings.hold_open else "; with hold_open, a tournament waits for you to end it"

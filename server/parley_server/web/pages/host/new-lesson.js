@@ -51,8 +51,7 @@ function LessonForm({ catalog, token }) {
     <${Form} onSubmit=${create.run}>
       <${Card} title="The case">
         <${Input} label="Title" maxlength="200" required hint="Shown to everyone." ...${bind("title")} />
-        <${Select} label="Game" value=${draft.game}
-          hint=${draft.scenario ? "Its rules, with your scenario in place of its own." : sentence(ruleSet.summary)}
+        <${Select} label="Game" hint=${sentence(ruleSet.summary)} value=${draft.game}
           onChange=${(/** @type {string} */ game) => setDraft({ ...draft, game, rules: {} })}
           options=${ruleSets.map(({ name }) => [name, words(name)])} />
         <${ScenarioField} game=${draft.game} token=${token} onChange=${bind("scenario").onChange} />
