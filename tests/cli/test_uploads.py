@@ -328,7 +328,11 @@ async def test_a_killed_worker_leaves_no_upload_behind(live, processes, tmp_path
     arguments = ("worker", "t", "--server", live.url, "--allow-unsandboxed")
     worker = processes.start(*arguments, env={"TMPDIR": str(temporary)})
     await live.control("start")
-    await until(lambda: live.server.services.node.referee.presence.is_connected("ada"))
+
+    async def is_playing():
+        return "ada" in (await live.info())["connected"]
+
+    await until(is_playing)
     assert list(temporary.rglob("bot.py"))
     worker.kill()
     await until(lambda: not list(temporary.iterdir()))
