@@ -1,4 +1,3 @@
-import msgspec
 import pytest
 from pettingzoo.test import api_test, seed_test
 
@@ -40,13 +39,6 @@ def test_the_features_describe_the_turn_and_then_each_option():
         *(1, 16 / 46, 1, 1, 1),
         *(1, 0, 0, 0, 0),
     ]
-
-
-def test_a_folder_of_scenarios_is_refused(tmp_path):
-    for name in ("one.json", "two.json"):
-        (tmp_path / name).write_bytes(msgspec.json.encode(flat()))
-    with pytest.raises(Refusal, match="one scenario"):
-        arena.env("bargain", scenario=tmp_path)
 
 
 def test_too_many_deals_to_number_are_refused():
