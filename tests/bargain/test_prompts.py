@@ -26,6 +26,7 @@ RUNS = [
         ["None", "2 days to 11 days in steps of 1", "30 days"],
     ),
     ([str(n) for n in range(8)], [str(n) for n in range(8)]),
+    ([f"1.{n}00 €" for n in range(10)], [f"1.{n}00 €" for n in range(10)]),
     ([str(2**n) for n in range(10)], [str(2**n) for n in range(10)]),
     ([f"{n} {'ab'[n % 2]}" for n in range(10)], [f"{n} {'ab'[n % 2]}" for n in range(10)]),
 ]

@@ -7,7 +7,8 @@ from math import isclose
 
 SHORTEST_RANGE = 9
 
-_NUMBERED = re.compile(r"([^\d-]*)(-?\d+(?:,\d{3})*(?:\.\d+)?)(\D*)", re.ASCII)
+# 1.200 may mean 1200, so options like it are only ever names.
+_NUMBERED = re.compile(r"([^\d-]*)(-?\d+(?:,\d{3})*(?:\.(?!\d{3}(?!\d))\d+)?)(\D*)", re.ASCII)
 
 
 def number_in(option: str) -> Decimal | None:

@@ -4,7 +4,7 @@ import { Button, html, Input } from "/static/kit.js";
 import { inPoints } from "./rules.js";
 
 const SHORTEST_RANGE = 9;
-const NUMBERED = /^([^\d-]*)(-?\d+(?:,\d{3})*(?:\.\d+)?)(\D*)$/;
+const NUMBERED = /^([^\d-]*)(-?\d+(?:,\d{3})*(?:\.(?!\d{3}(?!\d))\d+)?)(\D*)$/;
 
 /**
  * NaN unless both are numbers with the same words round them.
