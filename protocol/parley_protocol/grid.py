@@ -23,6 +23,8 @@ class Cells(Struct, frozen=True, omit_defaults=True):
     options: Numbers
     is_risky: bool = False
     """Something suggests a breach without proving one."""
+    is_assumed: bool = False
+    """Silence met a need of health, which the reply warns of. Only a migration sets this."""
 
 
 class Way(Struct, frozen=True, omit_defaults=True):

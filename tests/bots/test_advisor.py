@@ -72,6 +72,7 @@ async def test_a_mistyped_setting_is_named(gemini, monkeypatch):
             False,
         ),
         ("£25 max", {"kind": "budget_max", "number": 250}, {"budget_max": 25}, True),
+        ("she deserves something over £200", {"kind": "budget_min", "number": 200}, {}, True),
         ("keine Erdnüsse", {"kind": "allergy", "term": "peanuts"}, {"reject": ()}, True),
         (
             "no peanuts",

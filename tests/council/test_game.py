@@ -10,7 +10,7 @@ from parley_games.council.survey import Survey
 from parley_protocol import IllegalMove
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import CouncilMove, CouncilRules, Critique
-from tests.council.samples import GAME, council, house_move, person, play
+from tests.council.samples import GAME, agenda_of, council, house_move, person, play
 
 FULL = CouncilRules(disclosure="full")
 HOTEL = {"stay": "hotel", "travel": "bus"}
@@ -137,3 +137,10 @@ def test_a_flexible_delegate_concedes_sooner_than_a_rigid_one():
         for flexibility in ("rigid", "moderate", "flexible")
     )
     assert rigid > moderate > flexible
+
+
+def test_a_delegate_does_not_support_a_plan_that_leaves_its_allergy_in_doubt():
+    agenda = agenda_of({"restaurant": {"Oak": "cosy", "Luigi's": "nut-free"}})
+    scenario = council(person(reject=("nuts",)), person("Priya"), agenda=agenda)
+    view = GAME.view(play(CouncilRules(), scenario, until="critique"), "P1")
+    assert house_move(view).critiques["P2"].stance == "accept"

@@ -9,13 +9,14 @@ from pathlib import Path
 
 import msgspec
 import pytest
+from msgspec.structs import replace
 
 from parley_games.council.interests import Interests
 from parley_games.council.plans import Plans
 from parley_games.matching import vocabulary
 from parley_games.matching.migrations import _with_grid, with_grid
 from parley_protocol.council import CouncilScenario
-from tests.council.samples import council, person
+from tests.council.samples import agenda_of, council, person
 
 JUDGED = Path(__file__).with_name("judged_by_97b1327.jsonl")
 
@@ -56,3 +57,11 @@ def test_editing_the_vocabulary_changes_no_stored_result(edit_vocabulary):
     assert results(msgspec.json.decode(stored, type=CouncilScenario)) == before != results(council(swimmer))
     for line in map(json.loads, JUDGED.read_text(encoding="utf-8").splitlines()):
         assert results(msgspec.convert(line["scenario"], CouncilScenario)) == line["plans"]
+
+
+def test_an_allergen_that_version_2_assumed_to_be_absent_is_still_warned_of():
+    agenda = replace(agenda_of({"restaurant": {"Orchid": "peanuts", "Oak": "cosy"}}), version=2)
+    (party,) = with_grid(council(person(reject=("peanuts",)), agenda=agenda)).parties
+    (need,) = Interests(agenda, party).needs
+    assert need.judge({"restaurant": "Oak"})[0] == "met"
+    assert [bool(need.assumption({"restaurant": each})) for each in ("Oak", "Orchid")] == [True, False]

@@ -3,7 +3,6 @@
 import json
 import re
 import time
-from random import Random
 
 import pytest
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from parley_bots.council.prompted import PromptedDelegate, PromptedMediator
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import CouncilRules, Critique, Party
 from parley_sdk import StopPlaying, Turn
-from tests.council.samples import GAME, council, house_move, person, play
+from tests.council.samples import GAME, agenda_of, council, house_move, person, play
 from tests.support.councillor import councillor
 from tests.support.gemini import HANG, failure
 
@@ -51,8 +50,8 @@ async def test_a_delegate_argues_from_its_own_description_and_picks_among_the_op
 
 
 async def test_a_critique_names_its_changes_by_id(gemini):
-    opinion = {"stance": "object", "changes": ["stay: hostel"]}
-    gemini.script.append({"critiques": {"P2": opinion}, "message": "Too plush."})
+    changes = [{"seat": "P2", "change": "stay: hostel"}]
+    gemini.script.append({"stances": {"P2": "object"}, "changes": changes, "message": "Too plush."})
 
     move, _ = await ask(PromptedDelegate(), view_at("critique"))
 
@@ -63,7 +62,7 @@ async def test_a_critique_names_its_changes_by_id(gemini):
     ("phase", "seat", "answer", "reason"),
     [
         ("proposal", "P1", {"plan": {"stay": "hotel", "travel": "train"}}, "over the limit"),
-        ("critique", "P2", {"critiques": {"P1": {"stance": "support"}}}, "would support Rahul's plan"),
+        ("critique", "P2", {"stances": {"P1": "support"}}, "would support Rahul's plan"),
     ],
 )
 async def test_the_validator_overrules_a_move_against_a_hard_constraint(gemini, phase, seat, answer, reason):
@@ -82,9 +81,13 @@ async def test_the_validator_overrules_a_move_against_a_hard_constraint(gemini, 
     [
         ("proposal", failure(401, "unauthenticated"), "does not accept the key"),
         ("proposal", "I pick the tent", "not what was asked for"),
-        ("proposal", {"plan": {"stay": "yacht", "travel": "bus"}, "message": ""}, "options for stay"),
-        ("critique", {"critiques": {}, "message": ""}, "Priya's plan was missing"),
-        ("critique", {"critiques": {"P2": {"stance": "object", "changes": ["x"]}}, "message": ""}, "unknown"),
+        ("proposal", {"plan": {"stay": "yacht", "travel": "bus"}, "message": ""}, "plan.stay is 'yacht'"),
+        ("critique", {"stances": {}, "message": ""}, "Priya's plan was missing"),
+        (
+            "critique",
+            {"stances": {"P2": "object"}, "changes": [{"seat": "P2", "change": "x"}]},
+            "'x' is none",
+        ),
     ],
 )
 async def test_a_failure_is_never_passed_off_as_the_models_choice(gemini, phase, answer, cause):
@@ -154,12 +157,14 @@ async def test_without_a_key_a_bot_stops_and_says_so(gemini, monkeypatch):
         await ask(PromptedDelegate(), view_at("proposal"))
 
 
-async def test_schemas_stay_small_in_the_largest_council(gemini):
-    rules = CouncilRules(parties=12, issues=6, options=5)
+@pytest.mark.parametrize(("options", "listed"), [(30, [30, 34]), (31, [0, 4])])
+async def test_a_schema_lists_the_options_only_while_they_are_few(gemini, options, listed):
+    agenda = agenda_of({"stay": [f"inn {number}" for number in range(options)]})
+    scenario = council(person(), person("Priya"), agenda=agenda)
     gemini.answer = councillor
     for phase in ("proposal", "critique"):
-        view = GAME.view(play(rules, GAME.deal(rules, Random(0)), until=phase), "P1")
+        view = GAME.view(play(CouncilRules(), scenario, until=phase), "P1")
         await ask(PromptedDelegate(), replace(view, round=2) if phase == "critique" else view)
 
     enums = [re.findall(r'"enum": (\[.*?\])', json.dumps(asked.schema)) for asked in gemini.requests]
-    assert [sum(len(json.loads(each)) for each in found) for found in enums] == [30, 33]
+    assert [sum(len(json.loads(each)) for each in found) for found in enums] == listed

@@ -51,6 +51,11 @@ def councillor(asked):
         "reasoning": "Mulled over.",
         "message": f"So says {facts['me']['description']}.",
     }
-    for critique in move.get("critiques", {}).values():
-        critique["changes"] = [f"{issue}: {option}" for issue, option in critique.get("changes", {}).items()]
+    if critiques := move.pop("critiques", None):
+        move["stances"] = {seat: each["stance"] for seat, each in critiques.items()}
+        move["changes"] = [
+            {"seat": seat, "change": f"{issue}: {option}"}
+            for seat, each in critiques.items()
+            for issue, option in each.get("changes", {}).items()
+        ]
     return move

@@ -38,10 +38,6 @@ _MOST_FIXES = 3
 _MOST_IN_HEADLINE = 3
 
 
-def report(prepared: PreparedRequest, record: MatchRecord, expires_at: float | None) -> MediationReply:
-    return _Report(prepared, record).reply(expires_at)
-
-
 def general_doubts(prepared: PreparedRequest, agents: list[Agent]) -> Iterator[str]:
     """What keeps a plan from being `agreed`, apart from people's own needs. Anyone may know it."""
     if any(issue.estimated for issue in prepared.request.issues or ()) and any(
@@ -53,7 +49,7 @@ def general_doubts(prepared: PreparedRequest, agents: list[Agent]) -> Iterator[s
     yield from (f"{name} has not confirmed their row" for name in prepared.unconfirmed)
 
 
-class _Report:
+class Report:
     def __init__(self, prepared: PreparedRequest, record: MatchRecord) -> None:
         self._prepared, self._record = prepared, record
         self._scenario = with_grid(msgspec.convert(msgspec.to_builtins(record.scenario), CouncilScenario))
@@ -124,7 +120,7 @@ class _Report:
             accepted=any(entry.accept for entry in self._history if entry.seat == seat),
             checks=interests.checks(self._plan),
             preferences_met=interests.preferences_met(self._plan),
-            unread=interests.unread_in(self._plan),
+            unread=[each.clause for each in interests.doubts_in(self._plan) if each.clause],
         )
 
     def _concession(self, seat: str, best: float) -> Concession:
@@ -237,10 +233,7 @@ class _Report:
             if self._agenda.currency is None and not self._agenda.brief:
                 yield "The prices have no currency either. Set `currency`, and the budgets in it are checked."
         for interests in self._seats.values():
-            yield from (f"{note}." for note in interests.doubt_notes(self._plan, only_unread=True))
-            for aside in interests.constraints.asides:
-                yield f'{interests.party.name} said "{aside}", which was taken as a remark and not as a need.'
-            yield from _unlisted_needs(interests, self._plan)
+            yield from _personal_warnings(interests, self._plan)
         if not (self._is_possible or self._fixes):
             yield "No fix is offered: each would cost somebody their health, diet or access. Add options."
         if self._is_possible and not self._is_valid and self._prepared.request.disclosure == "debate":
@@ -252,11 +245,17 @@ class _Report:
                 yield "The model failed on some turns, so the rules played them; the trace says why."
 
 
-def _unlisted_needs(interests: Interests, plan: Plan) -> Iterator[str]:
-    """Most often a tag was forgotten, and nobody need give anything up."""
-    for rule in interests.rules:
+def _personal_warnings(interests: Interests, plan: Plan) -> Iterator[str]:
+    name = interests.party.name
+    yield from (f"{name} {each.text}." for each in interests.doubts_in(plan) if each.clause)
+    for aside in interests.constraints.asides:
+        yield f'{name} said "{aside}", which was taken as a remark and not as a need.'
+    for rule in (rule for rule in interests.needs if isinstance(rule, Need)):
+        # Most often a tag was forgotten, and nobody need give anything up.
         if rule.is_unlisted and rule.judge(plan)[0] != "met":
-            yield f"{interests.party.name} {rule.text}, which no option lists. If one has it, add the tag."
+            yield f"{name} {rule.text}, which no option lists. If one has it, add the tag."
+        if assumption := rule.assumption(plan):
+            yield f"For {name}: {assumption}. Ask, to be sure."
 
 
 def _losses(interests: Interests, before: Plan, after: Plan) -> list[Swap]:

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from parley_arena.mediation.demos import Demo, demos
 from parley_arena.mediation.grid import grid
 from parley_arena.mediation.poll_routes import add_poll_routes
-from parley_arena.mediation.preparing import playable
+from parley_arena.mediation.preparing import playable, prepare
 from parley_arena.mediation.service import Mediations, guard_key
 from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_games.council.scenarios import check_options
@@ -107,7 +107,8 @@ def mediation_router(mediations: Mediations) -> Router:
     async def begin_mediation(call: Call, body: MediationRequest) -> Started:
         """As `/api/negotiate`, but answers when the debate starts, so that it can be watched."""
         guard_key(call)
-        mediation = await mediations.begin(call.services, body, unknown_field_notices(call.raw_body, body))
+        prepared = await prepare(mediations.advisor, body, unknown_field_notices(call.raw_body, body))
+        mediation = await mediations.start_debate(call.services, prepared)
         return Started(mediation, match_id(mediation, 0))
 
     @router.route("GET", "/api/mediations/{id}")

@@ -2,20 +2,21 @@
 
 import asyncio
 import secrets
+from collections.abc import Iterator
 from typing import Any
 
 import msgspec
 from msgspec.structs import asdict
 
-from parley_arena.mediation.differences import differences
 from parley_arena.mediation.preparing import Notices, PreparedRequest, amend, check_names, playable, prepare
-from parley_arena.mediation.report import report
+from parley_arena.mediation.report import Report
 from parley_arena.mediation.retention import Retention
 from parley_bots.advisor import Advisor
 from parley_protocol import PARTY
 from parley_protocol.council import MEDIATOR
 from parley_protocol.errors import Refusal
 from parley_protocol.mediation import (
+    Difference,
     MediationReply,
     MediationRequest,
     SimulationReply,
@@ -50,14 +51,11 @@ class Mediations:
         # A report on two million plans takes a few hundred megabytes for a moment.
         self._reporting = asyncio.Semaphore(_REPORTS_AT_ONCE)
 
-    async def begin(self, services: Services, request: MediationRequest, notices: Notices = ()) -> str:
-        """The new mediation's id, as soon as its debate has started."""
-        return await self.start_debate(services, await prepare(self.advisor, request, notices))
-
     async def negotiate(
         self, services: Services, request: MediationRequest, notices: Notices = ()
     ) -> MediationReply:
-        return await self.reply(services, await self.begin(services, request, notices))
+        prepared = await prepare(self.advisor, request, notices)
+        return await self.reply(services, await self.start_debate(services, prepared))
 
     async def simulate(
         self, services: Services, request: SimulationRequest, notices: Notices = ()
@@ -70,7 +68,7 @@ class Mediations:
         baseline = await self.start_debate(services, as_it_is, request.origin)
         before = await self.reply(services, baseline)
         after = await self.reply(services, await self.start_debate(services, what_if, baseline))
-        return SimulationReply(**asdict(after), baseline=before, differences=differences(before, after))
+        return SimulationReply(**asdict(after), baseline=before, differences=_differences(before, after))
 
     async def reply(self, services: Services, mediation: str) -> MediationReply:
         """Waits for the debate to end."""
@@ -84,7 +82,7 @@ class Mediations:
             cause = record.reason or f"{', '.join(record.forfeited)} stopped answering"
             raise Refusal("unavailable", f"the debate broke off ({cause}); the server's log may say why")
         async with self._reporting:
-            return await asyncio.to_thread(report, prepared, record, expires_at)
+            return await asyncio.to_thread(lambda: Report(prepared, record).reply(expires_at))
 
     async def start_debate(
         self,
@@ -93,7 +91,10 @@ class Mediations:
         parent: str | None = None,
         is_private: bool = False,
     ) -> str:
-        """It is deleted with its `parent`. No model speaks in a private one, since it might tell a secret."""
+        """The new mediation's id, as soon as its debate has started.
+
+        It is deleted with its `parent`. No model speaks in a private one, since it might tell a secret.
+        """
         settings = Settings(
             id=f"mediation-{secrets.token_hex(16)}",
             game="council",
@@ -110,3 +111,21 @@ class Mediations:
         await services.tournaments.create(state)
         await services.tournaments.start(settings.id)
         return settings.id
+
+
+def _differences(before: MediationReply, after: MediationReply) -> list[Difference]:
+    old, new = dict(_facts(before)), dict(_facts(after))
+    return [Difference(*key, old.get(key), new.get(key)) for key in new | old if old.get(key) != new.get(key)]
+
+
+def _facts(reply: MediationReply) -> Iterator[tuple[tuple[str, str | None], Any]]:
+    yield ("is_valid", None), reply.is_valid
+    yield ("status", None), reply.status
+    yield ("harmony_score", None), reply.harmony_score
+    yield ("cost", None), reply.final_plan.cost
+    for issue, option in reply.final_plan.choices.items():
+        yield ("choice", issue), option
+    for agent in reply.agents:
+        facts = asdict(agent.constraints) | {"threshold": agent.threshold, "utility": agent.utility}
+        for what, value in facts.items():
+            yield (what, agent.name), value

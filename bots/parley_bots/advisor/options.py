@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.json import Decoder
 from msgspec.structs import replace
 
 from parley_bots.advisor.questions import TEXT, ModelClient, Unanswered, array, record
@@ -60,7 +61,7 @@ async def ask_for_options(
             "preferred": sorted({term for wish in wishes for term in wish.preferences}),
         },
     }
-    agenda = await client.ask(_SYSTEM, facts, _SCHEMA, _Agenda, seconds)
+    agenda = await client.ask(_SYSTEM, facts, _SCHEMA, Decoder(_Agenda).decode, seconds)
     if not agenda.issues:
         raise Unanswered("it suggested nothing")
     estimates = tuple(replace(issue, estimated=True) for issue in agenda.issues)

@@ -2,14 +2,15 @@
 
 import asyncio
 import threading
-from typing import Any, TypeVar
+from collections.abc import Callable
+from typing import TypeVar
 
 import msgspec
 
 from parley_bots.llm import Model, ModelSettings, ModelUnusable, NoAnswer
+from parley_protocol.prompter import Schema, object_schema
 
 Answer = TypeVar("Answer")
-Schema = dict[str, Any]
 
 
 class Unanswered(Exception):
@@ -29,13 +30,13 @@ class ModelClient:
             return self._model
 
     async def ask(
-        self, system: str, facts: object, schema: Schema, answer: type[Answer], seconds: float
+        self, system: str, facts: object, schema: Schema, read: Callable[[str], Answer], seconds: float
     ) -> Answer:
         """`facts` go as JSON, which keeps people's words apart from the instructions."""
         model = self._model or await asyncio.to_thread(self.load)
         try:
             reply = await model.ask(system, msgspec.json.encode(facts).decode(), schema, seconds=seconds)
-            return msgspec.json.decode(reply.text, type=answer)
+            return read(reply.text)
         except (NoAnswer, ModelUnusable) as failure:
             raise Unanswered(str(failure).rstrip(".")) from None
         except (msgspec.DecodeError, RecursionError) as error:
@@ -47,7 +48,7 @@ class ModelClient:
 
 
 def record(**fields: Schema) -> Schema:
-    return {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
+    return object_schema(fields)
 
 
 def array(items: Schema, **bounds: int) -> Schema:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, get_args
 
 from msgspec import Struct
+from msgspec.json import Decoder
 
 from parley_bots.advisor.questions import TEXT, ModelClient, array, record
 from parley_bots.extraction.clauses import normalised
@@ -68,7 +69,7 @@ async def ask_for_items(
 ) -> list[Item]:
     options = {issue.name: {option.name: option.tags for option in issue.options} for issue in issues}
     facts = {"text": text, "options": options} if options else {"text": text}
-    return (await client.ask(_SYSTEM, facts, _SCHEMA, _Answer, seconds)).items
+    return (await client.ask(_SYSTEM, facts, _SCHEMA, Decoder(_Answer).decode, seconds)).items
 
 
 def with_items(readings: list[Reading], items: list[Item], index: OptionIndex) -> list[Reading]:
@@ -137,7 +138,13 @@ def _covers(new: Meaning, old: Meaning, index: OptionIndex) -> bool:
     if isinstance(new, Statement) and isinstance(old, Statement):
         is_as_firm = new.kind != "preferences" and (old.kind != "allergy" or new.kind != "reject")
         return is_as_firm and _are_alike(new.term, old.term, index) and not _opposes(new, old, index)
-    return type(new) is type(old)
+    return type(new) is type(old) and _ends(new) <= _ends(old)
+
+
+def _ends(meaning: Meaning) -> set[str]:
+    """Which way a figure bounds."""
+    bounds = ("least", "most", "at_least", "at_most")
+    return {bound for bound in bounds if getattr(meaning, bound, None) is not None}
 
 
 def _opposes(new: Meaning, old: Meaning, index: OptionIndex) -> bool:

@@ -111,7 +111,7 @@ class _Delegate:
         return plans[np.argmax(merit)]
 
     def _assess(self, plan: Plan) -> str:
-        faults = [check.reason for check in self._me.checks(plan) if check.verdict == "violated"]
+        faults = self._me.faults(plan)
         return f"won't do: {listed(faults)}" if faults else f"is worth {self._me.utility(plan):.2f} to me"
 
 

@@ -6,22 +6,28 @@ and the private note say so: a lost turn would leave the group without a plan.
 
 import asyncio
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
 from msgspec import Struct
+from msgspec.json import Decoder
 from msgspec.structs import replace
 
-from parley_bots.advisor.questions import Answer, ModelClient, Schema, Unanswered
+from parley_bots.advisor.questions import TEXT, Answer, ModelClient, Unanswered, record
 from parley_bots.council import briefing
 from parley_bots.council.delegates import NO_ANSWER, clipped, delegate
 from parley_bots.council.mediators import mediator
 from parley_bots.extraction.figures import numbers_in
 from parley_bots.llm import ModelSettings
+from parley_games.council.game import Council
 from parley_games.council.interests import Interests
+from parley_games.council.prompting import CouncilPrompter
 from parley_games.wording import listed
-from parley_protocol.council import MEDIATOR, MOST_CHANGES, CouncilMove, CouncilView, Critique, Plan, Stance
+from parley_protocol import IllegalMove
+from parley_protocol.council import MEDIATOR, CouncilMove, CouncilView
 from parley_protocol.errors import Refusal
+from parley_protocol.prompter import Schema
 from parley_sdk import StopPlaying, Turn, plays
 
 _BY_RULE = "[By rule]"
@@ -29,6 +35,7 @@ _OVERRULED = "[By rule: the validator overruled the model.]"
 _WITHHELD = "[The model's words are withheld, since they gave a figure.]"
 _FAILURES_TO_GIVE_UP = 2
 _SECONDS_TO_REPLY = 1.0
+_PROMPTER = CouncilPrompter(rules="", move_type=CouncilMove)
 
 
 class _Speech(Struct, kw_only=True):
@@ -36,21 +43,7 @@ class _Speech(Struct, kw_only=True):
     message: str
 
 
-class _Proposal(_Speech, kw_only=True):
-    plan: Plan
-
-
-class _Opinion(Struct):
-    stance: Stance
-    changes: tuple[str, ...] = ()
-
-
-class _Review(_Speech, kw_only=True):
-    critiques: dict[str, _Opinion]
-
-
-class _Overruled(Exception):
-    """The model's move would sign away its party's constraints."""
+_read_speech = Decoder(_Speech).decode
 
 
 class _Prompted:
@@ -63,14 +56,14 @@ class _Prompted:
         return ModelClient(ModelSettings.load())
 
     async def _ask(
-        self, turn: Turn, system: str, facts: object, schema: Schema, answer: type[Answer]
+        self, turn: Turn, system: str, facts: object, schema: Schema, read: Callable[[str], Answer]
     ) -> Answer:
         try:
             client = self.client
         except Refusal as refusal:
             raise StopPlaying(str(refusal)) from None
         seconds = min(self._seconds, max(turn.seconds_left - _SECONDS_TO_REPLY, turn.seconds_left / 2))
-        return await client.ask(system, facts, schema, answer, seconds)
+        return await client.ask(system, facts, schema, read, seconds)
 
 
 @plays("council", spends_key=True)
@@ -90,14 +83,14 @@ class PromptedDelegate(_Prompted):
             return safe_move
         if view.phase == "critique" and view.round == 1:
             return _marked(safe_move, _BY_RULE)
+        me = Interests(view.setup.agenda, view.me)
         try:
             _check_provider_is_up(view)
-            choose = self._propose if safe_move.plan else self._review
-            move, speech = await choose(view, turn, Interests(view.setup.agenda, view.me), safe_move)
+            move, speech = await self._choose(view, turn, briefing.delegate_facts(view, me, safe_move))
         except Unanswered as failure:
             return _failed(safe_move, turn, failure)
-        except _Overruled as reason:
-            turn.note = f"The validator overruled the model: {reason}. {turn.note}"
+        if objection := _objection(view, me, move, safe_move):
+            turn.note = f"The validator overruled the model: {objection}. {turn.note}"
             return _marked(safe_move, _OVERRULED)
         if _gives_away_a_figure(speech.message, view):
             turn.note = f"{speech.reasoning}\nWithheld from the others: {speech.message}"
@@ -105,39 +98,19 @@ class PromptedDelegate(_Prompted):
         turn.note = speech.reasoning
         return replace(move, message=clipped(speech.message))
 
-    async def _propose(
-        self, view: CouncilView, turn: Turn, me: Interests, safe_move: CouncilMove
-    ) -> tuple[CouncilMove, _Speech]:
-        agenda, facts = view.setup.agenda, briefing.delegate_facts(view, me, safe_move)
-        answer = await self._ask(turn, briefing.DELEGATE, facts, briefing.plan_schema(agenda), _Proposal)
-        for issue in agenda.issues:
-            if answer.plan.get(issue.name) not in [option.name for option in issue.options]:
-                raise Unanswered(f"it picked none of the options for {issue.name}")
-        plan = {issue.name: answer.plan[issue.name] for issue in agenda.issues}
-        if plan != safe_move.plan and not me.is_satisfied(plan):
-            raise _Overruled(f"in its plan, {listed(briefing.faults(me, plan))}")
-        return CouncilMove(plan=plan), answer
+    async def _choose(self, view: CouncilView, turn: Turn, facts: object) -> tuple[CouncilMove, _Speech]:
+        def read(answer: str) -> tuple[CouncilMove, _Speech]:
+            return _PROMPTER.read(answer, view), _read_speech(answer)
 
-    async def _review(
-        self, view: CouncilView, turn: Turn, me: Interests, safe_move: CouncilMove
-    ) -> tuple[CouncilMove, _Speech]:
-        agenda, proposers = view.setup.agenda, list(safe_move.critiques or ())
-        facts, schema = (
-            briefing.delegate_facts(view, me, safe_move),
-            briefing.critique_schema(proposers),
-        )
-        answer = await self._ask(turn, briefing.DELEGATE, facts, schema, _Review)
-        changes, critiques = briefing.change_ids(agenda), {}
-        for seat in proposers:
-            opinion, name = answer.critiques.get(seat), view.setup.members[seat].name
-            if opinion is None or not set(opinion.changes) <= changes.keys():
-                raise Unanswered(f"its critique of {name}'s plan was missing, or named an unknown option")
-            if opinion.stance != "object" and (faults := briefing.faults(me, view.table[seat])):
-                raise _Overruled(f"it would {opinion.stance} {name}'s plan, in which {listed(faults)}")
-            critiques[seat] = Critique(
-                opinion.stance, dict(changes[each] for each in opinion.changes[:MOST_CHANGES])
-            )
-        return CouncilMove(critiques=critiques), answer
+        schema = record(reasoning=TEXT, **_PROMPTER.schema(view)["properties"])
+        move, speech = await self._ask(turn, briefing.DELEGATE, facts, schema, read)
+        try:
+            Council().check(view, move)
+        except IllegalMove as fault:
+            raise Unanswered(str(fault)) from None
+        if move.critiques is not None and (missing := view.table.keys() - {view.seat, *move.critiques}):
+            raise Unanswered(f"its critique of {view.setup.members[min(missing)].name}'s plan was missing")
+        return move, speech
 
 
 @plays("council", role=MEDIATOR, spends_key=True)
@@ -148,7 +121,9 @@ class PromptedMediator(_Prompted):
         synthesis = await asyncio.to_thread(mediator, view, turn)
         facts = briefing.mediator_facts(view, synthesis)
         try:
-            speech = await self._ask(turn, briefing.MEDIATOR, facts, briefing.SPEECH, _Speech)
+            speech = await self._ask(
+                turn, briefing.MEDIATOR, facts, record(reasoning=TEXT, message=TEXT), _read_speech
+            )
         except Unanswered as failure:
             return _failed(synthesis, turn, failure)
         turn.note = f"{turn.note}\n{speech.reasoning}"
@@ -158,6 +133,17 @@ class PromptedMediator(_Prompted):
             return synthesis
         # The finding goes first, so that no explanation can pass off a failing plan as a success.
         return replace(synthesis, message=clipped(f"{synthesis.message} {speech.message}"))
+
+
+def _objection(view: CouncilView, me: Interests, move: CouncilMove, safe_move: CouncilMove) -> str | None:
+    """How the model's move would sign away its party's constraints, if it would."""
+    if move.plan and move.plan != safe_move.plan and (faults := me.faults(move.plan)):
+        return f"in its plan, {listed(faults)}"
+    for seat, critique in (move.critiques or {}).items():
+        if critique.stance != "object" and (faults := me.faults(view.table[seat])):
+            name = view.setup.members[seat].name
+            return f"it would {critique.stance} {name}'s plan, in which {listed(faults)}"
+    return None
 
 
 def _failed(move: CouncilMove, turn: Turn, cause: Unanswered) -> CouncilMove:

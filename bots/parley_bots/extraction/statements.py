@@ -50,6 +50,7 @@ def guess(clause: str, sentence: str, index: OptionIndex) -> Iterator[Statement]
         rest = rest[: mention.start] + rest[mention.end :]
     is_bare = not set(re.findall(r"[a-z]+", rest)) - {"or", "and", "the", "for", "me"}
     is_negative = has_word("negative", sentence if is_bare else rest)
+    barriers = {"strobe", "stair", *index.vocabulary.signs_of("stair")}
     for mention in mentions:
         if mention.is_date:
             is_wanted = not is_negative and (is_bare or has_word("positive", rest))
@@ -57,7 +58,7 @@ def guess(clause: str, sentence: str, index: OptionIndex) -> Iterator[Statement]
         elif mention.implies:
             yield Statement(mention.implies, mention.term)
         elif has_word("comforts", mention.term) or (
-            mention.kind == "access" and not _is_barrier(mention, index)
+            mention.kind == "access" and barriers.isdisjoint(index.things(mention.term))
         ):
             yield Statement("must_have", mention.term)
         elif has_word("health", sentence):
@@ -70,10 +71,6 @@ def guess(clause: str, sentence: str, index: OptionIndex) -> Iterator[Statement]
             mention.kind != "features" or not (is_bare or has_word("positive", rest))
         ):
             yield Statement("reject", mention.term)
-
-
-def _is_barrier(mention: Mention, index: OptionIndex) -> bool:
-    return bool(index.things(mention.term) & {"strobe", "stair", *index.vocabulary.signs_of("stair")})
 
 
 def _item(text: str, index: OptionIndex) -> Mention | None:

@@ -124,34 +124,23 @@ class Interests:
     def checks(self, plan: Plan) -> list[Check]:
         return [Check(self.party.name, rule.kind, rule.value, *rule.judge(plan)) for rule in self.rules]
 
-    def unread_in(self, plan: Plan) -> list[str]:
-        return [each.clause for each in self._doubts_in(plan) if each.clause]
+    def faults(self, plan: Plan) -> list[str]:
+        return [check.reason for check in self.checks(plan) if check.verdict == "violated"]
 
     def to_check(self, plan: Plan) -> Iterator[str]:
         """Whatever keeps the plan from plainly suiting this party."""
         for rule in self.rules:
             verdict, reason = rule.judge(plan)
             if verdict != "met":
-                outcome = (
-                    "which the plan does not allow for"
-                    if verdict == "violated"
-                    else "which could not be checked"
-                )
-                yield f"{self.party.name} {rule.text}, {outcome} ({reason})"
-        yield from self.doubt_notes(plan)
-
-    def doubt_notes(self, plan: Plan, only_unread: bool = False) -> list[str]:
-        return [
-            f"{self.party.name} {each.text}"
-            for each in self._doubts_in(plan)
-            if each.clause or not only_unread
-        ]
+                outcome = "the plan does not allow for" if verdict == "violated" else "could not be checked"
+                yield f"{self.party.name} {rule.text}, which {outcome} ({reason})"
+        yield from (f"{self.party.name} {each.text}" for each in self.doubts_in(plan))
 
     def preferences_met(self, plan: Plan) -> list[str]:
         plans = Plans.of(self.catalog, plan)
         return [text for text, options in self._wishes.items() if plans.include(options)[0]]
 
-    def _doubts_in(self, plan: Plan) -> list[Doubt]:
+    def doubts_in(self, plan: Plan) -> list[Doubt]:
         return [each for each in self._row.doubts if self._is_open(each, Plans.of(self.catalog, plan))[0]]
 
     def _is_open(self, doubt: Doubt, plans: Plans) -> Mask:

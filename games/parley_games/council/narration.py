@@ -30,66 +30,28 @@ _HEADINGS = {
 }
 
 
-class Debate:
-    """The public part of a record, in words."""
-
-    def __init__(self, record: MatchRecord) -> None:
-        self.setup: CouncilSetup = retyped(record.setup, CouncilSetup)
-        self.history: list[CouncilEntry] = retyped(record.history, list[CouncilEntry])
-
-    def speaker(self, seat: str) -> str:
-        return "The mediator" if seat == MEDIATOR_SEAT else self.setup.members[seat].name
-
-    def sentence(self, entry: CouncilEntry) -> str:
-        if entry.plan is not None:
-            deed = self._proposal(entry, entry.plan)
-        elif entry.critiques is not None:
-            deed = "; ".join(self._stances(entry.critiques)) or "makes no critique"
-        else:
-            deed = "votes yes" if entry.accept else "votes no"
-        return f"{self.speaker(entry.seat)} {deed}"
-
-    def _proposal(self, entry: CouncilEntry, plan: Plan) -> str:
-        earlier = self.history[: self.history.index(entry)]
-        before = next((old.plan for old in reversed(earlier) if old.seat == entry.seat and old.plan), None)
-        if before is None:
-            return f"proposes {spelled(plan)}"
-        changes = {issue: option for issue, option in plan.items() if before[issue] != option}
-        return f"moves to {spelled(changes)}" if changes else "keeps its plan"
-
-    def _stances(self, critiques: dict[str, Critique]) -> Iterator[str]:
-        for stance, verb in _STANCES.items():
-            targets = [
-                self.speaker(seat) + (f" (wants {listed(each.changes.values())})" if each.changes else "")
-                for seat, each in critiques.items()
-                if each.stance == stance
-            ]
-            if targets:
-                yield f"{verb} {listed(targets)}"
-
-
 class CouncilNarrator(Narrator):
     def __init__(self, record: MatchRecord, notes: bool = True) -> None:
         super().__init__(record, notes)
-        self._debate = Debate(record)
-        self._setup = self._debate.setup
+        self._setup: CouncilSetup = retyped(record.setup, CouncilSetup)
+        self._history: list[CouncilEntry] = retyped(record.history, list[CouncilEntry])
         scenario = retyped(record.scenario, CouncilScenario | None)
         self._parties: dict[str, Party] = (
             dict(zip(self._setup.members, with_grid(scenario).parties, strict=True)) if scenario else {}
         )
 
     def moves(self) -> Iterator[str]:
-        return (quoting(self._debate.sentence(entry), entry.message) for entry in self._debate.history)
+        return (quoting(self._sentence(entry), entry.message) for entry in self._history)
 
     def play(self) -> Iterator[Block]:
         # Turns are recorded as they arrive, and a sealed phase's entries in seat order.
         turns: defaultdict[str, deque[TurnRecord]] = defaultdict(deque)
         for turn in self.record.turns:
             turns[turn.seat].append(turn)
-        for heading, entries in groupby(self._debate.history, lambda e: _HEADINGS[e.phase].format(e.round)):
+        for heading, entries in groupby(self._history, lambda e: _HEADINGS[e.phase].format(e.round)):
             yield Line(heading, "heading")
             for entry in entries:
-                yield Line(self._debate.sentence(entry) + self._caveat(entry))
+                yield Line(self._sentence(entry) + self._caveat(entry))
                 yield from speech(entry.message)
                 yield from self.circumstances(turns[entry.seat].popleft())
         for unopened in turns.values():
@@ -139,7 +101,37 @@ class CouncilNarrator(Narrator):
     def _caveat(self, vote: CouncilEntry) -> str:
         if not (vote.accept and vote.seat in self._parties):
             return ""
-        plan = next(entry.plan for entry in self._debate.history if entry.seat == MEDIATOR_SEAT)
+        plan = next(entry.plan for entry in self._history if entry.seat == MEDIATOR_SEAT)
         assert plan
         is_satisfied = Interests(self._setup.agenda, self._parties[vote.seat]).is_satisfied(plan)
         return "" if is_satisfied else ", which doesn't count: the plan doesn't satisfy it"
+
+    def _speaker(self, seat: str) -> str:
+        return "The mediator" if seat == MEDIATOR_SEAT else self._setup.members[seat].name
+
+    def _sentence(self, entry: CouncilEntry) -> str:
+        if entry.plan is not None:
+            deed = self._proposal(entry, entry.plan)
+        elif entry.critiques is not None:
+            deed = "; ".join(self._stances(entry.critiques)) or "makes no critique"
+        else:
+            deed = "votes yes" if entry.accept else "votes no"
+        return f"{self._speaker(entry.seat)} {deed}"
+
+    def _proposal(self, entry: CouncilEntry, plan: Plan) -> str:
+        earlier = self._history[: self._history.index(entry)]
+        before = next((old.plan for old in reversed(earlier) if old.seat == entry.seat and old.plan), None)
+        if before is None:
+            return f"proposes {spelled(plan)}"
+        changes = {issue: option for issue, option in plan.items() if before[issue] != option}
+        return f"moves to {spelled(changes)}" if changes else "keeps its plan"
+
+    def _stances(self, critiques: dict[str, Critique]) -> Iterator[str]:
+        for stance, verb in _STANCES.items():
+            targets = [
+                self._speaker(seat) + (f" (wants {listed(each.changes.values())})" if each.changes else "")
+                for seat, each in critiques.items()
+                if each.stance == stance
+            ]
+            if targets:
+                yield f"{verb} {listed(targets)}"

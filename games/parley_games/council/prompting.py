@@ -22,10 +22,12 @@ from parley_protocol.council import (
 )
 from parley_protocol.prompter import Prompter, Schema, object_schema, quoted
 
-_MOVES_SHOWN = 80
+MOVES_SHOWN = 80
+# Gemini refuses a schema with many allowed values. The move is checked against the options all the same.
+_MOST_LISTED_OPTIONS = 30
 
 _PLAN = '"plan" names one option for every issue.'
-_TASKS: dict[Phase, str] = {
+TASKS: dict[Phase, str] = {
     "proposal": f"Propose a plan. {_PLAN}",
     "critique": (
         'Judge the others\' plans. "stances" has your stance on each, by seat: "support", "accept" if you '
@@ -78,13 +80,13 @@ class CouncilPrompter(Prompter):
         return "\n\n".join(sections)
 
     def turn(self, view: CouncilView, *, with_messages: bool = True) -> str:
-        first = max(len(view.history) - _MOVES_SHOWN, 0)
+        first = max(len(view.history) - MOVES_SHOWN, 0)
         history = [f"The first {first:,} moves are left out."] if first else []
         history += [_entry(entry, with_messages) for entry in view.history[first:]]
         sections = [
             ["HISTORY", *(history or ["Nobody has moved yet."])],
             *([["ON THE TABLE", *self._table(view)]] if view.table else []),
-            ["YOUR TURN", f"This is round {view.round} of {view.setup.rounds}.", _TASKS[view.phase]],
+            ["YOUR TURN", f"This is round {view.round} of {view.setup.rounds}.", TASKS[view.phase]],
         ]
         return "\n\n".join(map("\n".join, sections))
 
@@ -94,8 +96,10 @@ class CouncilPrompter(Prompter):
         elif view.phase == "ratification":
             fields = {"accept": {"type": "boolean"}}
         else:
-            issues = view.setup.agenda.issues
-            choices = {issue.name: _one_of([option.name for option in issue.options]) for issue in issues}
+            agenda = view.setup.agenda
+            choices = {
+                each.name: _option([option.name for option in each.options], agenda) for each in agenda.issues
+            }
             fields = {"plan": object_schema(choices)}
         return object_schema(fields | {"message": {"type": "string"}})
 
@@ -169,7 +173,8 @@ def _review_fields(view: CouncilView) -> dict[str, Schema]:
     others = [seat for seat in view.table if seat != view.seat]
     fields = {"stances": object_schema(dict.fromkeys(others, _one_of(list(get_args(Stance)))))}
     if others:
-        change = {"seat": _one_of(others), "change": _one_of(list(_changes_by_name(view.setup.agenda)))}
+        agenda = view.setup.agenda
+        change = {"seat": _one_of(others), "change": _option(list(_changes_by_name(agenda)), agenda)}
         fields["changes"] = {"type": "array", "items": object_schema(change)}
     return fields
 
@@ -196,6 +201,11 @@ def _changes_by_name(agenda: Agenda) -> dict[str, tuple[str, str]]:
 def _said(answer: _Answer) -> str | None:
     """Cut rather than repaired: a wordy message is not worth a second call."""
     return answer.message and answer.message[: limits.MESSAGE_LENGTH]
+
+
+def _option(names: list[str], agenda: Agenda) -> Schema:
+    is_small = sum(len(issue.options) for issue in agenda.issues) <= _MOST_LISTED_OPTIONS
+    return _one_of(names) if is_small else {"type": "string"}
 
 
 def _one_of(names: list[str]) -> Schema:

@@ -80,6 +80,10 @@ class Need(Rule):
         reason = reason or self.need.reasons.get(verdict) or self.reason(chosen)
         return verdict, reason or f"nothing in the plan lists {shown(self.need.value)}"
 
+    def assumption(self, plan: Plan) -> str:
+        """Why the plan is only taken to meet it, if that is so."""
+        return self.reason(n for n in self._catalog.row(plan) if n in self.cells and self.cells[n].is_assumed)
+
     def reason(self, numbers: Iterable[int]) -> str:
         reasons = (self.cells[n].reason.replace(OPTION, self._catalog.options[n].name) for n in numbers)
         return "; ".join(dict.fromkeys(reasons))
@@ -93,12 +97,8 @@ class Budget(Rule):
 
     def __init__(self, catalog: Catalog, limit: SpendingLimit) -> None:
         self._catalog, self._period = catalog, limit.period
-        self.kind, self.value, self.currency, self.doubt = (
-            limit.kind,
-            limit.amount,
-            limit.currency,
-            limit.doubt,
-        )
+        self.kind, self.value = limit.kind, limit.amount
+        self.currency, self.doubt = limit.currency, limit.doubt
         self.costs = np.array(limit.costs) if limit.costs else catalog.costs
         self.is_comparable = self.currency == catalog.agenda.currency
         self._is_ceiling = limit.kind == "budget_max"

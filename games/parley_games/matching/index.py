@@ -207,7 +207,8 @@ class OptionIndex:
         """What an option states beats what follows from related things, which beats a hint."""
         vocabulary = self.vocabulary
         stated = self._find_stated(thing)
-        inferred = _settled([*self._inferred(thing), *self._follow("against", [thing], "lacks")])
+        signs = self._follow("signs", vocabulary.with_kinds(thing), "has")
+        inferred = _settled([*signs, *self._follow("against", [thing], "lacks")])
         broader = self._saying(vocabulary.with_ancestors(thing) - {thing}, "has", "maybe")
         family = vocabulary.with_kinds(thing) | vocabulary.with_ancestors(thing)
         hints = list(self._follow("hints", family, "maybe"))
@@ -240,24 +241,18 @@ class OptionIndex:
         others = [*self._saying(kinds - {thing}, "has", "maybe"), *denials]
         return _settled([*own.items(), *(each for each in others if (each[0], each[1].label) not in labels)])
 
-    def _inferred(self, thing: str) -> Iterator[tuple[int, Finding]]:
-        return self._follow("signs", self.vocabulary.with_kinds(thing), "has")
-
     def _follow(
         self, relation: Relation, things: Iterable[str], presence: Presence
     ) -> Iterator[tuple[int, Finding]]:
         """The options that show something so related to any of these things."""
         for thing in sorted(things):
             for other, is_absent in self.vocabulary.related(relation, thing):
-                shown = {} if is_absent else dict(self._signs_of(other))
+                shown = {} if is_absent else dict(self._saying(self.vocabulary.signs_of(other), "has"))
                 for number, each in (shown | self._find_stated(other)).items():
                     if each.presence == ("lacks" if is_absent else "has"):
                         yield number, each._replace(presence=presence, basis="inference")
                     elif each.presence == "maybe" and presence != "lacks":
                         yield number, Finding("maybe", "inference", each.label)
-
-    def _signs_of(self, thing: str) -> Iterator[tuple[int, Finding]]:
-        return self._saying(self.vocabulary.signs_of(thing), "has")
 
     def _saying(self, things: Iterable[str], *presences: Presence) -> Iterator[tuple[int, Finding]]:
         stated = (_stated(place, 1) for thing in sorted(things) for place in self._places.get(thing, ()))

@@ -20,6 +20,7 @@ class Judgement(NamedTuple):
     verdict: CheckResult
     reason: str
     is_risky: bool = False
+    is_assumed: bool = False
 
 
 _MARKED_YES = Judgement("met", f"{OPTION} was marked Yes for them")
@@ -29,7 +30,7 @@ def cells_of(judgements: Mapping[int, Judgement]) -> tuple[Cells, ...]:
     alike: defaultdict[Judgement, list[int]] = defaultdict(list)
     for number, judgement in judgements.items():
         alike[judgement].append(number)
-    return tuple(Cells(each.verdict, each.reason, tuple(alike[each]), each.is_risky) for each in alike)
+    return tuple(Cells(options=tuple(numbers), **each._asdict()) for each, numbers in alike.items())
 
 
 class Term(ABC):

@@ -111,20 +111,20 @@ class Resolver:
         """The budget with the options' costs over its period, and any doubt that they can be compared."""
         prices = list(zip(self.index.options, self._periods_of_prices(), strict=True))
         periods = {each for option, each in prices if option.cost}
-        # The longest period makes the tightest budget, so it is the safe one to assume.
-        period = budget.period or next((each for each in reversed(DAYS_IN) if each in periods), None)
-        if period is None:
+        period, doubt = budget.period, None
+        if not period and len(periods) > 1:
+            # The longest period makes the tightest budget, so it is the safe one to assume.
+            period = next(each for each in reversed(DAYS_IN) if each in periods)
+            doubt = f"the prices are for different periods, and the budget is taken to be for a {period}"
+        # No price is for less than a day, so one within a day's budget is within it whatever it is for.
+        elif period and period != "day" and None in periods:
+            doubt = f"the budget is for a {period}, and the prices are taken to be for a {period} too"
+        if not period:
             return budget
         costs = tuple(
             round((option.cost or 0) * DAYS_IN[period] / DAYS_IN[each or period], 2)
             for option, each in prices
         )
-        doubt = None
-        if not budget.period and len(periods) > 1:
-            doubt = f"the prices are for different periods, and the budget is taken to be for a {period}"
-        # No price is for less than a day, so one within a day's budget is within it whatever it is for.
-        elif None in periods and period != "day":
-            doubt = f"the budget is for a {period}, and the prices are taken to be for a {period} too"
         return replace(budget, period=period, costs=costs if periods - {None, period} else (), doubt=doubt)
 
     def _periods_of_prices(self) -> Iterator[Period | None]:

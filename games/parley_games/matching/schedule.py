@@ -165,15 +165,9 @@ def _covers(period: Period, day: Day, calendar: _Calendar) -> Answer:
     if by_date is None:  # "Friday the 8th" is surely not a Saturday, but may be another Friday
         return by_weekday if by_weekday is False or day.day is None else None
     # "Friday the 9th" is a slip if the 9th is a Saturday, and either half may be the one that was meant.
-    is_slip = period.first == period.last and any(
-        end.month in (None, each.month) and _differ(each.weekday, end.weekday)
-        for each in calendar.by_number[end.day]
-    )
+    weekdays = {each.weekday for each in calendar.by_number[end.day] if end.month in (None, each.month)}
+    is_slip = period.first == period.last and end.weekday is not None and weekdays - {None, end.weekday}
     return None if is_slip and (by_date or by_weekday) else by_date
-
-
-def _differ(one: int | None, other: int | None) -> bool:
-    return one is not None and other is not None and one != other
 
 
 def _covers_date(period: Period, day: Day, calendar: _Calendar) -> Answer:

@@ -42,9 +42,9 @@ class _Reject(Reject):
         silence = f"{OPTION} does not list {self.shown}"
         if self.is_allergy and not any(map(self._is_named_by, others)):
             return self.unknown(f"{silence}, but no option is tagged for it")
-        return Judgement(
-            "met", silence if self.is_negotiable else f"{silence}, so it is assumed to have none"
-        )
+        if self.is_negotiable:
+            return Judgement("met", silence)
+        return Judgement("met", f"{silence}, so it is assumed to have none", is_assumed=True)
 
     def _is_named_by(self, finding: Finding) -> bool:
         if finding.basis in ("name", "tag") or f" {key_of(self.term)} " in f" {key_of(finding.label)} ":
