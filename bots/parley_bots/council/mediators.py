@@ -14,16 +14,12 @@ from parley_sdk import Turn, plays
 
 
 @plays("council", role=MEDIATOR)
-class Mediator:
+def mediator(view: CouncilView, turn: Turn) -> CouncilMove:
     """Tables the passing plan of highest harmony, or its best guess at one from the debate."""
-
-    role = MEDIATOR
-
-    def __call__(self, view: CouncilView, turn: Turn) -> CouncilMove:
-        move, turn.note = _solve(view) if view.parties else _infer(view)
-        if view.setup.agenda.brief:
-            return move
-        return replace(move, message=clipped(f"{move.message} It is {spelled(move.plan or {})}."))
+    move, turn.note = _solve(view) if view.parties else _infer(view)
+    if view.setup.agenda.brief:
+        return move
+    return replace(move, message=clipped(f"{move.message} It is {spelled(move.plan or {})}."))
 
 
 def _solve(view: CouncilView) -> tuple[CouncilMove, str]:
@@ -54,6 +50,3 @@ def _infer(view: CouncilView) -> tuple[CouncilMove, str]:
     message = "From what I heard, this plan has the best prospect of passing and of being fair to all."
     note = f"I give it a {chance[best]:.0%} chance of passing. The chance of each yes: {', '.join(odds)}."
     return CouncilMove(plan=forecast.plans[best], message=message), note
-
-
-mediator = Mediator()
