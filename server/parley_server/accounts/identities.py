@@ -16,7 +16,7 @@ from msgspec.structs import replace
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.names import HOUSE_PREFIX, clean_name, name_key
+from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, name_key
 from parley_protocol.rosters import Listing
 from parley_server.referee.entrants import Credentials
 from parley_server.referee.scheduling.presence import ANYWHERE, Scope
@@ -97,7 +97,6 @@ class Caller(Struct, frozen=True):
     """The tournament for which the token was issued."""
     since: float = 0
     """Matches dealt before this were played by an earlier holder of the name."""
-    run_by_host: bool = False
 
     def require_access(self, tournament: str) -> None:
         if tournament in self.scope.barred:
@@ -113,7 +112,7 @@ def hash_token(token: str) -> str:
 
 
 def stand_in_token(host_token: str, name: str) -> str:
-    """Lets a process of the host's play under one name."""
+    """Lets a process of the host's connect as one house bot, or as one hosted entry."""
     return hmac.new(host_token.encode(), f"stand-in {name_key(name)}".encode(), "sha256").hexdigest()
 
 
@@ -166,7 +165,7 @@ class Identities:
         return await self.listing(tournament, name) == "listed"
 
     async def credentials(self, tournament: str, caller: Caller, code: str | None = None) -> Credentials:
-        if caller.run_by_host or await self.is_on_roster(tournament, caller.name):
+        if is_house(caller.name) or await self.is_on_roster(tournament, caller.name):
             return Credentials(invited=True)
         claimed = await self._store.documents(pointer_address(caller.token_hash, "")[0])
         return Credentials(False, frozenset(claimed), code)
@@ -175,10 +174,11 @@ class Identities:
         """Check a `hello`. The first with a free name claims it."""
         name = clean_name(name)
         _check_length(token)
-        identity, presented = await self.find(name), hash_token(token)
-        if hmac.compare_digest(presented, hash_token(stand_in_token(self._host_token, name))):
-            return Caller(identity.name if identity else name, run_by_host=True)
+        presented, house_token = hash_token(token), stand_in_token(self._host_token, name)
+        if is_house(name) and hmac.compare_digest(presented, hash_token(house_token)):
+            return Caller(name)
         _check_not_house(name)
+        identity = await self.find(name)
         if caller := identity and await self._holder(identity, presented):
             return caller
         renamed = await self._renamed_holder(name, presented)

@@ -1,7 +1,8 @@
 """What entrants hand in, as stored: prompts, uploads and their logs. Each version has a key of its own."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import AsyncIterator, Iterable
+from contextlib import asynccontextmanager
 from typing import ClassVar, TypeVar
 
 import msgspec
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from parley_protocol.errors import Refusal
 from parley_server.referee.entrants import Credentials
-from parley_server.referee.requests import Arguments, Reply, Request, entries
+from parley_server.referee.requests import entries
 from parley_server.referee.state import HostedEntry
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Store
@@ -65,25 +66,20 @@ class Submissions:
     ) -> str:
         """Returns the key that the entry is given."""
         key = secrets.token_hex(12)
-        await self.discard(
-            await self.attach(key, document, entries.hand_in, name, credentials, replace(entry, key=key))
-        )
+        async with self.keeping(key, document):
+            unused = await self._tournaments.ask(
+                self._tournament, entries.hand_in, name, credentials, replace(entry, key=key)
+            )
+        await self.discard(unused)
         return key
 
-    async def attach(
-        self,
-        key: str,
-        document: Document,
-        request: Request[Arguments, Reply],
-        /,
-        *args: Arguments.args,
-        **kwargs: Arguments.kwargs,
-    ) -> Reply:
-        """Keep the document under this key, unless the referee refuses the request."""
+    @asynccontextmanager
+    async def keeping(self, key: str, document: Document) -> AsyncIterator[None]:
+        """Keep the document under this key, unless the referee refuses what the body asks."""
         address = self._address(type(document), key)
         await self._store.put_documents({address: msgspec.json.encode(document)})
         try:
-            return await self._tournaments.ask(self._tournament, request, *args, **kwargs)
+            yield
         except Refusal as refusal:
             # After an outage the referee may have the key all the same.
             if refusal.code != "unavailable":

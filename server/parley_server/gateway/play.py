@@ -25,7 +25,7 @@ from parley_protocol.messages import (
     Practice,
     Welcome,
 )
-from parley_protocol.names import is_tournament_id
+from parley_protocol.names import is_house, is_tournament_id
 from parley_server.accounts.identities import Caller, Revocation
 from parley_server.bus import Unsubscribe, topics
 from parley_server.gateway.connection import Connection
@@ -195,7 +195,7 @@ class BotSession:
         elif isinstance(message, Join):
             await self._join(self._caller, message)
         elif isinstance(message, Practice):
-            may_spend_key = self._caller.run_by_host or not self._is_outsider
+            may_spend_key = is_house(self._caller.name) or not self._is_outsider
             practice = await self._services.practices.start(
                 self._caller.name, self.id, message, may_spend_key
             )

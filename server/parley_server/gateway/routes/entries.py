@@ -16,9 +16,6 @@ from parley_server.gateway.routes.entrants import NameQuery, versions_of
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.requests import entries
-from parley_server.referee.requests.entries import (
-    Prompted,
-)
 from parley_server.referee.state import HostedEntry
 
 router = Router()
@@ -34,7 +31,7 @@ async def submit(call: Call, id: str, query: FileQuery, body: bytes) -> Upload:
     """Enter with a program, or replace it. The body is the file or the zip. Takes the entrant's token."""
     tournaments, identities = call.services.tournaments, call.services.identities
     # These come first, so that a mistyped id or a wrong file claims no name.
-    await tournaments.ask(id, HostedEntries.uploads)
+    await tournaments.ask(id, HostedEntries.require_taken, "upload")
     check_upload(query.filename, body)
     caller = await identities.claim_in(id, call.token, query.name)
     credentials = await identities.credentials(id, caller)
@@ -48,7 +45,7 @@ async def submit(call: Call, id: str, query: FileQuery, body: bytes) -> Upload:
 async def read(call: Call, id: str, query: NameQuery) -> Upload:
     """One's own latest upload, and how its trial went. Takes the entrant's token."""
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    await call.services.tournaments.ask(id, HostedEntries.uploads)
+    await call.services.tournaments.ask(id, HostedEntries.require_taken, "upload")
     if (versions := await versions_of(call, id, caller)) and versions[-1].kind == "upload":
         return versions[-1]
     raise Refusal("not_found", f"{caller.name} has no upload in {id}")
@@ -105,9 +102,8 @@ async def read_logs(call: Call, id: str, key: str, query: NameQuery) -> UploadLo
 async def report_trial(call: Call, id: str, key: str, body: TrialReport) -> Upload:
     """A worker says how an upload's trial went."""
     await call.services.tournaments.ask(id, HostedEntries.find, key)
-    await call.services.submissions(id).attach(
-        key, StoredTrialLog(body.log), HostedEntries.record_trial, key, body.trial, body.role
-    )
+    async with call.services.submissions(id).keeping(key, StoredTrialLog(body.log)):
+        await call.services.tournaments.ask(id, HostedEntries.record_trial, key, body.trial, body.role)
     return await call.services.tournaments.ask(id, HostedEntries.find, key)
 
 
@@ -115,7 +111,8 @@ async def report_trial(call: Call, id: str, key: str, body: TrialReport) -> Uplo
 async def report_log(call: Call, id: str, key: str, body: PlayLog) -> Upload:
     """A worker replaces an upload's log of play."""
     await call.services.tournaments.ask(id, HostedEntries.find, key)
-    return await call.services.submissions(id).attach(key, StoredPlayLog(body.log), HostedEntries.find, key)
+    async with call.services.submissions(id).keeping(key, StoredPlayLog(body.log)):
+        return await call.services.tournaments.ask(id, HostedEntries.find, key)
 
 
 async def _readable(call: Call, id: str, key: str, query: NameQuery) -> Upload:
@@ -128,7 +125,7 @@ async def _readable(call: Call, id: str, key: str, query: NameQuery) -> Upload:
     raise Refusal("not_found", f"{caller.name} has no such upload in {id}; it may have been replaced")
 
 
-def _shown(name: str, stored: StoredPrompt, prompted: Prompted) -> Prompt:
+def _shown(name: str, stored: StoredPrompt, prompted: entries.Prompted) -> Prompt:
     return Prompt(
         name, stored.prompt, stored.submitted_at, name in prompted.frozen, name in prompted.admitted
     )
