@@ -59,9 +59,11 @@ async def test_a_ladder_takes_newcomers_and_corrects_for_the_opponents_met(live)
     await when(live, lambda info: rows(info)["miser"]["matches"] >= 40)
     donor.cancel()
     await when(live, lambda info: "donor" not in info["connected"])
+    # It may have left in mid-match, and this clock stands still, so its opponent would never be free.
+    for match in (await live.get("/api/tournaments/t/live", bot="donor"))["matches"]:
+        await live.host(f"/api/matches/{match['id']}/void")
     await live.sdk_bot("newcomer", taking(0.5), max_matches=2)
     await when(live, lambda info: rows(info)["newcomer"]["matches"] >= 40)
-    # The donor may have left in mid-match, and this clock stands still.
     await live.control("end", now=True)
     table = rows(await verified(live))
     assert table["newcomer"]["correction"] > 0

@@ -156,7 +156,7 @@ async def test_names_and_tokens_have_bounds(live, hello, complaint):
 async def test_an_outsized_tournament_is_refused(live, settings):
     reply = await live.http.post("/api/tournaments", json={"id": "t", **settings}, headers=HOST)
     assert reply.status_code == 400
-    assert re.search(r"\b(200|1,000|50000000)\b", reply.json()["message"]), reply.text
+    assert re.search(r"\b(1,?000|50000000)\b", reply.json()["message"]), reply.text
 
 
 async def test_too_long_a_schedule_is_refused_at_the_start(live):

@@ -5,6 +5,8 @@ import re
 
 from playwright.async_api import expect
 
+from parley_bots.classic import linear
+from tests.hosting.events import verified, when
 from tests.support.uploads import sandbox
 from tests.web.browsing import PHONE, Visitors, button, card, downloaded, overflows_sideways, rows
 from tests.web.test_host import sign_in
@@ -82,3 +84,29 @@ async def test_the_host_corrects_names_and_loses_no_token_by_signing_out(live, p
     assert [line.split(",")[0] for line in lines] == ["name", "Ada", "Bo", "Cy", "Dee"]
     await expect(page.get_by_label("Host token")).to_be_visible()
     assert "parley_" not in await page.evaluate("JSON.stringify(sessionStorage)")
+
+
+async def test_the_console_reinstates_a_finalist(live, page):
+    await live.create(format="ladder", house=["thirds"], ladder_matches=1, finalists=2, matches_per_pair=2)
+    first = await live.sdk_bot("ada", linear)
+    await live.control("start")
+    await when(live, lambda info: info["played"] and not info["live"])
+    first.cancel()
+    await when(live, lambda info: "ada" not in info["connected"])
+    await live.control("end")
+    await sign_in(page, "/host?tournament=t")
+    await expect(card(page, "Standings")).to_contain_text("low end")
+
+    async def rule(verb, effect):
+        await button(page, "Manage ada").click()
+        await button(page, verb).click()
+        dialog = page.get_by_role("dialog", name=f"{verb} ada?")
+        await expect(dialog).to_contain_text(effect)
+        await button(dialog, verb).click()
+
+    await rule("Disqualify", "waits for you")
+    await expect(button(page, "Confirm the end")).to_be_visible()
+    await rule("Reinstate", "are played")
+    await when(live, lambda info: not info["disqualified"])
+    await (await live.sdk_bot("ada", linear))
+    assert [row["matches"] for row in (await verified(live))["standings"]] == [2, 2]

@@ -33,9 +33,9 @@ export function RosterCard({ desk }) {
   });
   const listed =
     attendance.data?.entrants.filter(({ roster }) => roster === "listed").map(({ name }) => name) ?? [];
-  const hint = listed.length
+  const hint = desk.tournament.settings.closed
     ? `${plural(listed.length, "name holds", "names hold")} a token. Another upload adds names, and changes no token.`
-    : "Each name gets a token, and nobody else can join. Without a roster, anyone can.";
+    : "Each name gets a token, and from then on nobody else can join. That can't be undone.";
   /** @param {object} ties */
   const chooser = (ties) =>
     html`<input type="file" accept=".csv,.tsv,.txt,.xlsx,.xls,.ods" required ref=${picker} ...${ties} />`;
