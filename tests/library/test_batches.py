@@ -169,6 +169,44 @@ def test_a_bot_that_hangs_or_dies_loses_turns_only_in_that_match(processes, tmp_
     assert len(matches) == 6 and faults == {("mine", "hardliner", fault)}
 
 
+def test_many_deaths_cost_no_turn_in_another_match(processes, tmp_path):
+    code = (
+        "import os, time\n"
+        "def bot(view, turn):\n"
+        "    if turn.number == 0:\n"
+        "        time.sleep(0.5)\n"
+        "        os._exit(1)\n"
+        "    time.sleep(0.6 * (turn.number == 1))\n"
+        "    return {'action': 'reject'}\n"
+    )
+    write(tmp_path, {"mine.py": code})
+    processes.run("run", "mine.py", "linear", "-n", 6, "--jobs", 1, "--out", "out")
+    turns = (enumerate(match.record.turns) for match in arena.load(tmp_path / "out").matches)
+    assert [number for match in turns for number, turn in match if turn.fault] == [0, 0, 0]
+
+
+@pytest.mark.parametrize("in_a_move", [False, True])
+def test_a_bot_never_plays_without_a_file_that_was_not_shipped(tmp_path, in_a_move):
+    code = (
+        "from pathlib import Path\n"
+        "def word():\n"
+        "    return ''.join(each.read_text() for each in Path(__file__).parent.glob('*/*.txt'))\n"
+        "def bot(view):\n"
+        f"    return {{'action': 'reject', 'message': {'word()' if in_a_move else 'WORD'}}}\n"
+    ) + "WORD = word()\n" * (not in_a_move)
+
+    def said():
+        with ThreadPoolExecutor(1) as threads:
+            results = arena.compare([tmp_path / "mine.py"], games=1, executor=threads)
+        return results.matches[0].moves[0]["message"]
+
+    write(tmp_path, {"mine.py": code, "data/word.txt": "hello"})
+    with pytest.raises(Refusal, match=r"word\.txt, which was not shipped"):
+        said()
+    write(tmp_path, {"mine.py": code + "FILES = 'data'"})
+    assert said() == "hello"
+
+
 def test_bots_that_wait_still_play_many_matches_at_once(processes, tmp_path):
     code = (
         "import time\n"
@@ -195,6 +233,7 @@ def test_ctrl_c_keeps_what_was_played_and_leaves_no_process(processes, tmp_path,
     run.communicate()
     assert run.returncode == 130 and children and not any(each.is_running() for each in children)
     assert 0 < arena.load(tmp_path / "out").info.played < 400
+    processes.run("verify", "out")
     (tmp_path / "stall").unlink()
     resumed, whole = (json.loads(processes.run(*line, *more).stdout) for more in (("--resume", "kept"), ()))
     assert resumed["standings"] == whole["standings"]

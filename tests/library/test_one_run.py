@@ -128,6 +128,28 @@ def test_a_run_is_not_carried_on_with_other_code(parley, tmp_path, file, is_refu
         assert json.loads(parley(line))["standings"] == first["standings"]
 
 
+def test_a_run_is_not_carried_on_with_other_weights(parley, tmp_path):  # noqa: F811
+    code = "def bot(view):\n    open('log.txt', 'a').write('.')\n    return eval(open('move.txt').read())"
+    write(tmp_path, {"mine.py": code, "move.txt": "{'action': 'reject'}"})
+    line = "run mine.py linear -n 2 --in-process --resume kept --json"
+    assert json.loads(parley(line))["standings"] == json.loads(parley(line))["standings"]
+    Path("move.txt").write_text("{'action': 'accept'}")
+    with pytest.raises(Refusal, match=r"move\.txt has changed"):
+        parley(line)
+
+
+@pytest.mark.slow
+def test_the_first_draw_from_numpy_is_seeded(processes, tmp_path):
+    code = (
+        "import numpy\ndef bot(view):\n    return {'action': 'reject', 'message': str(numpy.random.rand())}"
+    )
+    write(tmp_path, {"mine.py": code})
+    for folder, flags in (("here", ["--in-process"]), ("child", [])):
+        processes.run("test", "mine.py", "-n", 1, "-s", 1, "--out", folder, *flags)
+    here, child = (arena.load(tmp_path / folder).matches[0].moves for folder in ("here", "child"))
+    assert here == child
+
+
 def test_two_bots_keep_their_own_helpers_or_are_refused(tmp_path):
     eager = "import shared\ndef bot(view):\n    return {'action': 'reject', 'message': shared.OWNER}"
     late = "def bot(view):\n    import late_one\n    return {'action': 'reject'}"

@@ -36,14 +36,12 @@ def globals_restored() -> Iterator[None]:
         yield
     finally:
         random.setstate(ours)
+        if _FINDER in sys.meta_path:
+            sys.meta_path.remove(_FINDER)
         if numpy:
             numpy.set_state(numpys)
-
-
-def seed_globals(seed: bytes) -> None:
-    """Now, and NumPy's whenever it is imported: importing it for every entry would double their memory."""
-    sys.meta_path.insert(0, _NumpyFinder())
-    reseed(seed)
+        elif _NUMPY in sys.modules:
+            sys.modules[_NUMPY].seed()
 
 
 def reseed(seed: bytes) -> None:
@@ -53,6 +51,9 @@ def reseed(seed: bytes) -> None:
     random.seed(b"random " + seed)
     if hasattr(sys.modules.get(_NUMPY), "seed"):
         _seed_numpy(sys.modules[_NUMPY])
+    elif _FINDER not in sys.meta_path:
+        # NumPy's is seeded as it is imported: importing it for every entry would double their memory.
+        sys.meta_path.insert(0, _FINDER)
 
 
 def _seed_numpy(module: ModuleType) -> None:
@@ -73,3 +74,6 @@ class _NumpyFinder:
         if spec and spec.origin:
             spec.loader = _SeedingLoader(name, spec.origin)
         return spec
+
+
+_FINDER = _NumpyFinder()

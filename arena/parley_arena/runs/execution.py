@@ -146,7 +146,7 @@ async def _play_all(
                     # After batches, the entrants' own processes start only if a match was left for them.
                     late = field.entrants if batches else []
                     await stack.enter_async_context(running(late, field.settings, field.rulebook))
-                    is_one_each = batches is not None and not batches.is_losing_time
+                    is_one_each = batches is not None and not batches.only_waits
                     await local.play(after_step, _matches_at_once(plan, field), is_one_each)
             except (StopPlaying, asyncio.CancelledError) as stop:
                 if not command:

@@ -4,6 +4,7 @@ Beside the moves are the facts: all that must be the same for the rest of the ru
 """
 
 import hashlib
+import os
 import secrets
 import sqlite3
 from collections import defaultdict
@@ -21,6 +22,7 @@ from msgspec import Struct
 from parley_arena.entrants.specs import Spec
 from parley_arena.runs.field import Field
 from parley_arena.runs.migrations import facts_of_version_1, read_version_1
+from parley_arena.runs.own_files import data_of
 from parley_arena.runs.plan import Plan
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.files import write_whole
@@ -45,6 +47,8 @@ class KeptPlan(Struct):
     """The files that the run has written or will write, and so may replace."""
     dealing: dict[str, dict[str, Any]] = {}
     """By game, the `rules` and the `scenario` that were played, where the command now means others."""
+    data: dict[str, str] = {}
+    """Digests of the files that the user's own bots named, as they were at the first start."""
 
 
 class KeptMove(Struct, array_like=True):
@@ -78,6 +82,7 @@ class Progress:
         """Take up the folder's run, if any, and give `fields` its rules. Another run is refused."""
         self.folder, self._facts = folder, facts
         with _explained(folder):
+            self._data = _data_of(fields)
             if not (folder / _PLAN).exists():
                 if folder.exists() and any(
                     each.name != _MOVES and not each.name.startswith(".") for each in folder.iterdir()
@@ -102,7 +107,14 @@ class Progress:
                 kept.secret,
                 kept.outputs,
             )
-            self._dealing = kept.dealing
+            for path, was in kept.data.items():
+                if self._data.get(path, was) != was:
+                    raise Refusal(
+                        "conflict",
+                        f"{path} has changed since the run in {folder} began. Put it back, or name a new "
+                        "folder; if it is only a bot's log, move it away",
+                    )
+            self._dealing, self._data = kept.dealing, kept.data
             if kept.version == 1:
                 self.secret = read_version_1(folder, kept.facts, fields, self._moves, self._dealing)
             else:
@@ -120,9 +132,8 @@ class Progress:
         if not (folder := self.folder):
             yield
             return
-        plan = KeptPlan(
-            self._facts, self.seed, VERSION, self.secret, sorted({*self.outputs, *outputs}), self._dealing
-        )
+        written = sorted({*self.outputs, *outputs})
+        plan = KeptPlan(self._facts, self.seed, VERSION, self.secret, written, self._dealing, self._data)
         moves = (
             KeptMove(game, match, play)
             for game, matches in self._moves.items()
@@ -171,6 +182,12 @@ def facts_of(plan: Plan, fields: Mapping[str, Field]) -> dict[str, Any]:
 
 def digest(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()[:16]
+
+
+def _data_of(fields: Mapping[str, Field]) -> dict[str, str]:
+    specs = {each.origin.spec for field in fields.values() for each in field.entrants}
+    own = (spec for spec in map(Spec.parse, filter(None, specs)) if spec.is_own)
+    return {os.path.relpath(path): digest(path.read_bytes()) for spec in own for path in data_of(spec)}
 
 
 def _facts_of(origin: Origin) -> dict[str, Any]:

@@ -150,6 +150,7 @@ class Tournament:
 
     def take_in(self, log: MatchLog) -> None:
         """Count a match that was lent. Its result is taken on trust, which saves playing it again."""
+        self.loans.out.remove(log.number)
         self._count(log)
         self._writer.archive(log, self.played)
         self.matches.journal += [(log.number, log.deal), *((log.number, play) for play in log.plays)]

@@ -14,7 +14,7 @@ from typing import Any, NoReturn
 import msgspec
 
 from parley_arena.entrants.in_process import InProcess
-from parley_arena.entrants.luck import SEED_VARIABLE, seed_globals
+from parley_arena.entrants.luck import SEED_VARIABLE, reseed
 from parley_arena.entrants.python_bots import load_bot
 from parley_arena.entrants.sandbox import messages
 from parley_arena.entrants.sandbox.messages import Failed, Ready, Setup, Stop
@@ -108,7 +108,7 @@ class _Turns(InProcess):
 def main() -> None:
     setup, pipes = msgspec.json.decode(sys.argv[1], type=Setup), _Pipes()
     if seed := os.environ.get(SEED_VARIABLE):
-        seed_globals(seed.encode())
+        reseed(seed.encode())
     try:
         prepare_to_load(setup.source, setup.handed_in)
         bot = load_bot(setup.source, setup.arguments)

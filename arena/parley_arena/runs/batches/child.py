@@ -21,7 +21,7 @@ import msgspec
 
 from parley_arena.entrants.entrant import Entrant
 from parley_arena.entrants.loader import load_entrant
-from parley_arena.entrants.luck import seed_globals
+from parley_arena.entrants.luck import reseed
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.sandbox.child import prepare_to_load
 from parley_arena.entrants.sandbox.scratch import scratch_folder
@@ -93,9 +93,19 @@ class _Host(ExitStack):
         self.imports: dict[str, OwnImports] = {}
         self._root: Path | None = None
         """Of the files that were shipped."""
+        self._missed: list[str] = []
         self._referee: _WatchfulReferee | None = None
 
     def answer(self, batch: Batch) -> Report:
+        report = self._play(batch)
+        if self._missed:
+            advice = "name it or its folder in a string in the code"
+            return Report(
+                refusal=("bad_file", f"a bot reads {self._missed[0]}, which was not shipped; {advice}")
+            )
+        return report
+
+    def _play(self, batch: Batch) -> Report:
         try:
             self._load(batch.setup)
         except ImportError as error:
@@ -133,7 +143,7 @@ class _Host(ExitStack):
             raise Refusal("conflict", f"a worker has Parley {here}, and this run needs {setup.version}")
         if setup.files is not None:
             self._root = self._root or self.enter_context(scratch_folder())
-            setup = unpacked(setup, self._root)
+            setup = unpacked(setup, self._root.resolve(), self._missed.append)
         os.chdir(setup.folder)
         sys.path += [entry for entry in setup.search_path if entry not in sys.path]
         os.environ[GAME_FILES] = ",".join(setup.game_files)
@@ -143,7 +153,7 @@ class _Host(ExitStack):
         for name in wanted:
             if setup.start_seconds:
                 self.watchdog.feed(setup.start_seconds)
-            seed_globals(b"%r" % setup.state.settings.seed)
+            reseed(b"%r" % setup.state.settings.seed)
             try:
                 self.entrants[name] = replace(self._loaded(name, setup, rulebook), name=name)
             except Refusal as refusal:

@@ -56,7 +56,7 @@ class Dispatcher:
         self._most_processes = 1
         self._played = self._size = 0
         self._busy_seconds = self._lost_seconds = self._heard_at = 0.0
-        self._has_warned = False
+        self._has_warned = self._has_had_trouble = False
 
     def close(self) -> None:
         self._pool.close()
@@ -136,6 +136,11 @@ class Dispatcher:
     def is_losing_time(self) -> bool:
         return self._lost_seconds > self._busy_seconds + _SECONDS_THAT_MAY_BE_LOST
 
+    @property
+    def only_waits(self) -> bool:
+        """So the rest may be played many at once. A crash or a hang would cost turns in all of those."""
+        return self.is_losing_time and not self._has_had_trouble
+
     def _grow(self, processes: int) -> None:
         self._out |= {each: [] for each in self._pool.grow(processes, self._empty_batch)}
 
@@ -182,7 +187,7 @@ class Dispatcher:
 
     def _report_of(self, sent: Future[bytes]) -> Report:
         if sent.cancelled() or sent.exception():
-            trouble = "it was cancelled" if sent.cancelled() else repr(sent.exception())
+            trouble = None if sent.cancelled() else repr(sent.exception())
             return Report(lost_seconds=self._pool.batch_seconds, trouble=trouble)
         report = msgspec.json.decode(sent.result(), type=Report)
         if report.refusal:
@@ -200,6 +205,7 @@ class Dispatcher:
         self._played += len(played)
         self._busy_seconds += report.busy_seconds
         self._lost_seconds += report.lost_seconds
+        self._has_had_trouble |= bool(report.trouble)
         if report.stopped is not None:
             raise StopPlaying(report.stopped)
         if self._plan.executor and (report.trouble or self.is_losing_time) and not self._has_warned:

@@ -27,8 +27,8 @@ class Setup(Struct):
     game_files: list[str]
     folder: str
     search_path: list[str]
-    files: dict[str, bytes] | None
-    """By absolute path, for a process that may be on another machine."""
+    files: dict[str, bytes | None] | None
+    """By absolute path, for a process that may be on another machine. None if only its name is sent."""
     start_seconds: float | None
     """For loading one entrant. With None, neither that nor a move has a clock."""
     raise_errors: bool

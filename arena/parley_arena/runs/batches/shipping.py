@@ -1,24 +1,25 @@
 """Describing a run to another process, with the user's files if that may be on another machine."""
 
-import ast
 import os
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Sequence
 from importlib.metadata import version
+from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
 from parley_arena.entrants.entrant import Entrant
 from parley_arena.entrants.specs import Spec
 from parley_arena.runs.batches.messages import Setup
+from parley_arena.runs.own_files import code_of, data_of, files_under
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.importing import modules_used
 from parley_protocol.plugins import GAME_FILES, Plugins
 from parley_server.referee.state import TournamentState
 
 _SHIPPED_MB = 50
+_LISTED_FILES = 2_000
 
 
 def setup_of(
@@ -42,23 +43,37 @@ def setup_of(
         game_files,
         str(Path.cwd()),
         sys.path,
-        _files_of(map(Spec.parse, (*specs.values(), *game_files))) if ships_files else None,
+        _files_of([*map(Spec.parse, (*specs.values(), *game_files))]) if ships_files else None,
         start_seconds,
         raise_errors,
     )
 
 
-def unpacked(setup: Setup, root: Path) -> Setup:
-    """Write its files under `root`, laid out as they were, and point it at them."""
+def unpacked(setup: Setup, root: Path, on_miss: Callable[[str], None]) -> Setup:
+    """Write its files under `root`, laid out as they were, and point it at them.
+
+    One that was not shipped is written empty, and `on_miss` hears if it is read. Otherwise a bot that can do
+    without its weights would play worse here, and nobody would know.
+    """
 
     def moved(path: str) -> str:
         anchor = Path(path).anchor
         return f"{root}{os.sep}{path.removeprefix(anchor)}" if anchor else path
 
+    def notice_reading(event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int):
+            path = os.path.abspath(os.fsdecode(arguments[0]))  # noqa: PTH100
+            if arguments[2] & os.O_TRUNC:
+                withheld.pop(path, None)
+            elif path in withheld and not arguments[2] & os.O_WRONLY:
+                on_miss(withheld[path])
+
+    withheld = {moved(path): path for path, content in (setup.files or {}).items() if content is None}
     Path(moved(setup.folder)).mkdir(parents=True, exist_ok=True)
     for path, content in (setup.files or {}).items():
         Path(moved(path)).parent.mkdir(parents=True, exist_ok=True)
-        Path(moved(path)).write_bytes(content)
+        Path(moved(path)).write_bytes(content or b"")
+    sys.addaudithook(notice_reading)
     return replace(
         setup,
         specs={name: moved(spec) for name, spec in setup.specs.items()},
@@ -77,36 +92,12 @@ def _pickled(value: object, name: str) -> bytes:
         raise Refusal("bad_setting", f"{name} can't be copied to another process: {error}") from None
 
 
-def _files_of(specs: Iterable[Spec]) -> dict[str, bytes]:
-    """The code, the modules that it imports, and the files that either names."""
-    paths: set[Path] = set()
-    for spec in specs:
-        if file := spec.file:
-            file = Path(os.path.abspath(file))  # noqa: PTH100 (a link must keep its place)
-            root = file.parent if ".py" in spec.source else Path.cwd()
-            for module in (file, *modules_used(file, root)):
-                paths |= {module, *_named(_strings_in(module), module.parent)}
-        paths.update(_named(spec.arguments.values(), Path.cwd()))
+def _files_of(specs: Sequence[Spec]) -> dict[str, bytes | None]:
+    """The code, the files that it names, and None for each other file that it might look for."""
+    paths = {path for spec in specs for path in (*code_of(spec), *data_of(spec))}
     if sum(path.stat().st_size for path in paths) > _SHIPPED_MB << 20:
         largest = max(paths, key=lambda path: path.stat().st_size)
         raise Refusal("too_large", f"the files to ship are over {_SHIPPED_MB} MB; the largest is {largest}")
-    return {str(path): path.read_bytes() for path in paths}
-
-
-def _strings_in(module: Path) -> Iterator[str]:
-    # Loading it says what is wrong.
-    with suppress(SyntaxError, ValueError):
-        for node in ast.walk(ast.parse(module.read_bytes())):
-            if isinstance(node, ast.Constant) and isinstance(node.value, str):
-                yield node.value
-
-
-def _named(names: Iterable[str], beside: Path) -> Iterator[Path]:
-    """Files, and those in folders, there or in the working folder. Hidden ones may hold keys, and stay."""
-    for name in names:
-        for base in (beside, Path.cwd()):
-            with suppress(OSError, ValueError):
-                place = Path(os.path.normpath(base / name))
-                for path in [place, *place.rglob("*")] if base in place.parents else ():
-                    if path.is_file() and not any(part[0] == "." for part in path.relative_to(base).parts):
-                        yield path
+    folders = {path.parent for path in paths}
+    nearby = islice(files_under(*sorted(folders), Path.cwd()), _LISTED_FILES if folders else 0)
+    return dict.fromkeys(map(str, nearby)) | {str(path): path.read_bytes() for path in paths}

@@ -108,7 +108,8 @@ class StateAndInfo(Struct):
 
 def get_state_and_info(tournament: Tournament) -> StateAndInfo:
     """The state and the standings at one instant, which covers the first `info.played` stored matches."""
-    return StateAndInfo(tournament.state, get_info(tournament, exact=True), list(tournament.matches.live))
+    in_play = [*tournament.matches.live, *sorted(tournament.loans.out)]
+    return StateAndInfo(tournament.state, get_info(tournament, exact=True), in_play)
 
 
 def get_head_to_head(tournament: Tournament) -> HeadToHead:

@@ -12,6 +12,8 @@ class Loans:
     """A lent match counts as dealt. Nothing here is stored, so a server must never lend."""
 
     def __init__(self, schedule: Schedule) -> None:
+        self.out: set[int] = set()
+        """The numbers of those that have not ended, and are not in play here."""
         self._schedule = schedule
         self._undealt: Iterator[Ticket] = iter(())
         self._returned = deque[Ticket]()
@@ -27,8 +29,10 @@ class Loans:
         self._returned += tickets
 
     def next_returned(self, has_room: Callable[[str], bool]) -> Ticket | None:
-        is_playable = self._returned and all(map(has_room, self._returned[0].lineup))
-        return self._returned.popleft() if is_playable else None
+        if not (self._returned and all(map(has_room, self._returned[0].lineup))):
+            return None
+        self.out.remove(self._returned[0].number)
+        return self._returned.popleft()
 
     def _deal_in_turn(self) -> Iterator[Ticket]:
         """One of each lineup at a time, so that a run that is stopped has a fair sample."""
@@ -38,4 +42,5 @@ class Loans:
             for slot in slots:
                 ticket = Ticket(self._schedule.dealt, slot.stage, slot.lineup, slot.dealt)
                 self._schedule.count_deal(slot.stage, slot.lineup)
+                self.out.add(ticket.number)
                 yield ticket

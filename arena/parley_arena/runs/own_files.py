@@ -1,0 +1,59 @@
+"""Which files belong to a bot or a game of the user's own."""
+
+import ast
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from parley_arena.entrants.specs import Spec
+from parley_protocol.helpers.importing import modules_used
+
+
+def code_of(spec: Spec) -> list[Path]:
+    """Its file, and then the modules that it imports from its folder. Empty if it is installed."""
+    if not spec.file:
+        return []
+    file = Path(os.path.abspath(spec.file))  # noqa: PTH100 (a link must keep its place)
+    return [file, *modules_used(file, file.parent if ".py" in spec.source else Path.cwd())]
+
+
+def data_of(spec: Spec) -> set[Path]:
+    """The files that a string in its code or its settings names, alone or by their folder."""
+    code, paths = code_of(spec), set(_named(spec.arguments.values(), Path.cwd()))
+    for module in code:
+        paths.update(_named(_strings_in(module), module.parent))
+    return paths - set(code)
+
+
+def files_under(*folders: Path) -> Iterator[Path]:
+    """The nearest first. Hidden ones may hold keys, and are left out."""
+    pending = list(folders)
+    for folder in pending:
+        with suppress(OSError):
+            for path in sorted(folder.iterdir()):
+                if path.name.startswith(".") or path.name == "__pycache__":
+                    continue
+                if path.is_file():
+                    yield path
+                elif path.is_dir() and not any(map(path.samefile, path.parents)):
+                    pending.append(path)
+
+
+def _strings_in(module: Path) -> Iterator[str]:
+    # Loading it says what is wrong.
+    with suppress(SyntaxError, ValueError):
+        for node in ast.walk(ast.parse(module.read_bytes())):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str):
+                yield node.value
+
+
+def _named(names: Iterable[str], beside: Path) -> Iterator[Path]:
+    for name in set(names):
+        for base in {beside, Path.cwd()}:
+            with suppress(OSError, ValueError):
+                place = Path(os.path.normpath(base / name))
+                if base in place.parents and not any(
+                    part[0] == "." for part in place.relative_to(base).parts
+                ):
+                    yield from [place] if place.is_file() else files_under(place)
