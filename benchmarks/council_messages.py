@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from parley_arena.mediation.preparing import playable, prepare
+from parley_arena.mediation.preparation import playable, prepare
 from parley_bots.advisor import Advisor
 from parley_games.council.survey import Survey
 from parley_protocol.council import Issue

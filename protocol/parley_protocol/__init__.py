@@ -1,6 +1,6 @@
 """Wire messages and plugin interfaces. Plugins import the names below."""
 
-from parley_protocol.debriefing import Proposal, Stakes
+from parley_protocol.debrief import Proposal, Stakes
 from parley_protocol.encoding import Encoding
 from parley_protocol.formats import Field, Fixture, Format, Meeting
 from parley_protocol.game import PARTY, Game, IllegalMove, Outcome, Public, RuleSet, Seat

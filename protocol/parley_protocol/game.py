@@ -11,7 +11,7 @@ from typing import Any, Generic, Literal, TypeVar
 import msgspec
 from msgspec import Struct
 
-from parley_protocol.debriefing import Proposal, Stakes
+from parley_protocol.debrief import Proposal, Stakes
 from parley_protocol.encoding import Encoding
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text

@@ -11,7 +11,7 @@ from typing import Any, Generic, TypeVar
 from parley_protocol.errors import Refusal
 from parley_protocol.formats import Format
 from parley_protocol.game import AnyGame, RuleSet
-from parley_protocol.helpers.importing import import_file
+from parley_protocol.helpers.imports import import_file
 
 T = TypeVar("T")
 

@@ -5,7 +5,7 @@ import sys
 import time
 from pathlib import Path
 
-from parley_server.assembly.serving import Options, serve
+from parley_server.assembly.server import Options, serve
 from tests.support.live import HOST_TOKEN, ManualClock
 
 

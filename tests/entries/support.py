@@ -17,7 +17,7 @@ from parley_arena.entrants.submissions.entry import unpack
 from parley_arena.entrants.submissions.program import program_of
 from parley_arena.results.files import grade_rows
 from parley_arena.runs.local_referee import LocalReferee
-from parley_arena.runs.recording import results_of
+from parley_arena.runs.record import results_of
 from parley_arena.runs.settings import rulebook_of
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings

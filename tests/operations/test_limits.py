@@ -15,7 +15,7 @@ from websockets.exceptions import ConnectionClosed
 
 from parley_bots.classic import linear, thirds
 from parley_protocol import limits
-from parley_server.gateway import listening, routing
+from parley_server.gateway import listener, routing
 from tests.support.live import HOST, Wire, live_server, token_of, until
 
 
@@ -45,7 +45,7 @@ def test_the_docs_state_every_limit():
         stated[name] = int(figure.replace(",", "")) << {" MiB": 20, " KiB": 10, "": 0}[unit]
     enforced = {
         name: value
-        for module in (limits, listening, routing)
+        for module in (limits, listener, routing)
         for name, value in vars(module).items()
         if re.fullmatch("[A-Z][A-Z_]+", name) and isinstance(value, int | float)
     }
@@ -83,7 +83,7 @@ async def test_a_body_that_never_comes_is_refused(live, monkeypatch):
 
 
 async def test_a_connection_that_never_sends_a_request_is_dropped(live, monkeypatch):
-    monkeypatch.setattr(listening, "STALL_SECONDS", 0)
+    monkeypatch.setattr(listener, "STALL_SECONDS", 0)
     bot = await live.raw_bot("ada", join=None)
     reader, writer = await raw_stream(live)
     writer.write(b"GET /api/hea")
@@ -104,8 +104,8 @@ async def test_deep_nesting_is_refused_on_every_channel(live, depth):
 
 
 async def test_a_peer_that_answers_no_ping_is_closed(tmp_path, monkeypatch):
-    monkeypatch.setattr(listening, "PING_SECONDS", 0.05)
-    monkeypatch.setattr(listening, "PONG_SECONDS", 0.5)
+    monkeypatch.setattr(listener, "PING_SECONDS", 0.05)
+    monkeypatch.setattr(listener, "PONG_SECONDS", 0.5)
     async with live_server(tmp_path / "parley.db") as live:
         bot = await live.raw_bot("ada", join=None)
         bot.socket.transport.pause_reading()
@@ -298,7 +298,7 @@ async def test_a_bot_that_stops_reading_is_dropped_and_its_memory_freed(live, mo
     await haggle_at_length(live, *bots, limits.ROUNDS, go_on=lambda: "ada" in sessions)
 
     assert (await live.info())["connected"] == ["bob"]
-    monkeypatch.setattr(listening, "STALL_SECONDS", 0)
+    monkeypatch.setattr(listener, "STALL_SECONDS", 0)
     await until_reset(stalled)
     await until(lambda: gc.collect() >= 0 and outbox() is None)
     await assert_others_can_play(live)
@@ -324,7 +324,7 @@ async def test_a_spectator_that_stops_reading_is_dropped(live, monkeypatch):
 
     await stalled.socket.send(json.dumps([follow] * limits.UNSOLICITED_BURST))
 
-    monkeypatch.setattr(listening, "STALL_SECONDS", 0.5)
+    monkeypatch.setattr(listener, "STALL_SECONDS", 0.5)
     await until_reset(stalled)
     await until(lambda: live.server.services.feeds.sockets == 1)
     await attentive.send(**follow)

@@ -31,7 +31,7 @@ from parley_arena.entrants.submissions.program import program_of
 from parley_arena.entrants.traits import require_plays, traits_of
 from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.importing import modules_used
+from parley_protocol.helpers.imports import modules_used
 from parley_protocol.names import clean_name, is_house
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot

@@ -16,7 +16,7 @@ import msgspec
 
 from parley_arena.entrants.negmas import adapted, is_negotiator
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.importing import import_file
+from parley_protocol.helpers.imports import import_file
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
 from parley_sdk.client import loading_a_bot

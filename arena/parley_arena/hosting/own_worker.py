@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from contextlib import suppress
 
-from parley_server.assembly.serving import Server
+from parley_server.assembly.server import Server
 from parley_server.telemetry.logs import log_event
 
 _LOOK_SECONDS = 0.5

@@ -13,7 +13,7 @@ from parley_arena.mediation.service import Mediations
 from parley_arena.results.routes import report_router
 from parley_bots.advisor import make_advisor
 from parley_protocol.errors import Refusal
-from parley_server.assembly.serving import Options, Server, serve
+from parley_server.assembly.server import Options, Server, serve
 from parley_server.store import StoreError
 
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from parley_arena.mediation.grid import RowAsRead
-from parley_arena.mediation.preparing import playable
+from parley_arena.mediation.preparation import playable
 from parley_bots.advisor import Understanding
 from parley_bots.extraction import extract
 from parley_games.matching.index import OptionIndex

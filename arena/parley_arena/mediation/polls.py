@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from parley_arena.mediation.answers import Standing, StoredAnswer, digest, issues_of, request_of, standing
 from parley_arena.mediation.outcomes import Outcome, outcome_of
-from parley_arena.mediation.preparing import playable, prepare
+from parley_arena.mediation.preparation import playable, prepare
 from parley_arena.mediation.report import general_doubts
 from parley_arena.mediation.retention import POLLS, answers_to
 from parley_arena.mediation.service import Mediations

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from parley_arena.mediation.grid import question
-from parley_arena.mediation.preparing import PreparedRequest
+from parley_arena.mediation.preparation import PreparedRequest
 from parley_arena.mediation.trace import Trace
 from parley_bots.council.delegates import NO_ANSWER
 from parley_games.council.conflicts import find_conflict

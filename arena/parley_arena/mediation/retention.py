@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from parley_arena.mediation.preparing import PreparedRequest
+from parley_arena.mediation.preparation import PreparedRequest
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_tournament_id
 from parley_server.gateway.services import Services

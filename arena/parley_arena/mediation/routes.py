@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 from parley_arena.mediation.demos import Demo, demos
 from parley_arena.mediation.grid import grid
 from parley_arena.mediation.poll_routes import add_poll_routes
-from parley_arena.mediation.preparing import playable, prepare
+from parley_arena.mediation.preparation import playable, prepare
 from parley_arena.mediation.service import Mediations, guard_key
 from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_games.council.scenarios import check_options

@@ -8,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import asdict
 
-from parley_arena.mediation.preparing import Notices, PreparedRequest, amend, check_names, playable, prepare
+from parley_arena.mediation.preparation import Notices, PreparedRequest, amend, check_names, playable, prepare
 from parley_arena.mediation.report import Report
 from parley_arena.mediation.retention import Retention
 from parley_bots.advisor import Advisor

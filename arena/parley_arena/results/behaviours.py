@@ -9,7 +9,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from parley_protocol import Proposal, Stakes
-from parley_protocol.debriefing import BySeat
+from parley_protocol.debrief import BySeat
 from parley_protocol.records import MatchRecord
 from parley_server.debrief import figures
 

@@ -20,7 +20,7 @@ from parley_protocol.records import TurnRecord
 from parley_protocol.rosters import Attendance, Attendee
 from parley_server.export.gradebook import gradebook
 from parley_server.export.lines import UNREADABLE, MatchLine, Origin, decode_match, read_export, version_of
-from parley_server.export.writing import encoded
+from parley_server.export.writer import encoded
 
 EXPORT = "export.jsonl"
 _CAUSES_SHOWN = 3

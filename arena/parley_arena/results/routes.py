@@ -11,7 +11,7 @@ from parley_arena.results.report import report_of
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_server.export.lines import decode_match, read_export
-from parley_server.export.writing import Export
+from parley_server.export.writer import Export
 from parley_server.gateway.routes.exports import download_headers
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.requests import queries

@@ -22,7 +22,7 @@ from parley_arena.runs.local_referee import LocalReferee
 from parley_arena.runs.outputs import Outputs
 from parley_arena.runs.plan import Plan, PlannedGame
 from parley_arena.runs.progress import Progress
-from parley_arena.runs.recording import results_of
+from parley_arena.runs.record import results_of
 from parley_arena.runs.settings import rulebook_of
 from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal

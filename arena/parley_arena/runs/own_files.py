@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from parley_arena.entrants.specs import Spec
-from parley_protocol.helpers.importing import modules_used
+from parley_protocol.helpers.imports import modules_used
 
 
 def code_of(spec: Spec) -> list[Path]:

@@ -10,7 +10,7 @@ import msgspec
 from parley_arena.hosting.server import throwaway_server
 from parley_arena.runs.local_referee import LocalReferee
 from parley_protocol.errors import Refusal
-from parley_server.assembly.serving import Server
+from parley_server.assembly.server import Server
 from parley_server.bus import topics
 from parley_server.referee.requests import Outcome, Question
 from parley_server.referee.tournament import Effects, Tournament

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from parley_arena.entrants.entrant import Entrant
 from parley_arena.runs.local_referee import LocalReferee
-from parley_arena.runs.recording import results_of
+from parley_arena.runs.record import results_of
 from parley_arena.runs.settings import rulebook_of
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins

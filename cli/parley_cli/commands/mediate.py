@@ -13,7 +13,7 @@ from rich.table import Table
 from parley_arena.hosting.process import run_async
 from parley_arena.hosting.server import throwaway_server
 from parley_arena.mediation.demos import TITLES, demo_file
-from parley_arena.mediation.preparing import Notices
+from parley_arena.mediation.preparation import Notices
 from parley_arena.mediation.retention import Retention
 from parley_arena.mediation.service import Mediations
 from parley_arena.mediation.unknown_fields import unknown_field_notices

@@ -30,7 +30,7 @@ from parley_server.accounts.identities import (
     pointer_address,
 )
 from parley_server.accounts.roster_file import RosterFile, roster_name
-from parley_server.accounts.roster_matching import match_rows
+from parley_server.accounts.roster_matches import match_rows
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.referee.entrants import Entrants, suggestion

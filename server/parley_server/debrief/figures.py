@@ -7,7 +7,7 @@ from math import fsum
 from statistics import fmean
 from typing import Literal
 
-from parley_protocol.debriefing import (
+from parley_protocol.debrief import (
     BySeat,
     Debrief,
     DebriefedIssue,

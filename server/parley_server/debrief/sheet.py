@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from parley_protocol.debriefing import Debrief
+from parley_protocol.debrief import Debrief
 from parley_protocol.helpers.spreadsheets import Cell
 from parley_server.debrief.figures import unnamed_role
 

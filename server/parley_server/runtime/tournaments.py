@@ -16,7 +16,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
-from parley_server.debrief.reading import Debriefs
+from parley_server.debrief.stored import Debriefs
 from parley_server.referee.creation import new_state, with_house_bot
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder

@@ -29,9 +29,9 @@ from parley_arena.entrants.sandbox.usage import measure
 from parley_arena.entrants.specs import Spec
 from parley_arena.runs.batches.messages import Batch, Report, Setup, receive, send
 from parley_arena.runs.batches.referee import BatchReferee, most_processes
-from parley_arena.runs.batches.shipping import unpacked
+from parley_arena.runs.batches.setups import unpacked
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.importing import OwnImports
+from parley_protocol.helpers.imports import OwnImports
 from parley_protocol.messages import RefereeMessage
 from parley_protocol.names import clean_name
 from parley_protocol.plugins import GAME_FILES, Plugins, rule_set_name

@@ -14,7 +14,7 @@ from parley_arena.entrants.specs import Spec
 from parley_arena.runs.batches.messages import Batch, Report
 from parley_arena.runs.batches.pools import ExecutorPool, LocalPool, Pool
 from parley_arena.runs.batches.referee import BatchReferee, most_processes
-from parley_arena.runs.batches.shipping import setup_of
+from parley_arena.runs.batches.setups import setup_of
 from parley_arena.runs.field import Field
 from parley_arena.runs.local_referee import AfterStep, LocalReferee
 from parley_arena.runs.plan import Plan

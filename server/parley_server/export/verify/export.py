@@ -22,8 +22,8 @@ from parley_server.export.lines import (
     read_export,
     state_of,
 )
-from parley_server.export.verify import replaying
-from parley_server.export.verify.comparing import Mismatch, require_same
+from parley_server.export.verify.matches import check_record, check_scenario, replay
+from parley_server.export.verify.mismatches import Mismatch, require_same
 from parley_server.export.verify.rounds import RoundsPlan
 from parley_server.export.verify.schedule import Numbers, Pairing, PairsByResults, Plan
 from parley_server.export.verify.standings import Recount
@@ -217,9 +217,9 @@ class _Verifier:
         return bool(cut and cut.cause == "disqualified" and line.id not in self._voids)
 
     def _replay(self, line: MatchLine, number: int) -> None:
-        match = replaying.replay(self._as_played, line, number)
+        match = replay(self._as_played, line, number)
         if self._is_over:
-            replaying.check_scenario(self._as_played, match)
+            check_scenario(self._as_played, match)
         played = expected = self._as_played.of_match(match)
         if match.stopped and match.ending == "no_deal":
             self._check_time_was_called()
@@ -228,7 +228,7 @@ class _Verifier:
         elif line.id in self._voids:
             reason = self._voids[line.id] or VOIDED_BY_HOST
             expected = replace(played, ending="void", scores=dict.fromkeys(played.seats), reason=reason)
-        replaying.check_record(line, expected)
+        check_record(line, expected)
         self._recount.add(match, voided=line.id in self._voids)
 
     def _check_time_was_called(self) -> None:

@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 
 from parley_protocol.names import house_name
 from parley_protocol.tournaments import Standing
-from parley_server.export.verify.comparing import Mismatch, require_same
+from parley_server.export.verify.mismatches import Mismatch, require_same
 from parley_server.referee.audit import disqualified_after, has_happened, voided_after
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook

@@ -8,7 +8,7 @@ from msgspec import Raw, Struct
 from msgspec.structs import replace
 from starlette.responses import Response
 
-from parley_protocol.debriefing import Debrief
+from parley_protocol.debrief import Debrief
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import write_csv
 from parley_protocol.names import parse_match_id

@@ -7,7 +7,7 @@ from starlette.responses import Response, StreamingResponse
 
 from parley_protocol.helpers.spreadsheets import write_csv
 from parley_server.export.gradebook import gradebook
-from parley_server.export.writing import Export
+from parley_server.export.writer import Export
 from parley_server.gateway.routes.entrants import NameQuery
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee.requests import queries

@@ -9,7 +9,7 @@ from parley_arena.results.statistics import Scored
 from parley_bots.prompted import PromptedBot
 from parley_protocol.names import clean_name
 from parley_server.export.lines import Asked, LocalRun, MatchLine
-from parley_server.export.writing import header_of, line_of
+from parley_server.export.writer import header_of, line_of
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests.queries import get_one_sided_pairs, get_state_and_info

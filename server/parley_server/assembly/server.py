@@ -12,7 +12,7 @@ from parley_server.accounts.identities import Identities
 from parley_server.accounts.sessions import BotSessions
 from parley_server.assembly.backends import open_backends
 from parley_server.gateway.app import build_app
-from parley_server.gateway.listening import WebServer, is_loopback, listen, local_url
+from parley_server.gateway.listener import WebServer, is_loopback, listen, local_url
 from parley_server.gateway.routing import Router
 from parley_server.gateway.services import Services
 from parley_server.gateway.watch import Feeds

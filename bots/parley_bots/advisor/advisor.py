@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from parley_bots.advisor.options import Suggestion, ask_for_options
 from parley_bots.advisor.questions import ModelClient, Unanswered
-from parley_bots.advisor.reading import ask_for_items, with_items
+from parley_bots.advisor.suggestions import ask_for_items, with_items
 from parley_bots.extraction.reader import constraints_of, read_clauses
 from parley_bots.llm import ModelSettings
 from parley_games.matching.index import OptionIndex

@@ -7,7 +7,7 @@ from msgspec.structs import asdict, replace
 from parley_protocol import IllegalMove
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_server.export.lines import MatchLine
-from parley_server.export.verify.comparing import Mismatch, require_same
+from parley_server.export.verify.mismatches import Mismatch, require_same
 from parley_server.referee.matches.log import Deal, Play, Stop
 from parley_server.referee.matches.match import Match
 from parley_server.referee.matches.recorder import Recorder

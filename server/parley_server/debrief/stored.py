@@ -3,7 +3,7 @@
 import asyncio
 
 from parley_protocol import limits
-from parley_protocol.debriefing import Debrief
+from parley_protocol.debrief import Debrief
 from parley_protocol.errors import Refusal
 from parley_server.debrief.figures import Debriefing
 from parley_server.referee.matches.recorder import Recorder
