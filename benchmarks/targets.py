@@ -1,6 +1,7 @@
 """Print the first table of docs/performance.md. It needs Linux, Node.js and the `peers` dependency group."""
 
 import argparse
+import compileall
 import json
 import os
 import shutil
@@ -92,7 +93,8 @@ class Targets:
         (entry / "bot.mjs").write_text(_STUBBORN)
 
         def milliseconds(rounds: int) -> float:
-            matches = self._size(6) * 1_000 // rounds
+            # Enough for seconds of play, since a run's time is recorded in tenths.
+            matches = self._size(18) * 1_000 // rounds
             results = arena.tournament(
                 [entry, "hardliner"],
                 rules={"rounds": rounds},
@@ -200,6 +202,9 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--share", type=float, default=1, help="of the usual number of matches")
     options = parser.parse_args()
+    # As pip does for the yardsticks. Where Python saves no bytecode, each process would compile Parley anew.
+    for package in _ROOT.glob("*/parley_*"):
+        compileall.compile_dir(package, quiet=1)
     print("| Measure | Parley | Yardstick | Ratio | Target |\n|---|---|---|---|---|")
     with tempfile.TemporaryDirectory(prefix="parley-bench-") as scratch:
         targets = Targets(
