@@ -3,6 +3,8 @@
 import asyncio
 import csv
 import json
+import subprocess
+import sys
 import threading
 
 import numpy as np
@@ -197,3 +199,9 @@ def test_a_bot_that_takes_a_dict_for_a_typed_view_is_told_to_annotate_it(caplog)
 def test_a_path_names_a_bot_as_a_string_does(tmp_path):
     (tmp_path / "timid.py").write_text("def timid(view): return {'action': 'reject'}")
     assert arena.play(tmp_path / "timid.py", greedy).record.seats["A"] == "timid"
+
+
+def test_a_match_imports_no_other_game():
+    script = "import sys, parley_arena as a; a.play('linear', 'thirds'); print(*sys.modules)"
+    imported = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout.split()
+    assert {"parley_games.split", "parley_games.council", "numpy"} & {*imported} == {"parley_games.split"}

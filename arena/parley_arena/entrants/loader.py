@@ -70,7 +70,7 @@ def load_entrant(given: Given, models: ModelOptions, rulebook: Rulebook | None =
     else:
         name, bot = getattr(given, "__name__", type(given).__name__), adapted(given)
     try:
-        traits = traits_of(bot, plugins)
+        traits = traits_of(bot, plugins, rulebook.game if rulebook else None)
     except TypeError as error:
         raise Refusal("bad_file", f"{given}: {error}" if isinstance(given, str) else str(error)) from None
     if rulebook:

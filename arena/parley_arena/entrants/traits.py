@@ -8,26 +8,30 @@ from msgspec.structs import replace
 
 from parley_protocol.bots import BotTraits, members_of, wrong_game
 from parley_protocol.errors import Refusal
+from parley_protocol.game import AnyGame
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
 from parley_sdk.bot import Player
 
 
-def traits_of(bot: Bot, plugins: Plugins) -> BotTraits:
-    """Raises `TypeError` for what is not a bot."""
+def traits_of(bot: Bot, plugins: Plugins, wanted_for: AnyGame | None = None) -> BotTraits:
+    """Raises `TypeError` for what is not a bot.
+
+    If its view fits the game that it is `wanted_for`, no other is looked for, since that imports them all.
+    """
     declared: BotTraits = getattr(bot, "parley_traits", BotTraits())
     view_types = members_of(Player(bot).view_type)
+
+    def fits(game: AnyGame) -> bool:
+        return any(_are_related(game.view_type, kind) for kind in view_types)
+
     games = declared.games
     if not games and all(inspect.isclass(kind) and kind not in (dict, Any) for kind in view_types):
-        installed = (rule_set.game for rule_set in plugins.games.working().values())
-        games = tuple(
-            {
-                game.name: None
-                for game in installed
-                for kind in view_types
-                if _are_related(game.view_type, kind)
-            }
-        )
+        if wanted_for and fits(wanted_for):
+            games = (wanted_for.name,)
+        else:
+            installed = (rule_set.game for rule_set in plugins.games.working().values())
+            games = tuple({game.name: None for game in installed if fits(game)})
     return replace(declared, games=games, role=declared.role or getattr(bot, "role", None))
 
 
