@@ -7,7 +7,7 @@ from bdb import BdbQuit
 from parley_arena.entrants.luck import reseed
 from parley_protocol import messages
 from parley_sdk import Bot, Turn
-from parley_sdk.turns import Attempt, TurnRunner, luck_of
+from parley_sdk.turns import Attempt, TurnRunner
 
 
 class InProcess(TurnRunner):
@@ -23,12 +23,6 @@ class InProcess(TurnRunner):
         self._luck: dict[tuple[str, str], bytes] = {}
         """For each match and seat, from its first view."""
 
-    def start(self, message: messages.Turn, seed: int | None) -> None:
-        key = message.match, message.seat
-        if self._seeds_globals and key not in self._luck and (luck := luck_of(seed, message.view)):
-            self._luck[key] = hashlib.sha256(luck).digest()
-        super().start(message, seed)
-
     async def finish_thinking(self) -> None:
         if self._tasks:
             await asyncio.wait(self._tasks)
@@ -38,8 +32,10 @@ class InProcess(TurnRunner):
         super()._forget(match, seat, result)
 
     def _prepare(self, turn: Turn) -> None:
-        if self._luck and not turn.refused_because and (luck := self._luck.get((turn.match, turn.seat))):
-            reseed(b"%b %d" % (luck, turn.number))
+        if self._seeds_globals and callable(turn.seed) and not turn.refused_because:
+            if (key := (turn.match, turn.seat)) not in self._luck:
+                self._luck[key] = hashlib.sha256(turn.seed() or b"").digest()
+            reseed(b"%b %d" % (self._luck[key], turn.number))
 
     def _check_time(self, turn: Turn) -> None:
         """Nobody is ever late."""

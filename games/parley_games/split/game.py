@@ -96,7 +96,8 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
                 keep[item] = kept = asked.get(item, 0)
                 offered[item] = count - kept
         entry = SplitEntry(seat=seat, action=move.action, keep=keep, message=message)
-        return SplitState(state.rules, state.scenario, (*state.history, entry), proposer, offered)
+        history = state.history + (entry,)  # noqa: RUF005 (unpacking copies it twice)
+        return SplitState(state.rules, state.scenario, history, proposer, offered)
 
     def outcome(self, state: SplitState) -> Outcome | None:
         if deal := state.deal:

@@ -216,28 +216,28 @@ class LiveMatches:
         if delay or self._paused_at is not None:
             # So that a view that can't be encoded voids its match here.
             _encode(view)
-        elif (
-            earlier
-            and earlier.session
-            and earlier.session == self._availability.bot(turn.name).session
-            and (changes := self._game.changes(view, earlier.view)) is not None
-        ):
-            self._post(turn, changes, self._move_ms, bank_ms, earlier.number)
         else:
-            self._post(turn, view, self._move_ms, bank_ms)
+            self._post(turn, self._move_ms, bank_ms, earlier)
 
     def _send(self, turn: OwedTurn) -> None:
         """After a wait, or again, and always whole."""
         time_ms, bank_ms = self._time_left(turn) if turn.sent else (self._move_ms, turn.bank_ms)
-        self._post(turn, turn.view, time_ms, bank_ms)
+        self._post(turn, time_ms, bank_ms, None)
 
-    def _post(self, turn: OwedTurn, view: Any, time_ms: int, bank_ms: int, since: int | None = None) -> None:
-        match, bot, sent = turn.match, self._availability.bot(turn.name), Raw(_encode(view))
-        seats = None if self._settings.blind else match.seats
+    def _post(self, turn: OwedTurn, time_ms: int, bank_ms: int, earlier: OwedTurn | None) -> None:
+        match, connection = turn.match, self._state.connection_of(turn.name)
+        bot, view, since = self._presence.bots[connection], turn.view, None
+        if (
+            earlier
+            and earlier.session
+            and earlier.session == bot.session
+            and (changes := self._game.changes(view, earlier.view)) is not None
+        ):
+            view, since = changes, earlier.number
+        sent, seats = Raw(_encode(view)), None if self._settings.blind else match.seats
         turn.sent, turn.session = True, bot.session if bot.wants_changes else None
-        self._tell_player(
-            turn.name,
-            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, sent, bank_ms, seats, since),
+        self.mail[connection].append(
+            Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, sent, bank_ms, seats, since)
         )
 
     def _time_out(self, turn: OwedTurn) -> None:

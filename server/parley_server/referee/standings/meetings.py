@@ -34,9 +34,12 @@ class PairResults:
             if (mean := total.mean) is None:
                 self._meetings[name].pop(opponent, None)
             else:
-                played = total.without_forfeits() if self._state.ranking.allows_for_absence else total
+                played, played_mean = total.matches, mean
+                if total.forfeits and self._state.ranking.allows_for_absence:
+                    rest = total.without_forfeits()
+                    played, played_mean = rest.matches, rest.mean or 0
                 self._meetings[name][opponent] = Meeting(
-                    name, opponent, total.matches, mean, played.matches, played.mean or 0
+                    name, opponent, total.matches, mean, played, played_mean
                 )
 
     def refresh(self) -> None:
