@@ -212,8 +212,9 @@ async def test_three_models_on_two_providers_in_two_games_outlive_a_kill(gemini,
         (game, model, 8) for game in ("challenge", "job-offer") for model in ("m1", "m2", "m3")
     ]
     assert len({run["seed"] for run in runs}) == 1
-    # Only the call that the kill cut off was made twice.
-    assert len(gemini.requests + router.requests) == sum(run["stats"]["usage"]["calls"] for run in runs) + 1
+    # Only the calls that the kill cut off were made twice, and each provider had at most one.
+    counted = sum(run["stats"]["usage"]["calls"] for run in runs)
+    assert len(gemini.requests + router.requests) - counted in (1, 2)
     assert "Carrying on" in done.stderr and output.count("Tokens in") == output.count("Mean score") == 2
     for run in runs:
         assert f"{run['stats']['low']:.3f} to {run['stats']['high']:.3f}" in output

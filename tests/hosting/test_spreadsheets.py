@@ -209,10 +209,10 @@ async def test_last_weeks_gradebook_as_the_roster_leaves_no_old_figure_under_our
 @pytest.mark.parametrize(
     ("roster", "leading"),
     [
-        (CANVAS, ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "status"]),
+        (CANVAS, ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "name", "status"]),
         (
             "LastName,FirstName,ID,Section,Final Score\nLi,Bo,4,A,9",
-            ["LastName", "FirstName", "ID", "Section", "status"],
+            ["LastName", "FirstName", "ID", "Section", "name", "status"],
         ),
         (
             "First name,Last name,ID number,Email address\nBo,Li,4,b@x.org",

@@ -13,12 +13,7 @@ from tests.web.test_host import sign_in
 from tests.web.test_uploads import choose
 
 GIVES_ALL = "def bot(view):\n    return {'action': 'propose', 'keep': {}}"
-BARGAINS = """
-def bot(view):
-    if view.offer and view.round >= view.rounds - 1:
-        return {"action": "accept"}
-    return {"action": "propose", "keep": view.wanted}
-"""
+BARGAINS = "from parley_bots.classic import thirds\ndef bot(view):\n    return thirds(view)"
 
 
 async def test_a_stranger_signs_up_uploads_improves_and_climbs(browser, processes, tmp_path):

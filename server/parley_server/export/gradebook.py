@@ -1,7 +1,7 @@
 """The gradebook: a row for everyone who was listed or entered, with the roster's columns."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from parley_protocol.helpers.spreadsheets import Cell, set_apart
 from parley_protocol.names import is_house, name_key
@@ -25,22 +25,26 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
     ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats), *usage]
     has_uploads = any(attendee.upload for attendee in attendance.entrants)
     ours += ["cause"] * has_uploads
-    columns, entrants, names = attendance.columns, attendance.entrants, ["name"]
-    if is_from_canvas(columns):
-        # It takes only a file that starts with its own columns, and old grades would replace newer ones.
-        columns, names = [each for each in columns if not _CANVAS_GRADES.fullmatch(each)], []
-    if not names or set(columns) >= _MOODLE_HEADINGS:
+    columns, entrants = attendance.columns, attendance.entrants
+    if is_canvas := is_from_canvas(columns):
+        # Old grades would replace newer ones.
+        columns = [each for each in columns if not _CANVAS_GRADES.fullmatch(each)]
+    if is_canvas or set(columns) >= _MOODLE_HEADINGS:
         # An import stops at somebody whom the platform doesn't know, such as a house bot.
         entrants = [attendee for attendee in entrants if attendee.columns]
+
+    def with_name(name: str, theirs: Iterable[Cell]) -> list[Cell]:
+        # Canvas takes only a file that starts with its own columns.
+        return [*theirs, name] if is_canvas else [name, *theirs]
+
     # An earlier gradebook may be the roster, and its column to grade on must not pass for this one's.
-    yield [*names, *set_apart(columns, ["name", "qualifying_mean", *ours]), *ours]
+    yield [*with_name("name", set_apart(columns, ["name", "qualifying_mean", *ours])), *ours]
 
     standings = {name_key(row.name): row for row in info.standings}
     for attendee in entrants:
         row = standings.get(name_key(attendee.name))
         yield [
-            *[attendee.name] * len(names),
-            *map(attendee.columns.get, columns),
+            *with_name(attendee.name, map(attendee.columns.get, columns)),
             _status(attendee, row),
             *(_figure(row, figure) if row else None for figure in figures),
             *(row.by_seat.get(seat) if row else None for seat in seats),
