@@ -70,6 +70,18 @@ async def test_a_ladder_takes_newcomers_and_corrects_for_the_opponents_met(live)
     assert table["newcomer"]["correction"] > table["veteran"]["correction"]
 
 
+async def test_a_ladder_credits_nobody_with_matches_against_itself(live):
+    await live.create(format="ladder", seed=1, ladder_matches=100)
+    for name, bot in {"ada": thirds, "twin": thirds, "pushover": conceder}.items():
+        await live.sdk_bot(name, bot)
+    await live.control("start")
+    await when(live, lambda info: min(row["matches"] for row in rows(info).values()) >= 100)
+    await live.control("end", now=True)
+    table = rows(await verified(live))
+    # All met equally, as in a round robin, so there is next to nothing to correct.
+    assert [row["correction"] for row in table.values()] == pytest.approx([0, 0, 0], abs=0.03)
+
+
 def feeding(friend):
     """Hands its friend the whole pool, and deals with nobody else."""
 

@@ -12,10 +12,16 @@ _MOST_PASSES = 50
 _CLOSE_ENOUGH = 1e-5
 
 
-def for_an_average_opponent(meetings: Iterable[Meeting]) -> dict[str, float]:
-    """For a ladder, in which no particular opponent was due."""
+def for_an_average_opponent(meetings: Iterable[Meeting], *, but_itself: bool) -> dict[str, float]:
+    """For a ladder, in which no particular opponent was due.
+
+    Unless the average is of all `but_itself`, a pushover gains from imagined matches against itself.
+    """
     fit = _Fit(list(meetings))
-    return dict(zip(fit.names, fit.corrections.tolist(), strict=True))
+    own = dict(zip(fit.opponents, fit.generosity.tolist(), strict=True)) if but_itself else {}
+    # Generosity sums to 0, so the others' sum is minus its own.
+    usual = np.array([-own.get(name, 0) for name in fit.names]) / max(len(own) - 1, 1)
+    return dict(zip(fit.names, (fit.corrections + usual).tolist(), strict=True))
 
 
 def for_the_opponents_due(meetings: Iterable[Meeting]) -> dict[str, float]:

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from parley_protocol import Format, Meeting
 from parley_protocol.tournaments import HeadToHead
 from parley_server.referee.matches.log import Lineup
+from parley_server.referee.scheduling.formats import LADDER
 from parley_server.referee.standings.tally import Tally
 from parley_server.referee.state import TournamentState
 
@@ -57,14 +58,16 @@ class PairResults:
         return self._corrections
 
     def _evened(self, meetings: list[Meeting]) -> Mapping[str, float]:
-        entrants = len({meeting.name for meeting in meetings})
+        entrants, allows = len({each.name for each in meetings}), self._state.ranking.allows_for_absence
         is_even = len(meetings) == entrants * (entrants - 1) and len({each.matches for each in meetings}) < 2
-        if is_even or not (self._can_be_evened and self._state.ranking.allows_for_absence):
+        if self._format is not LADDER and (is_even or not (self._can_be_evened and allows)):
             return {}
         # Here, so that a complete round robin doesn't wait for numpy.
-        from parley_server.referee.standings.corrections import for_the_opponents_due
+        from parley_server.referee.standings import corrections
 
-        return for_the_opponents_due(meetings)
+        if self._format is LADDER:
+            return corrections.for_an_average_opponent(meetings, but_itself=allows)
+        return corrections.for_the_opponents_due(meetings)
 
     def grid(self, names: list[str]) -> HeadToHead:
         if self._grid is None or (self._grid.names, self._versions) != (names, self._state.played_versions):
