@@ -92,12 +92,11 @@ async def test_a_late_entrant_needs_admitting_and_then_plays_everyone(live):
 
 async def test_disqualifying_in_mid_play_leaves_the_others_an_even_schedule(live):
     play_on = await held_up(live, ["ada", "bob", "cy", "di"], matches_per_pair=3)
-    await live.control("disqualify", name="bob", reason="copied")
-    info = await play_on()
-    assert {name: row["matches"] for name, row in rows(info).items()} == {"ada": 6, "cy": 6, "di": 6}
-    assert {record["ending"] for record in await live.matches() if "bob" in record["seats"].values()} == {
-        "void"
-    }
+    in_play = (await live.get("/api/matches/t.0"))["seats"]["A"]
+    await live.control("disqualify", name=in_play, reason="copied")
+    table = rows(await play_on())
+    assert in_play not in table and [row["matches"] for row in table.values()] == [6, 6, 6]
+    assert {each["ending"] for each in await live.matches() if in_play in each["seats"].values()} == {"void"}
 
 
 async def test_a_reinstated_entrant_gets_every_match_even_those_cut_short(live):
