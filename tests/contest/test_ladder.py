@@ -86,9 +86,12 @@ async def test_a_settled_ladder_plays_only_newcomers_and_ends_with_its_final(liv
     move_date(live, 2)
     await (await live.raw_bot("never plays", join=None)).socket.close()
     assert (await live.control("admit", name="never plays"))["stage"] == "main"
+    # Equal bots may tie for the last place, and all who do qualify.
+    best = [row["name"] for row in (await live.info())["standings"] if row["rank"] <= 2]
     move_date(live, 4)
     await when(live, lambda info: info["status"] == "finished")
-    assert [row["matches"] for row in (await verified(live))["standings"] if row["finalist"]] == [4, 4]
+    final = {row["name"]: row["matches"] for row in (await verified(live))["standings"] if row["finalist"]}
+    assert len(best) >= 2 and final == dict.fromkeys(best, 4 * (len(best) - 1))
 
 
 @pytest.mark.parametrize(
