@@ -18,7 +18,7 @@ from parley_arena.mediation.retention import Retention
 from parley_arena.mediation.service import Mediations
 from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_bots.advisor import make_advisor
-from parley_cli.output.terminal import console, plain, show_warnings
+from parley_cli.output.terminal import console, plain, show_warnings, write_bytes
 from parley_games.wording import listed, shown
 from parley_protocol import frames
 from parley_protocol.errors import Refusal
@@ -38,7 +38,7 @@ def mediate(
     show_warnings()
     reply = run_async(_mediate(*_read_request(file)))
     if as_json:
-        sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(reply)) + b"\n")
+        write_bytes(msgspec.json.format(msgspec.json.encode(reply)) + b"\n")
         return
     if verbose:
         _print_debate(reply)

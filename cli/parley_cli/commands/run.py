@@ -21,7 +21,7 @@ from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, Plan, 
 from parley_cli.models import with_model_options
 from parley_cli.output.progress import ProgressBar
 from parley_cli.output.results import print_results, warn_about
-from parley_cli.output.terminal import plain, show_warnings, warn
+from parley_cli.output.terminal import plain, show_warnings, warn, write_bytes
 from parley_cli.output.usage import describe_usage
 from parley_cli.run_options import RunOptions, with_run_options
 from parley_cli.sandbox_options import Echo
@@ -132,7 +132,7 @@ def _play(plan: Plan, given: RunOptions) -> None:
     if given.as_json:
         by_game = {name: results.to_dict() for name, results in played.items()}
         whole = {"games": by_game} if len(plan.games) > 1 else next(iter(by_game.values()))
-        sys.stdout.buffer.write(msgspec.json.encode(whole) + b"\n")
+        write_bytes(msgspec.json.encode(whole) + b"\n")
     for name, results in played.items():
         if not given.as_json and results.info.played:
             print_results(

@@ -110,3 +110,10 @@ def print_table(
     if footer:
         table.add_row(*map(plain, footer), style="dim")
     console.print(table)
+
+
+def write_bytes(data: bytes) -> None:
+    """To standard output. Under PYTHONUNBUFFERED, one write may take only a part."""
+    left = memoryview(data)
+    while left:
+        left = left[sys.stdout.buffer.write(left) or 0 :]

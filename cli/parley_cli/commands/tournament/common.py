@@ -1,7 +1,6 @@
 """What the host's commands share: calling the server, and saving what it hands out."""
 
 import os
-import sys
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Annotated, Any
 import typer
 
 from parley_arena.hosting.api import Api, host_token, route
-from parley_cli.output.terminal import say
+from parley_cli.output.terminal import say, write_bytes
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.files import require_free, write_whole
 from parley_protocol.rosters import Handout
@@ -61,7 +60,7 @@ def save_download(api: Api, path: str, out: Path | None, force: bool) -> None:
     with api.open("GET", path) as response:
         if out is None:
             for chunk in response.iter_bytes():
-                sys.stdout.buffer.write(chunk)
+                write_bytes(chunk)
             return
         write_whole(out, response.iter_bytes())
     say(f"Saved {out}.")
