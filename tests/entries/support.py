@@ -11,7 +11,7 @@ from parley_arena.entrants.entrant import Entrant, running
 from parley_arena.entrants.loader import load_entrant
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.sandbox.in_child import InChild
-from parley_arena.entrants.sandbox.log import Log
+from parley_arena.entrants.sandbox.program import Log
 from parley_arena.entrants.sandbox.usage import IS_MEASURABLE
 from parley_arena.entrants.submissions.entry import unpack
 from parley_arena.entrants.submissions.program import program_of

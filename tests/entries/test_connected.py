@@ -8,8 +8,7 @@ import msgspec
 import pytest
 
 from parley_arena.entrants.sandbox.in_child import InChild
-from parley_arena.entrants.sandbox.messages import Setup
-from parley_arena.entrants.sandbox.program import Program, host_command
+from parley_arena.entrants.sandbox.program import Program, Setup, host_command
 from parley_protocol.messages import Move, Turn
 from parley_protocol.tournaments import Settings
 from tests.entries.support import REJECTING_SH, needs_node, write

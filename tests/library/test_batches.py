@@ -207,6 +207,15 @@ def test_a_bot_never_plays_without_a_file_that_was_not_shipped(tmp_path, in_a_mo
     assert said() == "hello"
 
 
+def test_a_link_to_a_bot_is_shipped_with_the_modules_beside_the_bot(tmp_path):
+    code = "from words import WORD\ndef bot(view):\n    return {'action': 'reject', 'message': WORD}"
+    write(tmp_path, {"real/mine.py": code, "real/words.py": "WORD = 'right'", "words.py": "WORD = 'wrong'"})
+    (tmp_path / "link.py").symlink_to("real/mine.py")
+    with ThreadPoolExecutor(1) as threads:
+        results = arena.compare([tmp_path / "link.py"], games=1, executor=threads)
+    assert results.matches[0].moves[0]["message"] == "right"
+
+
 def test_bots_that_wait_still_play_many_matches_at_once(processes, tmp_path):
     code = (
         "import time\n"

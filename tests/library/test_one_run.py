@@ -4,6 +4,7 @@ import csv
 import json
 import random
 import re
+import runpy
 import socket
 from pathlib import Path
 
@@ -71,6 +72,16 @@ def test_a_command_the_library_and_a_study_give_the_same_matches(parley, tmp_pat
     assert arena.load("flags").standings == direct.standings
     assert arena.load("file/challenge").info.game == "challenge"
     assert parley("verify file").count("Verified:") == 2
+
+
+@pytest.mark.parametrize("kind", ["def", "async def"])
+def test_a_bot_has_the_same_luck_as_an_object_and_as_a_file(parley, tmp_path, kind):  # noqa: F811
+    code = LUCKY.replace("from helpers import LEAST", "LEAST = 1.2").replace("def bot", f"{kind} bot")
+    write(tmp_path, {"mine.py": code})
+    parley("run mine.py linear --game haggle -n 4 -s 3 --out out")
+    bots = {"mine": runpy.run_path("mine.py")["bot"], "linear": "linear"}
+    direct = arena.tournament(bots, game="haggle", matches_per_pair=4, seed=3)
+    assert played(direct) == played(arena.load("out"))
 
 
 @pytest.mark.parametrize("line", ["run linear random", "test linear", "compare linear random"])

@@ -10,9 +10,9 @@ from typing import Any
 import msgspec
 
 from parley_arena.entrants.in_process import InProcess
+from parley_arena.entrants.python_bots import require_plays
 from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.entrants.specs import Spec
-from parley_arena.entrants.traits import require_plays
 from parley_protocol import IllegalMove, messages
 from parley_protocol.bots import BotTraits
 from parley_protocol.errors import Refusal
@@ -45,14 +45,19 @@ class Entrant:
         return not (isinstance(self.bot, InChild) or Player(self.bot).is_async)
 
     @property
+    def seeds_globals(self) -> bool:
+        """Each of its turns seeds this process's `random` and NumPy. Parley's own bots draw from neither."""
+        is_own = not self.origin.spec or Spec.parse(self.origin.spec).is_own
+        return is_own and not (isinstance(self.bot, InChild) or self.origin.model)
+
+    @property
     def max_matches(self) -> int:
         return getattr(self.bot, "max_matches", _USUAL_MATCHES_AT_ONCE)
 
     def turn_taker(self, raise_errors: bool = False) -> TurnTaker:
         if isinstance(self.bot, InChild):
             return self.bot
-        is_own = Spec.parse(self.origin.spec or "").is_own
-        return InProcess(self.bot, self.name, seeds_globals=is_own, raise_errors=raise_errors)
+        return InProcess(self.bot, self.name, seeds_globals=self.seeds_globals, raise_errors=raise_errors)
 
     def seed(self, of_the_run: int | None) -> int | None:
         return of_the_run if self.origin.seed is None else self.origin.seed

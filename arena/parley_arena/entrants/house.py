@@ -1,74 +1,98 @@
-"""House bots run in a child process, so that no bot's code runs in the referee's."""
+"""A server's house bots. They share one child process, so that no bot's code runs in the referee's."""
 
 import asyncio
-import os
-import subprocess
-import sys
-from contextlib import suppress
-from typing import Self
+import faulthandler
+import logging
+from concurrent.futures import Future, ThreadPoolExecutor
 
 import msgspec
+from msgspec import Struct
 
-from parley_arena.entrants.house_child import Attend, Describe, Description
+from parley_arena.entrants.children import ChildProcess, answer_requests
+from parley_arena.entrants.python_bots import traits_of
+from parley_arena.hosting.process import run_async
+from parley_protocol import limits
 from parley_protocol.bots import BotTraits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import house_name
-from parley_server.accounts.identities import stand_in_token
+from parley_protocol.plugins import Plugins
+from parley_sdk import Client
+
+logger = logging.getLogger(__name__)
 
 _LOADING_SECONDS = 60
+_SECONDS_BETWEEN_COMPLAINTS = 30
+
+
+class _Request(Struct):
+    """Load a bot. The reply is its traits, or the reason why it can't be loaded."""
+
+    bot: str
+    server: str = ""
+    """Connect it here too, unless it is connected already."""
+    token: str = ""
 
 
 class House:
-    """The parent's side. The child starts on first use, and ends when its standard input closes."""
+    def __init__(self) -> None:
+        self._child = ChildProcess(__name__)
+        self._thread = ThreadPoolExecutor(1)
 
-    def __init__(self, host_token: str) -> None:
-        self._host_token = host_token
-        self._child: subprocess.Popen[bytes] | None = None
-        self._asking = asyncio.Lock()
-
-    def start_bot(self, server: str, bot: str) -> None:
-        self._send(Attend(server, bot, stand_in_token(self._host_token, house_name(bot))))
+    def start_bot(self, server: str, bot: str, token: str) -> None:
+        self._ask(_Request(bot, server, token))
 
     async def describe(self, bot: str) -> BotTraits:
-        # Shielded, or a caller that gives up would leave its answer for the next one to read.
-        line = await asyncio.shield(self._ask(Describe(bot)))
-        if not line:
+        if not (line := await asyncio.wrap_future(self._ask(_Request(bot)))):
             raise Refusal("unavailable", f"the bot {bot!r} hung or ended its process while it was loading")
-        description = msgspec.json.decode(line, type=Description)
-        if description.traits is None:
-            raise Refusal("not_found", description.problem)
-        return description.traits
+        reply: BotTraits | str = msgspec.json.decode(line, type=BotTraits | str)
+        if isinstance(reply, str):
+            raise Refusal("not_found", reply)
+        return reply
 
-    def __enter__(self) -> Self:
-        return self
+    def close(self) -> None:
+        self._child.kill()
+        self._thread.shutdown(cancel_futures=True)
+        self._child.close()
 
-    def __exit__(self, *_: object) -> None:
-        if self._child:
-            self._child.kill()
-            self._child.communicate()
+    def _ask(self, request: _Request) -> Future[bytes | None]:
+        return self._thread.submit(self._child.ask, msgspec.json.encode(request))
 
-    async def _ask(self, request: Describe) -> bytes:
-        async with self._asking:
-            child = self._send(request)
-            assert child.stdout
-            impatience = asyncio.get_running_loop().call_later(_LOADING_SECONDS, child.kill)
-            try:
-                return await asyncio.to_thread(child.stdout.readline)
-            finally:
-                impatience.cancel()
 
-    def _send(self, request: Attend | Describe) -> subprocess.Popen[bytes]:
-        if self._child is None or self._child.poll() is not None:
-            self._child = subprocess.Popen(
-                [sys.executable, "-P", "-m", Attend.__module__],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                bufsize=0,
-                # The bots' arrays are small, so NumPy's own threads would only take CPU from the referee.
-                env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
-                start_new_session=True,
-            )
-        assert self._child.stdin
-        with suppress(BrokenPipeError):
-            self._child.stdin.write(msgspec.json.encode(request) + b"\n")
-        return self._child
+async def _attend(request: _Request, plugins: Plugins) -> None:
+    name = house_name(request.bot)
+    try:
+        await Client(
+            plugins.bots.load(request.bot),
+            name=name,
+            server=request.server,
+            token=request.token,
+            max_matches=limits.MATCHES_PER_BOT,
+        ).attend()
+    except Exception as error:
+        if not (isinstance(error, Refusal) and error.code == "replaced"):
+            logger.error("%s has stopped: %s", name, error)
+            await asyncio.sleep(_SECONDS_BETWEEN_COMPLAINTS)
+
+
+async def _serve() -> None:
+    loop, plugins = asyncio.get_running_loop(), Plugins()
+    attending: dict[str, Future[None]] = {}
+
+    def answer(line: bytes) -> bytes:
+        request = msgspec.json.decode(line, type=_Request)
+        faulthandler.dump_traceback_later(_LOADING_SECONDS, exit=True)
+        try:
+            reply: BotTraits | str = traits_of(plugins.bots.load(request.bot), plugins)
+        except (Refusal, TypeError) as error:
+            reply = str(error)
+        faulthandler.cancel_dump_traceback_later()
+        if request.server and (request.bot not in attending or attending[request.bot].done()):
+            attending[request.bot] = asyncio.run_coroutine_threadsafe(_attend(request, plugins), loop)
+        return msgspec.json.encode(reply)
+
+    await asyncio.to_thread(answer_requests, answer)
+
+
+def main() -> None:
+    logging.basicConfig(level=logging.ERROR, format="%(message)s")
+    run_async(_serve())

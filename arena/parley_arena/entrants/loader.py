@@ -1,7 +1,6 @@
 """Making entrants of SPECs and of objects. Nothing here starts a process."""
 
 import hashlib
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
@@ -11,27 +10,24 @@ from pathlib import Path
 
 import msgspec
 
+from parley_arena.entrants.children import scratch_folder
 from parley_arena.entrants.entrant import Entrant
 from parley_arena.entrants.luck import reseed
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.negmas import adapted
-from parley_arena.entrants.python_bots import load_bot
+from parley_arena.entrants.own_files import code_hash
+from parley_arena.entrants.python_bots import load_bot, require_plays, traits_of
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.entrants.sandbox.in_child import InChild
-from parley_arena.entrants.sandbox.log import Log
-from parley_arena.entrants.sandbox.messages import Setup
-from parley_arena.entrants.sandbox.program import JAVASCRIPT, Limits, Program, host_command
+from parley_arena.entrants.sandbox.program import Limits, Log, Program, Setup, host_command
 from parley_arena.entrants.sandbox.runtime import find_python
-from parley_arena.entrants.sandbox.scratch import scratch_folder
 from parley_arena.entrants.specs import Names, Spec, is_prompt, shortened
 from parley_arena.entrants.submissions.batch import may_be_a_class, names_of, submissions_in, usual_bot
 from parley_arena.entrants.submissions.entry import unpack_files
 from parley_arena.entrants.submissions.files import Author, File, files_at
 from parley_arena.entrants.submissions.program import program_of
-from parley_arena.entrants.traits import require_plays, traits_of
 from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.imports import modules_used
 from parley_protocol.names import clean_name, is_house
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot
@@ -44,7 +40,6 @@ Given = str | Bot
 _OWN_START_SECONDS = 120
 _UNPACKED_GB = 4
 _NOT_THE_ENTRYS_FAULT = ("bad_setting", "unavailable", "forbidden")
-_JAVASCRIPT_IMPORT = re.compile(r"""(?:from|import|require)\s*\(?\s*["'](\.\.?/[^"']+)""")
 
 
 @dataclass(frozen=True)
@@ -203,22 +198,6 @@ class Loader(ExitStack):
         sandbox.require(options.allow_unsandboxed)
         self.is_unsandboxed = sandbox.problem is not None
         return sandbox
-
-
-def code_hash(spec: Spec) -> str | None:
-    """Of a file of the user's own, with the modules beside it that it imports."""
-    if not (file := spec.file):
-        return None
-    if file.suffix == ".py":
-        is_module = not spec.source.partition(".py:")[1] and not spec.source.endswith(".py")
-        files = [file, *modules_used(file.resolve(), Path.cwd() if is_module else file.resolve().parent)]
-    else:
-        files = [file.resolve()]
-        for current in files:
-            for name in _JAVASCRIPT_IMPORT.findall(current.read_text("utf-8", "replace")):
-                found = ((current.parent / f"{name}{suffix}").resolve() for suffix in ("", *JAVASCRIPT))
-                files += [each for each in found if each.is_file() and each not in files]
-    return hashlib.sha256(b"".join(hashlib.sha256(each.read_bytes()).digest() for each in files)).hexdigest()
 
 
 def _origin_of(text: str | None, bot: Bot | None) -> Origin:

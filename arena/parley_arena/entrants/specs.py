@@ -16,6 +16,7 @@ from parley_protocol.plugins import Plugins
 
 SPEC_HELP = "A house bot's name, file.py[:name], file.js, module:name, or a strategy prompt's .txt file."
 
+_CODE = (".py", *JAVASCRIPT)
 _SETTINGS_START = re.compile(r"@(?=\w+=)")
 _NEXT_SETTING = re.compile(r",\s*(?=\w+=)")
 
@@ -51,9 +52,7 @@ class Spec:
     @property
     def is_code(self) -> bool:
         """It is a file or a module of the user's own."""
-        return (self.source.endswith((".py", *JAVASCRIPT)) or ":" in self.source) and not is_prompt(
-            self.source
-        )
+        return bool(self.module) and not is_prompt(self.source)
 
     @property
     def is_own(self) -> bool:
@@ -62,11 +61,19 @@ class Spec:
         return self.is_code or (installed is not None and not installed.module.startswith("parley_bots."))
 
     @property
+    def module(self) -> str:
+        """The file or the module that holds its code, without the name of the bot in it."""
+        return self.source if self.source.endswith(_CODE) else self.source.rpartition(":")[0]
+
+    @property
+    def names_a_file(self) -> bool:
+        return self.module.endswith(_CODE)
+
+    @property
     def file(self) -> Path | None:
         """Of code that is the user's own, and not installed."""
-        module = self.source if self.source.endswith((".py", *JAVASCRIPT)) else self.source.rpartition(":")[0]
-        package = Path(*module.split("."))
-        candidates = (Path(module), Path(f"{package}.py"), package / "__init__.py")
+        package = Path(*self.module.split("."))
+        candidates = (Path(self.module), Path(f"{package}.py"), package / "__init__.py")
         return next((path for path in candidates if self.is_code and path.is_file()), None)
 
     @property
@@ -82,7 +89,7 @@ class Spec:
             stem = Path(self.source).resolve().name
         elif stem == "__init__":
             stem = Path(self.source).resolve().parent.name
-        elif not (self.is_handed_in or self.source.endswith((".py", *JAVASCRIPT))):
+        elif not (self.is_handed_in or self.source.endswith(_CODE)):
             module, _, stem = self.source.rpartition(":")
             if stem == "MAIN_AGENT":
                 # Every package of the Automated Negotiation League has one.

@@ -15,7 +15,6 @@ from parley_arena.entrants.entrant import Entrant, Questioner, running
 from parley_arena.entrants.loader import Given, Loader, ProcessOptions
 from parley_arena.entrants.luck import globals_restored
 from parley_arena.entrants.models import MODEL_MOVE_SECONDS, ModelOptions
-from parley_arena.entrants.specs import Spec
 from parley_protocol import IllegalMove
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Result
@@ -38,9 +37,8 @@ class Opponent:
         entrant = stack.enter_context(loader).load(given)
         self.remembers = inspect.isclass(entrant.bot) or not (entrant.is_sync or entrant.origin.model)
         """It may keep something from one turn of a match to the next."""
-        is_seeded_here = entrant.is_sync and isinstance(given, str) and Spec.parse(given).is_own
-        # Such a bot's turn seeds `random` and NumPy, which the learner draws from too.
-        self._keeping_luck = globals_restored if is_seeded_here else nullcontext
+        # The learner draws from `random` and NumPy too.
+        self._keeping_luck = globals_restored if entrant.seeds_globals else nullcontext
         self._process_id = os.getpid()
         self._loop = None if entrant.is_sync else _started_loop()
         self.close: Callable[[], object] = weakref.finalize(self, _close, self._loop, stack, models)

@@ -9,8 +9,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from parley_arena.entrants.loader import Given, ProcessOptions, code_hash
+from parley_arena.entrants.loader import Given, ProcessOptions
 from parley_arena.entrants.models import ModelOptions
+from parley_arena.entrants.own_files import code_hash
 from parley_arena.entrants.specs import Spec
 from parley_arena.runs.settings import merged_settings, require_an_end, rulebook_of
 from parley_arena.runs.study import Study

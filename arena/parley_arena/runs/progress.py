@@ -19,10 +19,10 @@ import msgspec
 from filelock import FileLock, Timeout
 from msgspec import Struct
 
+from parley_arena.entrants.own_files import data_of
 from parley_arena.entrants.specs import Spec
 from parley_arena.runs.field import Field
 from parley_arena.runs.migrations import facts_of_version_1, read_version_1
-from parley_arena.runs.own_files import data_of
 from parley_arena.runs.plan import Plan
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.files import write_whole

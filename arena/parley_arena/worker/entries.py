@@ -11,7 +11,7 @@ from functools import partial
 from typing import Protocol
 
 from parley_arena.entrants.entrant import Entrant
-from parley_arena.entrants.sandbox.log import Log
+from parley_arena.entrants.sandbox.program import Log
 from parley_arena.worker.jobs import Jobs, Work, until_first_ends
 from parley_arena.worker.prompts import PromptStarter
 from parley_arena.worker.session import Session

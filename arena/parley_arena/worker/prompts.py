@@ -7,7 +7,7 @@ from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 from parley_arena.entrants.entrant import Entrant
-from parley_arena.entrants.sandbox.log import Log
+from parley_arena.entrants.sandbox.program import Log
 from parley_arena.worker.session import Session
 from parley_bots.llm import Model, ModelSettings, NoAnswer, Usage
 from parley_bots.prompted import PromptedBot

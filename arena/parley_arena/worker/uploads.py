@@ -8,11 +8,11 @@ from contextlib import asynccontextmanager
 from functools import partial
 from pathlib import Path, PurePosixPath
 
+from parley_arena.entrants.children import scratch_folder
 from parley_arena.entrants.entrant import Entrant, running
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.entrants.sandbox.in_child import InChild
-from parley_arena.entrants.sandbox.log import Log
-from parley_arena.entrants.sandbox.scratch import scratch_folder
+from parley_arena.entrants.sandbox.program import Log
 from parley_arena.entrants.submissions.entry import Entry, unpack_files
 from parley_arena.entrants.submissions.files import File
 from parley_arena.entrants.submissions.program import program_of

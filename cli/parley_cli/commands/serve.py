@@ -15,9 +15,8 @@ import typer
 
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.hosting.api import host_token, host_token_file
-from parley_arena.hosting.own_worker import keep_worker_running
 from parley_arena.hosting.process import allow_many_open_files, run_async
-from parley_arena.hosting.server import full_server
+from parley_arena.hosting.server import full_server, keep_worker_running
 from parley_arena.mediation.retention import DAYS_KEPT, Retention
 from parley_cli.addresses import network_addresses, public_origin
 from parley_cli.sandbox_options import UnsandboxedOption

@@ -13,19 +13,18 @@ from typing import Any, NoReturn
 
 import msgspec
 
+from parley_arena.entrants.children import private_pipes
 from parley_arena.entrants.in_process import InProcess
 from parley_arena.entrants.luck import SEED_VARIABLE, reseed
-from parley_arena.entrants.python_bots import load_bot
-from parley_arena.entrants.sandbox import messages
-from parley_arena.entrants.sandbox.messages import Failed, Ready, Setup, Stop
-from parley_arena.entrants.traits import traits_of
+from parley_arena.entrants.python_bots import load_bot, traits_of
+from parley_arena.entrants.sandbox.program import Failed, Ready, Setup, Stop, Turn
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Message, Result, Skip
 from parley_protocol.plugins import Plugins
 from parley_sdk import Bot, StopPlaying
 from parley_sdk.turns import Attempt
 
-_decode = msgspec.json.Decoder(messages.Turn | Result).decode
+_decode = msgspec.json.Decoder(Turn | Result).decode
 
 _OWN_MAX_MATCHES = 32
 _LAST_MOVE_SECONDS = 0.2
@@ -34,7 +33,7 @@ _OUT_OF_MEMORY = Failed("it ran out of memory")
 
 
 class _Pipes:
-    """Takes the standard streams for itself, so that nothing that the bot prints can pass for a move."""
+    """The way to the runner. A thread reads it, so that its end is seen even while the bot hangs."""
 
     def __init__(self) -> None:
         self.lines: SimpleQueue[bytes] = SimpleQueue()
@@ -42,10 +41,7 @@ class _Pipes:
         self.closed = threading.Event()
         """Set once the main thread has seen the end."""
         self.is_busy: Callable[[], bool] = lambda: True
-        self._input = os.fdopen(os.dup(0), "rb")
-        self._output = os.fdopen(os.dup(1), "wb")
-        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-        os.dup2(2, 1)
+        self._input, self._output = private_pipes()
         threading.Thread(target=self._read, daemon=True).start()
 
     def send(self, message: Message) -> None:

@@ -5,8 +5,7 @@ from functools import partial
 
 from msgspec.structs import asdict
 
-from parley_arena.entrants.sandbox.messages import Ready, Turn
-from parley_arena.entrants.sandbox.program import Program
+from parley_arena.entrants.sandbox.program import Program, Ready, Turn
 from parley_arena.entrants.sandbox.runner import Failures, Runner
 from parley_protocol import limits, messages
 from parley_protocol.tournaments import Settings

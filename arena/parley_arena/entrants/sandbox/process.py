@@ -13,6 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
+from parley_arena.entrants.children import kill
 from parley_arena.entrants.luck import SEED_VARIABLE
 from parley_arena.entrants.sandbox.program import Program
 from parley_arena.entrants.sandbox.usage import Usage, measure
@@ -175,22 +176,15 @@ class Process:
             while self._child.poll() is None and time.monotonic() < deadline:
                 await asyncio.sleep(_EXIT_POLL_SECONDS)
             status = self._child.poll()
-            self._kill()
+            kill(self._child)
             if self._errors:
                 await _wait_for(self._errors.closed, patience)
         finally:
-            self._kill()
+            kill(self._child)
             self._child.wait()
             for transport in self._transports:
                 transport.close()
         return self.failure or _describe_exit(status)
-
-    def _kill(self) -> None:
-        with suppress(ProcessLookupError, PermissionError):
-            if sys.platform == "win32":
-                self._child.kill()
-            else:
-                os.killpg(self._child.pid, signal.SIGKILL)
 
     def _read(self, data: bytes) -> int:
         text = self._partial_line + data

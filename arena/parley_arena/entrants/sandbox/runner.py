@@ -13,9 +13,9 @@ from typing import Literal
 import msgspec
 from msgspec.structs import replace
 
-from parley_arena.entrants.sandbox.messages import Failed, Ready, Stop, Turn
+from parley_arena.entrants.children import OWN_EXIT_SECONDS
 from parley_arena.entrants.sandbox.process import Process
-from parley_arena.entrants.sandbox.program import Program
+from parley_arena.entrants.sandbox.program import Failed, Program, Ready, Stop, Turn
 from parley_protocol import frames, limits
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer, Move, Result, Skip
@@ -32,8 +32,6 @@ _decode = msgspec.json.Decoder(Move | Skip | Ready | Failed | Stop).decode
 _LIMITS_CHECK_SECONDS = 2.0
 _START_CHECK_SECONDS = 0.1
 _HUNG_EXIT_SECONDS = 1.0
-# Long enough for a bot of the user's own to save what it has learnt.
-_OWN_EXIT_SECONDS = 30.0
 _FAILED_STARTS_TO_GIVE_UP = 3
 _SILENT_TURNS_TO_GIVE_UP = 6
 _SILENT_TURNS_IN_ONE_SEAT_TO_GIVE_UP = 24
@@ -115,7 +113,7 @@ class Runner:
     async def stop(self) -> None:
         is_busy = any(seat.owed for seat in self._seats.values())
         self._seats.clear()
-        await self._end_process(_HUNG_EXIT_SECONDS if self._is_handed_in or is_busy else _OWN_EXIT_SECONDS)
+        await self._end_process(_HUNG_EXIT_SECONDS if self._is_handed_in or is_busy else OWN_EXIT_SECONDS)
 
     def attach(self, send: Send, stop: StopWith) -> asyncio.Task[None]:
         """Answer turns through `send` from now until the task is cancelled. An error goes to `stop`."""

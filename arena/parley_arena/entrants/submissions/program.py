@@ -7,9 +7,7 @@ from random import Random
 import msgspec
 
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
-from parley_arena.entrants.sandbox.log import Log
-from parley_arena.entrants.sandbox.messages import Setup, Turn
-from parley_arena.entrants.sandbox.program import Program, host_command
+from parley_arena.entrants.sandbox.program import Log, Program, Setup, Turn, host_command
 from parley_arena.entrants.submissions.entry import Entry
 from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState

@@ -11,7 +11,7 @@ import pickle
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, nullcontext
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -19,15 +19,15 @@ from typing import Any
 
 import msgspec
 
+from parley_arena.entrants.children import answer_requests, scratch_folder
 from parley_arena.entrants.entrant import Entrant
 from parley_arena.entrants.loader import load_entrant
 from parley_arena.entrants.luck import reseed
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.sandbox.child import prepare_to_load
-from parley_arena.entrants.sandbox.scratch import scratch_folder
 from parley_arena.entrants.sandbox.usage import measure
 from parley_arena.entrants.specs import Spec
-from parley_arena.runs.batches.messages import Batch, Report, Setup, receive, send
+from parley_arena.runs.batches.messages import Batch, Report, Setup
 from parley_arena.runs.batches.referee import BatchReferee, most_processes
 from parley_arena.runs.batches.setups import unpacked
 from parley_protocol.errors import Refusal
@@ -192,10 +192,5 @@ def _wanted_cpu_seconds() -> float:
 
 
 def main() -> None:
-    # Nothing that a bot prints or reads can then touch the messages.
-    batches, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    with _Host() as host, suppress(BrokenPipeError):
-        while message := receive(batches):
-            send(reports, msgspec.json.encode(host.answer(msgspec.json.decode(message, type=Batch))))
+    with _Host() as host:
+        answer_requests(lambda line: msgspec.json.encode(host.answer(msgspec.json.decode(line, type=Batch))))

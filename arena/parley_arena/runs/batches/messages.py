@@ -1,16 +1,11 @@
 """What a run and its batch processes say to each other."""
 
-import struct
-from typing import IO
-
 from msgspec import Struct
 
 from parley_protocol.bots import BotTraits
 from parley_protocol.errors import ErrorCode
 from parley_server.referee.matches.log import MatchLog, Play, Ticket
 from parley_server.referee.state import TournamentState
-
-_LENGTH = struct.Struct(">Q")
 
 
 class Setup(Struct):
@@ -57,16 +52,3 @@ class Report(Struct):
     stopped: str | None = None
     """The reason that a bot gave with `StopPlaying`."""
     refusal: tuple[ErrorCode, str] | None = None
-
-
-def send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(_LENGTH.pack(len(message)) + message)
-    pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> bytes | None:
-    """None once the other side has gone."""
-    if len(head := pipe.read(_LENGTH.size)) < _LENGTH.size:
-        return None
-    (length,) = _LENGTH.unpack(head)
-    return message if len(message := pipe.read(length)) == length else None

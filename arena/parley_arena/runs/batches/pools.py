@@ -2,17 +2,24 @@
 
 import os
 import secrets
+import threading
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from parley_arena.runs.batches.process import BatchProcess, play_batch
+import msgspec
+
+from parley_arena.entrants.children import ChildProcess
+from parley_arena.runs.batches.messages import Report
 from parley_protocol.errors import Refusal
 
 # An executor doesn't say how many workers it has.
 _QUEUED_ON_AN_EXECUTOR = 256
 _CONNECT_SECONDS = 10
+_IDLE_SECONDS = 5
+_CHILD = "parley_arena.runs.batches.child"
 
 
 class Pool(ABC):
@@ -43,11 +50,11 @@ class LocalPool(Pool):
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._threads = ThreadPoolExecutor(jobs)
-        self._latest: dict[BatchProcess, Future[bytes]] = {}
+        self._latest: dict[ChildProcess, Future[bytes]] = {}
 
     def grow(self, processes: int, empty_batch: bytes) -> list[Future[bytes]]:
         missing = min(processes, self._jobs) - len(self._latest)
-        return [self._send(BatchProcess(), empty_batch) for _ in range(missing)]
+        return [self._send(ChildProcess(_CHILD), empty_batch) for _ in range(missing)]
 
     def room(self, out: int) -> int:
         return sum(sent.done() for sent in self._latest.values())
@@ -69,8 +76,8 @@ class LocalPool(Pool):
                 process.kill()
                 process.close()
 
-    def _send(self, process: BatchProcess, batch: bytes) -> Future[bytes]:
-        self._latest[process] = self._threads.submit(process.play, batch)
+    def _send(self, process: ChildProcess, batch: bytes) -> Future[bytes]:
+        self._latest[process] = self._threads.submit(_play, process, batch)
         return self._latest[process]
 
 
@@ -102,6 +109,41 @@ class ExecutorPool(Pool):
     def close(self) -> None:
         for sent in list(self._out):
             sent.cancel()
+
+
+def _play(process: ChildProcess, batch: bytes) -> bytes:
+    """Takes an encoded `Batch`, and gives an encoded `Report`."""
+    began = time.monotonic()
+    return process.ask(batch) or msgspec.json.encode(
+        Report(lost_seconds=time.monotonic() - began, trouble="a bot hung, or its process ended")
+    )
+
+
+_idle: dict[ChildProcess, tuple[str, threading.Timer]] = {}
+"""A worker's processes, each with the run that it has loaded and the timer that ends it."""
+
+
+def play_batch(run: str, batch: bytes) -> bytes:
+    """An executor's task. Bots need a process to themselves, since threads would share `random`."""
+    waiting = (each for each, (owner, _) in list(_idle.items()) if owner == run)
+    process = next(filter(_claim, waiting), None) or ChildProcess(_CHILD)
+    report = _play(process, batch)
+    timer = threading.Timer(_IDLE_SECONDS, _close_if_idle, [process])
+    timer.daemon, _idle[process] = True, (run, timer)
+    timer.start()
+    return report
+
+
+def _close_if_idle(process: ChildProcess) -> None:
+    if _claim(process):
+        process.close()
+
+
+def _claim(process: ChildProcess) -> bool:
+    """Only one thread gets it."""
+    if entry := _idle.pop(process, None):
+        entry[1].cancel()
+    return entry is not None
 
 
 def usable_cores() -> int:

@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterable, Sequence
 
 from parley_arena.entrants.entrant import Entrant
-from parley_arena.entrants.luck import reseed
 from parley_arena.runs.players import Players
 from parley_protocol import limits
 from parley_protocol.messages import RefereeMessage
@@ -51,8 +50,6 @@ class BatchReferee:
             players.seat(name)
             self._presence.connect(name, name, 1, ANYWHERE, players.wants_changes(name))
         players.repeats = {match.id: ticket.repeat * self._state.repeats_scenarios}
-        # So that no bot's luck depends on the matches that this process played before.
-        reseed(b"%r %d %b" % (self._state.settings.seed, ticket.repeat, match.deal.scenario))
         self._read_clock()
         matches.open(match, played_before)
         while mail := matches.take_mail():

@@ -11,9 +11,9 @@ from typing import Any
 from msgspec.structs import replace
 
 from parley_arena.entrants.entrant import Entrant
+from parley_arena.entrants.own_files import code_of, data_of, files_under
 from parley_arena.entrants.specs import Spec
 from parley_arena.runs.batches.messages import Setup
-from parley_arena.runs.own_files import code_of, data_of, files_under
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import GAME_FILES, Plugins
 from parley_server.referee.state import TournamentState
@@ -31,6 +31,8 @@ def setup_of(
     raise_errors: bool,
 ) -> Setup:
     specs = {each.name: each.origin.spec for each in entrants if each.origin.spec}
+    if ships_files:
+        specs = {name: _without_links(spec) for name, spec in specs.items()}
     game_files = [each for each in os.environ.get(GAME_FILES, "").split(",") if each]
     game, games = state.settings.game, Plugins().games
     is_an_object = game not in games.entry_points and ".py:" not in game
@@ -80,6 +82,12 @@ def unpacked(setup: Setup, root: Path, on_miss: Callable[[str], None]) -> Setup:
         game_files=list(map(moved, setup.game_files)),
         folder=moved(setup.folder),
     )
+
+
+def _without_links(text: str) -> str:
+    """So that a shipped file finds the modules that it finds here."""
+    spec = Spec.parse(text)
+    return str(Path(spec.module).resolve()) + text.removeprefix(spec.module) if spec.names_a_file else text
 
 
 def _pickled(value: object, name: str) -> bytes:

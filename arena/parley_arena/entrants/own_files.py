@@ -1,21 +1,40 @@
 """Which files belong to a bot or a game of the user's own."""
 
 import ast
+import hashlib
 import os
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from parley_arena.entrants.sandbox.program import JAVASCRIPT
 from parley_arena.entrants.specs import Spec
 from parley_protocol.helpers.imports import modules_used
+
+_JAVASCRIPT_IMPORT = re.compile(r"""(?:from|import|require)\s*\(?\s*["'](\.\.?/[^"']+)""")
 
 
 def code_of(spec: Spec) -> list[Path]:
     """Its file, and then the modules that it imports from its folder. Empty if it is installed."""
-    if not spec.file:
+    if not (file := spec.file):
         return []
-    file = Path(os.path.abspath(spec.file))  # noqa: PTH100 (a link must keep its place)
-    return [file, *modules_used(file, file.parent if ".py" in spec.source else Path.cwd())]
+    if not spec.names_a_file:
+        return [file.absolute(), *modules_used(file.absolute(), Path.cwd())]
+    # A file is run where it really is, so a link to it imports that folder's modules.
+    files = [file := file.resolve()]
+    if file.suffix == ".py":
+        return [file, *modules_used(file, file.parent)]
+    for current in files:
+        for name in _JAVASCRIPT_IMPORT.findall(current.read_text("utf-8", "replace")):
+            found = ((current.parent / f"{name}{suffix}").resolve() for suffix in ("", *JAVASCRIPT))
+            files += [each for each in found if each.is_file() and each not in files]
+    return files
+
+
+def code_hash(spec: Spec) -> str | None:
+    hashes = b"".join(hashlib.sha256(each.read_bytes()).digest() for each in code_of(spec))
+    return hashlib.sha256(hashes).hexdigest() if hashes else None
 
 
 def data_of(spec: Spec) -> set[Path]:
