@@ -33,18 +33,14 @@ def with_options(
 ) -> Callable[..., None]:
     """Adds options, each a type and a default. The command gets what `make` makes of them, as `argument`."""
     own = [each for each in inspect.signature(command).parameters.values() if each.name != argument]
-    # Typer names a flag after its parameter, so only a name that the command has already gets a prefix.
-    names = {
-        name: f"{argument}_{name}" if any(each.name == name for each in own) else name for name in options
-    }
     added = [
-        inspect.Parameter(names[name], inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
+        inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=kind)
         for name, (kind, default) in options.items()
     ]
 
     @wraps(command)
     def call(**given: Any) -> None:
-        together = make(**{name: given.pop(parameter) for name, parameter in names.items()})
+        together = make(**{name: given.pop(name) for name in options})
         command(**given, **{argument: together})
 
     # Typer reads both.

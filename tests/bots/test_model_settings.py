@@ -57,7 +57,9 @@ async def test_a_setting_that_no_route_of_a_router_takes_is_named(bot_on, gemini
     ],
 )
 def test_a_temperature_that_the_model_ignores_is_refused_and_the_harness_sends_none(model, has_effect):
-    assert ModelOptions(name=model, harness=True).settings.temperature == (0.7 if has_effect else None)
+    options = ModelOptions(model=model)
+    options.harness = True
+    assert options.settings_for().temperature == (0.7 if has_effect else None)
     assert ModelSettings.load(model=model, seed=1).sampling == {"seed": 1}
     for name in ("temperature", "top_p"):
         if has_effect:

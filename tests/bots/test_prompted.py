@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from parley_bots.classic import thirds
 from parley_bots.llm import Model, ModelSettings
-from parley_bots.prompted import PromptedBot, example_names, read_strategy
+from parley_bots.prompted import EXAMPLES, PromptedBot, read_strategy
 from parley_bots.prompted.dialogue import Dialogue
 from parley_games.split import CHALLENGE, ITEMS, OVERTIME, SPLIT
 from parley_games.split.drawing import SplitScenario
@@ -187,8 +187,8 @@ def test_an_unusable_prompt_is_refused(tmp_path, content, cause):
 
 def test_examples_are_found_from_anywhere_but_never_hide_a_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert {"cooperative", "aggressive"} <= set(example_names())
-    for name in example_names():
+    assert {"cooperative", "aggressive"} <= set(EXAMPLES)
+    for name in EXAMPLES:
         assert read_strategy(name) == read_strategy(f"prompts/{name}.txt")
     Path("cooperative.txt").write_text("Mine.")
     assert read_strategy("cooperative.txt") == "Mine."

@@ -213,7 +213,7 @@ def _origin_of(text: str | None, bot: Bot | None) -> Origin:
         top_p=settings.top_p,
         seed=settings.seed,
         max_tokens=settings.max_tokens,
-        price=settings.price and settings.price.figures,
+        price=settings.price,
         as_harness=bot.as_harness,
     )
     # Without its settings, which `model` has, and of which an address may hold a password.

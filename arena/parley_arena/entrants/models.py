@@ -2,13 +2,9 @@
 
 import logging
 from collections.abc import Awaitable, Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import replace
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
-
-import msgspec
-from msgspec import Struct
-from msgspec.structs import asdict
 
 from parley_bots.llm import Model, ModelSettings, ModelUnusable, Usage
 from parley_bots.llm.model import Limiter
@@ -31,72 +27,39 @@ HARNESS_TEMPERATURE = 0.7
 UNNAMED_SETTINGS = ("base_url", "key_env", "price", "prompt_length")
 """Left out of a default name, since they say nothing of how the entrant plays."""
 
-_FRACTIONS = ("temperature", "top_p")
+_SETTINGS: dict[str, type] = {
+    **dict.fromkeys(("provider", "model", "thinking", "base_url", "price", "key_env"), str),
+    **dict.fromkeys(("temperature", "top_p"), float),
+    **dict.fromkeys(("seed", "max_tokens", "prompt_length"), int),
+}
+"""What a prompt's SPEC may set."""
+
 _NO_MODEL = ModelSettings("openai", "none", thinking=None, base_url="http://localhost", key_name="", key="")
 
 
-class _Choice(Struct, frozen=True):
-    """What a prompt's SPEC may set."""
-
-    provider: str | None = None
-    model: str | None = None
-    thinking: str | None = None
-    base_url: str | None = None
-    temperature: float | None = None
-    top_p: float | None = None
-    seed: int | None = None
-    max_tokens: int | None = None
-    price: str | None = None
-    key_env: str | None = None
-    prompt_length: int | None = None
-
-    @classmethod
-    def parse(cls, settings: Mapping[str, str], source: str) -> "_Choice":
-        for name, value in settings.items():
-            if name not in cls.__struct_fields__:
-                known = ", ".join(("name", *cls.__struct_fields__))
-                raise Refusal("bad_setting", f"{source} is a prompt, so it takes no {name}; it takes {known}")
-            if not value.strip():
-                raise Refusal("bad_setting", f"{source}: {name} has no value")
-        typed = {name: value.strip() for name, value in settings.items()}
-        typed |= {name: f"0{typed[name]}" for name in _FRACTIONS if typed.get(name, "").startswith(".")}
-        try:
-            return msgspec.convert(typed, cls, strict=False)
-        except msgspec.ValidationError as error:
-            name = str(error).rpartition("$.")[2].rstrip("`")
-            kind = "a number" if name in _FRACTIONS else "a whole number"
-            raise Refusal("bad_setting", f"{source}: {name} is {kind}, and not {typed[name]!r}") from None
-
-
-@dataclass
 class ModelOptions:
     """Makes each model on first use, so that a command that meets no prompt needs no key."""
 
-    provider: str | None = None
-    name: str | None = None
-    thinking: str | None = None
-    base_url: str | None = None
-    max_calls: int | None = None
-    concurrency: int | None = None
-    _: KW_ONLY
-    temperature: float | None = None
-    top_p: float | None = None
-    max_tokens: int | None = None
-    price: str | None = None
-    prompt_length: int | None = None
-    harness: bool = False
-    """Prompts play under the conditions of the Negotiation Challenge's harness."""
-    only_shown: bool = False
-    """Prompts are to be shown and not played, so they need no model and no key."""
-    _models: dict[ModelSettings, Model] = field(default_factory=dict, init=False)
-    _limiters: dict[tuple[str, str | None], Limiter] = field(default_factory=dict, init=False)
-    _key_hosts: dict[str, str | None] = field(default_factory=dict, init=False)
-    _calls_made: int = field(default=0, init=False)
-
-    @property
-    def settings(self) -> ModelSettings:
-        """Those of an entrant that sets nothing itself."""
-        return self._settings_for(_Choice())
+    def __init__(
+        self,
+        max_calls: int | None = None,
+        concurrency: int | None = None,
+        prompt_length: int | None = None,
+        **shared: Any,
+    ) -> None:
+        """`shared` are arguments of `ModelSettings.load`, for the entrants that don't set their own."""
+        self.max_calls = max_calls
+        self.concurrency = concurrency
+        self.prompt_length = prompt_length
+        self.harness = False
+        """Prompts play under the conditions of the Negotiation Challenge's harness."""
+        self.only_shown = False
+        """Prompts are to be shown and not played, so they need no model and no key."""
+        self._shared = {name: value for name, value in shared.items() if value is not None}
+        self._models: dict[ModelSettings, Model] = {}
+        self._limiters: dict[tuple[str, str | None], Limiter] = {}
+        self._key_hosts: dict[str, str | None] = {}
+        self._calls_made = 0
 
     @property
     def calls_at_once(self) -> int:
@@ -113,13 +76,13 @@ class ModelOptions:
 
     def prompted(self, source: str, settings: Mapping[str, str], config: Any) -> PromptedBot:
         """The bot for a prompt's SPEC. `config` is that of the matches to come, if it is known."""
-        own = _Choice.parse(settings, source)
-        limit = own.prompt_length or self.prompt_length or DEFAULT_PROMPT_LENGTH
+        own = {name: _typed(name, text.strip(), source) for name, text in settings.items()}
+        limit = own.pop("prompt_length", None) or self.prompt_length or DEFAULT_PROMPT_LENGTH
         strategy = "" if source == BASELINE else read_strategy(source, limit)
-        chosen = _NO_MODEL if self.only_shown else self._settings_for(own)
-        if not own.key_env:
+        chosen = _NO_MODEL if self.only_shown else self.settings_for(**own)
+        if "key_env" not in own:
             self._keep_key_to_one_host(chosen)
-        if self.price and not (chosen.price or self.only_shown or chosen in self._models):
+        if "price" in self._shared and not (chosen.price or self.only_shown or chosen in self._models):
             logger.warning(
                 "--price is not for %s, which its SPEC chose; give that SPEC price=IN/OUT", chosen.model
             )
@@ -146,21 +109,15 @@ class ModelOptions:
             raise ModelUnusable(f"The limit of {self.max_calls:,} model calls is reached; raise --max-calls.")
         self._calls_made += 1
 
-    def _settings_for(self, own: _Choice) -> ModelSettings:
+    def settings_for(self, **own: Any) -> ModelSettings:
         """One provider's address and model mean nothing to another, nor one model's price to another."""
-        shared: dict[str, Any] = {
-            "temperature": self.temperature,
-            "top_p": self.top_p,
-            "max_tokens": self.max_tokens,
-        }
-        if own.provider in (None, self.provider or default_provider()):
-            shared |= {"provider": self.provider, "model": self.name}
-            shared |= {"thinking": self.thinking, "base_url": self.base_url}
-            if own.model in (None, self.name) and own.base_url in (None, self.base_url):
-                shared["price"] = self.price
-        given = {name: value for name, value in asdict(own).items() if value is not None}
-        given.pop("prompt_length", None)
-        settings = ModelSettings.load(**shared | given)
+        shared = {"provider": default_provider()} | self._shared
+        changed = {name for name in own if own[name] != shared.get(name)}
+        if "provider" in changed:
+            shared |= dict.fromkeys(("model", "thinking", "base_url"))
+        if changed & {"provider", "model", "base_url"}:
+            shared.pop("price", None)
+        settings = ModelSettings.load(**shared | own)
         if self.harness and settings.temperature is None and settings.takes_temperature:
             return replace(settings, temperature=HARNESS_TEMPERATURE)
         return settings
@@ -173,3 +130,16 @@ class ModelOptions:
                 f"{settings.key_name} would go to both {first or 'Google'} and {host or 'Google'}; "
                 "give one entrant @key_env=ANOTHER_VARIABLE, or @key_env=none",
             )
+
+
+def _typed(name: str, text: str, source: str) -> Any:
+    if name not in _SETTINGS:
+        known = ", ".join(("name", *_SETTINGS))
+        raise Refusal("bad_setting", f"{source} is a prompt, so it takes no {name}; it takes {known}")
+    if not text:
+        raise Refusal("bad_setting", f"{source}: {name} has no value")
+    try:
+        return _SETTINGS[name](text)
+    except ValueError:
+        kind = "a number" if _SETTINGS[name] is float else "a whole number"
+        raise Refusal("bad_setting", f"{source}: {name} is {kind}, and not {text!r}") from None

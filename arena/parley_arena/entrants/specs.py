@@ -8,7 +8,7 @@ from pathlib import Path
 from parley_arena.entrants.models import BASELINE, UNNAMED_SETTINGS
 from parley_arena.entrants.sandbox.program import JAVASCRIPT
 from parley_arena.entrants.submissions.batch import is_container
-from parley_bots.prompted import example_names
+from parley_bots.prompted import EXAMPLES
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
@@ -46,7 +46,7 @@ class Spec:
     def is_handed_in(self) -> bool:
         """It is a folder, a zip or a notebook. A house bot or an example prompt of that name comes first."""
         source = self.source
-        is_built_in = source in (BASELINE, *example_names(), *Plugins().bots.names())
+        is_built_in = source in (BASELINE, *EXAMPLES, *Plugins().bots.names())
         return bool(source) and is_container(Path(source)) and not is_built_in
 
     @property
@@ -101,7 +101,7 @@ def is_prompt(spec: str) -> bool:
     source = Spec.parse(spec).source
     if source.lower().endswith((".txt", ".md")):
         return True
-    return source in (BASELINE, *example_names()) and source not in Plugins().bots.names()
+    return source in (BASELINE, *EXAMPLES) and source not in Plugins().bots.names()
 
 
 class Names:

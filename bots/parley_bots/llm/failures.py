@@ -4,12 +4,12 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import dataclass
 from email.utils import parsedate_to_datetime
 from typing import Any
 
 import msgspec
 
-from parley_bots.llm.exchange import Reply
 from parley_bots.llm.settings import ModelSettings
 from parley_sdk import LostTurn, StopPlaying
 
@@ -43,30 +43,18 @@ class Blocked(NoAnswer):
     """The provider refuses this text, so asking the same again is useless."""
 
 
-class CutOff(NoAnswer):
-    """The answer reached the limit on tokens. Any move in it may be only a draft."""
-
-    advice = "it was too long and was cut off, so think less and be brief"
-
-    def __init__(self, max_tokens: int, reply: Reply) -> None:
-        super().__init__(f"the answer was cut off at the limit of {max_tokens:,} tokens; raise --max-tokens")
-        self.reply = reply
-
-
 class ModelUnusable(StopPlaying):
     """No call can succeed until somebody acts. The message is one sentence for that person."""
 
 
+@dataclass(eq=False)
 class RetryableError(Exception):
     """An attempt failed in a way that may pass."""
 
-    def __init__(
-        self, cause: str, *, throttled: bool = False, delay: float = 0, billed: bool = False
-    ) -> None:
-        super().__init__(cause)
-        self.throttled = throttled
-        self.delay = delay
-        self.billed = billed
+    cause: str
+    throttled: bool = False
+    delay: float = 0
+    billed: bool = False
 
 
 class Unreachable(RetryableError):
@@ -80,25 +68,22 @@ class Unreadable(RetryableError):
         super().__init__(f"the reply of {who} was unreadable ({flaw})", billed=True)
 
 
+@dataclass(eq=False)
 class Rejected(Exception):
     """The provider answered with an HTTP error."""
 
-    def __init__(self, status: int, headers: Mapping[str, str], body: str) -> None:
-        super().__init__(status)
-        self.status = status
-        self.headers = headers
-        self.body = body
+    status: int
+    headers: Mapping[str, str]
+    body: str
 
     @property
     def refuses_system_role(self) -> bool:
         return bool(_NO_SYSTEM_ROLE.search(self.body))
 
-    def meaning(
-        self, settings: ModelSettings, has_worked: bool = False
-    ) -> RetryableError | Blocked | ModelUnusable:
+    def meaning(self, settings: ModelSettings, has_worked: bool = False) -> Exception:
         """Once the settings have worked, a bad request that names no other cause is its text's fault."""
         status, who, model = self.status, settings.label, settings.model
-        said = one_line(settings.redact(_message(self.body)))
+        said = settings.quotable(_message(self.body))
         delay = self._delay()
         will_pass = delay < _DELAY_THAT_MEANS_A_SPENT_QUOTA
         if status == 402 and will_pass and "retry-after" in self.headers:
@@ -118,7 +103,7 @@ class Rejected(Exception):
         if status >= 500 or status in (408, 409, 499):
             return RetryableError(f"{who} answered {status}: {said}", delay=delay)
         if status == 401 or _BAD_KEY.search(self.body):
-            credentials = settings.key_name if settings.key or not settings.vertex else "Google's credentials"
+            credentials = "Google's credentials" if settings.project else settings.key_name
             return ModelUnusable(f"{who} does not accept the key; check {credentials}.")
         if status == 404 and "requested parameters" in said:
             wanted = " and ".join(settings.sampling)
@@ -139,11 +124,6 @@ class Rejected(Exception):
             return max(0, parsedate_to_datetime(header).timestamp() - time.time())
         found = _DELAY_IN_BODY.search(self.body)
         return float(found[1]) if found else 0
-
-
-def one_line(said: str) -> str:
-    """A provider's words, fit to quote."""
-    return " ".join(said.split())[:300].rstrip(".")
 
 
 def _message(body: str) -> str:

@@ -5,59 +5,55 @@ from typing import Any
 from google import genai
 from google.auth.exceptions import GoogleAuthError, TransportError
 
-from parley_bots.llm.exchange import Question, Reply
 from parley_bots.llm.failures import ModelUnusable, Rejected, RetryableError, Unreachable, Unreadable
+from parley_bots.llm.provider import Provider, Question, Reply, Usage
 from parley_bots.llm.settings import ModelSettings
 
 _CUT_OFF = ("incomplete", "budget_exceeded", "requires_continuation")
 
 
-class Gemini:
+class Gemini(Provider):
     def __init__(self, settings: ModelSettings) -> None:
-        self._settings = settings
+        super().__init__(settings)
         options: Any = {
             "base_url": settings.base_url,
             # Left to itself, the SDK sleeps for as long as Retry-After says, which can be 20 hours.
             "retry_options": {"attempts": 1},
         }
-        if not (vertex := settings.vertex):
+        if not settings.is_vertex:
             options["api_version"] = "v1beta" if settings.model.endswith("-latest") else "v1"
-        in_project: dict[str, Any] = {}
-        if vertex and vertex.project:
-            in_project = {"project": vertex.project, "location": vertex.location or "global"}
+        where: Any = {"project": settings.project, "location": settings.location} if settings.project else {}
         self._client = genai.Client(
-            api_key=settings.key or None, enterprise=bool(vertex), http_options=options, **in_project
+            api_key=settings.key or None, enterprise=settings.is_vertex, http_options=options, **where
         )
         # The first access imports for most of a second, which must not come out of a turn.
         self._interactions: Any = self._client.aio.interactions
 
-    async def send(self, question: Question) -> Reply:
-        try:
-            interaction = await self._interactions.create(
-                model=self._settings.model,
-                input=question.prompt,
-                store=False,
-                automatic_continuation=False,
-                response_format={"type": "text", "mime_type": "application/json", "schema": question.schema},
-                generation_config=self._generation_config(),
-                **({"system_instruction": question.system} if question.system else {}),
-            )
-            reply, failure = _read(interaction), _failure(interaction)
-        except Exception as error:
-            raise self._meaning_of(error) from None
-        if failure:
-            raise RetryableError(f"{self._settings.label} failed to answer: {failure}", billed=True)
-        return reply
-
-    async def close(self) -> None:
-        await self._client.aio.aclose()
-
-    def _generation_config(self) -> dict[str, Any]:
+    def _request(self, question: Question) -> dict[str, Any]:
         settings = self._settings
         config: dict[str, Any] = {"max_output_tokens": settings.max_tokens, **settings.sampling}
         if settings.thinking != "none":
             config |= {"thinking_level": settings.thinking, "thinking_summaries": "auto"}
-        return config
+        return {
+            "model": settings.model,
+            "input": question.prompt,
+            "response_format": {"type": "text", "mime_type": "application/json", "schema": question.schema},
+            "generation_config": config,
+        } | ({"system_instruction": question.system} if question.system else {})
+
+    async def _call(self, request: dict[str, Any]) -> Reply:
+        try:
+            answer = await self._interactions.create(**request, store=False, automatic_continuation=False)
+            if answer.status in ("completed", *_CUT_OFF):
+                return _read(answer)
+            cause = "; ".join(error.message for error in answer.errors or () if error.message)
+        except Exception as error:
+            raise self._meaning_of(error) from None
+        cause = cause or f"its status was {answer.status}"
+        raise RetryableError(f"{self._settings.label} failed to answer: {cause}", billed=True)
+
+    async def close(self) -> None:
+        await self._client.aio.aclose()
 
     def _meaning_of(self, error: Exception) -> Exception:
         who = self._settings.label
@@ -72,13 +68,6 @@ class Gemini:
         return Unreadable(who, type(error).__name__)
 
 
-def _failure(interaction: Any) -> str | None:
-    if interaction.status in ("completed", *_CUT_OFF):
-        return None
-    causes = (error.message for error in interaction.errors or ())
-    return "; ".join(filter(None, causes)) or f"its status was {interaction.status}"
-
-
 def _read(interaction: Any) -> Reply:
     thoughts = [
         part.text
@@ -87,14 +76,12 @@ def _read(interaction: Any) -> Reply:
         for part in step.summary or ()
         if part.type == "text"
     ]
-    usage = interaction.usage
+    kinds = ("input", "cached", "output", "thought")
+    tokens = {f"{kind}_tokens": getattr(interaction.usage, f"total_{kind}_tokens", 0) or 0 for kind in kinds}
     return Reply(
         text=interaction.output_text or "",
         thoughts="\n".join(thoughts),
-        input_tokens=(usage and usage.total_input_tokens) or 0,
-        cached_tokens=(usage and usage.total_cached_tokens) or 0,
-        output_tokens=(usage and usage.total_output_tokens) or 0,
-        thought_tokens=(usage and usage.total_thought_tokens) or 0,
+        tokens=Usage(**tokens),
         model_version=str(interaction.model or ""),
         is_cut_off=interaction.status in _CUT_OFF,
     )

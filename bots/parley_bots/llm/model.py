@@ -7,21 +7,20 @@ import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from dataclasses import replace
 from typing import Any, Self
 
-from parley_bots.llm.exchange import Provider, Question, Reply, Usage
+from msgspec.structs import replace
+
 from parley_bots.llm.failures import (
     Blocked,
-    CutOff,
     ModelUnusable,
     NoAnswer,
     Rejected,
     RetryableError,
     Unreachable,
     Unreadable,
-    one_line,
 )
+from parley_bots.llm.provider import Provider, Question, Reply, Usage
 from parley_bots.llm.settings import ModelSettings
 
 logger = logging.getLogger(__name__)
@@ -36,7 +35,15 @@ _SMALLEST_CONTEXT = 1_024
 # Tokenizers split text at least here: into words, short groups of digits, and runs of punctuation.
 _AT_LEAST_A_TOKEN = re.compile(r"[^\w\s]?[^\W\d]+|\d{1,3}|[^\w\s]+")
 
-_Charge = Callable[[Usage], None]
+
+class CutOff(NoAnswer):
+    """The answer reached the limit on tokens. Any move in it may be only a draft."""
+
+    advice = "it was too long and was cut off, so think less and be brief"
+
+    def __init__(self, max_tokens: int, reply: Reply) -> None:
+        super().__init__(f"the answer was cut off at the limit of {max_tokens:,} tokens; raise --max-tokens")
+        self.reply = reply
 
 
 class Limiter:
@@ -75,7 +82,6 @@ class Model:
         self._limiter = limiter or Limiter(concurrency or settings.usual_concurrency)
         self._before_call = before_call
         self._has_worked = False
-        self._takes_system = True
         self._most_input_tokens = 0
         self._errors_in_a_row = 0
         self._last_error = ""
@@ -93,19 +99,13 @@ class Model:
 
         What the question used is added to `spent`, whether or not it was answered.
         """
-
-        def charge(usage: Usage) -> None:
-            self.usage.add(usage)
-            if spent:
-                spent.add(usage)
-
+        question, spent = Question(system, prompt, schema), spent or Usage()
         try:
             async with asyncio.timeout(seconds):
-                question = Question(system, prompt, schema)
-                reply = await self._persist(question, charge, seconds)
-                if await self._was_cut(question, reply.input_tokens, charge, seconds):
+                reply = await self._persist(question, spent, seconds)
+                if await self._was_cut(question, count := reply.tokens.input_tokens, spent, seconds):
                     raise ModelUnusable(
-                        f"{self.settings.label} cut a prompt to {reply.input_tokens:,} tokens; give "
+                        f"{self.settings.label} cut a prompt to {count:,} tokens; give "
                         f"{self.settings.model} a larger context, as --provider ollama does for Ollama."
                     )
         except TimeoutError:
@@ -126,35 +126,36 @@ class Model:
     async def __aexit__(self, *_: object) -> None:
         await self.close()
 
-    async def _persist(self, question: Question, charge: _Charge, seconds: float | None) -> Reply:
-        patient = seconds is None
-        paid = False
-        failed_contacts = 0
-        backoff = FIRST_RETRY_SECONDS
+    async def _persist(self, question: Question, spent: Usage, seconds: float | None) -> Reply:
+        is_paid, failed_contacts, backoff = False, 0, FIRST_RETRY_SECONDS
         while True:
             async with self._limiter.slot():
-                if not paid:
+                if not is_paid:
                     if self._before_call:
                         await self._before_call()
-                    charge(Usage(calls=1))
+                    self._charge(spent, Usage(calls=1))
                 try:
-                    return await self._attempt(question, charge, self._attempt_seconds(seconds))
+                    return await self._attempt(question, spent, seconds)
                 except RetryableError as error:
-                    self._note(error)
-                    failed_contacts += isinstance(error, Unreachable | Unreadable)
-                    if failed_contacts == _ATTEMPTS_AT_FIRST_CONTACT and not (patient or self._has_worked):
+                    self._last_error = self.settings.quotable(error.cause)
+                    self._errors_in_a_row += 1
+                    if self._errors_in_a_row == _ERRORS_TO_WARN:
+                        logger.warning("%s; trying again", self._last_error)
+                    if seconds is not None and not self._has_worked:
+                        failed_contacts += isinstance(error, Unreachable | Unreadable)
+                    if failed_contacts == _ATTEMPTS_AT_FIRST_CONTACT:
                         raise ModelUnusable(
                             f"{self._last_error}; check the address and the network."
                         ) from None
-                    paid = not error.billed
+                    is_paid = not error.billed
                     delay = max(error.delay, backoff * random.SystemRandom().uniform(0.5, 1))
                     if error.throttled:
                         self._limiter.back_off(delay)
             await asyncio.sleep(delay)
             backoff = min(2 * backoff, LONGEST_RETRY_SECONDS)
-            charge(Usage(retries=1))
+            self._charge(spent, Usage(retries=1))
 
-    async def _was_cut(self, question: Question, count: int, charge: _Charge, seconds: float | None) -> bool:
+    async def _was_cut(self, question: Question, count: int, spent: Usage, seconds: float | None) -> bool:
         """Whether the provider's count of tokens shows that it dropped a part of the question."""
         if count < _SMALLEST_CONTEXT - 1:
             return False
@@ -164,57 +165,34 @@ class Model:
         if count < self._most_input_tokens or (count + 1) % _SMALLEST_CONTEXT > 1:
             return False
         # The largest count yet is a usual size for a context. If it is only chance, more text counts more.
-        longer = replace(question, prompt=f"{question.prompt}\nPlease give your answer now.")
-        recount = (await self._persist(longer, charge, seconds)).input_tokens
+        longer = question._replace(prompt=f"{question.prompt}\nPlease give your answer now.")
+        recount = (await self._persist(longer, spent, seconds)).tokens.input_tokens
         self._most_input_tokens = max(recount, self._most_input_tokens)
         return 0 < recount <= count
 
-    async def _send(self, question: Question) -> Reply:
-        if self._takes_system:
-            try:
-                return await self._provider.send(question)
-            except Rejected as rejection:
-                if not rejection.refuses_system_role:
-                    raise
-                self._takes_system = False
-        return await self._provider.send(Question("", question.text, question.schema))
-
-    def _attempt_seconds(self, in_all: float | None) -> float | None:
-        """When to give a call up as lost. A local model is only slow, and would start all over again."""
-        return None if self.settings.runs_locally else max(ATTEMPT_SECONDS, (in_all or 0) / 2)
-
-    async def _attempt(self, question: Question, charge: _Charge, seconds: float | None) -> Reply:
-        began = time.monotonic()
+    async def _attempt(self, question: Question, spent: Usage, seconds: float | None) -> Reply:
+        settings, began = self.settings, time.monotonic()
+        # A silent call is given up as lost. A local model is only slow, and would start all over again.
+        patience = None if settings.runs_locally else max(ATTEMPT_SECONDS, (seconds or 0) / 2)
         try:
-            async with asyncio.timeout(seconds):
-                reply = await self._send(question)
+            async with asyncio.timeout(patience):
+                reply = await self._provider.send(question)
         except TimeoutError:
-            raise RetryableError(f"{self.settings.label} left a call unanswered", billed=True) from None
+            raise RetryableError(f"{settings.label} left a call unanswered", billed=True) from None
         except Rejected as rejection:
-            raise rejection.meaning(self.settings, self._has_worked) from None
+            raise rejection.meaning(settings, self._has_worked) from None
         self._has_worked, self._errors_in_a_row = True, 0
-        if self.settings.thinking == "none" and reply.thought_tokens and not self.usage.thought_tokens:
-            logger.warning("%s thinks although thinking is none", self.settings.model)
-        cost = reply.cost(self.settings.price)
-        charge(
-            Usage(
-                input_tokens=reply.input_tokens,
-                output_tokens=reply.output_tokens,
-                thought_tokens=reply.thought_tokens,
-                ms=round((time.monotonic() - began) * 1000),
-                unmetered=int(not reply.input_tokens),
-                cached_tokens=reply.cached_tokens,
-                amount=cost or 0,
-                unpriced=int(cost is None),
-            )
-        )
+        if settings.thinking == "none" and reply.tokens.thought_tokens and not self.usage.thought_tokens:
+            logger.warning("%s thinks although thinking is none", settings.model)
+        cost = reply.tokens.cost_at(settings.price) if reply.billed is None else reply.billed
+        ms, unmetered = round((time.monotonic() - began) * 1000), int(not reply.tokens.input_tokens)
+        used = replace(reply.tokens, ms=ms, unmetered=unmetered, amount=cost or 0, unpriced=int(cost is None))
+        self._charge(spent, used)
         return reply
 
-    def _note(self, error: RetryableError) -> None:
-        self._last_error = one_line(self.settings.redact(str(error)))
-        self._errors_in_a_row += 1
-        if self._errors_in_a_row == _ERRORS_TO_WARN:
-            logger.warning("%s; trying again", self._last_error)
+    def _charge(self, spent: Usage, used: Usage) -> None:
+        spent.add(used)
+        self.usage.add(used)
 
 
 def _provider_for(settings: ModelSettings) -> Provider:
@@ -222,7 +200,6 @@ def _provider_for(settings: ModelSettings) -> Provider:
         from parley_bots.llm.gemini import Gemini
 
         return Gemini(settings)
-    from parley_bots.llm.chat import Chat
-    from parley_bots.llm.ollama import Ollama
+    from parley_bots.llm.chat import Chat, Ollama
 
     return Ollama(settings) if settings.provider == "ollama" else Chat(settings)

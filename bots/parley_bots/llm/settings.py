@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from parley_protocol.errors import Refusal
@@ -38,36 +37,6 @@ PROVIDERS = {
 }
 
 
-class Price(NamedTuple):
-    """For a million tokens. Thinking is charged as output."""
-
-    input: float
-    output: float
-    cached_input: float
-
-    @property
-    def figures(self) -> tuple[float, ...]:
-        """As it is written."""
-        return self[:2] if self.cached_input == self.input else self[:]
-
-    @classmethod
-    def parse(cls, text: str) -> "Price":
-        amount = r"\s*\$?(\d{1,6}(?:\.\d*)?|\.\d+)\s*"
-        if not (found := re.fullmatch(f"{amount}/{amount}(?:/{amount})?", text)):
-            raise Refusal(
-                "bad_setting",
-                f"a price is IN/OUT or IN/OUT/CACHED for a million tokens, such as 0.10/0.40, not {text!r}",
-            )
-        return cls(float(found[1]), float(found[2]), float(found[3] or found[1]))
-
-
-class Vertex(NamedTuple):
-    """With a project, Google's default credentials are used; without one, a key."""
-
-    project: str | None
-    location: str | None
-
-
 @dataclass(frozen=True)
 class ModelSettings:
     provider: str
@@ -79,10 +48,14 @@ class ModelSettings:
     temperature: float | None = None
     max_tokens: int = DEFAULT_MAX_TOKENS
     """For one answer, with its thinking."""
-    price: Price | None = None
-    vertex: Vertex | None = None
+    price: tuple[float, ...] | None = None
+    """Of a million tokens: read, written and, if it was given, read from the cache."""
     top_p: float | None = None
     seed: int | None = None
+    is_vertex: bool = False
+    project: str | None = None
+    """On Vertex AI. With one, Google's default credentials replace the key."""
+    location: str | None = None
 
     @classmethod
     def load(
@@ -91,47 +64,35 @@ class ModelSettings:
         model: str | None = None,
         thinking: str | None = None,
         base_url: str | None = None,
-        *,
-        temperature: float | None = None,
-        top_p: float | None = None,
-        seed: int | None = None,
-        max_tokens: int | None = None,
         price: str | None = None,
         key_env: str | None = None,
+        **fields: Any,
     ) -> "ModelSettings":
         """Whatever isn't given comes from the environment, then from `.env`. Raises `Refusal`."""
-        variables = _Variables()
         provider = provider or default_provider()
         if provider not in PROVIDERS:
             raise Refusal("bad_message", f"there is no provider {provider!r}; try {', '.join(PROVIDERS)}")
-        if variables.get("PARLEY_PROVIDER") in (None, provider):
-            model = model or variables.get("PARLEY_MODEL")
-            thinking = thinking or variables.get("PARLEY_THINKING")
+        if _variable("PARLEY_PROVIDER") in (None, provider):
+            model, thinking = model or _variable("PARLEY_MODEL"), thinking or _variable("PARLEY_THINKING")
         known = PROVIDERS[provider]
         if not (model := model or known.default_model):
             raise Refusal("bad_setting", f"{provider} has no default model; give --model, or SPEC@model=NAME")
-        vertex = variables.vertex() if provider == "gemini" else None
-        key_name, key = variables.first(*([key_env] if key_env else known.key_names))
-        if key_env == NO_KEY or (vertex and vertex.project):
+        # These are the variables that Google's SDK reads.
+        switch = _variable("GOOGLE_GENAI_USE_ENTERPRISE", "GOOGLE_GENAI_USE_VERTEXAI") or ""
+        if is_vertex := provider == "gemini" and switch.lower() in ("true", "1"):
+            known = known._replace(url_name="GOOGLE_VERTEX_BASE_URL")
+            fields["project"] = _variable("GOOGLE_CLOUD_PROJECT")
+            fields["location"] = _variable("GOOGLE_CLOUD_LOCATION") or "global"
+        key_name, key = _first_set(*([key_env] if key_env else known.key_names))
+        if key_env == NO_KEY or fields.get("project"):
             key = ""
         elif key_env and not key:
             # Not quoted, since it may be the key itself.
             raise Refusal("unauthorized", "key_env must name a variable that is set, or be none")
-        url_name = "GOOGLE_VERTEX_BASE_URL" if vertex else known.url_name
-        return cls(
-            provider=provider,
-            model=model,
-            thinking=thinking or ("low" if provider == "gemini" else None),
-            base_url=base_url or variables.get(url_name) or known.default_url,
-            key_name=key_name,
-            key=key,
-            temperature=temperature,
-            top_p=top_p,
-            seed=seed,
-            max_tokens=DEFAULT_MAX_TOKENS if max_tokens is None else max_tokens,
-            price=None if price is None else Price.parse(price),
-            vertex=vertex,
-        )
+        thinking = thinking or ("low" if provider == "gemini" else None)
+        base_url = base_url or _variable(known.url_name) or known.default_url
+        fields["price"] = None if price is None else _parsed_price(price)
+        return cls(provider, model, thinking, base_url, key_name, key, is_vertex=is_vertex, **fields)
 
     def __post_init__(self) -> None:
         self._check_key()
@@ -173,7 +134,7 @@ class ModelSettings:
     def label(self) -> str:
         """What messages call the provider."""
         if self.provider == "gemini":
-            return "Vertex AI" if self.vertex else "Gemini"
+            return "Vertex AI" if self.is_vertex else "Gemini"
         return urlsplit(self.base_url or "").netloc.rpartition("@")[2]
 
     @property
@@ -185,16 +146,17 @@ class ModelSettings:
     def usual_concurrency(self) -> int:
         return 2 if self.runs_locally else 20
 
-    def redact(self, text: str) -> str:
-        """Some providers quote the key in their errors."""
-        return text.replace(self.key, "[key]") if self.key else text
+    def quotable(self, said: str) -> str:
+        """A provider's words on one short line, without the key, which some quote in their errors."""
+        said = said.replace(self.key, "[key]") if self.key else said
+        return " ".join(said.split())[:300].rstrip(".")
 
     def _check_key(self) -> None:
         if not (self.key.isascii() and self.key.isprintable()):
             raise Refusal("unauthorized", f"{self.key_name} holds a character that no key has; copy it again")
-        if self.key or (self.vertex and self.vertex.project):
+        if self.key or self.project:
             return
-        if self.vertex:
+        if self.is_vertex:
             raise Refusal("unauthorized", "Vertex AI needs GOOGLE_CLOUD_PROJECT, or a key in GOOGLE_API_KEY")
         if self.provider == "gemini":
             raise Refusal(
@@ -209,27 +171,26 @@ class ModelSettings:
 
 
 def default_provider() -> str:
-    return _Variables().get("PARLEY_PROVIDER") or "gemini"
+    return _variable("PARLEY_PROVIDER") or "gemini"
 
 
-class _Variables:
-    def __init__(self) -> None:
-        self._sources: tuple[Mapping[str, str | None], ...] = (os.environ, read_env_file())
+def _first_set(*names: str) -> tuple[str, str]:
+    """The first variable that is set, with its value; or else the last name."""
+    sources = os.environ, read_env_file()
+    found = ((name, source.get(name, "").strip()) for source in sources for name in names)
+    return next((pair for pair in found if pair[1]), (names[-1], ""))
 
-    def first(self, *names: str) -> tuple[str, str]:
-        """The first that is set, with its value; or else the last name."""
-        found = ((name, (source.get(name) or "").strip()) for source in self._sources for name in names)
-        return next((pair for pair in found if pair[1]), (names[-1], ""))
 
-    def get(self, *names: str) -> str | None:
-        return self.first(*names)[1] or None
+def _variable(*names: str) -> str | None:
+    return _first_set(*names)[1] or None
 
-    def vertex(self) -> Vertex | None:
-        """By the variables that Google's SDK reads."""
-        switch = self.get("GOOGLE_GENAI_USE_ENTERPRISE", "GOOGLE_GENAI_USE_VERTEXAI") or ""
-        if switch.lower() not in ("true", "1"):
-            return None
-        return Vertex(self.get("GOOGLE_CLOUD_PROJECT"), self.get("GOOGLE_CLOUD_LOCATION"))
+
+def _parsed_price(text: str) -> tuple[float, ...]:
+    amount = r"\s*\$?(\d{1,6}(?:\.\d*)?|\.\d+)\s*"
+    if not (found := re.fullmatch(f"{amount}/{amount}(?:/{amount})?", text)):
+        form = "IN/OUT or IN/OUT/CACHED for a million tokens, such as 0.10/0.40"
+        raise Refusal("bad_setting", f"a price is {form}, not {text!r}")
+    return tuple(float(each) for each in found.groups() if each)
 
 
 def _is_http_url(url: str) -> bool:

@@ -1,42 +1,41 @@
-"""One turn of a prompted bot: ask, check, and repair once."""
+"""A prompted bot, which on each turn asks, checks, and repairs once; and the file of its strategy."""
 
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from parley_bots.games import installed_game
 from parley_bots.llm import Blocked, CutOff, Model, Reply, Usage
+from parley_bots.llm.provider import COUNTS
 from parley_bots.prompted.dialogue import Dialogue
 from parley_protocol import IllegalMove
 from parley_protocol.bots import plays
+from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
-from parley_protocol.prompts import CALLS_PER_TURN
+from parley_protocol.helpers.text import decode_text
+from parley_protocol.prompts import CALLS_PER_TURN, clean_prompt
+from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 from parley_protocol.usage import MODEL_NAME_LENGTH, MoveUsage
 from parley_sdk import LostTurn, Turn
+
+EXAMPLES = ("aggressive", "cooperative", "detective")
 
 # For the answer's way to the referee, so that a slow provider isn't recorded as the bot's timeout.
 _RESERVE_SECONDS = 0.5
 
 
 @plays(spends_key=True)
+@dataclass(eq=False)
 class PromptedBot:
-    def __init__(
-        self,
-        model: Model,
-        strategy: str = "",
-        *,
-        config: Any = None,
-        on_the_clock: bool = True,
-        as_harness: bool = False,
-    ) -> None:
-        """With no strategy, it is the baseline. Off the clock, it waits for the model however long.
-
-        `config` is that of the matches to come, for a game whose view doesn't carry its rules. With
-        `as_harness`, the model isn't told what offers are worth, and an unusable answer is the default move.
-        """
-        self.config = config
-        self.model = model
-        self.strategy = strategy
-        self.as_harness = as_harness
-        self._on_the_clock = on_the_clock
+    model: Model
+    strategy: str = ""
+    """With none, it is the baseline."""
+    config: Any = None
+    """Of the matches to come, for a game whose view doesn't carry its rules."""
+    on_the_clock: bool = True
+    """Otherwise it waits for the model however long."""
+    as_harness: bool = False
+    """The model isn't told what offers are worth, and an unusable answer is the default move."""
 
     @property
     def max_matches(self) -> int:
@@ -94,18 +93,29 @@ class PromptedBot:
         is_free = has_costs and not (spent.amount or spent.unpriced)
         return MoveUsage(
             model=self.model.settings.model[:MODEL_NAME_LENGTH],
-            calls=spent.calls,
-            input_tokens=spent.input_tokens,
-            output_tokens=spent.output_tokens,
-            thought_tokens=spent.thought_tokens,
-            ms=spent.ms,
+            **{name: getattr(spent, name) for name in COUNTS},
             repairs=repairs,
             unusable=unusable,
             cost=0 if is_free else spent.total_cost,
-            cached_tokens=spent.cached_tokens,
             model_version=last.model_version[:MODEL_NAME_LENGTH] if last else "",
         )
 
     def _seconds(self, turn: Turn) -> float | None:
         left = turn.seconds_left
-        return max(left - _RESERVE_SECONDS, left / 2) if self._on_the_clock else None
+        return max(left - _RESERVE_SECONDS, left / 2) if self.on_the_clock else None
+
+
+def read_strategy(spec: str, limit: int | None = DEFAULT_PROMPT_LENGTH) -> str:
+    """A file's prompt. With no such file, `NAME`, `NAME.txt` and `prompts/NAME.txt` mean an example."""
+    path = Path(spec)
+    if not path.is_file() and path.parent in (Path(), Path("prompts")) and path.stem in EXAMPLES:
+        path = Path(__file__).parent / "examples" / f"{path.stem}.txt"
+    try:
+        return clean_prompt(decode_text(path.read_bytes(), spec), spec, limit)
+    except FileNotFoundError:
+        examples = ", ".join(EXAMPLES)
+        raise Refusal("not_found", f"there is no file {spec}; the example prompts are {examples}") from None
+    except OSError as error:
+        raise Refusal("bad_message", f"can't read {spec}: {error.strerror}") from None
+    except ValueError as error:
+        raise Refusal("bad_message", str(error)) from None

@@ -1,23 +1,29 @@
 """What the model is asked on one turn of any game, and the way from its text to a legal move."""
 
 import inspect
+import json
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
 
-from parley_bots.prompted.answers import (
-    may_hold_a_move,
-    object_spans,
-    split_thinking,
-    talk_around,
-    with_breaks_escaped,
-)
 from parley_protocol import IllegalMove
 from parley_protocol.game import AnyGame, Game
 from parley_protocol.narration import retyped
 from parley_protocol.prompter import quoted
 
 STRATEGY_HEADING = "ADDITIONAL STRATEGY INSTRUCTIONS"
+
+_THINKING_STARTS = re.compile(r"<think(?:ing)?>")
+_THINKING_ENDS = re.compile(r"</think(?:ing)?>")
+_OBJECT_STARTS = re.compile(r'\{\s*["}]')
+_CODE_FENCE = re.compile(r"```(?:json)?")
+_STRING = re.compile(r'"(?:[^"\\]|\\.)*+"')
+_ESCAPES = {ord("\n"): r"\n", ord("\r"): r"\r", ord("\t"): r"\t"}
+_MOST_OBJECTS = 100
+_decode_object = json.JSONDecoder(parse_int=str, strict=False).raw_decode
 
 
 class Dialogue:
@@ -47,12 +53,14 @@ class Dialogue:
 
     def read(self, text: str) -> tuple[Any, str]:
         """The move, and whatever else the model wrote. Raises `IllegalMove`, with a reason for the model."""
-        thinking, answer = split_thinking(text)
+        thinking, answer = _split_thinking(text)
         if not answer.strip():
             raise IllegalMove(
                 "the answer had only thinking, and no move" if thinking else "the answer was empty"
             )
-        found = {(start, end): with_breaks_escaped(answer[start:end]) for start, end in object_spans(answer)}
+        found = {
+            (start, end): _with_breaks_escaped(answer[start:end]) for start, end in _object_spans(answer)
+        }
         candidates = found or {(0, len(answer)): answer}
         moves, flaw = [], ""
         for (start, end), candidate in candidates.items():
@@ -65,10 +73,10 @@ class Dialogue:
         move, start, end = moves[-1]
         # A later object that is broken may be the model's change of mind.
         after, fields = answer[max(candidates)[1] :], self.schema.get("properties", ())
-        if any(other != move for other, _, _ in moves) or may_hold_a_move(after, fields):
+        if any(other != move for other, _, _ in moves) or _may_hold_a_move(after, fields):
             raise IllegalMove("the answer may hold more than one move; give one JSON object and nothing else")
         self._game.check(self._view, move)
-        return move, "\n".join(filter(None, (thinking, talk_around(answer, start, end))))
+        return move, "\n".join(filter(None, (thinking, _talk_around(answer, start, end))))
 
 
 def _rules(game: AnyGame, config: Any) -> str:
@@ -78,3 +86,51 @@ def _rules(game: AnyGame, config: Any) -> str:
         # Its own words leave out the settings that don't apply, such as those for drawing a fixed scenario.
         return game.describe(config)
     return f"{game.describe(config)}\nSettings: {quoted(msgspec.to_builtins(config))}"
+
+
+def _split_thinking(text: str) -> tuple[str, str]:
+    """The thinking and the rest. A chat template may have written the opening tag itself."""
+    opening, closing = _THINKING_STARTS.search(text), _THINKING_ENDS.search(text)
+    first = opening or closing
+    # A tag inside an object is only part of a message.
+    if not first or any(start < first.start() < end for start, end in _object_spans(text)):
+        return "", text
+    if not closing:
+        return text[first.end() :].strip(), text[: first.start()]
+    return _THINKING_STARTS.sub("", text[: closing.start()]).strip(), text[closing.end() :]
+
+
+def _object_spans(text: str) -> list[tuple[int, int]]:
+    """Where each outermost JSON object starts and ends."""
+    return [span for span in islice(_scan(text), _MOST_OBJECTS) if span]
+
+
+def _with_breaks_escaped(found: str) -> str:
+    """For an object that `_object_spans` found. A model that is held to no schema breaks lines in strings."""
+    return _STRING.sub(lambda string: string[0].translate(_ESCAPES), found)
+
+
+def _may_hold_a_move(talk: str, fields: Iterable[str]) -> bool:
+    """Whether a brace in it is left open, or is followed by the name of one of a move's fields."""
+    _, brace, rest = talk.partition("{")
+    return bool(brace) and (talk.rfind("{") > talk.rfind("}") or any(field in rest for field in fields))
+
+
+def _talk_around(text: str, start: int, end: int) -> str:
+    parts = (_CODE_FENCE.sub("", part).strip() for part in (text[:start], text[end:]))
+    return "\n".join(filter(None, parts))
+
+
+def _scan(text: str) -> Iterator[tuple[int, int] | None]:
+    """None for an object that is broken. What it holds up to its flaw is passed over with it."""
+    at = 0
+    while found := _OBJECT_STARTS.search(text, at):
+        try:
+            at = _decode_object(text, found.start())[1]
+        except json.JSONDecodeError as error:
+            at = max(error.pos, found.end())
+            yield None
+        except RecursionError:
+            return
+        else:
+            yield found.start(), at

@@ -10,7 +10,7 @@ import typer
 from parley_arena.entrants.submissions.main_file import EXECUTABLE, is_code_saved_as_text
 from parley_arena.entrants.submissions.upload import Packed, pack
 from parley_arena.hosting.api import Api, route
-from parley_bots.prompted import example_names, read_strategy
+from parley_bots.prompted import EXAMPLES, read_strategy
 from parley_cli.entrant import CodeOption, NameOption, TokenOption, as_entrant, naming, sign_up
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import plain, say
@@ -56,7 +56,7 @@ def submit(
 def _may_be_a_program(entry: str) -> bool:
     path = Path(entry)
     if path.is_dir():
-        return entry not in example_names()
+        return entry not in EXAMPLES
     return path.suffix.lower() in SUFFIXES or path.name == EXECUTABLE or is_code_saved_as_text(path)
 
 

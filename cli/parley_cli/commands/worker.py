@@ -10,13 +10,13 @@ from typing import Annotated
 
 import typer
 
+from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.entrants.sandbox.program import Limits
 from parley_arena.hosting.api import Api, host_token, route
 from parley_arena.hosting.process import run_async
 from parley_arena.worker import EveryTournament, Worker
-from parley_bots.llm import ModelSettings
-from parley_cli import models
+from parley_cli.models import with_model_options
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import say, show_warnings
 from parley_cli.output.usage import describe_usage
@@ -28,6 +28,7 @@ from parley_sdk import StopPlaying
 from parley_sdk.address import DEFAULT_SERVER
 
 
+@partial(with_model_options, but=("max_calls", "prompt_length"))
 def worker(
     id: Annotated[str | None, typer.Argument(help="One tournament; every one, if left out.")] = None,
     server: ServerOption = DEFAULT_SERVER,
@@ -38,30 +39,18 @@ def worker(
     estimate: Annotated[
         bool, typer.Option("--estimate", help="Print the most calls it can take, and stop.")
     ] = False,
-    provider: models.Provider = None,
-    model: models.Name = None,
-    thinking: models.Thinking = None,
-    base_url: models.BaseUrl = None,
-    temperature: models.Temperature = None,
-    max_tokens: models.MaxTokens = None,
-    price: models.Price = None,
-    concurrency: models.Concurrency = None,
     python: PythonOption = None,
     memory_mb: MemoryOption = Limits.memory_mb,
     start_seconds: StartOption = None,
     allow_unsandboxed: UnsandboxedOption = False,
     servers_own: Annotated[bool, typer.Option("--servers-own", hidden=True)] = False,
+    *,
+    options: ModelOptions,
 ) -> None:
     """Play prompts on the host's key, and run uploads, in place of the server's own worker."""
     show_warnings()
     logging.getLogger(Worker.__module__).setLevel(logging.WARNING if servers_own else logging.INFO)
-    load_model = partial(
-        ModelSettings.load,
-        *(provider, model, thinking, base_url),
-        temperature=temperature,
-        max_tokens=max_tokens,
-        price=price,
-    )
+    load_model, concurrency = options.settings_for, options.concurrency
     find_sandbox = cache(
         partial(Sandbox, python, Limits(memory_mb, start_seconds=start_seconds or Limits.start_seconds))
     )
