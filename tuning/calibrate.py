@@ -7,9 +7,9 @@ import argparse
 from statistics import fmean
 
 from parley_bots.strategist import Belief, Board, Planner
-from parley_bots.strategist.bot import Strategist
+from parley_bots.strategist.belief import Styles, fitted_styles
+from parley_bots.strategist.bot import split_move
 from parley_bots.strategist.planner import Outlook
-from parley_bots.strategist.styles import Styles, fitted_styles
 from parley_games.split import HAGGLE
 from parley_sdk import SplitMove, SplitView, Turn
 from tuning.fit import GENERAL_SHARE, with_general_share
@@ -23,7 +23,7 @@ def figures(styles: Styles, matches: int, seed: int) -> tuple[list[float], list[
     scores, chances, taken = [], [], list[bool]()
 
     def noting_chances(view: SplitView, turn: Turn) -> SplitMove:
-        move = Strategist(Outlook(), styles)(view, turn)
+        move = split_move(view, turn, Outlook(), styles)
         if view.is_last_turn and move.keep:
             chances.append(Planner(Belief(Board(view, turn.rng), styles)).best().chance)
         return move

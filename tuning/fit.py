@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 import parley_bots
-from parley_bots.strategist.styles import Styles
+from parley_bots.strategist.belief import Styles
 from parley_games.split import HAGGLE, OVERTIME
 from parley_protocol.split import SplitRules
 from tuning import mixture

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from parley_bots.strategist.belief import Styles
 from parley_bots.strategist.board import Floats, Indices
 from parley_bots.strategist.position import CUES, STAGES
-from parley_bots.strategist.styles import Styles
 from tuning.evidence import Decisions, Evidence
 
 _BATCH = 256

@@ -1,8 +1,9 @@
 """Compares planner settings with the current ones, on the same matches against the calibration families."""
 
 import argparse
+from functools import partial
 
-from parley_bots.strategist.bot import Strategist
+from parley_bots.strategist.bot import split_move
 from parley_bots.strategist.planner import Outlook
 from parley_games.split import HAGGLE
 from tuning.report import changed, print_gains
@@ -22,7 +23,8 @@ def main() -> None:
 
     def scores(outlook: Outlook) -> list[float]:
         families, seed = list(CALIBRATION.values()), f"sweep {options.seed}"
-        bouts = spar(Strategist(outlook), families, HAGGLE.config, options.matches, seed, options.seats)
+        bot = partial(split_move, outlook=outlook)
+        bouts = spar(bot, families, HAGGLE.config, options.matches, seed, options.seats)
         return [bout.score for bout in bouts]
 
     print_gains(Outlook(), options.settings, scores)

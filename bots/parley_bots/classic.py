@@ -3,17 +3,17 @@
 from collections.abc import Callable
 from functools import wraps
 from random import Random
-from typing import Any, Protocol, cast, overload
+from typing import Any
 
-from parley_bots import bargaining
-from parley_bots.games import installed_game
 from parley_bots.parts import (
     Lot,
     Move,
     View,
     hold_out_for,
+    is_haggle,
     is_offered,
     least_claimed_first,
+    leave,
     most_valuable_first,
     progress,
     their_concession,
@@ -22,31 +22,23 @@ from parley_bots.parts import (
 from parley_protocol import bargain
 from parley_protocol.bargain import BargainMove, BargainView
 from parley_protocol.narration import retyped
+from parley_protocol.plugins import installed_game
 from parley_protocol.split import Bundle
-from parley_sdk import SplitMove, SplitView, Turn, accept, propose, reject
+from parley_sdk import SplitView, Turn, accept, propose, reject
 
 _GOODWILL = 0.2
 _CHANCE_TO_ACCEPT = 0.2
 _OVER_TWO_THIRDS = 2 / 3 + 1e-11
 
 
-class _BotOfBothGames(Protocol):
-    __name__: str
-
-    @overload
-    def __call__(self, view: SplitView) -> SplitMove: ...
-    @overload
-    def __call__(self, view: BargainView | dict[str, Any]) -> BargainMove: ...
-
-
-def _of_both_games(bot: Callable[[View], Move]) -> _BotOfBothGames:
+def _of_both_games(bot: Callable[[View], Move]) -> Callable[[Any], Any]:
     """Lets another bot hand its turn on, though in `bargain` that one's view may be a plain dict."""
 
     @wraps(bot)
     def move(view: View | dict[str, Any]) -> Move:
         return bot(retyped(view, BargainView) if isinstance(view, dict) else view)
 
-    return cast(_BotOfBothGames, move)
+    return move
 
 
 @_of_both_games
@@ -95,7 +87,7 @@ def _concede(view: View, extent: float) -> Move:
 
 def _lowest_share(view: View) -> float:
     """In a haggle, two bots that each kept half would never meet."""
-    return 0.05 if isinstance(view, BargainView) and bargaining.is_haggle(view) else 0.5
+    return 0.05 if is_haggle(view) else 0.5
 
 
 @_of_both_games
@@ -120,9 +112,7 @@ def hardliner(view: View) -> Move:
 
 
 def _last_word(view: BargainView, share: float) -> BargainMove:
-    if is_offered(view, share):
-        return bargain.accept("I'll take it.")
-    return bargaining.leave(view)
+    return bargain.accept("I'll take it.") if is_offered(view, share) else leave(view)
 
 
 def random(view: View | Any, turn: Turn) -> Any:

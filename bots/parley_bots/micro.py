@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from parley_bots.bargaining import leave
 from parley_bots.deals import best_first
+from parley_bots.parts import leave
 from parley_protocol.bargain import BargainMove, BargainView, Deal, accept, propose
 from parley_sdk import Turn
 

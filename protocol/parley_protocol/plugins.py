@@ -176,6 +176,13 @@ def game_called(name: str) -> AnyGame | None:
     return _plugins_of_this_process().game_called(name)
 
 
+def installed_game(name: str) -> AnyGame:
+    """For bots that play any game, and so need its rules."""
+    if game := game_called(name):
+        return game
+    raise Refusal("not_found", f"to play {name!r} with this bot, install the game's plugin here too")
+
+
 @cache
 def _plugins_of_this_process() -> Plugins:
     return Plugins()

@@ -7,10 +7,8 @@ import pytest
 import parley_arena as arena
 from parley_bots import classic
 from parley_bots.strategist import strategist
-from parley_bots.strategist.bargain.opponents import imagine
-from parley_bots.strategist.bargain.points import guess_points
+from parley_bots.strategist.bargain.opponents import Settings, guess_points, imagine
 from parley_bots.strategist.bargain.record import Record
-from parley_bots.strategist.bargain.settings import Settings
 from parley_games.bargain import BARGAIN, GAME, PRICE
 from parley_protocol.bargain import accept, propose, reject
 from parley_protocol.match import MatchState

@@ -6,8 +6,8 @@ import pytest
 
 from parley_bots import classic
 from parley_bots.strategist import Belief, Board, Planner
+from parley_bots.strategist.belief import Styles, fitted_styles
 from parley_bots.strategist.position import replay
-from parley_bots.strategist.styles import Styles, fitted_styles
 from parley_games.split import CHALLENGE, HAGGLE, ITEMS, SPLIT
 from parley_games.split.drawing import SplitScenario, value_lists
 from parley_sdk import propose, reject

@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from parley_bots.strategist import Belief, Board
-from parley_bots.strategist.styles import fitted_styles
+from parley_bots.strategist.belief import fitted_styles
 from parley_games.split import HAGGLE, SPLIT
 from parley_sdk import accept, propose
 from tests.support.split import view_to_move

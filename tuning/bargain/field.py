@@ -9,8 +9,8 @@ import numpy as np
 
 from parley_arena.entrants.negmas import adapted
 from parley_bots import classic
-from parley_bots.bargaining import hold_out_for
 from parley_bots.micro import Micro
+from parley_bots.parts import hold_out_for
 from parley_bots.strategist.bargain.record import Record, worths
 from parley_protocol.bargain import BargainMove, BargainView, accept, propose, reject
 from parley_sdk import Turn

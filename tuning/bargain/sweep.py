@@ -3,11 +3,12 @@
 import argparse
 import random
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from parley_bots.strategist.bargain.bot import Bargainer
-from parley_bots.strategist.bargain.settings import Settings
+from parley_bots.strategist.bargain.bot import bargain_move
+from parley_bots.strategist.bargain.opponents import Settings
 from parley_games.bargain import BARGAIN, GAME
 from parley_protocol.bargain import BargainRules
 from parley_protocol.match import MatchState
@@ -52,7 +53,8 @@ def main() -> None:
     families = [*map(winner_family, EARLY_WINNERS), *OWN.values()]
 
     def played(settings: Settings) -> list[float]:
-        return scores(Bargainer(settings), families, options.matches, options.seed, options.min_discount)
+        bot = partial(bargain_move, settings=settings)
+        return scores(bot, families, options.matches, options.seed, options.min_discount)
 
     print_gains(Settings(), options.settings, played)
 

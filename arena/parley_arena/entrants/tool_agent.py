@@ -9,11 +9,11 @@ from typing import Any
 
 import msgspec
 
-from parley_bots.games import installed_game
 from parley_bots.prompted.dialogue import Dialogue
 from parley_protocol import limits, messages
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Finished, Move, Result, Skip
+from parley_protocol.plugins import installed_game
 from parley_protocol.prompter import quoted
 from parley_protocol.tournaments import DEFAULT_RULE_SET
 from parley_sdk import Client

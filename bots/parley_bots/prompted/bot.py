@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from parley_bots.games import installed_game
 from parley_bots.llm import Blocked, CutOff, Model, Reply, Usage
 from parley_bots.llm.provider import COUNTS
 from parley_bots.prompted.dialogue import Dialogue
@@ -13,6 +12,7 @@ from parley_protocol.bots import plays
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
 from parley_protocol.helpers.text import decode_text
+from parley_protocol.plugins import installed_game
 from parley_protocol.prompts import CALLS_PER_TURN, clean_prompt
 from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 from parley_protocol.usage import MODEL_NAME_LENGTH, MoveUsage

@@ -48,11 +48,8 @@ class Record:
         }
 
     def _offers(self, turns: range) -> Offers:
-        if len(turns) > _ROUNDS_READ:
-            stride = len(turns) // (_ROUNDS_READ - _LATEST_ROUNDS) + 1
-            read = [*turns[:-_LATEST_ROUNDS:stride], *turns[-_LATEST_ROUNDS:]]
-        else:
-            read = list(turns)
+        stride = len(turns) // (_ROUNDS_READ - _LATEST_ROUNDS) + 1 if len(turns) > _ROUNDS_READ else 1
+        read = [*turns[:-_LATEST_ROUNDS:stride], *turns[-_LATEST_ROUNDS:]]
         deals = {turn: deal for turn in read if (deal := self.view.history[turn].deal)}
         return Offers(np.array(list(deals), int), self.rows(deals.values()))
 
