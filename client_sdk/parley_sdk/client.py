@@ -6,14 +6,14 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypedDict, Unpack
+from typing import TypedDict, Unpack
 
 from parley_protocol.errors import Refusal, relayed
 from parley_protocol.messages import PROTOCOL, Error, Finished, Hello, Join, Joined, Practice, Result, Welcome
 from parley_protocol.tournaments import DEFAULT_RULE_SET
 from parley_sdk.address import DEFAULT_SERVER
-from parley_sdk.blocking import run_blocking
 from parley_sdk.bot import Bot
+from parley_sdk.coroutines import run_blocking, until_first_ends
 from parley_sdk.link import Incoming, Link
 from parley_sdk.tokens import bot_token
 from parley_sdk.turns import IncomingTurn, TurnRunner, TurnTaker
@@ -48,6 +48,16 @@ class ClientOptions(TypedDict, total=False):
     on_waiting: Callable[[str], None] | None
     on_joined: Callable[[str], None] | None
     on_result: Callable[[Result], None] | None
+
+
+class PlayOptions(ClientOptions, total=False):
+    """The keyword arguments of `play`."""
+
+    tournament: str | None
+    role: str | None
+    practice: str | None
+    against: str | None
+    matches: int
 
 
 class Client:
@@ -111,22 +121,13 @@ class Client:
         self._wish, self._joined = wish, False
         self._end = asyncio.get_running_loop().create_future()
         self._turns.attach(self._link.send, self._stop)
-        link = asyncio.create_task(self._link.run())
         try:
-            ends: list[asyncio.Future[Any]] = [link, self._end]
-            await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
-            if not self._end.done():
-                link.result()
-            return self._end.result()
+            return await until_first_ends(self._end, self._link.run())
         finally:
-            # This also silences an error that nobody is left to read.
-            self._end.cancel()
             if self._next_try:
                 self._next_try.cancel()
                 self._next_try = None
             self._turns.close()
-            link.cancel()
-            await asyncio.gather(link, return_exceptions=True)
 
     def _stop(self, error: Exception) -> None:
         if end := self._end:
@@ -200,29 +201,10 @@ async def play(
     raise ValueError("give either tournament= or practice=")
 
 
-def run(
-    bot: Bot,
-    *,
-    tournament: str | None = None,
-    role: str | None = None,
-    practice: str | None = None,
-    against: str | None = None,
-    matches: int = 10,
-    **options: Unpack[ClientOptions],
-) -> Finished:
+def run(bot: Bot, **options: Unpack[PlayOptions]) -> Finished:
     """`play`, for a script or a notebook: it returns when the matches are over."""
     try:
-        return run_blocking(
-            play(
-                bot,
-                tournament=tournament,
-                role=role,
-                practice=practice,
-                against=against,
-                matches=matches,
-                **options,
-            )
-        )
+        return run_blocking(play(bot, **options))
     except Refusal as refusal:
         # The event loop's frames would bury the reason.
         raise refusal.with_traceback(None) from None

@@ -8,6 +8,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
+from typing import NoReturn
 
 import msgspec
 from websockets.asyncio.client import ClientConnection, connect
@@ -57,7 +58,7 @@ class Link:
             with suppress(RuntimeError):
                 wake()
 
-    async def run(self) -> None:
+    async def run(self) -> NoReturn:
         """Returns only by raising: whatever `receive` raises, or a refusal when the server stays away."""
         down_since = time.monotonic()
         while True:

@@ -10,7 +10,7 @@ import zipfile
 
 import pytest
 
-from parley_arena import worker as worker_module
+from parley_arena.worker import session as worker_session
 from parley_bots.classic import thirds
 from parley_bots.llm import ModelSettings
 from parley_protocol.errors import Refusal
@@ -39,7 +39,7 @@ def bot(view, turn):
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch, tmp_path):
-    monkeypatch.setattr(worker_module, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(worker_session, "POLL_SECONDS", 0.05)
     monkeypatch.chdir(tmp_path)
 
 

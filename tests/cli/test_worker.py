@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
-from parley_arena import worker as worker_module
-from parley_arena.worker import Worker
+from parley_arena.worker import session as worker_session
+from parley_arena.worker.tournament import Worker
 from parley_bots.classic import thirds
 from parley_bots.llm import ModelSettings, ModelUnusable
 from parley_bots.llm import model as model_module
@@ -16,7 +16,7 @@ BUDGET = "/api/tournaments/t/budget"
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
-    monkeypatch.setattr(worker_module, "POLL_SECONDS", 0.02)
+    monkeypatch.setattr(worker_session, "POLL_SECONDS", 0.02)
     monkeypatch.setattr(model_module, "LONGEST_RETRY_SECONDS", 0.02)
 
 

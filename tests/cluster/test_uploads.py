@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from parley_arena import worker as worker_module
+from parley_arena.worker import session as worker_session
 from parley_bots.classic import thirds
 from parley_bots.llm import ModelSettings
 from parley_protocol import limits
@@ -13,7 +13,7 @@ from tests.support.uploads import AGREEABLE, ROOT, as_entrant, logs, start_worke
 
 @pytest.mark.slow
 async def test_bots_prompts_and_uploads_meet_whichever_node_each_uses(pair, gemini, monkeypatch):  # noqa: F811
-    monkeypatch.setattr(worker_module, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(worker_session, "POLL_SECONDS", 0.05)
     owner, other = await owner_and_other(
         pair, uploads=True, prompts=True, matches_per_pair=2, move_seconds=600
     )

@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from parley_arena import worker as worker_module
-from parley_arena.worker import EveryTournament, Worker
+from parley_arena.worker import session as worker_session
+from parley_arena.worker.every_tournament import EveryTournament
+from parley_arena.worker.tournament import Worker
 from parley_bots.llm import ModelSettings
 from parley_protocol.errors import Refusal
 from tests.contest.test_undoing import enrol
@@ -23,7 +24,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def own_worker(live, gemini, monkeypatch):
-    monkeypatch.setattr(worker_module, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(worker_session, "POLL_SECONDS", 0.05)
     return lambda: live.spawn(
         EveryTournament(live.url, HOST_TOKEN, ModelSettings.load, None, sandbox, True).run()
     )

@@ -9,7 +9,6 @@ import json
 import os
 import sys
 from collections import defaultdict
-from contextlib import asynccontextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from random import Random
@@ -17,28 +16,26 @@ from random import Random
 import pytest
 
 from parley_arena.entrants.entrant import Entrant
-from parley_arena.worker.entries import CannotStart, EntryPlayer
-from parley_arena.worker.session import Session
+from parley_arena.worker import session
+from parley_arena.worker.tournament import CannotStart, Worker
 from parley_protocol.plugins import Plugins
 from parley_server.export.verify import verify_export
 from tests.support.live import HOST, HOST_TOKEN, Remote
-from tests.support.uploads import ROOT, as_entrant, upload
+from tests.support.uploads import ROOT, as_entrant, sandbox, upload
 
 ENTRANTS, MATCHES = map(int, os.environ.get("PARLEY_MONTH", "8,12").split(","))
 DAYS, KILL_DAYS, FINALISTS = 30, (9, 21), 4
 
 
-class InThisProcess:
+class InThisProcess(Worker):
     """An upload is `VERSION GREED`, where greed may also be `crash` or `dead`."""
 
-    def __init__(self):
+    def __init__(self, url):
+        super().__init__(url, HOST_TOKEN, "t", sandbox=sandbox())
         self.versions_seen = defaultdict(set)
 
-    def ready_for(self, info):
-        return nullcontext()
-
-    @asynccontextmanager
-    async def started(self, entry, content, log, settings, repeats_scenarios):
+    async def _start(self, entry, log, stack, is_trial):
+        content = await session.patiently(self.session.api.download, f"{ROOT}/uploads/{entry.key}/file")
         version, greed = content.decode().split()
         if greed == "dead":
             raise CannotStart("it exited")
@@ -49,7 +46,7 @@ class InThisProcess:
                 return {"action": "accept"}
             return {"action": "propose", "keep": {k: round(n * float(greed)) for k, n in view.pool.items()}}
 
-        yield Entrant(entry.name, bot)
+        return Entrant(entry.name, bot)
 
 
 def calendar(rng):
@@ -67,7 +64,8 @@ def calendar(rng):
 
 @pytest.mark.slow
 @pytest.mark.timeout(3_000)
-async def test_a_month_with_versions_two_kills_a_close_and_a_final(processes, tmp_path):
+async def test_a_month_with_versions_two_kills_a_close_and_a_final(processes, tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "POLL_SECONDS", 0.05 * ENTRANTS / 8)
     (days := tmp_path / "days").touch()
 
     async def start_server(port):
@@ -88,8 +86,8 @@ async def test_a_month_with_versions_two_kills_a_close_and_a_final(processes, tm
             finalists=FINALISTS,
             seed=1,
         )
-        session, starter = Session(url, HOST_TOKEN, "t", 0.05 * ENTRANTS / 8, False), InThisProcess()
-        worker = live.spawn(EntryPlayer(session, None, starter).play(await session.take_over()))
+        player = InThisProcess(url)
+        worker = live.spawn(player.run())
         await live.control("start")
         working, plan = {}, calendar(Random(1))
 
@@ -145,7 +143,7 @@ async def test_a_month_with_versions_two_kills_a_close_and_a_final(processes, tm
         scores = defaultdict(list)
         for line in lines:
             for seat, name in line["seats"].items():
-                assert starter.versions_seen[line["id"], name] == {line["versions"][seat]}
+                assert player.versions_seen[line["id"], name] == {line["versions"][seat]}
                 scores[name, line["versions"][seat], line["stage"]].append(line["scores"][seat])
         for name in working:
             for each in (await live.http.get(f"{ROOT}/me", headers=as_entrant(name))).json()["versions"]:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from parley_arena.worker import Worker
+from parley_arena.worker.tournament import Worker
 from parley_bots.llm import ModelSettings
 from tests.hosting.events import bearer, verified, when
 from tests.lessons.support import open_lesson, play, terms

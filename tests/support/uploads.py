@@ -5,7 +5,7 @@ import zipfile
 from functools import cache
 
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
-from parley_arena.worker import Worker
+from parley_arena.worker.tournament import Worker
 from parley_protocol.names import entry_connection
 from parley_server.accounts.identities import stand_in_token
 from tests.support.live import HOST, HOST_TOKEN, token_of, until

@@ -4,7 +4,7 @@ import zipfile
 import pytest
 from playwright.async_api import expect
 
-from parley_arena import worker as worker_module
+from parley_arena.worker import session as worker_session
 from parley_protocol import limits
 from tests.entries.support import write
 from tests.support.live import HOST
@@ -16,7 +16,7 @@ from tests.web.test_host import sign_in as sign_in_as_host
 
 @pytest.fixture(autouse=True)
 def brisk(monkeypatch):
-    monkeypatch.setattr(worker_module, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(worker_session, "POLL_SECONDS", 0.05)
 
 
 async def choose(page, name, path):

@@ -19,7 +19,7 @@ from parley_protocol import IllegalMove
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Result
 from parley_protocol.tournaments import Settings
-from parley_sdk.blocking import run_without_loop
+from parley_sdk.coroutines import run_without_loop
 from parley_server.referee.rulebook import Rulebook
 
 logger = logging.getLogger(__name__)

@@ -30,7 +30,7 @@ from parley_protocol.match import MatchState
 from parley_protocol.names import clean_name
 from parley_protocol.plugins import Plugins
 from parley_sdk import StopPlaying
-from parley_sdk.blocking import run_blocking, run_without_loop
+from parley_sdk.coroutines import run_blocking, run_without_loop
 from parley_server.export.lines import LocalRun
 from parley_server.referee.creation import new_state
 from parley_server.referee.scheduling.local_formats import COMPARISON, ONE_MATCH

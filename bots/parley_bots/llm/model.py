@@ -117,6 +117,10 @@ class Model:
             raise CutOff(self.settings.max_tokens, reply)
         return reply
 
+    @property
+    def is_failing(self) -> bool:
+        return self._errors_in_a_row >= _ERRORS_TO_WARN
+
     async def close(self) -> None:
         await self._provider.close()
 

@@ -15,7 +15,8 @@ from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.entrants.sandbox.program import Limits
 from parley_arena.hosting.api import Api, host_token, route
 from parley_arena.hosting.process import run_async
-from parley_arena.worker import EveryTournament, Worker
+from parley_arena.worker.every_tournament import EveryTournament
+from parley_arena.worker.tournament import Worker
 from parley_cli.models import with_model_options
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import say, show_warnings
@@ -92,8 +93,8 @@ def worker(
         waiting = "Prompts and uploads" if sandbox else "Prompted matches"
         raise Refusal("unavailable", f"{stop} {waiting} wait until a worker runs again.") from None
     finally:
-        if settings:
-            print(describe_usage(player.usage))
+        if player.session.model:
+            print(describe_usage(player.session.model.usage))
     print(f"{id} is over.")
 
 

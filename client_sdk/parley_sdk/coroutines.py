@@ -1,7 +1,7 @@
-"""Running a coroutine from ordinary code, even inside a notebook's event loop."""
+"""Running coroutines: from ordinary code, even inside a notebook's event loop, and side by side."""
 
 import asyncio
-from collections.abc import Coroutine
+from collections.abc import Awaitable, Coroutine, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from contextvars import copy_context
@@ -52,3 +52,21 @@ def run_without_loop(work: Coroutine[Any, Any, T]) -> T:
             result: T = done.value
             return result
     raise RuntimeError("it had to wait, which takes an event loop")
+
+
+async def until_first_ends(*work: Awaitable[T]) -> T:
+    """Run them together. The first to end gives the result or the exception, and the others are cancelled."""
+    tasks = [asyncio.ensure_future(each) for each in work]
+    try:
+        return await next(iter(asyncio.as_completed(tasks)))
+    finally:
+        await cancel_and_wait(tasks)
+
+
+async def cancel_and_wait(tasks: Iterable[asyncio.Future[Any]]) -> None:
+    tasks = list(tasks)
+    for task in tasks:
+        # A second cancellation would cut its tidying short.
+        if not (isinstance(task, asyncio.Task) and task.cancelling()):
+            task.cancel()
+    await asyncio.shield(asyncio.gather(*tasks, return_exceptions=True))
