@@ -7,8 +7,8 @@ import time
 from benchmarks.harness import HOST_TOKEN
 from parley_arena.hosting.process import run_async
 from parley_arena.hosting.server import full_server
-from parley_server.assembly.server import Options
 from parley_server.gateway.routing import Call, Router
+from parley_server.gateway.services import Options
 
 _BEAT_SECONDS = 0.001
 

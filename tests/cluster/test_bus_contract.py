@@ -6,9 +6,8 @@ from random import Random
 import pytest
 
 from parley_protocol.errors import Refusal
-from parley_server.bus import NoResponder, parts
+from parley_server.bus import LocalBus, NoResponder
 from parley_server.bus import nats as nats_bus
-from parley_server.bus.local import LocalBus
 from parley_server.bus.nats import NatsBus
 from tests.support.live import until
 
@@ -25,7 +24,7 @@ async def ends(url):
     """Two parties' ways onto one bus."""
     pair = [await NatsBus.open(url, "test") for _ in range(2)] if url else [LocalBus()] * 2
     yield pair
-    for bus in pair:
+    for bus in pair if url else ():
         await bus.close()
 
 
@@ -147,6 +146,10 @@ async def test_a_responder_that_declines_is_silent_and_namespaces_are_apart(nats
 
 
 def test_a_payload_that_lacks_a_part_is_never_delivered():
-    joiner, whole, torn = parts.Joiner(), list(parts.split(b"abcde", 2)), list(parts.split(b"vwxyz", 2))
+    joiner, whole, torn = (
+        nats_bus.Joiner(),
+        list(nats_bus.split(b"abcde", 2)),
+        list(nats_bus.split(b"vwxyz", 2)),
+    )
     mingled = [torn[0], whole[0], whole[1], torn[2], whole[2]]
     assert [joiner.add(*part) for part in mingled] == [None, None, None, None, b"abcde"]

@@ -4,8 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from parley_server.bus.topics import Presence
-from parley_server.cluster.directory import Directory
-from parley_server.cluster.peers import BEATS_UNTIL_DEAD, Peers
+from parley_server.cluster.peers import BEATS_UNTIL_DEAD, Directory, Peers
 
 
 class Member:

@@ -5,7 +5,8 @@ import sys
 import time
 from pathlib import Path
 
-from parley_server.assembly.server import Options, serve
+from parley_server.assembly.server import serve
+from parley_server.gateway.services import Options
 from tests.support.live import HOST_TOKEN, ManualClock
 
 

@@ -15,7 +15,7 @@ from parley_arena.entrants.submissions.entry import ENTRY_FILES, ENTRY_MB, unpac
 from parley_arena.entrants.submissions.files import Author
 from parley_arena.entrants.submissions.platforms import with_authors
 from parley_protocol.errors import Refusal
-from parley_server.accounts.roster_layouts import is_from_canvas
+from parley_server.accounts.roster_file import is_from_canvas
 from tests.entries.support import AGREEABLE, AGREEABLE_JS, write, zipped
 
 MAIN = "from .a import bot as MAIN_AGENT\n"

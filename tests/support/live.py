@@ -10,7 +10,7 @@ from websockets.asyncio.client import connect
 
 from parley_arena.hosting.server import full_server
 from parley_sdk import Client
-from parley_server.assembly.server import Options
+from parley_server.gateway.services import Options
 from parley_server.runtime.clock import PlayClock
 
 HOST_TOKEN = "the-host-token-for-tests"

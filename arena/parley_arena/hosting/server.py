@@ -19,7 +19,8 @@ from parley_bots.advisor import make_advisor
 from parley_protocol.errors import Refusal
 from parley_protocol.names import house_name
 from parley_server.accounts.identities import stand_in_token
-from parley_server.assembly.server import Options, Server, serve
+from parley_server.assembly.server import Server, serve
+from parley_server.gateway.services import Options
 from parley_server.store import StoreError
 from parley_server.telemetry.logs import log_event
 

@@ -7,7 +7,7 @@ import typer
 
 from parley_arena.hosting.process import run_async
 from parley_protocol.errors import Refusal
-from parley_server.assembly.backends import require_drivers, require_postgres
+from parley_server.assembly.server import require_drivers, require_postgres
 from parley_server.store import StoreError
 
 

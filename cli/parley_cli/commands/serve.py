@@ -23,8 +23,9 @@ from parley_cli.sandbox_options import UnsandboxedOption
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import rule_set_name
-from parley_server.assembly.server import Options, Server
+from parley_server.assembly.server import Server
 from parley_server.gateway.listener import tls_context
+from parley_server.gateway.services import Options
 from parley_server.telemetry.logs import LogFormat, log_event, start_logging
 
 

@@ -8,7 +8,6 @@ import hashlib
 import hmac
 import secrets
 import time
-from typing import TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -20,11 +19,7 @@ from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, name_key
 from parley_protocol.rosters import Listing
 from parley_server.referee.entrants import Credentials
 from parley_server.referee.scheduling.presence import ANYWHERE, Scope
-from parley_server.store import Store
-
-T = TypeVar("T")
-Address = tuple[str, str]
-"""A document's collection and key."""
+from parley_server.store import Address, Store
 
 _SIGN_IN_SECONDS = 3_600
 REVOCATIONS = "revocations"
@@ -155,20 +150,16 @@ class Identities:
         return hmac.compare_digest(hash_token(token), hash_token(self._host_token))
 
     async def find(self, name: str) -> Identity | None:
-        return await self._read(identity_address(name), Identity)
+        return await self._store.read(identity_address(name), Identity)
 
     async def listing(self, tournament: str, name: str) -> Listing:
-        place = await self._read(place_address(tournament, name), Place)
+        place = await self._store.read(place_address(tournament, name), Place)
         return place.listing if place else "unlisted"
 
-    async def is_on_roster(self, tournament: str, name: str) -> bool:
-        return await self.listing(tournament, name) == "listed"
-
     async def credentials(self, tournament: str, caller: Caller, code: str | None = None) -> Credentials:
-        if is_house(caller.name) or await self.is_on_roster(tournament, caller.name):
+        if is_house(caller.name) or await self.listing(tournament, caller.name) == "listed":
             return Credentials(invited=True)
-        claimed = await self._store.documents(pointer_address(caller.token_hash, "")[0])
-        return Credentials(False, frozenset(claimed), code)
+        return Credentials(False, frozenset(await self._pointers(caller.token_hash)), code)
 
     async def sign_in(self, name: str, token: str) -> Caller:
         """Check a `hello`. The first with a free name claims it."""
@@ -225,6 +216,9 @@ class Identities:
             raise Refusal("bad_message", f"several names use this token, so give the name too: {names}")
         return holders[0]
 
+    async def _pointers(self, token_hash: str) -> dict[str, Pointer]:
+        return await self._store.read_all(pointer_address(token_hash, "")[0], Pointer)
+
     async def _as_spelled_in(self, tournament: str, caller: Caller) -> Caller:
         identity = await self.find(caller.name)
         return replace(caller, name=identity.spellings.get(tournament, caller.name)) if identity else caller
@@ -241,7 +235,7 @@ class Identities:
             return caller
         if identity.claim_hash:
             problem = "belongs to another token; use that, or another name"
-        elif await self._read(pointer_address(presented, identity.name), Pointer):
+        elif await self._store.read(pointer_address(presented, identity.name), Pointer):
             problem = "no longer takes this token, which the host revoked or replaced; ask for a new one"
         else:
             problem = "is on a roster, so it needs the token that the host issued for it"
@@ -252,9 +246,9 @@ class Identities:
 
         So a student who mistypes their name learns so, and claims no name by accident.
         """
-        for key, stored in (await self._store.documents(pointer_address(presented, "")[0])).items():
-            roster = msgspec.json.decode(stored, type=Pointer).roster
-            place = await self._read(place_address(roster, key), Place) if roster else None
+        for key, pointer in (await self._pointers(presented)).items():
+            roster = pointer.roster
+            place = await self._store.read(place_address(roster, key), Place) if roster else None
             if place and place.token_hash == presented and key != name_key(name):
                 if name_key(name) not in place.former:
                     raise Refusal("unauthorized", f"this token is for the name {place.name!r}, not {name!r}")
@@ -263,19 +257,18 @@ class Identities:
         return None
 
     async def _holders(self, presented: str) -> list[Caller]:
-        collection, _ = pointer_address(presented, "")
         return [
             caller
-            for key in await self._store.documents(collection)
+            for key in await self._pointers(presented)
             if (identity := await self.find(key)) and (caller := await self._holder(identity, presented))
         ]
 
     async def _holder(self, identity: Identity, presented: str) -> Caller | None:
         known, roster = identity.claim_hash, None
         if known is None:
-            pointer = await self._read(pointer_address(presented, identity.name), Pointer)
+            pointer = await self._store.read(pointer_address(presented, identity.name), Pointer)
             if pointer and (roster := pointer.roster):
-                place = await self._read(place_address(roster, identity.name), Place)
+                place = await self._store.read(place_address(roster, identity.name), Place)
                 known = place.token_hash if place else None
             elif pointer and pointer.is_kept:
                 known = presented
@@ -284,10 +277,6 @@ class Identities:
         bars = {} if identity.claim_hash else await self._store.documents(bar_address("", identity.name)[0])
         scope = Scope(barred=frozenset(bars.keys() - {roster}))
         return Caller(identity.name, scope, presented, roster, identity.since)
-
-    async def _read(self, address: Address, into: type[T]) -> T | None:
-        stored = await self._store.document(*address)
-        return None if stored is None else msgspec.json.decode(stored, type=into)
 
 
 def _check_length(token: str) -> None:

@@ -1,8 +1,11 @@
 """One tournament's roster, and its tokens."""
 
+import re
 import secrets
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping, Sequence
+from contextlib import asynccontextmanager
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -16,7 +19,6 @@ from parley_protocol.rosters import Attendance, Handout, IssuedToken, RosterPrev
 from parley_protocol.tournaments import TournamentInfo
 from parley_server.accounts.identities import (
     REVOCATIONS,
-    Address,
     Bar,
     Identities,
     Identity,
@@ -30,14 +32,56 @@ from parley_server.accounts.identities import (
     pointer_address,
 )
 from parley_server.accounts.roster_file import RosterFile, roster_name
-from parley_server.accounts.roster_matches import match_rows
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.referee.entrants import Entrants, suggestion
 from parley_server.referee.requests import queries, roster
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.tournaments import TournamentService
-from parley_server.store import Store
+from parley_server.store import Address, Store
+
+_ID_HEADING = re.compile(r"(\b|_|student|user)id\b|e-?mail|student (no|number)|username", re.IGNORECASE)
+
+
+class _Matched(NamedTuple):
+    """Both tables go by the name as the file has it."""
+
+    listed: dict[str, Place]
+    new: dict[str, str]
+    """With the name to list, which the host may have corrected."""
+    notices: list[str]
+
+
+def _match_rows(file: RosterFile, places: Mapping[str, Place], corrections: Mapping[str, str]) -> _Matched:
+    """A row is matched by its name, else by a name that the host corrected, else by an id."""
+    listed = {typed: places[name_key(typed)] for typed in file.rows if name_key(typed) in places}
+    taken, notices = {name_key(typed) for typed in listed}, list(file.notices)
+    for typed, place in _same_people(file, places):
+        if typed not in listed and name_key(place.name) not in taken:
+            listed[typed] = place
+            taken.add(name_key(place.name))
+            notices.append(f"{typed} is on the roster as {place.name}, and keeps that name.")
+    new, taken = {}, set(places)
+    for typed in file.rows:
+        if typed not in listed:
+            new[typed] = name = roster_name(corrections.get(typed, typed))
+            if name_key(name) in taken:
+                raise Refusal("conflict", f"that makes two people called {name!r}")
+            taken.add(name_key(name))
+    return _Matched(listed, new, notices)
+
+
+def _same_people(file: RosterFile, places: Mapping[str, Place]) -> Iterator[tuple[str, Place]]:
+    by_former = {key: place for place in places.values() for key in place.former}
+    yield from ((typed, by_former[name_key(typed)]) for typed in file.rows if name_key(typed) in by_former)
+    for heading in filter(_ID_HEADING.search, next(iter(file.rows.values()), ())):
+        in_file = {row[heading]: typed for typed, row in file.rows.items() if row.get(heading)}
+        known = {each.columns[heading]: each for each in places.values() if each.columns.get(heading)}
+        # A section's id is shared, and a row number is somebody else's in the next file.
+        is_shared = len(in_file) < sum(bool(row.get(heading)) for row in file.rows.values())
+        is_shared |= len(known) < sum(bool(each.columns.get(heading)) for each in places.values())
+        if not (is_shared or "1" in in_file or "1" in known):
+            yield from ((typed, known[value]) for value, typed in in_file.items() if value in known)
 
 
 class _Edit:
@@ -46,9 +90,10 @@ class _Edit:
     def __init__(self, tournament: str) -> None:
         self.documents: dict[Address, Struct | None] = {}
         self.revocations: list[Revocation] = []
+        self.issued: list[tuple[Place, str]] = []
+        self.unused: list[str] = []
+        """The keys of the prompts and uploads that go with it."""
         self._tournament = tournament
-        self._issued: list[IssuedToken] = []
-        self._separator = ","
 
     def keep(self, place: Place) -> None:
         self.documents[place_address(self._tournament, place.name)] = place
@@ -68,11 +113,7 @@ class _Edit:
         # The prefix keeps a spreadsheet from taking a token for a number.
         token = f"parley_{secrets.token_hex(16)}"
         self.add(replace(place, token_hash=hash_token(token)))
-        self.list_token(place, token)
-
-    def list_token(self, place: Place, token: str) -> None:
-        self._issued.append(IssuedToken(place.name, token, place.columns))
-        self._separator = place.separator
+        self.issued.append((place, token))
 
     def revoke(self, place: Place, what_the_host_did: str) -> None:
         """The name's tokens from other rosters stop working in this tournament too."""
@@ -92,12 +133,6 @@ class _Edit:
             return True
         return False
 
-    def handout(self) -> Handout:
-        columns = _headings(each.columns for each in self._issued)
-        rows = [[each.name, *map(each.columns.get, columns), each.token] for each in self._issued]
-        headings = ["name", *set_apart(columns, ["name"]), "token"]
-        return Handout(issued=self._issued, csv=write_csv([headings, *rows], self._separator))
-
 
 class Roster:
     def __init__(
@@ -112,15 +147,14 @@ class Roster:
 
     async def places(self) -> dict[str, Place]:
         """By `name_key`, in the order of the host's file."""
-        stored = await self._store.documents(place_address(self._tournament, "")[0])
-        places = {key: msgspec.json.decode(value, type=Place) for key, value in stored.items()}
+        places = await self._store.read_all(place_address(self._tournament, "")[0], Place)
         return dict(sorted(places.items(), key=lambda item: item[1].order))
 
     async def upload(self, file: RosterFile, corrections: Mapping[str, str]) -> Handout:
         """New people get tokens. Those already listed keep their names and tokens, and take the columns."""
-        async with self._identities.editing_rosters:
-            places, edit = await self.places(), _Edit(self._tournament)
-            matched = match_rows(file, places, corrections)
+        async with self._editing() as edit:
+            places = await self.places()
+            matched = _match_rows(file, places, corrections)
             if (total := len(places) + len(matched.new)) > limits.ENTRANTS:
                 raise Refusal("too_large", f"that makes {total} names, and the limit is {limits.ENTRANTS}")
             last, displaced = max((place.order for place in places.values()), default=-1), []
@@ -132,47 +166,40 @@ class Roster:
                 edit.issue(Place(name, file.rows[typed], order, file.separator, None, former=former))
                 if edit.take_name(name, await self._identities.find(name)):
                     displaced.append(name)
-            unused = await self._tournaments.ask(
+            edit.unused = await self._tournaments.ask(
                 self._tournament, roster.close_to_roster, len(matched.new), displaced
             )
-            await self._apply(edit)
-            await self._submissions.discard(unused)
         omitted, kept = [place.name for place in places.values()], list(matched.listed)
         return replace(
-            edit.handout(), kept=kept, omitted=omitted, displaced=displaced, notices=matched.notices
+            _handout(edit.issued), kept=kept, omitted=omitted, displaced=displaced, notices=matched.notices
         )
 
     async def preview(self, file: RosterFile) -> RosterPreview:
         await self._listed([])
-        matched = match_rows(file, await self.places(), {})
+        matched = _match_rows(file, await self.places(), {})
         return RosterPreview(file.rows, list(matched.new), matched.notices)
 
     async def handout_of(self, tokens: Iterable[str]) -> Handout:
         """Those of the tokens that still work, with the names and the columns as they are now."""
-        by_hash, edit = {hash_token(token): token for token in tokens}, _Edit(self._tournament)
-        for place in (await self.places()).values():
-            if place.token_hash in by_hash:
-                edit.list_token(place, by_hash[place.token_hash])
-        return edit.handout()
+        by_hash, places = {hash_token(token): token for token in tokens}, (await self.places()).values()
+        return _handout([(each, by_hash[each.token_hash]) for each in places if each.token_hash in by_hash])
 
     async def revoked(self) -> list[str]:
         places = (await self.places()).values()
         return [await self._as_known(place.name) for place in places if not place.token_hash]
 
     async def remove(self, names: Sequence[str], reason: str) -> None:
-        async with self._identities.editing_rosters:
-            places, edit = await self._listed(names, or_entered=True), _Edit(self._tournament)
+        async with self._editing() as edit:
+            places = await self._listed(names, or_entered=True)
             for place in places:
                 edit.remove(place, f"took {place.name} off the roster")
             entered_as = [await self._as_known(place.name) for place in places]
-            unused = await self._tournaments.ask(self._tournament, roster.remove, entered_as, reason)
-            await self._apply(edit)
-            await self._submissions.discard(unused)
+            edit.unused = await self._tournaments.ask(self._tournament, roster.remove, entered_as, reason)
 
     async def rename(self, name: str, to: str) -> None:
         """The token, the columns and the entry go with the name."""
-        async with self._identities.editing_rosters:
-            (place,), edit, to = await self._listed([name]), _Edit(self._tournament), roster_name(to)
+        async with self._editing() as edit:
+            (place,), to = await self._listed([name]), roster_name(to)
             if name_key(to) == name_key(place.name):
                 await self._respell(place, to, edit)
             elif name_key(to) in await self.places():
@@ -184,7 +211,6 @@ class Roster:
                     raise Refusal("conflict", f"a bot has already claimed the name {to!r}; choose another")
                 old, new = await self._as_known(place.name), await self._as_known(to)
                 await self._tournaments.ask(self._tournament, Entrants.rename, old, new)
-            await self._apply(edit)
 
     async def _respell(self, place: Place, to: str, edit: _Edit) -> None:
         """A name has one spelling on the server, so each open tournament that it has entered follows."""
@@ -199,17 +225,15 @@ class Roster:
         edit.documents[identity_address(to)] = replace(identity, name=to, spellings=spellings)
         edit.keep(replace(place, name=to))
         message = f"the host changed this name to {to!r}; connect again, with the same token"
-        self._bus.publish(
-            REVOCATIONS, msgspec.json.encode(Revocation(identity.name, place.token_hash, message))
-        )
+        edit.revocations.append(Revocation(identity.name, place.token_hash, message))
 
     async def delete_with_tournament(self) -> None:
         """Its tokens stop working, unless their names are in a tournament that is not over.
 
         The names stay reserved, since they may hold notes elsewhere.
         """
-        async with self._identities.editing_rosters:
-            edit, in_use = _Edit(self._tournament), set[str]()
+        async with self._editing() as edit:
+            in_use: set[str] = set()
             for other in await self._others_in_use():
                 in_use.update(map(name_key, other.entrants))
                 in_use.update(await self._store.documents(place_address(other.id, "")[0]))
@@ -219,7 +243,6 @@ class Roster:
                     place = replace(place, token_hash=None)
                 edit.remove(place, f"deleted {self._tournament}")
             await self._tournaments.delete(self._tournament)
-            await self._apply(edit)
 
     async def _others_in_use(self) -> list[TournamentInfo]:
         found = []
@@ -233,16 +256,15 @@ class Roster:
         return found
 
     async def revoke(self, name: str, reason: str) -> None:
-        async with self._identities.editing_rosters:
-            (place,), edit = await self._listed([name]), _Edit(self._tournament)
+        async with self._editing() as edit:
+            (place,) = await self._listed([name])
             edit.revoke(place, "revoked this token")
             await self._tournaments.ask(self._tournament, Tournament.note, "revoke", place.name, reason)
-            await self._apply(edit)
 
     async def reissue(self, names: Sequence[str], reason: str) -> Handout:
         """An entrant who is not on the roster is added to it, and keeps their entry and their notes."""
-        async with self._identities.editing_rosters:
-            places, edit = await self._listed(names, or_entered=True), _Edit(self._tournament)
+        async with self._editing() as edit:
+            places = await self._listed(names, or_entered=True)
             for place in places:
                 if (identity := await self._identities.find(place.name)) and identity.claim_hash:
                     edit.documents[identity_address(place.name)] = replace(identity, claim_hash=None)
@@ -251,8 +273,7 @@ class Roster:
                 edit.issue(place)
             subject = "; ".join(place.name for place in places)
             await self._tournaments.ask(self._tournament, Tournament.note, "reissue", subject, reason)
-            await self._apply(edit)
-        return edit.handout()
+        return _handout(edit.issued)
 
     async def attendance(self) -> Attendance:
         places = await self.places()
@@ -282,14 +303,25 @@ class Roster:
                 raise Refusal("not_found", f"{name[:80]!r} is not on the roster of {self._tournament}{hint}")
         return [places[key] for key in dict.fromkeys(map(name_key, names))]
 
-    async def _apply(self, edit: _Edit) -> None:
-        encode = msgspec.json.encode
-        await self._store.put_documents(
-            {at: None if value is None else encode(value) for at, value in edit.documents.items()}
-        )
-        for revocation in edit.revocations:
-            revocation.name = await self._as_known(revocation.name)
-            self._bus.publish(REVOCATIONS, encode(revocation))
+    @asynccontextmanager
+    async def _editing(self) -> AsyncIterator[_Edit]:
+        """The edit is stored, and then announced, unless the body raises."""
+        async with self._identities.editing_rosters:
+            yield (edit := _Edit(self._tournament))
+            # First, since the edit may change a spelling by which a bot is connected.
+            revocations = [replace(each, name=await self._as_known(each.name)) for each in edit.revocations]
+            await self._store.write(edit.documents)
+            for revocation in revocations:
+                self._bus.publish(REVOCATIONS, msgspec.json.encode(revocation))
+            await self._submissions.discard(edit.unused)
+
+
+def _handout(tokens: Sequence[tuple[Place, str]]) -> Handout:
+    columns = _headings(place.columns for place, _ in tokens)
+    rows = [[place.name, *map(place.columns.get, columns), token] for place, token in tokens]
+    headings = ["name", *set_apart(columns, ["name"]), "token"]
+    csv = write_csv([headings, *rows], tokens[-1][0].separator if tokens else ",")
+    return Handout(issued=[IssuedToken(place.name, token, place.columns) for place, token in tokens], csv=csv)
 
 
 def _headings(rows: Iterable[dict[str, str]]) -> list[str]:

@@ -5,7 +5,6 @@ from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import ClassVar, TypeVar
 
-import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -14,7 +13,7 @@ from parley_server.referee.entrants import Credentials
 from parley_server.referee.requests import entries
 from parley_server.referee.state import HostedEntry
 from parley_server.runtime.tournaments import TournamentService
-from parley_server.store import Store
+from parley_server.store import Address, Store
 
 
 class Document(Struct, kw_only=True):
@@ -58,8 +57,7 @@ class Submissions:
         self._tournaments = tournaments
 
     async def read(self, kind: type[D], key: str) -> D | None:
-        stored = await self._store.document(*self._address(kind, key))
-        return None if stored is None else msgspec.json.decode(stored, type=kind)
+        return await self._store.read(self._address(kind, key), kind)
 
     async def hand_in(
         self, name: str, credentials: Credentials, entry: HostedEntry, document: Document
@@ -77,18 +75,18 @@ class Submissions:
     async def keeping(self, key: str, document: Document) -> AsyncIterator[None]:
         """Keep the document under this key, unless the referee refuses what the body asks."""
         address = self._address(type(document), key)
-        await self._store.put_documents({address: msgspec.json.encode(document)})
+        await self._store.write({address: document})
         try:
             yield
         except Refusal as refusal:
             # After an outage the referee may have the key all the same.
             if refusal.code != "unavailable":
-                await self._store.put_documents({address: None})
+                await self._store.write({address: None})
             raise
 
     async def discard(self, keys: Iterable[str]) -> None:
         if unused := [self._address(kind, key) for key in keys for kind in _KINDS]:
-            await self._store.put_documents(dict.fromkeys(unused))
+            await self._store.write(dict.fromkeys(unused))
 
-    def _address(self, kind: type[Document], key: str) -> tuple[str, str]:
+    def _address(self, kind: type[Document], key: str) -> Address:
         return f"{kind.collection}/{self._tournament}", key

@@ -1,48 +1,20 @@
-"""Putting a server together, and taking it down again."""
+"""Putting a server together on its store and its bus, and taking it down again."""
 
 import asyncio
-import ssl
-from collections.abc import AsyncIterator, Callable, Coroutine, Sequence
+import secrets
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any
 
-from parley_protocol.plugins import Plugins
-from parley_server.accounts.identities import Identities
-from parley_server.accounts.sessions import BotSessions
-from parley_server.assembly.backends import open_backends
+from parley_protocol.errors import Refusal
+from parley_server.bus import Bus, LocalBus
 from parley_server.gateway.app import build_app
 from parley_server.gateway.listener import WebServer, is_loopback, listen, local_url
-from parley_server.gateway.routing import Router
-from parley_server.gateway.services import Services
-from parley_server.gateway.watch import Feeds
-from parley_server.runtime.clock import PlayClock
-from parley_server.runtime.house import Describe, HouseBots
-from parley_server.runtime.node import Node
-from parley_server.runtime.practices import Practices
-from parley_server.runtime.tournaments import TournamentService
-from parley_server.telemetry.metrics import Metrics
-
-
-@dataclass(kw_only=True)
-class Options:
-    db: str
-    host_token: str
-    host: str = "127.0.0.1"
-    port: int = 0
-    bus: str | None = None
-    tls: ssl.SSLContext | None = None
-    public_url: str | None = None
-    """How others reach the server, when that is through a proxy or by a name."""
-    plugins: Plugins = field(default_factory=Plugins)
-    clock: PlayClock = field(default_factory=PlayClock)
-    start_house_bot: Callable[[str, str], None] | None = None
-    """Given the server's URL and a house bot's name, gets that bot to connect. Called until it has."""
-    describe_house_bot: Describe | None = None
-    upload_warning: Callable[[], str | None] = lambda: None
-    """Why the server's own worker can't run uploads. It may take a second."""
-    routers: Sequence[Router] = ()
-    """Routes that need something from the layers above."""
+from parley_server.gateway.services import Options, Services
+from parley_server.store import Store
+from parley_server.store.sqlite import SqliteStore
 
 
 @dataclass(frozen=True)
@@ -59,41 +31,19 @@ class Server:
 async def serve(options: Options) -> AsyncIterator[Server]:
     """A server that is ready for connections. If its referee fails, the body is cancelled."""
     async with AsyncExitStack() as stack:
-        store, bus, join_cluster = await stack.enter_async_context(open_backends(options.db, options.bus))
+        store, bus = await _open_backends(options, stack)
         front = stack.enter_context(listen(options.host, options.port))
         # A certificate names the public host, so house bots get a plain way in of their own.
         back = stack.enter_context(listen("127.0.0.1", 0)) if options.tls else front
         url = local_url(back, "http")
+        services = Services(options, store, bus, url, is_loopback(front))
+        node, tournaments = services.node, services.tournaments
+        if options.bus:
+            from parley_server.cluster.membership import ClusterMembership
 
-        def start_house_bot(bot: str) -> None:
-            if options.start_house_bot:
-                options.start_house_bot(url, bot)
-
-        metrics = Metrics()
-        node = Node(store, bus, options.plugins, options.clock, metrics, start_house_bot)
-        house = HouseBots(options.plugins, options.describe_house_bot)
-        tournaments = TournamentService(store, bus, node, options.plugins, house)
-        services = Services(
-            store=store,
-            bus=bus,
-            node=node,
-            tournaments=tournaments,
-            practices=Practices(store, tournaments, node.referee, options.plugins, house),
-            identities=Identities(store, options.host_token),
-            plugins=options.plugins,
-            bots=BotSessions(bus, node.on_presence),
-            house=house,
-            feeds=Feeds(tournaments),
-            metrics=metrics,
-            public_url=options.public_url,
-            beyond_loopback=options.public_url is not None or not is_loopback(front),
-            upload_warning=options.upload_warning,
-        )
-        cluster = join_cluster and join_cluster(
-            node, tournaments, services.bots, options.clock, options.host_token
-        )
-        if cluster:
-            services.cluster = cluster
+            services.cluster = cluster = ClusterMembership(
+                store, bus, node, tournaments, services.bots, options.clock, options.host_token
+            )
             await stack.enter_async_context(_alongside(cluster.run()))
             await cluster.settle_in()
         else:
@@ -106,9 +56,9 @@ async def serve(options: Options) -> AsyncIterator[Server]:
             web = WebServer(app, tls)
             await stack.enter_async_context(_alongside(web.serve([listener]), web.stop))
             await web.ready.wait()
-        if cluster:
+        if services.cluster:
             # Before its bots are cut off, so that the other nodes don't charge them for it.
-            stack.callback(cluster.leave)
+            stack.callback(services.cluster.leave)
         yield Server(url, local_url(front, "https" if options.tls else "http"), options, services)
 
 
@@ -131,3 +81,40 @@ async def _alongside(
         (stop or task.cancel)()
         with suppress(asyncio.CancelledError):
             await task
+
+
+def require_postgres(url: str, flag: str) -> None:
+    if not url.startswith(("postgresql://", "postgres://")):
+        raise Refusal(
+            "bad_setting", f"a cluster's {flag} is a URL like postgresql://user:password@host/parley"
+        )
+
+
+def require_drivers() -> None:
+    if not (find_spec("asyncpg") and find_spec("nats")):
+        advice = "in Parley's source folder, run: pip install '.[cluster]'"
+        raise Refusal("unavailable", f"PostgreSQL and NATS need the extra `cluster`; {advice}")
+
+
+async def _open_backends(options: Options, stack: AsyncExitStack) -> tuple[Store, Bus]:
+    """SQLite and function calls, or PostgreSQL and NATS."""
+    db, bus_url = options.db, options.bus
+    if "://" not in db and bus_url is None:
+        file = await SqliteStore.open(db)
+        stack.push_async_callback(file.close)
+        return file, LocalBus()
+    require_drivers()
+    require_postgres(db, "--db")
+    if bus_url is None or not bus_url.startswith(("nats://", "tls://")):
+        raise Refusal("bad_setting", "a cluster needs --bus too, a URL like nats://host:4222")
+
+    from parley_server.bus.nats import NatsBus
+    from parley_server.store.postgres import PostgresStore
+
+    store = await PostgresStore.open(db)
+    stack.push_async_callback(store.close)
+    # One for each database, so that several clusters can share a NATS server.
+    namespace = await store.add_document("cluster", "namespace", f"parley1-{secrets.token_hex(8)}".encode())
+    bus = await NatsBus.open(bus_url, namespace.decode())
+    stack.push_async_callback(bus.close)
+    return store, bus

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import secrets
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache, partial
@@ -17,8 +17,10 @@ from nats.errors import Error as NatsError
 from nats.errors import SlowConsumerError
 
 from parley_protocol.errors import Refusal
-from parley_server.bus import Listener, NoResponder, Responder, Unsubscribe, parts
+from parley_server.bus import Listener, NoResponder, Responder, Unsubscribe
 
+# A sender that dies in mid-payload leaves its parts behind.
+_UNFINISHED_PAYLOADS = 32
 logger = logging.getLogger(__name__)
 
 REPLY_SECONDS = 5.0
@@ -28,11 +30,40 @@ _HEADER_BYTES = 128
 _PART = "Parley-Part"
 
 
+def split(payload: bytes, size: int) -> Iterator[tuple[str | None, bytes]]:
+    """A payload of any size as parts of a bounded one, each with a label unless it is the whole."""
+    if len(payload) <= size:
+        yield None, payload
+        return
+    key, starts = secrets.token_hex(8), range(0, len(payload), size)
+    for start in starts:
+        yield f"{key} {len(starts)}", payload[start : start + size]
+
+
+class Joiner:
+    """Parts come in order, though those of several senders may mingle, and some may never come."""
+
+    def __init__(self) -> None:
+        self._unfinished: dict[str, list[bytes]] = {}
+
+    def add(self, label: str | None, part: bytes) -> bytes | None:
+        """The payload, once it is whole."""
+        if label is None:
+            return part
+        parts = self._unfinished.setdefault(label, [])
+        parts.append(part)
+        if len(parts) == int(label.partition(" ")[2]):
+            return b"".join(self._unfinished.pop(label))
+        if len(self._unfinished) > _UNFINISHED_PAYLOADS:
+            del self._unfinished[next(iter(self._unfinished))]
+        return None
+
+
 @dataclass(eq=False)
 class _Interest:
     subject: str
     receive: Callable[[bytes, Msg], None]
-    joiner: parts.Joiner = field(default_factory=parts.Joiner)
+    joiner: Joiner = field(default_factory=Joiner)
     subscription: Subscription | None = None
 
 
@@ -144,7 +175,7 @@ class NatsBus:
     async def _send(self, subject: str, payload: bytes, reply_to: str = "") -> None:
         # Nothing is kept through an outage: it would arrive stale, and owed turns are sent again.
         if self._client.is_connected:
-            for label, part in parts.split(payload, self._client.max_payload - _HEADER_BYTES):
+            for label, part in split(payload, self._client.max_payload - _HEADER_BYTES):
                 await self._client.publish(subject, part, reply_to, {_PART: label} if label else None)
 
     def _listen(self, subject: str, receive: Callable[[bytes, Msg], None]) -> Unsubscribe:

@@ -8,16 +8,15 @@ import time
 
 from parley_protocol.errors import Refusal
 from parley_server.accounts.sessions import BotSessions
-from parley_server.bus import topics
+from parley_server.bus import Bus, topics
 from parley_server.bus.nats import NatsBus
-from parley_server.cluster.directory import Directory
 from parley_server.cluster.ownership import Ownership
-from parley_server.cluster.peers import BEAT_SECONDS, Peers
+from parley_server.cluster.peers import BEAT_SECONDS, Directory, Peers
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.clock import PlayClock
 from parley_server.runtime.node import Node
 from parley_server.runtime.tournaments import TournamentService
-from parley_server.store import StoreError
+from parley_server.store import Store, StoreError
 from parley_server.store.postgres import PostgresStore
 from parley_server.telemetry.logs import log_event
 
@@ -33,14 +32,15 @@ _RETRY_SECONDS = 1.0
 class ClusterMembership:
     def __init__(
         self,
-        store: PostgresStore,
-        bus: NatsBus,
+        store: Store,
+        bus: Bus,
         node: Node,
         tournaments: TournamentService,
         bots: BotSessions,
         clock: PlayClock,
         host_token: str,
     ) -> None:
+        assert isinstance(store, PostgresStore) and isinstance(bus, NatsBus)
         self._bus = bus
         self._node = node
         self._bots = bots

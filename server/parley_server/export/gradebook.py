@@ -7,7 +7,7 @@ from parley_protocol.helpers.spreadsheets import Cell, set_apart
 from parley_protocol.names import is_house, name_key
 from parley_protocol.rosters import Attendance, Attendee
 from parley_protocol.tournaments import Standing, TournamentInfo
-from parley_server.accounts.roster_layouts import is_from_canvas
+from parley_server.accounts.roster_file import is_from_canvas
 
 _FIGURES = ("rank", "mean", "low", "high", "matches", "deals", "deal_rate", "faults", "forfeits")
 _USAGE = ("calls", "input_tokens", "output_tokens", "thought_tokens", "repairs", "cost")

@@ -29,7 +29,6 @@ from parley_protocol.names import is_house, is_tournament_id
 from parley_server.accounts.identities import Caller, Revocation
 from parley_server.bus import Unsubscribe, topics
 from parley_server.gateway.connection import Connection
-from parley_server.gateway.origins import is_outsider
 from parley_server.gateway.services import Services
 from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 from parley_server.referee.tournament import Tournament
@@ -52,7 +51,7 @@ class BotSession:
         self._services = services
         self._opened_at = time.time()
         self._address = socket.client and socket.client.host
-        self._is_outsider = is_outsider(socket, services)
+        self._is_outsider = services.is_outsider(socket)
         self._caller: Caller | None = None
         self._token = ""
         self._max_matches = 0

@@ -14,7 +14,6 @@ from starlette.responses import Response
 from parley_protocol import frames, limits
 from parley_protocol.errors import Problem, Refusal
 from parley_protocol.records import MatchPage, MyMatchPage
-from parley_server.gateway.origins import is_foreign_page, is_outsider
 from parley_server.gateway.services import Services
 from parley_server.referee.requests import queries
 from parley_server.runtime.clock import TimeSlice
@@ -58,7 +57,7 @@ class Call:
 
     @property
     def may_spend_key(self) -> bool:
-        return self.is_host or not is_outsider(self.request, self.services)
+        return self.is_host or not self.services.is_outsider(self.request)
 
     async def may_read(self, tournament: str) -> bool:
         """False only for a finished lesson that is unpublished, and is not the caller's."""
@@ -119,7 +118,7 @@ class Endpoint:
         return reply if isinstance(reply, Response) else json_response(reply, self.status)
 
     def _guard(self, call: Call) -> None:
-        if self.method != "GET" and is_foreign_page(call.request, call.services):
+        if self.method != "GET" and call.services.is_foreign_page(call.request):
             advice = "behind a proxy, start the server with --public-url"
             raise Refusal("forbidden", f"a page from another origin may not change anything here; {advice}")
         if self.host_only and not call.is_host:

@@ -24,8 +24,7 @@ from parley_server.runtime.clock import PlayClock, TimeSlice
 from parley_server.runtime.loading import SetAside, with_results
 from parley_server.store import Store, StoreError
 from parley_server.telemetry.logs import log_event
-from parley_server.telemetry.metrics import Metrics
-from parley_server.telemetry.reporter import PlayReporter
+from parley_server.telemetry.metrics import Metrics, PlayReporter
 
 _encode = msgspec.json.Encoder().encode
 _decode_answers = msgspec.json.Decoder(topics.Answers).decode

@@ -12,8 +12,8 @@ from typing import Any
 import asyncpg
 from msgspec.structs import astuple
 
-from parley_server.referee.storage.snapshots import Saved, Write, lineup_column
-from parley_server.store import MatchFilter, StoreError, check_version
+from parley_server.referee.storage.snapshots import Saved, Write
+from parley_server.store import Address, Store, StoreError, check_version
 from parley_server.store import postgres_sql as sql
 
 LEASE_SECONDS = 6.0
@@ -33,7 +33,7 @@ def explained() -> Iterator[None]:
         raise StoreError(f"PostgreSQL: {str(error) or 'it does not answer'}") from error
 
 
-class PostgresStore:
+class PostgresStore(Store):
     def __init__(self, pool: "asyncpg.Pool[asyncpg.Record]") -> None:
         self.pool = pool
         self._lease = timedelta(seconds=LEASE_SECONDS)
@@ -67,8 +67,13 @@ class PostgresStore:
         self._epochs[tournament] = won[0]["epoch"]
         return Saved(snapshot, journal, sequence)
 
-    async def release(self, tournament: str) -> None:
-        await self._release([tournament])
+    async def release(self, *tournaments: str) -> None:
+        fences = self._fences(tournaments)
+        for tournament in tournaments:
+            self._epochs.pop(tournament, None)
+        # A lease that isn't renewed runs out by itself.
+        with suppress(StoreError):
+            await self._rows(sql.RELEASE, *fences)
 
     async def renew(self) -> Set[str]:
         """Extend the lease on all that we own, and return what turns out not to be ours."""
@@ -97,62 +102,19 @@ class PostgresStore:
     async def delete(self, tournament: str) -> bool:
         return bool(await self._rows(sql.DELETE, tournament))
 
-    async def exists(self, tournament: str) -> bool:
-        return bool(await self._rows("SELECT FROM parley.tournaments WHERE id = $1", tournament))
-
-    async def summaries(self) -> list[bytes]:
-        rows = await self._rows("SELECT summary FROM parley.tournaments WHERE listed ORDER BY serial DESC")
-        return [summary for (summary,) in rows]
-
-    async def match(self, tournament: str, number: int) -> bytes | None:
-        query = "SELECT log FROM parley.matches WHERE tournament = $1 AND number = $2"
-        rows = await self._rows(query, tournament, number)
-        return rows[0]["log"] if rows else None
-
-    async def matches(
-        self, tournament: str, after: int | None, limit: int, where: MatchFilter
-    ) -> list[tuple[int, bytes]]:
-        beyond, order, start = ("<", "DESC", 1 << 62) if where.newest_first else (">", "ASC", -1)
-        rows = await self._rows(
-            sql.MATCHES.format(beyond=beyond, order=order),
-            tournament,
-            start if after is None else after,
-            [_storable(lineup_column([name])) for name in where.names],
-            where.ending,
-            limit,
-        )
-        return [(position, log) for position, log in rows]
-
-    async def document(self, collection: str, key: str) -> bytes | None:
-        query = "SELECT value FROM parley.documents WHERE collection = $1 AND key = $2"
-        rows = await self._rows(query, collection, key)
-        return rows[0]["value"] if rows else None
-
-    async def documents(self, collection: str) -> dict[str, bytes]:
-        query = "SELECT key, value FROM parley.documents WHERE collection = $1 ORDER BY key"
-        return {row["key"]: row["value"] for row in await self._rows(query, collection)}
-
     async def add_document(self, collection: str, key: str, value: bytes) -> bytes:
         return bytes((await self._rows(sql.ADD_DOCUMENT, collection, key, value))[0]["value"])
 
-    async def put_documents(self, values: Mapping[tuple[str, str], bytes | None]) -> None:
+    async def put_documents(self, values: Mapping[Address, bytes | None]) -> None:
         rows = [(_storable(collection), _storable(key), value) for (collection, key), value in values.items()]
         await self._rows(sql.PUT_DOCUMENTS, *_columns(rows, 3))
 
     async def close(self) -> None:
         with suppress(*_FAILURES):
             async with asyncio.timeout(_GOODBYE_SECONDS):
-                await self._release(list(self._epochs))
+                await self.release(*self._epochs)
                 await self.pool.close()
         self.pool.terminate()
-
-    async def _release(self, tournaments: Sequence[str]) -> None:
-        fences = self._fences(tournaments)
-        for tournament in tournaments:
-            self._epochs.pop(tournament, None)
-        # A lease that isn't renewed runs out by itself.
-        with suppress(StoreError):
-            await self._rows(sql.RELEASE, *fences)
 
     def _fences(self, tournaments: Iterable[str]) -> list[Sequence[Any]]:
         return _columns([(each, self._epochs.get(each)) for each in tournaments], 2)

@@ -122,14 +122,6 @@ WITH gone AS (
 SELECT id FROM gone
 """
 
-MATCHES = """
-SELECT position, log FROM parley.matches
-WHERE tournament = $1 AND position {beyond} $2
-    AND NOT EXISTS (SELECT FROM unnest($3::text[]) AS name WHERE strpos(lineup, name) = 0)
-    AND ending = coalesce($4, ending)
-ORDER BY position {order} LIMIT $5
-"""
-
 ADD_DOCUMENT = """
 INSERT INTO parley.documents AS d VALUES ($1, $2, $3)
 ON CONFLICT (collection, key) DO UPDATE SET value = d.value RETURNING value

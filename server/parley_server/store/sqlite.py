@@ -10,8 +10,8 @@ from typing import Any, TypeVar
 import filelock
 from msgspec.structs import astuple
 
-from parley_server.referee.storage.snapshots import Saved, Write, lineup_column
-from parley_server.store import SCHEMA_VERSION, MatchFilter, StoreError, check_version
+from parley_server.referee.storage.snapshots import Saved, Write
+from parley_server.store import SCHEMA_VERSION, Address, Store, StoreError, check_version
 
 T = TypeVar("T")
 
@@ -19,7 +19,8 @@ APPLICATION_ID = int.from_bytes(b"PRLY")
 _ROWS_PER_INSERT = 1_000
 # On macOS a plain sync stops at the drive's cache. What a host deletes must not linger in free pages.
 _PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
-_DOCUMENT = "SELECT value FROM documents WHERE collection = ? AND key = ?"
+_SPELLINGS = {"parley.": "", "$": "?", "serial": "rowid", "strpos": "instr"}
+"""What differs from PostgreSQL in the queries that both stores run."""
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE tournaments (
@@ -55,9 +56,6 @@ class _Lane:
     async def run(self, work: Callable[[sqlite3.Connection], T]) -> T:
         return await asyncio.get_running_loop().run_in_executor(self._thread, self._run, work)
 
-    async def rows(self, sql: str, *values: Any) -> list[Any]:
-        return await self.run(lambda db: db.execute(sql, values).fetchall())
-
     async def close(self) -> None:
         if self._connection:
             await asyncio.get_running_loop().run_in_executor(self._thread, self._connection.close)
@@ -74,7 +72,7 @@ class _Lane:
             raise StoreError(f"{self._path}: {error}") from error
 
 
-class SqliteStore:
+class SqliteStore(Store):
     def __init__(self, path: Path, lock: filelock.BaseFileLock) -> None:
         self._lock = lock
         self._writer = _Lane(path)
@@ -118,20 +116,18 @@ class SqliteStore:
             sql = "SELECT snapshot, sequence FROM tournaments JOIN snapshots ON id = tournament WHERE id = ?"
             if not (row := db.execute(sql, (tournament,)).fetchone()):
                 return None
-            pages = db.execute(
-                "SELECT page FROM journal WHERE tournament = ? ORDER BY sequence", (tournament,)
-            )
-            return Saved(row[0], [page for (page,) in pages], row[1])
+            sql = "SELECT page FROM journal WHERE tournament = ? ORDER BY sequence"
+            return Saved(row[0], [page for (page,) in db.execute(sql, (tournament,))], row[1])
 
         if saved := await self._writer.run(load):
             self._owned.add(tournament)
         return saved
 
-    async def release(self, tournament: str) -> None:
-        self._owned.discard(tournament)
+    async def release(self, *tournaments: str) -> None:
+        self._owned.difference_update(tournaments)
 
     async def unowned(self) -> list[str]:
-        rows = await self._reader.rows("SELECT id FROM tournaments WHERE NOT finished ORDER BY rowid")
+        rows = await self._rows("SELECT id FROM tournaments WHERE NOT finished ORDER BY rowid")
         return [tournament for (tournament,) in rows if tournament not in self._owned]
 
     async def commit(self, writes: Sequence[Write], spoken_for: Set[str] = frozenset()) -> Set[str]:
@@ -157,51 +153,16 @@ class SqliteStore:
         self._owned.discard(tournament)
         return deleted
 
-    async def exists(self, tournament: str) -> bool:
-        return bool(await self._reader.rows("SELECT 1 FROM tournaments WHERE id = ?", tournament))
-
-    async def summaries(self) -> list[bytes]:
-        rows = await self._reader.rows("SELECT summary FROM tournaments WHERE listed ORDER BY rowid DESC")
-        return [summary for (summary,) in rows]
-
-    async def match(self, tournament: str, number: int) -> bytes | None:
-        sql = "SELECT log FROM matches WHERE tournament = ? AND number = ?"
-        rows = await self._reader.rows(sql, tournament, number)
-        return rows[0][0] if rows else None
-
-    async def matches(
-        self, tournament: str, after: int | None, limit: int, where: MatchFilter
-    ) -> list[tuple[int, bytes]]:
-        conditions: list[tuple[str, Any]] = [("tournament = ?", tournament)]
-        conditions += [("instr(lineup, ?)", lineup_column([name])) for name in where.names]
-        if where.ending:
-            conditions.append(("ending = ?", where.ending))
-        if after is not None:
-            conditions.append(("position < ?" if where.newest_first else "position > ?", after))
-        tests, values = zip(*conditions, strict=True)
-        order = "DESC" if where.newest_first else "ASC"
-        sql = (
-            f"SELECT position, log FROM matches WHERE {' AND '.join(tests)} ORDER BY position {order} LIMIT ?"
-        )
-        return await self._reader.rows(sql, *values, limit)
-
-    async def document(self, collection: str, key: str) -> bytes | None:
-        rows = await self._reader.rows(_DOCUMENT, collection, key)
-        return rows[0][0] if rows else None
-
-    async def documents(self, collection: str) -> dict[str, bytes]:
-        sql = "SELECT key, value FROM documents WHERE collection = ? ORDER BY key"
-        return dict(await self._reader.rows(sql, collection))
-
     async def add_document(self, collection: str, key: str, value: bytes) -> bytes:
         def add(db: sqlite3.Connection) -> bytes:
             # Not RETURNING, which needs SQLite 3.35.
             db.execute("INSERT OR IGNORE INTO documents VALUES (?, ?, ?)", (collection, key, value))
-            return bytes(db.execute(_DOCUMENT, (collection, key)).fetchone()[0])
+            sql = "SELECT value FROM documents WHERE collection = ? AND key = ?"
+            return bytes(db.execute(sql, (collection, key)).fetchone()[0])
 
         return await self._writer.run(add)
 
-    async def put_documents(self, values: Mapping[tuple[str, str], bytes | None]) -> None:
+    async def put_documents(self, values: Mapping[Address, bytes | None]) -> None:
         def put(db: sqlite3.Connection) -> None:
             db.executemany("DELETE FROM documents WHERE collection = ? AND key = ?", values)
             kept = [(*key, value) for key, value in values.items() if value is not None]
@@ -213,6 +174,11 @@ class SqliteStore:
         await self._reader.close()
         await self._writer.close()
         self._lock.release()
+
+    async def _rows(self, query: str, *values: Any) -> list[Any]:
+        for theirs, ours in _SPELLINGS.items():
+            query = query.replace(theirs, ours)
+        return await self._reader.run(lambda db: db.execute(query, values).fetchall())
 
 
 def _prepare(db: sqlite3.Connection, location: str) -> None:
@@ -226,17 +192,15 @@ def _prepare(db: sqlite3.Connection, location: str) -> None:
 
 
 def _apply(db: sqlite3.Connection, write: Write) -> None:
-    tournament = write.tournament
+    tournament, sequence = write.tournament, write.sequence
     sql = "UPDATE tournaments SET sequence = ?, summary = ?, finished = ? WHERE id = ? AND sequence < ?"
-    if not db.execute(
-        sql, (write.sequence, write.summary, write.finished, tournament, write.sequence)
-    ).rowcount:
+    if not db.execute(sql, (sequence, write.summary, write.finished, tournament, sequence)).rowcount:
         return
     if write.snapshot is not None:
         db.execute("UPDATE snapshots SET snapshot = ? WHERE tournament = ?", (write.snapshot, tournament))
         db.execute("DELETE FROM journal WHERE tournament = ?", (tournament,))
     else:
-        db.execute("INSERT INTO journal VALUES (?, ?, ?)", (tournament, write.sequence, write.page))
+        db.execute("INSERT INTO journal VALUES (?, ?, ?)", (tournament, sequence, write.page))
     # Not executemany: it gives up the GIL for each row, and waits for the event loop to hand it back.
     for start in range(0, len(write.archived), _ROWS_PER_INSERT):
         rows = write.archived[start : start + _ROWS_PER_INSERT]

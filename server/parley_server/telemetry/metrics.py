@@ -1,6 +1,14 @@
-"""Prometheus metrics. They are updated once a batch or read when scraped, never once a move."""
+"""Prometheus metrics, and what they and the log say of play. None is updated once a move."""
+
+import collections
+from collections.abc import Sequence
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
+
+from parley_protocol.tournaments import AuditEntry
+from parley_server.referee.state import TournamentState
+from parley_server.referee.storage.snapshots import Write
+from parley_server.telemetry.logs import log_event
 
 _SECONDS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 
@@ -31,3 +39,27 @@ class Metrics:
 
     def _histogram(self, name: str, meaning: str) -> Histogram:
         return Histogram(name, meaning, namespace="parley", registry=self.registry, buckets=_SECONDS)
+
+
+class PlayReporter:
+    """Reports one tournament's finished matches and audit entries, once they are stored."""
+
+    def __init__(self, state: TournamentState, metrics: Metrics) -> None:
+        self._state = state
+        self._metrics = metrics
+        self._entries_seen = len(state.audit)
+        self._unstored: Sequence[AuditEntry] = ()
+
+    def before_commit(self) -> None:
+        audit = self._state.audit
+        self._unstored, self._entries_seen = audit[self._entries_seen :], len(audit)
+
+    def after_commit(self, write: Write) -> None:
+        for ending, matches in collections.Counter([match.ending for match in write.archived]).items():
+            self._metrics.matches.labels(ending).inc(matches)
+        # The id of a practice or a mediation is all that keeps it private.
+        if self._state.kind == "tournament":
+            for entry in self._unstored:
+                log_event(
+                    entry.action, tournament=write.tournament, subject=entry.subject, reason=entry.reason
+                )

@@ -166,7 +166,7 @@ async def withdraw_prompt(call: Call, id: str, query: NameQuery) -> NameQuery:
 
 async def _withdraw(call: Call, id: str, query: NameQuery, kind: str) -> NameQuery:
     caller = await call.services.identities.identify_in(id, call.token, query.name)
-    invited = await call.services.identities.is_on_roster(id, caller.name)
+    invited = await call.services.identities.listing(id, caller.name) == "listed"
     unused = await call.services.tournaments.ask(id, HostedEntries.withdraw, caller.name, kind, invited)
     await call.services.submissions(id).discard(unused)
     return NameQuery(caller.name)
