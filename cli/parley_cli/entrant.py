@@ -1,7 +1,6 @@
 """Calling the API as an entrant, with the token that their bot uses."""
 
 from typing import Annotated
-from urllib.parse import urlencode
 
 import typer
 
@@ -41,7 +40,3 @@ def sign_up(
     if code:
         body = {"name": name, "code": code, "role": role}
         as_entrant(server, name, token).post(route("tournaments", tournament, "sign-up"), Me, body)
-
-
-def naming(path: str, name: str | None) -> str:
-    return f"{path}?{urlencode({'name': name})}" if name else path

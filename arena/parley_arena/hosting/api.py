@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import httpx2
 import msgspec
@@ -21,8 +21,10 @@ T = TypeVar("T")
 _PATIENCE_SECONDS = 120
 
 
-def route(*segments: str) -> str:
-    return "/api/" + "/".join(quote(segment, safe="") for segment in segments)
+def route(*segments: str, **query: object) -> str:
+    """A parameter that is None is left out."""
+    given = urlencode({name: value for name, value in query.items() if value is not None})
+    return "/api/" + "/".join(quote(segment, safe="") for segment in segments) + (given and f"?{given}")
 
 
 class Api:
@@ -76,9 +78,8 @@ class Api:
         try:
             problem = msgspec.json.decode(response.read(), type=Problem)
         except msgspec.DecodeError:
-            return Refusal(
-                "unavailable", f"{self.url} answered {response.status_code} {response.reason_phrase}"
-            )
+            status = f"{response.status_code} {response.reason_phrase}"
+            return Refusal("unavailable", f"{self.url} answered {status}")
         return relayed(problem.code, problem.message)
 
 
@@ -103,9 +104,13 @@ def host_token(create: bool = False) -> str:
     return token
 
 
+def as_host(server: str) -> Api:
+    return Api(server, host_token())
+
+
 def as_reader(server: str) -> Api:
     """As the host, where this machine has that server's token. One's own is never sent to somebody else's."""
     if is_local(server) or os.environ.get("PARLEY_HOST_TOKEN"):
         with suppress(Refusal):
-            return Api(server, host_token())
+            return as_host(server)
     return Api(server)

@@ -13,7 +13,7 @@ from websockets.exceptions import ConnectionClosed, InvalidHandshake, InvalidPro
 from websockets.sync.client import connect
 
 from parley_arena.hosting.api import Api, route
-from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
+from parley_cli.entrant import NameOption, TokenOption, as_entrant
 from parley_cli.output.terminal import say
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Join
@@ -49,7 +49,7 @@ def _examine(url: str, name: str | None, token: str | None, tournament: str | No
         yield f"the token belongs to {me.name}" if me else f"the name {name} is free; your bot will claim it"
     if tournament := tournament or (me.roster if me else None):
         info = Api(url).get(route("tournaments", tournament), TournamentInfo)
-        status = api.get(naming(route("tournaments", tournament, "me"), name), MyStatus) if me else None
+        status = api.get(route("tournaments", tournament, "me", name=name), MyStatus) if me else None
         yield _check_entry(info, status)
 
 
@@ -117,7 +117,7 @@ def _check_socket(url: str) -> str:
 def _who_am_i(api: Api, name: str | None) -> Me | None:
     """None if the name is free."""
     try:
-        return api.get(naming(route("me"), name), Me)
+        return api.get(route("me", name=name), Me)
     except Refusal as refusal:
         if refusal.code == "not_found":
             return None

@@ -11,7 +11,7 @@ from parley_arena.entrants.submissions.main_file import EXECUTABLE, is_code_save
 from parley_arena.entrants.submissions.upload import Packed, pack
 from parley_arena.hosting.api import Api, route
 from parley_bots.prompted import EXAMPLES, read_strategy
-from parley_cli.entrant import CodeOption, NameOption, TokenOption, as_entrant, naming, sign_up
+from parley_cli.entrant import CodeOption, NameOption, TokenOption, as_entrant, sign_up
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import plain, say
 from parley_protocol.errors import Refusal
@@ -107,11 +107,11 @@ def _show_trial(api: Api, tournament: str, upload: Upload) -> None:
             return
         time.sleep(POLL_SECONDS)
     if trial.verdict != "works":
-        path = naming(route("tournaments", tournament, "uploads", upload.key, "logs"), upload.name)
+        path = route("tournaments", tournament, "uploads", upload.key, "logs", name=upload.name)
         print(plain(api.get(path, UploadLogs).trial.expandtabs().replace("\r\n", "\n"), keep_lines=True))
         raise Refusal("bad_file", trial.describe(upload.filename))
     say(f"{upload.filename} works: it played its trial and lost no turn.")
 
 
 def _status(api: Api, tournament: str, upload: Upload) -> MyStatus:
-    return api.get(naming(route("tournaments", tournament, "me"), upload.name), MyStatus)
+    return api.get(route("tournaments", tournament, "me", name=upload.name), MyStatus)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from parley_arena.hosting.api import Api, as_reader, route
 from parley_arena.results.record import Results
-from parley_cli.entrant import as_entrant, naming
+from parley_cli.entrant import as_entrant
 from parley_cli.output.terminal import print_table, say
 from parley_cli.output.transcript import print_match
 from parley_protocol.errors import Refusal
@@ -30,7 +30,7 @@ def print_troubles(results: Results) -> None:
 
 def show_from_server(server: str, match: str, token: str | None, name: str | None) -> None:
     """With the notes that the entrant's token, or else the host's, may read."""
-    public, with_notes = Api(server), naming(route("matches", match, "notes"), name)
+    public, with_notes = Api(server), route("matches", match, "notes", name=name)
     if (token := token or os.environ.get("PARLEY_TOKEN")) or name:
         record = as_entrant(server, name, token).get(with_notes, MatchRecord)
     else:

@@ -1,17 +1,15 @@
 """Standings, exports and the uploads that were played."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
-from urllib.parse import urlencode
+from typing import Annotated, Literal
 
 import typer
 
-from parley_arena.hosting.api import Api, as_reader, route
+from parley_arena.hosting.api import as_reader, route
 from parley_arena.results.tables import number
 from parley_arena.runs.outputs import filename_for
-from parley_cli.commands.tournament.common import Id, as_host, progress, save_download
-from parley_cli.entrant import NameOption, TokenOption, as_entrant, naming
+from parley_cli.commands.tournament.common import Id, Tournament, progress, save_download
+from parley_cli.entrant import NameOption, TokenOption, as_entrant
 from parley_cli.options import ForceOption, ServerOption
 from parley_cli.output.terminal import console, print_table, say, standings_table
 from parley_cli.output.usage import print_usage
@@ -25,18 +23,10 @@ from parley_server.runtime.tournaments import unpublished
 app = typer.Typer()
 
 OutOption = Annotated[Path | None, typer.Option("--out", "-o", help="A file, instead of standard output.")]
+Format = Literal["jsonl", "csv"]
+Separator = Literal["comma", "semicolon"]
 _WIDEST_GRID = 12
 _WORKBOOKS = (".xlsx", ".xls", ".ods", ".numbers")
-
-
-class Format(StrEnum):
-    jsonl = "jsonl"
-    csv = "csv"
-
-
-class Separator(StrEnum):
-    comma = "comma"
-    semicolon = "semicolon"
 
 
 @app.command()
@@ -64,10 +54,8 @@ def standings(
     print_usage({row.name: row.usage for row in info.standings})
     if by_seat:
         seats = sorted({seat for row in info.standings for seat in row.by_seat})
-        print_table(
-            ("Bot", *(f"Mean as {seat}" for seat in seats)),
-            ((row.name, *(number(row.by_seat.get(seat)) for seat in seats)) for row in info.standings),
-        )
+        rows = [(row.name, *(number(row.by_seat.get(seat)) for seat in seats)) for row in info.standings]
+        print_table(("Bot", *(f"Mean as {seat}" for seat in seats)), rows)
     if head_to_head or of:
         grid = api.get(route("tournaments", id, "head-to-head"), HeadToHead)
         if head_to_head:
@@ -92,38 +80,31 @@ def export(
         raise Refusal(
             "bad_message", f"the gradebook is CSV, which spreadsheets open: end {out} in .csv instead"
         )
-    format = format or (Format.csv if suffix == ".csv" else Format.jsonl)
-    query = urlencode({"format": format, "notes": int(notes), "separator": separator or ""})
-    api = as_host(server)
-    info = api.get(route("tournaments", id), TournamentInfo)
-    save_download(api, f"{route('tournaments', id, 'export')}?{query}", out, force)
+    tournament, format = Tournament(server, id), format or ("csv" if suffix == ".csv" else "jsonl")
+    info, path = (
+        tournament.info(),
+        tournament.route("export", format=format, notes=notes, separator=separator),
+    )
+    save_download(tournament.api, path, out, force)
     if out and info.status != "finished":
         say(f"These results are not final. {progress(info)}")
-    if out and (pairs := _one_sided_pairs(api, id)):
+    if out and (pairs := tournament.get("one-sided", OneSidedPairs).pairs):
         say(f"Pairs with one-sided deals: {len(pairs)}. Before you grade: parley tournament one-sided {id}")
 
 
 @app.command()
 def one_sided(id: Id, server: ServerOption = DEFAULT_SERVER) -> None:
     """List the pairs in which one entrant may be feeding the other."""
-    if not (pairs := _one_sided_pairs(as_host(server), id)):
+    if not (pairs := Tournament(server, id).get("one-sided", OneSidedPairs).pairs):
         say("No pair's deals are far more one-sided than either's others.")
         return
-    print_table(
-        ("Giver", "Gainer", "Stage", "Deals", "Gainer's lead", "Expected"),
-        (
-            (
-                pair.giver,
-                pair.gainer,
-                "final" if pair.stage else "main",
-                f"{pair.deals:,}",
-                number(pair.lead),
-                number(pair.expected_lead),
-            )
-            for pair in pairs
-        ),
-    )
+    print_table(("Giver", "Gainer", "Stage", "Deals", "Gainer's lead", "Expected"), map(_pair_row, pairs))
     say("That is no proof of a favour, so read their matches before you rule.")
+
+
+def _pair_row(pair: OneSidedPair) -> tuple[str, ...]:
+    stage = "final" if pair.stage else "main"
+    return pair.giver, pair.gainer, stage, f"{pair.deals:,}", number(pair.lead), number(pair.expected_lead)
 
 
 @app.command()
@@ -136,28 +117,35 @@ def download(
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """For an entrant: save your own matches, with your notes."""
-    save_download(
-        as_entrant(server, name, token), naming(route("tournaments", id, "me", "export"), name), out, force
-    )
+    path = route("tournaments", id, "me", "export", name=name)
+    save_download(as_entrant(server, name, token), path, out, force)
 
 
-def _one_sided_pairs(api: Api, id: str) -> list[OneSidedPair]:
-    return api.get(route("tournaments", id, "one-sided"), OneSidedPairs).pairs
+@app.command()
+def debrief(
+    id: Id,
+    out: Annotated[Path | None, typer.Option(help="A new file; by default, standard output.")] = None,
+    force: ForceOption = False,
+    round: Annotated[int | None, typer.Option(help="Only this round.")] = None,
+    names: Annotated[bool, typer.Option(help="Say who played.")] = True,
+    server: ServerOption = DEFAULT_SERVER,
+) -> None:
+    """Save each match's outcome against what was possible, as CSV."""
+    path = route("tournaments", id, "debrief.csv", round=round, names=names)
+    save_download(as_reader(server), path, out, force)
 
 
 def _print_grid(grid: HeadToHead) -> None:
     """In blocks, so that a class of 60 still fits a terminal."""
     say("Each row's mean against each column:")
     width = max(1, min(_WIDEST_GRID, (console.width - 24) // 9))
-    for first in range(0, len(grid.names), width):
-        columns = range(first, min(first + width, len(grid.names)))
-        print_table(
-            ("Bot", *(str(column + 1) for column in columns)),
-            (
-                (f"{place} {name}", *(number(means[column]) for column in columns))
-                for place, (name, means) in enumerate(zip(grid.names, grid.means, strict=True), 1)
-            ),
-        )
+    places = [str(place) for place, _ in enumerate(grid.names, 1)]
+    for first in range(0, len(places), width):
+        rows = [
+            (f"{place} {name}", *map(number, means[first : first + width]))
+            for place, name, means in zip(places, grid.names, grid.means, strict=True)
+        ]
+        print_table(("Bot", *places[first : first + width]), rows)
 
 
 def _print_opponents(grid: HeadToHead, name: str) -> None:
@@ -165,14 +153,12 @@ def _print_opponents(grid: HeadToHead, name: str) -> None:
     if name_key(name) not in keys:
         raise Refusal("not_found", f"{name!r} is not in the standings")
     me = keys.index(name_key(name))
-    print_table(
-        ("Opponent", "Matches", f"Mean of {grid.names[me]}", "Opponent's mean"),
-        (
-            (opponent, str(grid.matches[me][at]), number(grid.means[me][at]), number(grid.means[at][me]))
-            for at, opponent in enumerate(grid.names)
-            if at != me
-        ),
-    )
+    rows = [
+        (opponent, str(grid.matches[me][at]), number(grid.means[me][at]), number(grid.means[at][me]))
+        for at, opponent in enumerate(grid.names)
+        if at != me
+    ]
+    print_table(("Opponent", "Matches", f"Mean of {grid.names[me]}", "Opponent's mean"), rows)
 
 
 @app.command()
@@ -182,28 +168,27 @@ def uploads(
     server: ServerOption = DEFAULT_SERVER,
 ) -> None:
     """List the uploads, with how each trial went."""
-    api = as_host(server)
-    found = api.get(route("tournaments", id, "uploads"), Uploads).uploads
-    if not found:
+    tournament = Tournament(server, id)
+    if not (found := tournament.get("uploads", Uploads).uploads):
         say(f"{id} has no uploads yet.")
         return
-    print_table(("Name", "File", "Trial", "Cause"), map(_row, found))
+    print_table(("Name", "File", "Trial", "Cause"), map(_upload_row, found))
     if out:
-        _save(api, id, found, out)
+        _save(tournament, found, out)
         say(f"Saved them in {out}, each in a folder with its author's name.")
 
 
-def _row(upload: Upload) -> tuple[str, ...]:
+def _upload_row(upload: Upload) -> tuple[str, ...]:
     trial = (upload.trial.verdict, upload.trial.cause) if upload.trial else ("not yet", "")
     return upload.name, upload.filename, *trial
 
 
-def _save(api: Api, tournament: str, found: list[Upload], out: Path) -> None:
+def _save(tournament: Tournament, found: list[Upload], out: Path) -> None:
     try:
         if out.exists() and any(out.iterdir()):
             raise Refusal("conflict", f"{out} is not empty, and old versions would mix with these")
         for upload in found:
-            content = api.download(route("tournaments", tournament, "uploads", upload.key, "file"))
+            content = tournament.api.download(tournament.route("uploads", upload.key, "file"))
             (folder := out / filename_for(upload.name)).mkdir(parents=True)
             (folder / filename_for(upload.filename)).write_bytes(content)
     except OSError as error:
