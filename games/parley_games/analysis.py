@@ -1,7 +1,8 @@
 """What a match could have reached, in `split` and `bargain`: two seats, and deals that add up by issue."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from math import inf
+from typing import Any
 
 from msgspec import Struct
 
@@ -10,6 +11,8 @@ from parley_protocol.narration import figure
 
 Pair = tuple[float, float]
 """A figure for A and one for B."""
+Issues = Mapping[Any, Mapping[Any, Pair]]
+"""What each option of each issue gives the seats."""
 Point = tuple[float, float, int]
 """What a deal gives A and B, and a number that has its option for each issue as a digit."""
 
@@ -52,30 +55,28 @@ class Frontier:
     longer `exact`: every point is still a real deal.
     """
 
-    def __init__(
-        self, issues: Sequence[Sequence[Pair]], most_points: int, most_sums: float = inf, near: Pair = (0, 0)
-    ) -> None:
-        """`issues` has what each option gives the seats. Sums that differ by `near` or less are equal."""
+    def __init__(self, issues: Issues, most_points: int, most_sums: float = inf, near: Pair = (0, 0)) -> None:
+        """Sums that differ by `near` or less are equal."""
         self.exact = True
         self.near = near
-        self._sizes = [len(options) for options in issues]
+        self._options = {issue: list(options) for issue, options in issues.items()}
         points: list[Point] = [(0, 0, 0)]
         place = 1
-        for options in issues:
-            steps = self._undominated((a, b, digit * place) for digit, (a, b) in enumerate(options))
+        for options in issues.values():
+            steps = self._undominated((a, b, digit * place) for digit, (a, b) in enumerate(options.values()))
             points = self._at_most(min(most_points, most_sums / len(issues) / len(steps)), points)
             points = self._undominated([(a + x, b + y, n + m) for x, y, m in steps for a, b, n in points])
             place *= len(options)
         self.points = self._at_most(most_points, points)[::-1]
         """From B's best to A's best."""
 
-    def options(self, point: Point) -> list[int]:
-        """For each issue, the place of the point's option."""
-        digits, number = [], point[2]
-        for size in self._sizes:
-            number, digit = divmod(number, size)
-            digits.append(digit)
-        return digits
+    def deal(self, point: Point) -> dict[Any, Any]:
+        """The point's option for each issue."""
+        deal, number = {}, point[2]
+        for issue, options in self._options.items():
+            number, digit = divmod(number, len(options))
+            deal[issue] = options[digit]
+        return deal
 
     def is_optimal(self, a: float, b: float) -> bool | None:
         """Whether no deal is better for one seat and no worse for the other. None if a sample can't tell."""

@@ -8,7 +8,7 @@ import pytest
 from parley_arena.runs.scenario_files import read_scenario_setting
 from parley_arena.runs.settings import load_settings
 from parley_games.bargain import GAME
-from parley_games.bargain.job_offer import draw_job_offer
+from parley_games.bargain.cases import draw_job_offer
 from parley_protocol.bargain import min_worth, worth
 from parley_protocol.scenario_sets import scenarios_in
 from parley_sdk import Refusal
@@ -55,12 +55,12 @@ No deal,,12,8
 
 def read(**files):
     """A key such as `one_xml` is the file `case/one.xml`."""
-    (scenario,) = GAME.read_scenarios(
+    (scenario,) = GAME.read_files(
         {
             "case/" + name.replace("_", "."): data if isinstance(data, bytes) else data.encode()
             for name, data in files.items()
         }
-    )
+    ).playable()
     return scenario
 
 
@@ -286,9 +286,9 @@ def test_two_profiles_sit_by_file_name_and_of_more_the_user_names_two(tmp_path):
 def test_every_subfolder_that_gave_no_scenario_is_named():
     case = msgspec.json.encode(draw_job_offer(Random(1)))
     files = {"set/README.md": b"Notes", "set/one/case.json": case, "set/one/plot.png": b"PNG"}
-    assert len(GAME.read_scenarios(files)) == 1
+    assert len(GAME.read_files(files).playable()) == 1
     with pytest.raises(ValueError, match=r"no scenario in set.two:.*\n.* in set.three:"):
-        GAME.read_scenarios(files | {"set/two/case.pdf": b"PDF", "set/three/stats.json": b"[]"})
+        GAME.read_files(files | {"set/two/case.pdf": b"PDF", "set/three/stats.json": b"[]"}).playable()
 
 
 def test_a_set_names_all_that_is_unreadable_or_skips_it_and_plays_each_pair_of_profiles(tmp_path, caplog):

@@ -2,7 +2,7 @@ from collections import Counter
 from itertools import product
 from random import Random
 
-from parley_games.bargain.job_offer import TERMS, draw_job_offer
+from parley_games.bargain.cases import TERMS, draw_job_offer
 
 CASES = [draw_job_offer(Random(seed)) for seed in range(300)]
 

@@ -128,7 +128,7 @@ def test_options_are_named_as_shown_and_points_are_not_rounded():
             sheet.write_row(
                 row, 2, [row + 0.125, "3.000" if row == 1 else "7"], book.add_format({"num_format": "0"})
             )
-    (case,) = GAME.read_scenarios({"gig.xlsx": data.getvalue()})
+    (case,) = GAME.read_files({"gig.xlsx": data.getvalue()}).playable()
     assert case.points["A"] == {"Term": {"$5,000": 1.125, "10%": 2.125, "June 1": 3.125, "36:00": 4.125}}
     assert case.points["B"]["Term"]["$5,000"] == 3000
 

@@ -17,7 +17,7 @@ async def new_lesson(page):
 async def download(page, label):
     async with page.expect_download() as started:
         await button(page, label).click()
-    (case,) = GAME.read_scenarios({"case.csv": (await (await started.value).path()).read_bytes()})
+    (case,) = GAME.read_files({"case.csv": (await (await started.value).path()).read_bytes()}).playable()
     return case
 
 

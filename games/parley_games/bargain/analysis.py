@@ -52,7 +52,7 @@ def analyse(state: BargainState) -> BargainAnalysis:
 
     nash = kalai = deal = distances = is_optimal = None
     if gains := _gains(scenario, frontier):
-        nash, kalai = (valued(_deal_at(scenario, frontier, find(gains))) for find in (_nash, _kalai))
+        nash, kalai = (valued(frontier.deal(find(gains))) for find in (_nash, _kalai))
     best_for_both = valued(_best_for_both(scenario))
     if state.deal:
         deal = valued(state.deal, time or 0)
@@ -65,7 +65,7 @@ def analyse(state: BargainState) -> BargainAnalysis:
             max_welfare=dist(here, _place(best_for_both)),
         )
     return BargainAnalysis(
-        frontier=[state.points(_deal_at(scenario, frontier, point)) for point in frontier.points],
+        frontier=[state.points(frontier.deal(point)) for point in frontier.points],
         exact=frontier.exact,
         reserve=state.points(None),
         nash=nash,
@@ -77,10 +77,8 @@ def analyse(state: BargainState) -> BargainAnalysis:
         welfare=None if time is None else sum(state.scores(state.deal, time).values()),
         max_welfare=_max_welfare(state),
         offers=[
-            Offer(
-                turn, turn // 2 + 1, seat, state.points(terms), state.scores(terms, state.time_of(turn + 1))
-            )
-            for turn, seat, terms in _proposed(state)
+            Offer(turn, turn // 2 + 1, seat, state.points(deal), state.scores(deal, state.time_of(turn + 1)))
+            for turn, seat, deal in _proposed(state)
         ],
     )
 
@@ -88,7 +86,7 @@ def analyse(state: BargainState) -> BargainAnalysis:
 def stakes(state: BargainState) -> Stakes:
     scenario, frontier = state.scenario, _frontier(state.scenario)
     return Stakes(
-        frontier=[state.points(_deal_at(scenario, frontier, point)) for point in frontier.points],
+        frontier=[state.points(frontier.deal(point)) for point in frontier.points],
         best_joint=_max_welfare(state),
         exact=frontier.exact,
         reserve=state.points(None),
@@ -105,7 +103,7 @@ def proposals(state: BargainState) -> list[Proposal]:
 
 
 def _proposed(state: BargainState) -> list[tuple[int, Seat, Deal]]:
-    return [(turn, entry.seat, entry.deal) for turn, entry in enumerate(state.history.entries) if entry.deal]
+    return [(turn, entry.seat, entry.deal) for turn, entry in enumerate(state.history) if entry.deal]
 
 
 def _pairs(scenario: BargainScenario) -> dict[str, dict[str, Pair]]:
@@ -118,16 +116,11 @@ def _pairs(scenario: BargainScenario) -> dict[str, dict[str, Pair]]:
 
 
 def _frontier(scenario: BargainScenario) -> Frontier:
-    issues = [list(options.values()) for options in _pairs(scenario).values()]
     near_a, near_b = (
-        _ROUNDING * sum(max(abs(pair[side]) for pair in each) for each in issues) for side in (0, 1)
+        _ROUNDING * sum(max(map(abs, scenario.points[seat][issue].values())) for issue in scenario.issues)
+        for seat in "AB"
     )
-    return Frontier(issues, MOST_POINTS, _MOST_SUMS, (near_a, near_b))
-
-
-def _deal_at(scenario: BargainScenario, frontier: Frontier, point: Point) -> Deal:
-    chosen = zip(scenario.issues.items(), frontier.options(point), strict=True)
-    return {issue: options[place] for (issue, options), place in chosen}
+    return Frontier(_pairs(scenario), MOST_POINTS, _MOST_SUMS, (near_a, near_b))
 
 
 def _best_for_both(scenario: BargainScenario) -> Deal:

@@ -8,17 +8,15 @@ from random import Random
 from msgspec.structs import replace
 
 from parley_games.bargain.analysis import analyse, proposals, stakes
-from parley_games.bargain.drawing import draw_scenario, with_other_secrets
+from parley_games.bargain.cases import draw_job_offer, draw_price
 from parley_games.bargain.files import read_files
-from parley_games.bargain.job_offer import draw_job_offer
 from parley_games.bargain.narration import BargainNarrator
-from parley_games.bargain.price import draw_price
-from parley_games.bargain.prompting import BargainPrompter
 from parley_games.bargain.ranges import ranges, span
-from parley_games.bargain.scenarios import check_scenario, completed
-from parley_games.bargain.state import SEATS, BargainState, History
-from parley_games.bargain.wording import describe
-from parley_protocol import PARTY, Encoding, Game, IllegalMove, Outcome, Public, Seat, limits
+from parley_games.bargain.scenarios import check_scenario, completed, draw_scenario, with_other_secrets
+from parley_games.bargain.state import BargainState
+from parley_games.bargain.wording import BargainPrompter, describe
+from parley_games.offers import SEATS, OffersGame
+from parley_protocol import Encoding, IllegalMove, Outcome, Public, Seat
 from parley_protocol.bargain import (
     BargainEntry,
     BargainMove,
@@ -37,7 +35,7 @@ _NAMES_SHOWN = 12
 _CASES = {"job-offer": draw_job_offer, "price": draw_price}
 
 
-class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, BargainMove]):
+class Bargain(OffersGame[BargainRules, BargainScenario, BargainState, BargainView, BargainMove]):
     """Two seats, A and B, negotiate a deal, which picks one option for each issue.
 
     In each round A moves, then B. A move is to propose a deal, accept, reject or walk away. The latest
@@ -61,18 +59,16 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     debrief_stakes = staticmethod(stakes)
     debrief_proposals = staticmethod(proposals)
     read_files = staticmethod(read_files)
-
-    def seats(self, config: BargainRules) -> Mapping[Seat, str]:
-        return dict.fromkeys(SEATS, PARTY)
+    changes = OffersGame.changes
 
     def deal(self, config: BargainRules, rng: Random) -> BargainScenario:
         return _CASES[config.case](rng) if config.case in _CASES else draw_scenario(config, rng)
 
     def start(self, config: BargainRules, scenario: BargainScenario) -> BargainState:
-        return BargainState(config, completed(scenario), History())
+        return BargainState(config, completed(scenario))
 
     def to_move(self, state: BargainState) -> tuple[Seat, ...]:
-        return (SEATS[len(state.history) % 2],)
+        return (SEATS[state.turns % 2],)
 
     def view(self, state: BargainState, seat: Seat) -> BargainView:
         scenario, proposal = state.scenario, state.proposal
@@ -83,18 +79,15 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
             points=scenario.points[seat],
             reserve=scenario.reserve[seat],
             discount=scenario.discount[seat],
-            round=len(state.history) // 2 + 1,
+            round=state.turns // 2 + 1,
             rounds=state.rules.rounds,
             offer=proposal.deal if proposal and proposal.seat != seat else None,
-            history=state.history.entries,
+            history=state.history,
             roles=scenario.roles,
             brief=scenario.briefs.get(seat, ""),
             messages=state.rules.messages,
             their_points=scenario.points[other] if state.rules.open_points else None,
         )
-
-    def changes(self, view: BargainView, earlier: BargainView) -> dict[str, object]:
-        return {"round": view.round, "offer": view.offer, "history": view.history[len(earlier.history) :]}
 
     def public(self, state: BargainState) -> Public:
         setup = {
@@ -103,18 +96,12 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
             "rounds": state.rules.rounds,
             "rules": state.rules,
         }
-        return Public(setup, state.history.entries)
+        return Public(setup, state.history)
 
     def check(self, view: BargainView, move: BargainMove) -> None:
-        if move.message and len(move.message) > limits.MESSAGE_LENGTH:
-            raise IllegalMove(
-                f"message has {len(move.message)} characters but the limit is {limits.MESSAGE_LENGTH}"
-            )
+        super().check(view, move)
         if move.action == "propose":
             _check_deal(view, move.deal)
-        elif move.action == "accept" and view.offer is None:
-            cause = "the standing offer is your own" if view.my_last_offer else "nobody has proposed yet"
-            raise IllegalMove(f"there is no offer to accept: {cause}; propose, reject or walk_away instead")
         elif move.action == "accept" and move.deal and move.deal != view.offer:
             raise IllegalMove('"deal" is not the standing offer: leave it out to accept, or else propose it')
 
@@ -151,9 +138,6 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
     def entitled(self, config: BargainRules, viewer: Seat, owner: Seat) -> bool:
         return viewer == owner or config.open_points
 
-    def most_turns(self, config: BargainRules) -> int:
-        return config.rounds
-
     def encoding(self, config: BargainRules, fixed: BargainScenario | None) -> Encoding:
         # Here, so that a referee never loads NumPy for it.
         from parley_games.bargain.encoding import BargainEncoding
@@ -163,15 +147,6 @@ class Bargain(Game[BargainRules, BargainScenario, BargainState, BargainView, Bar
             issues = (fixed or self.deal(config, Random(0))).issues
             return BargainEncoding([len(options) for options in issues.values()])
         return BargainEncoding([config.max_options] * config.max_issues)
-
-    def mute(self, move: BargainMove) -> BargainMove:
-        return replace(move, message=None)
-
-    def read_scenarios(self, files: Mapping[str, bytes]) -> list[BargainScenario]:
-        return read_files(files).playable()
-
-    def read_scenario(self, data: bytes, source: str) -> BargainScenario:
-        return self.read_scenarios({source: data})[0]
 
     def is_case(self, config: BargainRules) -> bool:
         return config.case in _CASES
@@ -194,10 +169,8 @@ def _check_deal(view: BargainView, deal: Deal | None) -> None:
             raise IllegalMove(
                 f"deal has {option[:100]!r} for {issue!r} but its options are {_listed(view.issues[issue])}"
             )
-    if len(deal) < len(view.issues):
-        raise IllegalMove(
-            f"deal has no option for {_listed(issue for issue in view.issues if issue not in deal)}"
-        )
+    if missing := [issue for issue in view.issues if issue not in deal]:
+        raise IllegalMove(f"deal has no option for {_listed(missing)}")
 
 
 def _listed(names: Iterable[str]) -> str:

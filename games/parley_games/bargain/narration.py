@@ -7,17 +7,10 @@ import msgspec
 
 from parley_games.bargain.analysis import BargainAnalysis, analyse
 from parley_games.bargain.ranges import ranges, span
-from parley_games.bargain.state import BargainState, History
-from parley_protocol.bargain import (
-    BargainEntry,
-    BargainRules,
-    BargainScenario,
-    Deal,
-    Issues,
-    discounted,
-    max_worth,
-)
-from parley_protocol.narration import Block, Line, Narrator, Table, figure, quoting, retyped, speech
+from parley_games.bargain.state import BargainState
+from parley_games.offers import OffersNarrator
+from parley_protocol.bargain import BargainEntry, BargainRules, BargainScenario, Deal, Issues, max_worth
+from parley_protocol.narration import Block, Line, Table, figure, quoting, retyped
 from parley_protocol.records import MatchRecord
 
 _DEEDS = {"propose": "proposes", "accept": "accepts", "reject": "rejects", "walk_away": "walks away"}
@@ -29,16 +22,16 @@ class _BargainSetup(msgspec.Struct):
     rules: BargainRules
 
 
-class BargainNarrator(Narrator):
+class BargainNarrator(OffersNarrator):
     def __init__(self, record: MatchRecord, notes: bool = True) -> None:
         super().__init__(record, notes)
         self._setup: _BargainSetup = retyped(record.setup, _BargainSetup)
-        self._history: tuple[BargainEntry, ...] = retyped(record.history, tuple[BargainEntry, ...])
+        self.history: tuple[BargainEntry, ...] = retyped(record.history, tuple[BargainEntry, ...])
         scenario: BargainScenario | None = retyped(record.scenario, BargainScenario | None)
-        self._opening = BargainState(self._setup.rules, scenario, History()) if scenario else None
+        self._opening = BargainState(self._setup.rules, scenario) if scenario else None
 
     def moves(self) -> Iterator[str]:
-        return (quoting(self._deed(entry), entry.message) for entry in self._history)
+        return (quoting(self._deed(entry), entry.message) for entry in self.history)
 
     def setup(self) -> Iterator[Block]:
         scenario = self._opening.scenario if self._opening else None
@@ -46,46 +39,31 @@ class BargainNarrator(Narrator):
         if scenario and scenario.name:
             yield Line(f"Scenario: {scenario.name}")
         roles = {seat: f"{role} ({seat})" for seat, role in self._setup.roles.items()}
-        rows = [
-            [
-                issue * (place == 0),
-                span(stretch),
-                *(_points_of(stretch, own[issue]) for own in points.values()),
-            ]
-            for issue, options in self._setup.issues.items()
-            for place, stretch in enumerate(ranges(options, *(own[issue] for own in points.values())))
-        ]
+        headings = ["Issue", "Option", *(roles.get(seat, f"Points to {seat}") for seat in points)]
+        rows, footer = [], None
+        for issue, options in self._setup.issues.items():
+            columns = [own[issue] for own in points.values()]
+            for place, stretch in enumerate(ranges(options, *columns)):
+                rows.append([issue * (place == 0), span(stretch), *(_points_of(stretch, c) for c in columns)])
         if scenario:
             rows.append(["No deal", "", *(figure(scenario.reserve[seat]) for seat in points)])
             if min(scenario.discount.values()) < 1:
                 rows.append(["Discount", "", *(figure(scenario.discount[seat]) for seat in points)])
-        yield Table(
-            ["Issue", "Option", *(roles.get(seat, f"Points to {seat}") for seat in points)],
-            rows,
-            footer=["Best deal", "", *(figure(max_worth(own)) for own in points.values())]
-            if points
-            else None,
-            text_columns=2,
-        )
+            footer = ["Best deal", "", *(figure(max_worth(own)) for own in points.values())]
+        yield Table(headings, rows, footer, text_columns=2)
 
-    def play(self) -> Iterator[Block]:
-        for turn, entry in enumerate(self._history):
-            if turn % 2 == 0:
-                yield Line(f"Round {turn // 2 + 1}", "heading")
-            yield Line(self._deed(entry))
-            if entry.deal and self._opening:
-                yield Line(f"points: {self.by_name(self._opening.points(entry.deal))}", is_detail=True)
-            yield from speech(entry.message)
-            if turn < len(self.record.turns):
-                yield from self.circumstances(self.record.turns[turn])
+    def tell(self, entry: BargainEntry) -> Iterator[Line]:
+        yield Line(self._deed(entry))
+        if entry.deal and self._opening:
+            yield Line(f"points: {self.by_name(self._opening.points(entry.deal))}", is_detail=True)
 
     def result(self) -> Iterator[Block]:
-        yield Line(self.ending(f"round {(len(self._history) + 1) // 2}"), "heading")
+        yield self.headline()
         if self.record.ending == "deal":
-            yield Line(_listed(next(entry.deal for entry in reversed(self._history) if entry.deal)))
+            yield Line(_listed(next(entry.deal for entry in reversed(self.history) if entry.deal)))
         yield from self.scores()
         if self._opening:
-            final = reduce(BargainState.after, self._history, self._opening)
+            final = reduce(BargainState.after, self.history, self._opening)
             yield from map(Line, self._discounts(final))
             yield from map(Line, self._verdict(analyse(final)))
 
@@ -98,7 +76,7 @@ class BargainNarrator(Narrator):
         time = 1 if final.time_of_ending is None else final.time_of_ending
         if self.record.ending in ("deal", "no_deal"):
             for seat, points in final.points(final.deal).items():
-                if (factor := discounted(1, final.scenario.discount[seat], time)) < 1:
+                if (factor := final.scenario.discount[seat] ** time) < 1:
                     sum_shown = f"{figure(points)} × {figure(factor)} for waiting = {figure(points * factor)}"
                     yield f"{self.record.seats[seat]}: {sum_shown}"
 

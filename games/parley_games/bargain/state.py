@@ -1,52 +1,30 @@
 """A match of `bargain` as the referee holds it, secrets and all."""
 
-from collections.abc import Iterable
-
 from msgspec import Struct
 
+from parley_games.offers import SEATS
 from parley_protocol import Seat
 from parley_protocol.bargain import BargainEntry, BargainRules, BargainScenario, Deal, discounted, worth
-
-SEATS = ("A", "B")
-
-
-class History:
-    """An immutable sequence that grows in constant time: later states share one list with earlier ones."""
-
-    def __init__(self, entries: Iterable[BargainEntry] = ()) -> None:
-        self._shared = list(entries)
-        self._length = len(self._shared)
-
-    def __len__(self) -> int:
-        return self._length
-
-    @property
-    def entries(self) -> tuple[BargainEntry, ...]:
-        return tuple(self._shared if len(self._shared) == self._length else self._shared[: self._length])
-
-    @property
-    def last(self) -> BargainEntry | None:
-        return self._shared[self._length - 1] if self._length else None
-
-    def plus(self, entry: BargainEntry) -> "History":
-        longer = History()
-        is_latest = len(self._shared) == self._length
-        longer._shared = self._shared if is_latest else self._shared[: self._length]
-        longer._shared.append(entry)
-        longer._length = self._length + 1
-        return longer
 
 
 class BargainState(Struct, frozen=True):
     rules: BargainRules
     scenario: BargainScenario
-    history: History
+    entries: list[BargainEntry] = []
+    """Later states add to this list, so that a move costs the same however long the match."""
+    turns: int = 0
+    """How many of the entries are this state's."""
     proposal: BargainEntry | None = None
     """The standing offer."""
 
     def after(self, entry: BargainEntry) -> "BargainState":
-        proposal = entry if entry.deal else self.proposal
-        return BargainState(self.rules, self.scenario, self.history.plus(entry), proposal)
+        entries, proposal = self._own_entries(), entry if entry.deal else self.proposal
+        entries.append(entry)
+        return BargainState(self.rules, self.scenario, entries, self.turns + 1, proposal)
+
+    @property
+    def history(self) -> tuple[BargainEntry, ...]:
+        return tuple(self._own_entries())
 
     @property
     def deal(self) -> Deal | None:
@@ -57,8 +35,8 @@ class BargainState(Struct, frozen=True):
     def time_of_ending(self) -> float | None:
         """The share of the rounds that were complete when the match ended; None until then."""
         if self._ends_with("accept", "walk_away"):
-            return self.time_of(len(self.history) - 1)
-        return 1 if len(self.history) >= 2 * self.rules.rounds else None
+            return self.time_of(self.turns - 1)
+        return 1 if self.turns >= 2 * self.rules.rounds else None
 
     def time_of(self, turn: int) -> float:
         return turn // 2 / self.rules.rounds
@@ -76,5 +54,7 @@ class BargainState(Struct, frozen=True):
         }
 
     def _ends_with(self, *actions: str) -> bool:
-        last = self.history.last
-        return last is not None and last.action in actions
+        return self.turns > 0 and self.entries[self.turns - 1].action in actions
+
+    def _own_entries(self) -> list[BargainEntry]:
+        return self.entries if len(self.entries) == self.turns else self.entries[: self.turns]

@@ -31,18 +31,21 @@ class SplitAnalysis(Analysis, frozen=True, kw_only=True):
 
 
 class _Divisions:
-    """The frontier of a pool. Each lot of an item is an issue, whose options are to go to B or to A."""
+    """The frontier of a pool. Each lot of an item is an issue, of which A gets all or none."""
 
     def __init__(self, state: SplitState) -> None:
         pool, values = state.scenario.pool, state.scenario.values
         self._state = state
-        self._lots = [(item, size) for item, count in pool.items() for size in _lot_sizes(count)]
         self._a, self._b = (
             {item: round(Decimal(str(value)) * _GRAINS) for item, value in values[seat].items()}
             for seat in "AB"
         )
-        issues = [((0, self._b[item] * size), (self._a[item] * size, 0)) for item, size in self._lots]
-        self.frontier = Frontier(issues, MOST_POINTS)
+        lots = {
+            (item, place): {0: (0, self._b[item] * size), size: (self._a[item] * size, 0)}
+            for item, count in pool.items()
+            for place, size in enumerate(_lot_sizes(count))
+        }
+        self.frontier = Frontier(lots, MOST_POINTS)
         per_a, per_b = map(state.points_per_score, "AB")
         self.scores = [
             {"A": a / _GRAINS / per_a, "B": b / _GRAINS / per_b} for a, b, _ in self.frontier.points
@@ -60,8 +63,8 @@ class _Divisions:
         if not products:
             return None
         taken, best = dict.fromkeys(state.scenario.pool, 0), max(products, key=products.__getitem__)
-        for (item, size), goes_to_a in zip(self._lots, self.frontier.options(best), strict=True):
-            taken[item] += size * goes_to_a
+        for (item, _), to_a in self.frontier.deal(best).items():
+            taken[item] += to_a
         return _valued(state, state.division("A", taken))
 
 

@@ -6,20 +6,20 @@ from random import Random
 
 from msgspec.structs import replace
 
+from parley_games.offers import OffersGame
 from parley_games.split.analysis import analyse, proposals, stakes
 from parley_games.split.drawing import SplitScenario, check_size, draw_last_round, draw_scenario, value_lists
 from parley_games.split.narration import SplitNarrator
-from parley_games.split.prompting import SplitPrompter
 from parley_games.split.scenario_file import LARGEST_VALUE, read_scenario
 from parley_games.split.state import SplitState
-from parley_games.split.wording import describe
-from parley_protocol import PARTY, Encoding, Game, IllegalMove, Outcome, Public, Seat, limits
+from parley_games.split.wording import SplitPrompter, describe
+from parley_protocol import Encoding, IllegalMove, Outcome, Public, Seat, limits
 from parley_protocol.split import Bundle, SplitEntry, SplitMove, SplitRules, SplitView, propose, reject
 
 _TURN_ORDER = (("A",), ("B",))
 
 
-class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
+class Split(OffersGame[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
     name = "split"
     config_type = SplitRules
     scenario_type = SplitScenario
@@ -34,9 +34,7 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
     debrief_stakes = staticmethod(stakes)
     debrief_proposals = staticmethod(proposals)
     read_scenario = staticmethod(read_scenario)
-
-    def seats(self, config: SplitRules) -> Mapping[Seat, str]:
-        return {"A": PARTY, "B": PARTY}
+    changes = OffersGame.changes
 
     def deal(self, config: SplitRules, rng: Random) -> SplitScenario:
         return draw_scenario(config, rng)
@@ -60,9 +58,6 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
             rules=state.rules,
         )
 
-    def changes(self, view: SplitView, earlier: SplitView) -> dict[str, object]:
-        return {"round": view.round, "offer": view.offer, "history": view.history[len(earlier.history) :]}
-
     def public(self, state: SplitState) -> Public:
         setup = {
             "pool": state.scenario.pool,
@@ -73,17 +68,21 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
         return Public(setup, state.history)
 
     def check(self, view: SplitView, move: SplitMove) -> None:
-        if move.message and len(move.message) > limits.MESSAGE_LENGTH:
-            raise IllegalMove(
-                f"message has {len(move.message)} characters but the limit is {limits.MESSAGE_LENGTH}"
-            )
-        if move.action == "propose":
-            _check_proposal(view, move.keep)
-        elif move.action == "accept" and view.offer is None:
-            cause = "the standing offer is your own" if view.my_claims else "nobody has proposed yet"
-            raise IllegalMove(
-                f"there is no offer to accept: {cause}; {' or '.join(view.legal_actions)} instead"
-            )
+        super().check(view, move)
+        if move.action != "propose":
+            return
+        if view.rules.final_offer and not view.can_be_answered:
+            raise IllegalMove(f"the final offer has been made; {' or '.join(view.legal_actions)} it")
+        if move.keep is None:
+            raise IllegalMove('a proposal needs "keep": the count of each item that you would take')
+        for item, count in move.keep.items():
+            available = view.pool.get(item)
+            if available is None:
+                raise IllegalMove(f"keep names {item[:100]!r} but the pool has only {', '.join(view.pool)}")
+            if count > available:
+                raise IllegalMove(f"keep.{item} is {count} but the pool has {available}")
+            if count < 0:
+                raise IllegalMove(f"keep.{item} is {count} but a count can't be negative")
 
     def step(self, state: SplitState, moves: Mapping[Seat, SplitMove]) -> SplitState:
         ((seat, move),) = moves.items()
@@ -126,17 +125,11 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
         # The deadline is kept from both seats, so it may change along with either's values.
         return replace(scenario, values=values, last_round=draw_last_round(config, rng))
 
-    def most_turns(self, config: SplitRules) -> int:
-        return config.rounds
-
     def encoding(self, config: SplitRules, fixed: SplitScenario | None) -> Encoding:
         # Here, so that a referee never loads NumPy for it.
         from parley_games.split.encoding import SplitEncoding
 
         return SplitEncoding(fixed.pool if fixed else dict.fromkeys(config.items, config.max_count))
-
-    def mute(self, move: SplitMove) -> SplitMove:
-        return replace(move, message=None)
 
     def adopt(self, config: SplitRules, scenario: SplitScenario) -> SplitRules:
         if not 1 <= len(scenario.pool) <= limits.ITEMS:
@@ -158,18 +151,3 @@ class Split(Game[SplitRules, SplitScenario, SplitState, SplitView, SplitMove]):
 
     def deal_fixed(self, config: SplitRules, scenario: SplitScenario, rng: Random) -> SplitScenario:
         return SplitScenario(scenario.pool, scenario.values, last_round=draw_last_round(config, rng))
-
-
-def _check_proposal(view: SplitView, keep: Bundle | None) -> None:
-    if view.rules.final_offer and not view.can_be_answered:
-        raise IllegalMove(f"the final offer has been made; {' or '.join(view.legal_actions)} it")
-    if keep is None:
-        raise IllegalMove('a proposal needs "keep": the count of each item that you would take')
-    for item, count in keep.items():
-        available = view.pool.get(item)
-        if available is None:
-            raise IllegalMove(f"keep names {item[:100]!r} but the pool has only {', '.join(view.pool)}")
-        if count > available:
-            raise IllegalMove(f"keep.{item} is {count} but the pool has {available}")
-        if count < 0:
-            raise IllegalMove(f"keep.{item} is {count} but a count can't be negative")

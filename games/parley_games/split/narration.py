@@ -1,17 +1,16 @@
 """A match of `split`: the items and values, each round, and the analysis."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import msgspec
 
-from parley_games.analysis import Offer
-from parley_games.split.analysis import SplitAnalysis, analyse
+from parley_games.offers import SEATS, OffersNarrator
+from parley_games.split.analysis import analyse
 from parley_games.split.drawing import SplitScenario
 from parley_games.split.state import SplitState
-from parley_protocol.narration import Block, Line, Narrator, Table, figure, quoting, retyped, speech
+from parley_protocol.narration import Block, Line, Table, figure, quoting, retyped
 from parley_protocol.records import MatchRecord
-from parley_protocol.split import Bundle, SplitEntry, SplitRules, max_worth, rest
+from parley_protocol.split import Bundle, SplitEntry, SplitRules, max_worth, rest, worth
 
 
 class _SplitSetup(msgspec.Struct):
@@ -19,50 +18,51 @@ class _SplitSetup(msgspec.Struct):
     rules: SplitRules
 
 
-class SplitNarrator(Narrator):
+class SplitNarrator(OffersNarrator):
     def __init__(self, record: MatchRecord, notes: bool = True) -> None:
         super().__init__(record, notes)
         setup = retyped(record.setup, _SplitSetup)
         self._pool, self._rules = setup.pool, setup.rules
-        self._history: tuple[SplitEntry, ...] = retyped(record.history, tuple[SplitEntry, ...])
         self._scenario: SplitScenario | None = retyped(record.scenario, SplitScenario | None)
-
-    @cached_property
-    def _analysis(self) -> SplitAnalysis | None:
-        if not self._scenario:
-            return None
-        claim = next((entry for entry in reversed(self._history) if entry.keep), None)
-        standing = (claim.seat, rest(self._pool, claim.keep)) if claim and claim.keep else (None, None)
-        return analyse(SplitState(self._rules, self._scenario, self._history, *standing))
+        self.history: tuple[SplitEntry, ...] = retyped(record.history, tuple[SplitEntry, ...])
 
     def moves(self) -> Iterator[str]:
-        for entry in self._history:
+        for entry in self.history:
             kept = ", ".join(f"{count} {item}" for item, count in (entry.keep or {}).items() if count)
             deed = f"{entry.action}s" if entry.keep is None else f"proposes to keep {kept or 'nothing'}"
             yield quoting(f"{self.record.seats[entry.seat]} {deed}", entry.message)
 
-    def play(self) -> Iterator[Block]:
-        offers = {offer.turn: offer for offer in self._analysis.offers} if self._analysis else {}
-        for turn, entry in enumerate(self._history):
-            if turn % 2 == 0:
-                yield Line(f"Round {turn // 2 + 1}", "heading")
-            yield from self._move(entry, offers.get(turn))
-            if turn < len(self.record.turns):
-                yield from self.circumstances(self.record.turns[turn])
+    def tell(self, entry: SplitEntry) -> Iterator[Line]:
+        name = self.record.seats[entry.seat]
+        if entry.keep is None:
+            yield Line(f"{name} {entry.action}s")
+            return
+        left, points = rest(self._pool, entry.keep), ""
+        if self._scenario:
+            values = self._scenario.values
+            worths = {seat: worth(values[seat], entry.keep if seat == entry.seat else left) for seat in SEATS}
+            points = f" (points: {self.by_name(worths)})"
+        yield Line(f"{name} asks for {self._listed(entry.keep)}")
+        yield Line(f"leaving {self._listed(left)}{points}", is_detail=True)
 
     def result(self) -> Iterator[Block]:
-        yield Line(self.ending(f"round {(len(self._history) + 1) // 2}"), "heading")
-        analysis = self._analysis
-        if analysis and analysis.deal:
-            for seat, bundle in analysis.deal.bundles.items():
-                points = figure(analysis.deal.points[seat])
+        yield self.headline()
+        if not self._scenario:
+            yield from self.scores()
+            return
+        standing = [(entry.seat, rest(self._pool, entry.keep)) for entry in self.history if entry.keep]
+        proposer, offered = standing[-1] if standing else (None, None)
+        analysis = analyse(SplitState(self._rules, self._scenario, self.history, proposer, offered))
+        if deal := analysis.deal:
+            for seat, bundle in deal.bundles.items():
+                points = figure(deal.points[seat])
                 yield Line(f"{self.record.seats[seat]} gets {self._listed(bundle)} (points: {points})")
         yield from self.scores()
-        if analysis:
-            yield from map(Line, analysis.verdict())
-        if analysis and analysis.nash:
-            roughly = "" if analysis.exact else " (roughly)"
-            yield Line(f"Nash point{roughly}: {self.by_name(analysis.nash.scores)}")
+        yield from map(Line, analysis.verdict())
+        if analysis.nash:
+            yield Line(
+                f"Nash point{' (roughly)' * (not analysis.exact)}: {self.by_name(analysis.nash.scores)}"
+            )
 
     def setup(self) -> Iterator[Block]:
         values = self._scenario.values if self._scenario else {}
@@ -76,16 +76,6 @@ class SplitNarrator(Narrator):
             ],
             footer=["Most it could get", *[""] * counted, *best] if values else None,
         )
-
-    def _move(self, entry: SplitEntry, offer: Offer | None) -> Iterator[Line]:
-        name = self.record.seats[entry.seat]
-        if entry.keep is None:
-            yield Line(f"{name} {entry.action}s")
-        else:
-            yield Line(f"{name} asks for {self._listed(entry.keep)}")
-            worth = f" (points: {self.by_name(offer.points)})" if offer else ""
-            yield Line(f"leaving {self._listed(rest(self._pool, entry.keep))}{worth}", is_detail=True)
-        yield from speech(entry.message)
 
     def _listed(self, bundle: Bundle) -> str:
         parts = [

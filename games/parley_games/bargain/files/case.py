@@ -9,7 +9,7 @@ from typing import Any
 
 from parley_games.bargain.files.sheet import SETTING_ROWS, Role, Sheet, Value
 from parley_games.bargain.files.sheet_layout import plain
-from parley_games.bargain.state import SEATS
+from parley_games.offers import SEATS
 from parley_protocol.bargain import BargainScenario
 from parley_protocol.helpers.numerals import spelled
 from parley_protocol.helpers.tables import read_sheets, read_table

@@ -6,7 +6,7 @@ from pathlib import PurePath
 
 from msgspec import Struct
 
-from parley_games.bargain.state import SEATS
+from parley_games.offers import SEATS
 from parley_protocol.bargain import BargainScenario, Issues, Points
 
 MOST_PROFILES = 32

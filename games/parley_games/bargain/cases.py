@@ -1,14 +1,14 @@
-"""The case `job-offer`. Its terms are fixed and their points are drawn, so the source gives none away.
-
-Every draw has two opposed terms, three that can be traded, and one on which both sides unknowingly agree.
-"""
+"""The cases `job-offer` and `price`. Their points are drawn, so the source gives none away."""
 
 from random import Random
 from typing import NamedTuple
 
 from parley_protocol.bargain import BargainScenario, Points
 
-NAME = "job-offer"
+PRICES = range(101)
+COSTS = range(20, 61)
+VALUES = range(40, 81)
+"""They overlap with the costs, so about one match in seven has no deal worth making."""
 _BEST_DEAL = 100
 
 
@@ -62,7 +62,30 @@ _OPENINGS = (
 _FALLBACKS = ("hire the runner-up", "stay in your present job")
 
 
+def draw_price(rng: Random) -> BargainScenario:
+    """A buyer and a seller haggle, and each scores its profit."""
+    value, cost = rng.choice(VALUES), rng.choice(COSTS)
+    return BargainScenario(
+        issues={"price": tuple(map(str, PRICES))},
+        points={
+            "A": {"price": {str(price): value - price for price in PRICES}},
+            "B": {"price": {str(price): price - cost for price in PRICES}},
+        },
+        reserve={"A": 0, "B": 0},
+        discount={"A": 1.0, "B": 1.0},
+        roles={"A": "Buyer", "B": "Seller"},
+        briefs={
+            "A": f"You are buying an item that is worth {value} to you. You score {value} minus the price, "
+            f"so a price above {value} is a loss. Without a deal you score 0.",
+            "B": f"You are selling an item that costs you {cost}. You score the price minus {cost}, "
+            f"so a price below {cost} is a loss. Without a deal you score 0.",
+        },
+        name="price",
+    )
+
+
 def draw_job_offer(rng: Random) -> BargainScenario:
+    """Two terms are opposed, three can be traded, and on one both sides unknowingly agree."""
     shared = rng.choice([name for name, term in TERMS.items() if all(term.more)])
     disputed = rng.sample([name for name in TERMS if name != shared], len(TERMS) - 1)
     # Whether the recruiter wants the last option. On money it never does.
@@ -79,7 +102,7 @@ def draw_job_offer(rng: Random) -> BargainScenario:
         discount={"A": 1.0, "B": 1.0},
         roles={"A": "Recruiter", "B": "Candidate"},
         briefs=briefs,
-        name=NAME,
+        name="job-offer",
     )
 
 
@@ -105,15 +128,11 @@ def _steps(term: str) -> int:
 
 
 def _points(weights: dict[str, int], wants_more: dict[str, bool]) -> Points:
-    return {
-        name: {
-            option: float(
-                round(weights[name] * (at if wants_more[name] else _steps(name) - at) / _steps(name))
-            )
-            for at, option in enumerate(term.options)
-        }
-        for name, term in TERMS.items()
-    }
+    points = Points()
+    for name, term in TERMS.items():
+        levels = [float(round(weights[name] * at / _steps(name))) for at in range(len(term.options))]
+        points[name] = dict(zip(term.options, levels if wants_more[name] else levels[::-1], strict=True))
+    return points
 
 
 def _brief(side: int, weights: dict[str, int], wants_more: dict[str, bool], reserve: float) -> str:
