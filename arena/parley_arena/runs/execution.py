@@ -29,6 +29,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
 from parley_protocol.names import clean_name
 from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import Settings
 from parley_sdk import StopPlaying
 from parley_sdk.coroutines import run_blocking, run_without_loop
 from parley_server.export.lines import LocalRun
@@ -61,139 +62,160 @@ class Command:
 def carry_out(plan: Plan, command: Command | None = None) -> dict[str, Results]:
     """The results by the name of each game. Whatever can't be played or saved is refused before any move."""
     with ExitStack() as stack:
+        stack.enter_context(globals_restored())
+        fields = {game.name: stack.enter_context(_loaded(plan, game, command)) for game in plan.games}
         if not command:
-            stack.enter_context(globals_restored())
-        fields = {game.name: stack.enter_context(loaded(plan, game, command)) for game in plan.games}
-        if command:
-            allow_many_open_files()
-            progress = stack.enter_context(command.outputs.begin(plan, fields, command.warn))
-        else:
-            progress = Progress()
-        work = plan.models.closing_after(_play_all(plan, fields, progress, command))
-        if command:
-            results = run_async(work)
-            command.outputs.write(results, fields, progress, command.warn)
-            return results
-        return run_without_loop(work) if all(map(_is_sync, fields.values())) else run_blocking(work)
+            is_sync = all(each.is_sync for each in _all_bots(*fields.values()))
+            run = run_without_loop if is_sync else run_blocking
+            return run(plan.models.closing_after(_play_all(plan, fields, Progress(), None)))
+        allow_many_open_files()
+        progress = stack.enter_context(command.outputs.begin(plan, fields, command.warn))
+        results = run_async(plan.models.closing_after(_play_all(plan, fields, progress, command)))
+        command.outputs.write(results, fields, progress, command.warn)
+        return results
 
 
 @contextmanager
-def loaded(plan: Plan, game: PlannedGame, command: Command | None = None) -> Iterator[Field]:
-    rulebook, given = (
-        rulebook_of(game.settings),
-        [*(each for _, each in plan.entrants), *(plan.against or ())],
-    )
+def _loaded(plan: Plan, game: PlannedGame, command: Command | None = None) -> Iterator[Field]:
+    rulebook, seed = rulebook_of(game.settings), game.settings.seed
+    given = [*(each for _, each in plan.entrants), *(plan.against or ())]
     warn, echo = (command.warn, command.echo) if command else (logger.warning, None)
     own_folders = command.outputs.folders if command else ()
-    seed = game.settings.seed
     with Loader(rulebook, plan.models, plan.processes, warn, echo, own_folders, given, seed) as loader:
         yield load_field(plan, game, rulebook, loader)
 
 
-def _is_sync(field: Field) -> bool:
-    return all(each.is_sync for each in (*field.entrants, *_house_bots(field)))
-
-
-def _house_bots(field: Field) -> list[Entrant]:
+def _all_bots(*fields: Field) -> Iterator[Entrant]:
+    """The entrants, and the house bots that may join them."""
     bots = Plugins().bots
-    names = {*field.house.values(), *field.settings.house} & set(bots.names())
-    return [Entrant(name, bots.load(name)) for name in names]
-
-
-def _plays_in_batches(plan: Plan, field: Field, command: Command | None) -> bool:
-    """Not when it is watched, since pages need the moves as they are made."""
-    is_possible = all(map(can_be_batched, (*field.entrants, *_house_bots(field))))
-    is_possible &= not (plan.processes.python or (command and command.is_watched))
-    if plan.executor and not is_possible:
-        raise Refusal(
-            "bad_setting",
-            "workers play only sync bots in Python. Prompts, handed-in entries, JavaScript, "
-            "--python and --watch need this machine",
-        )
-    return is_possible
+    for field in fields:
+        yield from field.entrants
+        for name in {*field.house.values(), *field.settings.house} & set(bots.names()):
+            yield Entrant(name, bots.load(name))
 
 
 async def _play_all(
     plan: Plan, fields: Mapping[str, Field], progress: Progress, command: Command | None
 ) -> dict[str, Results]:
+    games = {name: _GameInPlay(name, field, plan, progress, command) for name, field in fields.items()}
     results: dict[str, Results] = {}
     async with AsyncExitStack() as stack:
-        ready = {
-            name: await _prepare(plan, field, progress, command, stack) for name, field in fields.items()
-        }
+        for game in games.values():
+            await game.prepare(stack)
         pages = await stack.enter_async_context(_pages()) if command and command.is_watched else None
-        for name, (field, local, batches) in ready.items():
-            local.tournament.carry_on_from(progress.moves_of(name))
-            if command and pages:
-                command.warn(f"Watch at {await pages.show(local)}")
-
-            async def after_step(
-                tournament: Tournament, effects: Sequence[Effects], name: str = name
-            ) -> None:
-                progress.keep(name, effects)
-                if pages:
-                    await pages.store(effects)
-                if command:
-                    command.show_progress(name, tournament.played, tournament.schedule.scheduled)
-                    # Lets Ctrl-C in, even among bots that never wait.
-                    await asyncio.sleep(0)
-
-            began, retries, stopped = time.monotonic(), _retries(plan), None
-            try:
-                if batches:
-                    await batches.play(local, field, progress.moves_of(name), after_step)
-                if local.is_on():
-                    # After batches, the entrants' own processes start only if a match was left for them.
-                    late = field.entrants if batches else []
-                    await stack.enter_async_context(running(late, field.settings, field.rulebook))
-                    is_one_each = batches is not None and not batches.only_waits
-                    await local.play(after_step, _matches_at_once(plan, field), is_one_each)
-            except (StopPlaying, asyncio.CancelledError) as stop:
-                if not command:
-                    raise
-                stopped = f"a bot stopped the run: {stop}" if isinstance(stop, StopPlaying) else INTERRUPTED
-            run = _local_run(field, stopped, time.monotonic() - began, _retries(plan) - retries)
-            results[name] = results_of(local.tournament, local.logs, run, field.entrants)
-            if stopped:
+        for name, game in games.items():
+            results[name] = await game.play(pages)
+            if results[name].stopped:
                 break
     return results
 
 
-async def _prepare(
-    plan: Plan, field: Field, progress: Progress, command: Command | None, stack: AsyncExitStack
-) -> tuple[Field, LocalReferee, Dispatcher | None]:
-    """Load the entrants where they will play, and enter those that can."""
-    warn = command.warn if command else logger.warning
-    settings = (
-        field.settings if field.settings.seed is not None else replace(field.settings, seed=progress.seed)
-    )
-    if at_once := _matches_at_once(plan, field):
-        settings = replace(settings, concurrency=min(settings.concurrency, at_once))
-    if not (command and command.is_watched):
-        settings = replace(settings, pace_seconds=0)
-    secret = progress.secret or _secret(settings.seed, field.entrants)
-    state = replace(new_state(settings, "tournament", Plugins(), secret, time.time()), secret=secret)
-    batches, started, left_out = None, None, dict[str, str]()
-    if _plays_in_batches(plan, field, command):
-        batches = stack.enter_context(closing(Dispatcher(plan, state, command is not None, warn)))
-        started = await batches.load(field)
-    if started is None:
-        entrants = [_with_own_seed(each, secret) for each in field.entrants]
-        batches, (started, left_out) = (
-            None,
-            await stack.enter_async_context(
+class _GameInPlay:
+    """One game of a plan, from starting its entrants to its results."""
+
+    def __init__(
+        self, name: str, field: Field, plan: Plan, progress: Progress, command: Command | None
+    ) -> None:
+        self._name = name
+        self._field = field
+        self._plan = plan
+        self._progress = progress
+        self._command = command
+        self._warn = command.warn if command else logger.warning
+        self._is_watched = bool(command and command.is_watched)
+        self._batches: Dispatcher | None = None
+        # A turn's clock runs while its call queues, so there are no more matches than calls at once.
+        has_model = any(each.origin.model for each in field.entrants)
+        self._matches_at_once = plan.models.calls_at_once if has_model else plan.models.concurrency
+
+    async def prepare(self, stack: AsyncExitStack) -> None:
+        """Load the entrants where they will play, until `stack` closes, and enter those that can."""
+        field, settings = self._field, self._settings()
+        secret = self._progress.secret or _secret(settings.seed, field.entrants)
+        state = replace(new_state(settings, "tournament", Plugins(), secret, time.time()), secret=secret)
+        batches = stack.enter_context(closing(Dispatcher(self._plan, state, bool(self._command), self._warn)))
+        if self._can_play_in_batches() and (started := await batches.load(field)) is not None:
+            self._batches = batches
+        else:
+            entrants = [_with_own_seed(each, secret) for each in field.entrants]
+            started, left_out = await stack.enter_async_context(
                 running(entrants, settings, field.rulebook, state.repeats_scenarios)
-            ),
+            )
+            if left_out and settings.format in (COMPARISON, ONE_MATCH):
+                name, cause = next(iter(left_out.items()))
+                raise Refusal("bad_file", f"{name} can't play: {cause}")
+            field.loader.left_out |= left_out
+        for name, cause in field.loader.left_out.items():
+            self._warn(f"Left out: {name}: {cause}")
+        self._field = with_roles(dataclasses.replace(field, settings=settings, entrants=started))
+        self._local = LocalReferee(
+            state, self._field.entrants, is_timed=bool(self._command), raise_errors=self._plan.raise_errors
         )
-    if left_out and settings.format in (COMPARISON, ONE_MATCH):
-        name, cause = next(iter(left_out.items()))
-        raise Refusal("bad_file", f"{name} can't play: {cause}")
-    field.loader.left_out |= left_out
-    for name, cause in field.loader.left_out.items():
-        warn(f"Left out: {name}: {cause}")
-    field = with_roles(dataclasses.replace(field, settings=settings, entrants=started))
-    local = LocalReferee(state, field.entrants, is_timed=command is not None, raise_errors=plan.raise_errors)
-    return field, local, batches
+
+    async def play(self, pages: "Pages | None") -> Results:
+        field, local, self._pages = self._field, self._local, pages
+        local.tournament.carry_on_from(self._progress.moves_of(self._name))
+        if pages:
+            self._warn(f"Watch at {await pages.show(local)}")
+        began, retries, stopped = time.monotonic(), _retries(self._plan), None
+        try:
+            await self._play_matches()
+        except (StopPlaying, asyncio.CancelledError) as stop:
+            if not self._command:
+                raise
+            stopped = f"a bot stopped the run: {stop}" if isinstance(stop, StopPlaying) else INTERRUPTED
+        run = LocalRun(
+            entrants={clean_name(each.name): each.origin for each in field.entrants},
+            left_out=field.loader.left_out,
+            unsandboxed=field.loader.is_unsandboxed,
+            stopped=stopped,
+            elapsed=round(time.monotonic() - began, 1),
+            retries=_retries(self._plan) - retries,
+        )
+        return results_of(local.tournament, local.logs, run, field.entrants)
+
+    def _settings(self) -> Settings:
+        given = self._field.settings
+        return replace(
+            given,
+            seed=self._progress.seed if given.seed is None else given.seed,
+            concurrency=min(given.concurrency, self._matches_at_once or given.concurrency),
+            pace_seconds=given.pace_seconds if self._is_watched else 0,
+        )
+
+    def _can_play_in_batches(self) -> bool:
+        """Not when it is watched, since pages need the moves as they are made."""
+        if all(map(can_be_batched, _all_bots(self._field))) and not (
+            self._plan.processes.python or self._is_watched
+        ):
+            return True
+        if self._plan.executor:
+            raise Refusal(
+                "bad_setting",
+                "workers play only sync bots in Python. Prompts, handed-in entries, JavaScript, "
+                "--python and --watch need this machine",
+            )
+        return False
+
+    async def _play_matches(self) -> None:
+        field, local, batches = self._field, self._local, self._batches
+        if not batches:
+            await local.play(self._after_step, self._matches_at_once)
+            return
+        await batches.play(local, field, self._progress.moves_of(self._name), self._after_step)
+        if local.is_on():
+            # The entrants' own processes start only if a match was left for them.
+            async with running(field.entrants, field.settings, field.rulebook):
+                await local.play(self._after_step, is_one_each=not batches.only_waits)
+
+    async def _after_step(self, tournament: Tournament, effects: Sequence[Effects]) -> None:
+        self._progress.keep(self._name, effects)
+        if self._pages:
+            await self._pages.store(effects)
+        if self._command:
+            self._command.show_progress(self._name, tournament.played, tournament.schedule.scheduled)
+            # Lets Ctrl-C in, even among bots that never wait.
+            await asyncio.sleep(0)
 
 
 def _secret(seed: int | None, entrants: Iterable[Entrant]) -> str:
@@ -210,28 +232,8 @@ def _with_own_seed(entrant: Entrant, secret: str) -> Entrant:
     )
 
 
-def _matches_at_once(plan: Plan, field: Field) -> int | None:
-    """A turn's clock runs while its call queues, so there are no more matches than calls at once."""
-    return (
-        plan.models.calls_at_once
-        if any(each.origin.model for each in field.entrants)
-        else plan.models.concurrency
-    )
-
-
 def _retries(plan: Plan) -> int:
     return usage.retries if (usage := plan.models.usage) else 0
-
-
-def _local_run(field: Field, stopped: str | None, elapsed: float, retries: int) -> LocalRun:
-    return LocalRun(
-        entrants={clean_name(each.name): each.origin for each in field.entrants},
-        left_out=field.loader.left_out,
-        unsandboxed=field.loader.is_unsandboxed,
-        stopped=stopped,
-        elapsed=round(elapsed, 1),
-        retries=retries,
-    )
 
 
 def _pages() -> AbstractAsyncContextManager["Pages"]:
@@ -243,7 +245,7 @@ def _pages() -> AbstractAsyncContextManager["Pages"]:
 
 def opening_prompt(plan: Plan) -> tuple[str, str, dict[str, Any]]:
     """The system instruction, question and schema of the first entrant's first turn."""
-    with loaded(plan, plan.games[0]) as field:
+    with _loaded(plan, plan.games[0]) as field:
         entrant, settings = field.entrants[0], field.settings
     if not isinstance(bot := entrant.bot, PromptedBot):
         raise Refusal("bad_setting", f"{entrant.name} is not a prompt, so it has none to show")
