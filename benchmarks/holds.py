@@ -21,6 +21,7 @@ from benchmarks.harness import HOST_TOKEN, TOURNAMENT
 from parley_protocol import limits
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
+from parley_server.referee import controls
 from parley_server.referee.creation import new_state
 from parley_server.referee.scheduling.presence import BotPresence
 from parley_server.referee.standings.scoreboard import Cell
@@ -159,9 +160,9 @@ def _store_field(
     )
     tournament = Tournament(Saved(encode(stored)), plugins, BotPresence())
     if stage != "open":
-        tournament.start()
+        controls.start(tournament)
     if stage == "over":
-        tournament.end("", now=True)
+        controls.end(tournament, "", now=True)
     stored.state, stored.slots = tournament.state, list(tournament.schedule.slots.values())
     for slot in stored.slots if stage in ("played", "over") else ():
         first, second, lead = (Tally.of_match(rng.random(), True, False, 0) for _ in range(3))

@@ -97,6 +97,17 @@ async def test_a_revoked_entrant_is_not_dealt_in_until_admitted(live):
     assert kept["in_play"]
 
 
+async def test_an_entrant_both_revoked_and_disqualified_before_the_start_can_be_reinstated(live):
+    await live.create(uploads=True, house=["thirds", "random"])
+    await upload(live, "ada", token=(await enrol(live, "name\nada"))["ada"])
+    for control in ("revoke", "disqualify"):
+        await live.control(control, name="ada")
+    await live.control("start")
+    await when(live, lambda info: info["status"] == "finished")
+    assert (await verified(live))["disqualified"] == ["ada"]
+    assert (await live.control("admit", name="ada"))["disqualified"] == []
+
+
 @pytest.mark.parametrize("is_reinstated", [True, False])
 async def test_a_disqualification_publishes_no_fixed_scenario_until_the_host_confirms(live, is_reinstated):
     await live.create(scenario=SCENARIO, house=["thirds"], matches_per_pair=2)

@@ -6,11 +6,13 @@ import shutil
 from functools import partial
 from pathlib import Path
 
+import msgspec
 import pytest
 
 import parley_arena as arena
 from parley_arena.mediation.retention import Retention
 from parley_bots.classic import linear
+from parley_protocol.tournaments import Settings
 from parley_server.store.backup import back_up
 from tests.cli.conftest import parley  # noqa: F401
 from tests.hosting.events import verified, when
@@ -52,6 +54,16 @@ async def test_a_paused_ladder_goes_on_to_a_verified_end(upgraded):
     await when(upgraded, lambda info: info["played"] > before + 2, "climbing")
     await upgraded.control("end", "climbing", now=True)
     await verified(upgraded, "climbing")
+
+
+async def test_one_that_starts_after_the_upgrade_has_the_intervals_that_its_export_states(upgraded):
+    services = upgraded.server.services
+    state = services.tournaments.new_state(Settings(id="new", house=["thirds", "linear", "random"]))
+    snapshot = msgspec.json.encode({"charter": msgspec.to_builtins(state) | {"ranking_version": 2}})
+    await services.store.create("new", b"{}", snapshot, listed=True)
+    await upgraded.control("start", "new")
+    await when(upgraded, lambda info: info["status"] == "finished", "new")
+    await verified(upgraded, "new")
 
 
 @pytest.mark.slow

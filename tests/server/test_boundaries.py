@@ -11,7 +11,7 @@ from parley_server.referee.creation import new_state
 from parley_server.referee.state import TournamentState
 
 ROOT = Path(__file__).parents[2]
-CHANGING = {"append", "clear", "extend", "insert", "pop", "remove", "setdefault", "update"}
+CHANGING = {"append", "clear", "extend", "insert", "pop", "record", "remove", "setdefault", "update"}
 
 
 def is_guarded(node):

@@ -10,6 +10,7 @@ from parley_protocol import PARTY, Game, Outcome, Public, RuleSet
 from parley_protocol.messages import Move, Turn
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
+from parley_server.referee import controls
 from parley_server.referee.creation import new_state
 from parley_server.referee.referee import Referee
 from parley_server.referee.storage.snapshots import Saved, StoredTournament
@@ -62,13 +63,13 @@ def ladder(seed, trick=None, ticks=400, room=lambda name: 32):
     tournament = referee.load(Saved(msgspec.json.encode(StoredTournament(state))))
     for name in NAMES:
         referee.connect(name, name, room(name))
-        tournament.admit(name, None, "")
-    tournament.start()
+        controls.admit(tournament, name, None, "")
+    controls.start(tournament)
     tick = 0
     while tournament.state.status != "finished":
         tick += 1
         if tick == ticks:
-            tournament.end("", now=False)
+            controls.end(tournament, "", now=False)
         for name, messages in (mail for effects in referee.flush() for mail in effects.mail.items()):
             for turn in (each for each in messages if isinstance(each, Turn)):
                 stalls = (

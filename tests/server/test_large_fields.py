@@ -9,6 +9,7 @@ import pytest
 
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
+from parley_server.referee import controls
 from parley_server.referee.creation import new_state
 from parley_server.referee.referee import Referee
 from parley_server.referee.scheduling.formats import RoundRobin
@@ -23,7 +24,7 @@ def opened(names, **settings):
     state = new_state(Settings(id="t", **settings), "tournament", PLUGINS, "secret", 0)
     tournament = referee.load(Saved(msgspec.json.encode(StoredTournament(state))))
     for name in names:
-        tournament.admit(name, None, "")
+        controls.admit(tournament, name, None, "")
     return referee, tournament
 
 
@@ -36,7 +37,7 @@ def deal_all(referee, tournament):
 
 def test_dealing_stops_when_its_time_is_up_and_goes_on_in_the_next_round():
     referee, tournament = opened("ab", matches_per_pair=5)
-    tournament.start()
+    controls.start(tournament)
     for name in "ab":
         referee.connect(name, name, 10)
     for dealt in (1, 2):
@@ -51,20 +52,20 @@ def test_a_drafted_start_deals_what_a_plain_one_does_even_if_someone_joins_meanw
     plain, drafted = opened("abcd" + late, matches_per_pair=3), opened("abcd", matches_per_pair=3)
     draft = drafted[1].stages.drafting()
     for name in late:
-        drafted[1].admit(name, None, "")
+        controls.admit(drafted[1], name, None, "")
     draft()
     for _, tournament in (plain, drafted):
-        tournament.start()
+        controls.start(tournament)
     assert deal_all(*drafted) == deal_all(*plain) != []
 
 
 def test_latecomers_and_a_reinstatement_get_the_schedule_of_a_punctual_field():
     punctual, late = opened("abcde", matches_per_pair=3), opened("abc", matches_per_pair=3)
     for _, tournament in (punctual, late):
-        tournament.start()
-    tournament.disqualify("b", "")
+        controls.start(tournament)
+    controls.disqualify(tournament, "b", "")
     for name in "dbe":
-        tournament.admit(name, None, "")
+        controls.admit(tournament, name, None, "")
     assert tournament.schedule.scheduled == 30
     assert Counter(deal_all(*late)) == Counter(deal_all(*punctual))
 

@@ -18,6 +18,7 @@ from parley_protocol.helpers.stats import Spread, margin
 from parley_protocol.messages import Move, Result, Skip, Turn
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
+from parley_server.referee import controls
 from parley_server.referee.creation import new_state
 from parley_server.referee.entrants import Credentials
 from parley_server.referee.matches.match import Match
@@ -46,7 +47,7 @@ class Event(RuleBasedStateMachine):
         for name in ROOM:
             self.connect(name)
             self.tournament.join(name, None, Credentials())
-        self.tournament.start()
+        controls.start(self.tournament)
         self.commit()
 
     def boot(self):
@@ -110,9 +111,9 @@ class Event(RuleBasedStateMachine):
     @rule()
     def pause_or_resume(self):
         if self.tournament.state.status == "running":
-            self.tournament.pause("")
+            controls.pause(self.tournament, "")
         elif self.tournament.state.status == "paused":
-            self.tournament.resume("")
+            controls.resume(self.tournament, "")
 
     @rule(returning=st.sets(names))
     def crash(self, returning):
@@ -125,7 +126,7 @@ class Event(RuleBasedStateMachine):
         self.commit()
         number = pick % (self.tournament.schedule.dealt + 1)
         with suppress(Refusal):
-            self.tournament.void(number, self.archive.get(number), "")
+            controls.void(self.tournament, number, self.archive.get(number), "")
             self.voided.add(number)
         self.commit()
         if then_crash:
@@ -136,9 +137,9 @@ class Event(RuleBasedStateMachine):
         if self.tournament.state.status == "finished":
             return
         if name in self.tournament.state.disqualified:
-            self.tournament.admit(name, None, "")
+            controls.admit(self.tournament, name, None, "")
         else:
-            self.tournament.disqualify(name, "")
+            controls.disqualify(self.tournament, name, "")
 
     @invariant()
     def the_standings_are_those_of_the_stored_matches(self):

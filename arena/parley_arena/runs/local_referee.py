@@ -13,6 +13,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.names import match_id
 from parley_protocol.plugins import Plugins
 from parley_sdk import StopPlaying
+from parley_server.referee import controls
 from parley_server.referee.matches.log import Deal
 from parley_server.referee.referee import Referee
 from parley_server.referee.scheduling.presence import ANYWHERE
@@ -49,7 +50,7 @@ class LocalReferee:
         for name, entrant in self._players.entrants.items():
             sha256 = entrant.origin.sha256 if entrant.origin.is_handed_in else None
             self.tournament.entrants.admit_local(name, entrant.traits.role, sha256)
-        self.tournament.start()
+        controls.start(self.tournament)
 
     async def play(
         self, after_step: AfterStep, matches_at_once: int | None = None, is_one_each: bool = False

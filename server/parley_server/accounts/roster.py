@@ -34,9 +34,9 @@ from parley_server.accounts.identities import (
 from parley_server.accounts.roster_file import RosterFile, roster_name
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
+from parley_server.referee import controls
 from parley_server.referee.entrants import Entrants, suggestion
 from parley_server.referee.requests import queries, roster
-from parley_server.referee.tournament import Tournament
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Address, Store
 
@@ -259,7 +259,7 @@ class Roster:
         async with self._editing() as edit:
             (place,) = await self._listed([name])
             edit.revoke(place, "revoked this token")
-            await self._tournaments.ask(self._tournament, Tournament.note, "revoke", place.name, reason)
+            await self._tournaments.ask(self._tournament, controls.note, "revoke", place.name, reason)
 
     async def reissue(self, names: Sequence[str], reason: str) -> Handout:
         """An entrant who is not on the roster is added to it, and keeps their entry and their notes."""
@@ -272,7 +272,7 @@ class Roster:
                 edit.revoke(place, "replaced this token with a new one")
                 edit.issue(place)
             subject = "; ".join(place.name for place in places)
-            await self._tournaments.ask(self._tournament, Tournament.note, "reissue", subject, reason)
+            await self._tournaments.ask(self._tournament, controls.note, "reissue", subject, reason)
         return _handout(edit.issued)
 
     async def attendance(self) -> Attendance:

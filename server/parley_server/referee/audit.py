@@ -6,8 +6,8 @@ from itertools import dropwhile
 from parley_protocol.tournaments import AuditAction, AuditEntry
 
 
-def has_happened(audit: Iterable[AuditEntry], action: AuditAction) -> bool:
-    return any(entry.action == action for entry in audit)
+def has_happened(audit: Iterable[AuditEntry], action: AuditAction, subject: str | None = None) -> bool:
+    return any(entry.action == action and subject in (None, entry.subject) for entry in audit)
 
 
 def disqualified_after(audit: Iterable[AuditEntry]) -> list[str]:
@@ -31,8 +31,8 @@ def voided_after(audit: Iterable[AuditEntry]) -> dict[str, str]:
     return reasons
 
 
-def disqualified_in_play(audit: Iterable[AuditEntry]) -> list[str]:
-    return disqualified_after(dropwhile(lambda entry: entry.action != "start", audit))
+def since_start(audit: Iterable[AuditEntry]) -> Iterable[AuditEntry]:
+    return dropwhile(lambda entry: entry.action != "start", audit)
 
 
 def admitted_since(audit: Sequence[AuditEntry], action: AuditAction) -> set[str] | None:
@@ -40,18 +40,11 @@ def admitted_since(audit: Sequence[AuditEntry], action: AuditAction) -> set[str]
     latest = next((at for at in reversed(range(len(audit))) if audit[at].action == action), None)
     if latest is None:
         return None
-    out_then, later = set(disqualified_after(audit[:latest])), audit[latest:]
-    admitted, in_then = set(), set()
-    for entry in later:
-        if entry.action == "disqualify" and entry.subject not in admitted:
-            in_then.add(entry.subject)
-        elif entry.action == "admit" and (entry.subject in out_then or entry.subject not in in_then):
-            admitted.add(entry.subject)
-    return admitted
+    rulings = [entry for entry in audit[latest:] if entry.action in ("admit", "disqualify")]
+    first = {entry.subject: entry.action for entry in reversed(rulings)}
+    return {name for name, ruling in first.items() if ruling == "admit"}
 
 
 def came_late(audit: Sequence[AuditEntry], name: str) -> bool:
     """It was admitted after the start, or joined a format whose entry stays open."""
-    since_start = dropwhile(lambda entry: entry.action != "start", audit)
-    has_joined = any((entry.action, entry.subject) == ("join", name) for entry in since_start)
-    return has_joined or name in (admitted_since(audit, "start") or ())
+    return has_happened(since_start(audit), "join", name) or name in (admitted_since(audit, "start") or ())

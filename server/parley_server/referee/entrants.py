@@ -15,7 +15,7 @@ from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.state import EVERYONE
+from parley_server.referee.state import EVERYONE, HostedEntry
 
 
 class Credentials(Struct, frozen=True):
@@ -85,35 +85,27 @@ class Entrants:
         self._add(name, role, "join")
 
     def admit(self, name: str, role: str | None, reason: str) -> None:
-        """Use `Tournament.admit`, which also sees to the standings."""
+        """Use `controls.admit`, which also sees to the standings."""
         state = self._state
         if name not in state.disqualified:
             if why := self._why_too_late():
                 raise Refusal("conflict", f"can't admit anyone to {self._id}: {why}")
             self._add(name, role, "admit", reason)
             return
-        self._owner.enter(name, state.entrants[name], "admit", reason)
+        self._owner.record("admit", name, reason)
         # Other disqualifications may leave it nobody to play yet.
         with suppress(Refusal):
             self._pair_if_late(name)
 
-    def disqualify(self, name: str, reason: str) -> str:
-        """Use `Tournament.disqualify`, which also stops its matches. Returns the name as entered."""
-        name = self.find(name)
-        if name in self._state.disqualified:
-            raise Refusal("conflict", f"{name} is already disqualified")
-        self._owner.disqualify(name, reason)
-        return name
-
     def mute(self, name: str | None, muted: bool, reason: str) -> None:
-        change = self._owner.mute if muted else self._owner.unmute
-        change(EVERYONE if name is None else self.find(name), reason)
+        self._owner.record(
+            "mute" if muted else "unmute", EVERYONE if name is None else self.find(name), reason
+        )
 
     def close_to_roster(self, added: int) -> None:
-        state = self._state
-        if state.kind != "tournament":
+        if self._state.kind != "tournament":
             raise Refusal("conflict", f"{self._id} is not a tournament, so it has no roster")
-        self._owner.close_to_roster(added)
+        self._owner.record("roster", f"{added} added")
 
     def remove(self, names: Iterable[str], reason: str) -> None:
         """Take names that have had no seat out, with all that they handed in. They need not have entered."""
@@ -125,7 +117,8 @@ class Entrants:
                 "conflict", f"{min(seated)} has had a seat, so the name stays; leave them out instead"
             )
         for name in names:
-            self._owner.remove(name, reason)
+            muted = [each for each in state.muted if each != name]
+            self._owner.record("remove", name, reason, muted=muted, **state.entries_moved(name, None))
 
     def rename(self, old: str, new: str) -> None:
         """Before the start, move an entry and all that it handed in to another name."""
@@ -136,16 +129,14 @@ class Entrants:
         if old in state.disqualified or old in state.muted:
             raise Refusal("conflict", f"{old} is disqualified or muted; undo that first")
         role = state.entrants.get(old)
-        self._owner.move_entries(old, new)
-        self.remove([old], f"renamed to {new}")
+        self._owner.record("remove", old, f"renamed to {new}", **state.entries_moved(old, new))
         if role:
             self._add(new, role, "admit", f"renamed from {old}")
 
     def admit_local(self, name: str, role: str | None, sha256: str | None) -> None:
         """Enter one of a local run's entrants."""
-        with self._owner.all_or_nothing():
-            self._owner.keep_at_hand(name, sha256)
-            self._add(name, role, "admit")
+        hosted = {**self._state.hosted, name: HostedEntry("local", sha256=sha256)}
+        self._add(name, role, "admit", hosted=hosted)
 
     def _check_stranger(self, name: str, credentials: Credentials) -> None:
         settings = self._state.settings
@@ -172,14 +163,18 @@ class Entrants:
             return "it is finished, and its fixed scenario has been published"
         return None
 
-    def _add(self, name: str, role: str | None, action: AuditAction, reason: str = "") -> None:
+    def _add(
+        self, name: str, role: str | None, action: AuditAction, reason: str = "", **more: object
+    ) -> None:
         state, roles = self._state, list(dict.fromkeys(self._rulebook.roles.values()))
         if role is not None and role not in roles:
             raise Refusal("not_found", f"{state.settings.game} has no role {role!r}, only {', '.join(roles)}")
         if len(state.entrants) >= limits.ENTRANTS:
             raise Refusal("closed", f"{self._id} is full, with {limits.ENTRANTS} entrants")
         with self._owner.all_or_nothing():
-            self._owner.enter(name, role or roles[0], action, reason)
+            self._owner.record(
+                action, name, reason, entrants={**state.entrants, name: role or roles[0]}, **more
+            )
             self._pair_if_late(name)
 
     def _pair_if_late(self, name: str) -> None:

@@ -8,13 +8,14 @@ from msgspec.structs import asdict, replace
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
+from parley_protocol.tournaments import AuditAction
 from parley_protocol.uploads import Trial, Upload
 from parley_server.referee.audit import came_late
 from parley_server.referee.entrants import Credentials, Entrants
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.schedule import Schedule
-from parley_server.referee.state import HostedEntry
+from parley_server.referee.state import HostedEntry, PlayedVersion, with_item
 
 # Each change is a line in the audit log, which must not grow without bound.
 _SUBMISSIONS_PER_ENTRANT = 100
@@ -77,9 +78,10 @@ class HostedEntries:
         ]
 
     def find(self, key: str) -> Upload:
-        for name in self.names if key else ():
-            if key in self.keys_of(name):
-                return self.shown(name, next(e for e in self._state.versions_of(name) if e.key == key))
+        for name in self.names:
+            for entry in self._state.versions_of(name):
+                if key and entry.key == key:
+                    return self.shown(name, entry)
         raise Refusal("not_found", f"{self._id} has no such upload; it may have been replaced")
 
     def may_submit(self, name: str, invited: bool) -> bool:
@@ -105,24 +107,27 @@ class HostedEntries:
         if self._entrants.is_entry_open:
             self._entrants.enter(name, None, credentials)
         before = self.keys_of(name)
+        action: AuditAction = "prompt" if entry.kind == "prompt" else "upload"
         if self._is_ladder:
             version = 1 + max((each.version for each in state.versions_of(name)), default=0)
-            self._owner.add_version(name, replace(entry, version=version))
-            self._may_have_next[name] = None
+            # The files of the other versions that don't play are given up.
+            others = [replace(each, key="") for each in state.other_versions.get(name, ())]
+            self._record(action, name, state.hosted.get(name), [*others, replace(entry, version=version)])
         else:
             if before and not state.hosted_as(name, entry.kind):
-                self._owner.withdraw(name)
-            self._owner.hand_in(name, entry)
+                self._withdraw(name)
+            self._record(action, name, entry, [])
         return [key for key in before if key not in self.keys_of(name)]
 
     def promote_ready(self, is_playing: Callable[[str], bool]) -> None:
         """A version that works takes over between two matches, so that no match is played by both."""
-        for name in list(self._may_have_next):
+        state = self._state
+        for name in [name for name in self._may_have_next if not is_playing(name)]:
             entry = self._next_version(name)
             if entry and entry.works and self._entrants.is_entry_open:
-                if is_playing(name):
-                    continue
-                self._owner.promote(name, entry, self._schedule.dealt)
+                new = PlayedVersion(entry.version, self._schedule.dealt, entry.sha256)
+                played = {**state.played_versions, name: [*state.played_versions.get(name, ()), new]}
+                self._record("new version", name, entry, state.versions_of(name)[:-1], played_versions=played)
                 self._schedule.start_afresh(name)
             del self._may_have_next[name]
 
@@ -140,13 +145,31 @@ class HostedEntries:
 
     def record_trial(self, key: str, trial: Trial, role: str | None) -> None:
         """Until the start, a program takes the role that it declares."""
-        upload, roles = self.find(key), list(self._rulebook.roles.values())
-        before = self._state.entrants.get(upload.name)
-        role = before if self._state.status != "open" else role if role in roles else roles[0]
+        state, upload, roles = self._state, self.find(key), list(self._rulebook.roles.values())
+        name, before = upload.name, state.entrants.get(upload.name)
+        role = before if state.status != "open" else role if role in roles else roles[0]
+
+        def tried(entry: HostedEntry) -> HostedEntry:
+            return replace(entry, trial=trial) if entry.key == key else entry
+
         # Each new worker tries the uploads again, which must not fill the audit log.
         if (upload.trial, before) != (trial, role):
-            self._owner.record_trial(upload.name, key, trial, role)
-            self._may_have_next[upload.name] = None
+            playing = tried(state.hosted[name]) if name in state.hosted else None
+            others = list(map(tried, state.other_versions.get(name, ())))
+            self._record("trial", name, playing, others, entrants=with_item(state.entrants, name, role))
+
+    def _record(
+        self,
+        action: AuditAction,
+        name: str,
+        playing: HostedEntry | None,
+        others: list[HostedEntry],
+        **more: object,
+    ) -> None:
+        hosted = with_item(self._state.hosted, name, playing)
+        versions = with_item(self._state.other_versions, name, others)
+        self._owner.record(action, name, "", hosted=hosted, other_versions=versions, **more)
+        self._may_have_next[name] = None
 
     def _next_version(self, name: str) -> HostedEntry | None:
         versions = self._state.versions_of(name)
@@ -186,6 +209,7 @@ class HostedEntries:
         return any(slot.dealt for slot in self._schedule.slots.values() if name in slot.lineup)
 
     def _withdraw(self, name: str) -> list[str]:
-        keys = self.keys_of(name)
-        self._owner.withdraw(name)
+        state, keys = self._state, self.keys_of(name)
+        action: AuditAction = "withdraw prompt" if state.hosted_as(name, "prompt") else "withdraw upload"
+        self._owner.record(action, name, "", **state.entries_moved(name, None))
         return keys

@@ -3,14 +3,18 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from math import inf
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from parley_protocol.names import entry_connection
 from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
 from parley_protocol.uploads import Trial
 from parley_server.referee.matches.log import Lineup
+
+K = TypeVar("K")
+V = TypeVar("V")
 
 EVERYONE = "*"
 
@@ -133,6 +137,17 @@ class TournamentState(Struct, kw_only=True, frozen=True):
         return {name: role for name, role in self.entrants.items() if name not in self.disqualified}
 
     @property
+    def present(self) -> list[str]:
+        """Who is due a seat in each round."""
+        return [name for name in self.active_entrants if name not in self.sitting_out]
+
+    @property
+    def latecomers(self) -> list[str]:
+        """Who has had no seat in the current round."""
+        seated = _seated_in(self.rounds[-1:])
+        return [name for name in self.present if name not in seated] if self.rounds else []
+
+    @property
     def repeats_scenarios(self) -> bool:
         """A scenario is still in play after one match of it has ended."""
         return self.settings.scenario is not None or bool(self.cases)
@@ -146,15 +161,18 @@ class TournamentState(Struct, kw_only=True, frozen=True):
         """The entrants that no match depends on yet, which can therefore be removed."""
         if self.status == "finished" or (self.status != "open" and not self.rounds):
             return []
-        seated = self._seated()
+        seated = _seated_in(self.rounds)
         return [name for name in self.entrants if name not in seated]
+
+    def rounds_with(self, lineups: Sequence[Lineup]) -> list[Round]:
+        """The rounds, with these added to the current one."""
+        *earlier, current = self.rounds
+        return [*earlier, replace(current, lineups=[*current.lineups, *lineups])]
 
     def is_student(self, name: str) -> bool:
         """Without a roster anyone can join between rounds, so it takes a seat to be one of the class."""
-        return name in self.entrants and (self.settings.closed or not self.rounds or name in self._seated())
-
-    def _seated(self) -> set[str]:
-        return {name for each in self.rounds for lineup in each.lineups for name in lineup}
+        needs_seat = self.rounds and not self.settings.closed
+        return name in self.entrants and (not needs_seat or name in _seated_in(self.rounds))
 
     @property
     def hides_scores(self) -> bool:
@@ -180,6 +198,14 @@ class TournamentState(Struct, kw_only=True, frozen=True):
         """The version that plays, or else the latest."""
         return self.hosted.get(name) or next(reversed(self.other_versions.get(name, ())), None)
 
+    def entries_moved(self, old: str, new: str | None) -> dict[str, object]:
+        """The tables of what was handed in, with one name changed, or with None taken out."""
+        tables = {each: getattr(self, each) for each in ("hosted", "other_versions", "played_versions")}
+        return {
+            field: with_item(table, old, None) | ({new: table[old]} if new and old in table else {})
+            for field, table in tables.items()
+        }
+
     def connection_of(self, name: str) -> str:
         """The name of the connection that plays for an entrant."""
         entry = self.hosted.get(name)
@@ -200,6 +226,15 @@ class TournamentState(Struct, kw_only=True, frozen=True):
 
     def is_muted(self, name: str) -> bool:
         return name in self.muted or EVERYONE in self.muted
+
+
+def _seated_in(rounds: Sequence[Round]) -> set[str]:
+    return {name for each in rounds for lineup in each.lineups for name in lineup}
+
+
+def with_item(table: Mapping[K, V], key: K, value: V | None) -> dict[K, V]:
+    """A copy with this value, or without the key if the value is None or empty."""
+    return {**table, key: value} if value else {each: kept for each, kept in table.items() if each != key}
 
 
 def player_key(name: str, played: PlayedVersion | None) -> str:

@@ -1,4 +1,4 @@
-"""One tournament: its course from entry to the end, and every change that may be made to it."""
+"""One tournament in play: hearing its bots, dealing its matches, and handing over what must be stored."""
 
 import logging
 from collections import deque
@@ -10,30 +10,21 @@ from msgspec import Struct
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer, Error, Finished, Joined, RefereeMessage
-from parley_protocol.names import is_house, match_id
+from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
-from parley_protocol.tournaments import AuditAction, Settings, Status, Summary
-from parley_server.referee.audit import admitted_since, disqualified_in_play
-from parley_server.referee.creation import check_closing
+from parley_protocol.tournaments import Settings, Summary
+from parley_server.referee.audit import admitted_since, disqualified_after, has_happened, since_start
 from parley_server.referee.entrants import Credentials, Entrants
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.matches.live import LiveMatches
-from parley_server.referee.matches.log import (
-    VOIDED_BY_HOST,
-    JournalLine,
-    MatchKey,
-    MatchLog,
-    Play,
-    Stop,
-    Ticket,
-)
+from parley_server.referee.matches.log import Deal, JournalLine, MatchKey, MatchLog, Play, Stop, Ticket
 from parley_server.referee.matches.match import Match
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
 from parley_server.referee.scheduling.loans import Loans
 from parley_server.referee.scheduling.presence import BotPresence, Scope
-from parley_server.referee.scheduling.rounds import RoundClock, Rounds
+from parley_server.referee.scheduling.rounds import Rounds
 from parley_server.referee.scheduling.schedule import Schedule, Slot
 from parley_server.referee.scheduling.stages import Stages
 from parley_server.referee.standings.scoreboard import Scoreboard
@@ -64,10 +55,7 @@ class Effects(Struct):
 
 
 class Tournament:
-    """Others may change it only by its methods, `entrants`, `hosted`, `rounds` and `loans`.
-
-    A method that refuses raises `Refusal` and has changed nothing.
-    """
+    """Outside the referee, change it only by `controls`, its methods, and those of its parts."""
 
     def __init__(self, saved: Saved, plugins: Plugins, presence: BotPresence) -> None:
         snapshot, journal = saved.decode()
@@ -84,37 +72,42 @@ class Tournament:
         )
         self.awaits_end = False
         """All is played, but a disqualification could not be undone after the end, so that is the host's."""
-        self._owner = owner = StateOwner(state, lambda: presence.wall)
+        self.owner = owner = StateOwner(state, lambda: presence.wall)
         self.stages = Stages(owner, rulebook, self.schedule, self.scoreboard)
         self.availability = Availability(state, presence, rulebook.format.endless)
         self.entrants = Entrants(owner, rulebook, self._pair_newcomer)
         self.hosted = HostedEntries(owner, rulebook, self.schedule, self.entrants)
         self.matches = LiveMatches(state, rulebook, presence, self.availability, self._archive)
-        clock = RoundClock(presence, snapshot.round_seconds)
-        self.rounds = Rounds(owner, rulebook, self.schedule, self.matches, clock)
+        # Until it is taken up.
+        self.matches.pause()
+        self.rounds = Rounds(owner, rulebook, self.schedule, self.matches, snapshot.round_seconds)
         self.loans = Loans(self.schedule)
         self._writer = Writer(saved, state)
         self._played_before: Mapping[MatchKey, Sequence[Play]] = {}
-        recovered = recover(rulebook, snapshot.live, journal, saved.results)
-        for deal in recovered.deals:
-            self.schedule.count_deal(deal.stage, deal.lineup)
-        for match in recovered.ended:
-            self._count(match.log)
-        self.recent += recovered.ended
-        self.scored_otherwise = recovered.scored_otherwise
+        for _, entry in journal:
+            if isinstance(entry, Deal):
+                self.schedule.count_deal(entry.stage, entry.lineup)
+        ended, self._recovered, changed = recover(rulebook, snapshot.live, journal, saved.results)
+        self.scored_otherwise = changed
         """The latest match found whose stored result is not what the game now makes of it."""
-        self._recovered_live = recovered.live
+        for match in ended:
+            self._count(match.log)
+        self.recent += ended
         self.awake = presence.now, self.played
         """When play last began or came back to life, and how many matches were over by then."""
 
     def take_up(self) -> None:
         """Go on with the matches that were in play. Before this, it has changed nothing that others share."""
-        if self.scored_otherwise and self.state.status != "finished":
-            self._note_changed_game(self.scored_otherwise)
-        for match in self._recovered_live:
-            self.matches.reopen(match)
-        self._recovered_live = []
-        self.rounds.clock.set_running(self.state.status == "running")
+        state, changed = self.state, self.scored_otherwise
+        if changed and state.status != "finished" and not has_happened(state.audit, "game changed", changed):
+            # Playing on would mix two ways of scoring, so that takes the host's word, once.
+            self.owner.record("game changed", changed)
+            if state.status == "running":
+                self.owner.record("pause", reason="the game scores its matches differently now")
+        if state.status != "paused":
+            self.matches.resume()
+        while self._recovered:
+            self.matches.reopen(self._recovered.pop(0))
         self._wake()
 
     @property
@@ -138,11 +131,7 @@ class Tournament:
             and any(each.kind == "upload" and not each.trial for each in self.state.hosted.values()),
         )
 
-    # The host's controls
-
-    def note(self, action: AuditAction, subject: str, reason: str = "") -> None:
-        """Add a line to the audit log, for something that the host did outside the referee."""
-        self._owner.note(action, subject, reason)
+    # What a local run does
 
     def carry_on_from(self, played: Mapping[MatchKey, Sequence[Play]]) -> None:
         """Moves that were made in an earlier run of this tournament. Each match takes its own when dealt."""
@@ -154,112 +143,6 @@ class Tournament:
         self._count(log)
         self._writer.archive(log, self.played)
         self.matches.journal += [(log.number, log.deal), *((log.number, play) for play in log.plays)]
-
-    def start(self, revoked: Sequence[str] = ()) -> None:
-        """The `revoked` are left out, until the host admits them."""
-        self._require("start", "open")
-        with self._owner.all_or_nothing():
-            for name in filter(self.state.entrants.__contains__, revoked):
-                self._owner.leave_out(name, "its token was revoked")
-            if self.rulebook.format.in_rounds:
-                self._owner.start(self.rounds.plan_first())
-            else:
-                self.stages.plan_main(self.played)
-                self._owner.start(None)
-        self._run()
-
-    def pause(self, reason: str) -> None:
-        self._require("pause", "running")
-        self._pause(reason)
-
-    def resume(self, reason: str) -> None:
-        self._require("resume", "paused")
-        self._owner.resume(reason)
-        self._run()
-
-    def end(self, reason: str, now: bool) -> None:
-        """A ladder's matches in play are finished first, or a bot could stall its bad ones until the end."""
-        self._require("end", "open", "running", "paused")
-        state = self.state
-        has_final = bool(self.settings.finalists) and state.status != "open"
-        if self.awaits_end:
-            self.finish(reason)
-            return
-        if now or not (self.rulebook.format.endless and (self.matches.live or has_final)):
-            self._owner.end(reason)
-            self.finish()
-            return
-        if not state.is_ending:
-            (self._owner.close if has_final else self._owner.end)(reason)
-            self.schedule.close()
-        if state.status == "paused":
-            self.resume("to finish the matches in play")
-
-    def move_close(self, closes_at: str | None) -> None:
-        if self.state.is_ending or self.state.status == "finished":
-            raise Refusal("conflict", f"{self.settings.id} has closed already")
-        check_closing(closes_at, self.rulebook, self.presence.wall)
-        self._owner.move_close(closes_at)
-
-    def publish(self) -> None:
-        self._require("publish", "finished")
-        if self.state.is_private:
-            self._owner.publish()
-
-    def admit(self, name: str, role: str | None, reason: str) -> None:
-        """Enter a name, or reinstate one. After the end, play reopens if that adds matches."""
-        if name in self.state.active_entrants:
-            return
-        scheduled_before = self.schedule.scheduled
-        self.entrants.admit(name, role, reason)
-        self.awaits_end = False
-        self.scoreboard.recount()
-        may_reopen = self.state.status == "finished" and self.entrants.takes_latecomers
-        if may_reopen and (self.schedule.scheduled > scheduled_before or self._draw_final()):
-            self._reopen(name)
-
-    def disqualify(self, name: str, reason: str) -> None:
-        name = self.entrants.disqualify(name, reason)
-        partners = self.rounds.partners_of(name) if self.state.rounds else []
-        self.schedule.cancel(lambda lineup: name in lineup)
-        for match in list(self.matches.live.values()):
-            if name in match.deal.lineup:
-                self.schedule.count_interruption(match.deal.stage, match.deal.lineup)
-                self.matches.stop(match, Stop("void", "an entrant was disqualified", cause="disqualified"))
-        for partner in partners:
-            self.rounds.seat_with_bot(partner)
-        self.scoreboard.recount()
-
-    def void(self, number: int, stored: MatchLog | None, reason: str) -> None:
-        """`stored` is the match's log, if the store had it as finished."""
-        identifier = match_id(self.settings.id, number)
-        if number in self.matches.live:
-            self.matches.stop(self.matches.live[number], Stop("void", VOIDED_BY_HOST, cause="voided"))
-            self._owner.note("void", identifier, reason)
-        elif number >= self.schedule.dealt:
-            raise Refusal("not_found", f"there is no match {identifier!r}")
-        elif stored is None:
-            raise Refusal("conflict", f"{identifier} ended this very moment; void it again")
-        elif stored.ending == "void" or number in self.state.voided:
-            raise Refusal("conflict", f"{identifier} is already void")
-        else:
-            self.scoreboard.add(Match.replay(self.rulebook, stored), sign=-1)
-            self._owner.void(identifier, number, reason)
-
-    def unvoid(self, number: int, stored: MatchLog | None, reason: str) -> None:
-        identifier = match_id(self.settings.id, number)
-        if stored is None or number not in self.state.voided:
-            raise Refusal(
-                "conflict", f"{identifier} was not voided after its end, so it has no result to count"
-            )
-        self.scoreboard.add(Match.replay(self.rulebook, stored))
-        self._owner.unvoid(identifier, number, reason)
-
-    def note_restore(self) -> None:
-        """The original may have played on after the backup, and published its scenarios and its secret."""
-        if self.state.status != "finished":
-            self._owner.note_restore(self.schedule.dealt)
-            self._redraw_order()
 
     # What bots do
 
@@ -308,7 +191,7 @@ class Tournament:
 
     def tick(self, has_time: HasTime) -> None:
         self.rounds.tick()
-        if self.rounds.seconds_left and self.rounds.clock.is_due_to_be_saved:
+        if self.rounds.is_due_to_be_saved:
             self._writer.ask_for_snapshot()
         self.matches.tick()
         # Absentees forfeit only when nothing else is left to play, which gives them longest to return.
@@ -317,9 +200,7 @@ class Tournament:
             for slot, absent in islice(self._walkovers(), _WALKOVERS_PER_TICK):
                 if not (match := self._deal(slot)):
                     break
-                self.matches.walk_over(
-                    match, tuple(seat for seat in match.seats if match.seats[seat] in absent)
-                )
+                self.matches.walk_over(match, absent)
                 if not has_time():
                     break
 
@@ -346,16 +227,23 @@ class Tournament:
                 or self.awaits_end
             ):
                 return
-            elif not (self._pair_again() or self._draw_final()) and self.state.status == "running":
-                self.awaits_end = self._end_would_be_for_good()
-                if not self.awaits_end:
-                    self.finish()
+            else:
+                self._move_on()
+
+    def run(self) -> None:
+        """Start the clocks, once the state says that it is running."""
+        self._wake()
+        self.matches.resume()
+
+    def pause(self, reason: str) -> None:
+        self.matches.pause()
+        self.owner.record("pause", reason=reason)
 
     def close_if_due(self) -> None:
         if not self.settings.closes_at or self.state.is_ending or self.state.status == "finished":
             return
         if self.presence.wall >= (self.settings.closing_time or 0):
-            self._owner.close("its time was up")
+            self.owner.record("close", reason="its time was up")
             self.schedule.close()
             if self.state.status == "open":
                 self.finish()
@@ -364,7 +252,7 @@ class Tournament:
         for match in list(self.matches.live.values()):
             self.matches.stop(match, Stop("void", "the tournament was ended early", cause="ended early"))
         self.schedule.cancel(lambda lineup: True)
-        self._owner.finish(reason)
+        self.owner.record("finish", reason=reason)
         self.awaits_end = False
         self._announce_end(self.state.entrants)
 
@@ -393,36 +281,30 @@ class Tournament:
         )
         return self.schedule.first_of_next_lap(self.availability.has_room) if may_move_on else None
 
+    def _move_on(self) -> None:
+        """All that was planned is played. Plan more, or finish."""
+        try:
+            if self.stages.pair_again(self.played):
+                return
+            if self.stages.draw_final(self.played):
+                self._wake()
+                return
+        except Exception as error:
+            self._halt("the format could not pair the entrants", error)
+            return
+        self.awaits_end = self._end_would_be_for_good()
+        if not self.awaits_end:
+            self.finish()
+
     def _end_would_be_for_good(self) -> bool:
         """Neither a ladder nor a published scenario is reopened for an entrant who is reinstated."""
         state = self.state
         if self.rulebook.format.endless:
             return not set(state.finalists).isdisjoint(state.disqualified)
-        return state.repeats_scenarios and bool(disqualified_in_play(state.audit))
-
-    def _require(self, verb: str, *allowed: Status) -> None:
-        if self.state.status not in allowed:
-            raise Refusal("conflict", f"can't {verb} {self.settings.id}: it is {self.state.status}")
+        return state.repeats_scenarios and bool(disqualified_after(since_start(state.audit)))
 
     def _wake(self) -> None:
         self.awake = self.presence.now, self.played
-
-    def _run(self) -> None:
-        self._wake()
-        self.rounds.clock.set_running(True)
-        self.matches.resume()
-
-    def _pause(self, reason: str) -> None:
-        self.matches.pause()
-        self.rounds.clock.set_running(False)
-        self._owner.pause(reason)
-
-    def _note_changed_game(self, match: str) -> None:
-        """Playing on would mix two ways of scoring, so that takes the host's word, once."""
-        if not any((entry.action, entry.subject) == ("game changed", match) for entry in self.state.audit):
-            self._owner.note("game changed", match)
-            if self.state.status == "running":
-                self._pause("the game scores its matches differently now")
 
     def _is_over_quota(self) -> bool:
         is_full = self.state.kind == "practice" and self._writer.archived_bytes > limits.PRACTICE_BYTES
@@ -437,14 +319,6 @@ class Tournament:
             if not is_house(name):
                 self.matches.tell(name, Error("too_large", reason))
         self.finish(reason)
-
-    def _reopen(self, name: str) -> None:
-        self._owner.reopen(name, self.schedule.dealt)
-        self._redraw_order()
-        self._run()
-
-    def _redraw_order(self) -> None:
-        self.schedule.rng = self.rulebook.order_rng(self.played)
 
     def _announce_end(self, names: Iterable[str]) -> None:
         standings = self.scoreboard.standings()
@@ -461,36 +335,9 @@ class Tournament:
                 self.stages.plan_main(self.played, newcomer=name)
             self.stages.plan_final(self.played, self.state.finalists)
 
-    def _pair_again(self) -> bool:
-        state = self.state
-        added = not (state.finalists or state.rounds or state.is_ending) and self._try_to_plan(
-            self.stages.plan_main
-        )
-        if added:
-            self._owner.note("pair again")
-        return added
-
-    def _draw_final(self) -> bool:
-        if self.state.status == "paused" or not self.stages.final_is_due:
-            return False
-        added = self._try_to_plan(self.stages.draw_final)
-        if added:
-            self._wake()
-        return added
-
-    def _try_to_plan(self, plan: Callable[[int], bool]) -> bool:
-        try:
-            return plan(self.played)
-        except Refusal:
-            # Disqualifications have left too few to pair.
-            return False
-        except Exception as error:
-            self._halt("the format could not pair the entrants", error)
-            return False
-
     def _halt(self, what: str, error: Exception) -> None:
         logger.error("%s is paused: %s", self.settings.id, what, exc_info=error)
-        self._pause(f"{what}: {type(error).__name__}")
+        self.pause(f"{what}: {type(error).__name__}")
 
     def _walkovers(self) -> Iterator[tuple[Slot, Sequence[str]]]:
         """Each match that absentees forfeit, with those absentees. Deal each before asking for the next."""
@@ -537,6 +384,6 @@ class Tournament:
             cells=self.scoreboard.stored_cells(),
             live=[match.log for match in self.matches.live.values()],
             timeline=self.timeline,
-            round_seconds=self.rounds.clock.to_save(),
+            round_seconds=self.rounds.seconds_to_save(),
             played=self.played,
         )

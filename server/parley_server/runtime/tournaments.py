@@ -17,6 +17,7 @@ from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
 from parley_server.debrief.stored import Debriefs
+from parley_server.referee import controls
 from parley_server.referee.creation import new_state, with_house_bot
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
@@ -72,7 +73,7 @@ class TournamentService:
 
     async def start(self, tournament: str, revoked: Sequence[str] = ()) -> None:
         await self.ask_slow(tournament, roster.draft_schedule)
-        await self.ask(tournament, Tournament.start, revoked)
+        await self.ask(tournament, controls.start, revoked)
         self._node.start_house_bots()
 
     async def is_in_play(self, tournament: str) -> bool:
@@ -88,7 +89,7 @@ class TournamentService:
         """End it, and remove all that is stored of it, with the documents in `KIND/{tournament}`."""
         # Its bots hear of the end. One that is over already, or can't be loaded, is refused.
         with suppress(Refusal):
-            await self.ask(tournament, Tournament.end, "", now=True)
+            await self.ask(tournament, controls.end, "", now=True)
         if not (is_tournament_id(tournament) and await self._store.delete(tournament)):
             raise _unknown(tournament)
         # Any request makes its owner commit, and so find that it is gone.
@@ -99,7 +100,7 @@ class TournamentService:
         """Call before anyone can connect. The original of a backup may have published what it dealt."""
         for tournament in await self._store.documents(BACKED_UP):
             with suppress(Refusal):
-                await self.ask(tournament, Tournament.note_restore)
+                await self.ask(tournament, controls.note_restore)
                 await self._store.put_documents({(BACKED_UP, tournament): None})
                 log_event(_RESTORED, logging.WARNING, tournament=tournament)
 

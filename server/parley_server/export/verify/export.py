@@ -24,7 +24,6 @@ from parley_server.export.lines import (
 )
 from parley_server.export.verify.matches import check_record, check_scenario, replay
 from parley_server.export.verify.mismatches import Mismatch, require_same
-from parley_server.export.verify.rounds import RoundsPlan
 from parley_server.export.verify.schedule import Numbers, Pairing, PairsByResults, Plan
 from parley_server.export.verify.standings import Recount
 from parley_server.referee.audit import disqualified_after, has_happened, voided_after
@@ -95,11 +94,11 @@ class _Verifier:
         self._ever_disqualified = {entry.subject for entry in header.audit if entry.action == "disqualify"}
         self._ever_replaced = {entry.subject for entry in header.audit if entry.action == "replace"}
         self._was_ended_early = has_happened(header.audit, "end")
-        self._plan: Plan | RoundsPlan | None = None
+        self._plan: Plan | None = None
         self._say_what_is_out_of_reach()
         if self._is_whole:
             with self._checking("the schedule"):
-                self._make_plan()
+                self._make_plan(plugins)
 
     def check_secret(self, published_hash: str | None) -> None:
         problems, stated = self.report.problems, self._info.secret_hash
@@ -174,15 +173,12 @@ class _Verifier:
         if not self._is_whole:
             unchecked.append(f"the ranks and the schedule: only {self._header.entrant}'s matches are here")
 
-    def _make_plan(self) -> None:
-        if self._rulebook.format.in_rounds:
-            if self._is_over:
-                self._plan = RoundsPlan(self._header, self._state, self._rulebook)
-            else:
-                self.report.unchecked.append("who was paired with whom: that comes from the secret too")
+    def _make_plan(self, plugins: Plugins) -> None:
+        if self._rulebook.format.in_rounds and not self._is_over:
+            self.report.unchecked.append("who was paired with whom: that comes from the secret too")
             return
         try:
-            self._plan = Plan(self._header, self._rulebook)
+            self._plan = Plan(self._state, self._info, plugins)
         except PairsByResults:
             self.report.unchecked.append(f"who was paired with whom: {self._info.format} pairs by results")
 
@@ -202,7 +198,7 @@ class _Verifier:
         if self._is_dealt_again(line):
             self._interrupted[pairing] += 1
         if self._plan:
-            allowed = self._plan.allowed.get(pairing, 0)
+            allowed = self._plan.allowed[pairing]
             # How many more a reinstatement allows is known only once every line has been read.
             is_open_ended = self._is_endless(pairing) or not self._ever_disqualified.isdisjoint(pairing[1])
             if not (0 <= line.repeat < allowed or (allowed and is_open_ended)):

@@ -1,17 +1,24 @@
 """Whether the matches in an export are the ones that were due."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
-from parley_protocol import Field, Fixture, Format
+from msgspec.structs import replace
+
+from parley_protocol import Fixture
 from parley_protocol.names import house_name
-from parley_protocol.tournaments import AuditAction, AuditEntry, Standing
-from parley_server.export.lines import Header
-from parley_server.referee.audit import admitted_since
+from parley_protocol.plugins import Plugins
+from parley_protocol.tournaments import AuditEntry, TournamentInfo
+from parley_server.referee.audit import has_happened
 from parley_server.referee.matches.log import Lineup
+from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
+from parley_server.referee.scheduling.rounds import SWAPPED, draw_pairs
 from parley_server.referee.scheduling.stages import still_due
 from parley_server.referee.standings.scoreboard import FINAL, MAIN
+from parley_server.referee.state import Round, TournamentState
 
 Pairing = tuple[int, Lineup]
 """A lineup, in a stage."""
@@ -49,92 +56,106 @@ class PairsByResults(Exception):
     """The format does, as a Swiss one would. The standings that it saw are gone, and its plan with them."""
 
 
+class Retracing:
+    """A state taken back to its creation, and led through its audit log by the referee's own rules."""
+
+    def __init__(self, last: TournamentState) -> None:
+        self._last = last
+        # A name that was removed has no role on record, and was never seated.
+        house = {name: last.entrants.get(name, "") for name in map(house_name, last.settings.house)}
+        self.state = replace(last, status="open", entrants=house, disqualified=[], audit=[])
+        self._owner = StateOwner(self.state, wall=float)
+
+    def follow(self, entry: AuditEntry, **details: object) -> None:
+        if entry.action in ("join", "admit"):
+            role = self._last.entrants.get(entry.subject, "")
+            details["entrants"] = {**self.state.entrants, entry.subject: role}
+        self._owner.record(entry.action, entry.subject, entry.reason, **details)
+
+
 class Plan:
     """What the format asked for, found by going through the audit log as the referee did."""
 
-    def __init__(self, header: Header, rulebook: Rulebook) -> None:
-        self.allowed: dict[Pairing, int] = {}
-        self.owed: dict[Pairing, int] = {}
-        """`allowed`, less what a disqualification or an early end cancelled."""
-        self._header = header
-        self._rulebook = rulebook
-        self._in_play: set[int] = set()
-        """The stages that may have matches left."""
-        self._has_final = False
-        self._so_far: list[AuditEntry] = []
-        self._active = set(map(house_name, header.tournament.settings.house))
-        if self._try_everyone() != self._try_everyone(header.tournament.standings, header.tournament.played):
+    def __init__(self, last: TournamentState, info: TournamentInfo, plugins: Plugins) -> None:
+        self.allowed = Counter[Pairing]()
+        self.owed = Counter[Pairing]()
+        """`allowed`, less what the host may have cancelled before it was dealt."""
+        self._pending = Counter[Pairing]()
+        """What `owed` rises to once the stage or the round in play is over."""
+        self._past = Retracing(last)
+        self._state = self._past.state
+        self._rulebook = Rulebook(self._state, plugins)
+        in_rounds = self._rulebook.format.in_rounds
+        if not in_rounds and _pairs_by_results(Rulebook(last, plugins), info):
             raise PairsByResults
-        for entry in header.audit:
-            self._so_far.append(entry)
-            self._follow(entry.action, entry.subject)
+        for entry in last.audit:
+            if entry.action in ("disqualify", "replace"):
+                for pairing in [pairing for pairing in self._pending if entry.subject in pairing[1]]:
+                    del self._pending[pairing]
+            elif entry.action in ("call time", "end"):
+                self._pending.clear()
+            elif entry.action in ("final", "finish") or (entry.action == "pair again" and in_rounds):
+                self._settle()
+            (self._follow_in_rounds if in_rounds else self._follow_in_stages)(entry)
+        self._settle()
 
-    def _follow(self, action: AuditAction, subject: str) -> None:
-        if action in ("join", "admit") and subject not in self._active:
-            self._active.add(subject)
-            if self._in_play:
-                self._extend_every_stage()
-        elif action in ("start", "reopen"):
-            self._extend_every_stage()
-        elif action == "final":
-            self._in_play, self._has_final = {FINAL}, True
-            self._extend(FINAL)
-        elif action == "pair again" and not self._extend(MAIN):
+    def _settle(self) -> None:
+        self.owed |= self._pending
+        self._pending.clear()
+
+    def _follow_in_rounds(self, entry: AuditEntry) -> None:
+        state, lineups, rounds = self._state, [], self._state.rounds
+        if entry.action in ("start", "pair again"):
+            swap = entry.subject == SWAPPED
+            lineups = draw_pairs(self._rulebook, state.present, swap=swap)
+            rounds = [*rounds, Round(0, lineups, state.is_swapped != swap)]
+        elif entry.action in ("seat", "seat late"):
+            names = [entry.subject] if entry.subject else state.latecomers
+            lineups = draw_pairs(self._rulebook, names, are_late=entry.action == "seat late")
+            rounds = state.rounds_with(lineups)
+        self._past.follow(entry, rounds=rounds)
+        for lineup in lineups:
+            self.allowed[MAIN, lineup] += 1
+            self._pending[MAIN, lineup] = self._due((MAIN, lineup)) + 1
+
+    def _follow_in_stages(self, entry: AuditEntry) -> None:
+        self._past.follow(entry)
+        comes_in = entry.action in ("join", "admit") and self._state.status in ("running", "paused")
+        if comes_in or entry.action in ("start", "reopen"):
+            self._extend(MAIN, entry.subject if comes_in else None)
+        if comes_in or entry.action in ("final", "reopen"):
+            if has_happened(self._state.audit, "final"):
+                self._extend(FINAL)
+        elif entry.action == "pair again" and not self._extend(MAIN):
             raise PairsByResults
-        elif action == "disqualify":
-            self._active.discard(subject)
-            self.owed = {pairing: count for pairing, count in self.owed.items() if subject not in pairing[1]}
-        elif action == "remove":
-            self._active.discard(subject)
-        elif action == "end":
-            self.owed = {key: count for key, count in self.owed.items() if key[0] not in self._in_play}
-        elif action == "finish":
-            self._in_play = set()
 
-    def _extend_every_stage(self) -> None:
-        self._in_play = {MAIN, FINAL} if self._has_final else {MAIN}
-        for stage in self._in_play:
-            self._extend(stage)
-
-    def _extend(self, stage: int) -> bool:
+    def _extend(self, stage: int, newcomer: str | None = None) -> bool:
         """Ask for fixtures, and say whether that added any."""
-        final, before = stage == FINAL, sum(self.owed.values())
-        order = self._header.finalists if final else self._header.tournament.entrants
-        active = [name for name in order if name in self._active]
-        try:
-            fixtures = list(self._fixtures(ROUND_ROBIN if final else self._rulebook.format, active, order))
-        except ValueError:
-            # Disqualifications had left too few to pair.
-            return False
-        for fixture in still_due(fixtures, admitted_since(self._so_far, "end")):
+        state, rulebook, added = self._state, self._rulebook, False
+        pairer, order = (ROUND_ROBIN, state.finalists) if stage else (rulebook.format, list(state.entrants))
+        active = filter(state.active_entrants.__contains__, order)
+        fixtures: Iterable[Fixture] = ()
+        # Disqualifications may have left too few to pair.
+        with suppress(ValueError):
+            fixtures = list(pairer.fixtures(rulebook.field(active, entry_order=order, newcomer=newcomer)))
+        for fixture in still_due(fixtures, state.audit):
             pairing = stage, tuple(fixture.lineup)
-            self.allowed[pairing] = max(self.allowed.get(pairing, 0), fixture.matches)
-            self.owed[pairing] = max(self.owed.get(pairing, 0), fixture.matches)
-        return sum(self.owed.values()) > before
+            if fixture.matches > self._due(pairing):
+                self._pending[pairing], added = fixture.matches, True
+                self.allowed[pairing] = max(self.allowed[pairing], fixture.matches)
+        return added
 
-    def _try_everyone(self, standings: Sequence[Standing] = (), played: int = 0) -> list[Fixture] | None:
-        everyone = self._header.tournament.entrants
+    def _due(self, pairing: Pairing) -> int:
+        return max(self.owed[pairing], self._pending[pairing])
+
+
+def _pairs_by_results(rulebook: Rulebook, info: TournamentInfo) -> bool:
+    def fixtures(**results: object) -> list[Fixture] | None:
         try:
-            return list(self._fixtures(self._rulebook.format, everyone, everyone, standings, played))
+            return list(
+                rulebook.format.fixtures(rulebook.field(info.entrants, entry_order=info.entrants, **results))
+            )
         except (ValueError, LookupError):
             return None
 
-    def _fixtures(
-        self,
-        pairer: Format,
-        names: Sequence[str],
-        entry_order: Sequence[str],
-        standings: Sequence[Standing] = (),
-        played: int = 0,
-    ) -> Iterable[Fixture]:
-        header = self._header
-        field = Field(
-            settings=header.tournament.settings,
-            seats=self._rulebook.roles,
-            entrants={name: header.roles[name] for name in names},
-            fillers=header.fillers,
-            standings=standings,
-            played=played,
-            entry_order=entry_order,
-        )
-        return pairer.fixtures(field)
+    return fixtures() != fixtures(standings=info.standings, played=info.played)

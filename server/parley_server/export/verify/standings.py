@@ -1,56 +1,48 @@
 """Standings, counted afresh from the matches in an export."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from math import inf
+from typing import NamedTuple
 
 from msgspec.structs import asdict, replace
 
-from parley_protocol.names import house_name
 from parley_protocol.tournaments import Standing
 from parley_server.export.verify.mismatches import Mismatch, require_same
-from parley_server.referee.audit import disqualified_after, has_happened, voided_after
+from parley_server.export.verify.schedule import Retracing
+from parley_server.referee.audit import has_happened, voided_after
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.standings.scoreboard import Scoreboard
 from parley_server.referee.state import TournamentState
 
 
-class _Draw:
+class _Draw(NamedTuple):
     """The standings when the final was drawn, whatever the host ruled or whoever came afterwards."""
 
-    def __init__(self, state: TournamentState, rulebook: Rulebook, position: int) -> None:
-        before, after = state.audit[:position], state.audit[position:]
-        entered = {entry.subject for entry in before if entry.action in ("join", "admit")}
-        entered.update(map(house_name, state.settings.house))
-        late = {entry.subject for entry in after if entry.action == "admit"} - entered
-        then = replace(
-            state,
-            entrants={name: role for name, role in state.entrants.items() if name not in late},
-            disqualified=disqualified_after(before),
-            audit=before,
-        )
-        self.scoreboard = Scoreboard(then, rulebook)
-        self._void = voided_after(before)
-        self._time = round(after[0].at, 3) if has_happened(after, "admit") else inf
-
-    def add(self, match: Match) -> None:
-        if match.id not in self._void and match.deal.at <= self._time:
-            self.scoreboard.add(match)
+    scoreboard: Scoreboard
+    void: Container[str]
+    dealt_by: float
 
 
 class Recount:
     def __init__(self, state: TournamentState, rulebook: Rulebook) -> None:
         self._state = state
         self._scoreboard = Scoreboard(state, rulebook)
-        self._draws = [
-            _Draw(state, rulebook, at) for at, entry in enumerate(state.audit) if entry.action == "final"
-        ]
+        self._draws: list[_Draw] = []
+        past = Retracing(state)
+        for at, entry in enumerate(state.audit):
+            if entry.action == "final":
+                then = replace(past.state, audit=state.audit[:at])
+                dealt_by = round(entry.at, 3) if has_happened(state.audit[at:], "admit") else inf
+                self._draws.append(_Draw(Scoreboard(then, rulebook), voided_after(then.audit), dealt_by))
+            past.follow(entry)
 
     def add(self, match: Match, voided: bool) -> None:
         if not voided:
-            self._scoreboard.add(match)
+            self._scoreboard.add(match.log)
         for draw in self._draws:
-            draw.add(match)
+            if match.id not in draw.void and match.deal.at <= draw.dealt_by:
+                draw.scoreboard.add(match.log)
 
     def check_standings(self, stated: Sequence[Standing]) -> None:
         counted = self._scoreboard.standings()

@@ -10,9 +10,9 @@ from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Budget, CallCount, Cap, Clearance, WorkerClaim, WorkerStatus
 from parley_protocol.rosters import Obstacle
 from parley_server.gateway.routing import Call, Router
+from parley_server.referee import controls
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.requests import entries
-from parley_server.referee.tournament import Tournament
 
 router = Router()
 
@@ -52,7 +52,7 @@ async def set_cap(call: Call, id: str, body: Cap) -> Budget:
     """Cap the model calls of the whole event. At the cap, prompted matches wait until it is raised."""
     await call.services.tournaments.ask(id, entries.get_prompted)
     await _record(call, id, cap=body.cap)
-    await call.services.tournaments.ask(id, Tournament.note, "cap model calls", str(body.cap))
+    await call.services.tournaments.ask(id, controls.note, "cap model calls", str(body.cap))
     return await budget(call, id)
 
 

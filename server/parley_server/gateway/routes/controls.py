@@ -10,9 +10,9 @@ from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, parse_matc
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditLog, OneSidedPairs, Settings, TournamentInfo
 from parley_server.gateway.routing import Call, Router
+from parley_server.referee import controls
 from parley_server.referee.entrants import Entrants, suggestion
 from parley_server.referee.requests import Arguments, Request, queries
-from parley_server.referee.tournament import Tournament
 
 router = Router()
 
@@ -78,31 +78,31 @@ async def start(call: Call, id: str) -> TournamentInfo:
 @router.route("POST", "/api/tournaments/{id}/pause", host_only=True)
 async def pause(call: Call, id: str, body: Reasoned) -> TournamentInfo:
     """Stop the clocks. Turns already sent can be answered; no new ones go out."""
-    return await control(call, id, Tournament.pause, body.reason)
+    return await control(call, id, controls.pause, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/resume", host_only=True)
 async def resume(call: Call, id: str, body: Reasoned) -> TournamentInfo:
     """Go on after a pause."""
-    return await control(call, id, Tournament.resume, body.reason)
+    return await control(call, id, controls.resume, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/end", host_only=True)
 async def end(call: Call, id: str, body: Ending) -> TournamentInfo:
     """End play. Matches in play are void, except that a ladder finishes them and then plays its final."""
-    return await control(call, id, Tournament.end, body.reason, body.now)
+    return await control(call, id, controls.end, body.reason, body.now)
 
 
 @router.route("POST", "/api/tournaments/{id}/close-at", host_only=True)
 async def close_at(call: Call, id: str, body: Closing) -> TournamentInfo:
     """Move the time at which a ladder closes."""
-    return await control(call, id, Tournament.move_close, body.closes_at)
+    return await control(call, id, controls.move_close, body.closes_at)
 
 
 @router.route("POST", "/api/tournaments/{id}/publish", host_only=True)
 async def publish(call: Call, id: str) -> TournamentInfo:
     """Show a finished lesson's case, names and results to anyone."""
-    return await control(call, id, Tournament.publish)
+    return await control(call, id, controls.publish)
 
 
 @router.route("POST", "/api/tournaments/{id}/admit", host_only=True)
@@ -121,13 +121,13 @@ async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
         raise Refusal(
             "not_found", f"no bot has ever connected as {name!r}, and that name is on no roster{hint}"
         )
-    return await control(call, id, Tournament.admit, name, role, body.reason)
+    return await control(call, id, controls.admit, name, role, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/disqualify", host_only=True)
 async def disqualify(call: Call, id: str, body: Named) -> TournamentInfo:
     """Remove an entrant. Its matches then count for nobody."""
-    return await control(call, id, Tournament.disqualify, body.name, body.reason)
+    return await control(call, id, controls.disqualify, body.name, body.reason)
 
 
 @router.route("POST", "/api/tournaments/{id}/mute", host_only=True)
@@ -145,13 +145,13 @@ async def unmute(call: Call, id: str, body: Muting) -> TournamentInfo:
 @router.route("POST", "/api/matches/{id}/void", host_only=True)
 async def void(call: Call, id: str, body: Reasoned) -> MatchRecord:
     """Take a match, live or finished, out of the standings."""
-    return await _rule_on(call, id, Tournament.void, body.reason)
+    return await _rule_on(call, id, controls.void, body.reason)
 
 
 @router.route("POST", "/api/matches/{id}/unvoid", host_only=True)
 async def unvoid(call: Call, id: str, body: Reasoned) -> MatchRecord:
     """Count a match again that was voided after it had ended."""
-    return await _rule_on(call, id, Tournament.unvoid, body.reason)
+    return await _rule_on(call, id, controls.unvoid, body.reason)
 
 
 async def _rule_on(call: Call, match: str, ruling: Request[..., None], reason: str) -> MatchRecord:

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from typing import Any
 
 import msgspec
@@ -64,11 +64,16 @@ class LiveMatches:
         is_ladder = rulebook.format.endless
         self._note_length = limits.LADDER_NOTE_LENGTH if is_ladder else limits.NOTE_LENGTH
         self._completion_length = limits.LADDER_NOTE_LENGTH if is_ladder else limits.COMPLETION_LENGTH
-        self._paused_at = presence.now if state.status == "paused" else None
+        self._paused_at: float | None = None
+        self._paused_for = 0.0
 
     @property
-    def _now(self) -> float:
-        return self._presence.now if self._paused_at is None else self._paused_at
+    def now(self) -> float:
+        """The tournament's own time, which stands still while it is paused."""
+        return (self._presence.now if self._paused_at is None else self._paused_at) - self._paused_for
+
+    def played_by(self, name: str) -> list[Match]:
+        return [match for match in self.live.values() if name in match.deal.lineup]
 
     def tell(self, name: str, message: RefereeMessage) -> None:
         self.mail[name].append(message)
@@ -93,13 +98,11 @@ class LiveMatches:
         self._seat(match)
         self._proceed(match, is_new=True)
 
-    def walk_over(self, match: Match, absent: tuple[Seat, ...]) -> None:
+    def walk_over(self, match: Match, absent: Container[str]) -> None:
         self.journal.append((match.number, match.deal))
         self._seat(match)
-        try:
-            self.stop(match, Stop("forfeit", "not connected, or not answering", absent, "absent"))
-        except Exception as error:
-            self._void_broken(match, error)
+        seats = tuple(seat for seat, name in match.seats.items() if name in absent)
+        self.stop(match, Stop("forfeit", "not connected, or not answering", seats, "absent"))
 
     def reopen(self, match: Match) -> None:
         """After a restart. The outage was the server's, so each clock waits for its bot to come back."""
@@ -112,15 +115,13 @@ class LiveMatches:
             self._void_broken(match, error)
 
     def stop(self, match: Match, stop: Stop) -> None:
-        match.stop(stop)
-        self.journal.append((match.number, stop))
-        self._close(match)
-
-    def call_time(self, match: Match) -> None:
         try:
-            self.stop(match, Stop("no_deal", "the host called time", cause="time called"))
+            match.stop(stop)
         except Exception as error:
             self._void_broken(match, error)
+        else:
+            self.journal.append((match.number, stop))
+            self._close(match)
 
     def abandon(self) -> None:
         """Free the bots and leave the matches as they are, for whoever loads them next."""
@@ -131,15 +132,14 @@ class LiveMatches:
         self._paused_at = self._presence.now
 
     def resume(self) -> None:
-        paused_for, self._paused_at = self._presence.now - self._now, None
-        for turn in self._owed.values():
-            turn.starts_at += paused_for
+        if self._paused_at is not None:
+            self._paused_for, self._paused_at = self._presence.now - self.now, None
         self.tick()
 
     def resend(self, name: str) -> None:
         for turn in self._owed.values():
             if turn.name == name:
-                turn.starts_at = min(turn.starts_at, self._now)
+                turn.starts_at = min(turn.starts_at, self.now)
                 if turn.sent or self._paused_at is None:
                     self._send(turn)
 
@@ -152,19 +152,18 @@ class LiveMatches:
         try:
             if isinstance(answer, Move):
                 self._judge(turn, answer)
-            elif answer.fault == "timeout":
+                return
+            if answer.fault == "timeout":
                 # Whoever says that their time is up has used it all, whatever this clock shows.
-                turn.starts_at = min(turn.starts_at, self._now - self._move_ms / 1000)
-                self._play(turn, self._game.default(turn.view), answer, "timeout")
-            else:
-                self._play(turn, self._game.default(turn.view), answer, answer.fault)
+                turn.starts_at = min(turn.starts_at, self.now - self._move_ms / 1000)
+            self._play(turn, self._game.default(turn.view), answer, answer.fault)
         except Exception as error:
             self._void_broken(turn.match, error)
 
     def tick(self) -> None:
         if self._paused_at is not None:
             return
-        now = self._presence.now
+        now = self.now
         sent_by = now - self._move_ms / 1000
         due = [
             turn
@@ -175,11 +174,11 @@ class LiveMatches:
             if turn.match.ending:
                 continue
             if not turn.sent:
-                turn.starts_at = self._now
+                turn.starts_at = now
                 self._send(turn)
             elif self._state.hosted_as(turn.name, "prompt"):
                 # The host's worker plays this seat, so a delay is never the entrant's fault.
-                turn.starts_at = self._now
+                turn.starts_at = now
             elif not self._state.is_awaited(turn.name):
                 self._time_out(turn)
 
@@ -193,7 +192,7 @@ class LiveMatches:
         return {seat: self._elapsed_ms(self._owed[match.id, number]) for seat, number in match.owed()}
 
     def _elapsed_ms(self, turn: OwedTurn) -> int:
-        elapsed = self._now - turn.starts_at
+        elapsed = self.now - turn.starts_at
         return round(elapsed * 1000) if elapsed > 0 else 0
 
     def _time_left(self, turn: OwedTurn) -> tuple[int, int]:
@@ -210,7 +209,7 @@ class LiveMatches:
     def _ask(self, match: Match, seat: Seat, number: int, delay: float) -> None:
         view = self._game.view(match.state, seat)
         bank_ms = self._bank_ms(match, seat) if self._settings.bank_seconds else 0
-        turn = OwedTurn(match, number, seat, match.seats[seat], view, bank_ms, self._now + delay)
+        turn = OwedTurn(match, number, seat, match.seats[seat], view, bank_ms, self.now + delay)
         earlier = self._answered[match.number].pop(seat, None)
         self._owed[match.id, number] = turn
         if delay or self._paused_at is not None:
@@ -280,17 +279,8 @@ class LiveMatches:
             # Cut rather than refused: a wordy note must not cost a turn.
             note = note[: self._note_length]
         muted = bool(self._state.muted) and self._state.is_muted(turn.name)
-        play = Play(
-            turn.seat,
-            Raw(_encode(move)),
-            self._elapsed_ms(turn),
-            note,
-            fault,
-            turn.refused_because,
-            muted,
-            usage,
-            completion,
-        )
+        encoded, ms = Raw(_encode(move)), self._elapsed_ms(turn)
+        play = Play(turn.seat, encoded, ms, note, fault, turn.refused_because, muted, usage, completion)
         match.play(play, move)
         self.journal.append((match.number, play))
         del self._owed[match.id, turn.number]

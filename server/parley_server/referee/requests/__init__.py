@@ -31,7 +31,7 @@ Slow = Callable[[], Reply]
 
 class Question(Struct, array_like=True):
     request: str
-    """Its module within the referee and its own name, as in `tournament:Tournament.pause`."""
+    """Its module within the referee and its own name, as in `controls:pause`."""
     arguments: dict[str, Raw]
 
     @classmethod

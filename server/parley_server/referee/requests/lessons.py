@@ -55,7 +55,7 @@ def get_round_in_play(tournament: Tournament) -> RoundInPlay:
         )
         for match in matches.live.values()
     ]
-    return RoundInPlay(live, tournament.played, tournament.rounds.seating.latecomers)
+    return RoundInPlay(live, tournament.played, tournament.state.latecomers)
 
 
 class LiveSeat(Struct):

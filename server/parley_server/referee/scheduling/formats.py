@@ -1,10 +1,10 @@
 """The built-in tournament formats."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations, product
 
-from parley_protocol import Field, Fixture, Format
+from parley_protocol import Field, Fixture, Format, Meeting
 from parley_protocol.names import is_house, name_key
 
 
@@ -46,6 +46,12 @@ class Ladder(Format):
         if not _is_two_party(field):
             raise ValueError("a ladder needs a two-party game")
         return (Fixture(lineup, 1) for pair in _pairs(field) for lineup in (pair, pair[::-1]))
+
+    def corrections(self, meetings: Iterable[Meeting]) -> Mapping[str, float]:
+        # Here, so that other formats don't wait for numpy.
+        from parley_server.referee.standings.corrections import for_an_average_opponent
+
+        return for_an_average_opponent(meetings, but_itself=True)
 
 
 class Exhibition(Format):

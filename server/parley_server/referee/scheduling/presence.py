@@ -44,12 +44,8 @@ class BotPresence:
 
     def connect(self, name: str, session: str, max_matches: int, scope: Scope, wants_changes: bool) -> None:
         bot = self.bots[name]
-        bot.session, bot.max_matches, bot.scope, bot.wants_changes = (
-            session,
-            max_matches,
-            scope,
-            wants_changes,
-        )
+        bot.session, bot.scope = session, scope
+        bot.max_matches, bot.wants_changes = max_matches, wants_changes
         self.freed[name] = None
 
     def disconnect(self, name: str) -> None:

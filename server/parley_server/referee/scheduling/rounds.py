@@ -4,71 +4,48 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from parley_protocol import Field, limits
+from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_house
+from parley_protocol.tournaments import AuditAction
 from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import Lineup, Stop
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.presence import BotPresence
 from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.standings.scoreboard import MAIN
-from parley_server.referee.state import Case, TournamentState
+from parley_server.referee.state import Case, Round
+
+SWAPPED = "roles swapped"
+"""The subject of the audit line of a round that swaps them."""
 
 # The most that a restart of the server gives back to a round.
 _SECONDS_BETWEEN_SAVES = 10
-
-
-class RoundClock:
-    """How long the current round has been played. Neither a pause nor an outage counts."""
-
-    def __init__(self, presence: BotPresence, used: float) -> None:
-        self._presence = presence
-        self._used_before = self._saved = used
-        self._running_since: float | None = None
-
-    @property
-    def used(self) -> float:
-        since = self._running_since
-        return self._used_before + (0 if since is None else self._presence.now - since)
-
-    @property
-    def is_due_to_be_saved(self) -> bool:
-        return self.used - self._saved >= _SECONDS_BETWEEN_SAVES
-
-    def to_save(self) -> float:
-        self._saved = self.used
-        return self._saved
-
-    def set_running(self, is_running: bool) -> None:
-        self._used_before = self.used
-        self._running_since = self._presence.now if is_running else None
-
-    def reset(self) -> None:
-        self.set_running(self._running_since is not None)
-        self._used_before = 0
 
 
 class Rounds:
     """A method that refuses raises `Refusal` and has changed nothing."""
 
     def __init__(
-        self,
-        owner: StateOwner,
-        rulebook: Rulebook,
-        schedule: Schedule,
-        matches: LiveMatches,
-        clock: RoundClock,
+        self, owner: StateOwner, rulebook: Rulebook, schedule: Schedule, matches: LiveMatches, used: float
     ) -> None:
-        self.seating = Seating(owner.state, rulebook)
-        self.clock = clock
+        """The current round has `used` that many seconds. Neither a pause nor an outage counts."""
         self._owner = owner
         self._rulebook = rulebook
         self._state = owner.state
         self._id = owner.state.settings.id
         self._schedule = schedule
         self._matches = matches
+        self._began_at = matches.now - used
+        self._saved_at = matches.now
+
+    @property
+    def is_due_to_be_saved(self) -> bool:
+        return bool(self.seconds_left) and self._matches.now - self._saved_at >= _SECONDS_BETWEEN_SAVES
+
+    def seconds_to_save(self) -> float:
+        self._saved_at = self._matches.now
+        return self._seconds_used
 
     @property
     def seconds_left(self) -> float | None:
@@ -77,16 +54,26 @@ class Rounds:
         if not state.rounds or state.status == "finished" or self._is_debriefed:
             return None
         seconds = state.rounds[-1].seconds
-        return None if seconds is None else max(0, seconds - self.clock.used)
+        return None if seconds is None else max(0, seconds - self._seconds_used)
 
     def tick(self) -> None:
         if self.seconds_left == 0 and self._unfinished():
             self.call_time()
 
-    def plan_first(self) -> list[Lineup]:
-        lineups = self.seating.draw(self.seating.present)
+    def begin(self, action: AuditAction, swap: bool = False, case: Case | None = None) -> None:
+        state, first_match = self._state, self._schedule.dealt
+        lineups = draw_pairs(self._rulebook, state.present, swap=swap)
+        if self._unfinished():
+            self.call_time()
         self._schedule.add(MAIN, lineups)
-        return lineups
+        minutes = state.settings.round_minutes
+        rounds = [
+            *state.rounds,
+            Round(first_match, lineups, state.is_swapped != swap, minutes and 60 * minutes),
+        ]
+        cases = [*state.cases, replace(case, first_match=first_match)] if case else state.cases
+        self._owner.record(action, SWAPPED if swap else "", rounds=rounds, cases=cases)
+        self._began_at = self._matches.now
 
     def pair_again(self, number: int | None, swap: bool = False, case: Case | None = None) -> None:
         """Call time, and begin the next round. Its `number` keeps a repeated request from beginning two."""
@@ -98,15 +85,9 @@ class Rounds:
             raise Refusal("conflict", f"a tournament has {limits.ROUNDS_OF_PAIRS} rounds at most")
         if swap and len(set(self._rulebook.roles.values())) > 1:
             raise Refusal("conflict", f"in {self._id} everyone chose a role on entering, so they can't swap")
-        first_match = self._schedule.dealt
-        case = case or self._rulebook.case_at(first_match)
+        case = case or self._rulebook.case_at(self._schedule.dealt)
         self._require_unseen(case)
-        lineups = self.seating.draw(self.seating.present, swap=swap)
-        if self._unfinished():
-            self.call_time()
-        self._schedule.add(MAIN, lineups)
-        self._owner.begin_round(first_match, lineups, swap, case and replace(case, first_match=first_match))
-        self.clock.reset()
+        self.begin("pair again", swap, case)
 
     def add_time(self, minutes: float) -> None:
         """After the bell it counts from now, for latecomers: the matches that ended stay over."""
@@ -114,7 +95,9 @@ class Rounds:
         self._require_not_debriefed()
         if (left := self.seconds_left) is None:
             raise Refusal("conflict", f"{self._id} has no round_minutes, so its rounds have no time limit")
-        self._owner.add_time(minutes, self.clock.used + left + 60 * minutes)
+        *earlier, current = self._state.rounds
+        longer = replace(current, seconds=self._seconds_used + left + 60 * minutes)
+        self._owner.record("add time", f"{minutes:g} min", rounds=[*earlier, longer])
 
     def open_debrief(self) -> None:
         """Call time, and show the class the rounds so far. Their cases can't be played again."""
@@ -122,7 +105,7 @@ class Rounds:
         if self._unfinished():
             self.call_time()
         if not self._is_debriefed:
-            self._owner.open_debrief()
+            self._owner.record("open debrief")
 
     def call_time(self) -> None:
         self._require_play("call time")
@@ -130,52 +113,43 @@ class Rounds:
             raise Refusal("conflict", f"every match of {self._id} is over already")
         self._schedule.cancel(lambda lineup: True)
         for match in list(self._matches.live.values()):
-            self._matches.call_time(match)
-        self._owner.note("call time")
+            self._matches.stop(match, Stop("no_deal", "the host called time", cause="time called"))
+        self._owner.record("call time")
 
     def seat_latecomers(self) -> None:
         self._require_play("seat latecomers")
-        if not (names := self.seating.latecomers):
+        if not (names := self._state.latecomers):
             raise Refusal("conflict", f"nobody is waiting for a seat in {self._id}")
         self._seat_late(names)
 
     def seat_newcomer(self, name: str) -> None:
         """Where entry stays open, a second name could read the other brief, so there the host seats them."""
-        if not self._state.settings.hold_open and name in self.seating.latecomers:
+        if not self._state.settings.hold_open and name in self._state.latecomers:
             self._seat_late([name], name)
 
-    def seat_with_bot(self, name: str) -> None:
-        """For someone who has lost their partner."""
-        lineups = self.seating.draw([name])
-        self._schedule.add(MAIN, lineups)
-        self._owner.add_to_round("seat", name, lineups)
-
-    def partners_of(self, name: str) -> list[str]:
-        """The entrants who would lose a match of this round if the name left now."""
-        others = {each for lineup in self._unfinished() if name in lineup for each in lineup} - {name}
-        return [each for each in self.seating.present if each in others and not is_house(each)]
+    def take_out(self, name: str, stop: Stop) -> None:
+        """Cancel and stop a name's matches, in any format. In a round, its partner gets a house bot."""
+        lost = self._unfinished() if self._state.rounds else []
+        partners = {each for lineup in lost if name in lineup for each in lineup if not is_house(each)}
+        self._schedule.cancel(lambda lineup: name in lineup)
+        for match in self._matches.played_by(name):
+            self._matches.stop(match, stop)
+        for partner in filter(partners.__contains__, self._state.present):
+            self._seat("seat", partner, draw_pairs(self._rulebook, [partner]))
 
     def replace(self, name: str, reason: str) -> None:
         """Leave an entrant out from now on. A partner in mid-match starts afresh with a house bot."""
         self._require_rounds("replace anyone")
         if name in self._state.sitting_out:
             raise Refusal("conflict", f"{name} is already left out")
-        partners = self.partners_of(name)
-        self._owner.sit_out(name, reason)
-        self._schedule.cancel(lambda lineup: name in lineup)
-        for match in list(self._matches.live.values()):
-            if name in match.deal.lineup:
-                self._matches.stop(
-                    match, Stop("void", "the host replaced one of its players", cause="replaced")
-                )
-        for partner in partners:
-            self.seat_with_bot(partner)
+        self._owner.record("replace", name, reason)
+        self.take_out(name, Stop("void", "the host replaced one of its players", cause="replaced"))
 
     def bring_back(self, name: str, reason: str) -> None:
         self._require_rounds("bring anyone back")
         if name not in self._state.sitting_out:
             raise Refusal("conflict", f"{name} is not left out")
-        self._owner.bring_back(name, reason)
+        self._owner.record("bring back", name, reason)
 
     def _unfinished(self) -> list[Lineup]:
         undealt = [slot.lineup for slot in self._schedule.slots.values() if slot.dealt < slot.wanted]
@@ -185,9 +159,15 @@ class Rounds:
         self._require_not_debriefed()
         if self.seconds_left == 0:
             raise Refusal("conflict", "the round's time is up; add time first, or pair again")
-        lineups = self.seating.draw(names, classmates=self.seating.present)
+        self._seat("seat late", subject, draw_pairs(self._rulebook, names, are_late=True))
+
+    def _seat(self, action: AuditAction, subject: str, lineups: list[Lineup]) -> None:
         self._schedule.add(MAIN, lineups)
-        self._owner.add_to_round("seat late", subject, lineups)
+        self._owner.record(action, subject, rounds=self._state.rounds_with(lineups))
+
+    @property
+    def _seconds_used(self) -> float:
+        return self._matches.now - self._began_at
 
     @property
     def _is_debriefed(self) -> bool:
@@ -217,47 +197,21 @@ class Rounds:
             raise Refusal("conflict", f"can't {verb}: {self._id} has not started")
 
 
-class Seating:
-    """Draws the pairs of a round, and changes nothing. The referee and `verify` draw in the same way."""
-
-    def __init__(self, state: TournamentState, rulebook: Rulebook) -> None:
-        self._state = state
-        self._rulebook = rulebook
-
-    @property
-    def present(self) -> list[str]:
-        return [name for name in self._state.active_entrants if name not in self._state.sitting_out]
-
-    @property
-    def latecomers(self) -> list[str]:
-        """Who has had no seat in the current round."""
-        if not self._state.rounds:
-            return []
-        seated = {name for lineup in self._state.rounds[-1].lineups for name in lineup}
-        return [name for name in self.present if name not in seated]
-
-    def draw(
-        self, names: Iterable[str], *, swap: bool = False, classmates: Iterable[str] = ()
-    ) -> list[Lineup]:
-        """Raises `Refusal` where the format can't pair them."""
-        state = self._state
-        is_swapped = state.is_swapped != swap
-        # A format keeps people in their seats, so it is shown every round the way round that this one is.
-        earlier = [
-            lineup if each.is_swapped == is_swapped else lineup[::-1]
-            for each in state.rounds
-            for lineup in each.lineups
-        ]
-        field = Field(
-            settings=state.settings,
-            seats=self._rulebook.roles,
-            entrants={name: state.entrants[name] for name in names},
-            fillers=state.fillers,
-            earlier=earlier,
-            classmates=list(classmates),
-            seed=self._rulebook.seating_seed(len(earlier)),
-        )
-        try:
-            return [tuple(fixture.lineup) for fixture in self._rulebook.format.fixtures(field)]
-        except ValueError as error:
-            raise Refusal("conflict", f"can't pair {state.settings.id}: {error}") from None
+def draw_pairs(
+    rulebook: Rulebook, names: Iterable[str], swap: bool = False, are_late: bool = False
+) -> list[Lineup]:
+    """Changes nothing, so `verify` draws in the same way. Raises `Refusal` if they can't be paired."""
+    state = rulebook.state
+    is_swapped = state.is_swapped != swap
+    # A format keeps people in their seats, so it is shown every round the way round that this one is.
+    earlier = [
+        lineup if each.is_swapped == is_swapped else lineup[::-1]
+        for each in state.rounds
+        for lineup in each.lineups
+    ]
+    classmates, seed = state.present if are_late else [], rulebook.seating_seed(len(earlier))
+    field = rulebook.field(names, earlier=earlier, classmates=classmates, seed=seed)
+    try:
+        return [tuple(fixture.lineup) for fixture in rulebook.format.fixtures(field)]
+    except ValueError as error:
+        raise Refusal("conflict", f"can't pair {state.settings.id}: {error}") from None

@@ -119,9 +119,6 @@ class Schedule:
         self._lap = max(self._lap, slot.laps)
         self.dealt += 1
 
-    def count_interruption(self, stage: int, lineup: Lineup) -> None:
-        self.slots[stage, lineup].interrupted += 1
-
     def wake(self, names: Collection[str]) -> None:
         self._full.difference_update(names)
         woken = [name for name in names if name in self._queues]

@@ -1,24 +1,17 @@
 """Which matches are due in the main stage and in the final, and who plays the final."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from typing import NamedTuple
-
-from msgspec.structs import replace
 
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
+from parley_protocol.tournaments import AuditEntry
 from parley_server.referee.audit import admitted_since, has_happened
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.standings.scoreboard import FINAL, MAIN, Scoreboard
-
-
-class Draft(NamedTuple):
-    field: Field
-    schedule: Schedule
 
 
 class Stages:
@@ -30,23 +23,26 @@ class Stages:
         self._rulebook = rulebook
         self._schedule = schedule
         self._scoreboard = scoreboard
-        self._draft: Draft | None = None
-
-    @property
-    def final_is_due(self) -> bool:
-        """It is drawn after the main stage, and again once a latecomer has caught up."""
-        state = self._state
-        if not state.settings.finalists or has_happened(state.audit, "end"):
-            return False
-        return admitted_since(state.audit, "final") != set()
+        self._draft: tuple[Field, Schedule] | None = None
 
     def plan_main(self, played: int, newcomer: str | None = None) -> bool:
         """Ask the format for fixtures, and say whether it added any. Raises `Refusal`."""
-        field, draft, self._draft = self._main_field(played, newcomer), self._draft, None
-        if draft and draft.field == field and not self._schedule.slots:
-            self._schedule.take_over(draft.schedule)
+        field = self._main_field(played, newcomer)
+        (drafted_for, draft), self._draft = self._draft or (None, None), None
+        if draft and drafted_for == field and not self._schedule.slots:
+            self._schedule.take_over(draft)
             return bool(self._schedule.scheduled)
         return self._plan(self._schedule, MAIN, self._rulebook.format, field)
+
+    def pair_again(self, played: int) -> bool:
+        """Once all is played, say whether the format has more matches for the main stage."""
+        state = self._state
+        # Disqualifications may have left too few to pair.
+        with suppress(Refusal):
+            if not (state.finalists or state.rounds or state.is_ending) and self.plan_main(played):
+                self._owner.record("pair again")
+                return True
+        return False
 
     def drafting(self) -> Callable[[], None]:
         """Work for a thread: the opening schedule, which takes most of a second for the largest field.
@@ -61,53 +57,51 @@ class Stages:
             # The start itself gives any refusal.
             with suppress(Refusal):
                 self._plan(schedule, MAIN, pairer, field)
-                self._draft = Draft(field, schedule)
+                self._draft = field, schedule
 
         return draft
 
     def plan_final(self, played: int, names: Sequence[str]) -> bool:
-        active = self._state.active_entrants
-        finalists = {name: active[name] for name in names if name in active}
-        try:
-            return bool(finalists) and self._plan(
-                self._schedule, FINAL, ROUND_ROBIN, self._field(finalists, names, played)
-            )
-        except Refusal:
-            # Disqualifications have left too few to pair.
-            return False
+        finalists = list(filter(self._state.active_entrants.__contains__, names))
+        # Disqualifications may have left too few to pair.
+        with suppress(Refusal):
+            if finalists:
+                field = self._rulebook.field(finalists, entry_order=names, played=played)
+                return self._plan(self._schedule, FINAL, ROUND_ROBIN, field)
+        return False
 
     def draw_final(self, played: int) -> bool:
-        """Add whoever qualifies now, and say whether that added matches. Nobody loses a place."""
-        names = list(dict.fromkeys([*self._state.finalists, *self._scoreboard.qualifiers()]))
+        """Add whoever qualifies now, and say whether that added matches. Nobody loses a place.
+
+        It is drawn after the main stage, and again once a latecomer has caught up.
+        """
+        state = self._state
+        is_drawn = admitted_since(state.audit, "final") == set()
+        if is_drawn or not state.settings.finalists or has_happened(state.audit, "end"):
+            return False
+        names = list(dict.fromkeys([*state.finalists, *self._scoreboard.qualifiers()]))
         if added := self.plan_final(played, names):
-            self._owner.set_finalists(names)
+            self._owner.record("final", finalists=names)
         return added
 
     def _main_field(self, played: int, newcomer: str | None) -> Field:
-        field = self._field(self._state.active_entrants, list(self._state.entrants), played)
-        return replace(field, newcomer=newcomer)
-
-    def _field(self, entrants: Mapping[str, str], order: Sequence[str], played: int) -> Field:
-        return Field(
-            settings=self._state.settings,
-            seats=self._rulebook.roles,
-            entrants=entrants,
-            fillers=self._state.fillers,
+        return self._rulebook.field(
+            self._state.active_entrants,
             standings=self._scoreboard.standings(exact=False),
             played=played,
-            entry_order=order,
+            entry_order=list(self._state.entrants),
+            newcomer=newcomer,
         )
 
     def _plan(self, schedule: Schedule, stage: int, pairer: Format, field: Field) -> bool:
-        latecomers = admitted_since(self._state.audit, "end")
         try:
-            return schedule.plan(stage, still_due(pairer.fixtures(field), latecomers))
+            return schedule.plan(stage, still_due(pairer.fixtures(field), self._state.audit))
         except ValueError as error:
             raise Refusal("conflict", f"can't pair {self._state.settings.id}: {error}") from None
 
 
-def still_due(fixtures: Iterable[Fixture], admitted_since_end: set[str] | None) -> Iterable[Fixture]:
+def still_due(fixtures: Iterable[Fixture], audit: Sequence[AuditEntry]) -> Iterable[Fixture]:
     """What the host cancelled by ending early stays cancelled."""
-    if admitted_since_end is None:
+    if (latecomers := admitted_since(audit, "end")) is None:
         return fixtures
-    return (fixture for fixture in fixtures if not admitted_since_end.isdisjoint(fixture.lineup))
+    return (fixture for fixture in fixtures if not latecomers.isdisjoint(fixture.lineup))

@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from parley_protocol import Format, Meeting
 from parley_protocol.tournaments import HeadToHead
 from parley_server.referee.matches.log import Lineup
-from parley_server.referee.scheduling.formats import LADDER
 from parley_server.referee.standings.tally import Tally
 from parley_server.referee.state import TournamentState
 
@@ -19,7 +18,7 @@ class PairResults:
         """How many results it has taken since the last `refresh`."""
         self._format = pairer
         self._state = state
-        self._can_be_evened = has_two_seats and not pairer.in_rounds
+        self._can_be_evened = has_two_seats and not pairer.in_rounds and state.ranking.allows_for_absence
         self._tallies: defaultdict[str, defaultdict[str, Tally]] = defaultdict(lambda: defaultdict(Tally))
         self._meetings: defaultdict[str, dict[str, Meeting]] = defaultdict(dict)
         self._corrections: Mapping[str, float] | None = None
@@ -58,16 +57,14 @@ class PairResults:
         return self._corrections
 
     def _evened(self, meetings: list[Meeting]) -> Mapping[str, float]:
-        entrants, allows = len({each.name for each in meetings}), self._state.ranking.allows_for_absence
+        entrants = len({each.name for each in meetings})
         is_even = len(meetings) == entrants * (entrants - 1) and len({each.matches for each in meetings}) < 2
-        if self._format is not LADDER and (is_even or not (self._can_be_evened and allows)):
+        if is_even or not self._can_be_evened:
             return {}
         # Here, so that a complete round robin doesn't wait for numpy.
-        from parley_server.referee.standings import corrections
+        from parley_server.referee.standings.corrections import for_the_opponents_due
 
-        if self._format is LADDER:
-            return corrections.for_an_average_opponent(meetings, but_itself=allows)
-        return corrections.for_the_opponents_due(meetings)
+        return for_the_opponents_due(meetings)
 
     def grid(self, names: list[str]) -> HeadToHead:
         if self._grid is None or (self._grid.names, self._versions) != (names, self._state.played_versions):

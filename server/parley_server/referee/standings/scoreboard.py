@@ -13,7 +13,6 @@ from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import HeadToHead, Standing
 from parley_protocol.usage import UsageTally, UsageTotal
 from parley_server.referee.matches.log import Lineup, MatchLog
-from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.scheduling.local_formats import COMPARISON
@@ -99,7 +98,7 @@ class Scoreboard:
             for pairs in self._pairs:
                 pairs.refresh()
 
-    def add(self, match: Match | MatchLog, sign: int = 1) -> None:
+    def add(self, match: MatchLog, sign: int = 1) -> None:
         """Count a finished match, or take it out again with a sign of -1."""
         if match.scores is None or match.ending == "void":
             return

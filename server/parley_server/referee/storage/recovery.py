@@ -1,7 +1,7 @@
 """Replaying what happened since a tournament's snapshot. Stored results overrule the game's plugin."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from parley_protocol.errors import Refusal
 from parley_server.referee.matches.log import Deal, JournalLine, MatchLog, Play
@@ -10,9 +10,7 @@ from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.storage.snapshots import decode_log
 
 
-@dataclass
-class Recovered:
-    deals: list[Deal]
+class Recovered(NamedTuple):
     ended: list[Match]
     live: list[Match]
     scored_otherwise: str | None
@@ -47,12 +45,8 @@ def recover(
         if match.ending or match.number in stored:
             raise _ends_elsewhere(match)
     checked = [*(Match.replay(rulebook, log) for log in stored.values()), *ended]
-    return Recovered(
-        [entry for _, entry in journal if isinstance(entry, Deal)],
-        ended,
-        list(live.values()),
-        next((match.id for match in reversed(checked) if match.was_scored_otherwise), None),
-    )
+    changed = next((match.id for match in reversed(checked) if match.was_scored_otherwise), None)
+    return Recovered(ended, list(live.values()), changed)
 
 
 def _ends_elsewhere(match: Match) -> Refusal:
