@@ -292,7 +292,7 @@ async def test_a_bot_that_stops_reading_is_dropped_and_its_memory_freed(live, mo
     live.spawn(last_words(reader))
     await until(lambda: "ada" in sessions)
     await live.control("admit", name="ada")
-    outbox = weakref.ref(sessions["ada"].connection)
+    outbox = weakref.ref(sessions["ada"])
 
     bots = await seated(live, {"ada": stalled, "bob": reader})
     await haggle_at_length(live, *bots, limits.ROUNDS, go_on=lambda: "ada" in sessions)

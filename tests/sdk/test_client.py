@@ -73,7 +73,7 @@ async def test_a_cut_connection_comes_back_without_thinking_twice(live):
         if view.round == 2:
             sessions = live.server.services.bots.by_name
             old = sessions["ada"]
-            old.connection.close()
+            old.close()
             while sessions.get("ada") in (old, None):
                 await asyncio.sleep(0.01)
             await live.info()

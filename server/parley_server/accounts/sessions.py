@@ -15,15 +15,10 @@ from parley_server.referee.scheduling.presence import Scope
 class Session(Protocol):
     """A bot's connection, once it has signed in."""
 
-    id: str
-
-    @property
-    def is_closing(self) -> bool: ...
+    presence: Presence
+    closing: bool
 
     def close(self, refusal: Refusal) -> None: ...
-
-    @property
-    def scope(self) -> Scope: ...
 
     def on_revocation(self, revocation: Revocation) -> None: ...
 
@@ -43,22 +38,23 @@ class BotSessions:
         """A token that was revoked in one tournament must not cut off the bot that plays there."""
         if not (older := self.by_name.get(name)):
             return
-        if barred := scope.barred - older.scope.barred:
+        if barred := scope.barred - older.presence.scope.barred:
             problem = f"this one no longer works in {', '.join(sorted(barred))}"
             raise Refusal("unauthorized", f"{name!r} is connected with a newer token; {problem}")
 
-    def enter(self, session: Session, presence: Presence) -> None:
-        self.replace(presence)
-        self.by_name[presence.name] = session
-        self.on_presence(presence)
+    def enter(self, session: Session) -> None:
+        self.replace(session.presence)
+        self.by_name[session.presence.name] = session
+        self.on_presence(session.presence)
 
-    def leave(self, session: Session, name: str) -> None:
-        if self.by_name.get(name) is session:
-            del self.by_name[name]
-            self.on_presence(Presence(name, session.id))
+    def leave(self, ended: Presence) -> None:
+        if (current := self.by_name.get(ended.name)) and current.presence.session == ended.session:
+            del self.by_name[ended.name]
+            self.on_presence(Presence(ended.name, ended.session))
 
     def replace(self, by: Presence) -> None:
-        if older := self.by_name.get(by.name):
+        """Close any other connection that has this name."""
+        if (older := self.by_name.get(by.name)) and older.presence.session != by.session:
             older.close(Refusal("replaced", f"a newer connection signed in as {by.name}"))
 
     def _on_revocation(self, payload: bytes) -> None:

@@ -133,8 +133,7 @@ class ClusterMembership:
         self._enforce_newest(presence.name)
 
     def _enforce_newest(self, name: str) -> None:
-        here, newest = self._bots.by_name.get(name), self._directory.newest(name)
-        if here and newest and here.id != newest.session:
+        if newest := self._directory.newest(name):
             self._bots.replace(newest)
 
     def _on_death(self, node: str, bots: list[str]) -> None:
@@ -187,7 +186,7 @@ class ClusterMembership:
             sessions = list(self._bots.by_name.values())
             while sessions:
                 try:
-                    if not sessions[-1].is_closing:
+                    if not sessions[-1].closing:
                         await sessions[-1].catch_up()
                     sessions.pop()
                 except (Refusal, StoreError):

@@ -36,17 +36,17 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
 
     async def no_such_route(request: Request, error: Exception) -> Response:
         status = error.status_code if isinstance(error, HTTPException) else 404
-        if _is_from_address_bar(request):
-            return _for_a_person(Call(request, services), routes)
+        wants_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
+        if wants_page and not request.url.path.startswith("/api/"):
+            return _for_a_person(request, routes)
         message = f"there is no {request.method} {request.url.path[:200]}; /docs lists the routes"
         return error_response(Refusal("not_found", message), status)
 
     routes: list[BaseRoute] = [WebSocketRoute("/watch", services.feeds.serve)]
     routes += [Route(each.path, partial(respond, each), methods=[each.method]) for each in endpoints]
     compression = Middleware(GZipMiddleware, compresslevel=_COMPRESSION)
-    app = Starlette(
-        routes=routes, middleware=[compression], exception_handlers={HTTPException: no_such_route}
-    )
+    app = Starlette(routes=routes, middleware=[compression])
+    app.add_exception_handler(HTTPException, no_such_route)
     # Its redirects would name the address behind a proxy.
     app.router.redirect_slashes = False
     app.state.endpoints = endpoints
@@ -61,14 +61,9 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
     return dispatch
 
 
-def _is_from_address_bar(request: Request) -> bool:
-    wants_page = request.method == "GET" and "text/html" in request.headers.get("accept", "")
-    return wants_page and not request.url.path.startswith("/api/")
-
-
-def _for_a_person(call: Call, routes: Iterable[BaseRoute]) -> Response:
+def _for_a_person(request: Request, routes: Iterable[BaseRoute]) -> Response:
     """The same address without its trailing slash, if there is such a route, or else a page that says so."""
-    scope, query = call.request.scope, call.request.url.query
+    scope, query = request.scope, request.url.query
     path = scope["path"].rstrip("/")
     if any(route.matches({**scope, "path": path})[0] == Match.FULL for route in routes):
         return RedirectResponse(quote(path) + (query and f"?{query}"))

@@ -2,9 +2,11 @@
 
 import asyncio
 import time
+from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
+from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
+from math import inf
 
 import msgspec
 from starlette.websockets import WebSocket, WebSocketDisconnect
@@ -21,44 +23,17 @@ _BYTES_BETWEEN_PAUSES = 6_000
 _FRAME_COST_BYTES = 300
 _GONE = (WebSocketDisconnect, RuntimeError, OSError)
 
+NO_DATABASE = "the server can't reach its database; try again"
 Encoded = bytes | msgspec.Raw
 _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
-class TokenBucket:
-    """Refused messages run the bucket into debt, so a flood stays refused."""
-
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
-        self._clock = clock
-        self._refilled_at = clock()
-        self._left: float = limits.UNSOLICITED_BURST
-        self._warned_at = self._refilled_at - 1
-
-    def spend(self, messages: int = 1) -> bool:
-        now = self._clock()
-        refill = (now - self._refilled_at) * limits.UNSOLICITED_PER_SECOND
-        self._left = min(self._left + refill, limits.UNSOLICITED_BURST) - messages
-        self._refilled_at = now
-        return self._left >= 0
-
-    def is_warning_due(self) -> bool:
-        due = self._refilled_at - self._warned_at >= 1
-        if due:
-            self._warned_at = self._refilled_at
-        return due
-
-    @property
-    def is_flood(self) -> bool:
-        return self._left < -5 * limits.UNSOLICITED_BURST
-
-
-class Connection:
+class Connection(ABC):
     def __init__(self, socket: WebSocket, backlog_bytes: int, backlog_messages: int) -> None:
         """A peer is dropped only past both limits, since one round of large turns can pass the first."""
         self.batch = False
         self.closing = False
         self.close_reason: str | None = None
-        self.bucket = TokenBucket()
         self._socket = socket
         self._most_bytes, self._most_messages = backlog_bytes, backlog_messages
         self._unsent_bytes = self._unsent_messages = 0
@@ -66,13 +41,22 @@ class Connection:
         """Each with its number of messages."""
         self._writer: asyncio.Task[None] | None = None
         self._deadline: asyncio.Timeout | None = None
+        self._allowance: float = limits.UNSOLICITED_BURST
+        """Of unsolicited messages. Refused ones run it into debt, so a flood stays refused."""
+        self._charged_at, self._warned_at = time.monotonic(), -inf
 
-    async def serve(self, conversation: Callable[[], Awaitable[None]]) -> None:
-        """Hold a conversation until either side ends it, then send what is left and close."""
+    @abstractmethod
+    async def converse(self) -> None:
+        """Read the `frames`, and act on them. A refusal that it raises is the last message sent."""
+
+    async def serve(self) -> None:
+        """Converse until either side ends it, then send what is left and close."""
         try:
             await self._socket.accept()
             async with asyncio.timeout(None) as self._deadline:
-                await conversation()
+                await self.converse()
+        except Refusal as refusal:
+            self.refuse(refusal)
         except (TimeoutError, WebSocketDisconnect):
             pass
         finally:
@@ -102,13 +86,11 @@ class Connection:
         if not self.batch:
             for message in _split_array(array):
                 self.send_frame(str(message, "utf-8"))
-        elif len(array) <= _FRAME_BYTES:
+            return
+        for frame in [array.decode()] if len(array) <= _FRAME_BYTES else array_frames(_split_array(array)):
             # Counted without parsing. Inside a string, the quotes would be escaped.
-            if messages := array.count(b',{"type":') + array.startswith(b"[{"):
-                self.send_frame(array.decode(), messages)
-        else:
-            for group in _groups(_split_array(array)):
-                self.send_frame(_array(group), len(group))
+            if messages := frame.count(',{"type":') + frame.startswith("[{"):
+                self.send_frame(frame, messages)
 
     def send_frame(self, frame: str, messages: int = 1) -> None:
         if self.closing:
@@ -138,13 +120,16 @@ class Connection:
 
     def allows(self, messages: int = 1) -> bool:
         """Charge for unsolicited messages; past the limit, say so, and hang up on a flood."""
-        if self.bucket.spend(messages):
+        now, rate, burst = time.monotonic(), limits.UNSOLICITED_PER_SECOND, limits.UNSOLICITED_BURST
+        self._allowance = min(self._allowance + (now - self._charged_at) * rate, burst) - messages
+        self._charged_at = now
+        if self._allowance >= 0:
             return True
-        rate = limits.UNSOLICITED_PER_SECOND
         refusal = Refusal("rate_limited", f"send at most {rate} messages a second that don't answer a turn")
-        if self.bucket.is_flood:
+        if self._allowance < -5 * burst:
             self.close(refusal)
-        elif self.bucket.is_warning_due():
+        elif now - self._warned_at >= 1:
+            self._warned_at = now
             self.refuse(refusal)
         return False
 
@@ -161,14 +146,6 @@ class Connection:
 
 
 def array_frames(messages: Iterable[Encoded]) -> list[str]:
-    return list(map(_array, _groups(messages)))
-
-
-def _array(messages: list[Encoded]) -> str:
-    return f"[{b','.join(messages).decode()}]"
-
-
-def _groups(messages: Iterable[Encoded]) -> list[list[Encoded]]:
     groups: list[list[Encoded]] = []
     size = _FRAME_BYTES
     for message in messages:
@@ -177,4 +154,4 @@ def _groups(messages: Iterable[Encoded]) -> list[list[Encoded]]:
             groups.append([])
             size = len(message)
         groups[-1].append(message)
-    return groups
+    return [f"[{b','.join(group).decode()}]" for group in groups]

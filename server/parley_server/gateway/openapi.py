@@ -30,13 +30,12 @@ def openapi(endpoints: Iterable[Endpoint]) -> Json:
     types = [Problem, *(kind for each in listed for kind in _json_types(each).values())]
     schemas, components = msgspec.json.schema_components(types, ref_template="#/components/schemas/{name}")
     _describe_fields(components, types)
-    problem, *rest = schemas
-    in_order = iter(rest)
+    schema_of = dict(zip(types, schemas, strict=True))
     paths: Json = {}
     for endpoint in listed:
-        own = {part: next(in_order) for part in _json_types(endpoint)}
+        own = {part: schema_of[kind] for part, kind in _json_types(endpoint).items()}
         operations = paths.setdefault(_PATH_PARAMETER.sub(r"{\1}", endpoint.path), {})
-        operations[endpoint.method.lower()] = _operation(endpoint, own, components, problem)
+        operations[endpoint.method.lower()] = _operation(endpoint, own, components, schema_of[Problem])
     return {
         "openapi": "3.1.0",
         "info": {"title": "Parley", "version": version("parley-arena"), "description": _ABOUT},
@@ -54,13 +53,9 @@ def resolve(schema: Json, components: Json) -> Json:
 
 
 def _json_types(endpoint: Endpoint) -> dict[str, Any]:
-    parts = {part: endpoint.types[part] for part in ("query", "body", "return") if part in endpoint.types}
-    return {part: kind for part, kind in parts.items() if not _is_opaque(kind)}
-
-
-def _is_opaque(kind: Any) -> bool:
-    options = getattr(kind, "__args__", (kind,))
-    return kind is bytes or any(inspect.isclass(each) and issubclass(each, Response) for each in options)
+    """Of the query, the body and the reply, unless that is a file."""
+    parts = {part: endpoint.types.get(part, bytes) for part in ("query", "body", "return")}
+    return {part: kind for part, kind in parts.items() if kind not in (bytes, Response)}
 
 
 def _operation(endpoint: Endpoint, schemas: Json, components: Json, problem: Json) -> Json:

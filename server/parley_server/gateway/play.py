@@ -15,22 +15,13 @@ from starlette.websockets import WebSocket
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.frames import FrameDecoder
-from parley_protocol.messages import (
-    PROTOCOL,
-    Answer,
-    BotMessage,
-    Error,
-    Hello,
-    Join,
-    Practice,
-    Welcome,
-)
+from parley_protocol.messages import PROTOCOL, Answer, BotMessage, Error, Hello, Join, Practice, Welcome
 from parley_protocol.names import is_house, is_tournament_id
 from parley_server.accounts.identities import Caller, Revocation
 from parley_server.bus import Unsubscribe, topics
-from parley_server.gateway.connection import Connection
+from parley_server.gateway.connection import NO_DATABASE, Connection
 from parley_server.gateway.services import Services
-from parley_server.referee.scheduling.presence import ANYWHERE, Scope
+from parley_server.referee.scheduling.presence import Scope
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.clock import TimeSlice
 from parley_server.store import StoreError
@@ -39,23 +30,21 @@ from parley_server.telemetry.logs import log_event
 _decoder = FrameDecoder[BotMessage](BotMessage)
 _encode = msgspec.json.Encoder().encode
 
+_NOBODY = Caller("")
 _PENDING_JOINS = 16
 _MESSAGES_AT_ONCE = 256
 _RETRY_SECONDS = 0.5
 
 
-class BotSession:
+class BotSession(Connection):
     def __init__(self, socket: WebSocket, services: Services) -> None:
-        self.id = secrets.token_hex(8)
-        self.connection = Connection(socket, limits.BOT_BACKLOG_BYTES, limits.BOT_BACKLOG_MESSAGES)
+        super().__init__(socket, limits.BOT_BACKLOG_BYTES, limits.BOT_BACKLOG_MESSAGES)
+        self.presence = topics.Presence("", secrets.token_hex(8), opened_at=time.time())
         self._services = services
-        self._opened_at = time.time()
         self._address = socket.client and socket.client.host
         self._is_outsider = services.is_outsider(socket)
-        self._caller: Caller | None = None
+        self._caller = _NOBODY
         self._token = ""
-        self._max_matches = 0
-        self._wants_changes = False
         self._unsubscribe: Unsubscribe | None = None
         self._tournaments: set[str] = set()
         self._unfinished: set[str] = set()
@@ -66,25 +55,13 @@ class BotSession:
     async def serve(self) -> None:
         self._services.bots.sockets += 1
         try:
-            await self.connection.serve(self._converse)
+            await super().serve()
         finally:
             self._services.bots.sockets -= 1
             for join in self._joins:
                 join.cancel()
 
-    @property
-    def is_closing(self) -> bool:
-        return self.connection.closing
-
-    def close(self, refusal: Refusal) -> None:
-        self.connection.close(refusal)
-
-    @property
-    def scope(self) -> Scope:
-        return self._caller.scope if self._caller else ANYWHERE
-
     def on_revocation(self, revocation: Revocation) -> None:
-        assert self._caller
         if self._caller.token_hash == revocation.token_hash:
             self.close(Refusal("unauthorized", revocation.message))
         elif revocation.tournament and revocation.tournament != self._caller.roster:
@@ -92,7 +69,6 @@ class BotSession:
 
     async def catch_up(self) -> None:
         """Make up for what the bus may have lost: a revocation, or a tournament's end."""
-        assert self._caller
         try:
             caller = await self._services.identities.sign_in(self._caller.name, self._token)
             self._bar_from(caller.scope.barred)
@@ -102,49 +78,42 @@ class BotSession:
             if refusal.code == "unavailable":
                 raise
             if refusal.code == "unauthorized":
-                self.connection.close(refusal)
+                self.close(refusal)
 
     def _bar_from(self, tournaments: Set[str]) -> None:
         """A bot that plays in one of them is cut off. Any other plays on where it may."""
-        assert self._caller
-        if tournaments <= self.scope.barred or self.is_closing:
+        if tournaments <= self.presence.scope.barred or self.closing:
             return
-        self._caller = replace(self._caller, scope=Scope(barred=self.scope.barred | tournaments))
+        scope = Scope(barred=self.presence.scope.barred | tournaments)
+        self._caller, self.presence = replace(self._caller, scope=scope), replace(self.presence, scope=scope)
         try:
             for tournament in self._tournaments:
                 self._caller.require_access(tournament)
         except Refusal as refusal:
             self.close(refusal)
         else:
-            self._services.bots.on_presence(self._presence())
+            self._services.bots.on_presence(self.presence)
 
-    def _presence(self) -> topics.Presence:
-        assert self._caller
-        return topics.Presence(
-            self._caller.name, self.id, self._max_matches, self._opened_at, self.scope, self._wants_changes
-        )
-
-    async def _converse(self) -> None:
-        if self._services.bots.turning_away:
-            self.connection.refuse(self._services.bots.turning_away)
-            return
+    async def converse(self) -> None:
+        if refusal := self._services.bots.turning_away:
+            return self.refuse(refusal)
         if self._services.bots.sockets > limits.CONNECTIONS:
-            self.connection.refuse(
-                Refusal("rate_limited", f"this server is full, at {limits.CONNECTIONS} bots")
-            )
-            return
+            raise Refusal("rate_limited", f"this server is full, at {limits.CONNECTIONS} bots")
         impatience = asyncio.get_running_loop().call_later(limits.HELLO_SECONDS, self._require_hello)
         try:
-            async for frame in self.connection.frames():
+            async for frame in self.frames():
                 messages, time_slice = _decoder.decode(frame), TimeSlice()
                 for start in range(0, len(messages), _MESSAGES_AT_ONCE):
                     await time_slice.give_way_if_due()
-                    if self.is_closing:
+                    if self.closing:
                         break
                     await self._handle(messages[start : start + _MESSAGES_AT_ONCE])
         finally:
             impatience.cancel()
-            self._sign_out()
+            if self._unsubscribe:
+                self._unsubscribe()
+                self._services.bots.leave(self.presence)
+                log_event("bot disconnected", bot=self._caller.name, reason=self.close_reason)
 
     async def _handle(self, messages: list[BotMessage | Refusal]) -> None:
         answers: defaultdict[str, list[Answer]] = defaultdict(list)
@@ -154,54 +123,58 @@ class BotSession:
                 if tournament in self._tournaments:
                     answers[tournament].append(message)
                     continue
-            if self.connection.closing:
+            if self.closing:
                 return
             try:
-                if answer := await self._handle_rare(message):
-                    answers[answer.match.rpartition(".")[0]].append(answer)
+                if not isinstance(message, Answer) or self._caller is _NOBODY:
+                    await self._obey(message)
+                elif await self._may_answer_in(tournament, message):
+                    answers[tournament].append(message)
             except StoreError:
-                self.connection.close(
-                    Refusal("unavailable", "the server can't reach its database; try again")
-                )
+                self.close(Refusal("unavailable", NO_DATABASE))
             except Refusal as refusal:
                 if refusal.code in ("unauthorized", "unsupported_protocol", "unavailable"):
-                    self.connection.close(refusal)
+                    self.close(refusal)
                 elif isinstance(message, Answer):
-                    self.connection.send(Error(refusal.code, refusal.message, message.match, message.turn))
+                    self.send(Error(refusal.code, refusal.message, message.match, message.turn))
                 else:
-                    self.connection.refuse(refusal)
-        if self._caller:
-            for tournament, batch in answers.items():
-                payload = _encode(topics.Answers(self._caller.name, batch))
-                self._services.bus.publish(topics.answers(tournament), payload)
+                    self.refuse(refusal)
+        for tournament, batch in answers.items():
+            payload = _encode(topics.Answers(self._caller.name, batch))
+            self._services.bus.publish(topics.answers(tournament), payload)
 
-    async def _handle_rare(self, message: BotMessage | Refusal) -> Answer | None:
-        """Everything but a move in a tournament that this connection has joined or played in."""
-        if self._caller and isinstance(message, Answer):
-            self._caller.require_access(message.match.rpartition(".")[0])
-            return await self._vet(message)
-        if not self.connection.allows():
-            return None
+    async def _may_answer_in(self, tournament: str, answer: Answer) -> bool:
+        """For the first move in a tournament that this connection has not joined."""
+        self._caller.require_access(tournament)
+        if is_tournament_id(tournament) and await self._services.store.exists(tournament):
+            self._tournaments.add(tournament)
+            self._unfinished.add(tournament)
+            return True
+        if self.allows():
+            raise Refusal("not_found", f"there is no match {answer.match!r}")
+        return False
+
+    async def _obey(self, message: BotMessage | Refusal) -> None:
+        if not self.allows():
+            return
         if isinstance(message, Refusal):
             raise message
         if isinstance(message, Hello):
             await self._sign_in(message)
-        elif self._caller is None:
+        elif self._caller is _NOBODY:
             raise Refusal("unauthorized", 'the first message must be a "hello"')
         elif isinstance(message, Join) and self._services.cluster and len(self._joins) < _PENDING_JOINS:
-            self._joins.add(join := asyncio.create_task(self._keep_joining(self._caller, message)))
+            self._joins.add(join := asyncio.create_task(self._keep_joining(message)))
             join.add_done_callback(self._joins.discard)
         elif isinstance(message, Join):
-            await self._join(self._caller, message)
+            await self._join(message)
         elif isinstance(message, Practice):
-            may_spend_key = is_house(self._caller.name) or not self._is_outsider
-            practice = await self._services.practices.start(
-                self._caller.name, self.id, message, may_spend_key
-            )
-            self._unfinished.add(practice)
-        return None
+            name, session = self._caller.name, self.presence.session
+            may_spend_key = is_house(name) or not self._is_outsider
+            self._unfinished.add(await self._services.practices.start(name, session, message, may_spend_key))
 
-    async def _join(self, caller: Caller, join: Join) -> None:
+    async def _join(self, join: Join) -> None:
+        caller = self._caller
         caller.require_access(join.tournament)
         credentials = await self._services.identities.credentials(join.tournament, caller)
         # First, since `finished` may arrive before the reply does.
@@ -217,29 +190,19 @@ class BotSession:
             raise
         self._tournaments.add(join.tournament)
 
-    async def _keep_joining(self, caller: Caller, join: Join) -> None:
+    async def _keep_joining(self, join: Join) -> None:
         """Aside, since the owner may be frozen or gone, and the bot's moves must not wait behind that."""
         while True:
             try:
                 with suppress(StoreError):
-                    return await self._join(caller, join)
+                    return await self._join(join)
             except Refusal as refusal:
                 if refusal.code != "unavailable":
-                    return self.connection.refuse(refusal)
+                    return self.refuse(refusal)
             await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _vet(self, answer: Answer) -> Answer | None:
-        tournament = answer.match.rpartition(".")[0]
-        if is_tournament_id(tournament) and await self._services.store.exists(tournament):
-            self._tournaments.add(tournament)
-            self._unfinished.add(tournament)
-            return answer
-        if self.connection.allows():
-            raise Refusal("not_found", f"there is no match {answer.match!r}")
-        return None
-
     async def _sign_in(self, hello: Hello) -> None:
-        if self._caller:
+        if self._caller is not _NOBODY:
             raise Refusal("bad_message", f"you have already said hello, as {self._caller.name}")
         if hello.protocol != PROTOCOL:
             raise Refusal(
@@ -251,43 +214,34 @@ class BotSession:
             self._services.bots.check_may_replace(caller.name, caller.scope)
         except Refusal as refusal:
             self._token = ""
-            claimed = hello.name[: limits.NAME_LENGTH]
-            log_event(
-                "sign-in refused", logging.WARNING, bot=claimed, at=self._address, reason=refusal.message
-            )
+            bot = hello.name[: limits.NAME_LENGTH]
+            log_event("sign-in refused", logging.WARNING, bot=bot, at=self._address, reason=refusal.message)
             raise
-        self._caller, name = caller, caller.name
-        self.connection.batch, self._wants_changes = hello.batch, hello.changes
-        self.connection.send(Welcome(PROTOCOL, name))
+        self._caller, self.batch, name = caller, hello.batch, caller.name
+        session, opened_at = self.presence.session, self.presence.opened_at
+        max_matches = min(hello.max_matches, limits.MATCHES_PER_BOT)
+        self.presence = topics.Presence(name, session, max_matches, opened_at, caller.scope, hello.changes)
+        self.send(Welcome(PROTOCOL, name))
         self._unsubscribe = self._services.bus.subscribe(topics.to_bot(name), self._deliver)
-        self._max_matches = min(hello.max_matches, limits.MATCHES_PER_BOT)
-        self._services.bots.enter(self, self._presence())
+        self._services.bots.enter(self)
         log_event("bot connected", bot=name, at=self._address)
 
-    def _sign_out(self) -> None:
-        if self._caller and self._unsubscribe:
-            self._unsubscribe()
-            self._services.bots.leave(self, self._caller.name)
-            log_event("bot disconnected", bot=self._caller.name, reason=self.connection.close_reason)
-
     def _require_hello(self) -> None:
-        if self._caller is None and self._token:
+        if self._caller is _NOBODY and self._token:
             # It did say hello, and `unauthorized` would make it give up.
-            self.connection.close(Refusal("unavailable", "the server's database is slow; try again"))
-        elif self._caller is None:
-            self.connection.close(
-                Refusal("unauthorized", f"say hello within {limits.HELLO_SECONDS:g} seconds")
-            )
+            self.close(Refusal("unavailable", "the server's database is slow; try again"))
+        elif self._caller is _NOBODY:
+            self.close(Refusal("unauthorized", f"say hello within {limits.HELLO_SECONDS:g} seconds"))
 
     def _deliver(self, payload: bytes) -> None:
         credit, finished, array = topics.unpack_delivery(payload)
-        if self.scope.barred and topics.sender_of(array) in self.scope.barred:
+        if self.presence.scope.barred and topics.sender_of(array) in self.presence.scope.barred:
             return
-        self.connection.send_array(array if self._wants_changes else topics.without_changes(array))
+        self.send_array(array if self.presence.wants_changes else topics.without_changes(array))
         if finished:
             self._unfinished.difference_update(finished.decode().split(","))
         # Each turn excuses one late or repeated answer.
         excused = self._excused_stale_answers + credit
         self._excused_stale_answers = min(max(excused, 0), 2 * limits.MATCHES_PER_BOT)
         if excused < 0:
-            self.connection.allows(-excused)
+            self.allows(-excused)
