@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Unpack
 
 from parley_arena.entrants.loader import Given
-from parley_arena.learning.episodes import EnvOptions, Episodes
+from parley_arena.learning.environment import EnvOptions
 from parley_arena.learning.text_env import TextEnv
 from parley_protocol import RuleSet
 from parley_protocol.errors import Refusal
@@ -18,7 +18,7 @@ def text_env(
     game: str | RuleSet | None = None, *, opponent: Given, strategy: str = "", **options: Unpack[EnvOptions]
 ) -> TextEnv:
     """A two-party game as chat messages in and a completion out. `strategy` is as a prompt's text."""
-    return TextEnv(Episodes(game, _required(opponent), **options), strategy)
+    return TextEnv(game, _required(opponent), strategy, **options)
 
 
 def gym_env(game: str | RuleSet | None = None, *, opponent: Given, **options: Unpack[EnvOptions]) -> "GymEnv":
@@ -26,7 +26,7 @@ def gym_env(game: str | RuleSet | None = None, *, opponent: Given, **options: Un
     _require("gymnasium")
     from parley_arena.learning.gymnasium_env import GymEnv
 
-    return GymEnv(Episodes(game, _required(opponent), **options))
+    return GymEnv(game, _required(opponent), **options)
 
 
 def env(
@@ -39,7 +39,7 @@ def env(
     _require("pettingzoo")
     from parley_arena.learning.pettingzoo_env import NegotiationEnv
 
-    return NegotiationEnv(Episodes(game, opponent, **options))
+    return NegotiationEnv(game, opponent, **options)
 
 
 def _required(opponent: Given | None) -> Given:
