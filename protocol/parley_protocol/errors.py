@@ -1,5 +1,6 @@
 """The one exception for input that Parley turns down, on any channel."""
 
+from importlib.util import find_spec
 from typing import Literal, cast
 
 from msgspec import Struct
@@ -47,3 +48,9 @@ class Problem(Struct):
 def relayed(code: str, message: str) -> Refusal:
     """A refusal that came over the network, where a newer server may use a code that this one lacks."""
     return Refusal(cast(ErrorCode, code), message)
+
+
+def require_extra(extra: str, *packages: str) -> None:
+    """Refuse unless these packages, which the extra brings, are installed."""
+    if not all(map(find_spec, packages)):
+        raise Refusal("unavailable", f"this needs the extra `{extra}`: pip install 'parley-arena[{extra}]'")

@@ -4,8 +4,8 @@ import asyncio
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -33,11 +33,9 @@ ConfigOf = Callable[[str | None, str | None], Any]
 """From a tournament's id or a practice's game to its rules, or None. It may block."""
 
 
-@dataclass
-class _OwedTurn:
+class _OwedTurn(NamedTuple):
     message: messages.Turn
     deadline: float
-    refused_because: str | None
 
 
 class ToolAgent(TurnTaker):
@@ -60,13 +58,12 @@ class ToolAgent(TurnTaker):
         """For each match and seat, oldest first."""
         self._shown: messages.Turn | None = None
         self._missed: messages.Turn | None = None
-        self._refusals: dict[tuple[str, int], str] = {}
         self._news: list[str] = []
         self._changed = asyncio.Event()
 
     async def join(self, tournament: str) -> str:
         """Enter a tournament by its id. Then call next_turn."""
-        return await self._begin(lambda: self._client.join(tournament), tournament, None)
+        return await self._begin(partial(self._client.join, tournament), tournament, None)
 
     async def practice(
         self, game: str = DEFAULT_RULE_SET, against: str | None = None, matches: int = 1
@@ -74,11 +71,8 @@ class ToolAgent(TurnTaker):
         """Practise a game, such as price, against a house bot, such as linear. Then call next_turn."""
         if not 1 <= matches <= limits.PRACTICE_MATCHES:
             raise Refusal("bad_setting", f"matches must be from 1 to {limits.PRACTICE_MATCHES}")
-        return await self._begin(
-            lambda: self._client.practice(game, against, matches, move_seconds=_PRACTICE_MOVE_SECONDS),
-            None,
-            game,
-        )
+        play = partial(self._client.practice, game, against, matches, move_seconds=_PRACTICE_MOVE_SECONDS)
+        return await self._begin(play, None, game)
 
     async def next_turn(self) -> str:
         """Wait for your turn, and get the rules, the moves so far, your move's schema and any results."""
@@ -95,7 +89,7 @@ class ToolAgent(TurnTaker):
         return self._after_news(
             _UNTRUSTED,
             dialogue.system_instruction(""),
-            dialogue.repair(owed.refused_because) if owed.refused_because else dialogue.question(),
+            dialogue.question(),
             f"Within {max(0, owed.deadline - time.monotonic()):.0f} seconds, call the tool move with "
             f"an answer that fits this schema: {quoted(dialogue.schema)}",
         )
@@ -121,12 +115,11 @@ class ToolAgent(TurnTaker):
 
     def start(self, message: messages.Turn, seed: int | None) -> None:
         deadline = time.monotonic() + (message.time_ms + message.bank_ms) / 1000
-        refusal = self._refusals.pop((message.match, message.turn), None)
-        self._owed[message.match, message.seat] = _OwedTurn(message, deadline, refusal)
+        self._owed[message.match, message.seat] = _OwedTurn(message, deadline)
         self._changed.set()
 
     def refused(self, match: str, number: int, reason: str) -> None:
-        self._refusals[match, number] = reason
+        self._tell(f"The referee refused your move in {match}: {quoted(reason)}.")
 
     def end(self, result: Result) -> None:
         if owed := self._owed.pop((result.match, result.seat), None):

@@ -2,7 +2,6 @@
 
 from collections.abc import Awaitable, Callable
 from functools import wraps
-from importlib.util import find_spec
 from typing import Annotated, Any
 
 import typer
@@ -12,7 +11,7 @@ from parley_cli.commands.bot import served_rulebook
 from parley_cli.entrant import TokenOption
 from parley_cli.options import ServerOption
 from parley_protocol import IllegalMove
-from parley_protocol.errors import Refusal
+from parley_protocol.errors import Refusal, require_extra
 from parley_sdk.address import DEFAULT_SERVER
 
 _INSTRUCTIONS = (
@@ -29,10 +28,7 @@ def mcp(
     token: TokenOption = None,
 ) -> None:
     """Seat an MCP client in a tournament or a practice. It speaks MCP on standard input and output."""
-    if not find_spec("mcp"):
-        raise Refusal(
-            "unavailable", "this needs the extra `mcp`; in Parley's source folder, run: pip install '.[mcp]'"
-        )
+    require_extra("mcp", "mcp")
     from mcp.server.mcpserver import MCPServer
     from mcp.server.mcpserver.exceptions import ToolError
 

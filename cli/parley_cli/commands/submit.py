@@ -7,15 +7,14 @@ from urllib.parse import urlencode
 
 import typer
 
+from parley_arena.entrants.submissions.entry import pack
 from parley_arena.entrants.submissions.main_file import EXECUTABLE, is_code_saved_as_text
-from parley_arena.entrants.submissions.upload import Packed, pack
 from parley_arena.hosting.api import Api, route
 from parley_bots.prompted import EXAMPLES, read_strategy
 from parley_cli.entrant import CodeOption, NameOption, TokenOption, as_entrant, sign_up
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import plain, say
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.text import decode_text
 from parley_protocol.prompts import Prompt, Submission
 from parley_protocol.rosters import MyStatus
 from parley_protocol.uploads import SUFFIXES, Upload, UploadLogs
@@ -35,22 +34,15 @@ def submit(
     wait: Annotated[bool, typer.Option(help="Wait for a program's trial, and fail if it does.")] = True,
 ) -> None:
     """Hand in a prompt or a program, for the host to play. Submit again to replace it."""
-    packed = pack(Path(entry)) if _may_be_a_program(entry) else None
+    packed = pack(Path(entry)) if _may_be_a_program(entry) else read_strategy(entry, limit=None)
     sign_up(server, tournament, name, token, code)
-    if packed is None or packed.is_prompt:
-        prompt = _text_of(packed) if packed else read_strategy(entry, limit=None)
-        try:
-            _submit_prompt(as_entrant(server, name, token), tournament, Submission(prompt, name))
-        except Refusal as refusal:
-            if refusal.code != "forbidden":
-                raise
-            advice = f"{entry} was read as a prompt; a program is a .py or .js file, a folder or a zip"
-            raise Refusal(refusal.code, f"{refusal.message}. {advice}") from None
-        return
     api = as_entrant(server, name, token)
-    upload = _submit_program(api, tournament, packed, name)
-    if wait:
-        _show_trial(api, tournament, upload)
+    if isinstance(packed, str):
+        _submit_prompt(api, tournament, Submission(packed, name), entry)
+    else:
+        upload = _submit_program(api, tournament, *packed, name)
+        if wait:
+            _show_trial(api, tournament, upload)
 
 
 def _may_be_a_program(entry: str) -> bool:
@@ -60,15 +52,14 @@ def _may_be_a_program(entry: str) -> bool:
     return path.suffix.lower() in SUFFIXES or path.name == EXECUTABLE or is_code_saved_as_text(path)
 
 
-def _text_of(packed: Packed) -> str:
+def _submit_prompt(api: Api, tournament: str, submission: Submission, source: str) -> None:
     try:
-        return decode_text(packed.content, packed.filename)
-    except ValueError as error:
-        raise Refusal("bad_file", str(error)) from None
-
-
-def _submit_prompt(api: Api, tournament: str, submission: Submission) -> None:
-    entry = api.call("PUT", route("tournaments", tournament, "prompt"), Prompt, submission)
+        entry = api.call("PUT", route("tournaments", tournament, "prompt"), Prompt, submission)
+    except Refusal as refusal:
+        if refusal.code != "forbidden":
+            raise
+        advice = f"{source} was read as a prompt; a program is a .py or .js file, a folder or a zip"
+        raise Refusal(refusal.code, f"{refusal.message}. {advice}") from None
     if entry.admitted:
         fate = "is final" if entry.frozen else "can still be replaced"
         say(f"{entry.name} has entered {tournament}. The prompt {fate}.")
@@ -76,9 +67,9 @@ def _submit_prompt(api: Api, tournament: str, submission: Submission) -> None:
         say(f"{tournament} has started. The prompt is kept, and plays once the host admits {entry.name}.")
 
 
-def _submit_program(api: Api, tournament: str, packed: Packed, name: str | None) -> Upload:
-    query = urlencode({"filename": packed.filename, "name": name or ""})
-    upload = api.call("PUT", f"{route('tournaments', tournament, 'upload')}?{query}", Upload, packed.content)
+def _submit_program(api: Api, tournament: str, filename: str, content: bytes, name: str | None) -> Upload:
+    query = urlencode({"filename": filename, "name": name or ""})
+    upload = api.call("PUT", f"{route('tournaments', tournament, 'upload')}?{query}", Upload, content)
     status = _status(api, tournament, upload)
     if status.versions:
         say(f"This is version {upload.version} of {upload.name}. It plays once its trial works.")

@@ -1,12 +1,15 @@
-"""One entry: a private copy of its files, and which of them is its bot."""
+"""One entry: unpacking a private copy of its files, and packing them as an upload."""
 
 import errno
 import hashlib
 import re
 import stat
 import sys
+import tempfile
+import zipfile
 from collections.abc import Iterable
 from dataclasses import dataclass
+from io import BytesIO
 from pathlib import Path
 from typing import Literal
 
@@ -14,6 +17,8 @@ from parley_arena.entrants.sandbox.program import JAVASCRIPT
 from parley_arena.entrants.submissions.files import File, files_at, files_in_zip, require_plain, unwrapped
 from parley_arena.entrants.submissions.main_file import EXECUTABLE, PACKAGE, PROMPT, is_document, main_file
 from parley_protocol.errors import ErrorCode, Refusal
+from parley_protocol.helpers.text import decode_text
+from parley_protocol.uploads import SUFFIXES, check_upload
 
 ENTRY_MB = 50
 ENTRY_FILES = 2_000
@@ -59,6 +64,39 @@ def unpack_files(handed_in: Iterable[File], into: Path) -> Entry:
     for path in (into, *into.rglob("*")):
         path.chmod(0o755 if path.stat().st_mode & stat.S_IXUSR else 0o644)
     return entry
+
+
+def pack(source: Path) -> tuple[str, bytes] | str:
+    """An upload's file name and content, or the text if the entry is only a strategy prompt.
+
+    Raises `Refusal` for what no worker could unpack, so that it replaces no earlier upload.
+    """
+    if not source.exists():
+        raise Refusal("not_found", f"there is no file {source}")
+    with tempfile.TemporaryDirectory(prefix="parley-") as folder:
+        try:
+            entry = unpack(source, Path(folder, "entry"))
+            if entry.kind == "prompt":
+                return decode_text((entry.folder / entry.main).read_bytes(), entry.main)
+        except (Refusal, ValueError) as error:
+            raise Refusal("bad_file", f"{source} was not sent: {error}") from None
+    if source.is_file() and source.suffix.lower() in SUFFIXES:
+        filename, content = source.name, source.read_bytes()
+    else:
+        filename, content = f"{source.resolve().name.lstrip('.')}.zip", _zipped(source.resolve())
+    check_upload(filename, content)
+    return filename, content
+
+
+def _zipped(source: Path) -> bytes:
+    """Without dates, so that the same files have the same hash."""
+    packed = BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for file in unwrapped(files_at(source)):
+            info = zipfile.ZipInfo(str(file.path))
+            info.external_attr = file.mode << 16
+            archive.writestr(info, file.read(), zipfile.ZIP_DEFLATED)
+    return packed.getvalue()
 
 
 def _innermost(files: list[File]) -> list[File]:

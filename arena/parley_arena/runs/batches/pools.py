@@ -13,7 +13,7 @@ import msgspec
 
 from parley_arena.entrants.children import ChildProcess
 from parley_arena.runs.batches.messages import Report
-from parley_protocol.errors import Refusal
+from parley_protocol.errors import Refusal, require_extra
 
 # An executor doesn't say how many workers it has.
 _QUEUED_ON_AN_EXECUTOR = 256
@@ -152,10 +152,9 @@ def usable_cores() -> int:
 
 @contextmanager
 def dask_executor(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise Refusal("not_found", "--dask needs Dask: pip install 'parley-arena[dask]'") from None
+    require_extra("dask", "distributed")
+    from distributed import Client
+
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
