@@ -7,12 +7,13 @@ if TYPE_CHECKING:
     from parley_arena.learning.factory import env, gym_env, text_env
     from parley_arena.library import compare, play, tournament, view
     from parley_arena.results.files import load
-    from parley_arena.results.record import Match, Results
+    from parley_arena.results.match import Match
+    from parley_arena.results.record import Results
 
 __all__ = ["Match", "Results", "compare", "env", "gym_env", "load", "play", "text_env", "tournament", "view"]
 
 _MODULES = {
-    "Match": "results.record",
+    "Match": "results.match",
     "Results": "results.record",
     "compare": "library",
     "load": "results.files",

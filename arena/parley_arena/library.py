@@ -10,7 +10,8 @@ import msgspec
 
 from parley_arena.entrants.loader import Given, ProcessOptions
 from parley_arena.entrants.models import ModelOptions
-from parley_arena.results.record import Match, Results
+from parley_arena.results.match import Match
+from parley_arena.results.record import Results
 from parley_arena.runs.execution import carry_out
 from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, make_plan
 from parley_arena.runs.settings import load_settings, rulebook_of

@@ -23,6 +23,20 @@ SkipOption = Annotated[
     bool | None, typer.Option("--skip-unreadable", help="Leave out the scenarios that can't be read.")
 ]
 ForceOption = Annotated[bool, typer.Option("--force", help="Replace files that are there.")]
+UnsandboxedOption = Annotated[
+    bool, typer.Option("--allow-unsandboxed", help="Run handed-in code even where there is no sandbox.")
+]
+PythonOption = Annotated[
+    str | None,
+    typer.Option(metavar="PATH", help="The Python, or virtual environment, that entries run on."),
+]
+MemoryOption = Annotated[
+    int, typer.Option("--memory-mb", min=128, max=1 << 20, help="The memory of each handed-in entry.")
+]
+StartOption = Annotated[
+    float | None,
+    typer.Option("--start-seconds", min=0.1, help="For a bot to load.  [default: 30 if handed in; else 120]"),
+]
 
 
 def with_options(

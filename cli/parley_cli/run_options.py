@@ -8,8 +8,17 @@ from typing import Annotated, Any
 import typer
 
 from parley_arena.entrants.sandbox.program import Limits
-from parley_cli.options import GAME_HELP, ForceOption, ScenarioOption, SkipOption, with_options
-from parley_cli.sandbox_options import MemoryOption, PythonOption, StartOption, UnsandboxedOption
+from parley_cli.options import (
+    GAME_HELP,
+    ForceOption,
+    MemoryOption,
+    PythonOption,
+    ScenarioOption,
+    SkipOption,
+    StartOption,
+    UnsandboxedOption,
+    with_options,
+)
 
 
 def _path(metavar: str, help: str) -> Any:

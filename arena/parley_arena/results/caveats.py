@@ -68,10 +68,10 @@ def caveats(results: "Results") -> Iterator[str]:
 def models_played(results: "Results") -> Iterator[str]:
     """Each model with the versions that answered, since a name such as `-latest` is no citation."""
     names = defaultdict(list)
-    for name, origin in results.origins.items():
-        if (model := origin.model) and model.model:
-            turns = (turn for match, seat in results.games_of(name) for turn in match.turns_of(seat))
-            versions = {turn.usage.model_version for turn in turns if turn.usage} - {"", model.model}
+    for name, model in results.models.items():
+        if model.model:
+            usages = (turn.usage for turn in results.turns_of(name) if turn.usage)
+            versions = {usage.model_version for usage in usages} - {"", model.model}
             answered = f", answering as {' and '.join(sorted(versions))}" if versions else ""
             names[f"{model.model} ({model.provider}{answered})"].append(name)
     return (f"The model of {', '.join(played)} was {model}." for model, played in names.items())
@@ -82,10 +82,10 @@ def lost_turns(results: "Results") -> Iterator[str]:
     turns = [(line.seats[turn.seat], turn) for line in lines for turn in line.turns]
     for (name, fault), lost in Counter((name, turn.fault) for name, turn in turns if turn.fault).items():
         yield f"Turns that {name} lost ({fault}): {lost:,}."
-    if any(origin.model and origin.model.as_harness for origin in results.origins.values()):
+    if any(model.as_harness for model in results.models.values()):
         unusable = (name for name, turn in turns if turn.usage and turn.usage.unusable and not turn.fault)
         for name, answers in Counter(unusable).items():
             yield f"Answers of {name} that were unusable, and were played as a reject: {answers:,}."
     for row in results.standings:
-        if unscored := sum(match.scores.get(seat) is None for match, seat in results.games_of(row.name)):
+        if unscored := sum(side.score is None for side in results.sides[row.name]):
             yield f"Games of {row.name} that another forfeited, or that were void: {unscored:,}."

@@ -1,32 +1,24 @@
 """Turning saved runs, the Challenge's files and `--json` into the record, as they are read."""
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import Annotated, Any
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, TypeVar
 
 import msgspec
-from msgspec import Meta, Raw, Struct, field
+from msgspec import Raw, Struct, field
 from msgspec.structs import asdict, replace
 
 from parley_arena.entrants.models import MODEL_MOVE_SECONDS
 from parley_arena.results.record import Results
-from parley_arena.results.saved_run import (
-    OTHER_SEAT,
-    VERSION,
-    Game,
-    HarnessSeat,
-    HarnessTurn,
-    Heading,
-    Run,
-    Score,
-)
+from parley_arena.results.saved_run import OTHER_SEAT, VERSION, Game, HarnessGame, Run
 from parley_games.split import CHALLENGE, OVERTIME, SPLIT
 from parley_games.split.drawing import SplitScenario
 from parley_games.split.state import SplitState
 from parley_protocol import PARTY, IllegalMove
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.stats import interval
-from parley_protocol.records import Ending, MatchRecord, TurnRecord
+from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.scenario_sets import as_setting
 from parley_protocol.split import SplitMove, SplitRules
 from parley_protocol.tournaments import Settings, Standing, TournamentInfo
@@ -38,31 +30,13 @@ from parley_server.referee.standings.tally import Tally
 from parley_server.referee.state import RANKINGS
 from parley_server.referee.storage.migrations import cause_in
 
+G = TypeVar("G")
+
 SAVED_RUN = "run"
 """The id of the results that a saved run gives."""
 
 _ROUNDING = 0.000_501
 """A score may be saved to as few as three places."""
-
-
-class _Game(Struct, kw_only=True):
-    scenario_seed: int
-    deal_reached: bool
-    final_round: int
-    user_score: Score | None
-    baseline_score: Score | None
-    turns: list[HarnessTurn]
-    pool: dict[str, Annotated[int, Meta(ge=1, le=1_000)]]
-    valuations_user: dict[str, int | float]
-    valuations_baseline: dict[str, int | float]
-    user_role: HarnessSeat
-    number: int | None = None
-    ending: Ending | None = None
-    forfeited: list[HarnessSeat] = []
-
-
-class _File(Heading, kw_only=True):
-    games: list[_Game]
 
 
 class _Printed(TournamentInfo, kw_only=True):
@@ -76,7 +50,7 @@ class _Printed(TournamentInfo, kw_only=True):
     prompts: dict[str, list[Asked]] = field(default_factory=dict)
 
 
-class Outline(Struct):
+class _Outline(Struct):
     """Enough of a JSON file to tell what it is."""
 
     version: int = 0
@@ -87,7 +61,7 @@ class Outline(Struct):
 def converted(text: str, source: str) -> Results:
     """Raises `Refusal`."""
     try:
-        outline = msgspec.json.decode(text, type=Outline, strict=False)
+        outline = msgspec.json.decode(text, type=_Outline, strict=False)
         if outline.matches:
             return _from_printed(msgspec.json.decode(text, type=_Printed))
         if outline.version > VERSION:
@@ -95,8 +69,10 @@ def converted(text: str, source: str) -> Results:
                 "bad_file", f"{source} has format version {outline.version}; upgrade Parley to read it"
             )
         if outline.version < VERSION:
-            return _from_run(_read_harness(text))
-        return _from_run(_checked(msgspec.json.decode(text, type=Run, strict=False)))
+            return _from_harness(msgspec.json.decode(text, type=Run[HarnessGame], strict=False))
+        run = msgspec.json.decode(text, type=Run[Game], strict=False)
+        most_games = max(Counter(game.against for game in run.games).values(), default=1)
+        return _from_run(run, _lines_of(run.games, _saved_line), most_games)
     except (msgspec.DecodeError, RecursionError) as error:
         raise Refusal(
             "bad_file", f"{source} is not a saved run, an export or what --json prints: {error}"
@@ -121,12 +97,8 @@ def _from_printed(printed: _Printed) -> Results:
     return _results(info, lines, printed.seed, run, count)
 
 
-def _from_run(run: Run) -> Results:
-    """Its games go by their places in the file. An older file has its intervals worked out afresh."""
-    lines = [
-        _line(replace(game.match, id=f"{SAVED_RUN}.{at}"), game.moves, game.prompts)
-        for at, game in enumerate(run.games)
-    ]
+def _from_run(run: Run[Any], lines: list[MatchLine], matches_per_pair: int) -> Results:
+    """An older file has its intervals worked out afresh."""
     seats = dict.fromkeys(lines[0].seats if lines else (), PARTY)
     if any(line.seats.keys() != seats.keys() for line in lines):
         raise ValueError("its games have different seats")
@@ -137,7 +109,7 @@ def _from_run(run: Run) -> Results:
         rules=run.rules,
         format=COMPARISON,
         challengers=[run.name],
-        matches_per_pair=max(Counter(game.against for game in run.games).values(), default=1),
+        matches_per_pair=matches_per_pair,
         move_seconds=run.move_seconds or MODEL_MOVE_SECONDS,
     )
     info = TournamentInfo(
@@ -188,7 +160,7 @@ def _from_run(run: Run) -> Results:
     return results
 
 
-def _players_of(run: Run) -> dict[str, ModelPlayer]:
+def _players_of(run: Run[Any]) -> dict[str, ModelPlayer]:
     """Before version 2, only the strategy's own prompt and model were saved."""
     if run.players or not run.prompt:
         return run.players
@@ -241,37 +213,39 @@ def _standing(name: str, lines: Iterable[MatchLine]) -> Standing:
     return replace(standing_of(name, PARTY, total), usage=total.usage.total if total.usage else None)
 
 
-def _checked(run: Run) -> Run:
-    for index, game in enumerate(run.games):
-        record = game.match
-        if unknown := {game.user_role, *(turn.seat for turn in record.turns)} - record.seats.keys():
-            raise ValueError(f"game {index}: there is no seat {min(unknown)!r}")
-        if (record.scores or {}).get(game.user_role) != game.user_score:
-            raise ValueError(f"game {index}: user_score is not the score that its match has")
-        if any(not 0 <= asked.turn < len(record.turns) for asked in game.prompts):
-            raise ValueError(f"game {index}: it has a prompt for a turn that was not played")
-    return run
+def _lines_of(games: Iterable[G], convert: Callable[[G, int], MatchLine]) -> list[MatchLine]:
+    """Games go by their places in the file."""
+    lines = []
+    for index, game in enumerate(games):
+        try:
+            lines.append(convert(game, index))
+        except ValueError as error:
+            raise ValueError(f"game {index}: {error}") from None
+    return lines
 
 
-def _read_harness(text: str) -> Run:
-    """The Negotiation Challenge's format, which was also version 1 of ours. It knows only `split`."""
-    file = msgspec.json.decode(text, type=_File, strict=False)
+def _saved_line(game: Game, index: int) -> MatchLine:
+    record = replace(game.match, id=f"{SAVED_RUN}.{index}")
+    if unknown := {game.user_role, *(turn.seat for turn in record.turns)} - record.seats.keys():
+        raise ValueError(f"there is no seat {min(unknown)!r}")
+    if (record.scores or {}).get(game.user_role) != game.user_score:
+        raise ValueError("user_score is not the score that its match has")
+    if any(not 0 <= asked.turn < len(record.turns) for asked in game.prompts):
+        raise ValueError("it has a prompt for a turn that was not played")
+    return _line(record, game.moves, game.prompts)
+
+
+def _from_harness(file: Run[HarnessGame]) -> Results:
     if not file.version:
         # As the harness numbers them. It saves them in another order, and without its rules.
         file.games.sort(key=lambda game: game.scenario_seed)
         if any(game.final_round > CHALLENGE.config.rounds for game in file.games):
             file.rule_set, file.rules = "overtime", msgspec.to_builtins(OVERTIME.config)
     rules = msgspec.convert(file.rules, SplitRules, strict=False)
-    games = []
-    for index, game in enumerate(file.games):
-        try:
-            games.append(_converted(game, index, file, rules))
-        except ValueError as error:
-            raise ValueError(f"game {index}: {error}") from None
-    return Run(**{name: getattr(file, name) for name in Heading.__struct_fields__}, games=games)
+    return _from_run(file, _lines_of(file.games, partial(_harness_line, file, rules)), len(file.games) or 1)
 
 
-def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
+def _harness_line(file: Run[HarnessGame], rules: SplitRules, game: HarnessGame, index: int) -> MatchLine:
     mine, theirs = game.user_role, OTHER_SEAT[game.user_role]
     values = {mine: game.valuations_user, theirs: game.valuations_baseline}
     # The deadline isn't recorded, but a game that ended with no deal has shown it.
@@ -293,7 +267,7 @@ def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
         _check_result(game, state)
     public = SPLIT.public(state)
     record = MatchRecord(
-        id=str(index),
+        id=f"{SAVED_RUN}.{index}",
         tournament="",
         game=SPLIT.name,
         seats=dict(sorted({mine: file.name, theirs: file.against}.items())),
@@ -314,18 +288,10 @@ def _converted(game: _Game, index: int, file: _File, rules: SplitRules) -> Game:
         dealt_at=0,
         forfeited=list(game.forfeited),
     )
-    return Game(
-        against=file.against,
-        user_role=mine,
-        user_score=game.user_score,
-        baseline_score=game.baseline_score,
-        deal_reached=game.deal_reached,
-        match=record,
-        moves=msgspec.to_builtins(moves),
-    )
+    return _line(record, msgspec.to_builtins(moves), [])
 
 
-def _check_result(game: _Game, state: SplitState) -> None:
+def _check_result(game: HarnessGame, state: SplitState) -> None:
     deal = state.deal if state.history and state.history[-1].seat != state.proposer else None
     if game.deal_reached != bool(deal):
         claim, fact = ("true", "no deal") if game.deal_reached else ("false", "a deal")

@@ -1,7 +1,7 @@
 """Reading a record from a file or a folder, and writing it as an export and as a gradebook."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from os import PathLike
@@ -11,7 +11,8 @@ from typing import Any, BinaryIO
 from msgspec.structs import replace
 
 from parley_arena.results.conversion import SAVED_RUN, converted
-from parley_arena.results.record import Match, Results, without_notes
+from parley_arena.results.match import Match, without_notes
+from parley_arena.results.record import Results
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import Cell
 from parley_protocol.helpers.text import decode_text
@@ -19,7 +20,7 @@ from parley_protocol.names import name_key
 from parley_protocol.records import TurnRecord
 from parley_protocol.rosters import Attendance, Attendee
 from parley_server.export.gradebook import gradebook
-from parley_server.export.lines import UNREADABLE, MatchLine, Origin, decode_match, read_export, version_of
+from parley_server.export.lines import UNREADABLE, MatchLine, decode_match, read_export, version_of
 from parley_server.export.writer import encoded
 
 EXPORT = "export.jsonl"
@@ -80,12 +81,12 @@ def is_saved_run(path: Path) -> bool:
 
 def export_lines(results: Results) -> Iterator[bytes]:
     """It may be shown to a whole class, so it has no notes or prompts of an entry that was handed in."""
-    header, handed_in = results.header, {name for name, each in results.origins.items() if each.is_handed_in}
-    if header.run:
-        origins = {name: _without_secrets(each) for name, each in header.run.entrants.items()}
-        header = replace(
-            header, run=replace(header.run, entrants=origins, left_out=dict.fromkeys(header.run.left_out, ""))
-        )
+    header, handed_in = results.header, results.handed_in
+    if run := header.run:
+        origins = dict(run.entrants)
+        for name in handed_in & results.models.keys():
+            origins[name] = replace(origins[name], model=replace(results.models[name], strategy=""))
+        header = replace(header, run=replace(run, entrants=origins, left_out=dict.fromkeys(run.left_out, "")))
     yield encoded(header)
     for line in (match.line for match in results.matches):
         if seats := {seat for seat, name in line.seats.items() if name in handed_in}:
@@ -102,7 +103,8 @@ def grade_rows(results: Results) -> list[list[Cell]]:
         Attendee(name=row.name, roster="unlisted", joined=True, playing=0, **blank) for row in info.standings
     ]
     headings, *played = gradebook(info, Attendance([], entrants), list(info.seats))
-    causes = _causes_of_lost_turns(results) | results.let_down
+    causes = {row.name: _causes_of_loss(results.turns_of(row.name)) for row in info.standings}
+    causes |= results.let_down
     rows: list[list[Cell]] = [
         [name, "unfinished" if results.stopped else status, *figures, causes.get(str(name))]
         for name, status, *figures in played
@@ -112,20 +114,10 @@ def grade_rows(results: Results) -> list[list[Cell]]:
     return [[*headings, "cause"], *sorted(rows, key=lambda row: name_key(str(row[0])))]
 
 
-def _causes_of_lost_turns(results: Results) -> dict[str, str]:
-    """The commonest for each name. They come from the matches, so a resumed run has its earlier ones too."""
-    losses = defaultdict[str, Counter[str]](Counter)
-    for line in (match.line for match in results.matches):
-        for turn in line.turns:
-            if turn.fault:
-                losses[line.seats[turn.seat]][_cause_of(turn)] += 1
-    return {
-        name: "; ".join(
-            f"{cause} ({turns:,} turn{'s' * (turns > 1)})"
-            for cause, turns in counts.most_common(_CAUSES_SHOWN)
-        )
-        for name, counts in losses.items()
-    }
+def _causes_of_loss(turns: Iterable[TurnRecord]) -> str | None:
+    """The commonest. They come from the matches, so a resumed run has its earlier ones too."""
+    causes = Counter(_cause_of(turn) for turn in turns if turn.fault).most_common(_CAUSES_SHOWN)
+    return "; ".join(f"{cause} ({count:,} turn{'s' * (count > 1)})" for cause, count in causes) or None
 
 
 def _cause_of(turn: TurnRecord) -> str:
@@ -134,12 +126,6 @@ def _cause_of(turn: TurnRecord) -> str:
         return "its moves were illegal"
     note = (turn.note or "")[:_CAUSE_LENGTH]
     return f"it crashed: {note}" if note.isidentifier() else note or str(turn.fault)
-
-
-def _without_secrets(origin: Origin) -> Origin:
-    if not origin.is_handed_in:
-        return origin
-    return replace(origin, model=origin.model and replace(origin.model, strategy=""))
 
 
 def _lines_in(path: Path) -> Iterator[MatchLine]:

@@ -1,155 +1,40 @@
-"""`Results` and `Match`: an export in memory, whether it was just played or was read from a file."""
+"""`Results`: an export in memory, just played or read from a file. Every figure that is shown starts here."""
 
-import zlib
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from os import PathLike
 from pathlib import Path
+from statistics import fmean, median, stdev
 from typing import Any
 
-import msgspec
+from cachetools import LRUCache
 from msgspec.structs import asdict, replace
 
-from parley_arena.results import rows, tables
-from parley_arena.results.behaviours import Behaviour, Possible, measured
+from parley_arena.results import tables
+from parley_arena.results.behaviours import Possible, averaged, offers_by_round
 from parley_arena.results.caveats import let_down, not_a_result
-from parley_arena.results.rows import Breakdown, Row
+from parley_arena.results.match import Match, Side, as_json
 from parley_arena.results.statistics import Comparison, Sampling, Scored, stage_of
+from parley_arena.results.tables import Row, with_same_columns
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
 from parley_protocol.helpers.files import write_whole
-from parley_protocol.match import MatchState
-from parley_protocol.names import is_house
-from parley_protocol.narration import Narrator, retyped
-from parley_protocol.plugins import Plugins, game_called
-from parley_protocol.records import Ending, MatchRecord, Scores, TurnRecord
+from parley_protocol.helpers.stats import interval
+from parley_protocol.plugins import Plugins
+from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.tournaments import OneSidedPair, Standing
-from parley_server.export.lines import Header, MatchLine, Origin, decode_json
+from parley_server.export.lines import Header, MatchLine, Origin
 from parley_server.referee.scheduling.local_formats import COMPARISON
 from parley_server.referee.standings.ranking import ranked
-from parley_server.referee.state import Case
 
 _SCENARIOS_KEPT = 100
-
-
-class Match:
-    """A finished match."""
-
-    def __init__(self, line: MatchLine, results: "Results") -> None:
-        self.line = line
-        self.results = results
-
-    @cached_property
-    def record(self) -> MatchRecord:
-        """With every private note that the record has."""
-        return MatchRecord(**{name: getattr(self.line, name) for name in MatchRecord.__struct_fields__})
-
-    @property
-    def ending(self) -> Ending | None:
-        return self.line.ending
-
-    @property
-    def scores(self) -> Scores:
-        """By seat."""
-        return self.line.scores or {}
-
-    @property
-    def moves(self) -> list[Any]:
-        """As they were sent, one for each turn."""
-        if self.line.moves is None:
-            raise Refusal(
-                "conflict", "this export hides its scenario until the tournament is over; export it then"
-            )
-        return self.line.moves
-
-    def to_dict(self) -> dict[str, Any]:
-        """As `GET /api/matches/{id}`."""
-        return dict(as_json(replace(self.record, turns=without_notes(self.line.turns))))
-
-    def analysis(self) -> Any:
-        """As `GET /api/matches/{id}/analysis`; None if the game offers none."""
-        *_, played = self.positions()
-        return as_json(played.game.analyse(played.state))
-
-    @cached_property
-    def scored(self) -> Scored:
-        return Scored.of(self.line)
-
-    @cached_property
-    def behaviour(self) -> Behaviour:
-        is_replayable = self.ending != "void" and self.line.moves is not None and self.results.game
-        if not is_replayable or len(self.line.seats) != 2:
-            return measured(self.line, None, ())
-        *_, played = self.positions()
-        return measured(self.line, self.possible(), played.game.debrief_proposals(played.state))
-
-    def possible(self) -> Possible | None:
-        """What its scenario offered. A frontier can be slow to find, so those of fixed scenarios are kept."""
-        kept, key = self.results.possible, msgspec.json.encode(self.line.scenario)
-        if key not in kept:
-            if len(kept) >= max(self.results.sampling.fixed_scenarios, _SCENARIOS_KEPT):
-                kept.clear()
-            start = next(self.positions())
-            stakes = start.game.debrief_stakes(start.state)
-            kept[key] = Possible(stakes, self.line.seats) if stakes else None
-        return kept[key]
-
-    @property
-    def scenario_name(self) -> str | None:
-        """A drawn scenario goes by a fingerprint, so that the matches which shared it can be paired."""
-        if names := self.results.scenario_names:
-            return names[self.line.repeat % len(names)]
-        if self.line.scenario is None:
-            return None
-        # Read back as an export is, so that 3.0 and 3 have one fingerprint.
-        scenario = decode_json(msgspec.json.encode(self.line.scenario))
-        return f"#{zlib.crc32(msgspec.json.encode(scenario, order='sorted')):08x}"
-
-    def turns_of(self, seat: str) -> list[TurnRecord]:
-        return [turn for turn in self.line.turns if turn.seat == seat]
-
-    def opponent_of(self, seat: str) -> str:
-        """At a larger table, a house bot that only fills a seat comes last."""
-        others = (name for other, name in self.line.seats.items() if other != seat)
-        return min(others, key=is_house, default="")
-
-    @property
-    def _case(self) -> Case | None:
-        """A lesson's later rounds may have other rules and another scenario than its first."""
-        cases, number = reversed(self.results.header.cases), self.line.id.rpartition(".")[2]
-        return next((case for case in cases if case.first_match <= int(number)), None)
-
-    def positions(self) -> Iterator[MatchState]:
-        """One match, as it stood before each move and after the last. Raises `Refusal` without its game."""
-        game, config = self.results.rules_of(self.line.game)
-        try:
-            if case := self._case:
-                config = msgspec.convert(case.rules, game.config_type)
-            played = MatchState(game, config, retyped(self.line.scenario, game.scenario_type))
-            for turn, move in zip(self.line.turns, self.moves, strict=True):
-                yield played
-                played.apply(turn.seat, retyped(move, game.move_type))
-        except (ValueError, LookupError) as error:
-            raise Refusal(
-                "bad_file", f"{self.line.id} is not a whole match of {game.name}: {error}"
-            ) from None
-        yield played
-
-    def __repr__(self) -> str:
-        return f"<Match {self._caption}>"
-
-    def _repr_html_(self) -> str:
-        from parley_arena.results.report import match_figure
-
-        moves = [(str(at), move) for at, move in enumerate(narrator_of(self.record).moves(), 1)]
-        return tables.html_table(self._caption, [("", "Move"), *moves]) + match_figure(self)
-
-    @property
-    def _caption(self) -> str:
-        narrator = narrator_of(self.record)
-        return f"{narrator.lineup()}: {narrator.ending()}; {narrator.by_name(self.scores)}"
+_GROUP_OF: dict[str, Callable[[Side], str]] = {
+    "seat": lambda side: side.seat,
+    "opponent": lambda side: side.opponent,
+    "scenario": lambda side: side.match.scenario or "",
+}
 
 
 class Results:
@@ -168,7 +53,8 @@ class Results:
         self._scored = scored or (lambda: map(Scored.of, self.lines()))
         self._versions = {row.name: row.version for row in header.tournament.standings}
         self.sampling = Sampling(header)
-        self.possible: dict[bytes, Possible | None] = {}
+        scenarios_kept = max(self.sampling.fixed_scenarios, _SCENARIOS_KEPT)
+        self.possible: LRUCache[bytes, Possible | None] = LRUCache(scenarios_kept)
         self.info = header.tournament
         self.seed = header.seed
         self.origins: Mapping[str, Origin] = header.run.entrants if header.run else {}
@@ -176,32 +62,30 @@ class Results:
         """Why a local run is unfinished."""
         self.one_sided: Sequence[OneSidedPair] = ()
         """Of a run that was just played. It is for the host alone, so no file has it."""
-        self._rules: dict[str, tuple[AnyGame, Any]] = {}
-
-    @property
-    def is_comparison(self) -> bool:
-        return self.info.format == COMPARISON
+        self.is_comparison = self.info.format == COMPARISON
+        self.models = {name: origin.model for name, origin in self.origins.items() if origin.model}
+        self.handed_in = {name for name, origin in self.origins.items() if origin.is_handed_in}
 
     @cached_property
     def scored(self) -> list[Scored]:
         return list(self._scored())
 
-    def counts(self, match: Scored, seat: str) -> bool:
+    def _counts(self, match: Scored | MatchRecord, seat: str) -> bool:
         """As in the standings: the seat has a score and its latest version, and nobody is disqualified."""
         return (
-            match.scores.get(seat) is not None
+            (match.scores or {}).get(seat) is not None
             and match.versions.get(seat) == self._versions.get(match.seats[seat])
             and not any(name in match.seats.values() for name in self.info.disqualified)
         )
 
     @cached_property
     def counted(self) -> dict[str, list[tuple[Scored, float]]]:
-        """By entrant, the scores behind its row of the standings."""
+        """By entrant, the scores behind its row of the standings. They take no replay."""
         stages = {row.name: stage_of(row) for row in self._ranked}
         counted: dict[str, list[tuple[Scored, float]]] = {name: [] for name in stages}
         for match in self.scored:
             for seat, name in match.seats.items():
-                if stages.get(name) == match.stage and self.counts(match, seat):
+                if stages.get(name) == match.stage and self._counts(match, seat):
                     counted[name].append((match, match.scores[seat] or 0))
         return counted
 
@@ -240,17 +124,20 @@ class Results:
         """Those of a local run are in an order that doesn't depend on timing."""
         return [Match(line, self) for line in self.lines()]
 
-    def games_of(self, name: str) -> list[tuple[Match, str]]:
-        """An entrant's matches, each with its seat."""
-        return self._games.get(name, [])
-
     @cached_property
-    def _games(self) -> dict[str, list[tuple[Match, str]]]:
-        games = defaultdict(list)
-        for match in self.matches:
-            for seat, name in match.line.seats.items():
-                games[name].append((match, seat))
-        return games
+    def sides(self) -> Mapping[str, list[Side]]:
+        """By entrant, its seats in all its matches. Any other name has none."""
+        return grouped((side for match in self.matches for side in match.sides()), lambda side: side.name)
+
+    def counted_sides(self, name: str, stage: int) -> list[Side]:
+        """Its scored matches in one stage. One entrant's download has too few of another's."""
+        if self.header.entrant not in (None, name):
+            return []
+        staged = (side for side in self.sides[name] if side.match.line.stage == stage)
+        return [side for side in staged if self._counts(side.match.line, side.seat)]
+
+    def turns_of(self, name: str) -> list[TurnRecord]:
+        return [turn for side in self.sides[name] for turn in side.turns]
 
     @cached_property
     def scenario_names(self) -> list[str]:
@@ -264,10 +151,17 @@ class Results:
         return [name if names.count(name) == 1 else f"{name} {at + 1}" for at, name in enumerate(names)]
 
     @cached_property
+    def rules(self) -> tuple[AnyGame, Any]:
+        """The game and its config. Raises `Refusal` if the game is not installed."""
+        # The Negotiation Challenge's files name no rule set.
+        rule_set = Plugins().games.load(self.info.settings.game or "challenge")
+        return rule_set.game, rule_set.configure(self.info.settings.rules)
+
+    @cached_property
     def game(self) -> AnyGame | None:
-        """None if it is not installed, or nothing was played."""
+        """None if it is not installed."""
         try:
-            return self.rules_of(self.matches[0].line.game)[0] if self.matches else None
+            return self.rules[0]
         except Refusal:
             return None
 
@@ -281,66 +175,85 @@ class Results:
     @cached_property
     def not_a_result(self) -> str | None:
         """Why the standings can't be trusted, if models or a bug in the game spoilt them."""
-        is_all_counted = sum(row.matches for row in self.info.standings) == self.info.played * len(
-            self.info.seats
-        )
+        seats_filled = self.info.played * len(self.info.seats)
+        is_all_counted = sum(row.matches for row in self.info.standings) == seats_filled
         return not_a_result(self.let_down, [] if is_all_counted else [match.line for match in self.matches])
 
-    def rules_of(self, game_name: str) -> tuple[AnyGame, Any]:
-        """The game and its config. Raises `Refusal` if the game is not installed."""
-        if game_name not in self._rules:
-            settings, plugins = self.info.settings, Plugins()
-            # The Negotiation Challenge's files name no rule set.
-            game = None if settings.game else plugins.game_called(game_name)
-            if game:
-                self._rules[game_name] = game, msgspec.convert(settings.rules, game.config_type, strict=False)
-            else:
-                rule_set = plugins.games.load(settings.game)
-                self._rules[game_name] = rule_set.game, rule_set.configure(settings.rules)
-        return self._rules[game_name]
+    @property
+    def ranking(self) -> list[Standing]:
+        """The standings, less those who were let down."""
+        return [row for row in self.standings if row.name not in self.let_down]
 
     def to_dict(self) -> dict[str, Any]:
         """As `--json`."""
-        run = self.header.run
-        has_entries = run and (run.left_out or any(each.is_handed_in for each in self.origins.values()))
-        return dict(
-            as_json(
-                asdict(replace(self.info, standings=self.standings))
-                | {
-                    "seed": self.seed,
-                    "not_a_result": self.not_a_result,
-                    "comparisons": self._comparisons,
-                    "fixed_scenarios": self.sampling.fixed_scenarios,
-                    "matches": [match.record for match in self.matches],
-                    "moves": {match.line.id: match.moves for match in self.matches},
-                    "players": {name: each.model for name, each in self.origins.items() if each.model},
-                    "prompts": {
-                        match.line.id: match.line.prompts for match in self.matches if match.line.prompts
-                    },
-                    **({"left_out": run.left_out} if run and has_entries else {}),
-                }
-            )
-        )
+        whole = asdict(replace(self.info, standings=self.standings)) | {
+            "seed": self.seed,
+            "not_a_result": self.not_a_result,
+            "comparisons": self._comparisons,
+            "fixed_scenarios": self.sampling.fixed_scenarios,
+            "matches": [match.record for match in self.matches],
+            "moves": {match.line.id: match.moves for match in self.matches},
+            "players": self.models,
+            "prompts": {match.line.id: match.line.prompts for match in self.matches if match.line.prompts},
+        }
+        if (run := self.header.run) and (run.left_out or self.handed_in):
+            whole["left_out"] = run.left_out
+        return dict(as_json(whole))
 
     def match_rows(self) -> list[Row]:
         """A row for each match, with what it achieved, and how each seat fared and negotiated."""
-        return rows.with_same_columns([rows.match_row(match) for match in self.matches])
+        return with_same_columns([match.row() for match in self.matches])
 
     def move_rows(self) -> list[Row]:
         """A row for each turn. The move's own fields follow ours, with dots in the names of nested ones."""
-        return rows.with_same_columns([row for match in self.matches for row in rows.move_rows(match)])
+        return with_same_columns([row for match in self.matches for row in match.move_rows()])
 
-    def entrant_rows(self, by: Breakdown | None = None) -> list[Row]:
+    def chat_rows(self) -> list[Row]:
+        """For each turn on which a model moved: what it was asked, its answer, and the match's score."""
+        return [row for match in self.matches for row in match.chat_rows()]
+
+    def entrant_rows(self, by: str | None = None) -> list[Row]:
         """A row for each entrant, or for each entrant in each "seat", "opponent" or "scenario"."""
-        return [row for standing in self.standings for row in rows.entrant_rows(self, standing, by)]
+        if by not in (None, *_GROUP_OF):
+            raise Refusal("bad_setting", f"rows can be by {', '.join(_GROUP_OF)}, and not by {by!r}")
+        return [row for standing in self.standings for row in self.rows_of(standing, by)]
+
+    def rows_of(self, standing: Standing, by: str | None = None) -> list[Row]:
+        sides, named = self.counted_sides(standing.name, stage_of(standing)), {"name": standing.name}
+        if by:
+            groups = sorted(grouped(sides, _GROUP_OF[by]).items())
+            return [named | {by: group} | self._summary(members) for group, members in groups]
+        stated = {name: getattr(standing, name) for name in ("mean", "low", "high", "matches", "deal_rate")}
+        return [named | self._summary(sides) | stated]
+
+    def _summary(self, sides: Sequence[Side]) -> Row:
+        scores = [side.score or 0 for side in sides]
+        mean = fmean(scores) if scores else None
+        spread = self.sampling.spread((Scored.of(side.match.line), side.score or 0) for side in sides)
+        low, high = interval(mean, spread.margin if spread else None)
+        return {
+            "mean": mean,
+            "low": low,
+            "high": high,
+            "matches": len(sides),
+            "deal_rate": fmean(side.match.ending == "deal" for side in sides) if sides else None,
+            "median": median(scores) if scores else None,
+            "min": min(scores, default=None),
+            "max": max(scores, default=None),
+            "std": stdev(scores) if len(scores) > 1 else 0.0 if scores else None,
+        } | averaged([(side.match.behaviour, side.seat) for side in sides])
 
     def concession_rows(self) -> list[Row]:
         """For each entrant and round, the mean worth to it of its latest offer."""
-        return [row for standing in self.standings for row in rows.concession_rows(self, standing)]
+        return [
+            {"name": standing.name, "round": round, "offer": offer}
+            for standing in self.standings
+            for round, offer in enumerate(self.offers_of(standing), 1)
+        ]
 
-    def chat_rows(self) -> list[dict[str, Any]]:
-        """For each turn on which a model moved: what it was asked, its answer, and the match's score."""
-        return [row for match in self.matches for row in rows.chat_rows(match)]
+    def offers_of(self, standing: Standing) -> list[float]:
+        sides = self.counted_sides(standing.name, stage_of(standing))
+        return offers_by_round(side.match.behaviour.offers[side.seat] for side in sides)
 
     def report(self, path: str | PathLike[str], *, notes: bool | None = None) -> None:
         """Write one HTML file. By default it has notes and prompts only if the run was local."""
@@ -365,21 +278,8 @@ class Results:
         return f"{self.not_a_result} {played}" if self.not_a_result else played
 
 
-def narrator_of(record: MatchRecord, notes: bool = True) -> Narrator:
-    """A game that isn't installed here gets the default."""
-    game = game_called(record.game)
-    return (game.narrator if game else Narrator)(record, notes)
-
-
-def without_notes(turns: Iterable[TurnRecord], seats: Container[str] | None = None) -> list[TurnRecord]:
-    """Of these seats, or of all."""
-    return [
-        replace(turn, note=None, detail=None, completion=None)
-        if seats is None or turn.seat in seats
-        else turn
-        for turn in turns
-    ]
-
-
-def as_json(value: Any) -> Any:
-    return msgspec.json.decode(msgspec.json.encode(value))
+def grouped(sides: Iterable[Side], key: Callable[[Side], str]) -> dict[str, list[Side]]:
+    groups = defaultdict(list)
+    for side in sides:
+        groups[key(side)].append(side)
+    return groups

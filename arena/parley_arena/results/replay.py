@@ -1,27 +1,18 @@
 """Putting new code in a seat of a saved match, to see where it would have played otherwise."""
 
-from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from parley_arena.entrants.entrant import Entrant, Questioner
 from parley_arena.entrants.luck import seed_of_repeat
-from parley_arena.results.record import Match
+from parley_arena.results.match import Match
 from parley_protocol import IllegalMove
 from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
 from parley_protocol.names import name_key
 from parley_protocol.narration import retyped
 from parley_server.export.lines import Origin
-
-
-@dataclass(frozen=True)
-class Difference:
-    turn: int
-    view: Any
-    saved: Any
-    new: Any
-    """As plain data, if it was illegal."""
-    objection: str | None
 
 
 def seats_to_try(saved: Match, name: str, wanted: str | None) -> list[str]:
@@ -36,27 +27,40 @@ def seats_to_try(saved: Match, name: str, wanted: str | None) -> list[str]:
     return held or list(seats)
 
 
-async def first_difference(saved: Match, entrant: Entrant, seat: str) -> Difference | None:
-    """It stops there, since the saved replies answer the saved move. What a move says is not compared."""
+async def first_difference(saved: Match, entrant: Entrant, seat: str) -> list[str]:
+    """In lines. It stops there, since the saved replies answer the saved move. Messages are not compared."""
     record, results, header = saved.record, saved.results, saved.results.header
-    game, _ = results.rules_of(record.game)
+    (game, _), moves_made = results.rules, 0
     questioner = Questioner(entrant, game, results.info.settings.move_seconds)
     own_seed = results.origins.get(record.seats[seat], Origin()).seed
     varies = header.fixed_scenario and header.run and header.run.luck_varies
     seed = seed_of_repeat(results.seed if own_seed is None else own_seed, record.repeat if varies else 0)
-    for number, (turn, sent, match) in enumerate(
-        zip(record.turns, saved.moves, saved.positions(), strict=False)
-    ):
-        if turn.seat == seat:
-            view, move = game.view(match.state, seat), retyped(sent, game.move_type)
-            returned = await questioner.ask(view, record.id, number, seat, record.seats, seed)
-            try:
-                new = questioner.legal_move(returned, view)
-            except IllegalMove as objection:
-                return Difference(number, view, move, returned, str(objection))
-            if not _do_the_same(match, seat, move, new):
-                return Difference(number, view, move, new, None)
-    return None
+    played = zip(record.turns, saved.moves, saved.positions(), strict=False)
+    for number, (turn, sent, match) in enumerate(played):
+        if turn.seat != seat:
+            continue
+        moves_made += 1
+        view, move = game.view(match.state, seat), retyped(sent, game.move_type)
+        returned = await questioner.ask(view, record.id, number, seat, record.seats, seed)
+        try:
+            if _do_the_same(match, seat, move, new := questioner.legal_move(returned, view)):
+                continue
+            now = _json(new)
+        except IllegalMove as objection:
+            now = f"{returned!r}, which is illegal: {objection}"
+        fault = f" (the referee's move; fault: {turn.fault})" if turn.fault else ""
+        return [
+            f"The moves first differ at turn {number}, which is its move {moves_made}.",
+            f"Its view: {_json(view)}",
+            f"Saved:    {_json(move)}{fault}",
+            f"Now:      {now}",
+        ]
+    same = f"No difference: it makes the same moves, {moves_made} in all."
+    return [same if moves_made else "That seat never moved."]
+
+
+def _json(value: Any) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def _do_the_same(match: MatchState, seat: str, *moves: Any) -> bool:

@@ -1,23 +1,24 @@
 """The report: what its page is given to draw. Whatever is private is left out here."""
 
-import json
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
+from statistics import fmean
 from typing import Any, TypeVar
 
 import msgspec
 from msgspec.structs import asdict, replace
 
 from parley_arena.entrants.models import BASELINE
-from parley_arena.results import rows, tables
+from parley_arena.results import tables
 from parley_arena.results.bundle import standalone_page
 from parley_arena.results.caveats import caveats, models_played
-from parley_arena.results.record import Match, Results, without_notes
+from parley_arena.results.match import Match, without_notes
+from parley_arena.results.record import Results, grouped
 from parley_arena.results.statistics import stage_of
+from parley_arena.runs.settings import as_toml
 from parley_bots.llm.settings import PROVIDERS
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import HeadToHead, Standing
-from parley_server.export.lines import Origin
 from parley_server.referee.standings.scoreboard import MAIN
 
 T = TypeVar("T")
@@ -66,12 +67,10 @@ def _part(name: str, results: Results, notes: bool) -> dict[str, Any]:
         raise Refusal("conflict", f"{results.info.id} hides its scores until it is over; report on it then")
     leaders = [row for row in results.standings[:DETAILED_ENTRANTS] if row.name not in results.let_down]
     names = {row.name for row in leaders}
-    kinds: list[rows.Breakdown] = ["seat", "opponent", "scenario"]
-    breakdowns: dict[rows.Breakdown | None, list[rows.Row]] = {
-        None: [row for row in results.entrant_rows() if row["name"] not in results.let_down]
-    }
-    for by in kinds[: 2 + results.sampling.is_set]:
-        breakdowns[by] = [each for row in leaders for each in rows.entrant_rows(results, row, by)]
+    breakdowns = {"": [row for each in results.ranking for row in results.rows_of(each)]}
+    for by in ["seat", "opponent", "scenario"][: 2 + results.sampling.is_set]:
+        breakdowns[by] = [row for each in leaders for row in results.rows_of(each, by)]
+    strategies = {each: model.strategy for each, model in results.models.items() if notes and model.strategy}
     pairs = [each for each in results.comparisons() if {each["a"], each["b"]} <= names]
     return {
         "name": name,
@@ -87,29 +86,17 @@ def _part(name: str, results: Results, notes: bool) -> dict[str, Any]:
             by or "entrant": [tables.figures(each, columns, by) for columns in _BEHAVIOURS]
             for by, each in breakdowns.items()
         },
-        "entrants": [
-            {
-                "name": row.name,
-                "offers": [each["offer"] for each in rows.concession_rows(results, row)],
-                **_deals(results, row),
-            }
-            for row in leaders
-        ],
-        "usage": tables.usage({row.name: row.usage for row in results.standings}),
+        "entrants": [_plotted(results, row) for row in leaders],
+        "usage": tables.usage(results.standings),
         "settings": "\n".join(_settings(results)),
-        "prompts": {
-            each: origin.model.strategy
-            for each, origin in results.origins.items()
-            if notes and origin.model and origin.model.strategy and not origin.is_handed_in
-        },
+        "prompts": {each: strategy for each, strategy in strategies.items() if each not in results.handed_in},
         "transcripts": list(_transcripts(results, notes)),
     }
 
 
 def _standings(results: Results) -> dict[str, Any]:
     """As much of a tournament as the pages' standings read. With no id, its names lead nowhere."""
-    standings = [row for row in results.standings if row.name not in results.let_down]
-    return {"id": "", "status": "finished", "connected": [], "standings": standings}
+    return {"id": "", "status": "finished", "connected": [], "standings": results.ranking}
 
 
 def _warnings(results: Results) -> Iterator[str]:
@@ -135,30 +122,28 @@ def _grid(results: Results) -> HeadToHead:
     """A comparison's opponents have their rows too."""
     entered = [name for name in results.info.entrants if name not in results.info.disqualified]
     names = list(dict.fromkeys([*(row.name for row in results.standings), *entered]))
-    met = [rows.grouped(rows.counted_games(results, name, MAIN), "opponent") for name in names]
-    return HeadToHead(
-        names,
-        means=[[rows.mean_score(games.get(name, ())) for name in names] for games in met],
-        matches=[[len(games.get(name, ())) for name in names] for games in met],
-    )
+    met = [grouped(results.counted_sides(name, MAIN), lambda side: side.opponent) for name in names]
+    scores = [[[side.score or 0 for side in sides.get(name, ())] for name in names] for sides in met]
+    means = [[fmean(cell) if cell else None for cell in row] for row in scores]
+    return HeadToHead(names, means, matches=[list(map(len, row)) for row in scores])
 
 
-def _deals(results: Results, row: Standing) -> dict[str, Any]:
-    """Every point is the entrant's gain over its reserve, and then its opponent's."""
-    games = rows.counted_games(results, row.name, stage_of(row))
-    deals = [(match, seat) for match, seat in games if match.behaviour.gains]
+def _plotted(results: Results, row: Standing) -> dict[str, Any]:
+    """Its offers and deals. Every point is its gain over its reserve, and then its opponent's."""
+    sides = results.counted_sides(row.name, stage_of(row))
+    deals = [side for side in sides if side.match.behaviour.gains]
     points, frontiers = [], set()
-    for match, seat in _spread_over(deals, PLOTTED_DEALS):
+    for match, seat, *_, opponent in _spread_over(deals, PLOTTED_DEALS):
         if (possible := match.possible()) and (reserve := possible.stakes.reserve):
-            (other,) = match.line.seats.keys() - {seat}
-            own, theirs = (match.behaviour.gains[each] for each in (seat, other))
-            points.append((own, theirs, match.behaviour.joint.pareto_distance == 0, match.line.seats[other]))
+            (other,), gains = match.line.seats.keys() - {seat}, match.behaviour.gains
+            points.append((gains[seat], gains[other], match.behaviour.joint.pareto_distance == 0, opponent))
             edge = sorted(
                 (round(each[seat] - reserve[seat], 4), round(each[other] - reserve[other], 4))
                 for each in possible.stakes.frontier
             )
             frontiers.add(tuple(_spread_over(edge, _FRONTIER_POINTS)))
-    return {"matches": len(games), "deals": len(deals), "points": points, "frontiers": sorted(frontiers)}
+    figures = {"name": row.name, "offers": results.offers_of(row), "matches": len(sides), "deals": len(deals)}
+    return figures | {"points": points, "frontiers": sorted(frontiers)}
 
 
 def _spread_over(items: Sequence[T], most: int) -> Sequence[T]:
@@ -180,11 +165,9 @@ def _transcripts(results: Results, notes: bool) -> Iterator[msgspec.Raw]:
 
 
 def _transcript(match: Match, notes: bool) -> msgspec.Raw:
-    origins, record = match.results.origins, match.record
-    handed_in = {seat for seat, name in record.seats.items() if origins.get(name, Origin()).is_handed_in}
-    turns = [
-        replace(turn, completion=None) for turn in without_notes(record.turns, handed_in if notes else None)
-    ]
+    record, handed_in = match.record, match.results.handed_in
+    private = {side.seat for side in match.sides() if side.name in handed_in or not notes}
+    turns = [replace(turn, completion=None) for turn in without_notes(record.turns, private)]
     can_analyse = match.results.game and record.scenario is not None and record.ending != "void"
     shown = replace(record, tournament="", turns=turns)
     return msgspec.Raw(
@@ -197,30 +180,24 @@ def _settings(results: Results) -> Iterator[str]:
     header, settings, is_comparison = results.header, asdict(results.info.settings), results.is_comparison
     command = f"parley {'compare' if is_comparison else 'run'} --config study.toml"
     if is_comparison and len(results.standings) == 1:
-        command = f"parley test {_toml(results.standings[0].name)} --config study.toml"
-    if any(origin.model and origin.model.as_harness for origin in results.origins.values()):
+        command = f"parley test {as_toml(results.standings[0].name)} --config study.toml"
+    if any(model.as_harness for model in results.models.values()):
         command += " --harness"
     yield f"# Played with Parley {header.parley or 'of an unknown version'}."
-    yield (
-        f"# Save this as study.toml, and run: {command}"
-        if header.run
-        else "# The entrants ran their own bots."
-    )
+    again = f"Save this as study.toml, and run: {command}"
+    yield f"# {again if header.run else 'The entrants ran their own bots.'}"
     if count := results.sampling.fixed_scenarios:
         yield f"# Add --scenario, with the file or folder that it used. Scenarios in that: {count:,}."
-    providers = {origin.model.provider for origin in results.origins.values() if origin.model}
-    for provider in sorted(providers & {"openai", "ollama"}):
+    for provider in sorted({model.provider for model in results.models.values()} & {"openai", "ollama"}):
         yield f"# Addresses are not kept: set {PROVIDERS[provider].url_name}, or give base_url below."
     chosen = {name: settings[name] for name in _SETTINGS + _PAIRING * (not is_comparison) if settings[name]}
     if is_comparison:
         chosen["against"] = [name for name in results.info.entrants if name not in settings["challengers"]]
     yield from _assignments(chosen | {"seed": results.seed})
     yield "\n[rules]"
-    yield from _assignments(
-        {name: "none" if rule is None else rule for name, rule in settings["rules"].items()}
-    )
+    yield from (f"{name} = {as_toml(rule)}" for name, rule in settings["rules"].items())
     for name, origin in results.origins.items():
-        yield f"\n[entrants.{_toml(name)}]"
+        yield f"\n[entrants.{as_toml(name)}]"
         yield from _assignments({"spec": origin.spec or (BASELINE if name == BASELINE else None)})
         if model := origin.model:
             price = model.price and "/".join(map(str, model.price))
@@ -230,14 +207,4 @@ def _settings(results: Results) -> Iterator[str]:
 
 
 def _assignments(values: Mapping[str, Any]) -> list[str]:
-    return [f"{name} = {_toml(value)}" for name, value in values.items() if value is not None]
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return f"{{{', '.join(f'{_toml(name)} = {_toml(each)}' for name, each in value.items())}}}"
-    return (
-        f"[{', '.join(map(_toml, value))}]"
-        if isinstance(value, list)
-        else json.dumps(value, ensure_ascii=False)
-    )
+    return [f"{name} = {as_toml(value)}" for name, value in values.items() if value is not None]

@@ -1,28 +1,28 @@
 """What `--save` writes: one entrant's games, as a view of the record. These types are a stored format."""
 
 import zlib
-from collections.abc import Sequence
 from statistics import fmean
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct
-from msgspec.structs import asdict, replace
+from msgspec.structs import asdict
 
 from parley_arena.results.caveats import let_down, not_a_result
-from parley_arena.results.record import Match, Results
-from parley_arena.results.rows import entrant_rows
+from parley_arena.results.match import Side
+from parley_arena.results.record import Results
 from parley_bots.llm import Usage
 from parley_games.split import SPLIT
 from parley_games.split.drawing import SplitScenario
 from parley_protocol.narration import retyped
-from parley_protocol.records import Fault, MatchRecord
+from parley_protocol.records import Ending, Fault, MatchRecord
 from parley_protocol.split import Action, Bundle, SplitEntry, rest
 from parley_protocol.usage import UsageTally, UsageTotal
-from parley_server.export.lines import Asked, ModelPlayer
+from parley_server.export.lines import Asked, LocalRun, ModelPlayer
 
 VERSION = 2
 
+G = TypeVar("G")
 Score = Annotated[float, Meta(ge=-1e18, le=1e18)]
 
 
@@ -69,8 +69,8 @@ class Stats(Struct, kw_only=True):
     """If this is set, it says why the figures of the scores are null."""
 
 
-class Heading(Struct, kw_only=True):
-    """All of a run but its games, which is the same in every version."""
+class Run(Struct, Generic[G], kw_only=True):
+    """It is the same in every version, but for the type of its games."""
 
     prompt: str
     provider: str = "none"
@@ -95,16 +95,11 @@ class Heading(Struct, kw_only=True):
     """Why the run ended before its last game."""
     luck_varies: bool = False
     """On fixed scenarios, each repeat gave the bots other luck."""
-
-
-class Run(Heading, kw_only=True):
-    games: list[Game]
+    games: list[G]
     stats: Stats = msgspec.field(default_factory=Stats)
 
 
 HarnessSeat = Literal["A", "B"]
-
-
 OTHER_SEAT = {"A": "B", "B": "A"}
 
 
@@ -125,14 +120,33 @@ class HarnessTurn(Struct, kw_only=True):
     ms: int = 0
 
 
-def _saved_run(results: Results, name: str) -> Run:
-    games, header = [_game(match, seat, results) for match, seat in results.games_of(name)], results.header
+class HarnessGame(Struct, kw_only=True):
+    """A game as the Negotiation Challenge's harness saves it, which was also version 1 of ours."""
+
+    scenario_seed: int
+    deal_reached: bool
+    final_round: int
+    user_score: Score | None
+    baseline_score: Score | None
+    turns: list[HarnessTurn]
+    pool: dict[str, Annotated[int, Meta(ge=1, le=1_000)]]
+    valuations_user: dict[str, int | float]
+    valuations_baseline: dict[str, int | float]
+    user_role: HarnessSeat
+    number: int | None = None
+    ending: Ending | None = None
+    forfeited: list[HarnessSeat] = []
+
+
+def encoded_run(results: Results, name: str) -> bytes:
+    games = [_game(side) for side in results.sides[name]]
+    local = results.header.run or LocalRun(entrants={}, luck_varies=False)
     met = {name, *(each for game in games for each in game.match.seats.values())}
-    players = {each: origin.model for each, origin in results.origins.items() if origin.model and each in met}
+    players = {each: model for each, model in results.models.items() if each in met}
     run = Run(
         prompt=players[name].strategy if name in players else "",
         seed=results.seed,
-        elapsed=header.run.elapsed if header.run else 0,
+        elapsed=local.elapsed,
         version=VERSION,
         name=name,
         against=", ".join(dict.fromkeys(game.against for game in games)),
@@ -141,38 +155,28 @@ def _saved_run(results: Results, name: str) -> Run:
         fixed_scenarios=results.sampling.fixed_scenarios,
         move_seconds=results.info.settings.move_seconds,
         players=players,
-        stopped=results.stopped,
-        luck_varies=bool(header.run and header.run.luck_varies),
-        games=games,
-        stats=_stats(results, name, games),
+        stopped=local.stopped,
+        luck_varies=local.luck_varies,
+        games=[_harness_fields(game) | asdict(game) for game in games],
+        stats=_stats(results, name),
     )
     if first := players.get(name) or next(iter(players.values()), None):
         run.provider, run.model, run.thinking = first.provider, first.model, first.thinking
-        turns = (turn for game in games for turn in game.match.turns)
-        run.usage = Usage.of(turns, header.run.retries if header.run else 0)
-    return run
+        run.usage = Usage.of((turn for game in games for turn in game.match.turns), local.retries)
+    return msgspec.json.format(msgspec.json.encode(run)) + b"\n"
 
 
-def encoded_run(results: Results, name: str) -> bytes:
-    run = _saved_run(results, name)
-    games = [
-        _harness_fields(game) | asdict(game) if game.match.game == SPLIT.name else game for game in run.games
-    ]
-    return msgspec.json.format(msgspec.json.encode(asdict(run) | {"games": games})) + b"\n"
-
-
-def _game(match: Match, seat: str, results: Results) -> Game:
-    record, roles = match.record, results.info.seats
-    against, seats = match.opponent_of(seat), [each for each in roles if roles[each] == roles[seat]]
-    theirs = [
-        match.scores.get(other) for other, name in record.seats.items() if name == against and other != seat
-    ]
+def _game(side: Side) -> Game:
+    match, seat, against = side.match, side.seat, side.opponent
+    record, roles = match.record, match.results.info.seats
+    seats = [each for each in roles if roles[each] == roles[seat]]
+    theirs = (each.score for each in match.sides() if each.name == against and each.seat != seat)
     counted = [score for score in theirs if score is not None]
     return Game(
         number=record.repeat * len(seats) + seats.index(seat),
         against=against,
         user_role=seat,
-        user_score=match.scores.get(seat),
+        user_score=side.score,
         baseline_score=fmean(counted) if counted else None,
         deal_reached=record.ending == "deal",
         pareto_optimal=match.behaviour.joint.pareto_optimal,
@@ -183,34 +187,23 @@ def _game(match: Match, seat: str, results: Results) -> Game:
     )
 
 
-def _stats(results: Results, name: str, games: Sequence[Game]) -> Stats:
-    lines = [match.line for match, _ in results.games_of(name)]
-    own_turns = (turn for game in games for turn in game.match.turns if turn.seat == game.user_role)
-    stats = Stats(
-        games_played=len(games),
-        deals_reached=sum(game.deal_reached for game in games),
-        usage=UsageTally.of(own_turns).total,
-        not_a_result=not_a_result(let_down(lines), lines),
-    )
-    row = next((row for row in results.standings if row.name == name), None)
-    if stats.not_a_result or row is None:
-        return stats
-    (figures,) = entrant_rows(results, row, None)
-    return replace(
-        stats,
-        **{
-            name: figures[name]
-            for name in ("mean", "median", "min", "max", "std", "deal_rate", "low", "high")
-        },
-        plain_mean=row.plain_mean,
-        pareto_efficiency=figures["pareto_optimal"],
-        welfare=figures["efficiency"],
-    )
+def _stats(results: Results, name: str) -> Stats:
+    lines = [side.match.line for side in results.sides[name]]
+    failure = not_a_result(let_down(lines), lines)
+    figures: dict[str, Any] = {}
+    if not failure and (row := next((row for row in results.standings if row.name == name), None)):
+        (figures,) = results.rows_of(row)
+        figures |= {"pareto_efficiency": figures["pareto_optimal"], "welfare": figures["efficiency"]}
+        figures["plain_mean"] = row.plain_mean
+    figures |= {"games_played": len(lines), "deals_reached": sum(line.ending == "deal" for line in lines)}
+    figures |= {"usage": UsageTally.of(results.turns_of(name)).total, "not_a_result": failure}
+    return Stats(**{field: figures[field] for field in Stats.__struct_fields__ if field in figures})
 
 
 def _harness_fields(game: Game) -> dict[str, Any]:
     """A game of `split` also has the fields of the Negotiation Challenge's harness."""
-    record = game.match
+    if (record := game.match).game != SPLIT.name:
+        return {}
     scenario, history = retyped(record.scenario, SplitScenario), retyped(record.history, list[SplitEntry])
     turns = [
         HarnessTurn(

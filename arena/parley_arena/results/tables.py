@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from html import escape
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from parley_arena.results.rows import Row
-from parley_arena.results.statistics import Comparison
 from parley_protocol.tournaments import Standing
 from parley_protocol.usage import UsageTotal
 
 if TYPE_CHECKING:
     from parley_arena.results.record import Results
+    from parley_arena.results.statistics import Comparison
+    from parley_bots.llm import Usage
 
+Row = dict[str, Any]
 Table = Sequence[Sequence[str]]
 """The headings, and then each row's cells."""
 
@@ -35,49 +36,51 @@ def amount(cost: float) -> str:
     return f"{cost:,.{4 if cost >= 0.001 else 6}f}"
 
 
-Columns = Mapping[str, tuple[str, Callable[[Row], str]]]
+Columns = Mapping[str, tuple[str, Callable[[float | None], str]]]
 """By the name of a figure in a row, its heading and how it is written."""
 
-
-def _column(name: str, heading: str, write: Callable[[float | None], str] = number) -> Columns:
-    return {name: (heading, lambda row: write(row[name]))}
-
-
 SCORE: Columns = {
-    **_column("mean", "Mean score"),
-    "low": ("95% interval", lambda row: interval(row["low"], row["high"])),
-    **_column("deal_rate", "Deal rate", percent),
+    "mean": ("Mean score", number),
+    "low": ("95% interval", number),
+    "deal_rate": ("Deal rate", percent),
 }
 SPREAD: Columns = {
-    **_column("median", "Median"),
-    **_column("min", "Min"),
-    **_column("max", "Max"),
-    **_column("std", "Standard deviation"),
+    "median": ("Median", number),
+    "min": ("Min", number),
+    "max": ("Max", number),
+    "std": ("Standard deviation", number),
 }
 CONDUCT: Columns = {
-    **_column("advantage", "Advantage"),
-    **_column("surplus_share", "Share of surplus", percent),
-    **_column("below_reserve", "Below reserve", percent),
-    **_column("first_offer", "First offer"),
-    **_column("concession", "Concession"),
+    "advantage": ("Advantage", number),
+    "surplus_share": ("Share of surplus", percent),
+    "below_reserve": ("Below reserve", percent),
+    "first_offer": ("First offer", number),
+    "concession": ("Concession", number),
 }
 DEALS: Columns = {
-    **_column("welfare", "Joint score"),
-    **_column("pareto_optimal", "Pareto-efficient deals", percent),
-    **_column("efficiency", "Joint welfare of deals", percent),
-    **_column("pareto_distance", "Distance to frontier"),
-    **_column("nash_distance", "Distance to Nash"),
+    "welfare": ("Joint score", number),
+    "pareto_optimal": ("Pareto-efficient deals", percent),
+    "efficiency": ("Joint welfare of deals", percent),
+    "pareto_distance": ("Distance to frontier", number),
+    "nash_distance": ("Distance to Nash", number),
 }
+
+
+def with_same_columns(rows: list[Row]) -> list[Row]:
+    blank: Row = {column: None for row in rows for column in row}
+    return [blank | row for row in rows]
 
 
 def figures(rows: Sequence[Row], columns: Columns, by: str | None = None) -> Table:
     """Of `entrant_rows`, without the columns that are empty."""
-    shown = [each for name, each in columns.items() if any(row[name] is not None for row in rows)]
-    names = {"name": "Bot"} | ({by: by.capitalize()} if by else {})
-    return [
-        [*names.values(), *(heading for heading, _ in shown)],
-        *([*(row[name] for name in names), *(write(row) for _, write in shown)] for row in rows),
-    ]
+    shown = [["Bot", *(row["name"] for row in rows)]]
+    if by:
+        shown.append([by.capitalize(), *(row[by] for row in rows)])
+    for name, (heading, write) in columns.items():
+        if any(row[name] is not None for row in rows):
+            cells = (interval(row["low"], row["high"]) if name == "low" else write(row[name]) for row in rows)
+            shown.append([heading, *cells])
+    return list(zip(*shown, strict=True))
 
 
 def standings(rows: Sequence[Standing]) -> Table:
@@ -97,33 +100,21 @@ def standings(rows: Sequence[Standing]) -> Table:
     return [list(columns), *([cell(row) for cell in columns.values()] for row in rows)]
 
 
-def differences(comparisons: Iterable[Comparison], is_set: bool) -> Table:
+def differences(comparisons: Iterable["Comparison"], is_set: bool) -> Table:
     needed = "Scenarios needed" if is_set else "Games needed per opponent"
-    return [
-        ["Pair", "Difference", "95% interval", "p (Holm)", "Verdict", needed],
-        *(
-            [
-                f"{each['a']} minus {each['b']}",
-                f"{each['difference']:+.3f}",
-                interval(each["low"], each["high"]),
-                "<0.001"
-                if each["is_significant"] and (each["p_value"] or 0) < 0.001
-                else number(each["p_value"]),
-                "more than noise"
-                if each["is_significant"]
-                else "unknown"
-                if each["low"] is None
-                else "within noise",
-                f"{each['needed']:,}" if each["needed"] else "–",
-            ]
-            for each in comparisons
-        ),
-    ]
+    table = [["Pair", "Difference", "95% interval", "p (Holm)", "Verdict", needed]]
+    for each in comparisons:
+        p, spread = each["p_value"], interval(each["low"], each["high"])
+        verdict = "unknown" if p is None else "more than noise" if each["is_significant"] else "within noise"
+        gap = [f"{each['a']} minus {each['b']}", f"{each['difference']:+.3f}", spread]
+        chance = "<0.001" if p is not None and p < 0.001 else number(p)
+        table.append([*gap, chance, verdict, f"{each['needed']:,}" if each["needed"] else "–"])
+    return table
 
 
-def usage(usages: Mapping[str, UsageTotal | None]) -> Table:
+def usage(rows: Iterable[Standing]) -> Table:
     """A row for each entrant that reported any."""
-    return [["Bot", *USAGE], *([name, *usage_cells(total)] for name, total in usages.items() if total)]
+    return [["Bot", *USAGE], *([row.name, *usage_cells(row.usage)] for row in rows if row.usage)]
 
 
 def usage_cells(total: UsageTotal | None) -> list[str]:
@@ -137,6 +128,18 @@ def usage_cells(total: UsageTotal | None) -> list[str]:
         *(f"{count:,}" if any(tokens) else "–" for count in tokens),
         "–" if total.cost is None else amount(total.cost),
     ]
+
+
+def describe_usage(usage: "Usage") -> str:
+    cached = f" ({usage.cached_tokens:,} cached)" if usage.cached_tokens else ""
+    tokens = (
+        f"{usage.input_tokens:,} in{cached}, {usage.output_tokens:,} out, {usage.thought_tokens:,} thinking"
+    )
+    if usage.unmetered:
+        tokens += f", besides those of {usage.unmetered:,} of the replies, which came with no count"
+    cost = usage.total_cost
+    calls = f"Model calls: {usage.calls:,}, with {usage.retries:,} retries."
+    return f"{calls} Tokens: {tokens}." + ("" if cost is None else f" Cost: {amount(cost)}.")
 
 
 def against(results: "Results") -> str:

@@ -17,8 +17,8 @@ from parley_arena.entrants.submissions.platforms import with_authors
 from parley_arena.results.files import EXPORT, export_lines, grade_rows, is_saved_run
 from parley_arena.results.record import Results
 from parley_arena.results.report import report_of
-from parley_arena.results.rows import Row, with_same_columns
 from parley_arena.results.saved_run import encoded_run
+from parley_arena.results.tables import Row, with_same_columns
 from parley_arena.runs.field import Field
 from parley_arena.runs.plan import Plan
 from parley_arena.runs.progress import Progress, digest, facts_of

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from parley_arena.entrants.entrant import Entrant
-from parley_arena.results.record import Match, Results
+from parley_arena.results.match import Match
+from parley_arena.results.record import Results
 from parley_arena.results.statistics import Scored
 from parley_bots.prompted import PromptedBot
 from parley_protocol.names import clean_name

@@ -86,6 +86,15 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise Refusal("bad_file", str(error)) from None
 
 
+def as_toml(value: Any) -> str:
+    """One value. TOML has no null, so a rule that is off is "none"."""
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{as_toml(key)} = {as_toml(each)}" for key, each in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ", ".join(map(as_toml, value)) + "]"
+    return msgspec.json.encode("none" if value is None else value).decode()
+
+
 def settings_in(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
     """A table of the file at `path`, less its lists of entrants. Files that it names lie beside it."""
     fields = {name: value for name, value in table.items() if name not in ("entrants", "against")}

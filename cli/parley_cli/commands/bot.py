@@ -12,14 +12,14 @@ from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.specs import SPEC_HELP, Spec
 from parley_arena.hosting.api import Api, route
 from parley_arena.hosting.process import run_async
+from parley_arena.results import tables
+from parley_arena.results.tables import describe_usage
 from parley_arena.runs.settings import rulebook_as_played
 from parley_arena.runs.study import Study
 from parley_cli import models
 from parley_cli.entrant import CodeOption, sign_up
-from parley_cli.options import ServerOption
-from parley_cli.output.terminal import console, say, show_warnings, standings_table, warn
-from parley_cli.output.usage import describe_usage, print_usage
-from parley_cli.sandbox_options import Echo, UnsandboxedOption
+from parley_cli.options import ServerOption, UnsandboxedOption
+from parley_cli.output.terminal import Echo, console, print_figures, say, show_warnings, standings_table, warn
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Practice
@@ -86,7 +86,7 @@ def bot(
         console.print(standings_table(finished.standings, f"{finished.tournament} is over"))
         for row in finished.standings:
             if row.name == own_name:
-                print_usage({own_name: row.usage})
+                print_figures(tables.usage([row]))
                 _refuse_if_let_down(row)
         if stay:
             say("Staying to play any latecomer; Ctrl-C leaves.")

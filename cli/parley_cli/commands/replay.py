@@ -1,9 +1,8 @@
 """`parley replay`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
-import msgspec
 import typer
 
 from parley_arena.entrants.loader import load_entrant
@@ -11,8 +10,7 @@ from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.specs import SPEC_HELP
 from parley_arena.hosting.process import run_async
 from parley_arena.results.files import find_match, open_results
-from parley_arena.results.record import Match
-from parley_arena.results.replay import Difference, first_difference, seats_to_try
+from parley_arena.results.replay import first_difference, seats_to_try
 from parley_arena.runs.settings import rulebook_as_played
 from parley_cli.output.terminal import say
 from parley_protocol.errors import Refusal
@@ -45,36 +43,10 @@ def replay(
 
     async def compare_each() -> None:
         for each in seats_to_try(saved, entrant.name, seat):
-            say(
-                f"{entrant.name} in seat {each} of {saved.record.id}, in place of {saved.record.seats[each]}:"
-            )
-            _print(await first_difference(saved, entrant, each), saved, each)
+            say(f"{entrant.name} in seat {each} of {saved.line.id}, in place of {saved.line.seats[each]}:")
+            for line in await first_difference(saved, entrant, each):
+                say(f"  {line}")
 
     run_async(models.closing_after(compare_each()))
     if results.seed is None:
         say("The file has no seed, so a bot that uses turn.rng has other luck than it had.")
-
-
-def _print(difference: Difference | None, saved: Match, seat: str) -> None:
-    same = sum(turn.seat == seat for turn in saved.record.turns[: difference.turn if difference else None])
-    if difference is None:
-        say(
-            f"  No difference: it makes the same moves, {same} in all."
-            if same
-            else "  That seat never moved."
-        )
-        return
-    fault = saved.record.turns[difference.turn].fault
-    say(f"  The moves first differ at turn {difference.turn}, which is its move {same + 1}.")
-    say(f"  Its view: {_json(difference.view)}")
-    say(
-        f"  Saved:    {_json(difference.saved)}" + (f" (the referee's move; fault: {fault})" if fault else "")
-    )
-    if difference.objection:
-        say(f"  Now:      {difference.new!r}, which is illegal: {difference.objection}")
-    else:
-        say(f"  Now:      {_json(difference.new)}")
-
-
-def _json(value: Any) -> str:
-    return msgspec.json.encode(value).decode()

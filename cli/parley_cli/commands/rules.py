@@ -3,18 +3,16 @@
 import shutil
 import textwrap
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 import typer
 from msgspec.structs import replace
-from rich import box
-from rich.table import Column, Table
 
 from parley_arena.runs.scenario_files import read_named, setting_of
-from parley_arena.runs.settings import load_settings, rulebook_of
+from parley_arena.runs.settings import as_toml, load_settings, rulebook_of
 from parley_cli.options import ConfigOption, ScenarioOption, SkipOption
-from parley_cli.output.terminal import console, plain
+from parley_cli.output.terminal import plain, print_table, say
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
 from parley_protocol.scenario_sets import ScenarioReading
@@ -40,9 +38,9 @@ def rules(
     if scenario:
         _print_reading(reading)
     print("\nTo change a setting, put it in a file like this one, and pass that as --config:\n")
-    print(f"game = {_toml(settings.game)}\n\n[rules]")
+    print(f"game = {as_toml(settings.game)}\n\n[rules]")
     for name, value in msgspec.to_builtins(rulebook.config).items():
-        print(f"{name} = {_toml(value)}")
+        say(f"{name} = {as_toml(value)}")
     others = [name for name in Plugins().games.names() if name != settings.game]
     print(f"\n# Other rule sets: {', '.join(others)}")
 
@@ -61,19 +59,8 @@ def _read(scenario: Path, games: list[str]) -> tuple[str, ScenarioReading]:
 def _print_reading(reading: ScenarioReading) -> None:
     print("\nWhat was read, with every side's secrets:")
     for headings, *rows in reading.tables[-len(reading.scenarios) :]:
-        table = Table(*(Column(plain(each), overflow="fold") for each in headings), box=box.SIMPLE_HEAD)
-        for row in rows:
-            table.add_row(*map(plain, row))
-        console.print(table)
+        print_table(headings, rows)
     for each in [] if reading.tables else reading.scenarios:
         print(plain(msgspec.json.encode(each).decode()))
     for unused in reading.unused:
         print(f"Not used: {plain(unused)}")
-
-
-def _toml(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{_toml(key)} = {_toml(entry)}" for key, entry in value.items()) + "}"
-    if isinstance(value, list | tuple):
-        return "[" + ", ".join(map(_toml, value)) + "]"
-    return plain(msgspec.json.encode("none" if value is None else value).decode())

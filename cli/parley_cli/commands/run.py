@@ -14,17 +14,15 @@ import typer
 from parley_arena.entrants.loader import ProcessOptions
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.specs import SPEC_HELP
+from parley_arena.results.tables import describe_usage
 from parley_arena.runs.batches.pools import dask_executor, usable_cores
 from parley_arena.runs.execution import INTERRUPTED, Command, carry_out, opening_prompt
 from parley_arena.runs.outputs import Outputs
 from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, Plan, make_plan
 from parley_cli.models import with_model_options
-from parley_cli.output.progress import ProgressBar
-from parley_cli.output.results import print_results, warn_about
-from parley_cli.output.terminal import plain, show_warnings, warn, write_bytes
-from parley_cli.output.usage import describe_usage
+from parley_cli.output.results import print_results, progress_bar, warn_about
+from parley_cli.output.terminal import Echo, plain, show_warnings, warn, write_bytes
 from parley_cli.run_options import RunOptions, with_run_options
-from parley_cli.sandbox_options import Echo
 from parley_protocol.errors import Refusal
 
 _CLASS_HELP = f"{SPEC_HELP} A folder or a zip of submissions enters each of them."
@@ -125,10 +123,10 @@ def _play(plan: Plan, given: RunOptions) -> None:
     with (
         redirect_stdout(sys.stderr if given.as_json else sys.stdout),
         dask_executor(given.dask) if given.dask else nullcontext() as executor,
-        ProgressBar(len(plan.games) > 1) as bar,
+        progress_bar(len(plan.games) > 1) as show,
     ):
         plan = replace(plan, executor=executor)
-        played = carry_out(plan, Command(outputs, warn, None if given.out else Echo(), bar.show, given.watch))
+        played = carry_out(plan, Command(outputs, warn, None if given.out else Echo(), show, given.watch))
     if given.as_json:
         by_game = {name: results.to_dict() for name, results in played.items()}
         whole = {"games": by_game} if len(plan.games) > 1 else next(iter(by_game.values()))

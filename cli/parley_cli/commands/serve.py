@@ -1,6 +1,7 @@
 """`parley serve`."""
 
 import asyncio
+import ipaddress
 import logging
 import os
 import shlex
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
+import ifaddr
 import typer
 
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
@@ -18,15 +20,18 @@ from parley_arena.hosting.api import host_token, host_token_file
 from parley_arena.hosting.process import allow_many_open_files, run_async
 from parley_arena.hosting.server import full_server, keep_worker_running
 from parley_arena.mediation.retention import DAYS_KEPT, Retention
-from parley_cli.addresses import network_addresses, public_origin
-from parley_cli.sandbox_options import UnsandboxedOption
+from parley_cli.options import UnsandboxedOption
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import rule_set_name
+from parley_sdk.address import http_url
 from parley_server.assembly.server import Server
 from parley_server.gateway.listener import tls_context
 from parley_server.gateway.services import Options
 from parley_server.telemetry.logs import LogFormat, log_event, start_logging
+
+_VIRTUAL_ADAPTERS = ("docker", "br-", "bridge", "veth", "virbr", "vmnet", "vbox", "tun", "utun")
+_DEFAULT_PORTS = {"http": ":80", "https": ":443"}
 
 
 def serve(
@@ -94,7 +99,7 @@ def serve(
         bus=bus,
         host=host,
         port=port,
-        public_url=public_origin(public_url) if public_url else None,
+        public_url=_public_origin(public_url) if public_url else None,
         tls=tls_context(tls_cert, tls_key) if tls_cert else None,
         host_token=host_token(create=True),
     )
@@ -157,10 +162,27 @@ def _entrances(server: Server) -> list[str]:
     if server.options.public_url:
         return [server.options.public_url]
     front = urlsplit(server.front_url)
-    addresses = network_addresses() if server.options.host in ("0.0.0.0", "::", "") else []
+    addresses = _network_addresses() if server.options.host in ("0.0.0.0", "::", "") else []
     return [f"{front.scheme}://{address}:{front.port}" for address in addresses] or [server.front_url]
 
 
 def _allow_many_connections() -> None:
     if (allowed := allow_many_open_files()) and allowed < 2 * limits.ENTRANTS:
         log_event("the open-file limit allows few connections; see ulimit -n", logging.WARNING, limit=allowed)
+
+
+def _public_origin(url: str) -> str:
+    """Spelled as a browser spells it in an `Origin` header."""
+    parts = urlsplit(http_url(url))
+    if "://" not in url or parts.path or parts.username:
+        raise Refusal(
+            "bad_message", f"--public-url takes a scheme and a host, like https://arena.example: {url}"
+        )
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(_DEFAULT_PORTS[parts.scheme])}"
+
+
+def _network_addresses() -> list[str]:
+    """This machine's IPv4 addresses, likeliest first. It asks the system and sends nothing."""
+    adapters = sorted(ifaddr.get_adapters(), key=lambda each: each.nice_name.startswith(_VIRTUAL_ADAPTERS))
+    found = [ipaddress.ip_address(ip.ip) for each in adapters for ip in each.ips if isinstance(ip.ip, str)]
+    return [str(address) for address in found if not (address.is_loopback or address.is_link_local)]

@@ -5,11 +5,12 @@ from typing import Annotated
 from urllib.parse import urlencode
 
 import typer
+from cachetools import LRUCache
 from websockets.asyncio.client import connect
 from websockets.exceptions import ConnectionClosed, InvalidHandshake
 
 from parley_arena.hosting.process import run_async
-from parley_arena.results.record import narrator_of
+from parley_arena.results.match import narrator_of
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import console, plain, standings_table
 from parley_protocol.errors import Refusal, relayed
@@ -57,7 +58,7 @@ async def _watch(server: str, tournament: str | None) -> None:
 class _Commentary:
     def __init__(self) -> None:
         self.finished: set[str] = set()
-        self._lines_told: dict[str, int] = {}
+        self._lines_told: LRUCache[str, int] = LRUCache(_REMEMBERED_MATCHES)
         """The feed may send a match again."""
         self._live: dict[str, MatchRecord] = {}
         self._standings_told: dict[str, tuple[str, float]] = {}
@@ -100,5 +101,3 @@ class _Commentary:
             style = "" if line.startswith(" ") else "bold"
             console.print(plain(f"{record.id}  {line}"), style=style)
         self._lines_told[record.id] = max(told, len(lines))
-        if len(self._lines_told) > _REMEMBERED_MATCHES:
-            del self._lines_told[next(iter(self._lines_told))]

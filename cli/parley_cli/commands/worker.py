@@ -15,13 +15,12 @@ from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.entrants.sandbox.program import Limits
 from parley_arena.hosting.api import Api, host_token, route
 from parley_arena.hosting.process import run_async
+from parley_arena.results.tables import describe_usage
 from parley_arena.worker.every_tournament import EveryTournament
 from parley_arena.worker.tournament import Worker
 from parley_cli.models import with_model_options
-from parley_cli.options import ServerOption
+from parley_cli.options import MemoryOption, PythonOption, ServerOption, StartOption, UnsandboxedOption
 from parley_cli.output.terminal import say, show_warnings
-from parley_cli.output.usage import describe_usage
-from parley_cli.sandbox_options import MemoryOption, PythonOption, StartOption, UnsandboxedOption
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Budget, Cap
 from parley_protocol.tournaments import TournamentInfo

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from parley_arena.hosting.api import Api, as_reader, route
 from parley_arena.results.record import Results
 from parley_cli.entrant import as_entrant
+from parley_cli.output.results import print_match
 from parley_cli.output.terminal import print_table, say
-from parley_cli.output.transcript import print_match
 from parley_protocol.errors import Refusal
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.tournaments import Settings, TournamentInfo

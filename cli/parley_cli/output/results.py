@@ -1,18 +1,44 @@
-"""Results, printed."""
+"""A run's progress, its results and its matches, printed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+from rich.text import Text
 
 from parley_arena.results import tables
 from parley_arena.results.caveats import caveats, lost_turns, models_played
-from parley_arena.results.record import Match, Results
-from parley_arena.results.rows import Row
+from parley_arena.results.match import Match, narrator_of
+from parley_arena.results.record import Results
 from parley_arena.results.statistics import Comparison
-from parley_cli.output.terminal import console, plain, print_figures, say, standings_table, warn
-from parley_cli.output.transcript import print_match
-from parley_cli.output.usage import print_usage
+from parley_arena.results.tables import Row
+from parley_cli.output.terminal import console, plain, print_figures, print_table, say, standings_table, warn
+from parley_protocol.narration import Block, Line
+from parley_protocol.records import MatchRecord
 from parley_protocol.scenario_sets import even_matches
 
+_STYLES = {"plain": "", "heading": "bold", "speech": "italic", "warning": "yellow", "note": "dim"}
 _MOST_PAIRS_LISTED = 28
+
+
+@contextmanager
+def progress_bar(names_the_game: bool) -> Iterator[Callable[[str, int, int], None]]:
+    """On standard error, and only if that is a terminal. It appears when it is first given figures."""
+    name, stderr = [TextColumn("{task.description}", markup=False)] * names_the_game, Console(stderr=True)
+    columns = (*name, BarColumn(), MofNCompleteColumn(), TextColumn("matches"), TimeRemainingColumn())
+    progress = Progress(*columns, console=stderr, transient=True, redirect_stdout=False)
+    bar = progress.add_task("", total=None)
+
+    def show(game: str, played: int, scheduled: int) -> None:
+        if stderr.is_terminal:
+            progress.update(bar, description=plain(game), completed=played, total=scheduled)
+            progress.start()
+
+    try:
+        yield show
+    finally:
+        progress.live.stop()
 
 
 def print_results(results: Results, game: str, with_matches: bool, with_notes: bool) -> None:
@@ -35,12 +61,12 @@ def print_standings(results: Results, game: str) -> None:
         title = f"Not a result. {title}"
     if info.status != "finished":
         title, played = f"{title} so far,", f"{info.played:,} of {info.scheduled:,} matches"
-    if standings := [row for row in results.standings if row.name not in results.let_down]:
-        console.print(standings_table(standings, f"{title} after {played} of {game}"))
+    if results.ranking:
+        console.print(standings_table(results.ranking, f"{title} after {played} of {game}"))
     # It takes a replay of every match, which is nothing beside a model's time.
-    if any(origin.model for origin in results.origins.values()):
+    if results.models:
         print_figures(tables.figures(_entrant_rows(results), tables.CONDUCT))
-    print_usage({row.name: row.usage for row in results.standings})
+    print_figures(tables.usage(results.standings))
     _print_differences(results)
     for caveat in caveats(results):
         say(caveat)
@@ -60,6 +86,29 @@ def warn_about(results: Results) -> None:
         warn(f"The {count:,} scenarios came up unevenly in {matches:,} games; {even:,} would be even.")
 
 
+def print_match(
+    record: MatchRecord, title: str | None = None, *, notes: bool = True, setup: bool = True
+) -> None:
+    """Live or finished. Leave out `setup` if the match before had the same."""
+    narrator = narrator_of(record, notes)
+    _print_blocks([Line(f"{title or f'Match {record.id}'}: {narrator.lineup()}", "heading")])
+    _print_blocks(narrator.setup() if setup else ())
+    _print_blocks(narrator.play())
+    console.print()
+    _print_blocks(narrator.result())
+    console.print()
+
+
+def _print_blocks(blocks: Iterable[Block]) -> None:
+    for block in blocks:
+        if isinstance(block, Line):
+            indent = 0 if block.style == "heading" else 4 if block.is_detail else 2
+            for part in Text(plain(block.text)).wrap(console, console.width - indent):
+                console.print(" " * indent + part.plain.rstrip(), style=_STYLES[block.style], soft_wrap=True)
+        else:
+            print_table(block.headings, block.rows, block.text_columns, block.footer)
+
+
 def print_prompts(match: Match, title: str) -> None:
     for asked in match.line.prompts:
         who = f"{title}, turn {asked.turn}, {match.line.seats[match.line.turns[asked.turn].seat]}"
@@ -70,17 +119,16 @@ def print_prompts(match: Match, title: str) -> None:
 
 def print_comparison(results: Results) -> None:
     """One or two entrants stand side by side, and more in a leaderboard."""
-    rows, usages = _entrant_rows(results), {row.name: row.usage for row in results.standings}
+    rows = _entrant_rows(results)
     if len(results.standings) > 2:
-        ranked = [row for row in results.standings if row.name not in results.let_down]
-        console.print(standings_table(ranked, f"Mean score against {tables.against(results)}"))
+        console.print(standings_table(results.ranking, f"Mean score against {tables.against(results)}"))
         for columns in (tables.CONDUCT, tables.DEALS):
             print_figures(tables.figures(rows, columns))
         print_figures(_by_opponent(results, rows))
-        print_usage(usages)
+        print_figures(tables.usage(results.standings))
     else:
         _print_side_by_side(results, sorted(rows, key=lambda row: results.info.entrants.index(row["name"])))
-        print_usage({name: usages.get(name) for name in results.let_down})
+        print_figures(tables.usage(row for row in results.standings if row.name in results.let_down))
     for line in models_played(results):
         console.print(plain(line))
     for caveat in filter(None, (results.not_a_result, *lost_turns(results), *caveats(results))):
@@ -97,7 +145,7 @@ def _print_side_by_side(results: Results, rows: Sequence[Row]) -> None:
     print_figures(
         [
             (f"Against {tables.against(results)}", *names),
-            ("Games", *(f"{len(results.games_of(name)):,}" for name in names)),
+            ("Games", *(f"{len(results.sides[name]):,}" for name in names)),
             *figures,
             *by_opponent,
             *(usage if any(map(usages.get, names)) else ()),

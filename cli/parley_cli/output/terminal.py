@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from rich import box
@@ -92,6 +93,18 @@ def say(text: str) -> None:
 
 def warn(text: str) -> None:
     print(plain(text), file=sys.stderr, flush=True)
+
+
+class Echo:
+    """Prints what entries print on standard error, each line under its entry's name."""
+
+    def __init__(self) -> None:
+        self._unfinished: defaultdict[str, str] = defaultdict(str)
+
+    def __call__(self, name: str, text: str) -> None:
+        *lines, self._unfinished[name] = (self._unfinished[name] + text).split("\n")
+        for line in lines:
+            warn(f"{name} | {line.expandtabs().rstrip()}")
 
 
 def print_table(

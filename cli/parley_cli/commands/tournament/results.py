@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 import typer
 
 from parley_arena.hosting.api import as_reader, route
+from parley_arena.results import tables
 from parley_arena.results.tables import number
 from parley_arena.runs.outputs import filename_for
 from parley_cli.commands.tournament.common import Id, Tournament, progress, save_download
 from parley_cli.entrant import NameOption, TokenOption, as_entrant
 from parley_cli.options import ForceOption, ServerOption
-from parley_cli.output.terminal import console, print_table, say, standings_table
-from parley_cli.output.usage import print_usage
+from parley_cli.output.terminal import console, print_figures, print_table, say, standings_table
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
 from parley_protocol.tournaments import HeadToHead, OneSidedPair, OneSidedPairs, TournamentInfo
@@ -51,7 +51,7 @@ def standings(
     console.print(standings_table(info.standings, progress(info)))
     for note in info.ranking_notes:
         say(note)
-    print_usage({row.name: row.usage for row in info.standings})
+    print_figures(tables.usage(info.standings))
     if by_seat:
         seats = sorted({seat for row in info.standings for seat in row.by_seat})
         rows = [(row.name, *(number(row.by_seat.get(seat)) for seat in seats)) for row in info.standings]

@@ -1,4 +1,4 @@
-"""`parley inspect`."""
+"""`parley inspect`, `report` and `verify`, which read a record."""
 
 import re
 from pathlib import Path
@@ -6,18 +6,23 @@ from typing import Annotated
 
 import typer
 
+from parley_arena.hosting.api import as_reader, route
 from parley_arena.results.conversion import SAVED_RUN
-from parley_arena.results.files import files_in, find_match, open_results
+from parley_arena.results.files import files_in, find_match, load, open_results
 from parley_arena.results.record import Results
+from parley_arena.results.report import report_of
+from parley_arena.results.tables import describe_usage
 from parley_bots.llm import Usage
-from parley_cli.options import ServerOption
+from parley_cli.commands.tournament.common import save_download
+from parley_cli.options import ForceOption, ServerOption
 from parley_cli.output.dispute import print_troubles, print_with_timings, show_from_server
-from parley_cli.output.results import print_comparison, print_prompts, print_standings
-from parley_cli.output.terminal import plain
-from parley_cli.output.transcript import print_match
-from parley_cli.output.usage import describe_usage
+from parley_cli.output.results import print_comparison, print_match, print_prompts, print_standings
+from parley_cli.output.terminal import plain, say
 from parley_protocol.errors import Refusal
+from parley_protocol.helpers.files import require_free, write_whole
+from parley_protocol.plugins import Plugins
 from parley_sdk.address import DEFAULT_SERVER
+from parley_server.export.verify import verify_export
 
 
 def inspect(
@@ -111,3 +116,73 @@ def _print_facts(results: Results) -> None:
         if fact not in (None, "", "none"):
             print(f"{label}: {plain(str(fact), keep_lines=True)}")
     print()
+
+
+def report(
+    source: Annotated[
+        str,
+        typer.Argument(
+            help="A folder from --out, an export, a saved run, or with --server a tournament's id."
+        ),
+    ],
+    out: Annotated[Path, typer.Option("--out", "-o", help="The HTML file to write.")] = Path("report.html"),
+    force: ForceOption = False,
+    notes: Annotated[
+        bool | None,
+        typer.Option(
+            help="Include reasoning and prompts.  [default: only for a local run]", show_default=False
+        ),
+    ] = None,
+    server: Annotated[str | None, typer.Option(help="The server that has the tournament.")] = None,
+) -> None:
+    """Write results as one HTML file, with figures and replays, that needs no server."""
+    if server:
+        if notes:
+            raise Refusal("bad_setting", "a server's report has no notes; report on `export --notes` instead")
+        save_download(as_reader(server), route("tournaments", source, "report"), out, force)
+        return
+    if not Path(source).exists() and re.fullmatch(r"[\w-]+", source):
+        raise Refusal("not_found", f"there is no file or folder {source}; for a tournament, add --server URL")
+    require_free(out, force)
+    files = files_in(Path(source))
+    if any(out.exists() and file.exists() and out.samefile(file) for file in files):
+        raise Refusal("conflict", f"{out} is the record itself; choose another name")
+    games = {file.parent.name: load(file) for file in files}
+    if len(games) == 1:
+        games = {results.info.game or "Results": results for results in games.values()}
+    write_whole(out, [report_of(games, notes)])
+    say(f"Saved {out}.")
+
+
+def verify(
+    file: Annotated[Path, typer.Argument(help="An export, or a folder from --out.")],
+    published_hash: Annotated[
+        str | None, typer.Option("--hash", help="The hash of the secret, as published at the start.")
+    ] = None,
+) -> None:
+    """Replay an export offline. Exit 1, naming the match, if anything differs."""
+    for export in files_in(file):
+        _verify(export, published_hash)
+
+
+def _verify(file: Path, published_hash: str | None) -> None:
+    try:
+        with file.open("rb") as lines:
+            found = verify_export(lines, str(file), Plugins(), published_hash)
+    except OSError as error:
+        raise Refusal("not_found", f"can't read {file}: {error.strerror}") from None
+    info = found.header.tournament
+    for problem in found.problems:
+        say(problem)
+    for subject in found.unchecked:
+        say(f"Not checked: {subject}.")
+    if found.problems:
+        say(f"FAILED: {file} is not a true record of {info.id}.")
+        raise typer.Exit(1)
+    verdict = "Verified in part" if found.unchecked else "Verified"
+    matches = "1 match" if found.matches == 1 else f"{found.matches:,} matches"
+    say(f"{verdict}: {matches} of {info.id}, and no differences.")
+    if published_hash is None and not found.header.run:
+        say(f"Compare the secret's hash with the one published at the start: {info.secret_hash}")
+    for later in info.later_secrets:
+        say(f"Matches from {info.id}.{later.first_match} on had a new secret, with hash {later.secret_hash}")
