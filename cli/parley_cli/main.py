@@ -11,7 +11,7 @@ import typer
 from typer.core import TyperGroup
 
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.env_file import read_env_file
+from parley_protocol.helpers.text import read_env_file
 
 COMMANDS = {
     "demo": ("demo:demo", "Watch the house bots play a tournament"),

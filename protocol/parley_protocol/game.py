@@ -14,7 +14,7 @@ from msgspec import Struct
 from parley_protocol.debrief import Proposal, Stakes
 from parley_protocol.encoding import Encoding
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.text import decode_text
+from parley_protocol.helpers.text import decode_text, naming
 from parley_protocol.narration import Narrator
 from parley_protocol.prompter import Prompter
 from parley_protocol.scenario_sets import ScenarioReading
@@ -159,10 +159,9 @@ class Game(ABC, Generic[Config, Scenario, State, View, Move]):
 
     def read_scenario(self, data: bytes, source: str) -> Scenario:
         """Parse a host's scenario file; raise `ValueError` with the cause."""
-        try:
-            return msgspec.json.decode(decode_text(data, source), type=self.scenario_type)
-        except (msgspec.DecodeError, RecursionError) as error:
-            raise ValueError(f"{source}: {error}") from None
+        text = decode_text(data, source)
+        with naming(source):
+            return msgspec.json.decode(text, type=self.scenario_type)
 
     def read_scenarios(self, files: Mapping[str, bytes]) -> list[Scenario]:
         """The scenarios in one or more files, by path and in order. Override it if one takes several."""

@@ -112,7 +112,7 @@ def test_a_files_own_entities_are_not_expanded():
         ('factor value="0.5"', 'factor value="2"', "the discount of b is 2"),
         ("<discount_factor", "<discount", "<discount> would be ignored; write <discount_factor>"),
         ("<reservation", "<reserved_value", "<reserved_value> would be ignored; write <reservation>"),
-        ("</utility_space>", "", "b.xml is cut short"),
+        ("</utility_space>", "", "b.xml: it is cut short"),
         (PROFILE, "\n", "b.xml is empty"),
         (PROFILE, "<notes/>", "a scenario takes two profiles"),
     ],
@@ -136,7 +136,7 @@ def test_geniusweb_json_is_weighted_and_its_reservation_bid_is_the_reserve():
 @pytest.mark.parametrize(
     ("profile", "reason"),
     [
-        (web_profile("SumOfGroupsUtilitySpace"), "b.json is a SumOfGroupsUtilitySpace"),
+        (web_profile("SumOfGroupsUtilitySpace"), "b.json: it is a SumOfGroupsUtilitySpace"),
         (web_profile(issueWeights={"colour": 1}), "'size' must be in the domain, the issueWeights"),
         (web_profile(reservationBid={"issuevalues": {"colour": "green"}}), "'green' for 'colour'"),
         (web_profile()[:-1], "b.json: Input data was truncated"),

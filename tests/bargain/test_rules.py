@@ -120,7 +120,7 @@ def test_rules_that_draw_nothing_are_refused():
     [
         ({"issues": {}}, "1 to 100 issues"),
         ({"issues": {"rent": ("low", "mid", "high", "low"), "pets": ("yes", "no")}}, "'low' twice"),
-        ({"issues": {"rent": ("low", "mid"), "pets": ("yes", "no")}}, "'high' must be both"),
+        ({"issues": {"rent": ("low", "mid"), "pets": ("yes", "no")}}, "'high' for 'rent' must be both"),
         ({"issues": {"pets": ("yes", "no")}}, "'rent' must be both"),
         ({"reserve": {"A": 1}}, "reserve must have exactly the seats"),
         ({"reserve": {"A": 1, "B": float("nan")}}, "must lie within"),

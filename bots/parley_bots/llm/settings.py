@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
 from parley_protocol.errors import Refusal
-from parley_protocol.helpers.env_file import read_env_file
+from parley_protocol.helpers.text import read_env_file
 from parley_sdk.address import is_local
 
 DEFAULT_GEMINI_MODEL = "gemini-3.5-flash-lite"

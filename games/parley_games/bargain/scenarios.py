@@ -122,6 +122,16 @@ def check_scenario(scenario: BargainScenario) -> None:
         _check_seat(scenario, seat)
 
 
+def mismatch(points: Points, issues: Issues) -> str | None:
+    """An issue or an option that only one of the two has, in words."""
+    if odd := points.keys() ^ issues.keys():
+        return f"issue {min(odd)!r}"
+    for issue, options in issues.items():
+        if odd := points[issue].keys() ^ set(options):
+            return f"option {min(odd)!r} for {issue!r}"
+    return None
+
+
 def _check_issues(scenario: BargainScenario) -> None:
     if not 1 <= len(scenario.issues) <= MOST_ISSUES:
         raise ValueError(f"a scenario has 1 to {MOST_ISSUES} issues, not {len(scenario.issues):,}")
@@ -141,18 +151,13 @@ def _check_seat(scenario: BargainScenario, seat: str) -> None:
     who = scenario.roles.get(seat, seat)
     _check_name(who)
     points = scenario.points[seat]
-    if odd := points.keys() ^ scenario.issues.keys():
-        raise ValueError(f"{min(odd)!r} must be both among the issues and in the points of {who}")
-    for issue, options in scenario.issues.items():
-        if odd := points[issue].keys() ^ set(options):
-            raise ValueError(f"{min(odd)!r} must be both an option of {issue!r} and in the points of {who}")
+    if odd := mismatch(points, scenario.issues):
+        raise ValueError(f"the {odd} must be both among the issues and in the points of {who}")
     figures = (scenario.reserve[seat], *(value for options in points.values() for value in options.values()))
     if not all(abs(value) <= LARGEST_POINTS for value in figures):
         raise ValueError(f"the points and the reserve of {who} must lie within ±{LARGEST_POINTS:,}")
-    if not 0 < scenario.discount[seat] <= 1:
-        raise ValueError(
-            f"the discount of {who} is {scenario.discount[seat]:g}; it must be above 0, and at most 1"
-        )
+    if not 0 < (discount := scenario.discount[seat]) <= 1:
+        raise ValueError(f"the discount of {who} is {discount:g}; it must be above 0, and at most 1")
     if len(scenario.briefs.get(seat, "")) > LONGEST_BRIEF:
         raise ValueError(f"the brief of {who} is longer than {LONGEST_BRIEF:,} characters")
 

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator
+from itertools import takewhile
 from typing import NamedTuple
 
 from parley_protocol.helpers.numerals import Figure
@@ -29,6 +29,9 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
+
+    def problem(self, cause: str) -> ValueError:
+        return ValueError(f"line {self.line}: {cause}")
 
 
 def read_table(data: bytes, source: str, encoding: str | None = None, sheet: str | None = None) -> list[Row]:
@@ -76,31 +79,25 @@ class _Reading:
         self.rows: list[Row] = []
         self.problem: str | None = None
         self._widths: Counter[int] = Counter()
-        for line, raw in self._parse(lines, separator):
-            if cells := _trimmed(raw):
-                self.rows.append(Row(line, cells, separator))
-            if any(cells[1:]) or (cells and len(raw) > 1 and separator != "\t"):
-                self._widths[len(raw)] += 1
-
-    def regularity(self) -> tuple[int, bool]:
-        """How many rows split into the same number of cells."""
-        return max(self._widths.values(), default=0), self.problem is None
-
-    def _parse(self, lines: list[str], separator: str) -> Iterator[tuple[int, list[str]]]:
         # An open quote would silently swallow the rest of the file; swallowing the marker gives it away.
         ended = [*(line + "\n" for line in lines), _END_OF_FILE]
         reader = csv.reader(ended, delimiter=separator, skipinitialspace=separator != " ")
         line = 1
         try:
-            for raw in reader:
-                if raw == [_END_OF_FILE]:
-                    return
+            for raw in takewhile(lambda raw: raw != [_END_OF_FILE], reader):
                 if reader.line_num == len(ended):
                     self.problem = f'line {line}: a quotation mark (") is opened and never closed'
-                yield line, raw
+                if cells := _trimmed(raw):
+                    self.rows.append(Row(line, cells, separator))
+                if any(cells[1:]) or (cells and len(raw) > 1 and separator != "\t"):
+                    self._widths[len(raw)] += 1
                 line = reader.line_num + 1
         except csv.Error:
             self.problem = f'line {line}: a cell is too long; is a quotation mark (") left open?'
+
+    def regularity(self) -> tuple[int, bool]:
+        """How many rows split into the same number of cells."""
+        return max(self._widths.values(), default=0), self.problem is None
 
 
 def _trimmed(raw: list[str]) -> list[str]:

@@ -1,8 +1,16 @@
 """Text files, however an editor or a spreadsheet saved them."""
 
+import io
 import logging
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from msgspec import DecodeError
+
+from parley_protocol.errors import Refusal
 
 logger = logging.getLogger(__name__)
 
@@ -59,6 +67,29 @@ def detect_encoding(data: bytes, source: str) -> str:
 def is_code_page(detected: str) -> bool:
     """Whether an encoding was only a guess. A short file can't show which code page it is in."""
     return detected in (*_WESTERN.values(), *_OTHER_SCRIPTS)
+
+
+@contextmanager
+def naming(source: str) -> Iterator[None]:
+    """Raises a parser's complaint again, as a `ValueError` that starts with the name of the file."""
+    try:
+        yield
+    except (ValueError, DecodeError, RecursionError) as error:
+        raise ValueError(f"{source}{',' if str(error).startswith('line ') else ':'} {error}") from None
+
+
+def read_env_file() -> dict[str, str]:
+    """The variables that have a value in the current folder's `.env`; none, if there is no such file."""
+    path = Path(".env")
+    if not path.is_file():
+        return {}
+    from dotenv import dotenv_values
+
+    try:
+        values = dotenv_values(stream=io.StringIO(decode_text(path.read_bytes(), ".env")))
+    except (OSError, ValueError) as error:
+        raise Refusal("bad_file", f"can't read .env: {error}") from None
+    return {name: value for name, value in values.items() if value}
 
 
 def composed(text: str) -> str:

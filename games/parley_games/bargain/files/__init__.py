@@ -1,27 +1,31 @@
 """Scenario files: point sheets, Genius XML, GeniusWeb JSON, NegMAS YAML, and Parley's own JSON."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import PurePath
-from typing import Any
 
-import msgspec
 from msgspec.structs import replace
 
 from parley_games.bargain.files.case import Case, read_case, table_of
 from parley_games.bargain.files.genius import read_genius
-from parley_games.bargain.files.geniusweb import read_geniusweb
-from parley_games.bargain.files.negmas import NegmasProfile, read_negmas
-from parley_games.bargain.files.profiles import Domain, Profile, scenarios_from
+from parley_games.bargain.files.geniusweb import read_json
+from parley_games.bargain.files.negmas import read_negmas
+from parley_games.bargain.files.profiles import Domain, PlacedProfile, Profile, paired
 from parley_games.bargain.scenarios import check_scenario, completed
 from parley_protocol.bargain import BargainScenario
-from parley_protocol.helpers.text import decode_text
+from parley_protocol.helpers.text import decode_text, naming
 from parley_protocol.scenario_sets import ScenarioReading
 
-_SUFFIXES = (".xml", ".json", ".yml", ".yaml", ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
-_FORMS = "a point sheet, two profiles of Genius, GeniusWeb or NegMAS, or JSON with issues and points"
+_Part = BargainScenario | Case | Profile | PlacedProfile | Domain | ValueError | None
 
-_Part = BargainScenario | Case | Profile | NegmasProfile | Domain | ValueError | None
+_READERS: dict[str, Callable[[str], _Part]] = {
+    ".xml": read_genius,
+    ".json": read_json,
+    ".yml": read_negmas,
+    ".yaml": read_negmas,
+}
+_SUFFIXES = (*_READERS, ".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_FORMS = "a point sheet, two profiles of Genius, GeniusWeb or NegMAS, or JSON with issues and points"
 
 
 def read_files(files: Mapping[str, bytes]) -> ScenarioReading:
@@ -75,12 +79,11 @@ def _read_folder(
         reading.unreadable += errors
         return
     with reading.attempt():
-        paired = _paired(folder, list(parts.values()), is_in_set)
-        reading.scenarios += [_checked(scenario, str(folder), "") for scenario in paired]
+        reading.scenarios += [_checked(each, str(folder), "") for each in paired(folder, parts, is_in_set)]
 
 
 def _add_case(case: Case, name: str, reading: ScenarioReading) -> None:
-    reading.unused += case.unused()
+    reading.unused += [line for sheet in case.sheets for line in sheet.unused()]
     try:
         reading.scenarios.append(_checked(case.scenario(), case.source, name))
     except ValueError:
@@ -89,49 +92,18 @@ def _add_case(case: Case, name: str, reading: ScenarioReading) -> None:
         raise
 
 
-def _paired(folder: PurePath, parts: list[_Part], is_in_set: bool) -> list[BargainScenario]:
-    domains = [part for part in parts if isinstance(part, Domain)]
-    if len(domains) > 1:
-        raise ValueError(f"{domains[0].source} and {domains[1].source} are both domains; give each a folder")
-    domain, profiles = domains[0] if domains else None, []
-    for part in parts:
-        if isinstance(part, NegmasProfile):
-            if not domain:
-                raise ValueError(f"{part.source} needs the file of its issues too; give their folder")
-            part = part.on(domain)
-        if isinstance(part, Profile):
-            profiles.append(part)
-    return scenarios_from(folder, profiles, domain, is_in_set) if profiles or domain else []
-
-
 def _read_file(source: str, data: bytes) -> _Part:
     if not data.strip():
         raise ValueError(f"{source} is empty")
-    suffix = PurePath(source).suffix.lower()
-    if suffix == ".xml":
-        return read_genius(decode_text(data, source), source)
-    if suffix in (".yml", ".yaml"):
-        return read_negmas(decode_text(data, source), source)
-    if suffix != ".json":
+    read = _READERS.get(PurePath(source).suffix.lower())
+    if read is None:
         return read_case(data, source)
-    try:
-        return _read_json(decode_text(data, source), source)
-    except (msgspec.DecodeError, RecursionError) as error:
-        raise ValueError(f"{source}: {error}") from None
-
-
-def _read_json(text: str, source: str) -> _Part:
-    document: Any = msgspec.json.decode(text)
-    if not isinstance(document, dict):
-        return None
-    if document.keys() & {"issues", "points"}:
-        return msgspec.convert(document, BargainScenario)
-    return read_geniusweb(document, source)
+    text = decode_text(data, source)
+    with naming(source):
+        return read(text)
 
 
 def _checked(scenario: BargainScenario, source: str, name: str) -> BargainScenario:
-    try:
+    with naming(source):
         check_scenario(scenario)
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
     return replace(completed(scenario), name=scenario.name or name)

@@ -27,11 +27,9 @@ class Case:
         self.roles = [role for sheet in sheets for role in sheet.roles]
         if [plain(role.name).split()[-1:] for role in self.roles] == [["b"], ["a"]]:
             self.roles.reverse()
+        self._settings = {name for role in self.roles for name in role.settings}
 
-    def unused(self) -> list[str]:
-        return [line for sheet in self.sheets for line in sheet.unused()]
-
-    def draft(self) -> Any:
+    def draft(self) -> BargainScenario:
         """Shaped as a scenario, but with text or nothing where a number couldn't be read."""
         roles = dict(zip(SEATS, [*self.roles, Role("")], strict=False))
         issues: dict[str, list[str]] = {}
@@ -45,7 +43,7 @@ class Case:
                 points[seat].setdefault(issue, {})[option.name] = given
         settings: dict[str, Any] = {
             name: {seat: role.settings.get(name, "") for seat, role in roles.items()}
-            for name in self._settings()
+            for name in self._settings
         }
         is_named = len({plain(role.name) for role in roles.values()}) == 2
         names = {seat: role.name if is_named else seat for seat, role in roles.items()}
@@ -54,7 +52,7 @@ class Case:
     def scenario(self) -> BargainScenario:
         """Raises `ValueError`, with a line for each of the first few problems."""
         problems = [problem for sheet in self.sheets for problem in sheet.problems]
-        problems += [each for sheet in self.sheets for each in sheet.stray_settings(self._settings())]
+        problems += [each for sheet in self.sheets for each in sheet.stray_settings(self._settings)]
         if len(self.roles) != 2:
             problems[_PROBLEMS_SHOWN - 1 :] = [
                 f"{self.source} has the points of {', '.join(repr(role.name) for role in self.roles)}, "
@@ -63,11 +61,7 @@ class Case:
         problems = problems or list(self._unmatched()) or list(self._doubtful_options())
         if problems:
             raise ValueError("\n".join(list(dict.fromkeys(problems))[:_PROBLEMS_SHOWN]))
-        scenario: BargainScenario = self.draft()
-        return scenario
-
-    def _settings(self) -> set[str]:
-        return {name for role in self.roles for name in role.settings}
+        return self.draft()
 
     def _unmatched(self) -> Iterator[str]:
         for role, other in (self.roles, self.roles[::-1]):
@@ -99,7 +93,7 @@ class Case:
             sheet_best = [sum_ + max(each) for sum_, *each in zip(sheet_best, *others, strict=True)]
         # These two hold whatever the row is called, and in whichever language.
         apart = [b for a, b in pairwise(first.values()) if a.issue == b.issue and b.line > a.line + 1]
-        if last and apart == [first[last]] and "reserve" not in self._settings():
+        if last and apart == [first[last]] and "reserve" not in self._settings:
             yield (
                 f"{first[last].place}: {first[last].name!r} stands apart from the options above it; "
                 "if it is what no deal is worth, call it No deal, and if not, delete the empty row"
@@ -130,19 +124,9 @@ def read_case(data: bytes, source: str) -> Case:
 
 def table_of(scenario: BargainScenario) -> list[list[str]]:
     """The rows of a point sheet that gives this scenario, or this draft of one."""
-
-    def row(issue: str, option: str, values: Iterator[Value]) -> list[str]:
-        return [issue, option, *(each if isinstance(each, str) else spelled(each) for each in values)]
-
-    return [
-        row("Issue", "Option", (scenario.roles.get(seat, seat) for seat in SEATS)),
-        *(
-            row(issue, option, (scenario.points[seat][issue][option] for seat in SEATS))
-            for issue, options in scenario.issues.items()
-            for option in options
-        ),
-        *(
-            row(label, "", (getattr(scenario, name).get(seat, default) for seat in SEATS))
-            for name, (label, default) in SETTING_ROWS.items()
-        ),
-    ]
+    rows: list[list[Value]] = [["Issue", "Option", *(scenario.roles.get(seat, seat) for seat in SEATS)]]
+    for issue, options in scenario.issues.items():
+        rows += [[issue, each, *(scenario.points[seat][issue][each] for seat in SEATS)] for each in options]
+    for name, (label, default) in SETTING_ROWS.items():
+        rows.append([label, "", *(getattr(scenario, name).get(seat, default) for seat in SEATS)])
+    return [[cell if isinstance(cell, str) else spelled(cell) for cell in row] for row in rows]

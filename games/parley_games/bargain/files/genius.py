@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from math import isfinite
@@ -12,7 +13,7 @@ from parley_protocol.bargain import Points
 
 # Left alone, the parser would read "Time&notice" as holding the HTML entity "&not".
 _BARE_AMPERSAND = re.compile(r"&(?!(amp|lt|gt|quot|apos|#\d+|#x[\da-fA-F]+);)")
-_NONLINEAR_TAGS = {"utility_function", "ufun", "hyperrectangle"}
+_NONLINEAR_TAGS = ("hyperrectangle", "ufun", "utility_function")
 
 
 @dataclass
@@ -26,6 +27,10 @@ class _Tag:
     def problem(self, cause: str) -> ValueError:
         return ValueError(f"line {self.line}: {cause}")
 
+    @property
+    def title(self) -> str:
+        return repr(self.text("name"))
+
     def text(self, attribute: str) -> str:
         if not self.attributes.get(attribute):
             raise self.problem(f"<{self.name}> has no {attribute}")
@@ -33,11 +38,9 @@ class _Tag:
 
     def number(self, attribute: str) -> float:
         text = self.text(attribute)
-        try:
+        with suppress(ValueError):
             if isfinite(number := float(text)):
                 return number
-        except ValueError:
-            pass
         raise self.problem(f"the {attribute} of <{self.name}> is {text[:40]!r}, which is not a number")
 
 
@@ -70,28 +73,22 @@ class _Document(HTMLParser):
             self.is_complete = True
 
 
-def read_genius(text: str, source: str) -> Domain | Profile | None:
+def read_genius(text: str) -> Domain | Profile | None:
     """None for XML of another kind."""
     document = _Document(text)
-    if not document.tags["utility_space"]:
+    spaces = document.tags["utility_space"]
+    if not spaces:
         return None
     if not document.is_complete:
-        raise ValueError(f"{source} is cut short: it has no </utility_space>")
-    try:
-        _require_linear(document)
-        issues = _by(document.tags["issue"], "name")
-        if document.tags["negotiation_template"]:
-            return Domain(source, {name: _options(issue) for name, issue in issues.items()})
-        reserve, discount = _setting(document, "reservation"), _setting(document, "discount_factor")
-        return Profile(source, _points(issues, document), reserve, discount or 1.0)
-    except ValueError as error:
-        raise ValueError(f"{source}, {error}") from None
-
-
-def _require_linear(document: _Document) -> None:
-    spaces = [tag for tag in document.tags["utility_space"] if tag.attributes.get("type") == "nonlinear"]
-    if found := spaces + [tag for name in sorted(_NONLINEAR_TAGS) for tag in document.tags[name]]:
-        raise found[0].problem("this profile is nonlinear, and bargain plays only additive ones")
+        raise ValueError("it is cut short, and has no </utility_space>")
+    nonlinear = [tag for tag in spaces if tag.attributes.get("type") == "nonlinear"]
+    if nonlinear := nonlinear + [tag for name in _NONLINEAR_TAGS for tag in document.tags[name]]:
+        raise nonlinear[0].problem("this profile is nonlinear, and bargain plays only additive ones")
+    issues = _by(document.tags["issue"], "name")
+    if document.tags["negotiation_template"]:
+        return Domain({name: _options(issue) for name, issue in issues.items()})
+    reserve, discount = _setting(document, "reservation"), _setting(document, "discount_factor")
+    return Profile(_points(issues, document), reserve, discount or 1.0)
 
 
 def _setting(document: _Document, name: str) -> float:
@@ -118,9 +115,7 @@ def _is_integer(issue: _Tag) -> bool:
     kinds = {issue.attributes.get(name, "").lower() for name in ("type", "vtype", "etype")} - {""}
     if unplayable := kinds - {"discrete", "integer"}:
         kind = "real-valued" if "real" in unplayable else f"of the type {min(unplayable)!r}"
-        raise issue.problem(
-            f"the issue {issue.text('name')!r} is {kind}; bargain plays discrete and integer ones"
-        )
+        raise issue.problem(f"the issue {issue.title} is {kind}; bargain plays discrete and integer ones")
     # NegMAS lists the values of an integer issue, and still calls them integers.
     return "integer" in kinds and not issue.items
 
@@ -130,9 +125,7 @@ def _options(issue: _Tag) -> tuple[str, ...]:
         return tuple(_by(issue.items, "value"))
     low, high = issue.number("lowerbound"), issue.number("upperbound")
     if low % 1 or high % 1 or not 0 <= high - low < MOST_OPTIONS:
-        raise issue.problem(
-            f"the bounds of {issue.text('name')!r} must span 1 to {MOST_OPTIONS:,} whole numbers"
-        )
+        raise issue.problem(f"the bounds of {issue.title} must span 1 to {MOST_OPTIONS:,} whole numbers")
     return tuple(map(str, range(int(low), int(high) + 1)))
 
 
@@ -159,7 +152,7 @@ def _evaluations(issue: _Tag) -> dict[str, float]:
     if _is_integer(issue):
         line = issue.evaluator
         if line is None or line.attributes.get("ftype", "linear") != "linear":
-            raise issue.problem(f"the issue {issue.text('name')!r} is nonlinear, or has no <evaluator>")
+            raise issue.problem(f"the issue {issue.title} is nonlinear, or has no <evaluator>")
         if "parameter1" in line.attributes:
             # This older form is a line in the value itself, not in its distance from the lower bound.
             slope = line.number("parameter1")
@@ -169,6 +162,6 @@ def _evaluations(issue: _Tag) -> dict[str, float]:
         return {option: min(max(offset + slope * step, 0), 1) for step, option in enumerate(options)}
     written = [item.number("evaluation") for item in issue.items]
     if min(written, default=0) < 0:
-        raise issue.problem(f"the issue {issue.text('name')!r} has a negative evaluation")
+        raise issue.problem(f"the issue {issue.title} has a negative evaluation")
     largest = max(written, default=0) or 1
     return {option: evaluation / largest for option, evaluation in zip(options, written, strict=True)}

@@ -1,15 +1,13 @@
-"""The JSON of GeniusWeb."""
+"""The JSON of GeniusWeb, and Parley's own."""
 
 from decimal import Decimal
-from math import fsum
-from typing import Any
 
 import msgspec
 from msgspec import Struct, field
 
 from parley_games.bargain.files.profiles import Domain, Profile
 from parley_games.bargain.scenarios import MOST_OPTIONS
-from parley_protocol.bargain import Issues, Points
+from parley_protocol.bargain import BargainScenario, Issues, Points, worth
 
 _LINEAR = "LinearAdditiveUtilitySpace"
 
@@ -51,20 +49,20 @@ class _Space(Struct, rename="camel"):
     reservation_bid: _Bid | None = None
 
 
-def read_geniusweb(document: dict[str, Any], source: str) -> Domain | Profile | None:
+def read_json(text: str) -> BargainScenario | Domain | Profile | None:
     """None for JSON of another kind."""
-    try:
-        if "issuesValues" in document:
-            return Domain(source, _issues(msgspec.convert(document, _Domain)))
-        if _LINEAR in document:
-            space = msgspec.convert(document[_LINEAR], _Space)
-            points = _points(space)
-            return Profile(source, points, _reserve(space.reservation_bid, points))
-    except ValueError as error:
-        raise ValueError(f"{source}: {error}") from None
+    document = msgspec.json.decode(text)
+    if not isinstance(document, dict):
+        return None
+    if document.keys() & {"issues", "points"}:
+        return msgspec.convert(document, BargainScenario)
+    if "issuesValues" in document:
+        return Domain(_issues(msgspec.convert(document, _Domain)))
+    if _LINEAR in document:
+        return _profile(msgspec.convert(document[_LINEAR], _Space))
     for kind, body in document.items():
         if isinstance(body, dict) and "issuesValues" in str(body.get("domain")):
-            raise ValueError(f"{source} is a {kind}, and bargain plays only a {_LINEAR}")
+            raise ValueError(f"it is a {kind}, and bargain plays only a {_LINEAR}")
     return None
 
 
@@ -87,17 +85,22 @@ def _name(value: Decimal | float | str) -> str:
     return value if isinstance(value, str) else f"{Decimal(str(value)).normalize():f}"
 
 
-def _points(space: _Space) -> Points:
+def _profile(space: _Space) -> Profile:
     issues = _issues(space.domain)
     if odd := (issues.keys() ^ space.issue_weights.keys()) | (issues.keys() ^ space.issue_utilities.keys()):
         raise ValueError(f"{min(odd)!r} must be in the domain, the issueWeights and the issueUtilities")
     points: Points = {}
     for issue, options in issues.items():
-        utilities = _utilities(
-            issue, options, next(iter(space.issue_utilities[issue].values()), _Utilities())
-        )
+        given = next(iter(space.issue_utilities[issue].values()), _Utilities())
+        utilities = _utilities(issue, options, given)
         points[issue] = {option: space.issue_weights[issue] * utilities.get(option, 0) for option in options}
-    return points
+    # A reservation bid may leave issues out.
+    bid = space.reservation_bid.values if space.reservation_bid else {}
+    chosen = {issue: _name(value) for issue, value in bid.items()}
+    for issue, option in chosen.items():
+        if option not in points.get(issue, ()):
+            raise ValueError(f"the reservation bid has {option!r} for {issue!r}, which the domain lacks")
+    return Profile(points, worth(points, chosen))
 
 
 def _utilities(issue: str, options: tuple[str, ...], given: _Utilities) -> dict[str, float]:
@@ -117,12 +120,3 @@ def _utilities(issue: str, options: tuple[str, ...], given: _Utilities) -> dict[
         for option in options
         if low <= float(option) <= high
     }
-
-
-def _reserve(bid: _Bid | None, points: Points) -> float:
-    """A reservation bid may leave issues out."""
-    chosen = {issue: _name(value) for issue, value in bid.values.items()} if bid else {}
-    for issue, option in chosen.items():
-        if option not in points.get(issue, ()):
-            raise ValueError(f"the reservation bid has {option!r} for {issue!r}, which the domain lacks")
-    return fsum(points[issue][option] for issue, option in chosen.items())

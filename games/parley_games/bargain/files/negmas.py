@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from math import inf
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from parley_games.bargain.files.profiles import Domain, Profile
+from parley_games.bargain.files.profiles import Domain, PlacedProfile, Profile
 from parley_games.bargain.scenarios import MOST_ISSUES, MOST_OPTIONS
 from parley_protocol.bargain import Issues, Points, min_worth
 
@@ -51,26 +52,7 @@ class _Discounted(Struct):
     dynamic_reservation: bool = True
 
 
-class NegmasProfile(Struct, frozen=True):
-    """Its issues are known only by their places, so it becomes a `Profile` once the domain is known."""
-
-    source: str
-    utility: _Additive
-    discount: float = 1.0
-
-    def on(self, domain: Domain) -> Profile:
-        try:
-            points = _points(self.utility, domain.issues)
-        except ValueError as error:
-            raise ValueError(f"{self.source}: {error}") from None
-        reserve = self.utility.reserved_value
-        # To NegMAS this means that no deal is worse than any deal.
-        if reserve is None or reserve == -inf:
-            reserve = min(0, min_worth(points))
-        return Profile(self.source, points, reserve, self.discount)
-
-
-def read_negmas(text: str, source: str) -> Domain | NegmasProfile | None:
+def read_negmas(text: str) -> Domain | PlacedProfile | None:
     """None for YAML of another kind."""
     # Imported late, since every bot's process imports this game.
     import yaml
@@ -78,15 +60,15 @@ def read_negmas(text: str, source: str) -> Domain | NegmasProfile | None:
     if not _KIND.search(text):
         return None
     if len(text) > LONGEST_FILE:
-        raise ValueError(f"{source} is longer than {LONGEST_FILE:,} characters")
+        raise ValueError(f"it is longer than {LONGEST_FILE:,} characters")
     try:
         document = yaml.safe_load(text)
         if _kind(document).endswith("OutcomeSpace"):
-            return Domain(source, _issues(document))
-        return _profile(document, source) if "Fun" in _kind(document) else None
+            return Domain(_issues(document))
+        return _profile(document) if "Fun" in _kind(document) else None
     # A tag such as !!int or !!timestamp lets any error of Python's own conversions through.
     except Exception as error:
-        raise ValueError(f"{source}: {' '.join(str(error).split())[:300]}") from None
+        raise ValueError(" ".join(str(error).split())[:300]) from None
 
 
 def _kind(node: object) -> str:
@@ -127,7 +109,7 @@ def _options(issue: _Issue, kind: str) -> tuple[str, ...]:
     return tuple(map(_name, values))
 
 
-def _profile(document: dict[str, Any], source: str) -> NegmasProfile:
+def _profile(document: dict[str, Any]) -> PlacedProfile:
     discount = 1.0
     for key in ("constraints", "reserved_outcome"):
         if document.get(key):
@@ -147,19 +129,21 @@ def _profile(document: dict[str, Any], source: str) -> NegmasProfile:
     utility = msgspec.convert(document, _Additive, strict=False)
     if (utility.values if kind == "LinearAdditiveUtilityFunction" else utility.weights) is None:
         raise ValueError("its values or its weights are missing")
-    return NegmasProfile(source, utility, discount)
+    return partial(_placed, utility, discount)
 
 
-def _points(utility: _Additive, issues: Issues) -> Points:
+def _placed(utility: _Additive, discount: float, issues: Issues) -> Profile:
     functions = _by_issue(utility.values or [{"type": "IdentityFun"}] * len(issues), issues, "values")
     weights = _by_issue(utility.weights or [1.0] * len(issues), issues, "weights")
-    return {
-        issue: {
-            option: weights[issue] * worth + utility.bias / len(issues)
-            for option, worth in _worths(functions[issue], issue, options).items()
-        }
-        for issue, options in issues.items()
-    }
+    points, bias = Points(), utility.bias / max(len(issues), 1)
+    for issue, options in issues.items():
+        worths = _worths(functions[issue], issue, options)
+        points[issue] = {option: weights[issue] * worth + bias for option, worth in worths.items()}
+    reserve = utility.reserved_value
+    # To NegMAS this means that no deal is worse than any deal.
+    if reserve is None or reserve == -inf:
+        reserve = min(0, min_worth(points))
+    return Profile(points, reserve, discount)
 
 
 def _by_issue(given: list[Any] | dict[str, Any], issues: Issues, what: str) -> Mapping[str, Any]:

@@ -4,16 +4,17 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import dropwhile, takewhile
+from itertools import dropwhile, product, takewhile
 from math import isclose
 from operator import itemgetter
 from typing import NamedTuple
 
-from parley_games.bargain.files.sheet_layout import Block, Layout, find_layout, plain, role_in
+from parley_games.bargain.files.sheet_layout import Block, find_blocks, find_header, is_sum, plain, role_in
 from parley_games.bargain.scenarios import MOST_ISSUES, MOST_OPTIONS
 from parley_protocol.helpers.numerals import Figure, Numerals, readings
 from parley_protocol.helpers.spreadsheets import unguarded
 from parley_protocol.helpers.tables import Row
+from parley_protocol.helpers.text import naming
 
 Value = int | float | str
 """A number, or a cell's text where it is a brief or can't be read."""
@@ -66,12 +67,8 @@ class Option(NamedTuple):
     issue: str
     name: str
     points: Value
-    source: str
+    place: str
     line: int
-
-    @property
-    def place(self) -> str:
-        return f"{self.source}, line {self.line}"
 
 
 @dataclass
@@ -96,11 +93,9 @@ class Sheet:
         self._used: set[tuple[int, int]] = set()
         if len(rows) > 2 * MOST_OPTIONS:
             raise ValueError(f"{source} has over {2 * MOST_OPTIONS:,} rows")
-        try:
-            if layout := find_layout(rows):
-                self._read(layout, name)
-        except ValueError as error:
-            raise ValueError(f"{source}, {error}") from None
+        if header := find_header(rows):
+            with naming(source):
+                self._read(header, name)
 
     def unused(self) -> list[str]:
         return [f"{self._place(row)}: {text[:200]}" for row, text in self._leftovers()]
@@ -135,35 +130,31 @@ class Sheet:
     def _refuse(self, row: Row, cause: str) -> None:
         self.problems.append(f"{self._place(row)}: {cause}")
 
-    def _take(self, row: Row, *columns: int | None) -> None:
-        self._used.update((row.line, column) for column in columns if column is not None)
+    def _take(self, row: Row, *columns: int) -> None:
+        self._used.update((row.line, column) for column in columns)
 
-    def _read(self, layout: Layout, name: str) -> None:
-        self._header = header = layout.header
+    def _read(self, header: Row, name: str) -> None:
+        self._header = header
+        blocks = find_blocks(header, [row for row in self._rows if row.line > header.line])
         self._role_at = {
-            column: Role(self._role_name(block, column, name if len(layout.blocks) == 1 else ""))
-            for block in layout.blocks
+            column: Role(self._role_name(block, column, name if len(blocks) == 1 else ""))
+            for block in blocks
             for column in block.points
         }
         self.roles = list(self._role_at.values())
         if len({bool(role.name) for role in self.roles}) > 1:
-            raise ValueError(f"line {header.line}: head each column of points with its role's name")
-        body = [row for row in self._rows if not self._read_brief(row, layout) and row.line >= header.line]
+            raise header.problem("head each column of points with its role's name")
+        body = [row for row in self._rows if not self._read_brief(row, blocks) and row.line >= header.line]
         self._numerals = Numerals((row.cell(at) for row in body for at in self._role_at), header.separator)
-        for block in layout.blocks:
+        for block in blocks:
             self._read_block(block, body)
-        known = {
-            *layout.totals,
-            *(at for each in layout.blocks for at in (each.issue, each.option, *each.points)),
-        }
+        known = {at for block in blocks for at in block.columns}
+        known |= {at for at, heading in enumerate(header.cells) if is_sum(heading)}
+        advice = "give that a heading, or put quotation marks round a name with a comma"
         for row in body[1:]:
             for column, cell in enumerate(row.cells):
                 if cell and column not in known and readings(cell):
-                    self._refuse(
-                        row,
-                        f"{cell[:40]} is in no role's column; "
-                        "give that a heading, or put quotation marks round a name with a comma",
-                    )
+                    self._refuse(row, f"{cell[:40]} is in no role's column; {advice}")
 
     def _role_name(self, block: Block, column: int, sheet_name: str) -> str:
         if name := role_in(self._header.cell(column)):
@@ -171,7 +162,7 @@ class Sheet:
         is_alone = len(block.points) == 1
         if is_alone and sheet_name and not re.fullmatch(r"(?i)sheet ?\d*", sheet_name):
             return role_in(sheet_name) or sheet_name
-        first = (block.option if block.issue is None else block.issue) if is_alone else column
+        first = block.columns[0] if is_alone else column
         for row in reversed([row for row in self._rows if row.line < self._header.line]):
             for above in range(first, column + 1):
                 if name := role_in(row.cell(above)):
@@ -179,12 +170,10 @@ class Sheet:
                     return name
         return sheet_name if is_alone else ""
 
-    def _read_brief(self, row: Row, layout: Layout) -> bool:
+    def _read_brief(self, row: Row, blocks: list[Block]) -> bool:
         """Reads a row such as `Buyer brief: …`, whose text a comma may have cut into several cells."""
         starts = [at for at, cell in enumerate(row.cells) if cell][:1]
-        starts += [
-            at for block in layout.blocks[1:] for at in (block.issue, block.option) if at and at > starts[0]
-        ]
+        starts += [at for block in blocks[1:] for at in (block.issue, block.option) if at and at > starts[0]]
         briefs = []
         for at in starts:
             if found := _NAMED_BRIEF.match(row.cell(at)):
@@ -202,10 +191,9 @@ class Sheet:
         return bool(briefs)
 
     def _read_block(self, block: Block, body: Sequence[Row]) -> None:
-        columns = (block.issue, block.option, *block.points)
-        issue_at = block.option if block.issue is None else block.issue
+        columns, issue_at = block.columns, block.columns[0]
         heading: Row | None = None
-        above: defaultdict[str, list[list[Value]]] = defaultdict(list)
+        above: defaultdict[str, list[list[float]]] = defaultdict(list)
         for row in body:
             named = "" if block.issue is None else row.cell(block.issue)
             label, cells = row.cell(block.option), [row.cell(at) for at in block.points]
@@ -225,15 +213,16 @@ class Sheet:
                 heading = row if named else heading
                 issue = _name(heading.cell(issue_at)) if heading else ""
                 figures = [self._number(row, at, f"the points for {label!r}") for at in block.points]
-                if _TOTAL.fullmatch(_label(label)) and _adds_up(figures, above, plain(issue)):
+                numbers = [0 if isinstance(each, str) else each for each in figures]
+                if _TOTAL.fullmatch(_label(label)) and _adds_up(numbers, above, plain(issue)):
                     heading = None
                     continue
                 self._take(row, *columns)
                 self._take(heading or row, issue_at)
                 self._read_option(row, block, issue, figures)
-                above[plain(issue)].append(figures)
+                above[plain(issue)].append(numbers)
                 if len(above) > MOST_ISSUES:
-                    raise ValueError(f"line {row.line}: a scenario has 1 to {MOST_ISSUES} issues")
+                    raise row.problem(f"a scenario has 1 to {MOST_ISSUES} issues")
 
     def _is_heading(self, cell: str, column: int) -> bool:
         return plain(cell) == plain(self._header.cell(column)) or bool(cell and not role_in(cell))
@@ -271,7 +260,7 @@ class Sheet:
             self._refuse(row, f"the issue {issue!r} has the option {name!r} twice")
             key = key[0], self._place(row)
         for column, points in zip(block.points, figures, strict=True):
-            self._role_at[column].options[key] = Option(issue, name, points, self.source, row.line)
+            self._role_at[column].options[key] = Option(issue, name, points, self._place(row), row.line)
 
     def _read_setting(self, row: Row, block: Block, label: str) -> None:
         if _TOTAL.fullmatch(_label(label)):
@@ -279,7 +268,7 @@ class Sheet:
         if not (name := _setting(label)):
             self._refuse(row, "there are points but no option; such a row is No deal, Discount or Brief")
             return
-        self._take(row, block.issue, block.option, *block.points)
+        self._take(row, *block.columns)
         for column in block.points:
             cell = row.cell(column)
             value: Value = unguarded(cell)
@@ -304,23 +293,15 @@ class Sheet:
             return str(row.cell(column))
 
 
-def _adds_up(figures: list[Value], above: dict[str, list[list[Value]]], issue: str) -> bool:
+def _adds_up(figures: list[float], above: dict[str, list[list[float]]], issue: str) -> bool:
     """Whether these are the sum, the best or the worst of this issue, or of all the issues so far."""
     if len(above.get(issue, ())) < 2:
         return False
-    for pick in (sum, max, min):
-        for issues in ([above[issue]], above.values()):
-            totals = [
-                sum(pick(_or_zero(row[role]) for row in rows) for rows in issues)
-                for role in range(len(figures))
-            ]
-            if all(isclose(_or_zero(a), b, abs_tol=1e-9) for a, b in zip(figures, totals, strict=True)):
-                return True
+    for pick, issues in product((sum, max, min), ([above[issue]], above.values())):
+        totals = [sum(pick(row[role] for row in rows) for rows in issues) for role in range(len(figures))]
+        if all(isclose(a, b, abs_tol=1e-9) for a, b in zip(figures, totals, strict=True)):
+            return True
     return False
-
-
-def _or_zero(value: Value) -> float:
-    return 0 if isinstance(value, str) else value
 
 
 def _is_column_name(label: str) -> bool:

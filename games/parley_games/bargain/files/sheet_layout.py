@@ -31,12 +31,10 @@ class Block(NamedTuple):
     option: int
     points: list[int]
 
-
-class Layout(NamedTuple):
-    header: Row
-    blocks: list[Block]
-    totals: list[int]
-    """The only other columns that may hold numbers."""
+    @property
+    def columns(self) -> list[int]:
+        """The first of them holds the issues."""
+        return [*([] if self.issue is None else [self.issue]), self.option, *self.points]
 
 
 def plain(label: str) -> str:
@@ -48,20 +46,14 @@ def role_in(heading: str) -> str:
     return _BESIDE_ROLE.sub("", _spaced(heading[:300])).strip("() ")
 
 
+def is_sum(heading: str) -> bool:
+    """Besides the roles' own, only such a column may hold numbers."""
+    return bool(_SUM.fullmatch(plain(heading)))
+
+
 def _spaced(text: str) -> str:
     """With single spaces, and with full-width letters as ordinary ones."""
     return " ".join(normalize("NFKC", text[:_LONGEST_LABEL]).split())
-
-
-def find_layout(rows: Sequence[Row]) -> Layout | None:
-    """None if there is no table. Raises `ValueError`, with the line, for columns that are unclear."""
-    header = _find_header(rows)
-    if header is None:
-        return None
-    try:
-        return _layout(header, [row for row in rows if row.line > header.line])
-    except ValueError as error:
-        raise ValueError(f"line {header.line}: {error}") from None
 
 
 def _numbers_in(row: Row) -> list[int]:
@@ -72,7 +64,7 @@ def _named(header: Row, word: str) -> list[int]:
     return [column for column, cell in enumerate(header.cells) if plain(cell).removesuffix("s") == word]
 
 
-def _find_header(rows: Sequence[Row]) -> Row | None:
+def find_header(rows: Sequence[Row]) -> Row | None:
     """The row that names the issue and the option, or else the one above the longest column of numbers."""
     for row in rows:
         if _named(row, "issue") and _named(row, "option"):
@@ -87,20 +79,20 @@ def _find_header(rows: Sequence[Row]) -> Row | None:
     return None
 
 
-def _layout(header: Row, body: Sequence[Row]) -> Layout:
+def find_blocks(header: Row, body: Sequence[Row]) -> list[Block]:
+    """Raises `ValueError`, with the line, for columns that are unclear."""
     if len(header.cells) > _MOST_COLUMNS:
-        raise ValueError(f"there are over {_MOST_COLUMNS} columns")
+        raise header.problem(f"there are over {_MOST_COLUMNS} columns")
     headings = list(map(plain, header.cells))
-    totals = [column for column, heading in enumerate(headings) if _SUM.fullmatch(heading)]
     first = next(column for column, heading in enumerate(headings) if heading)
     columns = []
     for column, heading in enumerate(headings):
         is_filled = any(row.cell(column) for row in body)
-        if column in totals or _NOTES.search(heading):
+        if is_sum(heading) or _NOTES.search(heading):
             continue
         # If a role's were passed over, a column of weights or row numbers would be taken for its points.
         if heading and not is_filled:
-            raise ValueError(f"the column {header.cells[column]!r} is empty; fill it in, or delete it")
+            raise header.problem(f"the column {header.cells[column]!r} is empty; fill it in, or delete it")
         if heading or (is_filled and column < first):
             columns.append(column)
     issues, options = _named(header, "issue"), _named(header, "option")
@@ -118,13 +110,15 @@ def _layout(header: Row, body: Sequence[Row]) -> Layout:
     points = [header.cells[column] for block in blocks for column in block.points]
     for heading in points:
         if _NO_ROLE.fullmatch(plain(heading)):
-            raise ValueError(f"the column {heading!r} is not a role's points; delete it")
+            raise header.problem(f"the column {heading!r} is not a role's points; delete it")
     if not 1 <= len(points) <= 2:
         found = ", ".join(map(repr, points)) or "none"
-        raise ValueError(f"a point sheet has two columns of points, and this has {found}")
+        raise header.problem(f"a point sheet has two columns of points, and this has {found}")
     if "NNN" in kinds.rstrip("N"):
-        raise ValueError("before the points come the issue and the option alone; head other columns Notes")
-    return Layout(header, blocks, totals)
+        raise header.problem(
+            "before the points come the issue and the option alone; head other columns Notes"
+        )
+    return blocks
 
 
 def _kinds(header: Row, columns: list[int], figured: Sequence[Row]) -> str:
