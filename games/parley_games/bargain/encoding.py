@@ -71,9 +71,5 @@ class BargainEncoding(Encoding):
         if action < len(_REPLIES):
             return _REPLIES[action]
         digits = np.unravel_index(action - len(_REPLIES), self._shape)
-        return propose(
-            {
-                issue: options[digit]
-                for (issue, options), digit in zip(view.issues.items(), digits, strict=False)
-            }
-        )
+        chosen = zip(view.issues.items(), digits, strict=False)
+        return propose({issue: options[digit] for (issue, options), digit in chosen})

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain
 from math import isfinite
 from random import Random
 from typing import Any
@@ -73,11 +72,12 @@ class Playthrough:
         game, rng = self.game, self.rng("moves")
         # Random moves tend to agree early, so some matches lean on the default to reach the later rounds.
         default_chance = rng.choice(_DEFAULT_CHANCES)
+        most_phases = max(MOST_PHASES, len(self.seats) * (game.most_turns(self.config) or 0))
         match = _CheckedMatch(game, self.config, self.scenario)
         for seat, view in match.turns():
             if not match.sealed:
-                if len(self.phases) == self._most_phases:
-                    raise BrokenPromise(f"a match was still going after {self._most_phases:,} phases")
+                if len(self.phases) == most_phases:
+                    raise BrokenPromise(f"a match was still going after {most_phases:,} phases")
                 self.phases.append(Phase(match.state, self.show(match.state), {}))
             move = game.default(view) if rng.random() < default_chance else game.sample(view, rng)
             _require_score(game.forfeit_score(match.state, seat), f"the forfeit score of {seat}")
@@ -87,10 +87,6 @@ class Playthrough:
         outcome = game.outcome(match.state)
         assert outcome
         return outcome
-
-    @property
-    def _most_phases(self) -> int:
-        return max(MOST_PHASES, len(self.seats) * (self.game.most_turns(self.config) or 0))
 
 
 class _CheckedMatch(MatchState):
@@ -134,7 +130,7 @@ def view_of(seat: Seat | None) -> str:
 def first_difference(one: bytes, other: bytes) -> str:
     """Where two JSON documents part, such as `$.history[2].price (3, then 5)`."""
     differences = _differences(msgspec.json.decode(one), msgspec.json.decode(other), "$")
-    return next(chain(differences, ["the order of keys, or the form of a number"]))
+    return next(differences, "the order of keys, or the form of a number")
 
 
 def _differences(one: Any, other: Any, path: str) -> Iterator[str]:
