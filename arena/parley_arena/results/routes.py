@@ -12,8 +12,7 @@ from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_server.export.lines import decode_match, read_export
 from parley_server.export.writer import Export
-from parley_server.gateway.routes.exports import download_headers
-from parley_server.gateway.routing import Call, Router
+from parley_server.gateway.routing import Call, Router, download_headers
 from parley_server.referee.requests import queries
 from parley_server.runtime.tournaments import unpublished
 
@@ -28,7 +27,7 @@ def report_router() -> Router:
     @router.route("GET", "/api/tournaments/{id}/report")
     async def get_report(call: Call, id: str) -> Response:
         """Once the tournament is over, one HTML file of its results, with no notes or prompts."""
-        if not await call.may_read(id):
+        if not await call.may_read():
             raise unpublished(id)
         current = await call.services.tournaments.ask(id, queries.get_state_and_info)
         if current.info.status != "finished":

@@ -39,7 +39,7 @@ class Pages:
     async def _answer(self, tournament: Tournament, payload: bytes) -> bytes:
         question = msgspec.json.decode(payload, type=Question)
         try:
-            if not question.request.startswith("requests.queries:"):
+            if not question.is_query:
                 raise Refusal("forbidden", "a local run can only be watched")
             async with self._storing:
                 reply = question.put_to(tournament)

@@ -191,7 +191,7 @@ class Identities:
         """Every name that the token proves in that tournament. An unknown token has none."""
         return [
             await self._as_spelled_in(tournament, each)
-            for each in await self._holders(hash_token(token))
+            for each in (await self._holders(hash_token(token)) if token else ())
             if tournament not in each.scope.barred
         ]
 

@@ -36,7 +36,7 @@ from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.referee import controls
 from parley_server.referee.entrants import Entrants, suggestion
-from parley_server.referee.requests import queries, roster
+from parley_server.referee.requests import entries, queries
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Address, Store
 
@@ -142,7 +142,7 @@ class Roster:
         self._bus = bus
         self._tournaments = tournaments
         self._identities = identities
-        self._submissions = Submissions(tournament, store, tournaments)
+        self._submissions = Submissions(tournament, store)
         self._tournament = tournament
 
     async def places(self) -> dict[str, Place]:
@@ -167,7 +167,7 @@ class Roster:
                 if edit.take_name(name, await self._identities.find(name)):
                     displaced.append(name)
             edit.unused = await self._tournaments.ask(
-                self._tournament, roster.close_to_roster, len(matched.new), displaced
+                self._tournament, entries.close_to_roster, len(matched.new), displaced
             )
         omitted, kept = [place.name for place in places.values()], list(matched.listed)
         return replace(
@@ -194,7 +194,7 @@ class Roster:
             for place in places:
                 edit.remove(place, f"took {place.name} off the roster")
             entered_as = [await self._as_known(place.name) for place in places]
-            edit.unused = await self._tournaments.ask(self._tournament, roster.remove, entered_as, reason)
+            edit.unused = await self._tournaments.ask(self._tournament, entries.remove, entered_as, reason)
 
     async def rename(self, name: str, to: str) -> None:
         """The token, the columns and the entry go with the name."""
@@ -278,7 +278,7 @@ class Roster:
     async def attendance(self) -> Attendance:
         places = await self.places()
         known = [await self._as_known(place.name) for place in places.values()]
-        attendees = await self._tournaments.ask(self._tournament, roster.get_attendees, known)
+        attendees = await self._tournaments.ask(self._tournament, entries.get_attendees, known)
         for attendee in attendees:
             if place := places.get(name_key(attendee.name)):
                 attendee.name, attendee.columns = place.name, place.columns

@@ -1,18 +1,12 @@
 """What entrants hand in, as stored: prompts, uploads and their logs. Each version has a key of its own."""
 
-import secrets
 from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from typing import ClassVar, TypeVar
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from parley_protocol.errors import Refusal
-from parley_server.referee.entrants import Credentials
-from parley_server.referee.requests import entries
-from parley_server.referee.state import HostedEntry
-from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Address, Store
 
 
@@ -51,25 +45,12 @@ _KINDS = (StoredPrompt, StoredFile, StoredTrialLog, StoredPlayLog)
 class Submissions:
     """Of one tournament. A document is stored before the referee hears of it, and goes when its key does."""
 
-    def __init__(self, tournament: str, store: Store, tournaments: TournamentService) -> None:
+    def __init__(self, tournament: str, store: Store) -> None:
         self._tournament = tournament
         self._store = store
-        self._tournaments = tournaments
 
     async def read(self, kind: type[D], key: str) -> D | None:
         return await self._store.read(self._address(kind, key), kind)
-
-    async def hand_in(
-        self, name: str, credentials: Credentials, entry: HostedEntry, document: Document
-    ) -> str:
-        """Returns the key that the entry is given."""
-        key = secrets.token_hex(12)
-        async with self.keeping(key, document):
-            unused = await self._tournaments.ask(
-                self._tournament, entries.hand_in, name, credentials, replace(entry, key=key)
-            )
-        await self.discard(unused)
-        return key
 
     @asynccontextmanager
     async def keeping(self, key: str, document: Document) -> AsyncIterator[None]:

@@ -1,14 +1,14 @@
 """Pages of finished matches, even where they depend on what the store can't see: scores and later voids."""
 
-from collections.abc import AsyncIterator, Container
-from typing import Annotated, Literal
+from collections.abc import AsyncIterator, Callable, Container
+from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct
-from msgspec.structs import replace
+from msgspec import Meta, Raw, Struct, json
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.records import Ending, MatchPage
+from parley_protocol.records import Ending, MatchRecord
+from parley_server.gateway.routing import Call
 from parley_server.gateway.services import Services
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
@@ -20,31 +20,35 @@ from parley_server.store import MatchFilter
 MOST_SORTED = 50_000
 
 
-class PageQuery(Struct):
+class Paging(Struct):
     after: Annotated[int, Meta(ge=0, lt=1 << 62)] | None = None
     limit: Annotated[int, Meta(ge=1)] = 100
     bot: str | None = None
     opponent: str | None = None
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.bot, self.opponent)))
+
+
+class PageQuery(Paging):
     ending: Ending | None = None
     newest_first: bool = False
     sort: Literal["lowest", "highest"] | None = None
     """By the score of `bot`. Matches that gave it none come last."""
 
-    @property
-    def filter(self) -> MatchFilter:
-        return MatchFilter(tuple(filter(None, (self.bot, self.opponent))), self.ending, self.newest_first)
 
-
-async def finished_page(
-    services: Services, tournament: str, query: PageQuery, notes_of: Container[str] = ()
-) -> MatchPage:
-    recorder, find = await services.tournaments.recorder(tournament), _by_score if query.sort else _in_order
-    logs, cursor = await find(services, recorder, query, min(query.limit, limits.PAGE_SIZE))
-    records, time_slice = [], TimeSlice()
+async def finished_matches(
+    call: Call, query: PageQuery, show: Callable[[MatchRecord], MatchRecord], notes_of: Container[str] = ()
+) -> tuple[list[Any], str | None]:
+    """A page, and the next one's cursor. Each match is encoded by itself, so that play is not held up."""
+    recorder, find = await call.recorder(), _by_score if query.sort else _in_order
+    logs, cursor = await find(call.services, recorder, query, min(query.limit, limits.PAGE_SIZE))
+    matches, time_slice = [], TimeSlice()
     for log in logs:
-        records.append(recorder.of_log(log, notes_of))
+        matches.append(Raw(json.encode(show(recorder.of_log(log, notes_of)))))
         await time_slice.give_way_if_due()
-    return MatchPage(records, None if cursor is None else str(cursor))
+    return matches, None if cursor is None else str(cursor)
 
 
 async def _in_order(
@@ -52,7 +56,7 @@ async def _in_order(
 ) -> tuple[list[MatchLog], int | None]:
     logs: list[MatchLog] = []
     last = None
-    async for position, log in _scan(services, recorder, query.filter, query.after, limit + 1):
+    async for position, log in _scan(services, recorder, query, query.after, limit + 1):
         if len(logs) == limit:
             return logs, last
         logs.append(log)
@@ -69,7 +73,7 @@ async def _by_score(
     if recorder.state.hides_scores:
         raise Refusal("conflict", "scores are hidden until the end, so matches can't be sorted by them yet")
     sign, ranking = 1 if query.sort == "lowest" else -1, list[tuple[bool, float, int]]()
-    async for _, log in _scan(services, recorder, query.filter, None, MOST_SORTED):
+    async for _, log in _scan(services, recorder, query, None, MOST_SORTED):
         if len(ranking) == MOST_SORTED:
             raise Refusal(
                 "too_large", f"{MOST_SORTED:,} matches can be sorted; name an opponent or an ending"
@@ -84,12 +88,13 @@ async def _by_score(
 
 
 async def _scan(
-    services: Services, recorder: Recorder, where: MatchFilter, after: int | None, expected: int
+    services: Services, recorder: Recorder, query: PageQuery, after: int | None, expected: int
 ) -> AsyncIterator[tuple[int, MatchLog]]:
     """The store has each match under the ending that it was played to, whatever the host ruled later."""
     tournament, voided = recorder.rulebook.tournament, recorder.state.voided
-    stored = replace(where, ending=None) if where.ending == "void" and voided else where
+    ending = None if query.ending == "void" and voided else query.ending
+    stored = MatchFilter(query.names, ending, query.newest_first)
     async for position, packed in stored_matches(services.store, tournament, after, stored, expected):
         log = decode_log(packed)
-        if where.ending in (None, "void" if log.number in voided else log.ending):
+        if query.ending in (None, "void" if log.number in voided else log.ending):
             yield position, log

@@ -72,7 +72,7 @@ def _operation(endpoint: Endpoint, schemas: Json, components: Json, problem: Jso
     module = endpoint.handler.__module__.removesuffix(".routes").rpartition(".")[2]
     summary, _, description = (inspect.getdoc(endpoint.handler) or "").partition("\n\n")
     operation = {
-        "operationId": f"{module}_{endpoint.handler.__name__}",
+        "operationId": "_".join([endpoint.method.lower(), *re.findall(r"[a-z]+", endpoint.path)[1:]]),
         "tags": [module],
         "summary": " ".join(summary.split()),
         "description": description,

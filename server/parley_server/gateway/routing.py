@@ -4,22 +4,26 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, get_type_hints
+from inspect import signature
+from typing import Any, ParamSpec, TypeVar, get_type_hints
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec import Struct
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 
 from parley_protocol import frames, limits
 from parley_protocol.errors import Problem, Refusal
-from parley_protocol.records import MatchPage, MyMatchPage
+from parley_protocol.names import parse_match_id
+from parley_server.accounts.identities import Caller
 from parley_server.gateway.services import Services
-from parley_server.referee.requests import queries
-from parley_server.runtime.clock import TimeSlice
+from parley_server.referee import requests
+from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.requests import Reply, queries
 from parley_server.runtime.tournaments import unpublished
 from parley_server.store import StoreError
 
+P = ParamSpec("P")
 logger = logging.getLogger(__name__)
 Handler = TypeVar("Handler", bound=Callable[..., Awaitable[Any]])
 
@@ -37,6 +41,11 @@ _STATUS = {
     "rate_limited": 429,
     "unavailable": 503,
 }
+
+
+class NameQuery(Struct):
+    name: str | None = None
+    """Needed only if several names share the token."""
 
 
 @dataclass(frozen=True)
@@ -59,14 +68,27 @@ class Call:
     def may_spend_key(self) -> bool:
         return self.is_host or not self.services.is_outsider(self.request)
 
-    async def may_read(self, tournament: str) -> bool:
+    @property
+    def tournament(self) -> str:
+        """The one that the path names, by its own id or by a match's."""
+        id: str = self.request.path_params["id"]
+        return parse_match_id(id)[0] if self.request.scope["path"].startswith("/api/matches/") else id
+
+    async def ask(self, request: requests.Request[P, Reply], /, *args: P.args, **kwargs: P.kwargs) -> Reply:
+        return await self.services.tournaments.ask(self.tournament, request, *args, **kwargs)
+
+    async def recorder(self) -> Recorder:
+        return await self.services.tournaments.recorder(self.tournament)
+
+    async def entrant(self, name: str | None) -> Caller:
+        return await self.services.identities.identify_in(self.tournament, self.token, name)
+
+    async def may_read(self) -> bool:
         """False only for a finished lesson that is unpublished, and is not the caller's."""
         if self.is_host:
             return True
-        holders = await self.services.identities.holders_in(tournament, self.token) if self.token else []
-        return await self.services.tournaments.ask(
-            tournament, queries.may_read, {each.name: each.since for each in holders}
-        )
+        holders = await self.services.identities.holders_in(self.tournament, self.token)
+        return await self.ask(queries.may_read, {each.name: each.since for each in holders})
 
     async def read_body(self, limit: int) -> bytes:
         body = self.raw_body
@@ -83,7 +105,10 @@ class Call:
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A handler takes the `Call`, its path's parameters, and optionally a typed `body` and `query`."""
+    """A handler takes the `Call`, and by name whichever it needs of these.
+
+    They are its path's parameters, a typed `body` and `query`, and the entrant who is the `caller`.
+    """
 
     method: str
     path: str
@@ -98,9 +123,12 @@ class Endpoint:
     async def respond(self, call: Call) -> Response:
         try:
             self._guard(call)
-            reply = await self.handler(call, **call.request.path_params, **await self._inputs(call))
+            inputs, wanted = await self._inputs(call), signature(self.handler).parameters
+            reply = await self.handler(call, **{name: inputs[name] for name in wanted if name in inputs})
             # Afterwards, since the lesson may have finished meanwhile.
-            await self._guard_lesson(call)
+            is_guarded = self.method == "GET" and self.path.startswith(_OF_A_TOURNAMENT)
+            if is_guarded and not (self.for_anyone or await call.may_read()):
+                raise unpublished(call.tournament)
         except Refusal as refusal:
             return error_response(refusal)
         except StoreError as error:
@@ -110,11 +138,8 @@ class Endpoint:
             return Response(status_code=400)
         except Exception:
             logger.exception("%s %s failed", self.method, self.path)
-            return error_response(
-                Refusal("unavailable", "the server hit a bug; its log has the details"), 500
-            )
-        if isinstance(reply, MatchPage | MyMatchPage):
-            reply = await _encoded_match_by_match(reply)
+            bug = Refusal("unavailable", "the server hit a bug; its log has the details")
+            return error_response(bug, 500)
         return reply if isinstance(reply, Response) else json_response(reply, self.status)
 
     def _guard(self, call: Call) -> None:
@@ -124,14 +149,8 @@ class Endpoint:
         if self.host_only and not call.is_host:
             raise Refusal("unauthorized", "this needs the host token, as `Authorization: Bearer TOKEN`")
 
-    async def _guard_lesson(self, call: Call) -> None:
-        if self.method == "GET" and not self.for_anyone and self.path.startswith(_OF_A_TOURNAMENT):
-            tournament = call.request.path_params["id"].partition(".")[0]
-            if not await call.may_read(tournament):
-                raise unpublished(tournament)
-
     async def _inputs(self, call: Call) -> dict[str, Any]:
-        inputs = {}
+        inputs = dict(call.request.path_params)
         if "body" in self.types:
             body = await call.read_body(self.body_bytes)
             wants_bytes = self.types["body"] is bytes
@@ -142,6 +161,8 @@ class Endpoint:
                 inputs["query"] = msgspec.convert(given, self.types["query"], strict=False)
             except msgspec.ValidationError as error:
                 raise Refusal("bad_message", f"query: {error}") from None
+        if "caller" in self.types:
+            inputs["caller"] = await call.entrant(inputs["query"].name)
         return inputs
 
 
@@ -161,20 +182,17 @@ class Router:
     ) -> Callable[[Handler], Handler]:
         def register(handler: Handler) -> Handler:
             types = get_type_hints(handler, include_extras=True)
-            self.endpoints.append(
-                Endpoint(method, path, handler, host_only, for_anyone, status, body_bytes, types)
-            )
+            if "caller" in types:
+                types.setdefault("query", NameQuery)
+            endpoint = Endpoint(method, path, handler, host_only, for_anyone, status, body_bytes, types)
+            self.endpoints.append(endpoint)
             return handler
 
         return register
 
 
-async def _encoded_match_by_match(page: MatchPage | MyMatchPage) -> dict[str, Any]:
-    matches, time_slice = [], TimeSlice()
-    for match in page.matches:
-        matches.append(msgspec.Raw(msgspec.json.encode(match)))
-        await time_slice.give_way_if_due()
-    return asdict(page) | {"matches": matches}
+def download_headers(filename: str) -> dict[str, str]:
+    return {"content-disposition": f'attachment; filename="{filename}"', "cache-control": "no-store"}
 
 
 def json_response(value: Any, status: int = 200) -> Response:

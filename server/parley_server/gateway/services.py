@@ -83,7 +83,7 @@ class Services:
         return Roster(tournament, self.store, self.bus, self.tournaments, self.identities)
 
     def submissions(self, tournament: str) -> Submissions:
-        return Submissions(tournament, self.store, self.tournaments)
+        return Submissions(tournament, self.store)
 
     @property
     def trouble(self) -> str | None:

@@ -21,7 +21,7 @@ from parley_server.referee import controls
 from parley_server.referee.creation import new_state, with_house_bot
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests import Arguments, Question, Reply, Request, Slow, queries, roster
+from parley_server.referee.requests import Arguments, Question, Reply, Request, Slow, entries, queries
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.presence import BotPresence
 from parley_server.referee.state import TournamentState
@@ -72,7 +72,7 @@ class TournamentService:
         self._node.start_house_bots()
 
     async def start(self, tournament: str, revoked: Sequence[str] = ()) -> None:
-        await self.ask_slow(tournament, roster.draft_schedule)
+        await self.ask_slow(tournament, entries.draft_schedule)
         await self.ask(tournament, controls.start, revoked)
         self._node.start_house_bots()
 

@@ -1,9 +1,10 @@
 """The host's controls."""
 
 import asyncio
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
 from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, parse_match_id
@@ -11,8 +12,10 @@ from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditLog, OneSidedPairs, Settings, TournamentInfo
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee import controls
+from parley_server.referee.creation import new_case
 from parley_server.referee.entrants import Entrants, suggestion
-from parley_server.referee.requests import Arguments, Request, queries
+from parley_server.referee.requests import Request, lessons, queries
+from parley_server.referee.scheduling.rounds import Rounds
 
 router = Router()
 
@@ -44,16 +47,54 @@ class Closing(Struct):
     """Null for no set time."""
 
 
-async def control(
-    call: Call,
-    tournament: str,
-    request: Request[Arguments, None],
-    /,
-    *args: Arguments.args,
-    **kwargs: Arguments.kwargs,
-) -> TournamentInfo:
-    await call.services.tournaments.ask(tournament, request, *args, **kwargs)
-    return await call.services.tournaments.ask(tournament, queries.get_info, for_host=True)
+class NextRound(Struct):
+    round: int | None = None
+    """The number that it is to have. With it, a request that is sent twice begins one round."""
+    swap: bool = False
+    """Everyone takes the other role."""
+    scenario: Any = None
+    """A new case, as for the setting of this name. Without one, a drawn case is drawn afresh."""
+    game: str | None = None
+    """A rule set of the same game to take the new case from, such as `job-offer`."""
+
+
+class MoreTime(Struct):
+    minutes: Annotated[float, Meta(gt=0, le=24 * 60)]
+
+
+async def _info(call: Call) -> TournamentInfo:
+    return await call.ask(queries.get_info, for_host=True)
+
+
+def _add_control(action: str, request: Request[..., None], fields: type[Struct] | None, summary: str) -> None:
+    """For a control that is one request, whose arguments are the `fields` of the body."""
+
+    async def control(call: Call, body: Struct | None = None) -> TournamentInfo:
+        await call.ask(request, **(asdict(body) if body else {}))
+        return await _info(call)
+
+    # The router and the OpenAPI document read these.
+    control.__annotations__ = {"return": TournamentInfo} | ({"body": fields} if fields else {})
+    control.__doc__ = summary
+    router.route("POST", f"/api/tournaments/{{id}}/{action}", host_only=True)(control)
+
+
+_CONTROLS: list[tuple[str, Request[..., None], type[Struct] | None, str]] = [
+    ("pause", controls.pause, Reasoned, "Stop the clocks and new turns. Those sent can still be answered."),
+    ("resume", controls.resume, Reasoned, "Go on after a pause."),
+    ("end", controls.end, Ending, "End play. Live matches are void, but a ladder plays them and a final."),
+    ("close-at", controls.move_close, Closing, "Move the time at which a ladder closes."),
+    ("publish", controls.publish, None, "Show a finished lesson's case, names and results to anyone."),
+    ("disqualify", controls.disqualify, Named, "Remove an entrant. Its matches then count for nobody."),
+    ("add-time", Rounds.add_time, MoreTime, "Give the current round more minutes."),
+    ("call-time", Rounds.call_time, None, "End the round's matches with no deal, as at the deadline."),
+    ("open-debrief", Rounds.open_debrief, None, "Call time and show the debrief, whose cases can't recur."),
+    ("seat-latecomers", Rounds.seat_latecomers, None, "Pair those who have had no seat in this round."),
+    ("replace", lessons.replace, Named, "Leave an entrant out. Their partner restarts with a house bot."),
+    ("bring-back", lessons.bring_back, Named, "Pair an entrant who was left out, from the next round."),
+]
+for _control in _CONTROLS:
+    _add_control(*_control)
 
 
 @router.route("POST", "/api/tournaments", host_only=True, status=201)
@@ -63,7 +104,7 @@ async def create(call: Call, body: Settings) -> TournamentInfo:
     # It draws a scenario to try the rules, which can take a second.
     await tournaments.create(await asyncio.to_thread(tournaments.new_state, body))
     info = await tournaments.ask(body.id, queries.get_info, for_host=True)
-    if body.uploads and (warning := (await get_sandbox(call)).warning):
+    if body.uploads and (warning := await asyncio.to_thread(call.services.upload_warning)):
         info.warnings.append(warning)
     return info
 
@@ -72,37 +113,7 @@ async def create(call: Call, body: Settings) -> TournamentInfo:
 async def start(call: Call, id: str) -> TournamentInfo:
     """Close entry and start play."""
     await call.services.tournaments.start(id, await call.services.roster(id).revoked())
-    return await call.services.tournaments.ask(id, queries.get_info, for_host=True)
-
-
-@router.route("POST", "/api/tournaments/{id}/pause", host_only=True)
-async def pause(call: Call, id: str, body: Reasoned) -> TournamentInfo:
-    """Stop the clocks. Turns already sent can be answered; no new ones go out."""
-    return await control(call, id, controls.pause, body.reason)
-
-
-@router.route("POST", "/api/tournaments/{id}/resume", host_only=True)
-async def resume(call: Call, id: str, body: Reasoned) -> TournamentInfo:
-    """Go on after a pause."""
-    return await control(call, id, controls.resume, body.reason)
-
-
-@router.route("POST", "/api/tournaments/{id}/end", host_only=True)
-async def end(call: Call, id: str, body: Ending) -> TournamentInfo:
-    """End play. Matches in play are void, except that a ladder finishes them and then plays its final."""
-    return await control(call, id, controls.end, body.reason, body.now)
-
-
-@router.route("POST", "/api/tournaments/{id}/close-at", host_only=True)
-async def close_at(call: Call, id: str, body: Closing) -> TournamentInfo:
-    """Move the time at which a ladder closes."""
-    return await control(call, id, controls.move_close, body.closes_at)
-
-
-@router.route("POST", "/api/tournaments/{id}/publish", host_only=True)
-async def publish(call: Call, id: str) -> TournamentInfo:
-    """Show a finished lesson's case, names and results to anyone."""
-    return await control(call, id, controls.publish)
+    return await _info(call)
 
 
 @router.route("POST", "/api/tournaments/{id}/admit", host_only=True)
@@ -110,7 +121,7 @@ async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
     """Enter a name, or reinstate a disqualified one. After the end, play reopens for its matches."""
     name, role = clean_name(body.name), body.role
     if is_house(name):
-        rule_set = (await call.services.tournaments.ask(id, queries.get_state)).settings.game
+        rule_set = (await call.ask(queries.get_state)).settings.game
         traits = await call.services.house.require(name.removeprefix(HOUSE_PREFIX), rule_set)
         role = role or traits.role
     elif known := await call.services.identities.find(name):
@@ -121,25 +132,33 @@ async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
         raise Refusal(
             "not_found", f"no bot has ever connected as {name!r}, and that name is on no roster{hint}"
         )
-    return await control(call, id, controls.admit, name, role, body.reason)
-
-
-@router.route("POST", "/api/tournaments/{id}/disqualify", host_only=True)
-async def disqualify(call: Call, id: str, body: Named) -> TournamentInfo:
-    """Remove an entrant. Its matches then count for nobody."""
-    return await control(call, id, controls.disqualify, body.name, body.reason)
+    await call.ask(controls.admit, name, role, body.reason)
+    return await _info(call)
 
 
 @router.route("POST", "/api/tournaments/{id}/mute", host_only=True)
-async def mute(call: Call, id: str, body: Muting) -> TournamentInfo:
+async def mute(call: Call, body: Muting) -> TournamentInfo:
     """Hide an entrant's messages, or everyone's, from opponents and spectators."""
-    return await control(call, id, Entrants.mute, body.name, True, body.reason)
+    await call.ask(Entrants.mute, body.name, True, body.reason)
+    return await _info(call)
 
 
 @router.route("POST", "/api/tournaments/{id}/unmute", host_only=True)
-async def unmute(call: Call, id: str, body: Muting) -> TournamentInfo:
+async def unmute(call: Call, body: Muting) -> TournamentInfo:
     """Show messages again. What was said while muted stays hidden."""
-    return await control(call, id, Entrants.mute, body.name, False, body.reason)
+    await call.ask(Entrants.mute, body.name, False, body.reason)
+    return await _info(call)
+
+
+@router.route("POST", "/api/tournaments/{id}/pair-again", host_only=True)
+async def pair_again(call: Call, body: NextRound) -> TournamentInfo:
+    """Call time on any match in play, and begin another round with new partners."""
+    case = None
+    if body.game or body.scenario is not None:
+        state = await call.ask(queries.get_state)
+        case = await asyncio.to_thread(new_case, state, call.services.plugins, body.game, body.scenario)
+    await call.ask(Rounds.pair_again, body.round, body.swap, case)
+    return await _info(call)
 
 
 @router.route("POST", "/api/matches/{id}/void", host_only=True)
@@ -155,18 +174,15 @@ async def unvoid(call: Call, id: str, body: Reasoned) -> MatchRecord:
 
 
 async def _rule_on(call: Call, match: str, ruling: Request[..., None], reason: str) -> MatchRecord:
-    tournaments = call.services.tournaments
-    tournament, number = parse_match_id(match)
-    await tournaments.ask(
-        tournament, ruling, number, await tournaments.stored_log(tournament, number), reason
-    )
+    tournaments, (tournament, number) = call.services.tournaments, parse_match_id(match)
+    await call.ask(ruling, number, await tournaments.stored_log(tournament, number), reason)
     return await tournaments.record_for_host(match)
 
 
 @router.route("GET", "/api/tournaments/{id}/audit", host_only=True)
-async def audit(call: Call, id: str) -> AuditLog:
+async def audit(call: Call) -> AuditLog:
     """Every entry and every use of a control, in order."""
-    return AuditLog(list((await call.services.tournaments.ask(id, queries.get_state)).audit))
+    return AuditLog(list((await call.ask(queries.get_state)).audit))
 
 
 @router.route("GET", "/api/tournaments/{id}/one-sided", host_only=True)
@@ -186,37 +202,3 @@ async def delete_tournament(call: Call, id: str) -> Deleted:
         raise Refusal("conflict", f"{id} is in play; end it before you delete it")
     await call.services.roster(id).delete_with_tournament()
     return Deleted(id)
-
-
-class Host(Struct):
-    host: bool = True
-
-
-@router.route("GET", "/api/host", host_only=True)
-async def check_host_token(call: Call) -> Host:
-    """Succeeds only with the host token, and changes nothing."""
-    return Host()
-
-
-class SignInCode(Struct):
-    code: str
-
-
-class HostToken(Struct):
-    token: str
-
-
-@router.route("POST", "/api/host/sign-in")
-async def sign_in(call: Call, body: SignInCode) -> HostToken:
-    """Trade the code in the link that `parley serve` printed for the host token. It works once."""
-    return HostToken(call.services.identities.host_token_for(body.code))
-
-
-class SandboxStatus(Struct):
-    warning: str | None
-
-
-@router.route("GET", "/api/host/sandbox", host_only=True)
-async def get_sandbox(call: Call) -> SandboxStatus:
-    """Why this server's own worker can't run uploads, if it can't."""
-    return SandboxStatus(await asyncio.to_thread(call.services.upload_warning))

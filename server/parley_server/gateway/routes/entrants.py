@@ -3,24 +3,16 @@
 from msgspec import Struct
 from msgspec.structs import asdict, replace
 
-from parley_protocol.names import parse_match_id
 from parley_protocol.records import MatchRecord, MyMatch, MyMatchPage, TurnRecord
 from parley_protocol.rosters import Me, MyStatus
-from parley_protocol.uploads import Upload
 from parley_server.accounts.identities import Caller
-from parley_server.gateway.match_lists import PageQuery, finished_page
-from parley_server.gateway.routing import Call, Router
+from parley_server.gateway.match_lists import PageQuery, finished_matches
+from parley_server.gateway.routing import Call, NameQuery, Router
 from parley_server.referee.entrants import Entrants
-from parley_server.referee.hosted import HostedEntries
-from parley_server.referee.requests import entries, queries, roster
+from parley_server.referee.requests import entries, queries
 from parley_server.referee.standings.ranking import why_left_out
 
 router = Router()
-
-
-class NameQuery(Struct):
-    name: str | None = None
-    """Needed only if several names share the token."""
 
 
 class MyPageQuery(PageQuery):
@@ -36,12 +28,12 @@ class SigningUp(Struct):
 @router.route("POST", "/api/tournaments/{id}/sign-up")
 async def sign_up(call: Call, id: str, body: SigningUp) -> Me:
     """Enter with the entry code, under the bearer token. Joining and handing in then need no code."""
-    tournaments, identities = call.services.tournaments, call.services.identities
+    identities = call.services.identities
     # First, so that a wrong code claims no name.
-    await tournaments.ask(id, Entrants.check_code, body.code)
+    await call.ask(Entrants.check_code, body.code)
     caller = await identities.claim_in(id, call.token, body.name)
-    await tournaments.ask(
-        id, Entrants.enter, caller.name, body.role, await identities.credentials(id, caller, body.code)
+    await call.ask(
+        Entrants.enter, caller.name, body.role, await identities.credentials(id, caller, body.code)
     )
     return Me(caller.name, caller.roster)
 
@@ -54,41 +46,22 @@ async def get_me(call: Call, query: NameQuery) -> Me:
 
 
 @router.route("GET", "/api/tournaments/{id}/me", for_anyone=True)
-async def get_my_status(call: Call, id: str, query: NameQuery) -> MyStatus:
+async def get_my_status(call: Call, id: str, caller: Caller) -> MyStatus:
     """Where the bearer of an entrant's token stands in a tournament."""
-    caller = await call.services.identities.identify_in(id, call.token, query.name)
-    name, info = caller.name, await call.services.tournaments.ask(id, queries.get_info)
-    me, *_ = await call.services.tournaments.ask(id, roster.get_attendees, [name])
-    me.roster = await call.services.identities.listing(id, name)
-    versions = await versions_of(call, id, caller)
-    me.upload = versions[-1] if versions and versions[-1].kind == "upload" else None
-    standing = (
-        next((row for row in info.standings if row.name == name), None) if await call.may_read(id) else None
-    )
-    may_submit = await call.services.tournaments.ask(
-        id, HostedEntries.may_submit, name, me.roster == "listed"
-    )
-    return MyStatus(
-        **asdict(me),
-        tournament=id,
-        status=info.status,
-        standing=standing,
-        may_submit=may_submit,
-        versions=versions if info.endless else [],
-    )
+    listing = await call.services.identities.listing(id, caller.name)
+    return await call.ask(entries.get_status, caller.name, caller.since, listing)
 
 
 @router.route("GET", "/api/tournaments/{id}/me/matches")
-async def list_my_matches(call: Call, id: str, query: MyPageQuery) -> MyMatchPage:
+async def list_my_matches(call: Call, query: MyPageQuery, caller: Caller) -> MyMatchPage:
     """The finished matches of the bearer of an entrant's token, with their notes and which don't count."""
-    caller = await call.services.identities.identify_in(id, call.token, query.name)
-    page = await finished_page(call.services, id, replace(query, bot=caller.name), notes_of={caller.name})
-    info = await call.services.tournaments.ask(id, queries.get_info)
-    mine = [
-        MyMatch(**asdict(_as_read_by(caller, record)), left_out=why_left_out(record, caller.name, info))
-        for record in page.matches
-    ]
-    return MyMatchPage(mine, page.next)
+    info = await call.ask(queries.get_info)
+
+    def as_mine(record: MatchRecord) -> MyMatch:
+        left_out = why_left_out(record, caller.name, info)
+        return MyMatch(**asdict(_as_read_by(caller, record)), left_out=left_out)
+
+    return MyMatchPage(*await finished_matches(call, replace(query, bot=caller.name), as_mine, {caller.name}))
 
 
 @router.route("GET", "/api/matches/{id}/notes")
@@ -97,14 +70,8 @@ async def get_match_with_notes(call: Call, id: str, query: NameQuery) -> MatchRe
     tournaments = call.services.tournaments
     if call.is_host:
         return await tournaments.record_for_host(id)
-    caller = await call.services.identities.identify_in(parse_match_id(id)[0], call.token, query.name)
+    caller = await call.entrant(query.name)
     return _as_read_by(caller, await tournaments.record(id, notes_of={caller.name}))
-
-
-async def versions_of(call: Call, tournament: str, caller: Caller) -> list[Upload]:
-    versions = await call.services.tournaments.ask(tournament, entries.get_versions, caller.name)
-    # An older one belongs to whoever held the name before a roster took it.
-    return [each for each in versions if each.submitted_at >= caller.since]
 
 
 def _as_read_by(caller: Caller, record: MatchRecord) -> MatchRecord:

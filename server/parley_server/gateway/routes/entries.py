@@ -1,19 +1,26 @@
-"""Entrants hand in a prompt or a program, and the host's worker fetches it and reports on it."""
+"""Entrants hand in a prompt or a program, and they and the host read it back."""
 
 import hashlib
+import secrets
 import time
-from typing import Any
 from urllib.parse import quote
 
+from msgspec.structs import replace
 from starlette.responses import Response
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.prompts import Prompt, Prompts, Submission, clean_prompt
-from parley_protocol.uploads import PlayLog, TrialReport, Upload, UploadLogs, Uploads, check_upload
-from parley_server.accounts.submissions import StoredFile, StoredPlayLog, StoredPrompt, StoredTrialLog
-from parley_server.gateway.routes.entrants import NameQuery, versions_of
-from parley_server.gateway.routing import Call, Router
+from parley_protocol.uploads import Upload, UploadLogs, Uploads, check_upload
+from parley_server.accounts.identities import Caller
+from parley_server.accounts.submissions import (
+    Document,
+    StoredFile,
+    StoredPlayLog,
+    StoredPrompt,
+    StoredTrialLog,
+)
+from parley_server.gateway.routing import Call, NameQuery, Router
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.requests import entries
 from parley_server.referee.state import HostedEntry
@@ -27,52 +34,37 @@ class FileQuery(NameQuery, kw_only=True):
 
 
 @router.route("PUT", "/api/tournaments/{id}/upload", body_bytes=limits.UPLOAD_BYTES)
-async def submit(call: Call, id: str, query: FileQuery, body: bytes) -> Upload:
+async def submit(call: Call, query: FileQuery, body: bytes) -> Upload:
     """Enter with a program, or replace it. The body is the file or the zip. Takes the entrant's token."""
-    tournaments, identities = call.services.tournaments, call.services.identities
     # These come first, so that a mistyped id or a wrong file claims no name.
-    await tournaments.ask(id, HostedEntries.require_taken, "upload")
+    await call.ask(HostedEntries.require_taken, "upload")
     check_upload(query.filename, body)
-    caller = await identities.claim_in(id, call.token, query.name)
-    credentials = await identities.credentials(id, caller)
     sha256 = hashlib.sha256(body).hexdigest()
     entry = HostedEntry("upload", "", sha256, query.filename, len(body), time.time())
-    key = await call.services.submissions(id).hand_in(caller.name, credentials, entry, StoredFile(body))
-    return await tournaments.ask(id, HostedEntries.find, key)
+    _, key = await _hand_in(call, query.name, entry, StoredFile(body))
+    return await call.ask(HostedEntries.find, key)
 
 
 @router.route("GET", "/api/tournaments/{id}/upload")
-async def read(call: Call, id: str, query: NameQuery) -> Upload:
+async def read(call: Call, id: str, caller: Caller) -> Upload:
     """One's own latest upload, and how its trial went. Takes the entrant's token."""
-    caller = await call.services.identities.identify_in(id, call.token, query.name)
-    await call.services.tournaments.ask(id, HostedEntries.require_taken, "upload")
-    if (versions := await versions_of(call, id, caller)) and versions[-1].kind == "upload":
+    await call.ask(HostedEntries.require_taken, "upload")
+    versions = await call.ask(entries.get_versions, caller.name, caller.since)
+    if versions and versions[-1].kind == "upload":
         return versions[-1]
     raise Refusal("not_found", f"{caller.name} has no upload in {id}")
 
 
 @router.route("DELETE", "/api/tournaments/{id}/upload")
-async def withdraw(call: Call, id: str, query: NameQuery) -> NameQuery:
+async def withdraw(call: Call, caller: Caller) -> NameQuery:
     """Take one's upload back before the start. The name stays entered, for a bot of one's own."""
-    return await _withdraw(call, id, query, "upload")
+    return await _withdraw(call, caller.name, "upload")
 
 
 @router.route("GET", "/api/tournaments/{id}/uploads", host_only=True)
-async def read_all(call: Call, id: str) -> Uploads:
+async def read_all(call: Call) -> Uploads:
     """Every entrant's upload, and how its trial went."""
-    return Uploads(await call.services.tournaments.ask(id, HostedEntries.uploads))
-
-
-@router.route("GET", "/api/tournaments/{id}/worker/entries", host_only=True)
-async def read_for_worker(call: Call, id: str) -> Uploads:
-    """Each name's prompt or upload, and any newer version that has not taken over."""
-    return Uploads(await call.services.tournaments.ask(id, HostedEntries.for_worker))
-
-
-@router.route("GET", "/api/tournaments/{id}/worker/trial-scenario", host_only=True)
-async def read_trial_scenario(call: Call, id: str) -> Any:
-    """The host's own scenario with made-up secrets, or null where each match draws its own."""
-    return await call.services.tournaments.ask(id, entries.get_trial_scenario)
+    return Uploads(await call.ask(HostedEntries.uploads))
 
 
 @router.route("GET", "/api/tournaments/{id}/uploads/{key}/file")
@@ -98,28 +90,11 @@ async def read_logs(call: Call, id: str, key: str, query: NameQuery) -> UploadLo
     return UploadLogs(trial.log if trial else "", play.log if play else "")
 
 
-@router.route("PUT", "/api/tournaments/{id}/uploads/{key}/trial", host_only=True)
-async def report_trial(call: Call, id: str, key: str, body: TrialReport) -> Upload:
-    """A worker says how an upload's trial went."""
-    await call.services.tournaments.ask(id, HostedEntries.find, key)
-    async with call.services.submissions(id).keeping(key, StoredTrialLog(body.log)):
-        await call.services.tournaments.ask(id, HostedEntries.record_trial, key, body.trial, body.role)
-    return await call.services.tournaments.ask(id, HostedEntries.find, key)
-
-
-@router.route("PUT", "/api/tournaments/{id}/uploads/{key}/log", host_only=True)
-async def report_log(call: Call, id: str, key: str, body: PlayLog) -> Upload:
-    """A worker replaces an upload's log of play."""
-    await call.services.tournaments.ask(id, HostedEntries.find, key)
-    async with call.services.submissions(id).keeping(key, StoredPlayLog(body.log)):
-        return await call.services.tournaments.ask(id, HostedEntries.find, key)
-
-
 async def _readable(call: Call, id: str, key: str, query: NameQuery) -> Upload:
     if call.is_host:
-        return await call.services.tournaments.ask(id, HostedEntries.find, key)
-    caller = await call.services.identities.identify_in(id, call.token, query.name)
-    for own in await versions_of(call, id, caller):
+        return await call.ask(HostedEntries.find, key)
+    caller = await call.entrant(query.name)
+    for own in await call.ask(entries.get_versions, caller.name, caller.since):
         if own.key == key:
             return own
     raise Refusal("not_found", f"{caller.name} has no such upload in {id}; it may have been replaced")
@@ -132,24 +107,20 @@ def _shown(name: str, stored: StoredPrompt, prompted: entries.Prompted) -> Promp
 
 
 @router.route("PUT", "/api/tournaments/{id}/prompt")
-async def submit_prompt(call: Call, id: str, body: Submission) -> Prompt:
+async def submit_prompt(call: Call, body: Submission) -> Prompt:
     """Enter with a strategy prompt, or replace it. Takes the entrant's token."""
-    tournaments, identities = call.services.tournaments, call.services.identities
     # Asked first, so that a mistyped id claims no name.
-    limit = (await tournaments.ask(id, entries.get_prompted)).prompt_length
+    limit = (await call.ask(entries.get_prompted)).prompt_length
     stored = StoredPrompt(clean_prompt(body.prompt, "the prompt", limit), time.time())
-    caller = await identities.claim_in(id, call.token, body.name)
-    credentials = await identities.credentials(id, caller)
     entry = HostedEntry("prompt", submitted_at=stored.submitted_at)
-    await call.services.submissions(id).hand_in(caller.name, credentials, entry, stored)
-    return _shown(caller.name, stored, await tournaments.ask(id, entries.get_prompted))
+    name, _ = await _hand_in(call, body.name, entry, stored)
+    return _shown(name, stored, await call.ask(entries.get_prompted))
 
 
 @router.route("GET", "/api/tournaments/{id}/prompt")
-async def read_prompt(call: Call, id: str, query: NameQuery) -> Prompt:
+async def read_prompt(call: Call, id: str, caller: Caller) -> Prompt:
     """One's own prompt. Takes the entrant's token."""
-    caller = await call.services.identities.identify_in(id, call.token, query.name)
-    prompted = await call.services.tournaments.ask(id, entries.get_prompted)
+    prompted = await call.ask(entries.get_prompted)
     key = prompted.keys.get(caller.name)
     stored = await call.services.submissions(id).read(StoredPrompt, key) if key else None
     # An older prompt belongs to whoever held the name before a roster took it.
@@ -159,23 +130,33 @@ async def read_prompt(call: Call, id: str, query: NameQuery) -> Prompt:
 
 
 @router.route("DELETE", "/api/tournaments/{id}/prompt")
-async def withdraw_prompt(call: Call, id: str, query: NameQuery) -> NameQuery:
+async def withdraw_prompt(call: Call, caller: Caller) -> NameQuery:
     """Take one's prompt back before the start. The name stays entered, for a bot of one's own."""
-    return await _withdraw(call, id, query, "prompt")
+    return await _withdraw(call, caller.name, "prompt")
 
 
-async def _withdraw(call: Call, id: str, query: NameQuery, kind: str) -> NameQuery:
-    caller = await call.services.identities.identify_in(id, call.token, query.name)
-    invited = await call.services.identities.listing(id, caller.name) == "listed"
-    unused = await call.services.tournaments.ask(id, HostedEntries.withdraw, caller.name, kind, invited)
-    await call.services.submissions(id).discard(unused)
-    return NameQuery(caller.name)
+async def _hand_in(call: Call, name: str | None, entry: HostedEntry, document: Document) -> tuple[str, str]:
+    """Returns the entrant's name, which is claimed if it is free, and the key that the entry is given."""
+    identities, submissions = call.services.identities, call.services.submissions(call.tournament)
+    caller, key = await identities.claim_in(call.tournament, call.token, name), secrets.token_hex(12)
+    credentials = await identities.credentials(call.tournament, caller)
+    async with submissions.keeping(key, document):
+        unused = await call.ask(entries.hand_in, caller.name, credentials, replace(entry, key=key))
+    await submissions.discard(unused)
+    return caller.name, key
+
+
+async def _withdraw(call: Call, name: str, kind: str) -> NameQuery:
+    invited = await call.services.identities.listing(call.tournament, name) == "listed"
+    unused = await call.ask(HostedEntries.withdraw, name, kind, invited)
+    await call.services.submissions(call.tournament).discard(unused)
+    return NameQuery(name)
 
 
 @router.route("GET", "/api/tournaments/{id}/prompts", host_only=True)
 async def read_prompts(call: Call, id: str) -> Prompts:
     """Every entrant's prompt."""
-    prompted = await call.services.tournaments.ask(id, entries.get_prompted)
+    prompted = await call.ask(entries.get_prompted)
     return Prompts(
         [
             _shown(name, stored, prompted)

@@ -45,7 +45,7 @@ _HEADERS = {
 }
 
 
-async def page(call: Call, id: str = "") -> Response:
+async def page(call: Call) -> Response:
     """A web page."""
     return _file_response(call, _WEB / "index.html", _MEDIA_TYPES[".html"])
 

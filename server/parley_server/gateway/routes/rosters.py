@@ -74,9 +74,8 @@ async def get_roster(call: Call, id: str) -> Attendance:
 @router.route("POST", "/api/tournaments/{id}/revoke", host_only=True)
 async def revoke(call: Call, id: str, body: Named) -> Attendance:
     """Void a name's token and cut the connection that uses it. Its matches still count."""
-    roster = call.services.roster(id)
-    await roster.revoke(body.name, body.reason)
-    return await roster.attendance()
+    await call.services.roster(id).revoke(body.name, body.reason)
+    return await get_roster(call, id)
 
 
 @router.route("POST", "/api/tournaments/{id}/reissue", host_only=True)
@@ -88,14 +87,12 @@ async def reissue(call: Call, id: str, body: Names) -> Handout:
 @router.route("POST", "/api/tournaments/{id}/rename", host_only=True)
 async def rename(call: Call, id: str, body: Renaming) -> Attendance:
     """Before the start, correct a name on the roster. It keeps its token, its columns and its entry."""
-    roster = call.services.roster(id)
-    await roster.rename(body.name, body.to)
-    return await roster.attendance()
+    await call.services.roster(id).rename(body.name, body.to)
+    return await get_roster(call, id)
 
 
 @router.route("POST", "/api/tournaments/{id}/remove", host_only=True)
 async def remove(call: Call, id: str, body: Names) -> Attendance:
     """Take names off the roster and out of the tournament: before the start, or before their first seat."""
-    roster = call.services.roster(id)
-    await roster.remove(body.names, body.reason)
-    return await roster.attendance()
+    await call.services.roster(id).remove(body.names, body.reason)
+    return await get_roster(call, id)

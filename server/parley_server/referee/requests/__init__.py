@@ -1,12 +1,11 @@
 """Asking something of a tournament's owner, wherever that is.
 
-A request is a method of `Tournament` or of one of its `_PARTS`, or a function in this package that takes the
+A request is a method of `Tournament` or of one of its `_PARTS`, or a function of the referee that takes the
 tournament. It crosses the bus by name, and its annotations say how to decode its arguments and its reply.
-It must raise any `Refusal` before it changes anything.
+It must raise any `Refusal` before it changes anything. Those in the module `queries` change nothing.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from inspect import signature
 from pkgutil import resolve_name
@@ -42,13 +41,16 @@ class Question(Struct, array_like=True):
         arguments = {**dict(zip(_resolved(name).parameters, args, strict=False)), **kwargs}
         return cls(name, {key: Raw(json.encode(value)) for key, value in arguments.items()})
 
+    @property
+    def is_query(self) -> bool:
+        return _resolved(self.request).function.__module__ == f"{__name__}.queries"
+
     def put_to(self, tournament: Tournament) -> Any:
         """The reply, which may be `Slow`."""
         request = _resolved(self.request)
         arguments = {key: request.parameters[key].decode(value) for key, value in self.arguments.items()}
-        return request.function(
-            getattr(tournament, request.part) if request.part else tournament, **arguments
-        )
+        receiver = getattr(tournament, request.part) if request.part else tournament
+        return request.function(receiver, **arguments)
 
     def reply_in(self, outcome: bytes) -> Any:
         """Raises the `Refusal` that an encoded `Outcome` holds."""
@@ -63,8 +65,7 @@ class Outcome(Struct, array_like=True):
     refusal: tuple[ErrorCode, str] | None = None
 
 
-@dataclass(frozen=True)
-class _Resolved:
+class _Resolved(Struct):
     function: Callable[..., object]
     part: str | None
     parameters: dict[str, json.Decoder[Any]]
@@ -76,9 +77,6 @@ def _resolved(name: str) -> _Resolved:
     function = resolve_name(_PACKAGE + name)
     types, (_, *parameters) = get_type_hints(function), signature(function).parameters
     reply = get_args(types["return"])[-1] if get_origin(types["return"]) is Callable else types["return"]
-    return _Resolved(
-        function,
-        _PARTS.get(function.__qualname__.partition(".")[0]),
-        {each: json.Decoder(types[each]) for each in parameters},
-        json.Decoder(reply),
-    )
+    part = _PARTS.get(function.__qualname__.partition(".")[0])
+    decoders = {each: json.Decoder(types[each]) for each in parameters}
+    return _Resolved(function, part, decoders, json.Decoder(reply))

@@ -1,24 +1,91 @@
-"""Requests about the entries that the host plays, and those of the worker that plays them."""
+"""Requests about who takes part, about the entries that the host plays, and of the worker that plays them."""
 
 from collections.abc import Iterable
 from random import Random
 from typing import Any
 
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from parley_protocol import Field, Fixture, Format
+from parley_protocol.names import name_key
 from parley_protocol.prompts import CALLS_PER_TURN
-from parley_protocol.rosters import Obstacle
+from parley_protocol.rosters import Attendee, Listing, MyStatus, Obstacle
 from parley_protocol.tournaments import Status
 from parley_protocol.uploads import Upload
 from parley_server.referee.entrants import Credentials
 from parley_server.referee.requests import Slow
+from parley_server.referee.requests.queries import may_read
 from parley_server.referee.rulebook import typed_scenarios
 from parley_server.referee.scheduling.schedule import Slot
 from parley_server.referee.standings.scoreboard import MAIN
 from parley_server.referee.state import HostedEntry, hash_secret
 from parley_server.referee.tournament import Tournament
+
+_SMALL_FIELD = 50
+
+
+def draft_schedule(tournament: Tournament) -> Slow[None]:
+    """Ask before the start, so that pairing a large field holds up no other tournament."""
+    is_large = len(tournament.state.entrants) > _SMALL_FIELD and not tournament.rulebook.format.in_rounds
+    return tournament.stages.drafting() if is_large and tournament.state.status == "open" else lambda: None
+
+
+def close_to_roster(tournament: Tournament, added: int, displaced: list[str]) -> list[str]:
+    """Replies with the keys of the prompts and uploads that it withdraws."""
+    tournament.entrants.close_to_roster(added)
+    return tournament.hosted.withdraw_displaced(displaced)
+
+
+def remove(tournament: Tournament, names: list[str], reason: str) -> list[str]:
+    """Replies with the keys of what the names had handed in."""
+    keys = [key for name in names for key in tournament.hosted.keys_of(name)]
+    tournament.entrants.remove(names, reason)
+    return keys
+
+
+def get_attendees(tournament: Tournament, names: list[str]) -> list[Attendee]:
+    """These names, then every other entrant. The roster's own fields are left for it to fill in."""
+    entrants = {name_key(name): name for name in tournament.state.entrants}
+    everyone = {name_key(name): name for name in names} | entrants
+    return [_attendee(tournament, name) for name in everyone.values()]
+
+
+def get_status(tournament: Tournament, name: str, since: float, listing: Listing) -> MyStatus:
+    """For the entrant who has held the name `since` that time."""
+    state, versions = tournament.state, get_versions(tournament, name, since)
+    me, *_ = get_attendees(tournament, [name])
+    me.roster, me.upload = listing, versions[-1] if versions and versions[-1].kind == "upload" else None
+    is_shown = not state.hides_scores and may_read(tournament, {name: since})
+    standings = tournament.scoreboard.standings() if is_shown else []
+    return MyStatus(
+        **asdict(me),
+        tournament=state.settings.id,
+        status=state.status,
+        standing=next((row for row in standings if row.name == name), None),
+        may_submit=tournament.hosted.may_submit(name, listing == "listed"),
+        versions=versions if tournament.rulebook.format.endless else [],
+    )
+
+
+def _attendee(tournament: Tournament, name: str) -> Attendee:
+    state, availability = tournament.state, tournament.availability
+    bot, entry = availability.bot(name), state.entry_of(name)
+    joined, disqualified = name in state.entrants, name in state.disqualified
+    obstacle, can_play = availability.obstacle(name), name in state.hosted or availability.is_here(name)
+    return Attendee(
+        name=name,
+        roster="unlisted",
+        joined=joined,
+        connected=bot.session is not None,
+        ready=joined and can_play and not (obstacle or disqualified),
+        obstacle=obstacle,
+        prompted=bool(entry and entry.kind == "prompt"),
+        uploaded=bool(entry and entry.kind == "upload"),
+        upload=tournament.hosted.upload_of(name),
+        disqualified=disqualified,
+        playing=bot.playing,
+    )
 
 
 def hear_from_worker(tournament: Tournament, obstacle: Obstacle | None, runs_uploads: bool) -> Status:
@@ -27,11 +94,13 @@ def hear_from_worker(tournament: Tournament, obstacle: Obstacle | None, runs_upl
     return tournament.state.status
 
 
-def get_versions(tournament: Tournament, name: str) -> list[Upload]:
+def get_versions(tournament: Tournament, name: str, since: float) -> list[Upload]:
+    """Any from before `since` belong to whoever held the name before a roster took it."""
     records = {} if tournament.state.hides_scores else tournament.scoreboard.records_of(name)
     return [
         replace(tournament.hosted.shown(name, entry), standing=records.get(entry.version))
         for entry in tournament.state.versions_of(name)
+        if entry.submitted_at >= since
     ]
 
 

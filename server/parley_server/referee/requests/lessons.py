@@ -1,12 +1,10 @@
 """What a lesson asks of its tournament's referee."""
 
-from msgspec import Struct
-
 from parley_protocol.errors import Refusal
-from parley_protocol.lessons import AWAY_SECONDS, PairProgress, SeatInMatch
+from parley_protocol.lessons import AWAY_SECONDS, CurrentRound, MySeat, PairProgress, SeatInMatch
 from parley_protocol.names import is_house
 from parley_server.referee.matches.match import Match
-from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.requests.queries import record_of
 from parley_server.referee.tournament import Tournament
 
 
@@ -34,50 +32,40 @@ def bring_back(tournament: Tournament, name: str, reason: str) -> None:
     tournament.rounds.bring_back(tournament.entrants.find(name), reason)
 
 
-class RoundInPlay(Struct):
-    """The current round, without its finished matches, which the store has."""
-
-    live: list[PairProgress]
-    played: int
-    latecomers: list[str]
-
-
-def get_round_in_play(tournament: Tournament) -> RoundInPlay:
-    matches = tournament.matches
-    live = [
-        PairProgress(
-            match.id,
-            match.seats,
-            len(match.plays),
-            None,
-            matches.thinking(match),
-            _away(tournament, match),
-        )
-        for match in matches.live.values()
+def get_round(tournament: Tournament, for_host: bool) -> tuple[CurrentRound, int, int]:
+    """The round with its pairs in play, and the span of positions at which the store has the rest."""
+    state, settings, matches = tournament.state, tournament.settings, tournament.matches
+    if not tournament.rulebook.format.in_rounds:
+        raise Refusal("not_found", f"{settings.id} is a {settings.format}, which has no rounds")
+    if settings.blind and not for_host:
+        problem = f"{settings.id} is blind, so its pairs are shown only with the host token"
+        raise Refusal("unauthorized", problem)
+    # A round begins with no match in play, so the matches of earlier ones were all stored before its own.
+    first = state.rounds[-1].first_match if state.rounds else 0
+    pairs = [
+        PairProgress(m.id, m.seats, len(m.plays), None, matches.thinking(m), _away(tournament, m))
+        for m in matches.live.values()
     ]
-    return RoundInPlay(live, tournament.played, tournament.state.latecomers)
+    sitting_out, unseated = list(state.sitting_out), [name for name in state.unseated if not is_house(name)]
+    is_drawn = (tournament.rulebook.case_at(first) or settings).scenario is None
+    current = CurrentRound(len(state.rounds), pairs, sitting_out, state.latecomers, unseated, is_drawn)
+    return current, first, tournament.played
 
 
-class LiveSeat(Struct):
-    playing: SeatInMatch | None
-    partner_is_away: bool
-    may_leave: bool
-
-
-def get_live_seat(tournament: Tournament, name: str) -> LiveSeat:
-    """The oldest of a name's matches in play. It holds a private view, so it is for that name alone."""
+def get_seat(tournament: Tournament, name: str) -> MySeat:
+    """In the oldest of a name's matches in play. It holds a private view, so it is for that name alone."""
+    sits_out = name in tournament.state.sitting_out
     match = next((each for each in tournament.matches.live.values() if name in each.deal.lineup), None)
     if match is None:
-        return LiveSeat(None, False, _may_leave(tournament, name))
+        return MySeat(None, sits_out, False, may_leave=_may_leave(tournament, name))
     seat = tournament.rulebook.seats[match.deal.lineup.index(name)]
-    record = Recorder(tournament.state, tournament.rulebook).of_match(match)
-    record.waiting = tournament.matches.waiting(match)
+    record = record_of(tournament, match)
     if tournament.settings.blind:
         record.seats = dict.fromkeys(record.seats, "") | {seat: name}
     # A turn whose clock is stopped has not been sent, so it is not yet there to answer.
     turn = dict(match.owed())[seat] if record.waiting.get(seat) is not None else None
     playing = SeatInMatch(record, seat, match.game.view(match.state, seat), turn)
-    return LiveSeat(playing, any(each != seat for each in _away(tournament, match)), False)
+    return MySeat(playing, sits_out, False, any(each != seat for each in _away(tournament, match)))
 
 
 def _away(tournament: Tournament, match: Match) -> list[str]:

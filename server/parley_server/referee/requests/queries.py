@@ -74,17 +74,8 @@ def get_info(
     )
     if not (for_outsider and state.is_private):
         return info
-    return replace(
-        info,
-        entrants=[],
-        standings=[],
-        connected=[],
-        disqualified=[],
-        muted=[],
-        sitting_out=[],
-        secret=None,
-        later_secrets=[],
-    )
+    nameless = replace(info, entrants=[], connected=[], disqualified=[], muted=[], sitting_out=[])
+    return replace(nameless, standings=[], secret=None, later_secrets=[])
 
 
 def may_read(tournament: Tournament, names: dict[str, float]) -> bool:
@@ -133,7 +124,7 @@ def get_live_match(tournament: Tournament, number: int) -> MatchRecord | None:
     match = tournament.matches.live.get(number)
     if match and tournament.settings.blind:
         raise Refusal("not_found", "this tournament is blind, so a match is shown only once it is over")
-    return _record(tournament, match) if match else None
+    return record_of(tournament, match) if match else None
 
 
 def get_matches_on_show(tournament: Tournament, most: int) -> list[MatchRecord]:
@@ -141,7 +132,7 @@ def get_matches_on_show(tournament: Tournament, most: int) -> list[MatchRecord]:
     if tournament.state.is_private:
         return []
     live = () if tournament.settings.blind else islice(tournament.matches.live.values(), most)
-    return [_record(tournament, match) for match in islice((*live, *reversed(tournament.recent)), most)]
+    return [record_of(tournament, match) for match in islice((*live, *reversed(tournament.recent)), most)]
 
 
 def _ranking_notes(tournament: Tournament, standings: list[Standing]) -> list[str]:
@@ -154,7 +145,7 @@ def _ranking_notes(tournament: Tournament, standings: list[Standing]) -> list[st
     return notes
 
 
-def _record(tournament: Tournament, match: Match) -> MatchRecord:
+def record_of(tournament: Tournament, match: Match) -> MatchRecord:
     record = Recorder(tournament.state, tournament.rulebook).of_match(match)
     record.waiting = tournament.matches.waiting(match)
     return record
@@ -169,19 +160,16 @@ def _seconds_left(tournament: Tournament) -> float | None:
     # A round's matches are all played at once, so those that have ended say nothing of the rest.
     if state.status != "running" or tournament.schedule.is_endless or state.rounds or not played:
         return None
-    return round(
-        (tournament.schedule.scheduled - tournament.played) * (tournament.presence.now - since) / played
-    )
+    seconds_each = (tournament.presence.now - since) / played
+    return round((tournament.schedule.scheduled - tournament.played) * seconds_each)
 
 
 def _secrets(state: TournamentState) -> list[Secret]:
+    chain = [(0, state.secret), *state.later_secrets]
+    published = len(chain) if state.status == "finished" else state.secrets_published
     return [
-        Secret(
-            first_match,
-            hash_secret(secret),
-            secret if state.status == "finished" or index < state.secrets_published else None,
-        )
-        for index, (first_match, secret) in enumerate([(0, state.secret), *state.later_secrets])
+        Secret(first_match, hash_secret(secret), secret if index < published else None)
+        for index, (first_match, secret) in enumerate(chain)
     ]
 
 
@@ -214,11 +202,7 @@ def _warnings(tournament: Tournament) -> list[str]:
 def get_live_page(tournament: Tournament, names: tuple[str, ...], after: int | None, limit: int) -> MatchPage:
     """Those in which all these names take part, oldest first. A blind tournament shows none."""
     live = {} if tournament.settings.blind else tournament.matches.live
-    wanted = (
-        number
-        for number in sorted(live)
-        if (after is None or number > after) and set(names) <= set(live[number].deal.lineup)
-    )
-    numbers = list(islice(wanted, limit + 1))
-    records = [get_live_match(tournament, number) for number in numbers[:limit]]
-    return MatchPage(list(filter(None, records)), str(numbers[-2]) if len(numbers) > limit else None)
+    later = (number for number in sorted(live) if after is None or number > after)
+    numbers = list(islice((each for each in later if set(names) <= set(live[each].deal.lineup)), limit + 1))
+    records = [record_of(tournament, live[number]) for number in numbers[:limit]]
+    return MatchPage(records, str(numbers[-2]) if len(numbers) > limit else None)

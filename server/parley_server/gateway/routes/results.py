@@ -1,4 +1,4 @@
-"""The debrief of a finished tournament, or of the rounds that a lesson has behind it."""
+"""Results as a whole: the export, the gradebook, and the debrief of a tournament or of a lesson's rounds."""
 
 from bisect import bisect_right
 from contextlib import suppress
@@ -6,22 +6,63 @@ from typing import Any, Literal
 
 from msgspec import Raw, Struct
 from msgspec.structs import replace
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
 from parley_protocol.debrief import Debrief
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import write_csv
 from parley_protocol.names import parse_match_id
 from parley_protocol.records import MatchRecord
+from parley_server.accounts.identities import Caller
 from parley_server.debrief.sheet import debrief_rows
-from parley_server.gateway.routes.exports import download_headers
-from parley_server.gateway.routing import Call, Router
+from parley_server.export.gradebook import gradebook
+from parley_server.export.writer import Export
+from parley_server.gateway.routing import Call, Router, download_headers
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests import queries
 from parley_server.referee.rulebook import Rulebook
 from parley_server.runtime.tournaments import unpublished
 
 router = Router()
+
+
+_SEPARATORS = {"comma": ",", "semicolon": ";"}
+
+
+class ExportQuery(Struct):
+    format: Literal["jsonl", "csv"] = "jsonl"
+    notes: bool = False
+    """Include every entrant's private notes and the host's reasons, which makes the file unfit to publish."""
+    separator: Literal["comma", "semicolon"] | None = None
+    """Of the gradebook; by default the roster's. Semicolons go with decimal commas."""
+
+
+@router.route("GET", "/api/tournaments/{id}/export", host_only=True)
+async def export(call: Call, id: str, query: ExportQuery) -> Response:
+    """JSON Lines with all that `parley verify` needs, or the gradebook as CSV."""
+    if query.format == "csv":
+        return await _gradebook(call, id, query)
+    return await _stream(call, None, query.notes, f"{id}.jsonl")
+
+
+@router.route("GET", "/api/tournaments/{id}/me/export")
+async def export_my_matches(call: Call, id: str, caller: Caller) -> Response:
+    """As the host's export, with only the matches and notes of the bearer of an entrant's token."""
+    return await _stream(call, caller, True, f"{id}-mine.jsonl")
+
+
+async def _stream(call: Call, caller: Caller | None, notes: bool, filename: str) -> Response:
+    current = await call.ask(queries.get_state_and_info)
+    export = Export(call.services.store, call.services.plugins, current, caller, notes)
+    return StreamingResponse(export.chunks(), 200, download_headers(filename), "application/x-ndjson")
+
+
+async def _gradebook(call: Call, id: str, query: ExportQuery) -> Response:
+    roster, seats = call.services.roster(id), (await call.recorder()).rulebook.seats
+    rows = gradebook(await call.ask(queries.get_info, for_host=True), await roster.attendance(), seats)
+    of_roster = next((place.separator for place in (await roster.places()).values()), ",")
+    text = write_csv(rows, _SEPARATORS[query.separator] if query.separator else of_roster)
+    return Response(text, headers=download_headers(f"{id}.csv"), media_type="text/csv")
 
 
 class DebriefQuery(Struct):
@@ -45,14 +86,14 @@ async def _readable(call: Call, id: str) -> tuple[Recorder, range]:
 
     Before the end the host reads any round that is over, and the class those that the host has opened.
     """
-    current = await call.services.tournaments.ask(id, queries.get_state_and_info)
+    current = await call.ask(queries.get_state_and_info)
     state, info = current.state, current.info
     if state.status == "finished":
         last = max(len(state.rounds), 1)
     elif call.is_host:
         last = len(state.rounds) - (info.played < info.scheduled)
     elif last := state.debriefed_rounds:
-        holders = await call.services.identities.holders_in(id, call.token) if call.token else []
+        holders = await call.services.identities.holders_in(id, call.token)
         if not any(state.is_student(each.name) for each in holders):
             raise unpublished(id)
     if last < 1:
@@ -104,5 +145,5 @@ async def get_debrief(call: Call, id: str, query: DebriefQuery) -> Debrief:
 async def get_debrief_sheet(call: Call, id: str, query: SheetQuery) -> Response:
     """The debrief as CSV, with a row for each match."""
     rows = debrief_rows(await _debrief(call, id, query.round), query.names)
-    text = write_csv(rows, ";" if query.separator == "semicolon" else ",")
+    text = write_csv(rows, _SEPARATORS[query.separator])
     return Response(text, headers=download_headers(f"{id}-debrief.csv"), media_type="text/csv")
