@@ -27,13 +27,6 @@ _ABOUT_THE_FORMAT = re.compile(r"response[_ ]format|json_schema", re.IGNORECASE)
 _NOT_OFFERED = re.compile(r"unavailable|unsupported|not support|unknown variant", re.IGNORECASE)
 
 
-class _Failure(Struct):
-    code: int | str | None = None
-    message: str | None = None
-    metadata: Any = None
-    """A router puts the words of the provider behind it here."""
-
-
 class _Part(Struct):
     text: str = ""
     thinking: "str | list[_Part] | None" = None
@@ -54,7 +47,7 @@ class _Message(Struct, frozen=True):
 class _Choice(Struct):
     message: _Message | None = None
     finish_reason: str | None = None
-    error: _Failure | str | None = None
+    error: Any = None
 
 
 class _Details(Struct, frozen=True):
@@ -105,7 +98,7 @@ class _Completion(Struct):
     model: str | None = None
     choices: list[_Choice] | None = None
     usage: _Usage | None = None
-    error: _Failure | str | None = None
+    error: Any = None
 
 
 class _HttpProvider(Provider):
@@ -200,13 +193,14 @@ class Chat(_HttpProvider):
             is_filtered=choice.finish_reason == "content_filter" or bool(message.refusal),
         )
 
-    def _meaning_of(self, failure: _Failure | str | None) -> Exception:
+    def _meaning_of(self, failure: Any) -> Exception:
         """A router that has already sent its 200 puts the real status in the body."""
-        if not isinstance(failure, _Failure):
-            failure = _Failure(message=failure)
-        if isinstance(failure.code, int) and 400 <= failure.code < 500:
-            return Rejected(failure.code, {}, msgspec.json.encode({"error": failure}).decode())
-        cause = failure.message or "it gave no cause"
+        cause = "it gave no cause"
+        match failure:
+            case {"code": int(code)} if 400 <= code < 500:
+                return Rejected(code, {}, msgspec.json.encode({"error": failure}).decode())
+            case {"message": str(said)} | str(said):
+                cause = said or cause
         return RetryableError(f"{self._settings.label} failed to answer: {cause}", billed=True)
 
 

@@ -14,9 +14,8 @@ from parley_cli.options import GAME_HELP
 from parley_cli.output.terminal import console, show_warnings, standings_table
 from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins, rule_set_name
-from parley_protocol.tournaments import DEFAULT_RULE_SET, Settings, TournamentInfo
+from parley_protocol.tournaments import DEFAULT_RULE_SET, Settings
 from parley_server.referee.requests import queries
-from parley_server.runtime.tournaments import TournamentService
 
 _USUAL_PORT = 8000
 
@@ -83,15 +82,10 @@ async def _demo(settings: Settings, port: int, browser: bool, exit_when_done: bo
             print("Nothing is kept. Ctrl-C stops the server.", flush=True)
             if browser:
                 asyncio.get_running_loop().run_in_executor(None, webbrowser.open, page)
-        info = await _until_finished(tournaments, settings.id)
+        while (info := await tournaments.ask(settings.id, queries.get_info)).status != "finished":
+            await asyncio.sleep(0.1)
         console.print(
             standings_table(info.standings, f"Standings after {info.played} matches of {info.game}")
         )
         if not exit_when_done:
             await asyncio.Future()
-
-
-async def _until_finished(tournaments: TournamentService, tournament: str) -> TournamentInfo:
-    while (info := await tournaments.ask(tournament, queries.get_info)).status != "finished":
-        await asyncio.sleep(0.1)
-    return info

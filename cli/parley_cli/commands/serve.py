@@ -107,7 +107,8 @@ def serve(
         options.upload_warning = cache(partial(_lack_of_sandbox, "--allow-unsandboxed" in arguments))
     if len(options.host_token) < limits.TOKEN_MIN_LENGTH:
         print(f"Warning: the host token should have {limits.TOKEN_MIN_LENGTH} characters or more.")
-    _allow_many_connections()
+    if (allowed := allow_many_open_files()) and allowed < 2 * limits.ENTRANTS:
+        log_event("the open-file limit allows few connections; see ulimit -n", logging.WARNING, limit=allowed)
     # Not the bots: their code never runs in the referee's process.
     for registry in (options.plugins.games, options.plugins.formats):
         for problem in registry.problems().values():
@@ -164,11 +165,6 @@ def _entrances(server: Server) -> list[str]:
     front = urlsplit(server.front_url)
     addresses = _network_addresses() if server.options.host in ("0.0.0.0", "::", "") else []
     return [f"{front.scheme}://{address}:{front.port}" for address in addresses] or [server.front_url]
-
-
-def _allow_many_connections() -> None:
-    if (allowed := allow_many_open_files()) and allowed < 2 * limits.ENTRANTS:
-        log_event("the open-file limit allows few connections; see ulimit -n", logging.WARNING, limit=allowed)
 
 
 def _public_origin(url: str) -> str:

@@ -1,20 +1,25 @@
-"""`parley rules`."""
+"""`parley rules`, `plugins` and `check-game`, which tell of the games that are installed."""
 
+import inspect
 import shutil
 import textwrap
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
 from msgspec.structs import replace
+from rich import box
+from rich.table import Table
 
 from parley_arena.runs.scenario_files import read_named, setting_of
 from parley_arena.runs.settings import as_toml, load_settings, rulebook_of
-from parley_cli.options import ConfigOption, ScenarioOption, SkipOption
-from parley_cli.output.terminal import plain, print_table, say
+from parley_cli.options import GAME_HELP, ConfigOption, ScenarioOption, SkipOption
+from parley_cli.output.terminal import console, plain, print_table, say
+from parley_games.conformance import check_game as run_checks
 from parley_protocol.errors import Refusal
-from parley_protocol.plugins import Plugins
+from parley_protocol.plugins import Plugins, Registry, rule_set_name
 from parley_protocol.scenario_sets import ScenarioReading
 
 
@@ -64,3 +69,47 @@ def _print_reading(reading: ScenarioReading) -> None:
         print(plain(msgspec.json.encode(each).decode()))
     for unused in reading.unused:
         print(f"Not used: {plain(unused)}")
+
+
+def plugins() -> None:
+    """List the installed games, formats and bots, and say what is wrong with any that is broken."""
+    installed = Plugins()
+    _print_registry(installed.games, lambda rule_set: rule_set.summary)
+    _print_registry(installed.formats, lambda format: getattr(format, "summary", ""))
+    _print_registry(installed.bots, lambda bot: (inspect.getdoc(bot) or "").partition("\n")[0].rstrip("."))
+
+
+def _print_registry(registry: Registry[Any], summarise: Callable[[Any], str]) -> None:
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    table.add_column(registry.noun.title(), no_wrap=True)
+    table.add_column("Package", no_wrap=True)
+    table.add_column("Summary", overflow="fold")
+    problems = registry.problems()
+    for name in registry.names():
+        package = registry.entry_points[name].dist
+        summary = problems.get(name) or summarise(registry.load(name))
+        style = "red" if name in problems else None
+        table.add_row(plain(name), package.name if package else "", plain(summary), style=style)
+    console.print(table)
+
+
+def check_game(
+    name: Annotated[str, typer.Argument(help=GAME_HELP)],
+    config: ConfigOption = None,
+    matches: Annotated[int, typer.Option(min=1, help="How many random matches to play.")] = 100,
+    seed: Annotated[int, typer.Option(help="Another seed plays other matches.")] = 0,
+) -> None:
+    """Check that a game keeps the promises that the referee relies on. Exits with 1 if it doesn't."""
+    name = rule_set_name(name)
+    rule_set = Plugins().games.load(name)
+    rules = load_settings(config, {"id": "check"}, game=name).rules
+    verdicts = run_checks(rule_set.game, rule_set.configure(rules), matches=matches, seed=seed)
+    for promise, problem in verdicts.items():
+        print(f"{'FAIL' if problem else 'ok  '}  {promise}")
+        if problem:
+            print(f"      {plain(problem)}")
+    failed = sum(map(bool, verdicts.values()))
+    if failed:
+        print(f"\n{name} fails {failed} check{'s' * (failed > 1)}.")
+        raise typer.Exit(1)
+    print(f"\n{name} passes all {len(verdicts)} checks, over {matches:,} random matches.")
