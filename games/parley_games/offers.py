@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+import msgspec
 from msgspec.structs import replace
 
 from parley_protocol import PARTY, Game, IllegalMove, Seat, limits
@@ -40,6 +41,9 @@ class OffersGame(Game[Config, Scenario, State, View, Move]):
             *others, last = view.legal_actions
             legal = f"{', '.join(others)} or {last}" if others else last
             raise IllegalMove(f"there is no offer to accept: {cause}; {legal} instead")
+
+    def default(self, view: View) -> Move:
+        return msgspec.convert({"action": "reject"}, self.move_type)
 
     def most_turns(self, config: Any) -> Any:
         return config.rounds

@@ -171,6 +171,9 @@ def _view_fields(game: AnyGame) -> set[str]:
     return set(getattr(game.view_type, "__struct_fields__", ()))
 
 
+_plugins_of_this_process = cache(Plugins)
+
+
 def game_called(name: str) -> AnyGame | None:
     """As the method of `Plugins`, and cheap enough to call on every turn."""
     return _plugins_of_this_process().game_called(name)
@@ -181,8 +184,3 @@ def installed_game(name: str) -> AnyGame:
     if game := game_called(name):
         return game
     raise Refusal("not_found", f"to play {name!r} with this bot, install the game's plugin here too")
-
-
-@cache
-def _plugins_of_this_process() -> Plugins:
-    return Plugins()

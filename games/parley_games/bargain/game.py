@@ -26,7 +26,6 @@ from parley_protocol.bargain import (
     Deal,
     min_worth,
     propose,
-    reject,
 )
 
 # Endings are rare, so that random play gets well into a match.
@@ -120,9 +119,6 @@ class Bargain(OffersGame[BargainRules, BargainScenario, BargainState, BargainVie
 
     def forfeit_score(self, state: BargainState, seat: Seat) -> float:
         return min(0, state.scenario.reserve[seat], min_worth(state.scenario.points[seat]))
-
-    def default(self, view: BargainView) -> BargainMove:
-        return reject()
 
     def sample(self, view: BargainView, rng: Random) -> BargainMove:
         (action,) = rng.choices(view.legal_actions, [_CHANCES[action] for action in view.legal_actions])

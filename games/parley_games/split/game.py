@@ -14,7 +14,7 @@ from parley_games.split.scenario_file import LARGEST_VALUE, read_scenario
 from parley_games.split.state import SplitState
 from parley_games.split.wording import SplitPrompter, describe
 from parley_protocol import Encoding, IllegalMove, Outcome, Public, Seat, limits
-from parley_protocol.split import Bundle, SplitEntry, SplitMove, SplitRules, SplitView, propose, reject
+from parley_protocol.split import Bundle, SplitEntry, SplitMove, SplitRules, SplitView, propose
 
 _TURN_ORDER = (("A",), ("B",))
 
@@ -107,9 +107,6 @@ class Split(OffersGame[SplitRules, SplitScenario, SplitState, SplitView, SplitMo
 
     def forfeit_score(self, state: SplitState, seat: Seat) -> float:
         return state.no_deal
-
-    def default(self, view: SplitView) -> SplitMove:
-        return reject()
 
     def sample(self, view: SplitView, rng: Random) -> SplitMove:
         action = rng.choice(view.legal_actions)
