@@ -11,10 +11,10 @@ from typing import NamedTuple
 from parley_protocol import Proposal, Stakes
 from parley_protocol.debrief import BySeat
 from parley_protocol.records import MatchRecord
-from parley_server.debrief import figures
+from parley_server import debrief
 
 
-class Possible(figures.Possible):
+class Possible(debrief.Possible):
     """The debrief's judge of one scenario's deals, with their distances too."""
 
     def __init__(self, stakes: Stakes, seats: Iterable[str]) -> None:

@@ -20,8 +20,7 @@ from parley_protocol.names import name_key
 from parley_protocol.records import TurnRecord
 from parley_protocol.rosters import Attendance, Attendee
 from parley_server.export.gradebook import gradebook
-from parley_server.export.lines import UNREADABLE, MatchLine, decode_match, read_export, version_of
-from parley_server.export.writer import encoded
+from parley_server.export.lines import UNREADABLE, MatchLine, decode_match, encoded, read_export, version_of
 
 EXPORT = "export.jsonl"
 _CAUSES_SHOWN = 3

@@ -11,7 +11,7 @@ from parley_arena.results.report import report_of
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_server.export.lines import decode_match, read_export
-from parley_server.export.writer import Export
+from parley_server.export.writer import export_chunks
 from parley_server.gateway.routing import Call, Router, download_headers
 from parley_server.referee.requests import queries
 from parley_server.runtime.tournaments import unpublished
@@ -40,9 +40,9 @@ def report_router() -> Router:
         key = id, current.state.created_at, len(current.state.audit)
         async with making:
             if key not in kept:
-                export = Export(call.services.store, call.services.plugins, current, None, notes=False)
+                chunks = export_chunks(call.services.store, call.services.plugins, current, None, notes=False)
                 file = BytesIO()
-                async for chunk in export.chunks():
+                async for chunk in chunks:
                     file.write(chunk)
                 kept[key] = await asyncio.to_thread(_report_from, file)
             page = kept[key]

@@ -134,7 +134,16 @@ def checksum(line: MatchLine) -> str:
     return _digest((line.id, line.seats, line.dealt_at, turns, line.moves, line.ending, scores, line.reason))
 
 
-def header_checksum(first_line: bytes) -> str:
+def encoded(line: Header | MatchLine) -> bytes:
+    """With its checksum, and its line break."""
+    if isinstance(line, Header):
+        line = replace(line, checksum=_header_checksum(msgspec.json.encode(line)))
+    else:
+        line = replace(line, checksum=checksum(line))
+    return msgspec.json.encode(line) + b"\n"
+
+
+def _header_checksum(first_line: bytes) -> str:
     """Of the line as written, since a `Header` that was read has the fields of a later Parley too."""
     return _digest(decode_json(first_line) | {"checksum": None})
 
@@ -194,7 +203,7 @@ def read_export(file: BinaryIO, source: str) -> ExportFile:
         header = msgspec.convert(upgraded_header(decode_json(first)), Header)
         if header.ranking_version not in RANKINGS:
             raise ValueError(f"{source} was ranked by rules that this Parley doesn't know; upgrade it")
-        return ExportFile(header, header.checksum not in (None, header_checksum(first)), lines)
+        return ExportFile(header, header.checksum not in (None, _header_checksum(first)), lines)
     except UNREADABLE as error:
         raise ValueError(f"{source} has a damaged first line: {error}") from None
 

@@ -14,9 +14,8 @@ from parley_server.export.lines import (
     Interruption,
     LocalRun,
     MatchLine,
-    checksum,
     decode_json,
-    header_checksum,
+    encoded,
 )
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
@@ -77,47 +76,26 @@ def line_of(recorder: Recorder, log: MatchLog, notes_of: Container[str]) -> Matc
     return MatchLine(**asdict(record), moves=moves, interruption=interruption)
 
 
-def encoded(line: Header | MatchLine) -> bytes:
-    """With its checksum, and its line break."""
-    if isinstance(line, Header):
-        line = replace(line, checksum=header_checksum(msgspec.json.encode(line)))
-    else:
-        line = replace(line, checksum=checksum(line))
-    return msgspec.json.encode(line) + b"\n"
+async def export_chunks(
+    store: Store, plugins: Plugins, current: StateAndInfo, reader: Caller | None, notes: bool
+) -> AsyncIterator[bytes]:
+    """The tournament as it stood at one instant, however long the file takes to download.
 
-
-class Export:
-    """A tournament as it stood at one instant, however long the file takes to download."""
-
-    def __init__(
-        self, store: Store, plugins: Plugins, current: StateAndInfo, reader: Caller | None, notes: bool
-    ) -> None:
-        """An entrant, as `reader`, gets only their own matches and notes, and never the host's reasons."""
-        state = current.state
-        self._store = store
-        self._recorder = Recorder(state, Rulebook(state, plugins), with_reasons=notes and reader is None)
-        self._reader = reader
-        self._notes = notes
-        self._header = header_of(self._recorder, current, reader.name if reader else None)
-
-    async def chunks(self) -> AsyncIterator[bytes]:
-        yield encoded(self._header)
-        info, chunk = self._header.tournament, bytearray()
-        where = MatchFilter((self._reader.name,) if self._reader else ())
-        async for position, stored in stored_matches(self._store, info.id, None, where):
-            if position > info.played:
-                break
-            log = decode_log(stored)
-            chunk += encoded(line_of(self._recorder, log, self._notes_of(log)))
-            if len(chunk) >= _CHUNK_BYTES:
-                yield bytes(chunk)
-                chunk.clear()
-        yield bytes(chunk)
-
-    def _notes_of(self, log: MatchLog) -> Container[str]:
-        if self._reader:
-            return (self._reader.name,) if log.deal.at >= self._reader.since else ()
-        return log.deal.lineup if self._notes else ()
+    An entrant, as `reader`, gets only their own matches and notes, and never the host's reasons.
+    """
+    state, info, names = current.state, current.info, (reader.name,) if reader else ()
+    recorder = Recorder(state, Rulebook(state, plugins), with_reasons=notes and reader is None)
+    chunk = bytearray(encoded(header_of(recorder, current, reader.name if reader else None)))
+    async for position, stored in stored_matches(store, info.id, None, MatchFilter(names)):
+        if position > info.played:
+            break
+        log = decode_log(stored)
+        has_notes = log.deal.at >= reader.since if reader else notes
+        chunk += encoded(line_of(recorder, log, (names or log.deal.lineup) if has_notes else ()))
+        if len(chunk) >= _CHUNK_BYTES:
+            yield bytes(chunk)
+            chunk.clear()
+    yield bytes(chunk)
 
 
 def _moves(recorder: Recorder, log: MatchLog) -> list[object]:

@@ -16,7 +16,6 @@ from parley_server.accounts.sessions import BotSessions
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.gateway.watch import Feeds
-from parley_server.runtime.analyses import Analyses
 from parley_server.runtime.clock import PlayClock
 from parley_server.runtime.house import Describe, HouseBots
 from parley_server.runtime.node import Node
@@ -76,7 +75,6 @@ class Services:
         self.identities = Identities(store, options.host_token)
         self.bots = BotSessions(bus, self.node.on_presence)
         self.feeds = Feeds(self.tournaments)
-        self.analyses = Analyses()
         self.cluster: ClusterMembership | None = None
 
     def roster(self, tournament: str) -> Roster:

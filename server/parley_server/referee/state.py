@@ -9,7 +9,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from parley_protocol.names import entry_connection
-from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status
+from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status, Summary
 from parley_protocol.uploads import Trial
 from parley_server.referee.matches.log import Lineup
 
@@ -184,6 +184,22 @@ class TournamentState(Struct, kw_only=True, frozen=True):
         """A finished lesson is shown only to its own students and its host, until the host publishes it."""
         is_lesson = self.settings.people and (self.repeats_scenarios or bool(self.rounds))
         return is_lesson and self.status == "finished" and not self.is_published
+
+    def summary(self, played: int, scheduled: int) -> Summary:
+        untried = (each.kind == "upload" and not each.trial for each in self.hosted.values())
+        return Summary(
+            id=self.settings.id,
+            title=self.settings.title,
+            kind=self.kind,
+            game=self.settings.game,
+            format=self.settings.format,
+            status=self.status,
+            entrant_count=len(self.entrants),
+            played=played,
+            scheduled=scheduled,
+            created_at=self.created_at,
+            has_late_upload=self.status == "finished" and any(untried),
+        )
 
     def hosted_as(self, name: str, kind: str) -> HostedEntry | None:
         entry = self.hosted.get(name)

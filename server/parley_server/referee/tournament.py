@@ -22,10 +22,9 @@ from parley_server.referee.matches.match import Match
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
-from parley_server.referee.scheduling.loans import Loans
 from parley_server.referee.scheduling.presence import BotPresence, Scope
 from parley_server.referee.scheduling.rounds import Rounds
-from parley_server.referee.scheduling.schedule import Schedule, Slot
+from parley_server.referee.scheduling.schedule import Loans, Schedule, Slot
 from parley_server.referee.scheduling.stages import Stages
 from parley_server.referee.standings.scoreboard import Scoreboard
 from parley_server.referee.standings.timeline import sample
@@ -116,20 +115,7 @@ class Tournament:
 
     @property
     def summary(self) -> Summary:
-        return Summary(
-            id=self.settings.id,
-            title=self.settings.title,
-            kind=self.state.kind,
-            game=self.settings.game,
-            format=self.settings.format,
-            status=self.state.status,
-            entrant_count=len(self.state.entrants),
-            played=self.played,
-            scheduled=self.schedule.scheduled,
-            created_at=self.state.created_at,
-            has_late_upload=self.state.status == "finished"
-            and any(each.kind == "upload" and not each.trial for each in self.state.hosted.values()),
-        )
+        return self.state.summary(self.played, self.schedule.scheduled)
 
     # What a local run does
 

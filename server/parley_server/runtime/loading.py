@@ -2,14 +2,12 @@
 
 import logging
 import zlib
-from collections.abc import AsyncIterator, Iterable, Iterator
-from contextlib import suppress
+from collections.abc import AsyncIterator
 
 import msgspec
 from msgspec.structs import replace
 
 from parley_protocol.errors import Refusal
-from parley_protocol.tournaments import Summary
 from parley_server.referee.storage.snapshots import Saved
 from parley_server.runtime.clock import TimeSlice
 from parley_server.store import MatchFilter, Store
@@ -43,12 +41,6 @@ async def with_results(store: Store, tournament: str, saved: Saved) -> Saved:
     """Add the stored logs of the matches that ended in the journal, and of a few before them."""
     after = max(0, saved.played_before_journal - _EARLIER_MATCHES_CHECKED)
     return replace(saved, results=[log async for _, log in stored_matches(store, tournament, after)])
-
-
-def readable_summaries(stored: Iterable[bytes]) -> Iterator[Summary]:
-    for summary in stored:
-        with suppress(msgspec.DecodeError, UnicodeDecodeError):
-            yield msgspec.json.decode(summary, type=Summary)
 
 
 class SetAside:

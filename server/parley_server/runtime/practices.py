@@ -4,6 +4,7 @@ import asyncio
 import secrets
 import time
 from contextlib import suppress
+from dataclasses import dataclass
 
 import msgspec
 from msgspec import Struct
@@ -38,20 +39,13 @@ class KeptPractice(Struct):
     version: int = 1
 
 
+@dataclass
 class Practices:
-    def __init__(
-        self,
-        store: Store,
-        tournaments: TournamentService,
-        referee: Referee,
-        plugins: Plugins,
-        house: HouseBots,
-    ) -> None:
-        self._store = store
-        self._tournaments = tournaments
-        self._referee = referee
-        self._plugins = plugins
-        self._house = house
+    store: Store
+    tournaments: TournamentService
+    referee: Referee
+    plugins: Plugins
+    house: HouseBots
 
     async def start(self, name: str, session: str, wish: Practice, may_spend_key: bool) -> str:
         """Returns the id of the practice, once it has started."""
@@ -62,21 +56,21 @@ class Practices:
             move_seconds=wish.move_seconds,
             closed=True,
         )
-        state = self._tournaments.new_state(settings, "practice")
+        state = self.tournaments.new_state(settings, "practice")
         if state.settings.scenario is not None:
             await self._require_not_in_lesson(state.settings)
-        role = None if wish.against is None else (await self._house.require(wish.against, wish.game)).role
-        state = with_guest(state, Rulebook(state, self._plugins).roles, name, wish, role)
-        house = [await self._house.traits(bot.removeprefix(HOUSE_PREFIX)) for bot in state.fillers.values()]
+        role = None if wish.against is None else (await self.house.require(wish.against, wish.game)).role
+        state = with_guest(state, Rulebook(state, self.plugins).roles, name, wish, role)
+        house = [await self.house.traits(bot.removeprefix(HOUSE_PREFIX)) for bot in state.fillers.values()]
         if not may_spend_key and any(traits.spends_key for traits in house):
             raise Refusal(
                 "forbidden", "that house bot calls a model on the host's key; practise against another"
             )
-        self._referee.reserve_practice(settings.id, name, session)
+        self.referee.reserve_practice(settings.id, name, session)
         await self._keep(settings.id, KeptPractice(state.created_at))
-        await self._tournaments.create(state)
-        await self._tournaments.ask(settings.id, Tournament.join, name, None, Credentials())
-        await self._tournaments.start(settings.id)
+        await self.tournaments.create(state)
+        await self.tournaments.ask(settings.id, Tournament.join, name, None, Credentials())
+        await self.tournaments.start(settings.id)
         return settings.id
 
     async def sweep_forever(self) -> None:
@@ -87,7 +81,7 @@ class Practices:
 
     async def sweep(self, now: float) -> None:
         """Delete what has expired, and the oldest finished practices beyond the server's quota."""
-        stored = await self._store.documents(_KEPT)
+        stored = await self.store.documents(_KEPT)
         practices = {key: _decode(value) for key, value in stored.items()}
         count = total = 0
         for practice, kept in sorted(practices.items(), key=lambda item: -item[1].created_at):
@@ -97,17 +91,17 @@ class Practices:
                 is_due = count > limits.PRACTICES_KEPT or total > limits.PRACTICES_KEPT_BYTES
             if is_due:
                 with suppress(Refusal):
-                    await self._tournaments.delete(practice)
-                await self._store.put_documents({(_KEPT, practice): None})
+                    await self.tournaments.delete(practice)
+                await self.store.put_documents({(_KEPT, practice): None})
 
     async def _require_not_in_lesson(self, practice: Settings) -> None:
         """Practice ends by revealing its scenario, which would show a student their partner's points."""
         scenario = msgspec.json.encode(practice.scenario)
-        for summary in await self._tournaments.summaries():
+        for summary in await self.tournaments.summaries():
             if summary.game != practice.game or summary.status == "finished":
                 continue
-            if await self._tournaments.is_in_play(summary.id):
-                state = await self._tournaments.ask(summary.id, queries.get_state)
+            if await self.tournaments.is_in_play(summary.id):
+                state = await self.tournaments.ask(summary.id, queries.get_state)
                 if state.hides_scores and msgspec.json.encode(state.settings.scenario) == scenario:
                     raise Refusal(
                         "forbidden",
@@ -116,19 +110,19 @@ class Practices:
 
     async def _size(self, practice: str, kept: KeptPractice) -> int | None:
         if kept.size is None and await self._is_over(practice):
-            rows = await self._store.matches(practice, None, limits.PRACTICE_MATCHES, MatchFilter())
+            rows = await self.store.matches(practice, None, limits.PRACTICE_MATCHES, MatchFilter())
             kept.size = sum(len(log) for _, log in rows)
             await self._keep(practice, kept)
         return kept.size
 
     async def _is_over(self, practice: str) -> bool:
         try:
-            return (await self._tournaments.ask(practice, queries.get_info)).status == "finished"
+            return (await self.tournaments.ask(practice, queries.get_info)).status == "finished"
         except Refusal as refusal:
             return refusal.code == "set_aside"
 
     async def _keep(self, practice: str, kept: KeptPractice) -> None:
-        await self._store.put_documents({(_KEPT, practice): msgspec.json.encode(kept)})
+        await self.store.put_documents({(_KEPT, practice): msgspec.json.encode(kept)})
 
 
 def _decode(stored: bytes) -> KeptPractice:

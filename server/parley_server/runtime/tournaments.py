@@ -16,21 +16,17 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Kind, Settings, Summary, Timeline
 from parley_server.bus import Bus, NoResponder, topics
-from parley_server.debrief.stored import Debriefs
 from parley_server.referee import controls
 from parley_server.referee.creation import new_state, with_house_bot
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests import Arguments, Question, Reply, Request, Slow, entries, queries
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.presence import BotPresence
 from parley_server.referee.state import TournamentState
-from parley_server.referee.storage.snapshots import Saved, StoredTournament, decode_log
-from parley_server.referee.tournament import Tournament
+from parley_server.referee.storage.snapshots import StoredTournament, decode_log
+from parley_server.runtime.derived import Derived
 from parley_server.runtime.house import HouseBots
-from parley_server.runtime.loading import readable_summaries
 from parley_server.runtime.node import Node
-from parley_server.runtime.timelines import RedrawnTimelines
 from parley_server.store import BACKED_UP, Store
 from parley_server.telemetry.logs import log_event
 
@@ -48,8 +44,7 @@ class TournamentService:
         self._node = node
         self._plugins = plugins
         self._house = house
-        self._timelines = RedrawnTimelines(store)
-        self.debriefs = Debriefs(store)
+        self.derived = Derived(store)
 
     def new_state(self, settings: Settings, kind: Kind = "tournament") -> TournamentState:
         self._plugins.formats.require(settings.format)
@@ -60,8 +55,7 @@ class TournamentService:
             if role := (await self._house.require(bot, state.settings.game)).role:
                 state = with_house_bot(state, bot, role)
         identifier, snapshot = state.settings.id, msgspec.json.encode(StoredTournament(state))
-        unstarted = await asyncio.to_thread(Tournament, Saved(snapshot), self._plugins, BotPresence())
-        summary = msgspec.json.encode(unstarted.summary)
+        summary = msgspec.json.encode(state.summary(played=0, scheduled=0))
         if not await self._store.create(identifier, summary, snapshot, listed=state.kind == "tournament"):
             raise Refusal("conflict", f"there is already a tournament {identifier!r}; choose another id")
         if state.kind == "tournament":
@@ -123,7 +117,11 @@ class TournamentService:
 
     async def summaries(self) -> list[Summary]:
         """A damaged one is left out."""
-        return list(readable_summaries(await self._store.summaries()))
+        readable = []
+        for stored in await self._store.summaries():
+            with suppress(msgspec.DecodeError, UnicodeDecodeError):
+                readable.append(msgspec.json.decode(stored, type=Summary))
+        return readable
 
     async def recorder(self, tournament: str) -> Recorder:
         state = await self.ask(tournament, queries.get_state)
@@ -158,7 +156,7 @@ class TournamentService:
 
     async def timeline(self, tournament: str) -> Timeline:
         kept = await self.ask(tournament, queries.get_timeline)
-        return kept or await self._timelines.of(await self.ask(tournament, queries.get_state))
+        return kept or await self.derived.timeline(await self.ask(tournament, queries.get_state))
 
     async def _reach_owner(self, tournament: str, question: bytes) -> bytes:
         deadline = time.monotonic() + _TAKEOVER_SECONDS

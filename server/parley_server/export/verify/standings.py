@@ -7,7 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import asdict, replace
 
 from parley_protocol.tournaments import Standing
-from parley_server.export.verify.mismatches import Mismatch, require_same
+from parley_server.export.verify.replay import Mismatch, require_same
 from parley_server.export.verify.schedule import Retracing
 from parley_server.referee.audit import has_happened, voided_after
 from parley_server.referee.matches.match import Match

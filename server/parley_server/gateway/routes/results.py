@@ -14,9 +14,9 @@ from parley_protocol.helpers.spreadsheets import write_csv
 from parley_protocol.names import parse_match_id
 from parley_protocol.records import MatchRecord
 from parley_server.accounts.identities import Caller
-from parley_server.debrief.sheet import debrief_rows
+from parley_server.debrief import debrief_rows
 from parley_server.export.gradebook import gradebook
-from parley_server.export.writer import Export
+from parley_server.export.writer import export_chunks
 from parley_server.gateway.routing import Call, Router, download_headers
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests import queries
@@ -53,8 +53,8 @@ async def export_my_matches(call: Call, id: str, caller: Caller) -> Response:
 
 async def _stream(call: Call, caller: Caller | None, notes: bool, filename: str) -> Response:
     current = await call.ask(queries.get_state_and_info)
-    export = Export(call.services.store, call.services.plugins, current, caller, notes)
-    return StreamingResponse(export.chunks(), 200, download_headers(filename), "application/x-ndjson")
+    chunks = export_chunks(call.services.store, call.services.plugins, current, caller, notes)
+    return StreamingResponse(chunks, 200, download_headers(filename), "application/x-ndjson")
 
 
 async def _gradebook(call: Call, id: str, query: ExportQuery) -> Response:
@@ -108,7 +108,7 @@ async def _debrief(call: Call, id: str, round: int | None) -> Debrief:
     if round is not None:
         _require_readable(recorder, round, rounds)
         rounds = range(round, round + 1)
-    return await call.services.tournaments.debriefs.of(recorder, rounds)
+    return await call.services.tournaments.derived.debrief(recorder, rounds)
 
 
 def _require_readable(recorder: Recorder, round: int, readable: range) -> None:
@@ -131,7 +131,7 @@ async def get_transcript(call: Call, id: str) -> Transcript:
     analysis = None
     # The match can still be read once its game has changed.
     with suppress(Refusal):
-        analysis = Raw(await call.services.analyses.of(recorder, log))
+        analysis = Raw(await call.services.tournaments.derived.analysis(recorder, log))
     return Transcript(recorder.of_log(log), analysis)
 
 

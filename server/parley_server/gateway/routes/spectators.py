@@ -103,4 +103,4 @@ async def get_analysis(call: Call, id: str) -> Any:
     recorder, log = await call.recorder(), await call.services.tournaments.stored_log(*parse_match_id(id))
     if log is None or not recorder.reveals_scenarios:
         raise Refusal("not_found", f"there is no revealed match {id!r}")
-    return Raw(await call.services.analyses.of(recorder, log))
+    return Raw(await call.services.tournaments.derived.analysis(recorder, log))

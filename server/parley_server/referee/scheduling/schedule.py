@@ -2,13 +2,14 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
 from math import inf
 from random import Random
 
 from msgspec import Struct
 
 from parley_protocol import Fixture, limits
-from parley_server.referee.matches.log import Lineup
+from parley_server.referee.matches.log import Lineup, Ticket
 
 
 class Slot(Struct, array_like=True, gc=False):
@@ -191,3 +192,41 @@ class Schedule:
             for name in dict.fromkeys(slot.lineup):
                 self._queues[name].append(slot)
         self._seeking = dict.fromkeys(self._queues)
+
+
+class Loans:
+    """Matches that a local run has others play. They count as dealt and aren't stored, so no server lends."""
+
+    def __init__(self, schedule: Schedule) -> None:
+        self.out: set[int] = set()
+        """The numbers of those that have not ended, and are not in play here."""
+        self._schedule = schedule
+        self._undealt: Iterator[Ticket] = iter(())
+        self._returned = deque[Ticket]()
+
+    def lend(self, most: int) -> list[Ticket]:
+        if tickets := list(islice(self._undealt, most)):
+            return tickets
+        self._undealt = self._deal_in_turn()
+        return list(islice(self._undealt, most))
+
+    def give_back(self, tickets: Iterable[Ticket]) -> None:
+        """These were not played, so the tournament's own referee opens them."""
+        self._returned += tickets
+
+    def next_returned(self, has_room: Callable[[str], bool]) -> Ticket | None:
+        if not (self._returned and all(map(has_room, self._returned[0].lineup))):
+            return None
+        self.out.remove(self._returned[0].number)
+        return self._returned.popleft()
+
+    def _deal_in_turn(self) -> Iterator[Ticket]:
+        """One of each lineup at a time, so that a run that is stopped has a fair sample."""
+        slots = list(self._schedule.slots.values())
+        self._schedule.rng.shuffle(slots)
+        while slots := [slot for slot in slots if slot.dealt < slot.wanted]:
+            for slot in slots:
+                ticket = Ticket(self._schedule.dealt, slot.stage, slot.lineup, slot.dealt)
+                self._schedule.count_deal(slot.stage, slot.lineup)
+                self.out.add(ticket.number)
+                yield ticket

@@ -1,26 +1,21 @@
-"""Measuring each match against what was possible in it."""
+"""The debrief: each match measured against what was possible in it, and the spreadsheet of that."""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from math import fsum
 from statistics import fmean
 from typing import Literal
 
-from parley_protocol.debrief import (
-    BySeat,
-    Debrief,
-    DebriefedIssue,
-    DebriefedMatch,
-    DebriefedOption,
-    Stakes,
-)
+from parley_protocol.debrief import BySeat, Debrief, DebriefedIssue, DebriefedMatch, DebriefedOption, Stakes
+from parley_protocol.helpers.spreadsheets import Cell
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.match import Match
-from parley_server.referee.matches.recorder import Recorder
+from parley_server.referee.rulebook import Rulebook
 
 # Sums closer than this share of the largest are equal, so that 0.1 + 0.2 ties with 0.3.
 _ROUNDING = 1e-9
+_ANSWERS = {True: "yes", False: "no", None: None}
 
 
 class Possible:
@@ -78,8 +73,8 @@ class Possible:
 class Debriefing:
     """Takes the logs one at a time, and keeps only a row of each."""
 
-    def __init__(self, recorder: Recorder, rounds: range) -> None:
-        self._state, self._rulebook = recorder.state, recorder.rulebook
+    def __init__(self, rulebook: Rulebook, rounds: range) -> None:
+        self._state, self._rulebook = rulebook.state, rulebook
         self._rounds = rounds
         self._round_starts = [each.first_match for each in self._state.rounds] or [0]
         self._rows: dict[int, DebriefedMatch] = {}
@@ -117,7 +112,7 @@ class Debriefing:
         shared = self._shared if self._one_scenario else None
         return Debrief(
             rounds=len(self._round_starts),
-            roles={seat: self._roles.get(seat) or unnamed_role(seat) for seat in self._rulebook.seats},
+            roles={seat: self._roles.get(seat) or _unnamed_role(seat) for seat in self._rulebook.seats},
             matches=matches,
             left_out=self._left_out,
             deals=len(deals),
@@ -142,7 +137,7 @@ class Debriefing:
         return possible
 
 
-def unnamed_role(seat: str) -> str:
+def _unnamed_role(seat: str) -> str:
     return f"Seat {seat}"
 
 
@@ -174,3 +169,37 @@ def _row(match: Match, round: int, possible: Possible | None) -> DebriefedMatch:
         first_offers={seat: firsts[seat] for seat in match.seats if seat in firsts},
         deal=dict(agreed.terms) if agreed else None,
     )
+
+
+def debrief_rows(debrief: Debrief, with_names: bool) -> list[list[Cell]]:
+    """The headings, and then a row for each match."""
+    seats, matches = list(debrief.roles), debrief.matches
+    labels = {seat: seat if role == _unnamed_role(seat) else role for seat, role in debrief.roles.items()}
+    if len(set(labels.values())) < len(seats):
+        labels = {seat: seat for seat in seats}
+    # Where each match draws its own scenario, there would be no end to the issues.
+    has_cases = debrief.one_scenario or debrief.rounds > 1
+    agreed = (issue for match in matches for issue in match.deal or () if has_cases)
+    issues = dict.fromkeys([*(issue.name for issue in debrief.issues), *agreed])
+
+    def by_seat(heading: str, cell: Callable[[DebriefedMatch, str], Cell]) -> dict[str, list[Cell]]:
+        return {f"{heading}_{labels[seat]}": [cell(match, seat) for match in matches] for seat in seats}
+
+    columns: dict[str, list[Cell]] = {
+        "match": [match.id for match in matches],
+        "round": [match.round for match in matches],
+        **(by_seat("name", lambda match, seat: match.seats[seat]) if with_names else {}),
+        "ending": [match.ending for match in matches],
+        "time_called": [_ANSWERS[match.time_called] for match in matches],
+        "moves": [match.moves for match in matches],
+        **by_seat("score", lambda match, seat: match.scores[seat]),
+        "joint": [match.joint for match in matches],
+        "left_on_table": [match.left_on_table for match in matches],
+        "lost_to_delay": [match.lost_to_delay for match in matches],
+        "efficient": [_ANSWERS[match.efficient] for match in matches],
+        **by_seat("first_offer", lambda match, seat: match.first_offers.get(seat, {}).get(seat)),
+        **by_seat("no_deal", lambda match, seat: match.reserve.get(seat)),
+        "below_no_deal": [" and ".join(labels[s] for s in match.below_reserve) or None for match in matches],
+        **{f"deal: {issue}": [(match.deal or {}).get(issue) for match in matches] for issue in issues},
+    }
+    return [list(columns), *map(list, zip(*columns.values(), strict=True))]

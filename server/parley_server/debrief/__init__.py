@@ -1,1 +1,0 @@
-"""The debrief of a finished tournament: its figures, and its spreadsheet."""
