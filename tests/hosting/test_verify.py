@@ -151,6 +151,7 @@ async def test_an_edit_to_what_no_replay_derives_fails_the_headers_checksum(live
         (("tournament", "status"), "running"),
         (("audit", -1, "reason"), "as agreed"),
         (("entrant",), "ada"),
+        (("checksum",), None),
     ):
         header, *matches = deepcopy(original)
         edit(header, path, replacement)

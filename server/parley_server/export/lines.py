@@ -200,10 +200,11 @@ def read_export(file: BinaryIO, source: str) -> ExportFile:
     if version > VERSION:
         raise ValueError(f"{source} has version {version}, and this Parley reads up to {VERSION}; upgrade it")
     try:
-        header = msgspec.convert(upgraded_header(decode_json(first)), Header)
+        fitting = _header_checksum(first)
+        header = msgspec.convert(upgraded_header(decode_json(first), fitting), Header)
         if header.ranking_version not in RANKINGS:
             raise ValueError(f"{source} was ranked by rules that this Parley doesn't know; upgrade it")
-        return ExportFile(header, header.checksum not in (None, _header_checksum(first)), lines)
+        return ExportFile(header, header.checksum != fitting, lines)
     except UNREADABLE as error:
         raise ValueError(f"{source} has a damaged first line: {error}") from None
 

@@ -5,8 +5,11 @@ from typing import Any
 from parley_server.referee.storage.migrations import cause_in
 
 
-def upgraded_header(header: Any) -> Any:
+def upgraded_header(header: Any, checksum: str) -> Any:
+    """The first exports had no checksum, so such a header gets the `checksum` that fits it."""
     header.setdefault("ranking_version", 1)
+    if header["version"] < 3:
+        header["checksum"] = header.get("checksum") or checksum
     match header:
         case {"version": 1 | 2, "tournament": {"standings": list(rows)}}:
             for row in rows:

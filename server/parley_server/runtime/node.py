@@ -36,8 +36,8 @@ _RETRY_SECONDS = 1.0
 _CHORES_SECONDS = 1.0
 _KEEP_FINISHED_SECONDS = 60.0
 
-_Waiting = list[tuple[str, asyncio.Future[None]]]
-"""Requests whose replies wait for a commit, each with its tournament."""
+_Waiting = list[tuple[str, asyncio.Future[Exception | None]]]
+"""Requests whose replies wait for a commit: each one's tournament, and any error that replaces its reply."""
 
 
 @dataclass
@@ -163,7 +163,8 @@ class Node:
                 stored = asyncio.get_running_loop().create_future()
                 self._waiting.append((tournament, stored))
                 self._work.set()
-                await stored
+                if error := await stored:
+                    raise error
         except Refusal as refusal:
             return _encode(Outcome(refusal=(refusal.code, refusal.message)))
         return _encode(Outcome(reply))
@@ -189,11 +190,7 @@ class Node:
             if not dealing.has_time():
                 self._work.set()
             waiting, self._waiting = self._waiting, []
-            lost = (
-                await self._commit(effects, waiting)
-                if effects or waiting or self._to_recheck
-                else frozenset()
-            )
+            lost = await self._commit(effects, waiting)
             for each in effects:
                 if each.tournament not in lost:
                     await self._announce(each)
@@ -205,15 +202,13 @@ class Node:
 
     async def _commit(self, effects: Sequence[Effects], waiting: _Waiting) -> Set[str]:
         """Returns the tournaments that are no longer ours."""
+        spoken_for = self._to_recheck | {each.tournament for each in effects} | {each[0] for each in waiting}
+        if not spoken_for:
+            return spoken_for
+        self._to_recheck.clear()
         writes = [each.write for each in effects if each.write]
         for write in writes:
             self._holdings[write.tournament].reporter.before_commit()
-        spoken_for = {
-            *self._to_recheck,
-            *(each.tournament for each in effects),
-            *(each[0] for each in waiting),
-        }
-        self._to_recheck.clear()
         # Nobody is charged for a slow or full disk.
         self._clock.stop_after(_SLOW_COMMIT_SECONDS, "commit")
         started = time.monotonic()
@@ -290,10 +285,6 @@ class Node:
                 _settle(stored, NoResponder(tournament))
 
 
-def _settle(stored: asyncio.Future[None], error: Exception | None) -> None:
-    if stored.done():
-        return
-    if error:
-        stored.set_exception(error)
-    else:
-        stored.set_result(None)
+def _settle(stored: asyncio.Future[Exception | None], error: Exception | None) -> None:
+    if not stored.done():
+        stored.set_result(error)
