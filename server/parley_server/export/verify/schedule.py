@@ -97,11 +97,12 @@ class Plan:
             elif entry.action in ("final", "finish") or (entry.action == "pair again" and in_rounds):
                 self._settle()
             (self._follow_in_rounds if in_rounds else self._follow_in_stages)(entry)
-        self._settle()
+        self.owed |= self._pending
 
     def _settle(self) -> None:
-        self.owed |= self._pending
-        self._pending.clear()
+        """The final stays pending, since the file doesn't say who was in it at each draw."""
+        for pairing in [pairing for pairing in self._pending if pairing[0] == MAIN]:
+            self.owed[pairing] = self._pending.pop(pairing)
 
     def _follow_in_rounds(self, entry: AuditEntry) -> None:
         state, lineups, rounds = self._state, [], self._state.rounds
