@@ -14,7 +14,7 @@ import pytest
 import trustme
 
 from parley_bots.classic import linear, thirds
-from parley_cli import addresses
+from parley_cli.commands import serve as serve_command
 from parley_protocol.errors import Refusal
 from tests.support.live import HOST, Remote, live_server, until
 from tests.support.processes import PARLEY
@@ -42,19 +42,19 @@ def test_the_likeliest_network_address_comes_first(monkeypatch):
 
     machine = {"lo": "127.0.0.1", "docker0": "172.17.0.1", "en5": "169.254.0.9", "wlan0": "192.0.2.7"}
     monkeypatch.setattr(ifaddr, "get_adapters", lambda: [adapter(*each) for each in machine.items()])
-    assert addresses.network_addresses() == ["192.0.2.7", "172.17.0.1"]
+    assert serve_command._network_addresses() == ["192.0.2.7", "172.17.0.1"]
 
 
 def test_on_every_address_it_prints_one_that_others_can_use(processes):
     server = processes.serve("--host", "0.0.0.0")
-    address = [*addresses.network_addresses(), "127.0.0.1"][0]
+    address = [*serve_command._network_addresses(), "127.0.0.1"][0]
     assert f"--server http://{address}:{server.port} " in rest_of_greeting(server)
 
 
 @pytest.mark.parametrize("url", ["arena.example", "https://arena.example/parley", "ftp://arena.example"])
 def test_a_public_url_is_a_scheme_and_a_host(url):
     with pytest.raises(Refusal, match=r"like http"):
-        addresses.public_origin(url)
+        serve_command._public_origin(url)
 
 
 async def test_settings_come_from_a_dotenv_file_however_it_was_saved(processes, tmp_path):
