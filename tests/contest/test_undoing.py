@@ -1,10 +1,13 @@
 """What a host can put right."""
 
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from parley_bots.classic import thirds
+from parley_server.accounts.identities import REVOCATIONS
 from tests.hosting.events import verified, when
 from tests.hosting.test_roster import turned_away
 from tests.support.live import HOST, token_of
@@ -46,6 +49,21 @@ async def test_a_spelling_is_corrected_in_every_open_tournament_and_old_results_
     old = await live.http.get("/api/tournaments/old/me/matches", headers=bearer(token))
     assert len(old.json()["matches"]) == 1
     assert "O'Brien, Liam" in (await live.control("roster/handout", tokens=[token]))["csv"]
+
+
+async def test_a_corrected_spelling_is_stored_before_its_bot_is_told_to_reconnect(live):
+    await live.create()
+    await enrol(live, "name\nliam\n")
+    stored = []
+
+    def read_spelling(_):
+        with closing(sqlite3.connect(live.server.options.db)) as db:
+            (value,) = db.execute("SELECT value FROM documents WHERE collection = 'identities'").fetchone()
+        stored.append(json.loads(value)["name"])
+
+    live.server.services.bus.subscribe(REVOCATIONS, read_spelling)
+    await live.control("rename", name="liam", to="Liam")
+    assert stored == ["Liam"]
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def copy_db(
     """Copy a SQLite database into PostgreSQL. Stop its server first, or what it plays later stays behind."""
     require_drivers()
     require_postgres(target, "database")
-    from parley_server.store.transfer import copy_into_postgres
+    from parley_server.store.postgres import copy_into_postgres
 
     try:
         rows = run_async(copy_into_postgres(source, target))

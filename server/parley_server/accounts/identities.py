@@ -168,12 +168,7 @@ class Identities:
         presented, house_token = hash_token(token), stand_in_token(self._host_token, name)
         if is_house(name) and hmac.compare_digest(presented, hash_token(house_token)):
             return Caller(name)
-        _check_not_house(name)
-        identity = await self.find(name)
-        if caller := identity and await self._holder(identity, presented):
-            return caller
-        renamed = await self._renamed_holder(name, presented)
-        return renamed or await self._prove(identity or await self._claim(name, presented), presented)
+        return await self._prove(name, presented, may_claim=True)
 
     async def claim_in(self, tournament: str, token: str, name: str | None) -> Caller:
         """As `identify_in`, but a free name is claimed."""
@@ -202,12 +197,7 @@ class Identities:
         _check_length(token)
         presented = hash_token(token)
         if name is not None:
-            _check_not_house(name := clean_name(name))
-            if renamed := await self._renamed_holder(name, presented):
-                return renamed
-            if not (identity := await self.find(name)):
-                raise Refusal("not_found", f"the name {name!r} is on no roster, and no bot has used it")
-            return await self._prove(identity, presented)
+            return await self._prove(clean_name(name), presented, may_claim=False)
         holders = await self._holders(presented)
         if not holders:
             raise Refusal("unauthorized", "this token belongs to no name: it is mistyped, revoked or unused")
@@ -230,7 +220,17 @@ class Identities:
         standing = await self._store.add_document(*identity_address(name), claim)
         return msgspec.json.decode(standing, type=Identity)
 
-    async def _prove(self, identity: Identity, presented: str) -> Caller:
+    async def _prove(self, name: str, presented: str, may_claim: bool) -> Caller:
+        if name_key(name).startswith(HOUSE_PREFIX):
+            raise Refusal("unauthorized", f"names that start with {HOUSE_PREFIX!r} are kept for house bots")
+        identity = await self.find(name)
+        caller = await self._holder(identity, presented) if identity else None
+        if caller := caller or await self._renamed_holder(name, presented):
+            return caller
+        if not (identity or may_claim):
+            raise Refusal("not_found", f"the name {name!r} is on no roster, and no bot has used it")
+        # Another connection may claim it first.
+        identity = identity or await self._claim(name, presented)
         if caller := await self._holder(identity, presented):
             return caller
         if identity.claim_hash:
@@ -283,8 +283,3 @@ def _check_length(token: str) -> None:
     if not limits.TOKEN_MIN_LENGTH <= len(token) <= limits.TOKEN_MAX_LENGTH:
         bounds = f"{limits.TOKEN_MIN_LENGTH} to {limits.TOKEN_MAX_LENGTH}"
         raise Refusal("unauthorized", f"a token has {bounds} characters, not {len(token)}")
-
-
-def _check_not_house(name: str) -> None:
-    if name_key(name).startswith(HOUSE_PREFIX):
-        raise Refusal("unauthorized", f"names that start with {HOUSE_PREFIX!r} are kept for house bots")

@@ -8,7 +8,7 @@ import subprocess
 import zipfile
 from collections.abc import Iterator
 from functools import cache
-from importlib.metadata import distribution
+from importlib.metadata import distribution, version
 from importlib.util import find_spec
 from io import BytesIO, StringIO
 from pathlib import Path
@@ -21,17 +21,13 @@ _WHEEL = "Wheel-Version: 1.0\nGenerator: parley\nRoot-Is-Purelib: true\nTag: py3
 
 
 @cache
-def _stem() -> str:
-    return f"parley_arena-{distribution(_DISTRIBUTION).version}"
-
-
 def wheel_name() -> str:
-    return f"{_stem()}-py3-none-any.whl"
+    return f"parley_arena-{version(_DISTRIBUTION)}-py3-none-any.whl"
 
 
 @cache
 def wheel() -> bytes:
-    installed, info = distribution(_DISTRIBUTION), f"{_stem()}.dist-info"
+    installed, info = distribution(_DISTRIBUTION), f"parley_arena-{version(_DISTRIBUTION)}.dist-info"
     files = dict(_package_files()) | {f"{info}/WHEEL": _WHEEL.encode()}
     for name in ("METADATA", "entry_points.txt"):
         files[f"{info}/{name}"] = (installed.read_text(name) or "").encode()

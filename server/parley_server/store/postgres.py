@@ -1,12 +1,14 @@
 """The store of a cluster. Each tournament has one owner, under a lease, and each new owner a new epoch.
 
-Every change is a single statement, so a node that freezes is never left holding a lock.
+Every change in play is a single statement, so a node that freezes is never left holding a lock.
 """
 
 import asyncio
+import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import contextmanager, suppress
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import asyncpg
@@ -15,6 +17,7 @@ from msgspec.structs import astuple
 from parley_server.referee.storage.snapshots import Saved, Write
 from parley_server.store import Address, Store, StoreError, check_version
 from parley_server.store import postgres_sql as sql
+from parley_server.store.backup import read_snapshot
 
 LEASE_SECONDS = 6.0
 _CONNECT_SECONDS = 5.0
@@ -23,10 +26,13 @@ _GOODBYE_SECONDS = 2.0
 _CONNECTIONS = 8
 _CACHED_STATEMENTS = 100
 _FAILURES = (asyncpg.PostgresError, asyncpg.InterfaceError, asyncpg.InternalClientError, OSError)
+_TABLES = ("tournaments", "snapshots", "journal", "matches", "documents")
+_FLAGS = ("listed", "finished")
+_COPY_SECONDS = 86_400
 
 
 @contextmanager
-def explained() -> Iterator[None]:
+def _explained() -> Iterator[None]:
     try:
         yield
     except _FAILURES as error:
@@ -120,7 +126,7 @@ class PostgresStore(Store):
         return _columns([(each, self._epochs.get(each)) for each in tournaments], 2)
 
     async def _rows(self, query: str, *values: Any) -> list[asyncpg.Record]:
-        with explained():
+        with _explained():
             # The timeout also bounds giving back a connection whose server has vanished.
             async with self.pool.acquire(timeout=_STATEMENT_SECONDS) as db:
                 return await db.fetch(query, *(_storable(v) if isinstance(v, str) else v for v in values))
@@ -129,7 +135,7 @@ class PostgresStore(Store):
 async def _prepare(url: str) -> bool:
     """Make the schema if need be. Returns whether a pooler such as PgBouncer stands in between."""
     try:
-        with explained():
+        with _explained():
             db = await asyncpg.connect(
                 url, timeout=_CONNECT_SECONDS, command_timeout=_STATEMENT_SECONDS, statement_cache_size=0
             )
@@ -156,3 +162,32 @@ def _storable(text: str) -> str:
 
 async def _leave_as_it_is(connection: object) -> None:
     """No statement here changes its session, so the pool's usual reset would be a wasted round trip."""
+
+
+async def copy_into_postgres(source: Path, url: str) -> dict[str, int]:
+    """Move a SQLite database's rows to a cluster, all or nothing. Returns the number in each table."""
+    with read_snapshot(source) as db, _explained():
+        store = await PostgresStore.open(url)
+        try:
+            async with store.pool.acquire() as target, target.transaction():
+                await target.execute("LOCK parley.tournaments, parley.documents IN EXCLUSIVE MODE")
+                if await target.fetchval(sql.IS_IN_USE):
+                    raise StoreError(
+                        "that PostgreSQL database holds Parley data already; copy into a new one"
+                    )
+                return {table: await _copy(db, target, table) for table in _TABLES}
+        finally:
+            await store.close()
+
+
+async def _copy(db: sqlite3.Connection, target: Any, table: str) -> int:
+    rows = db.execute(f"SELECT * FROM {table} ORDER BY rowid")
+    columns = [name for name, *_ in rows.description]
+    records = (
+        [bool(value) if name in _FLAGS else value for name, value in zip(columns, row, strict=True)]
+        for row in rows
+    )
+    status = await target.copy_records_to_table(
+        table, schema_name="parley", columns=columns, records=records, timeout=_COPY_SECONDS
+    )
+    return int(status.removeprefix("COPY "))

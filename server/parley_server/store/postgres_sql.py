@@ -122,6 +122,11 @@ WITH gone AS (
 SELECT id FROM gone
 """
 
+IS_IN_USE = """
+SELECT EXISTS (SELECT FROM parley.tournaments)
+    OR EXISTS (SELECT FROM parley.documents WHERE collection <> 'cluster')
+"""
+
 ADD_DOCUMENT = """
 INSERT INTO parley.documents AS d VALUES ($1, $2, $3)
 ON CONFLICT (collection, key) DO UPDATE SET value = d.value RETURNING value

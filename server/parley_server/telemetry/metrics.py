@@ -2,6 +2,7 @@
 
 import collections
 from collections.abc import Sequence
+from functools import partial
 
 from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, ProcessCollector
 
@@ -19,26 +20,20 @@ class Metrics:
     def __init__(self) -> None:
         self.registry = CollectorRegistry()
         ProcessCollector(registry=self.registry)
-        self.bots = self._gauge("bots_connected", "Bots signed in to this node")
-        self.spectators = self._gauge("spectators_connected", "Spectators on this node")
-        self.tournaments = self._gauge("tournaments", "Tournaments that this node holds", "kind", "status")
-        self.live_matches = self._gauge("matches_live", "Matches in play")
-        self.stalled = self._gauge("stalled", "1 while play has stopped for the database or the bus")
-        self.nodes = self._gauge("nodes", "Nodes that this one hears from, itself included")
-        self.matches = self._counter("matches_finished", "Matches that ended and are stored", "ending")
-        self.answers = self._counter("moves_received", "Moves that reached the referee, legal or not")
-        self.requests = self._counter("http_requests", "Requests answered", "method", "route", "status")
-        self.commit_seconds = self._histogram("commit_seconds", "Time to store one batch of play")
-        self.lag_seconds = self._histogram("tick_lag_seconds", "How late the referee's timer fires")
-
-    def _gauge(self, name: str, meaning: str, *labels: str) -> Gauge:
-        return Gauge(name, meaning, labels, namespace="parley", registry=self.registry)
-
-    def _counter(self, name: str, meaning: str, *labels: str) -> Counter:
-        return Counter(name, meaning, labels, namespace="parley", registry=self.registry)
-
-    def _histogram(self, name: str, meaning: str) -> Histogram:
-        return Histogram(name, meaning, namespace="parley", registry=self.registry, buckets=_SECONDS)
+        gauge = partial(Gauge, namespace="parley", registry=self.registry)
+        counter = partial(Counter, namespace="parley", registry=self.registry)
+        histogram = partial(Histogram, namespace="parley", registry=self.registry, buckets=_SECONDS)
+        self.bots = gauge("bots_connected", "Bots signed in to this node")
+        self.spectators = gauge("spectators_connected", "Spectators on this node")
+        self.tournaments = gauge("tournaments", "Tournaments that this node holds", ["kind", "status"])
+        self.live_matches = gauge("matches_live", "Matches in play")
+        self.stalled = gauge("stalled", "1 while play has stopped for the database or the bus")
+        self.nodes = gauge("nodes", "Nodes that this one hears from, itself included")
+        self.matches = counter("matches_finished", "Matches that ended and are stored", ["ending"])
+        self.answers = counter("moves_received", "Moves that reached the referee, legal or not")
+        self.requests = counter("http_requests", "Requests answered", ["method", "route", "status"])
+        self.commit_seconds = histogram("commit_seconds", "Time to store one batch of play")
+        self.lag_seconds = histogram("tick_lag_seconds", "How late the referee's timer fires")
 
 
 class PlayReporter:

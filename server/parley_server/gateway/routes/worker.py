@@ -56,14 +56,14 @@ async def set_cap(call: Call, id: str, body: Cap) -> Budget:
 
 
 @router.route("POST", "/api/tournaments/{id}/worker", host_only=True)
-async def take_over(call: Call, id: str, body: WorkerClaim) -> CallCount:
+async def take_over(call: Call, body: WorkerClaim) -> CallCount:
     """Become the tournament's one worker, in place of any other."""
     await call.ask(HostedEntries.require_taken)
     # The server's own never steps in for another, which may have had another model or other packages.
     worker = "" if body.is_servers_own else secrets.token_hex(8)
     if worker:
         await _record(call, worker=worker)
-    return CallCount(worker, (await _ledger_of_worker(call, id, worker)).calls)
+    return CallCount(worker, (await _ledger_of_worker(call, worker)).calls)
 
 
 @router.route("GET", "/api/tournaments/{id}/worker", host_only=True)
@@ -81,18 +81,18 @@ async def hand_back(call: Call) -> WorkerStatus:
     return WorkerStatus(True)
 
 
-async def _ledger_of_worker(call: Call, tournament: str, worker: str) -> Ledger:
+async def _ledger_of_worker(call: Call, worker: str) -> Ledger:
     ledger = await _ledger(call)
     if worker != (ledger.worker or ""):
-        raise Refusal("conflict", f"another worker has taken {tournament} over")
+        raise Refusal("conflict", f"another worker has taken {call.tournament} over")
     return ledger
 
 
 @router.route("PUT", "/api/tournaments/{id}/worker", host_only=True)
-async def report(call: Call, id: str, body: CallCount) -> Clearance:
+async def report(call: Call, body: CallCount) -> Clearance:
     """Raise the count of calls, unless that would pass the cap. This also shows that the worker is there."""
     await call.ask(HostedEntries.require_taken)
-    ledger = await _ledger_of_worker(call, id, body.worker)
+    ledger = await _ledger_of_worker(call, body.worker)
     within_cap = body.calls <= (ledger.cap or 0)
     if within_cap and body.calls > ledger.calls:
         await _record(call, calls=body.calls)
