@@ -5,16 +5,13 @@ from typing import Annotated, Final, Literal
 from msgspec import UNSET, Meta, Struct, UnsetType
 
 from parley_protocol import limits
-from parley_protocol.constraints import Amount, Constraints
-from parley_protocol.grid import Row
+from parley_protocol.constraints import Amount, Constraints, Row
 
 MEDIATOR = "mediator"
 """The mediator's role."""
 MEDIATOR_SEAT = "M"
 MOST_PARTIES = 12
-MOST_ISSUES = 100
 MOST_OPTIONS = 500
-MOST_PLANS = 2_000_000
 MOST_CHANGES = 3
 RULES_VERSION: Final = 3
 

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, field
 
-from parley_protocol.constraints import Constraints
+from parley_protocol.constraints import CheckResult, Constraints
 from parley_protocol.council import (
     MOST_PARTIES,
     Aliases,
@@ -18,12 +18,10 @@ from parley_protocol.council import (
     Quorum,
     Rounds,
 )
-from parley_protocol.grid import CheckResult
 from parley_protocol.records import Fault
 
 Extractor = Literal["rules", "gemini", "model"]
 """`model` is any provider but Gemini."""
-CurrencyCode = Annotated[str, Meta(pattern="^[A-Za-z]{3}$")]
 OptionsSource = Literal["request", "estimated", "brief"]
 Status = Literal["agreed", "needs_checking", "no_agreement"]
 Requirement = Literal["budget_min", "budget_max", "must_have", "reject", "limit", "threshold"]
@@ -42,17 +40,22 @@ class Stakeholder(Struct, frozen=True, kw_only=True):
     """They have checked their row: its guesses hold, and their other unread words ask nothing."""
 
 
-class MediationRequest(Struct, frozen=True, kw_only=True):
+class Decision(Struct, frozen=True, kw_only=True):
+    """What a group has to decide, and by which rules."""
+
     context: Prose
-    stakeholders: Annotated[tuple[Stakeholder, ...], Meta(min_length=1, max_length=MOST_PARTIES)]
     issues: tuple[Issue, ...] | None = None
-    currency: CurrencyCode | None = None
+    currency: Annotated[str, Meta(pattern="^[A-Za-z]{3}$")] | None = None
     """Of the costs. Default: that of the budgets, if they agree."""
     aliases: Aliases = {}
     quorum: Quorum | None = None
     """Everyone, if null."""
     rounds: Rounds = 2
     disclosure: Disclosure = "full"
+
+
+class MediationRequest(Decision, frozen=True, kw_only=True):
+    stakeholders: Annotated[tuple[Stakeholder, ...], Meta(min_length=1, max_length=MOST_PARTIES)]
     origin: Label | None = None
     """The mediation whose reply this came from. What is simulated on it is deleted with that."""
 

@@ -4,20 +4,9 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
-from parley_protocol.constraints import Constraints
-from parley_protocol.council import (
-    MOST_OPTIONS,
-    Aliases,
-    Disclosure,
-    Label,
-    Option,
-    Plan,
-    Prose,
-    Quorum,
-    Rounds,
-)
-from parley_protocol.grid import CheckResult
-from parley_protocol.mediation import CurrencyCode, Status
+from parley_protocol.constraints import CheckResult, Constraints
+from parley_protocol.council import MOST_OPTIONS, Issue, Label, Option, Plan, Prose
+from parley_protocol.mediation import Decision, Status
 
 Key = Annotated[str, Meta(max_length=40)]
 
@@ -27,22 +16,13 @@ class PollOption(Option, frozen=True):
     """The server gives each new option one. With it, the option keeps its answers under a new name."""
 
 
-class PollIssue(Struct, frozen=True):
-    name: Label
+class PollIssue(Issue, frozen=True):
     options: Annotated[tuple[PollOption, ...], Meta(min_length=1)]
-    estimated: bool = False
 
 
-class Choices(Struct, frozen=True, kw_only=True):
-    """A mediation's request, less its people. With no issues, only the organiser may answer."""
-
-    context: Prose
+class Choices(Decision, frozen=True, kw_only=True):
     issues: tuple[PollIssue, ...] = ()
-    currency: CurrencyCode | None = None
-    aliases: Aliases = {}
-    quorum: Quorum | None = None
-    rounds: Rounds = 2
-    disclosure: Disclosure = "full"
+    """With none, only the organiser may answer."""
 
 
 class Tap(Struct, frozen=True):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from parley_bots.advisor import Understanding, make_advisor
-from parley_bots.advisor.options import Suggestion
+from parley_bots.advisor.advisor import Suggestion
 from parley_protocol.constraints import Constraints, Limit
 from parley_protocol.council import Party
 from tests.council.test_messages import DINNER

@@ -70,6 +70,14 @@ def test_run_prints_the_stakes_each_phase_and_the_vote(processes, tmp_path):
 
 
 @pytest.mark.slow
+def test_run_tells_a_debate_in_which_nobody_asks_for_anything(processes, tmp_path):
+    people = [{"name": "Asha"}, {"name": "Ben"}]
+    (tmp_path / "easy.json").write_text(json.dumps({"context": "Dinner.", "stakeholders": people}))
+    arguments = ["--game", "council", "--scenario", "easy.json", "-v"]
+    assert "Asha votes yes\n" in words(processes.run("run", "delegate", "mediator", *arguments).stdout)
+
+
+@pytest.mark.slow
 def test_watch_tells_a_debate_in_sentences_and_each_ending_once(processes):
     env = {"PARLEY_SERVER": processes.serve().url}
     settings = ["--game", "council", "--house", "delegate", "--matches-per-pair", 1]

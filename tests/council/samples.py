@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from parley_bots.council import delegate, mediator
 from parley_games.council.game import Council
-from parley_games.council.interests import Interests
+from parley_games.council.validator import Interests
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.rows import Resolver
 from parley_protocol.constraints import Constraints
@@ -48,7 +48,7 @@ def with_row(agenda, party):
     if not party.constraints or agenda.version != RULES_VERSION:
         return party
     index = OptionIndex(agenda.issues, agenda.aliases)
-    return replace(party, row=Resolver(agenda, index, party.constraints, is_confirmed=False).row())
+    return replace(party, row=Resolver(agenda, index, party.constraints, confirmed=False).row())
 
 
 def interests_of(agenda, party):

@@ -5,8 +5,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from parley_games.council.interests import Interests
 from parley_games.council.survey import Survey
+from parley_games.council.validator import Interests
 from parley_protocol import IllegalMove
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import CouncilMove, CouncilRules, Critique

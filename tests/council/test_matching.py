@@ -3,7 +3,7 @@
 import pytest
 
 from parley_games.matching.index import OptionIndex
-from parley_games.matching.migrations.terms1 import TermIndex
+from parley_games.matching.migrations.version1 import TermIndex
 from parley_protocol.council import Issue, Option
 from tests.council.samples import agenda_of
 

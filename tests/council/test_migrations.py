@@ -11,8 +11,8 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
-from parley_games.council.interests import Interests
 from parley_games.council.plans import Plans
+from parley_games.council.validator import Interests
 from parley_games.matching import vocabulary
 from parley_games.matching.migrations import _with_grid, with_grid
 from parley_protocol.council import CouncilScenario
@@ -62,6 +62,8 @@ def test_editing_the_vocabulary_changes_no_stored_result(edit_vocabulary):
 def test_an_allergen_that_version_2_assumed_to_be_absent_is_still_warned_of():
     agenda = replace(agenda_of({"restaurant": {"Orchid": "peanuts", "Oak": "cosy"}}), version=2)
     (party,) = with_grid(council(person(reject=("peanuts",)), agenda=agenda)).parties
-    (need,) = Interests(agenda, party).needs
-    assert need.judge({"restaurant": "Oak"})[0] == "met"
-    assert [bool(need.assumption({"restaurant": each})) for each in ("Oak", "Orchid")] == [True, False]
+    me = Interests(agenda, party)
+    oak, orchid = (me.catalog.only({"restaurant": each}) for each in ("Oak", "Orchid"))
+    (need,) = me.needs
+    assert need.judge(oak)[0] == "met"
+    assert [bool(need.assumption(each)) for each in (oak, orchid)] == [True, False]

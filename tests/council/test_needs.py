@@ -3,7 +3,7 @@
 import pytest
 from msgspec.structs import replace
 
-from parley_games.council.fixes import find_fixes
+from parley_games.council.conflicts import find_fixes
 from parley_games.council.survey import Survey
 from parley_protocol.constraints import Guess, Limit
 from parley_protocol.council import Issue, Option

@@ -9,11 +9,10 @@ from hypothesis import strategies as st
 from msgspec.structs import asdict, replace
 
 from parley_games.council import conflicts
-from parley_games.council.conflicts import find_conflict
-from parley_games.council.fixes import find_fixes
-from parley_games.council.interests import Interests
+from parley_games.council.conflicts import find_conflict, find_fixes
 from parley_games.council.scenarios import scenario_of
 from parley_games.council.survey import Survey
+from parley_games.council.validator import Interests
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Agenda, Issue, Option, Party
 from parley_protocol.mediation import MediationRequest, Stakeholder
@@ -127,6 +126,13 @@ def test_a_fix_of_somebodys_days_asks_them_to_come_at_another_time():
     people = person("Jo", must_have=("friday",)), person("Lu", reject=("friday",))
     fixes = find_fixes(Survey(council(*people, agenda=days)))
     assert "Jo: come at another time than Friday" in [fix.summary for fix in fixes]
+
+
+def test_a_fix_of_a_meal_among_the_tags_asks_them_to_do_without():
+    stays = agenda_of({"stay": {"inn": "breakfast; dogs", "hut": "quiet"}})
+    people = person("Jo", must_have=("breakfast",)), person("Lu", must_have=("quiet",))
+    fixes = find_fixes(Survey(council(*people, agenda=stays)))
+    assert "Jo: do without breakfast" in [fix.summary for fix in fixes]
 
 
 def test_where_nobody_minds_the_cheaper_plan_wins():

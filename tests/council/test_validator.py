@@ -1,7 +1,7 @@
 import pytest
 from msgspec.structs import replace
 
-from parley_games.council.interests import harmony_of
+from parley_games.council.survey import harmony
 from parley_protocol.constraints import Constraints
 from parley_protocol.council import Issue, Option, Party
 from tests.council.samples import TRIP, interests_of, person
@@ -76,5 +76,5 @@ def test_utility_with_scores_and_a_threshold():
 
 
 def test_harmony_is_the_harmonic_mean():
-    assert harmony_of([0.5, 1]) == pytest.approx(2 / 3)
-    assert harmony_of([0, 1]) == 0
+    assert harmony([0.5, 1]) == pytest.approx(2 / 3)
+    assert harmony([0, 1]) == 0

@@ -4,15 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
-from parley_games.council.interests import Interests
-from parley_games.council.validator import Budget, Need
+from parley_games.council.validator import Interests, Need
 from parley_games.matching.index import OptionIndex
-from parley_games.matching.needs import Judgement
 from parley_games.matching.rows import Resolver, as_confirmed
 from parley_games.wording import listed
-from parley_protocol.constraints import Constraints
+from parley_protocol.constraints import CheckResult, Constraints
 from parley_protocol.council import Agenda, CouncilScenario, Party
-from parley_protocol.grid import CheckResult
 from parley_protocol.mediation import Cell
 
 _ANSWERS: dict[CheckResult, str] = {"violated": "no", "unknown": "can't tell", "met": "yes"}
@@ -22,90 +19,73 @@ _ANSWERS: dict[CheckResult, str] = {"violated": "no", "unknown": "can't tell", "
 class RowAsRead:
     """What a person's words say of each option, with the guesses in and their corrections left out."""
 
-    def __init__(self, agenda: Agenda, index: OptionIndex, name: str, constraints: Constraints) -> None:
-        self._name, self._constraints = name, constraints
-        uncorrected = replace(as_confirmed(constraints), corrections={})
-        row = Resolver(agenda, index, uncorrected, is_confirmed=False).row()
-        self._interests = Interests(agenda, Party(name=name, row=row))
-        self._catalog = self._interests.catalog
+    def __init__(self, agenda: Agenda, index: OptionIndex, party: Party) -> None:
+        self.constraints = party.constraints or Constraints()
+        uncorrected = replace(as_confirmed(self.constraints), corrections={})
+        row = Resolver(agenda, index, uncorrected, confirmed=False).row()
+        self._me = Interests(agenda, Party(name=party.name, row=row))
+        doubts = [each.doubt for each in row.budgets if each.doubt]
+        self.question = question(self.constraints.unparsed, doubts)
 
     def cells(self, corrections: Mapping[str, Mapping[str, bool]]) -> Iterator[Cell]:
-        for issue, numbers in self._catalog.numbers.items():
-            for option, number in numbers.items():
-                cost = list(self._judge_cost(number))
-                judgement = _worst([*cost, *self._judge_needs(number)])
-                can_correct = _worst(cost).verdict != "violated"
-                suits = corrections.get(issue, {}).get(option) if can_correct else None
-                if suits is not None:
-                    reason = f"corrected from {_ANSWERS[judgement.verdict]}: {judgement.reason}"
-                    doubts = (each for each in cost if each.verdict == "unknown")
-                    judgement = _worst([Judgement("met" if suits else "violated", reason), *doubts])
-                yield Cell(self._name, issue, option, *judgement[:2], suits is not None, can_correct)
+        for number, (issue, option) in enumerate(self._me.catalog.choices):
+            cost = list(self._judge_cost(number))
+            needs = ((each.cells[number].verdict, each.reason([number])) for each in self._needs_on(number))
+            verdict, reason = _worst([*cost, *needs])
+            can_correct = _worst(cost)[0] != "violated"
+            suits = corrections.get(issue, {}).get(option) if can_correct else None
+            if suits is not None:
+                reason = f"corrected from {_ANSWERS[verdict]}: {reason}"
+                doubts = (each for each in cost if each[0] == "unknown")
+                verdict, reason = _worst([("met" if suits else "violated", reason), *doubts])
+            yield Cell(self._me.party.name, issue, option, verdict, reason, suits is not None, can_correct)
 
     def objections(self, issue: str, option: str) -> set[tuple[str, ...]]:
         """All that a Yes to this option would overrule."""
-        number = self._catalog.numbers[issue][option]
-        verdicts = ((rule, rule.cells[number].verdict) for rule in self._needs_on(number))
-        unmet = {(rule.text, verdict) for rule, verdict in verdicts if verdict != "met"}
-        return unmet | {(clause,) for clause in self._constraints.unparsed}
+        number = self._me.catalog.numbers[issue, option]
+        verdicts = ((each.text, each.cells[number].verdict) for each in self._needs_on(number))
+        unmet = {(text, verdict) for text, verdict in verdicts if verdict != "met"}
+        return unmet | {(clause,) for clause in self.constraints.unparsed}
 
-    def question(self) -> str | None:
-        return question(self._constraints.unparsed, self._interests.budget_doubts)
+    def _needs_on(self, number: int) -> list[Need]:
+        return [need for need in self._me.needs if number in need.cells]
 
-    def _needs_on(self, number: int) -> Iterator[Need]:
-        return (rule for rule in self._interests.needs if isinstance(rule, Need) and number in rule.cells)
-
-    def _judge_needs(self, number: int) -> Iterator[Judgement]:
-        return (
-            Judgement(rule.cells[number].verdict, rule.reason([number])) for rule in self._needs_on(number)
-        )
-
-    def _judge_cost(self, number: int) -> Iterator[Judgement]:
-        for rule in self._interests.needs:
-            if isinstance(rule, Budget) and rule.kind == "budget_max":
-                cost, limit = rule.amount(float(rule.costs[number])), rule.amount(rule.value)
-                if self._catalog.unpriced[number]:
-                    yield Judgement("unknown", "it has no price")
-                elif self._catalog.options[number].cost is None:
-                    continue
-                elif not rule.is_comparable:
-                    yield Judgement("unknown", f"its price can't be compared with {limit}")
-                elif rule.costs[number] > rule.value:
-                    yield Judgement("violated", f"{cost} is over the limit of {limit}")
-                else:
-                    yield Judgement("met", f"{cost} is at most {limit}")
+    def _judge_cost(self, number: int) -> Iterator[tuple[CheckResult, str]]:
+        catalog = self._me.catalog
+        for rule in (each for each in self._me.budgets if each.is_ceiling):
+            if number in catalog.unpriced:
+                yield "unknown", "it has no price"
+            elif catalog.options[number].cost is None:
+                continue
+            elif not rule.is_comparable:
+                yield "unknown", f"its price can't be compared with {rule.amount(rule.value)}"
+            else:
+                verdict: CheckResult = "violated" if rule.costs[number] > rule.value else "met"
+                yield verdict, rule.compare(float(rule.costs[number]), verdict)
 
 
-def rows_as_read(scenario: CouncilScenario) -> dict[str, RowAsRead]:
-    agenda = scenario.agenda
-    index = OptionIndex(agenda.issues, agenda.aliases)
-    return {
-        party.name: RowAsRead(agenda, index, party.name, party.constraints or Constraints())
-        for party in scenario.parties
-    }
+def rows_as_read(scenario: CouncilScenario) -> list[RowAsRead]:
+    index = OptionIndex(scenario.agenda.issues, scenario.agenda.aliases)
+    return [RowAsRead(scenario.agenda, index, party) for party in scenario.parties]
 
 
-def grid(scenario: CouncilScenario) -> list[Cell]:
+def grid(scenario: CouncilScenario) -> Iterator[Cell]:
     """Empty for a brief, which has no real options."""
-    rows = {} if scenario.agenda.brief else rows_as_read(scenario)
-    given = {party.name: (party.constraints or Constraints()).corrections for party in scenario.parties}
-    return [cell for name, row in rows.items() for cell in row.cells(given[name])]
+    if not scenario.agenda.brief:
+        for row in rows_as_read(scenario):
+            yield from row.cells(row.constraints.corrections)
 
 
 def question(unread: Sequence[str], doubts: Sequence[str]) -> str | None:
     """One question, however much is open."""
     quotes = listed(f"“{clause}”" for clause in unread)
     asked = [f"Does {quotes} rule anything out?"] if unread else []
-    return (
-        " ".join([*asked, *(f"{doubt[0].upper()}{doubt[1:]}. Is that all right?" for doubt in doubts)])
-        or None
-    )
+    asked += (f"{doubt[0].upper()}{doubt[1:]}. Is that all right?" for doubt in doubts)
+    return " ".join(asked) or None
 
 
-def _worst(judgements: Sequence[Judgement]) -> Judgement:
-    verdicts = {each.verdict for each in judgements}
-    for verdict in _ANSWERS:
-        if verdict in verdicts:
-            reasons = dict.fromkeys(each.reason for each in judgements if each.verdict == verdict)
-            return Judgement(verdict, "; ".join(reasons))
-    return Judgement("met", "nothing speaks against it")
+def _worst(judgements: Sequence[tuple[CheckResult, str]]) -> tuple[CheckResult, str]:
+    for worst in _ANSWERS:
+        if reasons := dict.fromkeys(reason for verdict, reason in judgements if verdict == worst):
+            return worst, "; ".join(reasons)
+    return "met", "nothing speaks against it"

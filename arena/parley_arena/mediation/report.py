@@ -3,20 +3,16 @@
 from collections.abc import Iterator
 from itertools import islice
 
-import msgspec
 from msgspec.structs import replace
 
 from parley_arena.mediation.grid import question
 from parley_arena.mediation.preparation import PreparedRequest
 from parley_arena.mediation.trace import Trace
-from parley_bots.council.delegates import NO_ANSWER
-from parley_games.council.conflicts import find_conflict
-from parley_games.council.fixes import find_fixes
-from parley_games.council.interests import Interests, harmony_of
-from parley_games.council.plans import Plans
+from parley_bots.council.house import NO_ANSWER
+from parley_games.council.conflicts import find_conflict, find_fixes
 from parley_games.council.scenarios import budget_currencies
 from parley_games.council.survey import Survey
-from parley_games.council.validator import Need
+from parley_games.council.validator import Interests
 from parley_games.matching.brief import DAY, EXCLUDE, INCLUDE, is_open, shared_windows
 from parley_games.matching.migrations import with_grid
 from parley_games.wording import limit_text, listed, money, shown, spelled
@@ -27,11 +23,11 @@ from parley_protocol.mediation import (
     FinalPlan,
     MediationReply,
     Metrics,
-    OptionsSource,
     Question,
     Step,
     Swap,
 )
+from parley_protocol.narration import retyped
 from parley_protocol.records import MatchRecord
 
 _MOST_FIXES = 3
@@ -40,9 +36,8 @@ _MOST_IN_HEADLINE = 3
 
 def general_doubts(prepared: PreparedRequest, agents: list[Agent]) -> Iterator[str]:
     """What keeps a plan from being `agreed`, apart from people's own needs. Anyone may know it."""
-    if any(issue.estimated for issue in prepared.request.issues or ()) and any(
-        each.checks for each in agents
-    ):
+    is_estimated = any(issue.estimated for issue in prepared.request.issues or ())
+    if is_estimated and any(each.checks for each in agents):
         yield "the options' prices and tags are a model's estimates"
     if prepared.has_ignored_fields:
         yield "the request has a field that was ignored"
@@ -52,10 +47,11 @@ def general_doubts(prepared: PreparedRequest, agents: list[Agent]) -> Iterator[s
 class Report:
     def __init__(self, prepared: PreparedRequest, record: MatchRecord) -> None:
         self._prepared, self._record = prepared, record
-        self._scenario = with_grid(msgspec.convert(msgspec.to_builtins(record.scenario), CouncilScenario))
+        self._scenario = with_grid(retyped(record.scenario, CouncilScenario))
         self._agenda = self._scenario.agenda
-        self._history = msgspec.convert(msgspec.to_builtins(record.history), list[CouncilEntry])
+        self._history: list[CouncilEntry] = retyped(record.history, list[CouncilEntry])
         self._survey = Survey(self._scenario)
+        self._catalog = self._survey.plans.catalog
         self._seats = dict(zip(party_seats(len(self._scenario.parties)), self._survey.interests, strict=True))
         self._synthesis = next(entry for entry in self._history if entry.phase == "synthesis")
         self._plan = self._synthesis.plan or {}
@@ -69,12 +65,12 @@ class Report:
     def reply(self, expires_at: float | None) -> MediationReply:
         checks = [check for agent in self._agents for check in agent.checks]
         bests = zip(self._agents, self._survey.best_utilities, strict=True)
-        source: OptionsSource = "estimated" if self._is_estimated else "request"
-        to_check = list(self._to_check()) if self._is_valid else []
+        doubts = [line for each in self._survey.interests for line in each.to_check(self._plan)]
+        to_check = [*doubts, *general_doubts(self._prepared, self._agents)] if self._is_valid else []
         return MediationReply(
             id=self._record.tournament,
             final_plan=self._final_plan(to_check),
-            harmony_score=_tidy(harmony_of(each.utility(self._plan) for each in self._seats.values())),
+            harmony_score=_tidy(self._survey.harmony_of(self._plan)),
             is_valid=self._is_valid,
             status="no_agreement" if not self._is_valid else "needs_checking" if to_check else "agreed",
             to_check=to_check,
@@ -88,7 +84,11 @@ class Report:
             fixes=self._fixes,
             concessions={agent.name: self._concession(agent.seat, best) for agent, best in bests},
             agents=self._agents,
-            options_source="brief" if self._agenda.brief else source,
+            options_source="brief"
+            if self._agenda.brief
+            else "estimated"
+            if self._is_estimated
+            else "request",
             issues=self._agenda.issues,
             request=replace(self._prepared.request, origin=self._record.tournament),
             messages=self._trace.messages,
@@ -124,29 +124,26 @@ class Report:
         )
 
     def _concession(self, seat: str, best: float) -> Concession:
-        interests = self._seats[seat]
+        me = self._seats[seat]
         offers = [entry for entry in self._history if entry.seat == seat and entry.plan is not None]
         opening = held = offers[0].plan or {}
         steps = []
         for revision in (entry for entry in offers if entry.phase == "revision"):
             plan = revision.plan or {}
-            utility = interests.utility(plan)
-            steps.append(
-                Step(revision.round, _tidy(utility), _tidy(best - utility), _losses(interests, held, plan))
-            )
+            utility = me.utility(plan)
+            steps.append(Step(revision.round, _tidy(utility), _tidy(best - utility), _losses(me, held, plan)))
             held = plan
-        final = interests.utility(self._plan)
-        is_worse = final < best
+        final = me.utility(self._plan)
         return Concession(
             best_utility=_tidy(best),
             final_utility=_tidy(final),
             concession=_tidy(best - final),
-            gave_up=_losses(interests, opening, self._plan) if is_worse else [],
+            gave_up=_losses(me, opening, self._plan) if final < best else [],
             rounds=steps,
         )
 
     def _final_plan(self, to_check: list[str]) -> FinalPlan:
-        plans = Plans.of(self._survey.plans.catalog, self._plan)
+        plans = self._catalog.only(self._plan)
         cost = float(plans.cost[0]) if plans.priced[0] and not self._agenda.brief else None
         windows = shared_windows((agent.constraints for agent in self._agents), self._agenda.currency)
         periods = {agent.constraints.budget_period for agent in self._agents} - {None}
@@ -159,11 +156,6 @@ class Report:
             explanation=self._synthesis.message,
             brief=self._brief_lists() if self._agenda.brief else None,
         )
-
-    def _to_check(self) -> Iterator[str]:
-        for interests in self._seats.values():
-            yield from interests.to_check(self._plan)
-        yield from general_doubts(self._prepared, self._agents)
 
     def _questions(self) -> Iterator[Question]:
         for agent in self._agents:
@@ -195,28 +187,26 @@ class Report:
         """Needs apart from wishes, and allergies from dislikes."""
         headings = "budget", "days", "limits", "must have", "must avoid", "allergies", "would like"
         lists: dict[str, list[str]] = {heading: [] for heading in headings}
-        numbers = self._survey.plans.catalog.numbers
-        rules = [rule for each in self._seats.values() for rule in each.needs if isinstance(rule, Need)]
-        needed = {number for rule in rules for way in rule.need.ways for number in way.any_of}
+        ways = [way for each in self._survey.interests for rule in each.needs for way in rule.need.ways]
         for thing, decision in self._plan.items():
+            number = self._catalog.numbers[thing, decision]
             if decision in (INCLUDE, EXCLUDE):
-                is_needed = numbers[thing][decision] in needed
+                is_needed = any(number in way.any_of for way in ways)
                 heading = "must avoid" if decision == EXCLUDE else "must have" if is_needed else "would like"
                 lists[heading].append(shown(thing))
             elif thing == DAY:
-                lists["days"] = [day for day in numbers[DAY] if self._is_as_good(self._plan | {DAY: day})]
-            elif self._survey.plans.catalog.options[numbers[thing][decision]].cost is not None:
+                best = self._verdicts(self._plan)
+                days = (day for issue, day in self._catalog.choices if issue == DAY)
+                lists["days"] = [day for day in days if self._verdicts(self._plan | {DAY: day}) == best]
+            elif self._catalog.options[number].cost is not None:
                 lists["budget"].append(decision)
         for agent in self._agents:
             lists["limits"] += map(limit_text, agent.constraints.limits)
             lists["allergies"] += map(shown, agent.constraints.allergies)
         return {heading: list(dict.fromkeys(things)) for heading, things in lists.items() if things}
 
-    def _is_as_good(self, plan: Plan) -> bool:
-        def verdicts(plan: Plan) -> list[str]:
-            return [check.verdict for each in self._seats.values() for check in each.checks(plan)]
-
-        return verdicts(plan) == verdicts(self._plan)
+    def _verdicts(self, plan: Plan) -> list[str]:
+        return [check.verdict for each in self._survey.interests for check in each.checks(plan)]
 
     def _warnings(self) -> Iterator[str]:
         yield from self._prepared.notices
@@ -250,11 +240,12 @@ def _personal_warnings(interests: Interests, plan: Plan) -> Iterator[str]:
     yield from (f"{name} {each.text}." for each in interests.doubts_in(plan) if each.clause)
     for aside in interests.constraints.asides:
         yield f'{name} said "{aside}", which was taken as a remark and not as a need.'
-    for rule in (rule for rule in interests.needs if isinstance(rule, Need)):
+    only = interests.catalog.only(plan)
+    for rule in interests.needs:
         # Most often a tag was forgotten, and nobody need give anything up.
-        if rule.is_unlisted and rule.judge(plan)[0] != "met":
+        if rule.is_unlisted and rule.judge(only)[0] != "met":
             yield f"{name} {rule.text}, which no option lists. If one has it, add the tag."
-        if assumption := rule.assumption(plan):
+        if assumption := rule.assumption(only):
             yield f"For {name}: {assumption}. Ask, to be sure."
 
 
@@ -262,13 +253,10 @@ def _losses(interests: Interests, before: Plan, after: Plan) -> list[Swap]:
     """The changes that cost this party something. One that it doesn't mind is no concession."""
     was, now = interests.utility(before), interests.utility(after)
     return [
-        Swap(issue, before[issue], option)
-        for issue, option in after.items()
-        if option != before[issue]
-        and (
-            interests.utility(before | {issue: option}) < was
-            or interests.utility(after | {issue: before[issue]}) > now
-        )
+        Swap(issue, old, new)
+        for issue, old in before.items()
+        if (new := after[issue]) != old
+        and (interests.utility(before | {issue: new}) < was or interests.utility(after | {issue: old}) > now)
     ]
 
 

@@ -6,19 +6,21 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
+from typing import TypeVar
 
 import msgspec
+from msgspec.json import decode, encode
 
-from parley_arena.mediation.preparation import PreparedRequest
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_tournament_id
 from parley_server.gateway.services import Services
 from parley_server.store import StoreError
 
 logger = logging.getLogger(__name__)
+Document = TypeVar("Document")
 
 DAYS_KEPT = 30
-_REQUESTS = "mediations"
+MEDIATIONS = "mediations"
 # Apart from the requests, so that a sweep need not read them. One stored before this existed has no entry.
 _BEGINNINGS = "mediation-beginnings"
 POLLS = "polls"
@@ -46,48 +48,37 @@ class Retention:
     now: Callable[[], float] = time.time
 
     async def save(
-        self,
-        services: Services,
-        id: str,
-        document: object,
-        parent: str | None = None,
-        collection: str = _REQUESTS,
+        self, services: Services, collection: str, id: str, document: object, parent: str | None = None
     ) -> None:
-        documents = {collection: document, _BEGINNINGS: _Beginning(at=self.now(), parent=parent)}
+        beginning = _Beginning(at=self.now(), parent=parent)
         await services.store.put_documents(
-            {(name, id): msgspec.json.encode(each) for name, each in documents.items()}
+            {(collection, id): encode(document), (_BEGINNINGS, id): encode(beginning)}
         )
 
-    async def update(
-        self, services: Services, poll: str, collection: str, key: str, document: object
-    ) -> None:
-        await services.store.put_documents({(collection, key): msgspec.json.encode(document)})
+    async def update(self, services: Services, poll: str, place: tuple[str, str], document: object) -> None:
+        await services.store.put_documents({place: encode(document)})
         # If the poll was deleted meanwhile, no sweep would ever find what was just written.
         if await services.store.document(_BEGINNINGS, poll) is None:
-            await _remove(services, poll, await _beginnings(services))
+            await self.delete(services, poll)
 
-    async def load(self, services: Services, mediation: str) -> tuple[PreparedRequest, float | None]:
-        """The request, and when it expires."""
-        stored, expiry = await self.read(services, _REQUESTS, mediation)
-        return msgspec.json.decode(stored, type=PreparedRequest), expiry
-
-    async def read(self, services: Services, collection: str, id: str) -> tuple[bytes, float | None]:
+    async def read(self, services: Services, collection: str, id: str, kind: type[Document]) -> Document:
         stored = await services.store.document(collection, id) if is_tournament_id(id) else None
-        beginning = stored and await services.store.document(_BEGINNINGS, id)
-        expiry = self._expiry(msgspec.json.decode(beginning, type=_Beginning)) if beginning else None
-        if stored is None or (expiry and expiry <= self.now()):
+        if stored is None or self._is_past(await self.expiry(services, id)):
             noun = collection.removesuffix("s")
             raise Refusal("not_found", f"there is no {noun} {id[:80]!r}; it may have expired or been deleted")
-        return stored, expiry
+        return decode(stored, type=kind)
 
-    async def delete(self, services: Services, id: str, collection: str = _REQUESTS) -> None:
-        await self.read(services, collection, id)
+    async def expiry(self, services: Services, id: str) -> float | None:
+        stored = await services.store.document(_BEGINNINGS, id)
+        return self._expiry(decode(stored, type=_Beginning)) if stored else None
+
+    async def delete(self, services: Services, id: str) -> None:
         await _remove(services, id, await _beginnings(services))
 
     async def sweep(self, services: Services) -> None:
         beginnings = await _beginnings(services)
         for id, beginning in beginnings.items():
-            if (expiry := self._expiry(beginning)) and expiry <= self.now():
+            if self._is_past(self._expiry(beginning)):
                 await _remove(services, id, beginnings)
 
     @asynccontextmanager
@@ -108,13 +99,16 @@ class Retention:
                 logger.warning("expired mediations stay until the next sweep: %s", error)
             await asyncio.sleep(_SWEEP_SECONDS)
 
+    def _is_past(self, expiry: float | None) -> bool:
+        return expiry is not None and expiry <= self.now()
+
     def _expiry(self, beginning: _Beginning) -> float | None:
         return beginning.at + self.days * 86_400 if self.days else None
 
 
 async def _beginnings(services: Services) -> dict[str, _Beginning]:
     stored = await services.store.documents(_BEGINNINGS)
-    return {id: msgspec.json.decode(each, type=_Beginning) for id, each in stored.items()}
+    return {id: decode(each, type=_Beginning) for id, each in stored.items()}
 
 
 async def _remove(services: Services, id: str, beginnings: dict[str, _Beginning]) -> None:
@@ -126,5 +120,5 @@ async def _remove(services: Services, id: str, beginnings: dict[str, _Beginning]
         with suppress(Refusal):
             await services.tournaments.delete(member)
         answers = [(answers_to(member), key) for key in await services.store.documents(answers_to(member))]
-        own = [(collection, member) for collection in (_REQUESTS, POLLS, _BEGINNINGS)]
+        own = [(collection, member) for collection in (MEDIATIONS, POLLS, _BEGINNINGS)]
         await services.store.put_documents(dict.fromkeys([*answers, *own]))

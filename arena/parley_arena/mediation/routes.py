@@ -3,15 +3,16 @@
 import asyncio
 from pathlib import Path
 
+import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from parley_arena.mediation.demos import Demo, demos
+from parley_arena.mediation.demos import TITLES, demo_file
 from parley_arena.mediation.grid import grid
-from parley_arena.mediation.poll_routes import add_poll_routes
-from parley_arena.mediation.preparation import playable, prepare
+from parley_arena.mediation.polls import add_poll_routes
+from parley_arena.mediation.preparation import PreparedRequest, playable, prepare, unknown_field_notices
+from parley_arena.mediation.retention import MEDIATIONS
 from parley_arena.mediation.service import Mediations, guard_key
-from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_games.council.scenarios import check_options
 from parley_games.matching.vocabulary import table
 from parley_protocol.constraints import Constraints
@@ -56,6 +57,12 @@ class Deleted(Struct):
     id: str
 
 
+class Demo(Struct):
+    name: str
+    title: str
+    request: MediationRequest
+
+
 class CouncilInfo(Struct):
     has_model: bool
     """A model helps to read the texts, suggests options and argues."""
@@ -89,7 +96,7 @@ def mediation_router(mediations: Mediations) -> Router:
     async def get_grid(call: Call, body: MediationRequest) -> Grid:
         """Whether each option suits each person, and why. The constraints must be structured."""
         guard_key(call)
-        return Grid(await asyncio.to_thread(lambda: grid(playable(body))))
+        return Grid(await asyncio.to_thread(lambda: list(grid(playable(body)))))
 
     @router.route("POST", "/api/negotiate")
     async def negotiate(call: Call, body: MediationRequest) -> MediationReply:
@@ -119,6 +126,7 @@ def mediation_router(mediations: Mediations) -> Router:
     @router.route("DELETE", "/api/mediations/{id}", host_only=True)
     async def delete_mediation(call: Call, id: str) -> Deleted:
         """Remove a mediation for good, with its debate and its what-ifs."""
+        await mediations.retention.read(call.services, MEDIATIONS, id, PreparedRequest)
         await mediations.retention.delete(call.services, id)
         return Deleted(id)
 
@@ -126,14 +134,13 @@ def mediation_router(mediations: Mediations) -> Router:
     async def get_council(call: Call) -> CouncilInfo:
         """The demo requests, the validator's vocabulary, and what this server can do."""
         aliases = {thing: names for thing, names in table("names").items() if names}
+        provider, days = mediations.advisor.provider, mediations.retention.days
+        demos = [
+            Demo(name, title, msgspec.json.decode(demo_file(name), type=MediationRequest))
+            for name, title in TITLES.items()
+        ]
         return CouncilInfo(
-            bool(mediations.advisor.provider),
-            mediations.advisor.provider,
-            not call.may_spend_key,
-            mediations.retention.days,
-            demos(),
-            aliases,
-            table("kinds"),
+            bool(provider), provider, not call.may_spend_key, days, demos, aliases, table("kinds")
         )
 
     add_poll_routes(router, mediations)

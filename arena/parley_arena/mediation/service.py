@@ -3,14 +3,13 @@
 import asyncio
 import secrets
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
 from msgspec.structs import asdict
 
-from parley_arena.mediation.preparation import Notices, PreparedRequest, amend, check_names, playable, prepare
+from parley_arena.mediation.preparation import Notices, PreparedRequest, amend, playable, prepare
 from parley_arena.mediation.report import Report
-from parley_arena.mediation.retention import Retention
+from parley_arena.mediation.retention import MEDIATIONS, Retention
 from parley_bots.advisor import Advisor
 from parley_protocol import PARTY
 from parley_protocol.council import MEDIATOR
@@ -52,19 +51,20 @@ class Mediations:
         self._reporting = asyncio.Semaphore(_REPORTS_AT_ONCE)
 
     async def negotiate(
-        self, services: Services, request: MediationRequest, notices: Notices = ()
+        self, services: Services, request: MediationRequest, notices: Notices
     ) -> MediationReply:
         prepared = await prepare(self.advisor, request, notices)
         return await self.reply(services, await self.start_debate(services, prepared))
 
     async def simulate(
-        self, services: Services, request: SimulationRequest, notices: Notices = ()
+        self, services: Services, request: SimulationRequest, notices: Notices
     ) -> SimulationReply:
-        check_names(request, request.changes)
-        fields: dict[str, Any] = asdict(request)
-        changes = fields.pop("changes")
-        as_it_is = await prepare(self.advisor, MediationRequest(**fields), notices)
-        what_if = await amend(self.advisor, as_it_is, changes)
+        names = [each.name for each in request.stakeholders]
+        if strangers := [name[:200] for name in request.changes if name not in names]:
+            problem = f"changes: there is no {strangers[0]!r}; there are {', '.join(names)}"
+            raise Refusal("bad_message", problem)
+        as_it_is = await prepare(self.advisor, msgspec.convert(asdict(request), MediationRequest), notices)
+        what_if = await amend(self.advisor, as_it_is, request.changes)
         baseline = await self.start_debate(services, as_it_is, request.origin)
         before = await self.reply(services, baseline)
         after = await self.reply(services, await self.start_debate(services, what_if, baseline))
@@ -72,7 +72,8 @@ class Mediations:
 
     async def reply(self, services: Services, mediation: str) -> MediationReply:
         """Waits for the debate to end."""
-        prepared, expires_at = await self.retention.load(services, mediation)
+        prepared = await self.retention.read(services, MEDIATIONS, mediation, PreparedRequest)
+        expires_at = await self.retention.expiry(services, mediation)
         while (info := await services.tournaments.ask(mediation, queries.get_info)).status != "finished":
             if info.status != "running":
                 raise Refusal("unavailable", f"the mediation {mediation} is {info.status}, not running")
@@ -85,11 +86,7 @@ class Mediations:
             return await asyncio.to_thread(lambda: Report(prepared, record).reply(expires_at))
 
     async def start_debate(
-        self,
-        services: Services,
-        prepared: PreparedRequest,
-        parent: str | None = None,
-        is_private: bool = False,
+        self, services: Services, prepared: PreparedRequest, parent: str | None = None, private: bool = False
     ) -> str:
         """The new mediation's id, as soon as its debate has started.
 
@@ -106,8 +103,8 @@ class Mediations:
             closed=True,
         )
         state = services.tournaments.new_state(settings, "private")
-        state = with_fillers(state, _MODEL_BOTS if self.advisor.provider and not is_private else {})
-        await self.retention.save(services, settings.id, prepared, parent)
+        state = with_fillers(state, _MODEL_BOTS if self.advisor.provider and not private else {})
+        await self.retention.save(services, MEDIATIONS, settings.id, prepared, parent)
         await services.tournaments.create(state)
         await services.tournaments.start(settings.id)
         return settings.id
@@ -118,7 +115,7 @@ def _differences(before: MediationReply, after: MediationReply) -> list[Differen
     return [Difference(*key, old.get(key), new.get(key)) for key in new | old if old.get(key) != new.get(key)]
 
 
-def _facts(reply: MediationReply) -> Iterator[tuple[tuple[str, str | None], Any]]:
+def _facts(reply: MediationReply) -> Iterator[tuple[tuple[str, str | None], object]]:
     yield ("is_valid", None), reply.is_valid
     yield ("status", None), reply.status
     yield ("harmony_score", None), reply.harmony_score

@@ -1,6 +1,6 @@
 """A council match's record as a message trace, with its timings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from itertools import groupby, islice
 from typing import Any
@@ -20,7 +20,11 @@ class Trace:
         self.messages: list[TraceMessage] = []
         round_ms: dict[int, int] = {}
         elapsed_ms = 0
-        for phase in _phases(record, history):
+        turns = iter(record.turns)
+        for _, group in groupby(history, lambda entry: (entry.round, entry.phase)):
+            # The turns are in the order that they came in, and the history in seat order.
+            entries = {entry.seat: entry for entry in group}
+            phase = [(entries[turn.seat], turn) for turn in islice(turns, len(entries))]
             for entry, turn in phase:
                 self._add(entry, turn, record.dealt_at + (elapsed_ms + turn.ms) / 1000)
             # The moves of a phase are made side by side, so it lasts as long as the slowest.
@@ -54,13 +58,3 @@ class Trace:
         if entry.accept is not None:
             return {"accept": entry.accept, "message": entry.message}
         return {"plan": entry.plan, "message": entry.message}
-
-
-def _phases(
-    record: MatchRecord, history: list[CouncilEntry]
-) -> Iterator[list[tuple[CouncilEntry, TurnRecord]]]:
-    """Each phase's moves in the order that they came in; the history has them in seat order."""
-    turns = iter(record.turns)
-    for _, group in groupby(history, lambda entry: (entry.round, entry.phase)):
-        entries = {entry.seat: entry for entry in group}
-        yield [(entries[turn.seat], turn) for turn in islice(turns, len(entries))]

@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from parley_bots.llm import Model, ModelSettings, ModelUnusable, NoAnswer
+from parley_protocol import IllegalMove
 from parley_protocol.prompter import Schema, object_schema
 
 Answer = TypeVar("Answer")
@@ -37,7 +38,7 @@ class ModelClient:
         try:
             reply = await model.ask(system, msgspec.json.encode(facts).decode(), schema, seconds=seconds)
             return read(reply.text)
-        except (NoAnswer, ModelUnusable) as failure:
+        except (NoAnswer, ModelUnusable, IllegalMove) as failure:
             raise Unanswered(str(failure).rstrip(".")) from None
         except (msgspec.DecodeError, RecursionError) as error:
             raise Unanswered(f"its answer was not what was asked for ({error})") from None

@@ -7,14 +7,13 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from parley_bots.advisor.questions import TEXT, ModelClient, array, record
-from parley_bots.extraction.clauses import normalised
 from parley_bots.extraction.figures import Sum, currency_in, numbers_in
-from parley_bots.extraction.mentions import find_mentions
+from parley_bots.extraction.patterns import normalised
 from parley_bots.extraction.reader import Meaning, Reading
-from parley_bots.extraction.statements import Statement
+from parley_bots.extraction.statements import Statement, find_mentions
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.quantities import take_period
-from parley_games.matching.words import key_of
+from parley_games.matching.vocabulary import key_of
 from parley_protocol.constraints import LONGEST_TERM, Amount, Limit
 from parley_protocol.council import Issue
 
@@ -39,16 +38,12 @@ Leave out small talk, and any clause that could be read two ways."""
 _Kind = Literal[
     "must_have", "reject", "allergy", "preferences", "budget_max", "budget_min", "at_least", "at_most"
 ]
-_SCHEMA = record(
-    items=array(
-        record(
-            quote=TEXT,
-            kind={"type": "string", "enum": list(get_args(_Kind))},
-            term=TEXT,
-            number={"type": ["number", "null"]},
-            unit={"type": ["string", "null"]},
-        )
-    )
+_ITEM = record(
+    quote=TEXT,
+    kind={"type": "string", "enum": list(get_args(_Kind))},
+    term=TEXT,
+    number={"type": ["number", "null"]},
+    unit={"type": ["string", "null"]},
 )
 
 
@@ -69,19 +64,17 @@ async def ask_for_items(
 ) -> list[Item]:
     options = {issue.name: {option.name: option.tags for option in issue.options} for issue in issues}
     facts = {"text": text, "options": options} if options else {"text": text}
-    return (await client.ask(_SYSTEM, facts, _SCHEMA, Decoder(_Answer).decode, seconds)).items
+    schema = record(items=array(_ITEM))
+    return (await client.ask(_SYSTEM, facts, schema, Decoder(_Answer).decode, seconds)).items
 
 
 def with_items(readings: list[Reading], items: list[Item], index: OptionIndex) -> list[Reading]:
     """What the rules read plainly stands. An item that the text does not bear out becomes a question."""
+    quoted = [(f" {quote} ", each) for each in items if (quote := key_of(each.quote))]
     revised = []
     for reading in readings:
         key = f" {key_of(reading.words)} "
-        about = [
-            each
-            for each in items
-            if (quote := key_of(each.quote)) and (f" {quote} " in key or key in f" {quote} ")
-        ]
+        about = [each for quote, each in quoted if quote in key or key in quote]
         revised.append(_revised(reading, about, index) if about else reading)
     return revised
 
@@ -100,11 +93,8 @@ def _revised(reading: Reading, items: list[Item], index: OptionIndex) -> Reading
     dropped = [old for old in reading.meanings if not any(_covers(new, old, index) for new in meanings)]
     if is_borne_out and is_whole and not dropped:
         figures = [old for old in reading.meanings if isinstance(old, Sum)]
-        return Reading(
-            reading.words,
-            [*figures, *(new for new in meanings if not (figures and isinstance(new, Sum)))],
-            True,
-        )
+        others = (new for new in meanings if not (figures and isinstance(new, Sum)))
+        return Reading(reading.words, [*figures, *others], True)
     guesses = (new for new in meanings if isinstance(new, Statement))
     kept = [new for new in guesses if not any(_opposes(new, old, index) for old in reading.meanings)]
     return reading._replace(meanings=[*reading.meanings, *kept])
@@ -119,7 +109,7 @@ def _meaning(item: Item, words: str) -> Meaning | None:
     least, most = (item.number, None) if item.kind in ("budget_min", "at_least") else (None, item.number)
     if item.kind in ("at_least", "at_most"):
         return Limit(term, least, most, item.unit and item.unit[:40]) if term else None
-    return Sum(least, most, currency_in(words), take_period(words)[0], is_total=False, is_plain=True)
+    return Sum(least, most, currency_in(words), take_period(words)[0])
 
 
 def _is_in(item: Item, words: str, index: OptionIndex) -> bool:
@@ -128,31 +118,25 @@ def _is_in(item: Item, words: str, index: OptionIndex) -> bool:
         return item.number in numbers_in(words)
     if item.kind != "allergy" and index.topic(item.term) != "allergens":
         return True
-    named = (each.term for each in find_mentions(normalised(words), index))
-    return f" {key_of(item.term)} " in f" {key_of(words)} " or any(
-        _are_alike(item.term, each, index) for each in named
-    )
+    if f" {key_of(item.term)} " in f" {key_of(words)} ":
+        return True
+    return any(_are_alike(item.term, each.term, index) for each in find_mentions(normalised(words), index))
 
 
 def _covers(new: Meaning, old: Meaning, index: OptionIndex) -> bool:
     if isinstance(new, Statement) and isinstance(old, Statement):
         is_as_firm = new.kind != "preferences" and (old.kind != "allergy" or new.kind != "reject")
         return is_as_firm and _are_alike(new.term, old.term, index) and not _opposes(new, old, index)
-    return type(new) is type(old) and _ends(new) <= _ends(old)
-
-
-def _ends(meaning: Meaning) -> set[str]:
-    """Which way a figure bounds."""
-    bounds = ("least", "most", "at_least", "at_most")
-    return {bound for bound in bounds if getattr(meaning, bound, None) is not None}
+    if isinstance(new, Statement) or isinstance(old, Statement) or type(new) is not type(old):
+        return False
+    # A figure may not bound the other way.
+    return (old.at_least if new.at_most is None else old.at_most) is not None
 
 
 def _opposes(new: Meaning, old: Meaning, index: OptionIndex) -> bool:
-    if not (
-        isinstance(new, Statement) and isinstance(old, Statement) and _are_alike(new.term, old.term, index)
-    ):
-        return False
-    return _shuns(new, index) != _shuns(old, index)
+    if isinstance(new, Statement) and isinstance(old, Statement):
+        return _are_alike(new.term, old.term, index) and _shuns(new, index) != _shuns(old, index)
+    return False
 
 
 def _shuns(statement: Statement, index: OptionIndex) -> bool:

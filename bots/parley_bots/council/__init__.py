@@ -1,6 +1,5 @@
 """The house bots of `council`."""
 
-from parley_bots.council.delegates import delegate
-from parley_bots.council.mediators import mediator
+from parley_bots.council.house import delegate, mediator
 
 __all__ = ["delegate", "mediator"]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from parley_bots.extraction.patterns import WORDS, has_only
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.quantities import QUANTITY, bears_on, in_digits, measured, subject_of, take_period
-from parley_games.wording import money
+from parley_games.wording import limit_text, money
 from parley_protocol.constraints import LONGEST_TERM, MOST_AMOUNT, Limit, Period
 from parley_protocol.helpers.numerals import readings
 
@@ -74,18 +74,23 @@ _COUNTED = frozenset(("bedroom", "bathroom", "people"))
 
 
 class Sum(NamedTuple):
-    least: float | None
-    most: float | None
+    at_least: float | None
+    at_most: float | None
     currency: str | None
     period: Period | None
-    is_total: bool
-    is_plain: bool
-    """The clause says nothing else."""
+    is_total: bool = False
 
-    @property
-    def text(self) -> str:
-        bound, amount = ("least", self.least or 0) if self.most is None else ("most", self.most)
-        return f"at {bound} {money(amount, self.currency)}"
+
+def figure_text(figure: Sum | Limit) -> str:
+    if isinstance(figure, Limit):
+        return limit_text(figure)[:LONGEST_TERM]
+    bound, amount = ("least", figure.at_least or 0) if figure.at_most is None else ("most", figure.at_most)
+    return f"at {bound} {money(amount, figure.currency)}"
+
+
+def read_figure(clause: str, sentence: str, index: OptionIndex) -> tuple[Sum | Limit, bool] | None:
+    """The clause's budget or limit, and whether it says nothing else."""
+    return _read_sum(clause, sentence) or _read_limit(clause, index)
 
 
 def numbers_in(text: str) -> set[float]:
@@ -103,7 +108,7 @@ def says_head_count(clause: str) -> bool:
     return bool(_HEADS.fullmatch(in_digits(clause).removeprefix("i am ")))
 
 
-def read_sum(clause: str, sentence: str) -> Sum | None:
+def _read_sum(clause: str, sentence: str) -> tuple[Sum, bool] | None:
     """A head count may be in another clause of the sentence."""
     period, text = take_period(_HEADS.sub(" ", in_digits(clause)))
     sums = list(_SUM.finditer(text))
@@ -115,32 +120,23 @@ def read_sum(clause: str, sentence: str) -> Sum | None:
     rest = f"{text[: sums[0].start()]} {text[sums[-1].end() :]}"
     is_plain = has_only("money", rest)
     is_floor = _is_floor(rest, is_plain)
-    is_cued = (
-        is_floor is not None
-        or _OF_MONEY.search(rest)
-        or _EACH.search(rest)
-        or (sums[-1]["scale"] and "have" not in rest)
-    )
+    is_each, is_scaled = _EACH.search(rest), sums[-1]["scale"] and "have" not in rest
+    is_cued = is_floor is not None or _OF_MONEY.search(rest) or is_each or is_scaled
     if not (priced or (is_plain and is_cued)):
         return None
-    share = None if _EACH.search(rest) else _HEADS.search(in_digits(sentence))
+    share = None if is_each else _HEADS.search(in_digits(sentence))
     heads = int(share["count"] or share["bare"] or 2) if share else 1
     low, high = (_value(each, sums[-1]) / heads for each in (sums[0], sums[-1]))
     if not low <= high <= MOST_AMOUNT:
         return None
-    return Sum(
-        least=low if is_range or is_floor else None,
-        most=None if is_floor and not is_range else high,
-        currency=currency_in(text),
-        period=period,
-        is_total=not share and not _EACH.search(rest) and bool(_SHARED.search(sentence)),
-        # "I can't do £30" gives no limit, only a sum that is past it.
-        is_plain=is_plain and (is_floor is not None or not _DENIAL.search(rest)),
-    )
+    least, most = low if is_range or is_floor else None, None if is_floor and not is_range else high
+    is_total = not (share or is_each) and bool(_SHARED.search(sentence))
+    # "I can't do £30" gives no limit, only a sum that is past it.
+    is_plain &= is_floor is not None or not _DENIAL.search(rest)
+    return Sum(least, most, currency_in(text), period, is_total), is_plain
 
 
-def read_limit(clause: str, index: OptionIndex) -> tuple[Limit, bool] | None:
-    """The limit, and whether the clause says nothing else."""
+def _read_limit(clause: str, index: OptionIndex) -> tuple[Limit, bool] | None:
     text = in_digits(clause)
     if len(found := list(QUANTITY.finditer(text))) != 1:
         return None
@@ -155,16 +151,11 @@ def read_limit(clause: str, index: OptionIndex) -> tuple[Limit, bool] | None:
         return None
     counted = subject_of(" ".join(named))
     what = "people" if counted == {"people"} else " ".join(named) or (unit.dimension if unit else "")
-    is_stated = is_floor is not None
+    is_count, is_stated = bool(counted) and not unit, is_floor is not None
     if is_floor is None:
-        is_floor, is_stated = (
-            bool(counted) and not unit,
-            not unit and bool(re.search(r"\b(?:needs?|must|has to)\b", rest)),
-        )
+        is_floor, is_stated = is_count, not unit and bool(re.search(r"\b(?:needs?|must|has to)\b", rest))
     # Of things that are counted, "more than 3" is at least 4.
-    step = bool(
-        counted and not unit and not _DENIAL.search(rest) and re.search(r"\bthan\b|\bover\b|\bunder\b", rest)
-    )
+    step = bool(is_count and not _DENIAL.search(rest) and re.search(r"\b(?:than|over|under)\b", rest))
     least = low + step if is_floor or (low < high and not unit) else None
     most = max(high - step, 0) if not is_floor or low < high else None
     limit = Limit(what[:LONGEST_TERM], least, most, unit and unit.name)

@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from parley_bots.extraction.clauses import OPENER, Clause, normalised, sentences
-from parley_bots.extraction.figures import Sum, read_limit, read_sum, says_head_count
-from parley_bots.extraction.patterns import has_word
+from parley_bots.extraction.figures import Sum, figure_text, read_figure, says_head_count
+from parley_bots.extraction.patterns import OPENER, Clause, has_word, normalised, sentences
 from parley_bots.extraction.statements import Statement, guess, read
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.periods import as_phrase
-from parley_games.wording import limit_text
-from parley_protocol.constraints import LONGEST_TERM, Constraints, Flexibility, Guess, Limit
+from parley_protocol.constraints import Constraints, Flexibility, Guess, Limit
 from parley_protocol.council import Aliases, Issue
 
 _LONGEST_CLAUSE = 240
@@ -80,21 +78,15 @@ def _read_clause(words: str, sentence: str, index: OptionIndex) -> Reading:
             meanings = [_read_plainly(part, sentence, index) for part in parts]
             if None not in meanings:
                 return Reading(words, [each for part in meanings for each in part or ()], True)
-    figure = _figure(clause, sentence, index)
+    figure = read_figure(clause, sentence, index)
     return Reading(words, [*(figure[:1] if figure else ()), *guess(clause, sentence, index)], False)
 
 
 def _read_plainly(clause: str, sentence: str, index: OptionIndex) -> Sequence[Meaning] | None:
     if not clause or (says_head_count(clause) and re.search(r"\d", sentence.replace(clause, ""))):
         return []
-    figure = _figure(clause, sentence, index)
+    figure = read_figure(clause, sentence, index)
     return [figure[0]] if figure and figure[1] else None if figure else read(clause, index)
-
-
-def _figure(clause: str, sentence: str, index: OptionIndex) -> tuple[Sum | Limit, bool] | None:
-    if found := read_sum(clause, sentence):
-        return found, found.is_plain
-    return read_limit(clause, index)
 
 
 def constraints_of(readings: list[Reading], index: OptionIndex) -> Constraints:
@@ -112,7 +104,7 @@ def constraints_of(readings: list[Reading], index: OptionIndex) -> Constraints:
         if not each.is_plain and what.kind in ("must_have", "reject", "allergy")
     ]
     guesses += (
-        Guess(each.words, "figure", (what.text if isinstance(what, Sum) else limit_text(what))[:LONGEST_TERM])
+        Guess(each.words, "figure", figure_text(what))
         for each, what in said
         if not (each.is_plain or isinstance(what, Statement))
     )
@@ -156,19 +148,16 @@ def constraints_of(readings: list[Reading], index: OptionIndex) -> Constraints:
 def _widens(wish: str, named: list[tuple[Reading, str]], kind: str, index: OptionIndex) -> bool:
     """Whether the wish is for a day or a time beyond those named, which were not said to be the only ones."""
     phrase, terms = as_phrase(wish), [term for _, term in named]
-    if (
-        not phrase
-        or phrase.has_days != (kind == "days")
-        or any("only" in each.words.lower() for each, _ in named)
-    ):
+    are_all = any("only" in each.words.lower() for each, _ in named)
+    if are_all or not phrase or phrase.has_days != (kind == "days"):
         return False
     return not index.having(wish) <= index.having(" or ".join(terms)) if index.options else wish not in terms
 
 
 def _with_sum(found: Constraints, new: Sum) -> tuple[Constraints, bool]:
     """A sum that is at odds with an earlier one is left out, for its author to settle."""
-    least = found.budget_min if new.least is None else new.least
-    most = found.budget_max if new.most is None else new.most
+    least = found.budget_min if new.at_least is None else new.at_least
+    most = found.budget_max if new.at_most is None else new.at_most
     before = found.budget_min, found.budget_max, found.currency, found.budget_period
     after = least, most, new.currency or found.currency, new.period or found.budget_period
     is_changed = any(old not in (None, now) for old, now in zip(before, after, strict=True))
@@ -180,7 +169,7 @@ def _with_sum(found: Constraints, new: Sum) -> tuple[Constraints, bool]:
         budget_max=most,
         currency=after[2],
         budget_period=after[3],
-        budget_min_is_soft=found.budget_min_is_soft or None not in (new.least, new.most),
+        budget_min_is_soft=found.budget_min_is_soft or None not in (new.at_least, new.at_most),
         budget_is_total=found.budget_is_total or new.is_total,
     ), True
 

@@ -1,16 +1,95 @@
-"""What one clause asks: for certain if a pattern reads all of it, and otherwise as a safe guess."""
+"""What one clause names and asks: for certain if a pattern reads all of it, and otherwise as a safe guess."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
 
-from parley_bots.extraction.mentions import Mention, find_mentions
-from parley_bots.extraction.patterns import WORDS, has_word, matches
+from parley_bots.extraction.patterns import CONDITIONS, WORDS, has_word, matches
 from parley_games.matching.index import OptionIndex
+from parley_games.matching.periods import find_phrases
+from parley_games.matching.quantities import take_period
+from parley_games.matching.vocabulary import Topic, Word, split_words
+from parley_protocol.constraints import TermKind
 
+_LONGEST_NAME = 6
 _MOST_WORDS = 3
 _JOINT = re.compile(r"(,? (?:and|or|nor) |, | ?/ ?(?=[a-z]{3}))")
 _LEAD = re.compile(r"(?:(?:on|a|an|the|some|any|somewhere with|somewhere) )*")
+# These are more often the occasion or an amount than a time.
+_NO_TIME = re.compile(r"(?:dinner|lunch|breakfast|brunch|night)s?|(?:up to|from|by) \d+")
+# Anywhere else "gf" is gluten-free.
+_GIRLFRIEND = re.compile(r"\b(?:my|his|her|your|the) (gf)\b")
+
+
+class Mention(NamedTuple):
+    term: str
+    kind: Topic | Literal["days", "times"]
+    start: int
+    end: int
+    implies: TermKind | None = None
+    """What it asks with nothing more said: "coeliac" needs, and "on crutches" refuses stairs."""
+
+    @property
+    def is_date(self) -> bool:
+        return self.kind in ("days", "times")
+
+
+def find_mentions(text: str, index: OptionIndex) -> list[Mention]:
+    words = split_words(text)
+    candidates = [*_dates(text, index), *_phrases(text, words, index), *_things(text, words, index)]
+    people = {each.start(1) for each in _GIRLFRIEND.finditer(text)}
+    mentions: list[Mention] = []
+    for mention in sorted(candidates, key=lambda each: (each.start, -each.end)):
+        if (not mentions or mention.start >= mentions[-1].end) and mention.start not in people:
+            mentions.append(mention)
+    return mentions
+
+
+def _dates(text: str, index: OptionIndex) -> Iterator[Mention]:
+    for phrase in find_phrases(text):
+        bears = any(each.bears_on(phrase) for each in index.schedules) if index.options else phrase.has_days
+        # "That weekend" is not every weekend.
+        if bears and not _NO_TIME.fullmatch(phrase.text) and not text.endswith("that ", 0, phrase.start):
+            yield Mention(phrase.text, "days" if phrase.has_days else "times", phrase.start, phrase.end)
+
+
+def _phrases(text: str, words: Sequence[Word], index: OptionIndex) -> Iterator[Mention]:
+    """Conditions, and whole names of options."""
+    for at, first in enumerate(words):
+        for count, last in enumerate(words[at : at + _LONGEST_NAME], 1):
+            typed = text[first.start : last.end]
+            if known := CONDITIONS.get(" ".join(word.stem for word in words[at : at + count])):
+                term, stance = known
+                if (topic := index.topic(term)) != "features" or index.find(term):
+                    yield Mention(term, topic, first.start, last.end, stance)
+            elif count > 1 and index.named(typed) and not any(find_phrases(typed)):
+                yield Mention(typed, "features", first.start, last.end)
+
+
+def _things(text: str, words: Sequence[Word], index: OptionIndex) -> Iterator[Mention]:
+    names = list(index.vocabulary.names(words))
+    things = [name.thing for name in names]
+    for at, name in enumerate(names):
+        typed, topic = text[name.start : name.end], index.vocabulary.topic(name.thing)
+        is_common = typed in WORDS["grammar"] | WORDS["generic"] | {"a", "the", "and", "or", "free", "near"}
+        if is_common or not (topic != "features" or (typed[0].isalpha() and _is_listed(typed, index))):
+            continue
+        end = at + 1
+        while end < min(len(names), at + _LONGEST_NAME) and index.has_sequence(things[at : end + 1]):
+            end += 1
+        is_free = topic != "features" and things[end : end + 1] == ["free"]
+        stop = names[end if is_free else end - 1].end
+        implies: TermKind | None = "must_have" if is_free or name.is_absent else None
+        yield Mention(text[name.start : stop], topic, name.start, stop, implies)
+
+
+def _is_listed(term: str, index: OptionIndex) -> bool:
+    """The words of "25 min commute" and "per week" belong to a figure, and name nothing to have or refuse."""
+    for number, each in index.find_things(term).items():
+        is_figure = any(each.label == quantity.label for quantity in index.quantities[number])
+        if each.basis != "tag" or (take_period(each.label)[1].strip() and not is_figure):
+            return True
+    return False
 
 
 class Statement(NamedTuple):
@@ -24,10 +103,8 @@ def read(clause: str, index: OptionIndex) -> list[Statement] | None:
         if not slot:
             return [Statement(kind)]
         # In "I prefer life to peanuts", the pattern would pass over what matters.
-        if any(
-            not each.is_date and each.kind != "features"
-            for each in find_mentions(clause.replace(slot, "", 1), index)
-        ):
+        passed_over = find_mentions(clause.replace(slot, "", 1), index)
+        if any(not each.is_date and each.kind != "features" for each in passed_over):
             continue
         parts = _JOINT.split(slot)
         items = [item for part in parts[::2] if (item := _item(part, index))]
@@ -79,9 +156,8 @@ def _item(text: str, index: OptionIndex) -> Mention | None:
     mentions = find_mentions(text, index)
     for mention in mentions:
         before, after = text[: mention.start], text[mention.end :].strip()
-        if _LEAD.fullmatch(before) and (
-            not after or ((index.options or mention.implies) and after in WORDS["generic"])
-        ):
+        is_generic = (index.options or mention.implies) and after in WORDS["generic"]
+        if _LEAD.fullmatch(before) and (not after or is_generic):
             return mention
     is_name = re.fullmatch(r"[\w' /&-]+", term) and len(term.split()) <= _MOST_WORDS
     if not is_name or WORDS["grammar"] & set(term.split()) or any(each.is_date for each in mentions):

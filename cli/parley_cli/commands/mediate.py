@@ -1,7 +1,9 @@
 """`parley mediate`."""
 
 import sys
+from collections.abc import Iterable
 from contextlib import aclosing
+from itertools import groupby
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -13,17 +15,22 @@ from rich.table import Table
 from parley_arena.hosting.process import run_async
 from parley_arena.hosting.server import throwaway_server
 from parley_arena.mediation.demos import TITLES, demo_file
-from parley_arena.mediation.preparation import Notices
+from parley_arena.mediation.preparation import Notices, unknown_field_notices
 from parley_arena.mediation.retention import Retention
 from parley_arena.mediation.service import Mediations
-from parley_arena.mediation.unknown_fields import unknown_field_notices
 from parley_bots.advisor import make_advisor
 from parley_cli.output.terminal import console, plain, show_warnings, write_bytes
 from parley_games.wording import listed, shown
 from parley_protocol import frames
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text
-from parley_protocol.mediation import MediationReply, MediationRequest, SimulationReply, SimulationRequest
+from parley_protocol.mediation import (
+    MediationReply,
+    MediationRequest,
+    SimulationReply,
+    SimulationRequest,
+    TraceMessage,
+)
 
 
 def mediate(
@@ -73,20 +80,16 @@ async def _mediate(request: MediationRequest, notices: Notices) -> MediationRepl
 
 
 def _print_debate(reply: MediationReply) -> None:
-    stages: dict[str, list[str]] = {}
-    for message in reply.messages:
-        is_closing = message.type in ("synthesis", "ratification")
-        stage = (
-            message.type.capitalize()
-            if is_closing
-            else f"Round {message.headers.round_number}: {message.type}"
-        )
-        stages.setdefault(stage, []).append(
-            f"{message.sender}: {message.content['message'] or message.reasoning_trace}"
-        )
-    for stage, lines in stages.items():
-        _print_section(stage, lines)
+    for stage, messages in groupby(reply.messages, _stage):
+        said = (f"{each.sender}: {each.content['message'] or each.reasoning_trace}" for each in messages)
+        _print_section(stage, said)
     console.print()
+
+
+def _stage(message: TraceMessage) -> str:
+    if message.type in ("synthesis", "ratification"):
+        return message.type.capitalize()
+    return f"Round {message.headers.round_number}: {message.type}"
 
 
 def _print_reply(reply: MediationReply) -> None:
@@ -98,9 +101,7 @@ def _print_reply(reply: MediationReply) -> None:
         _print_section("Also to check", [each for each in reply.to_check if each not in summary])
     else:
         for title, checks in (("Not met", reply.violations), ("To check", reply.unknowns)):
-            _print_section(
-                title, list(dict.fromkeys(f"{each.stakeholder}: {each.reason}" for each in checks))
-            )
+            _print_section(title, (f"{each.stakeholder}: {each.reason}" for each in checks))
     _print_section("Conflict", [reply.conflict.summary] if reply.conflict else [])
     _print_section("Any one of these fixes it", [fix.summary for fix in reply.fixes])
     if isinstance(reply, SimulationReply):
@@ -128,10 +129,10 @@ def _people_table(reply: MediationReply) -> Table:
     return table
 
 
-def _print_section(title: str, lines: list[str]) -> None:
-    if lines:
+def _print_section(title: str, lines: Iterable[str]) -> None:
+    if distinct := dict.fromkeys(lines):
         console.print(title, style="bold")
-        for line in lines:
+        for line in distinct:
             console.print(f"  {plain(line)}")
 
 

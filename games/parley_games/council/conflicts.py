@@ -1,15 +1,20 @@
-"""When no plan can pass: the fewest demands that are to blame."""
+"""When no plan can pass: the fewest demands to blame, and the smallest changes that would let one."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import asdict
 
+from parley_games.council.plans import Plans
 from parley_games.council.survey import Survey
-from parley_games.council.validator import Rule
+from parley_games.council.validator import Interests, Rule
 from parley_games.wording import listed
-from parley_protocol.mediation import Conflict, Need
+from parley_protocol.mediation import Change, Conflict, Fix, Need
 
 _MOST_STEPS = 2_000
+# So small that no amount of shortfall outweighs one more change.
+_SHORTFALL_WEIGHT = 1e-4
 
 
 class _Claim(NamedTuple):
@@ -30,15 +35,13 @@ class _Search:
         self._survey = survey
         self._steps = 0
         self._every_plan = (1 << len(survey.plans)) - 1
-        rules = [(party, rule) for party, each in enumerate(survey.interests) for rule in each.rules]
-        breaches = np.zeros(len(survey.plans), np.uint16)
-        for _, rule in rules:
-            breaches += rule.broken(survey.plans)
+        breaches = survey.plans.count(rule.broken(survey.plans) for rule in survey.rules)
         # The highest bit is the plan that breaks least, and so offers the fewest branches.
         order = np.argsort(breaches, kind="stable")[::-1]
         self._claims = [
             _Claim(party, rule, int.from_bytes(np.packbits(broken[order], bitorder="little"), "little"))
-            for party, rule in rules
+            for party, interests in enumerate(survey.interests)
+            for rule in interests.rules
             if (broken := rule.broken(survey.plans)).any()
         ]
 
@@ -96,3 +99,41 @@ def find_conflict(survey: Survey) -> Conflict:
         demands.append(Need(name, rule.kind, rule.value, text))
     lead = "No plan meets this" if len(demands) == 1 else "No plan meets these together"
     return Conflict(demands, smallest, f"{lead}: {listed(demand.text for demand in demands)}.")
+
+
+def find_fixes(survey: Survey) -> Iterator[Fix]:
+    """Fewest changes first, then least shortfall. None includes all the changes of an earlier one.
+
+    There may be none: no fix breaks an allergy, a diet or a need of access, even of someone outvoted.
+    """
+    plans, vetoes = survey.plans, np.array(survey.vetoes)
+    efforts = np.empty((len(vetoes), len(plans)))
+    for party, interests in enumerate(survey.interests):
+        efforts[party] = interests.effort(plans, _SHORTFALL_WEIGHT)
+    others_needed = max(0, survey.quorum - int(vetoes.sum()))
+    others = efforts[~vetoes]
+    if others_needed < len(others):
+        others.sort(axis=0)
+    totals = efforts[vetoes].sum(axis=0) + others[:others_needed].sum(axis=0)
+    totals[plans.count(rule.broken(plans) for rule in survey.rules if not rule.is_negotiable) > 0] = np.inf
+    while np.isfinite(totals[best := int(totals.argmin())]):
+        cheapest = [party for party in np.argsort(efforts[:, best], kind="stable") if not vetoes[party]]
+        plan = plans.catalog.only(plans[best])
+        won_over = (survey.interests[n] for n in sorted([*np.flatnonzero(vetoes), *cheapest[:others_needed]]))
+        broken = {each: [rule for rule in each.rules if rule.broken(plan)] for each in won_over}
+        yield _fix(broken, plan)
+        waived = [rule for rules in broken.values() for rule in rules]
+        totals[plans.count(rule.broken(plans) for rule in waived) == len(waived)] = np.inf
+
+
+def _fix(broken: dict[Interests, list[Rule]], plan: Plans) -> Fix:
+    changes, lines = {}, []
+    for interests, rules in broken.items():
+        change, asks = Change(**asdict(interests.constraints)), []
+        for rule in rules:
+            change, ask = rule.give_way(change, plan)
+            asks.append(ask)
+        if asks:
+            changes[interests.party.name] = change
+            lines.append(f"{interests.party.name}: {', '.join(asks)}")
+    return Fix("; ".join(lines), changes, plan[0])

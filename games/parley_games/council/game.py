@@ -6,16 +6,15 @@ from random import Random
 from typing import Any, get_args
 
 import msgspec
-import numpy as np
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from parley_games.council.drawing import draw_plan, draw_scenario, draw_scores
-from parley_games.council.interests import Interests, harmony_of, passes
 from parley_games.council.narration import CouncilNarrator
 from parley_games.council.prompting import CouncilPrompter
 from parley_games.council.scenarios import check_scenario, scenario_of
-from parley_games.council.survey import Survey
+from parley_games.council.survey import Survey, harmony, passes
+from parley_games.council.validator import Interests
 from parley_games.matching.migrations import with_grid
 from parley_protocol import PARTY, Game, IllegalMove, Outcome, Public, Seat
 from parley_protocol.council import (
@@ -99,17 +98,13 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
 
     def view(self, state: CouncilState, seat: Seat) -> CouncilView:
         number, phase = state.steps_left[0] if state.steps_left else (state.setup.rounds, "ratification")
-        shown = {
-            owner: party
-            for owner, party in state.parties.items()
-            if _sees(state.setup.disclosure, seat, owner)
-        }
+        sight = state.setup.disclosure
         return CouncilView(
             seat=seat,
             round=number,
             phase=phase,
             setup=state.setup,
-            parties=shown,
+            parties={owner: each for owner, each in state.parties.items() if _sees(sight, seat, owner)},
             table=state.table,
             history=state.history,
         )
@@ -138,13 +133,7 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
         (number, phase), *left = state.steps_left
         entries = tuple(
             CouncilEntry(
-                seat=seat,
-                round=number,
-                phase=phase,
-                plan=move.plan,
-                critiques=move.critiques,
-                accept=move.accept,
-                message=move.message or "",
+                seat=seat, round=number, phase=phase, **asdict(replace(move, message=move.message or ""))
             )
             for seat, move in moves.items()
         )
@@ -158,11 +147,11 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
         everyone = {seat: Interests(state.setup.agenda, party) for seat, party in state.parties.items()}
         # A yes counts only if the validator agrees, so no bot can sign away its party's constraints.
         ayes = {entry.seat for entry in state.history if entry.accept}
-        backing = [np.array([seat in ayes and each.is_satisfied(plan)]) for seat, each in everyone.items()]
-        if not passes(backing, [party.veto for party in state.scenario.parties], state.setup.quorum)[0]:
+        backing = [seat in ayes and each.is_satisfied(plan) for seat, each in everyone.items()]
+        if not passes(backing, [party.veto for party in state.scenario.parties], state.setup.quorum):
             return Outcome("no_deal", dict.fromkeys([*everyone, MEDIATOR_SEAT], 0.0))
         utilities = {seat: each.utility(plan) for seat, each in everyone.items()}
-        return Outcome("deal", utilities | {MEDIATOR_SEAT: harmony_of(utilities.values())})
+        return Outcome("deal", utilities | {MEDIATOR_SEAT: harmony(utilities.values()).item()})
 
     def forfeit_score(self, state: CouncilState, seat: Seat) -> float:
         return 0
@@ -214,18 +203,14 @@ class Council(Game[CouncilRules, CouncilScenario, CouncilState, CouncilView, Cou
 
     def analyse(self, state: CouncilState) -> dict[str, Any]:
         survey = Survey(state.scenario)
-        best = survey.best_plan()
-        tabled = state.table.get(MEDIATOR_SEAT)
+        best, tabled = survey.best_plan(), state.table.get(MEDIATOR_SEAT)
+        unsatisfied = [each for each in survey.interests if tabled and not each.is_satisfied(tabled)]
         return {
-            "unsatisfied": [
-                each.party.name for each in survey.interests if tabled and not each.is_satisfied(tabled)
-            ],
+            "unsatisfied": [each.party.name for each in unsatisfied],
             "plans": len(survey.plans),
             "passing_plans": int(survey.passing.sum()),
             "best_plan": best,
-            "best_harmony": None
-            if best is None
-            else harmony_of(each.utility(best) for each in survey.interests),
+            "best_harmony": None if best is None else survey.harmony_of(best),
         }
 
     def read_scenario(self, data: bytes, source: str) -> CouncilScenario:

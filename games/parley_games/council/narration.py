@@ -4,19 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Iterator
 from itertools import groupby
 
-from parley_games.council.interests import Interests
+from parley_games.council.validator import Interests
 from parley_games.matching.migrations import with_grid
 from parley_games.wording import listed, money, spelled
-from parley_protocol.council import (
-    MEDIATOR_SEAT,
-    CouncilEntry,
-    CouncilScenario,
-    CouncilSetup,
-    Critique,
-    Option,
-    Party,
-    Plan,
-)
+from parley_protocol.council import MEDIATOR_SEAT, CouncilEntry, CouncilScenario, CouncilSetup, Critique, Plan
 from parley_protocol.narration import Block, Line, Narrator, Table, figure, inline, quoting, retyped, speech
 from parley_protocol.records import MatchRecord, TurnRecord
 
@@ -36,9 +27,9 @@ class CouncilNarrator(Narrator):
         self._setup: CouncilSetup = retyped(record.setup, CouncilSetup)
         self._history: list[CouncilEntry] = retyped(record.history, list[CouncilEntry])
         scenario = retyped(record.scenario, CouncilScenario | None)
-        self._parties: dict[str, Party] = (
-            dict(zip(self._setup.members, with_grid(scenario).parties, strict=True)) if scenario else {}
-        )
+        parties = with_grid(scenario).parties if scenario else ()
+        self._parties = dict(zip(self._setup.members, parties, strict=False))
+        """Empty until the record reveals them."""
 
     def moves(self) -> Iterator[str]:
         return (quoting(self._sentence(entry), entry.message) for entry in self._history)
@@ -65,9 +56,7 @@ class CouncilNarrator(Narrator):
     def setup(self) -> Iterator[Block]:
         members, needed = self._setup.members, self._setup.quorum
         vetoes = listed(member.name for member in members.values() if member.veto)
-        quorum = (
-            f"A plan needs {needed} of {len(members)} parties{f', including {vetoes}' if vetoes else ''}."
-        )
+        quorum = f"A plan needs {needed} of {len(members)} parties{vetoes and f', including {vetoes}'}."
         yield Line(f"{self._setup.agenda.context} {quorum}".strip())
         yield Line(", ".join(f"{seat} is {member.name}" for seat, member in members.items()))
         yield self._options_table()
@@ -77,32 +66,28 @@ class CouncilNarrator(Narrator):
                 yield Line(f"{party.name}: {wishes}")
 
     def _options_table(self) -> Table:
-        scores = {seat: party.scores for seat, party in self._parties.items() if party.scores}
-        columns = [
-            seat for seat, party in self._parties.items() if party.scores or party.threshold is not None
-        ]
+        agenda = self._setup.agenda
+        parties = self._parties.items()
+        scoring = {seat: each for seat, each in parties if each.scores or each.threshold is not None}
         rows = []
-        for issue in self._setup.agenda.issues:
+        for issue in agenda.issues:
             for place, option in enumerate(issue.options):
+                price = [] if option.cost is None else [money(option.cost, agenda.currency)]
+                details = ", ".join([*price, *option.tags])
                 points = (
-                    figure(scores[seat].get(issue.name, {}).get(option.name, 0)) if seat in scores else ""
-                    for seat in columns
+                    figure(each.scores.get(issue.name, {}).get(option.name, 0)) if each.scores else ""
+                    for each in scoring.values()
                 )
-                rows.append(["" if place else issue.name, self._described(option), *points])
-        needs = (self._parties[seat].threshold for seat in columns)
-        footer = ["Needs", "", *("" if need is None else figure(need) for need in needs)]
-        return Table(["Issue", "Option", *columns], rows, footer if columns else None, text_columns=2)
-
-    def _described(self, option: Option) -> str:
-        price = [] if option.cost is None else [money(option.cost, self._setup.agenda.currency)]
-        details = ", ".join([*price, *option.tags])
-        return f"{option.name} ({details})" if details else option.name
+                name = f"{option.name} ({details})" if details else option.name
+                rows.append(["" if place else issue.name, name, *points])
+        needs = ("" if each.threshold is None else figure(each.threshold) for each in scoring.values())
+        footer = ["Needs", "", *needs] if scoring else None
+        return Table(["Issue", "Option", *scoring], rows, footer, text_columns=2)
 
     def _caveat(self, vote: CouncilEntry) -> str:
         if not (vote.accept and vote.seat in self._parties):
             return ""
-        plan = next(entry.plan for entry in self._history if entry.seat == MEDIATOR_SEAT)
-        assert plan
+        plan = next(entry.plan or {} for entry in self._history if entry.seat == MEDIATOR_SEAT)
         is_satisfied = Interests(self._setup.agenda, self._parties[vote.seat]).is_satisfied(plan)
         return "" if is_satisfied else ", which doesn't count: the plan doesn't satisfy it"
 

@@ -1,20 +1,21 @@
 """Plans in bulk. Every fact about a plan is a fold over its options, so NumPy can judge millions at once."""
 
-from collections.abc import Collection, Container, Iterable
-from functools import cached_property, lru_cache
+from collections.abc import Collection, Iterable
+from functools import cached_property, lru_cache, reduce
 from itertools import accumulate, pairwise
 from math import prod
+from operator import iadd
 from typing import Any
 
 import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from parley_games.wording import listed
 from parley_protocol.council import Agenda, Plan
 
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Counts = NDArray[np.int16]
 Rows = NDArray[np.intp]
 """A row for each plan, with the number of its option for each issue."""
 
@@ -32,36 +33,30 @@ class Catalog:
         self.spans = [range(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
         """Each issue's option numbers."""
         self.plan_count = prod(sizes)
-        self.numbers = {
-            issue.name: {option.name: number for option, number in zip(issue.options, span, strict=True)}
-            for issue, span in zip(agenda.issues, self.spans, strict=True)
-        }
+        self.choices = [(issue.name, option.name) for issue in agenda.issues for option in issue.options]
+        self.numbers = {choice: number for number, choice in enumerate(self.choices)}
+        """By the names of the issue and the option."""
         self.costs = np.array([option.cost or 0 for option in self.options], float)
-        self.unpriced = self._unpriced()
-
-    def mask(self, numbers: Collection[int]) -> Mask:
-        mask = np.zeros(len(self.options), bool)
-        mask[list(numbers)] = True
-        return mask
+        # An issue with no prices at all, such as the date, is free; unless nothing has a price.
+        missing = {number for number, option in enumerate(self.options) if option.cost is None}
+        priced = [number for span in self.spans if not missing.issuperset(span) for number in span]
+        self.unpriced = missing.intersection(priced) if priced else missing
 
     def row(self, plan: Plan) -> list[int]:
-        return [numbers[plan[issue]] for issue, numbers in self.numbers.items()]
+        return [self.numbers[issue.name, plan[issue.name]] for issue in self.agenda.issues]
 
     def plan(self, row: Iterable[int]) -> Plan:
-        return {issue: self.options[number].name for issue, number in zip(self.numbers, row, strict=True)}
+        return dict(self.choices[number] for number in row)
 
-    def names(self, plan: Plan, among: Container[int]) -> str:
-        names = [self.options[number].name for number in self.row(plan) if number in among]
-        # A brief's options are all called "include" or "exclude".
-        return "the plan" if names and self.agenda.brief else listed(names)
+    def only(self, plan: Plan) -> "Plans":
+        return Plans(self, np.array([self.row(plan)], np.intp))
 
-    def _unpriced(self) -> Mask:
-        """An issue with no prices at all, such as the date, is free; unless nothing has a price."""
-        missing = np.array([option.cost is None for option in self.options], bool)
-        if not missing.all():
-            for span in self.spans:
-                missing[span] &= not missing[span].all()
-        return missing
+    def around(self, plan: Plan) -> "Plans":
+        """The plan itself, then each that differs from it in one issue."""
+        rows = np.tile(np.array(self.row(plan), np.intp), (1 + len(self.options), 1))
+        for column, span in enumerate(self.spans):
+            rows[1:][span, column] = span
+        return Plans(self, rows)
 
 
 def catalog_of(agenda: Agenda) -> Catalog:
@@ -79,18 +74,6 @@ class Plans:
     def __init__(self, catalog: Catalog, rows: Rows | None = None) -> None:
         self.catalog = catalog
         self._rows = rows
-
-    @classmethod
-    def of(cls, catalog: Catalog, *plans: Plan) -> "Plans":
-        return cls(catalog, np.array([catalog.row(plan) for plan in plans], np.intp))
-
-    @classmethod
-    def around(cls, catalog: Catalog, plan: Plan) -> "Plans":
-        """The plan itself, then each that differs from it in one issue."""
-        rows = np.tile(np.array(catalog.row(plan), np.intp), (1 + len(catalog.options), 1))
-        for column, span in enumerate(catalog.spans):
-            rows[1:][span, column] = span
-        return cls(catalog, rows)
 
     def __len__(self) -> int:
         return self.catalog.plan_count if self._rows is None else len(self._rows)
@@ -111,9 +94,20 @@ class Plans:
         """Each plan's sum of a value for each option."""
         return np.round(self._fold(np.add, values), _DECIMALS)
 
-    def include(self, options: Mask) -> Mask:
+    def include(self, options: Collection[int]) -> Mask:
         """Whether each plan has any of these options."""
-        return self._fold(np.logical_or, options) if options.any() else np.zeros(len(self), bool)
+        mask = np.zeros(len(self.catalog.options), bool)
+        mask[list(options)] = True
+        return self._fold(np.logical_or, mask) if options else np.zeros(len(self), bool)
+
+    def count(self, terms: Iterable[Mask | Counts]) -> Counts:
+        """Their sum for each plan, taken one term at a time to spare memory."""
+        return reduce(iadd, terms, np.zeros(len(self), np.int16))
+
+    @property
+    def numbers(self) -> list[int]:
+        """The options of the first plan."""
+        return list(self.rows(np.array([0]))[0])
 
     @cached_property
     def cost(self) -> Floats:

@@ -6,13 +6,12 @@ from typing import get_args
 import msgspec
 from msgspec import Struct
 
-from parley_games.council.interests import Interests
+from parley_games.council.plans import catalog_of
+from parley_games.council.validator import Interests
 from parley_protocol import limits
 from parley_protocol.council import (
     MEDIATOR_SEAT,
     MOST_CHANGES,
-    Agenda,
-    CouncilEntry,
     CouncilMove,
     CouncilView,
     Critique,
@@ -42,6 +41,10 @@ TASKS: dict[Phase, str] = {
 
 class _Answer(Struct, kw_only=True):
     message: str | None = None
+
+    def __post_init__(self) -> None:
+        # Cut rather than repaired: a wordy message is not worth a second call.
+        self.message = self.message and self.message[: limits.MESSAGE_LENGTH]
 
 
 class _Proposal(_Answer, kw_only=True):
@@ -82,7 +85,10 @@ class CouncilPrompter(Prompter):
     def turn(self, view: CouncilView, *, with_messages: bool = True) -> str:
         first = max(len(view.history) - MOVES_SHOWN, 0)
         history = [f"The first {first:,} moves are left out."] if first else []
-        history += [_entry(entry, with_messages) for entry in view.history[first:]]
+        for entry in view.history[first:]:
+            move = entry.plan if entry.critiques is None else msgspec.to_builtins(entry.critiques)
+            said = f" Message: {quoted(entry.message)}" if entry.message and with_messages else ""
+            history.append(f"Round {entry.round}, {entry.phase} of {entry.seat}: {quoted(move)}.{said}")
         sections = [
             ["HISTORY", *(history or ["Nobody has moved yet."])],
             *([["ON THE TABLE", *self._table(view)]] if view.table else []),
@@ -96,22 +102,19 @@ class CouncilPrompter(Prompter):
         elif view.phase == "ratification":
             fields = {"accept": {"type": "boolean"}}
         else:
-            agenda = view.setup.agenda
-            choices = {
-                each.name: _option([option.name for option in each.options], agenda) for each in agenda.issues
-            }
-            fields = {"plan": object_schema(choices)}
+            names = {issue.name: [each.name for each in issue.options] for issue in view.setup.agenda.issues}
+            fields = {"plan": object_schema({issue: _option(each, view) for issue, each in names.items()})}
         return object_schema(fields | {"message": {"type": "string"}})
 
     def read(self, answer: str, view: CouncilView) -> CouncilMove:
         if view.phase == "critique":
             review = msgspec.json.decode(answer, type=_Review)
-            return CouncilMove(critiques=_critiques(review, view.setup.agenda), message=_said(review))
+            return CouncilMove(critiques=_critiques(review, view), message=review.message)
         if view.phase == "ratification":
             vote = msgspec.json.decode(answer, type=_Vote, strict=False)
-            return CouncilMove(accept=vote.accept, message=_said(vote))
+            return CouncilMove(accept=vote.accept, message=vote.message)
         proposal = msgspec.json.decode(answer, type=_Proposal)
-        return CouncilMove(plan=proposal.plan, message=_said(proposal))
+        return CouncilMove(plan=proposal.plan, message=proposal.message)
 
     def _table(self, view: CouncilView) -> Iterator[str]:
         known = view.parties if self.tells_worth else {}
@@ -149,11 +152,8 @@ def _situation(view: CouncilView) -> Iterator[str]:
 
 def _secrets(view: CouncilView) -> Iterator[str]:
     for seat, party in view.parties.items():
-        stated = {
-            name: value
-            for name, value in msgspec.to_builtins(party).items()
-            if value not in (None, "") and name != "row"
-        }
+        fields = msgspec.to_builtins(party).items()
+        stated = {name: value for name, value in fields if value not in (None, "") and name != "row"}
         yield f"{'You' if seat == view.seat else seat}: {quoted(stated)}"
     yield (
         "With scores, a plan's score is the sum for its options, the threshold is the least score that "
@@ -163,24 +163,17 @@ def _secrets(view: CouncilView) -> Iterator[str]:
     )
 
 
-def _entry(entry: CouncilEntry, with_message: bool) -> str:
-    move = entry.plan if entry.critiques is None else msgspec.to_builtins(entry.critiques)
-    line = f"Round {entry.round}, {entry.phase} of {entry.seat}: {quoted(move)}."
-    return f"{line} Message: {quoted(entry.message)}" if entry.message and with_message else line
-
-
 def _review_fields(view: CouncilView) -> dict[str, Schema]:
     others = [seat for seat in view.table if seat != view.seat]
     fields = {"stances": object_schema(dict.fromkeys(others, _one_of(list(get_args(Stance)))))}
     if others:
-        agenda = view.setup.agenda
-        change = {"seat": _one_of(others), "change": _option(list(_changes_by_name(agenda)), agenda)}
+        change = {"seat": _one_of(others), "change": _option(list(_changes_by_name(view)), view)}
         fields["changes"] = {"type": "array", "items": object_schema(change)}
     return fields
 
 
-def _critiques(review: _Review, agenda: Agenda) -> dict[str, Critique]:
-    known = _changes_by_name(agenda)
+def _critiques(review: _Review, view: CouncilView) -> dict[str, Critique]:
+    known = _changes_by_name(view)
     wanted: dict[str, Plan] = {seat: {} for seat in review.stances}
     for each in review.changes or ():
         if each.seat not in wanted:
@@ -193,18 +186,12 @@ def _critiques(review: _Review, agenda: Agenda) -> dict[str, Critique]:
     return {seat: Critique(stance, wanted[seat]) for seat, stance in review.stances.items()}
 
 
-def _changes_by_name(agenda: Agenda) -> dict[str, tuple[str, str]]:
-    pairs = ((issue.name, option.name) for issue in agenda.issues for option in issue.options)
-    return {": ".join(pair): pair for pair in pairs}
+def _changes_by_name(view: CouncilView) -> dict[str, tuple[str, str]]:
+    return {": ".join(choice): choice for choice in catalog_of(view.setup.agenda).choices}
 
 
-def _said(answer: _Answer) -> str | None:
-    """Cut rather than repaired: a wordy message is not worth a second call."""
-    return answer.message and answer.message[: limits.MESSAGE_LENGTH]
-
-
-def _option(names: list[str], agenda: Agenda) -> Schema:
-    is_small = sum(len(issue.options) for issue in agenda.issues) <= _MOST_LISTED_OPTIONS
+def _option(names: list[str], view: CouncilView) -> Schema:
+    is_small = sum(len(issue.options) for issue in view.setup.agenda.issues) <= _MOST_LISTED_OPTIONS
     return _one_of(names) if is_small else {"type": "string"}
 
 

@@ -11,12 +11,10 @@ from parley_games.matching.brief import brief_issues
 from parley_games.matching.index import OptionIndex
 from parley_games.matching.rows import Resolver, as_confirmed
 from parley_games.wording import currency_code
-from parley_protocol.constraints import LONGEST_TERM, MOST_AMOUNT, Constraints
+from parley_protocol.constraints import LONGEST_TERM, MOST_AMOUNT, Constraints, Row
 from parley_protocol.council import (
-    MOST_ISSUES,
     MOST_OPTIONS,
     MOST_PARTIES,
-    MOST_PLANS,
     RULES_VERSION,
     Agenda,
     Aliases,
@@ -24,10 +22,11 @@ from parley_protocol.council import (
     Issue,
     Party,
 )
-from parley_protocol.grid import Row
 from parley_protocol.mediation import MediationRequest, Stakeholder
 from parley_protocol.names import name_key
 
+_MOST_ISSUES = 100
+_MOST_PLANS = 2_000_000
 _MOST_TERMS = 50
 _MOST_ALIASES = 200
 _MOST_BYTES = 256_000
@@ -41,12 +40,10 @@ def party_of(stakeholder: Stakeholder) -> Party:
             "`parley mediate --json` prints it under `request`"
         )
     party = msgspec.convert(stakeholder, Party, from_attributes=True)
-    if party.constraints and stakeholder.confirmed:
-        party = replace(party, constraints=as_confirmed(party.constraints))
-    if party.constraints and party.constraints.currency:
-        currency = currency_code(party.constraints.currency)
-        return replace(party, constraints=replace(party.constraints, currency=currency))
-    return party
+    if not (given := party.constraints):
+        return party
+    given = replace(given, currency=given.currency and currency_code(given.currency))
+    return replace(party, constraints=as_confirmed(given) if stakeholder.confirmed else given)
 
 
 def budget_currencies(parties: Iterable[Party]) -> list[str]:
@@ -57,27 +54,27 @@ def budget_currencies(parties: Iterable[Party]) -> list[str]:
 
 def scenario_of(request: MediationRequest) -> CouncilScenario:
     """With no issues, the agenda is a group brief. Raises `ValueError` if it can't be played."""
-    parties = tuple(map(party_of, request.stakeholders))
-    check_options(request.issues or (), request.aliases)
+    parties, issues = tuple(map(party_of, request.stakeholders)), request.issues or ()
+    # These are checked first, since the work of making a brief grows with them.
+    check_options(issues, request.aliases)
     _check_terms(parties)
-    currencies = budget_currencies(parties)
-    currency = (
-        request.currency.upper() if request.currency else currencies[0] if len(currencies) == 1 else None
-    )
+    dearest = sum(max(option.cost or 0 for option in issue.options) for issue in issues)
+    _check_limit("the dearest plan costs {}", dearest, MOST_AMOUNT)
     everyone = [party.constraints or Constraints() for party in parties]
+    if not issues and len({each.budget_period for each in everyone} - {None}) > 1:
+        raise ValueError("the budgets are for different periods; state them for the same one, or add options")
+    currencies = [request.currency.upper()] if request.currency else budget_currencies(parties)
+    currency = currencies[0] if len(currencies) == 1 else None
     agenda = Agenda(
         context=request.context,
-        issues=request.issues or brief_issues(everyone, currency, request.aliases),
+        issues=issues or brief_issues(everyone, currency, request.aliases),
         currency=currency,
         aliases=request.aliases,
-        brief=not request.issues,
+        brief=not issues,
         version=RULES_VERSION,
     )
     scenario = CouncilScenario(agenda=agenda, parties=parties, quorum=request.quorum or len(parties))
     _check_without_rows(scenario)
-    _check_cost(request.issues or ())
-    if agenda.brief and len({each.budget_period for each in everyone} - {None}) > 1:
-        raise ValueError("the budgets are for different periods; state them for the same one, or add options")
     index = OptionIndex(agenda.issues, agenda.aliases)
     resolved = (
         replace(party, row=Resolver(agenda, index, party.constraints, given.confirmed).row())
@@ -91,17 +88,14 @@ def scenario_of(request: MediationRequest) -> CouncilScenario:
 
 
 def check_scenario(scenario: CouncilScenario) -> None:
-    _check_without_rows(
-        replace(scenario, parties=tuple(replace(each, row=UNSET) for each in scenario.parties))
-    )
+    unresolved = tuple(replace(each, row=UNSET) for each in scenario.parties)
+    _check_without_rows(replace(scenario, parties=unresolved))
     _check_rows(scenario)
 
 
 def _check_rows(scenario: CouncilScenario) -> None:
-    if (
-        size := len(msgspec.json.encode([party.row or None for party in scenario.parties]))
-    ) > _MOST_GRID_BYTES:
-        raise ValueError(f"the grid takes {size:,} bytes, and the limit is {_MOST_GRID_BYTES:,}")
+    rows = [party.row or None for party in scenario.parties]
+    _check_limit("the grid takes {} bytes", len(msgspec.json.encode(rows)), _MOST_GRID_BYTES)
     count = sum(len(issue.options) for issue in scenario.agenda.issues)
     for party in scenario.parties:
         if party.constraints and not party.row and scenario.agenda.version == RULES_VERSION:
@@ -128,8 +122,7 @@ def _check_without_rows(scenario: CouncilScenario) -> None:
     _check_distinct("stakeholders", (party.name for party in parties))
     check_options(scenario.agenda.issues, scenario.agenda.aliases)
     _check_terms(parties)
-    if (size := len(msgspec.json.encode(scenario))) > _MOST_BYTES:
-        raise ValueError(f"the scenario takes {size:,} bytes, and the limit is {_MOST_BYTES:,}")
+    _check_limit("the scenario takes {} bytes", len(msgspec.json.encode(scenario)), _MOST_BYTES)
     for party in parties:
         _check_party(party, scenario.agenda)
 
@@ -137,26 +130,20 @@ def _check_without_rows(scenario: CouncilScenario) -> None:
 def check_options(issues: Sequence[Issue], aliases: Aliases) -> None:
     if sum(1 + len(others) for others in aliases.values()) > _MOST_ALIASES:
         raise ValueError(f"the aliases may hold {_MOST_ALIASES} names at most")
-    if (size := len(msgspec.json.encode(issues))) > _MOST_BYTES:
-        raise ValueError(f"the options take {size:,} bytes, and the limit is {_MOST_BYTES:,}")
     sizes = [len(issue.options) for issue in issues]
-    for noun, count, limit in (("issues", len(sizes), MOST_ISSUES), ("options", sum(sizes), MOST_OPTIONS)):
-        if count > limit:
-            raise ValueError(f"there are {count:,} {noun}, and the limit is {limit:,}")
-    if prod(sizes) > MOST_PLANS:
-        raise ValueError(
-            f"these options make {prod(sizes):,} plans, and the limit is {MOST_PLANS:,}; "
-            "drop some, or settle independent issues separately"
-        )
+    _check_limit("the options take {} bytes", len(msgspec.json.encode(issues)), _MOST_BYTES)
+    _check_limit("there are {} issues", len(sizes), _MOST_ISSUES)
+    _check_limit("there are {} options", sum(sizes), MOST_OPTIONS)
+    advice = "; drop some, or settle independent issues separately"
+    _check_limit("these options make {} plans", prod(sizes), _MOST_PLANS, advice)
     _check_distinct("issues", (issue.name for issue in issues))
     for issue in issues:
         _check_distinct(f"options for {issue.name!r}", (option.name for option in issue.options))
 
 
-def _check_cost(issues: Sequence[Issue]) -> None:
-    dearest = sum(max(option.cost or 0 for option in issue.options) for issue in issues)
-    if dearest > MOST_AMOUNT:
-        raise ValueError(f"the dearest plan costs {dearest:,.0f}, and the limit is {MOST_AMOUNT:,.0f}")
+def _check_limit(finding: str, amount: float, limit: float, advice: str = "") -> None:
+    if amount > limit:
+        raise ValueError(f"{finding.format(f'{round(amount):,}')}, and the limit is {limit:,.0f}{advice}")
 
 
 def _check_distinct(plural: str, names: Iterable[str]) -> None:
@@ -186,14 +173,11 @@ def _check_party(party: Party, agenda: Agenda) -> None:
         raise ValueError(f"{party.name} has scores, so the request needs the `issues` that they score")
     corrections = party.constraints.corrections if party.constraints else {}
     for verb, given in (("scores", party.scores or {}), ("corrects", corrections)):
+        who = f"{party.name} {verb}"
         for issue, named in given.items():
             if issue not in options:
-                raise ValueError(
-                    f"{party.name} {verb} the issue {issue!r}; the issues are {', '.join(options)}"
-                )
+                raise ValueError(f"{who} the issue {issue!r}; the issues are {', '.join(options)}")
             if unknown := next((option for option in named if option not in options[issue]), None):
-                raise ValueError(
-                    f"{party.name} {verb} {unknown!r}; {issue!r} has {', '.join(options[issue])}"
-                )
+                raise ValueError(f"{who} {unknown!r}; {issue!r} has {', '.join(options[issue])}")
     if not party.scores and not 0 <= (party.threshold or 0) <= 1:
         raise ValueError(f"{party.name} has no scores, so the threshold is a utility, from 0 to 1")

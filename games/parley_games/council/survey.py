@@ -1,13 +1,13 @@
 """Every plan of a scenario, judged exactly."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from parley_games.council.interests import Interests, harmony, passes
 from parley_games.council.plans import Floats, Mask, Plans, catalog_of
+from parley_games.council.validator import Interests
 from parley_protocol.council import CouncilScenario, Plan
 
 
@@ -16,6 +16,7 @@ class Survey:
         self.quorum = scenario.quorum
         self.vetoes = [party.veto for party in scenario.parties]
         self.interests = [Interests(scenario.agenda, party) for party in scenario.parties]
+        self.rules = [rule for each in self.interests for rule in each.rules]
         self.plans = Plans(catalog_of(scenario.agenda))
         self._satisfied: list[Mask] = []
         self._welfare = np.zeros(len(self.plans))
@@ -34,31 +35,27 @@ class Survey:
 
     def nearest_plan(self) -> Plan:
         """The one that breaks least, sparing first what can't give way."""
-        breaches = np.zeros(len(self.plans), np.int32)
-        for rule in (rule for each in self.interests for rule in each.rules):
-            breaches += rule.broken(self.plans) * np.int32(1 if rule.is_negotiable else 10_000)
-        return self.plans[breaches.argmin()]
+        plans = self.plans
+        firm = plans.count(rule.broken(plans) for rule in self.rules if not rule.is_negotiable)
+        return plans[np.argmin(firm * 1e4 + plans.count(rule.broken(plans) for rule in self.rules))]
+
+    def harmony_of(self, plan: Plan) -> float:
+        return harmony(each.utility(plan) for each in self.interests).item()
 
     def _measures(self) -> Iterator[NDArray[Any]]:
         """What decides between plans, weightiest first. More is better."""
-        needs = [rule for each in self.interests for rule in each.needs]
+        plans, hard = self.plans, [rule for each in self.interests for rule in each.hard_rules]
         if self.quorum < len(self.interests):
             # To outvote someone's need is worse than to leave it unknown.
-            yield -self._count(rule.broken(self.plans) for rule in needs if not rule.is_negotiable)
-            yield -self._count(rule.broken(self.plans) for rule in needs)
-        yield -self._count(each.unknowns(self.plans) for each in self.interests)
-        yield -self._count(rule.at_risk(self.plans) for rule in needs)
+            yield -plans.count(rule.broken(plans) for rule in hard if not rule.is_negotiable)
+            yield -plans.count(rule.broken(plans) for rule in hard)
+        yield -plans.count(each.unknowns(plans) for each in self.interests)
+        yield -plans.count(need.at_risk(plans) for each in self.interests for need in each.needs)
         yield self.harmony
         # An outvoted party can make every harmony 0, so ties are common enough to matter.
-        yield self._count(self._satisfied)
+        yield plans.count(self._satisfied)
         yield self._welfare
-        yield np.where(self.plans.priced, -self.plans.cost, -np.inf)
-
-    def _count(self, terms: Iterable[NDArray[Any] | bool]) -> NDArray[np.int16]:
-        count = np.zeros(len(self.plans), np.int16)
-        for term in terms:
-            count += term
-        return count
+        yield np.where(plans.priced, -plans.cost, -np.inf)
 
     def _count_in(self, interests: Interests) -> Floats:
         """One party at a time, since all their utilities at once could take hundreds of megabytes."""
@@ -67,3 +64,18 @@ class Survey:
         self._welfare += utility
         self.best_utilities.append(float(utility.max()))
         return utility
+
+
+def harmony(utilities: Iterable[Floats | float]) -> Floats:
+    """The harmonic mean of the parties' utilities, for each plan. A utility of 0 makes it 0."""
+    parties, reciprocals = 0, np.zeros(1)
+    with np.errstate(divide="ignore"):
+        for utility in utilities:
+            parties, reciprocals = parties + 1, reciprocals + 1 / np.abs(utility)
+    return parties / reciprocals
+
+
+def passes(satisfied: Sequence[Mask | bool], vetoes: Sequence[bool], quorum: int) -> Mask:
+    """Whether each plan satisfies a quorum that includes every holder of a veto."""
+    table = np.array(satisfied)
+    return np.asarray((table.sum(axis=0, dtype=np.uint8) >= quorum) & table[np.array(vetoes)].all(axis=0))

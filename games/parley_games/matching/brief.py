@@ -2,14 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from msgspec.structs import replace
+
 from parley_games.matching.index import OptionIndex, Presence
+from parley_games.matching.needs import bare_need
 from parley_games.matching.periods import as_phrase
 from parley_games.matching.quantities import subject_of
-from parley_games.matching.words import alternatives
+from parley_games.matching.vocabulary import alternatives
 from parley_games.wording import figure, money, shown, span
-from parley_protocol.constraints import Constraints, Limit
+from parley_protocol.constraints import Cells, Constraints, HardNeed, Limit, Numbers, TermKind, Way
 from parley_protocol.council import Aliases, Issue, Option
-from parley_protocol.grid import Cells, HardNeed, Numbers, Way
 from parley_protocol.mediation import Window
 from parley_protocol.names import name_key
 
@@ -20,22 +22,18 @@ _WEEK = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Su
 
 def shared_windows(everyone: Iterable[Constraints], currency: str | None) -> list[Window]:
     """One for each currency. Where the budgets don't overlap, `min` is above `max`."""
-    by_currency: dict[str | None, list[Constraints]] = {}
+    return [window for window, _ in _windows(everyone, currency)]
+
+
+def _windows(everyone: Iterable[Constraints], currency: str | None) -> Iterator[tuple[Window, set[float]]]:
+    """Each with all the limits that were named in its currency."""
+    by_currency: dict[str | None, tuple[list[float], list[float]]] = {}
     for each in everyone:
-        if _floor(each) is not None or each.budget_max is not None:
-            by_currency.setdefault(each.currency or currency, []).append(each)
-    return [
-        Window(
-            max((floor for each in budgets if (floor := _floor(each)) is not None), default=None),
-            min((each.budget_max for each in budgets if each.budget_max is not None), default=None),
-            unit,
-        )
-        for unit, budgets in by_currency.items()
-    ]
-
-
-def _floor(constraints: Constraints) -> float | None:
-    return None if constraints.budget_min_is_soft else constraints.budget_min
+        for side, limit in enumerate((None if each.budget_min_is_soft else each.budget_min, each.budget_max)):
+            if limit is not None:
+                by_currency.setdefault(each.currency or currency, ([], []))[side].append(limit)
+    for unit, (floors, ceilings) in by_currency.items():
+        yield Window(max(floors, default=None), min(ceilings, default=None), unit), {*floors, *ceilings}
 
 
 def is_open(window: Window) -> bool:
@@ -64,24 +62,18 @@ def budget_costs(index: OptionIndex, currency: str | None) -> tuple[float, ...]:
     return tuple((option.cost or 0) * (n in own.values()) for n, option in enumerate(index.options))
 
 
-def brief_need(index: OptionIndex, term: str, is_need: bool, is_allergy: bool) -> HardNeed:
+def brief_need(index: OptionIndex, kind: TermKind, term: str, is_allergy: bool) -> HardNeed:
     """A brief includes or excludes each thing outright, so nothing in it is unknown."""
-    name, having = shown(term), listing(index, term, "has")
-    included, left_out = f"the brief includes {name}", f"the brief leaves out {name}"
-    is_negotiable = index.topic(term) == "features" and not is_allergy
-    ways = (Way(listing(index, side, "has"), listing(index, side, "lacks")) for side in alternatives(term))
-    return HardNeed(
-        kind="must_have" if is_need else "reject",
-        value=term,
-        text=f"{'must have' if is_need else 'rejects'} {name}",
-        cells=() if is_need else (Cells("violated", included, having),),
-        ways=tuple(ways) if is_need else (),
-        reasons={"met": included, "violated": left_out} if is_need else {"met": left_out},
-        remedy=f"{'do without' if is_need else 'put up with'} {name}" if is_negotiable else None,
-    )
+    need = bare_need(index, kind, term, is_allergy)
+    included, left_out = f"the brief includes {shown(term)}", f"the brief leaves out {shown(term)}"
+    if kind == "reject":
+        cells = Cells("violated", included, listing(index, term))
+        return replace(need, cells=(cells,), reasons={"met": left_out})
+    ways = (Way(listing(index, side), listing(index, side, "lacks")) for side in alternatives(term))
+    return replace(need, ways=tuple(ways), reasons={"met": included, "violated": left_out})
 
 
-def listing(index: OptionIndex, term: str, presence: Presence) -> Numbers:
+def listing(index: OptionIndex, term: str, presence: Presence = "has") -> Numbers:
     return tuple(sorted({n for side in alternatives(term) for n in _stated(index, side, presence)}))
 
 
@@ -95,9 +87,7 @@ def _day_issue(everyone: Sequence[Constraints]) -> Iterator[Issue]:
     if wanted or any(is_a_day(term) for each in everyone for term in each.reject):
         week = _index(list(_WEEK), {})
         sides = (side for term in wanted for side in alternatives(term))
-        dates = [
-            shown(side) for side in sides if all(each.presence != "has" for each in week.find(side).values())
-        ]
+        dates = [shown(side) for side in sides if not week.having(side)]
         yield Issue(DAY, tuple(map(Option, {name_key(name): name for name in dates or _WEEK}.values())))
 
 
@@ -114,24 +104,16 @@ def _limit_issues(everyone: Sequence[Constraints]) -> Iterator[Issue]:
 
 def _budget_issues(everyone: Sequence[Constraints], currency: str | None) -> Iterator[Issue]:
     """An option's cost here is a spending limit that somebody named, in the issue's own currency."""
-    windows = shared_windows(everyone, currency)
-    for window in windows:
-        limits = {
-            limit
-            for each in everyone
-            for limit in (_floor(each), each.budget_max)
-            if limit is not None and (each.currency or currency) == window.currency
-        }
+    windows = list(_windows(everyone, currency))
+    for window, limits in windows:
         if is_open(window):
             named = {span(window): max(limits) if window.max is None else window.max}
         else:
             # A limit outside the gap suits nobody whom the gap's nearer end does not.
             low, high = window.max or 0, window.min or 0
             named = {money(limit, window.currency): limit for limit in sorted(limits) if low <= limit <= high}
-        yield Issue(
-            _budget_issue(window.currency if len(windows) > 1 else None),
-            tuple(Option(name, limit) for name, limit in named.items()),
-        )
+        options = tuple(Option(name, limit) for name, limit in named.items())
+        yield Issue(_budget_issue(window.currency if len(windows) > 1 else None), options)
 
 
 def _decisions(everyone: Sequence[Constraints], aliases: Aliases) -> Iterator[tuple[str, tuple[Option, ...]]]:
@@ -147,10 +129,9 @@ def _decisions(everyone: Sequence[Constraints], aliases: Aliases) -> Iterator[tu
     wanted = [*needed, *liked]
     things = list(dict.fromkeys([*wanted, *rejected]))
     index = _index(things, aliases)
-    having = {thing: _stated(index, thing, "has") for thing in things}
-    opposed = set[int]().union(
-        *(having[term] for term in rejected), *(_stated(index, term, "lacks") for term in needed)
-    )
+    having = {thing: _stated(index, thing) for thing in things}
+    opposed = {number for term in rejected for number in having[term]}
+    opposed |= {number for term in needed for number in _stated(index, term, "lacks")}
     for number, thing in enumerate(things):
         # "AC" and "air conditioning" are one decision, under the name that came first.
         if any(other < number and number in having[things[other]] for other in having[thing]):
@@ -162,7 +143,7 @@ def _decisions(everyone: Sequence[Constraints], aliases: Aliases) -> Iterator[tu
             yield thing, (exclude, include) if number in opposed else (include,)
 
 
-def _stated(index: OptionIndex, term: str, presence: Presence) -> set[int]:
+def _stated(index: OptionIndex, term: str, presence: Presence = "has") -> set[int]:
     """A brief's options are wishes, so only what they say outright counts, and a vague one hides nothing."""
     findings = index.find_things(term).items()
     return {number for number, each in findings if each.presence == presence and each.basis == "tag"}
@@ -175,9 +156,5 @@ def _index(things: list[str], aliases: Aliases) -> OptionIndex:
 def _split_if_opposed(terms: list[str], rejected: list[str], aliases: Aliases) -> list[str]:
     """If somebody refuses coffee, "tea or coffee" is two decisions."""
     index = _index(terms, aliases)
-    opposed = {number for term in rejected for number in _stated(index, term, "has")}
-    return [
-        side
-        for number, term in enumerate(terms)
-        for side in (alternatives(term) if number in opposed else [term])
-    ]
+    opposed = {number for term in rejected for number in listing(index, term)}
+    return [side for n, term in enumerate(terms) for side in (alternatives(term) if n in opposed else [term])]

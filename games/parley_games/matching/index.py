@@ -11,8 +11,7 @@ from parley_games.matching.labels import Claim, read_label, read_term
 from parley_games.matching.periods import as_phrase
 from parley_games.matching.quantities import Quantity, quantities_of
 from parley_games.matching.schedule import Answer, Schedule
-from parley_games.matching.vocabulary import DATA, Relation, Topic, vocabulary_with
-from parley_games.matching.words import alternatives, key_of
+from parley_games.matching.vocabulary import DATA, Relation, Topic, alternatives, key_of, vocabulary_with
 from parley_protocol.council import Issue
 
 Presence = Literal["has", "lacks", "maybe"]
@@ -62,9 +61,8 @@ class OptionIndex:
             for issue, span in zip(issues, self.spans, strict=True)
         }
         self._by_name: defaultdict[str, list[int]] = defaultdict(list)
-        self._issue_of = [number for number, issue in enumerate(issues) for _ in issue.options]
         self._places: defaultdict[str, list[_Place]] = defaultdict(list)
-        self._find_once = lru_cache(maxsize=1_000)(self._find)
+        self.find = lru_cache(maxsize=1_000)(self._find)
         for number, option in enumerate(self.options):
             if not option.name.rpartition(" ")[2].islower():
                 self._by_name[key_of(option.name).removeprefix("the ")].append(number)
@@ -78,45 +76,27 @@ class OptionIndex:
         return [Schedule(issue.options) for issue in self._issues]
 
     @cached_property
-    def undated(self) -> list[range]:
-        """The issues that are not dates, or else all of them."""
-        spans = zip(self.spans, self.schedules, strict=True)
-        return [span for span, schedule in spans if not schedule.has_days] or self.spans
-
-    @cached_property
     def quantities(self) -> list[list[Quantity]]:
         return [list(quantities_of(option)) for option in self.options]
 
-    def find(self, term: str, wholly: bool = False) -> Findings:
-        """With `wholly`, an option that lasts several days must fall within a period and not just meet it."""
-        return self._find_once(term, wholly)
-
     def having(self, term: str) -> set[int]:
         """The options that surely have it, or either side of it."""
-        findings = (each for side in alternatives(term) for each in self.find(side).items())
-        return {number for number, each in findings if each.presence == "has"}
+        return {number for side in alternatives(term) for number in having(self.find(side))}
 
     def find_things(self, term: str) -> Findings:
         if named := self.named(term):
             return {number: Finding("has", "name", self.options[number].name) for number in named}
         first, *others = [self._find_claim(claim) for claim in self._claims(term)] or [{}]
-        return {
-            number: finding
-            for number, finding in first.items()
-            if finding.presence != "has"
-            or all(each.get(number, finding)[0] == "has" and number in each for each in others)
-        }
+        # To have it, an option must have each of its parts.
+        partial = {number for each in others for number in having(first) - having(each)}
+        return {number: finding for number, finding in first.items() if number not in partial}
 
     def things(self, term: str) -> set[str]:
         return {thing for claim in self._claims(term) for thing in claim.things}
 
     def family(self, term: str) -> set[str]:
         """The things that it names, with their kinds and what they are kinds of."""
-        related = (
-            self.vocabulary.with_kinds(each) | self.vocabulary.with_ancestors(each)
-            for each in self.things(term)
-        )
-        return set[str]().union(*related)
+        return set[str]().union(*map(self.vocabulary.family, self.things(term)))
 
     def denies(self, term: str) -> bool:
         """As "nut-free" and "no stairs" do."""
@@ -128,51 +108,42 @@ class OptionIndex:
     def topic(self, term: str) -> Topic:
         """Of the first allergen, diet or means of access that the term names."""
         things = (thing for claim in self._claims(term) for thing in claim.things if not self.named(term))
-        return next(
-            (topic for topic in map(self.vocabulary.topic, things) if topic != "features"), "features"
-        )
+        return next((each for each in map(self.vocabulary.topic, things) if each != "features"), "features")
 
-    def issues_about(self, topic: Topic) -> set[int]:
-        """The issues that a need of this topic bears on even if none of their options names it."""
-        if topic == "features":
-            return set()
-        words = set(map(key_of, self.vocabulary.table("about", (topic,))["issues"]))
-        names = (f" {key_of(issue.name)} " for issue in self._issues)
-        by_name = {number for number, name in enumerate(names) if any(f" {word} " in name for word in words)}
-        topics = _FOOD if topic in _FOOD else {topic}
-        by_tags = {
-            self._issue_of[place.option]
-            for thing, places in self._places.items()
-            if self.vocabulary.topic(thing) in topics
-            for place in places
-            if not place.is_name
-        }
-        return {number for number in by_name if not self.schedules[number].has_days} | by_tags
+    def spans_about(self, topic: Topic, found: Iterable[int]) -> list[range]:
+        """The issues of these options and those that the topic always bears on; or else any but dates."""
+        numbers = set(found)
+        if topic != "features":
+            words = [f" {key_of(word)} " for word in self.vocabulary.table("about", (topic,))["issues"]]
+            for issue, span, schedule in zip(self._issues, self.spans, self.schedules, strict=True):
+                if not schedule.has_days and any(word in f" {key_of(issue.name)} " for word in words):
+                    numbers.update(span)
+            for thing, places in self._places.items():
+                if self.vocabulary.topic(thing) in (_FOOD if topic in _FOOD else {topic}):
+                    numbers.update(place.option for place in places if not place.is_name)
+        undated = (span for span, each in zip(self.spans, self.schedules, strict=True) if not each.has_days)
+        return [span for span in self.spans if not numbers.isdisjoint(span)] or list(undated) or self.spans
 
     def named(self, term: str) -> list[int]:
         """A term that is all of a proper name, as "the Crab Shack" is, means that option and not crab."""
         key = key_of(term).removeprefix("the ")
         return self._by_name.get(key, []) if " " in key and key not in self.vocabulary else []
 
-    def _find(self, term: str, wholly: bool) -> Findings:
-        return self._find_period(term, wholly) or self.find_things(term)
+    def _find(self, term: str, wholly: bool = False) -> Findings:
+        """With `wholly`, an option that lasts several days must fall within a period and not just meet it."""
+        findings: Findings = {}
+        phrase = as_phrase(term)
+        for span, schedule in zip(self.spans, self.schedules, strict=True):
+            if phrase and schedule.bears_on(phrase):
+                for number, answer in zip(span, schedule.answers(phrase, wholly), strict=True):
+                    findings[number] = Finding(_PRESENCE[answer], "date", self.options[number].name)
+        return findings or self.find_things(term)
 
     def _claims(self, term: str) -> list[Claim]:
         return _read_term(term, self.vocabulary)
 
-    def _find_period(self, term: str, wholly: bool) -> Findings:
-        findings: Findings = {}
-        phrase = as_phrase(term)
-        for issue, schedule in enumerate(self.schedules):
-            if phrase and schedule.bears_on(phrase):
-                for number, answer in enumerate(
-                    schedule.answers(phrase, wholly), self._issue_of.index(issue)
-                ):
-                    findings[number] = Finding(_PRESENCE[answer], "date", self.options[number].name)
-        return findings
-
     def _find_claim(self, claim: Claim) -> Findings:
-        harmless = self.vocabulary.phrases("harmless")
+        harmless = self.vocabulary.phrases["harmless"]
         known = [thing for thing in claim.things if thing not in harmless] or list(claim.things[:1])
         if len(claim.things) == 1 or (len(known) == 1 and known[0] in self.vocabulary):  # "vegan options"
             findings = self._find_thing(known[0])
@@ -205,31 +176,24 @@ class OptionIndex:
 
     def _find_thing(self, thing: str) -> Findings:
         """What an option states beats what follows from related things, which beats a hint."""
-        vocabulary = self.vocabulary
-        stated = self._find_stated(thing)
-        signs = self._follow("signs", vocabulary.with_kinds(thing), "has")
-        inferred = _settled([*signs, *self._follow("against", [thing], "lacks")])
-        broader = self._saying(vocabulary.with_ancestors(thing) - {thing}, "has", "maybe")
-        family = vocabulary.with_kinds(thing) | vocabulary.with_ancestors(thing)
-        hints = list(self._follow("hints", family, "maybe"))
-        hints += self._follow("signs", vocabulary.with_ancestors(thing) - {thing}, "maybe")
-        if vocabulary.topic(thing) == "allergens":  # a kitchen with one nut or shellfish may use another
-            hints += self._saying(
-                {k for each in vocabulary.parents(thing) for k in vocabulary.with_kinds(each)}, "has"
-            )
+        vocabulary, topic = self.vocabulary, self.vocabulary.topic(thing)
+        ancestors = vocabulary.with_ancestors(thing) - {thing}
+        hints = list(self._follow("hints", vocabulary.family(thing), "maybe"))
+        hints += self._follow("signs", ancestors, "maybe")
+        if topic == "allergens":  # a kitchen with one nut or shellfish may use another
+            siblings = {kind for each in vocabulary.parents(thing) for kind in vocabulary.with_kinds(each)}
+            hints += self._saying(siblings, "has")
             hints += self._saying({"allergen"}, "lacks", "maybe")  # "no allergen information"
         findings = {number: Finding("maybe", "hint", each.label) for number, each in hints}
-        findings |= {number: Finding("maybe", "inference", each.label) for number, each in broader}
+        for number, each in self._saying(ancestors, "has", "maybe"):
+            findings[number] = Finding("maybe", "inference", each.label)
+        signs = self._follow("signs", vocabulary.with_kinds(thing), "has")
+        inferred = _settled([*signs, *self._follow("against", [thing], "lacks")])
+        stated = self._find_stated(thing)
+        if topic == "access":  # "accessible" beside "steps at the door" wants a call
+            return findings | _settled([*stated.items(), *inferred.items()])
         # "Vegan options" beside "cheese" clears nothing of dairy, and neither does it beside a hint of it.
-        findings |= {
-            n: each
-            for n, each in inferred.items()
-            if each.presence != "lacks" or n not in findings or vocabulary.topic(thing) == "access"
-        }
-        if vocabulary.topic(thing) == "access":  # "accessible" beside "steps at the door" wants a call
-            return findings | _settled(
-                [*stated.items(), *(each for each in inferred.items() if each[0] in stated)]
-            )
+        findings |= {n: each for n, each in inferred.items() if each.presence != "lacks" or n not in findings}
         return findings | stated
 
     def _find_stated(self, thing: str) -> Findings:
@@ -257,6 +221,10 @@ class OptionIndex:
     def _saying(self, things: Iterable[str], *presences: Presence) -> Iterator[tuple[int, Finding]]:
         stated = (_stated(place, 1) for thing in sorted(things) for place in self._places.get(thing, ()))
         return (each for each in stated if each[1].presence in presences)
+
+
+def having(findings: Findings) -> set[int]:
+    return {number for number, each in findings.items() if each.presence == "has"}
 
 
 def _stated(place: _Place, length: int) -> tuple[int, Finding]:

@@ -1,17 +1,17 @@
 """Needs, refusals and limits, judged option by option. "Met" takes evidence: the rest is unknown."""
 
-from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping
-from typing import ClassVar, NamedTuple
+from collections.abc import Container, Iterator, Mapping
+from itertools import chain
+from typing import NamedTuple
 
-from parley_games.matching.index import Finding, Findings, OptionIndex, Presence
-from parley_games.matching.periods import as_phrase
+from msgspec.structs import replace
+
+from parley_games.matching.index import Finding, Findings, OptionIndex, Presence, having
 from parley_games.matching.quantities import bears_on, is_surely_about, keeps_within
-from parley_games.matching.words import alternatives
+from parley_games.matching.vocabulary import alternatives
 from parley_games.wording import limit_text, shown
-from parley_protocol.constraints import Limit
-from parley_protocol.grid import OPTION, Cells, CheckResult, HardNeed, Way
+from parley_protocol.constraints import OPTION, Cells, CheckResult, HardNeed, Limit, TermKind, Way
 
 _MATCHES: dict[Presence, str] = {"has": "matches", "lacks": "does not match", "maybe": "may or may not match"}
 
@@ -26,148 +26,116 @@ class Judgement(NamedTuple):
 _MARKED_YES = Judgement("met", f"{OPTION} was marked Yes for them")
 
 
-def cells_of(judgements: Mapping[int, Judgement]) -> tuple[Cells, ...]:
+def _grouped(judgements: Mapping[int, Judgement]) -> tuple[Cells, ...]:
+    """Options that were judged alike share their cells."""
     alike: defaultdict[Judgement, list[int]] = defaultdict(list)
     for number, judgement in judgements.items():
         alike[judgement].append(number)
     return tuple(Cells(options=tuple(numbers), **each._asdict()) for each, numbers in alike.items())
 
 
-class Term(ABC):
+def bare_need(index: OptionIndex, kind: TermKind, term: str, is_allergy: bool) -> HardNeed:
+    """What is asked, with no option judged yet."""
+    verb, remedy = ("must have", "do without") if kind == "must_have" else ("rejects", "put up with")
+    need = HardNeed(kind=kind, value=term, text=f"{verb} {shown(term)}", remedy=f"{remedy} {shown(term)}")
+    return replace(need, remedy=None) if is_allergy or index.topic(term) != "features" else need
+
+
+class Term:
     """One thing or time that a person asks for or refuses."""
 
-    wanted: ClassVar[Presence]
-
-    def __init__(self, index: OptionIndex, term: str, is_allergy: bool = False) -> None:
+    def __init__(self, index: OptionIndex, kind: TermKind, term: str, is_allergy: bool) -> None:
         self.index, self.term, self.shown, self.is_allergy = index, term, shown(term), is_allergy
         self.topic = index.topic(term)
-        self.is_negotiable = self.topic == "features" and not is_allergy
-        self.findings = self._find()
-        self._is_tied = any(each.basis != "hint" for each in self.findings.values())
-        self.judgements = {number: each for span in self._spans() for number, each in self._judge(span)}
+        self._need = bare_need(index, kind, term, is_allergy)
+        self.is_negotiable = self._need.remedy is not None
+        self._wanted = "has" if kind == "must_have" else "lacks"
+        self._findings = _either([index.find(side, kind == "must_have") for side in alternatives(term)])
+        self._bases = {each.basis for each in self._findings.values()}
+        if self.is_negotiable and kind == "must_have" and "date" in self._bases:
+            self._need = replace(self._need, remedy=f"come at another time than {self.shown}")
+        self._having = having(self._findings)
+        self._without: set[int] = set()
+        """The options that lack it, where another issue's may make up for that."""
 
-    def mark_yes(self, options: Collection[int], overrules_health: bool) -> None:
-        for number in self.judgements.keys() & options:
-            if overrules_health or self.is_negotiable or self.judgements[number].verdict != "violated":
-                self.judgements[number] = _MARKED_YES
-
-    @abstractmethod
-    def need(self) -> HardNeed: ...
-
-    @abstractmethod
-    def judge_silent(self, number: int, others: list[Finding]) -> Judgement | None:
-        """For an option that says nothing of the term, given what the others of its issue say."""
-
-    def _find(self) -> Findings:
-        sides = [self.index.find(side, wholly=self.wanted == "has") for side in alternatives(self.term)]
-        merged = {
-            number: _either([side.get(number) for side in sides]) for number in set[int]().union(*sides)
-        }
-        return {number: finding for number, finding in merged.items() if finding}
-
-    def _spans(self) -> list[range]:
-        """The issues that it bears on. If that can't be told, any of them may matter."""
-        about = self.index.issues_about(self.topic)
-        spans = enumerate(self.index.spans)
-        return [
-            s for n, s in spans if n in about or not self.findings.keys().isdisjoint(s)
-        ] or self.index.undated
-
-    def _judge(self, span: range) -> Iterator[tuple[int, Judgement]]:
-        others = [self.findings[number] for number in span if number in self.findings]
-        # Where the options are the things themselves, as "train" and "flight" are, a name is enough.
-        is_by_name = self.topic == "features" and any(each.basis == "name" for each in others)
-        for number in span:
-            option = self.index.options[number]
-            if finding := self.findings.get(number):
-                yield number, self._judge_finding(option.name, finding)
-            elif not self._is_tied:
-                yield number, self.unknown(f"no option says anything of {self.shown}")
-            elif not (option.tags or is_by_name):
-                yield number, self.unknown(f"{OPTION} has no tags, so nothing is known of {self.shown}")
-            elif judgement := self.judge_silent(number, others):
-                yield number, judgement
+    def need(self, marked_yes: Container[int], overrules_health: bool) -> HardNeed:
+        spans = self.index.spans_about(self.topic, self._findings)
+        judgements = {number: each for span in spans for number, each in self._judge(span)}
+        for number, each in judgements.items():
+            may_overrule = overrules_health or self.is_negotiable or each.verdict != "violated"
+            judgements[number] = _MARKED_YES if may_overrule and number in marked_yes else each
+        may_have = (n for n, each in judgements.items() if each.verdict == "met" or n not in self._without)
+        return replace(
+            self._need,
+            cells=_grouped(judgements),
+            ways=(Way(tuple(may_have)),) if self._without else (),
+            is_unlisted=self._wanted == "has" and not self._having,
+        )
 
     def unknown(self, reason: str, is_maybe: bool = False) -> Judgement:
         # A "maybe" is the worst of unknowns for a refusal, and the best for a need.
-        return Judgement("unknown", reason, is_risky=is_maybe == (self.wanted == "lacks"))
+        return Judgement("unknown", reason, is_risky=is_maybe == (self._wanted == "lacks"))
 
-    def _judge_finding(self, name: str, finding: Finding) -> Judgement:
-        says = f'{OPTION} lists "{finding.label}"' if finding.label != name else f"it is {OPTION}"
-        if finding.basis == "date":
-            says = f"{OPTION} {_MATCHES[finding.presence]} {self.shown}"
-        if finding.presence == "maybe" or (finding.presence == self.wanted and finding.is_qualified):
-            reason = says if finding.basis == "date" else f"{says}, which leaves {self.shown} in doubt"
-            return self.unknown(reason, finding.presence == "maybe")
-        return Judgement("met" if finding.presence == self.wanted else "violated", says)
-
-
-def _either(sides: list[Finding | None]) -> Finding | None:
-    """One option's finding for "tea or coffee", from those for tea and for coffee."""
-    present = (side for presence in ("has", "maybe") for side in sides if side and side.presence == presence)
-    return next(present, sides[0] if all(sides) else None)
-
-
-class Reject(Term):
-    wanted = "lacks"
-
-    def need(self) -> HardNeed:
-        return HardNeed(
-            kind="reject",
-            value=self.term,
-            text=f"rejects {self.shown}",
-            cells=cells_of(self.judgements),
-            remedy=f"put up with {self.shown}" if self.is_negotiable else None,
-        )
-
-    def judge_silent(self, number: int, others: list[Finding]) -> Judgement:
+    def refusal_in_silence(self, number: int, others: list[Finding]) -> Judgement:
+        """For an option that says nothing of what is refused, given what the others of its issue say."""
         if self.is_negotiable:
             return Judgement("met", f"{OPTION} does not list {self.shown}")
         return self.unknown(f"{OPTION} says nothing of {self.shown}")
 
-
-class MustHave(Term):
-    wanted = "has"
-
-    def __init__(self, index: OptionIndex, term: str) -> None:
-        self._without: set[int] = set()
-        super().__init__(index, term)
-
-    def need(self) -> HardNeed:
-        may_have = (
-            n for n, each in self.judgements.items() if each.verdict == "met" or n not in self._without
-        )
-        ask = "come at another time than" if as_phrase(alternatives(self.term)[0]) else "do without"
-        return HardNeed(
-            kind="must_have",
-            value=self.term,
-            text=f"must have {self.shown}",
-            cells=cells_of(self.judgements),
-            ways=(Way(tuple(may_have)),) if self._without else (),
-            remedy=f"{ask} {self.shown}" if self.is_negotiable else None,
-            is_unlisted=not any(each.presence == "has" for each in self.findings.values()),
-        )
-
-    def judge_silent(self, number: int, others: list[Finding]) -> Judgement | None:
+    def _need_in_silence(self, number: int, span: range) -> Judgement | None:
         reason = f"{OPTION} does not list {self.shown}"
-        having = {number for number, each in self.findings.items() if each.presence == "has"}
-        offering = sum(not having.isdisjoint(span) for span in self.index.spans)
-        if not any(each.presence == "has" for each in others):
+        offering = [each for each in self.index.spans if not self._having.isdisjoint(each)]
+        if span not in offering:
             return None if offering and self.topic == "features" else self.unknown(reason)
-        if self.topic != "features" or offering == 1:
+        if self.topic != "features" or len(offering) == 1:
             return Judgement("violated", reason)
         # Wifi on the train may or may not make up for none at the hotel.
         self._without.add(number)
         return self.unknown(reason)
 
+    def _judge(self, span: range) -> Iterator[tuple[int, Judgement]]:
+        others = [self._findings[number] for number in span if number in self._findings]
+        # Where the options are the things themselves, as "train" and "flight" are, a name is enough.
+        is_by_name = self.topic == "features" and any(each.basis == "name" for each in others)
+        for number in span:
+            option = self.index.options[number]
+            if finding := self._findings.get(number):
+                yield number, self._judge_finding(option.name, finding)
+            elif self._bases <= {"hint"}:
+                yield number, self.unknown(f"no option says anything of {self.shown}")
+            elif not (option.tags or is_by_name):
+                yield number, self.unknown(f"{OPTION} has no tags, so nothing is known of {self.shown}")
+            elif self._wanted == "lacks":
+                yield number, self.refusal_in_silence(number, others)
+            elif judgement := self._need_in_silence(number, span):
+                yield number, judgement
 
-def limit_need(index: OptionIndex, limit: Limit, marked_yes: Collection[int]) -> HardNeed:
+    def _judge_finding(self, name: str, finding: Finding) -> Judgement:
+        says = f'{OPTION} lists "{finding.label}"' if finding.label != name else f"it is {OPTION}"
+        if finding.basis == "date":
+            says = f"{OPTION} {_MATCHES[finding.presence]} {self.shown}"
+        if finding.presence == "maybe" or (finding.presence == self._wanted and finding.is_qualified):
+            reason = says if finding.basis == "date" else f"{says}, which leaves {self.shown} in doubt"
+            return self.unknown(reason, finding.presence == "maybe")
+        return Judgement("met" if finding.presence == self._wanted else "violated", says)
+
+
+def _either(sides: list[Findings]) -> Findings:
+    """The findings for "tea or coffee", from those for tea and for coffee."""
+    findings = {number: each for number, each in sides[0].items() if all(number in side for side in sides)}
+    for presence in ("maybe", "has"):
+        for side in reversed(sides):
+            findings |= {number: each for number, each in side.items() if each.presence == presence}
+    return findings
+
+
+def limit_need(index: OptionIndex, limit: Limit, marked_yes: Container[int]) -> HardNeed:
     found = [[each for each in option if bears_on(limit, each)] for option in index.quantities]
-    spans = [span for span in index.spans if any(found[number] for number in span)]
+    spans = index.spans_about("features", (number for number, each in enumerate(found) if each))
     # "Commute max 40" has no unit, so it can be compared only with tags that all use the same one.
     has_unit = bool(limit.unit) or len({each.unit for option in found for each in option}) == 1
     judgements = {}
-    for number in (number for span in spans or index.undated for number in span):
+    for number in chain(*spans):
         sure = [each for each in found[number] if has_unit and is_surely_about(limit, each)]
         answers = {keeps_within(limit, each) for each in sure or found[number]}
         says = f'{OPTION} lists "{", ".join(each.label for each in sure or found[number])}"'
@@ -178,15 +146,10 @@ def limit_need(index: OptionIndex, limit: Limit, marked_yes: Collection[int]) ->
         elif sure and answers in ({True}, {False}):
             judgements[number] = Judgement("met" if True in answers else "violated", says)
         else:
-            judgements[number] = Judgement("unknown", f"{says}, which leaves it in doubt", answers != {True})
-    text = limit_text(limit)
-    return HardNeed(
-        kind="limit",
-        value=text,
-        text=f"needs {text}",
-        cells=cells_of(judgements),
-        remedy=f"give up on {text}",
-    )
+            reason = f"{says}, which leaves it in doubt"
+            judgements[number] = Judgement("unknown", reason, is_risky=answers != {True})
+    text, cells = limit_text(limit), _grouped(judgements)
+    return HardNeed(kind="limit", value=text, text=f"needs {text}", cells=cells, remedy=f"give up on {text}")
 
 
 def ruled_out(index: OptionIndex, issue: str, option: str) -> HardNeed:
@@ -194,4 +157,4 @@ def ruled_out(index: OptionIndex, issue: str, option: str) -> HardNeed:
     numbers = index.numbers[issue]
     judgements = dict.fromkeys(numbers.values(), Judgement("met", f"the plan has {OPTION}"))
     judgements[numbers[option]] = Judgement("violated", f"{OPTION} was marked No for them")
-    return HardNeed(kind="reject", value=option, text=f"rules out {option}", cells=cells_of(judgements))
+    return HardNeed(kind="reject", value=option, text=f"rules out {option}", cells=_grouped(judgements))

@@ -12,15 +12,10 @@ _DAY_PARTS = {
     "morning": (5, 12),
     "breakfast": (6, 11),
     "brunch": (10, 13),
-    "lunchtime": (12, 14.5),
-    "lunch": (12, 14.5),
+    **dict.fromkeys(("lunch", "lunchtime"), (12, 14.5)),
     "daytime": (8, 17),
-    "afternoon": (12, 17),
-    "matinee": (12, 17),
-    "evening": (17, 24),
-    "eve": (17, 24),
-    "night": (17, 24),
-    "dinner": (17, 24),
+    **dict.fromkeys(("afternoon", "matinee"), (12, 17)),
+    **dict.fromkeys(("evening", "eve", "night", "dinner"), (17, 24)),
 }
 _DAY_GROUPS = {
     **dict.fromkeys(("weekend", "wknd"), (5, 6)),
@@ -42,13 +37,9 @@ _PORTIONS = {
     "last two weeks": (15, 31),
     "first half": (1, 15),
     "second half": (16, 31),
-    "start": (1, 10),
-    "beginning": (1, 10),
-    "early": (1, 10),
-    "mid": (11, 20),
-    "middle": (11, 20),
-    "late": (21, 31),
-    "end": (21, 31),
+    **dict.fromkeys(("start", "beginning", "early"), (1, 10)),
+    **dict.fromkeys(("mid", "middle"), (11, 20)),
+    **dict.fromkeys(("late", "end"), (21, 31)),
 }
 
 
@@ -126,8 +117,8 @@ class Period(NamedTuple):
     """Of the day."""
 
     @property
-    def has_days(self) -> bool:
-        return bool(self.first or self.last)
+    def ends(self) -> list[Day]:
+        return [end for end in (self.first, self.last) if end]
 
 
 class Phrase:

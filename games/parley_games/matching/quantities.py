@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
-from parley_games.matching.words import split_words, stem
+from parley_games.matching.vocabulary import split_words, stem
 from parley_protocol.constraints import Limit, Period
-from parley_protocol.council import Option
+from parley_protocol.council import Agenda, Option
 
 
 class Unit(NamedTuple):
@@ -36,13 +36,10 @@ _PERIODS: dict[Period, str] = {
     "year": rf"{_PER}(?:year|annum|yr)\b|\b(?:yearly|annual|annually)\b",
 }
 _ANY_PERIOD = re.compile("|".join(f"(?P<{name}>{each})" for name, each in _PERIODS.items()), re.IGNORECASE)
-_SMALL = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
-_SPELLED = {word: n for n, word in enumerate(f"{_SMALL} seventeen eighteen nineteen".split(), 1)} | {
-    word: 10 * n
-    for n, word in enumerate(
-        ("twenty", "thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"), 2
-    )
-}
+_ONES = "one two three four five six seven eight nine"
+_TEENS = "ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen"
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SPELLED = dict(zip(f"{_ONES} {_TEENS} {_TENS}".split(), (*range(1, 20), *range(20, 100, 10)), strict=True))
 _NUMBER = r"\d{1,9}(?:,\d{3})*(?:\.\d+)?"
 _UNIT = "|".join(sorted(UNITS, key=len, reverse=True))
 QUANTITY = re.compile(
@@ -133,3 +130,14 @@ def take_period(text: str) -> tuple[Period | None, str]:
     found = _ANY_PERIOD.search(text)
     period = next((each for each in _PERIODS if found and found[each]), None)
     return period, _ANY_PERIOD.sub(" ", text, 1)
+
+
+def periods_of_prices(agenda: Agenda) -> Iterator[tuple[float, Period | None]]:
+    """Each option's cost, and the period that its labels, its issue or the context say that it is for."""
+    for issue in agenda.issues:
+        shared = take_period(issue.name)[0] or take_period(agenda.context)[0]
+        for option in issue.options:
+            # "Weekly cleaner" says nothing of the price, so a label counts only if it ends in the period.
+            endings = (take_period(" ".join(label.split()[-2:])) for label in (option.name, *option.tags))
+            own = (period for period, rest in endings if period and not rest[-1:].isalpha())
+            yield option.cost or 0, next(own, shared)

@@ -6,12 +6,11 @@ from msgspec.structs import replace
 
 from parley_games.matching.brief import DAY, brief_need, budget_costs, is_a_day, listing
 from parley_games.matching.index import OptionIndex
-from parley_games.matching.needs import MustHave, Reject, Term, limit_need, ruled_out
-from parley_games.matching.quantities import DAYS_IN, take_period
+from parley_games.matching.needs import Term, limit_need, ruled_out
+from parley_games.matching.quantities import DAYS_IN, periods_of_prices
 from parley_games.wording import money
-from parley_protocol.constraints import Constraints, Period
+from parley_protocol.constraints import Constraints, Doubt, HardNeed, Numbers, Row, SpendingLimit, TermKind
 from parley_protocol.council import Agenda
-from parley_protocol.grid import Doubt, HardNeed, Numbers, Row, SpendingLimit
 
 
 def as_confirmed(constraints: Constraints) -> Constraints:
@@ -29,11 +28,10 @@ def as_confirmed(constraints: Constraints) -> Constraints:
 
 
 class Resolver:
-    def __init__(
-        self, agenda: Agenda, index: OptionIndex, constraints: Constraints, is_confirmed: bool
-    ) -> None:
-        self.agenda, self.index, self.constraints = agenda, index, constraints
-        self.is_confirmed = is_confirmed
+    term_type = Term
+
+    def __init__(self, agenda: Agenda, index: OptionIndex, constraints: Constraints, confirmed: bool) -> None:
+        self.agenda, self.index, self.constraints, self.is_confirmed = agenda, index, constraints, confirmed
         corrections = constraints.corrections.items()
         self._answers = [(issue, *answer) for issue, options in corrections for answer in options.items()]
         self._marked_yes = {index.numbers[issue][option] for issue, option, suits in self._answers if suits}
@@ -49,7 +47,7 @@ class Resolver:
         return Row(
             budgets=tuple(self._budgets()),
             needs=needs,
-            wishes={term: self.granting(term) for term in constraints.preferences},
+            wishes={term: self._granting(term) for term in constraints.preferences},
             doubts=tuple(map(self._unread, constraints.unparsed)),
         )
 
@@ -58,38 +56,30 @@ class Resolver:
         allergies = (term for term in self.constraints.allergies if term not in guessed)
         return list(dict.fromkeys((*self.constraints.reject, *allergies)))
 
-    def need(self, kind: str, term: str) -> HardNeed:
+    def need(self, kind: TermKind, term: str) -> HardNeed:
         is_allergy = kind == "reject" and term in self.constraints.allergies
-        if self.agenda.brief and not self.is_dated(term):
-            return brief_need(self.index, term, kind == "must_have", is_allergy)
-        judged: Term = MustHave(self.index, term) if kind == "must_have" else self.refusal(term, is_allergy)
-        judged.mark_yes(self._marked_yes, self.may_overrule_health())
-        return judged.need()
+        if self.is_in_brief(term):
+            return brief_need(self.index, kind, term, is_allergy)
+        # Unless it is confirmed, a Yes may be older than the allergy.
+        return self.term_type(self.index, kind, term, is_allergy).need(self._marked_yes, self.is_confirmed)
 
-    def may_overrule_health(self) -> bool:
-        """Otherwise the Yes may be older than the allergy."""
-        return self.is_confirmed
+    def is_in_brief(self, term: str) -> bool:
+        """A brief's days are real options, and are judged as such."""
+        return self.agenda.brief and not (DAY in self.index.numbers and is_a_day(term))
 
-    def refusal(self, term: str, is_allergy: bool) -> Reject:
-        return Reject(self.index, term, is_allergy)
-
-    def is_dated(self, term: str) -> bool:
-        return DAY in self.index.numbers and is_a_day(term)
-
-    def granting(self, wish: str) -> Numbers:
-        if self.agenda.brief and not self.is_dated(wish):
-            return listing(self.index, wish, "has")
-        return tuple(sorted(self.index.having(wish)))
+    def _granting(self, wish: str) -> Numbers:
+        return listing(self.index, wish) if self.is_in_brief(wish) else tuple(sorted(self.index.having(wish)))
 
     def _unread(self, clause: str) -> Doubt:
         given = () if self.agenda.brief else self.constraints.guesses
-        guesses = (each for each in given if each.clause == clause and each.constraint != "figure")
+        guesses = [each for each in given if each.clause == clause]
+        needs = (self.need(each.constraint, each.term) for each in guesses if each.constraint != "figure")
         unmarked = tuple(n for n in range(len(self.index.options)) if n not in self._marked_yes)
         return Doubt(
             text=f'said "{clause}", which was not understood',
             clause=clause,
             options=unmarked if self._marked_yes else None,
-            guesses=tuple(self.need(each.constraint, each.term) for each in guesses),
+            guesses=tuple(needs),
         )
 
     def _budgets(self) -> Iterator[SpendingLimit]:
@@ -109,8 +99,8 @@ class Resolver:
 
     def over_one_period(self, budget: SpendingLimit) -> SpendingLimit:
         """The budget with the options' costs over its period, and any doubt that they can be compared."""
-        prices = list(zip(self.index.options, self._periods_of_prices(), strict=True))
-        periods = {each for option, each in prices if option.cost}
+        prices = list(periods_of_prices(self.agenda))
+        periods = {each for cost, each in prices if cost}
         period, doubt = budget.period, None
         if not period and len(periods) > 1:
             # The longest period makes the tightest budget, so it is the safe one to assume.
@@ -121,17 +111,5 @@ class Resolver:
             doubt = f"the budget is for a {period}, and the prices are taken to be for a {period} too"
         if not period:
             return budget
-        costs = tuple(
-            round((option.cost or 0) * DAYS_IN[period] / DAYS_IN[each or period], 2)
-            for option, each in prices
-        )
+        costs = tuple(round(cost * DAYS_IN[period] / DAYS_IN[each or period], 2) for cost, each in prices)
         return replace(budget, period=period, costs=costs if periods - {None, period} else (), doubt=doubt)
-
-    def _periods_of_prices(self) -> Iterator[Period | None]:
-        for issue in self.agenda.issues:
-            for option in issue.options:
-                # "Weekly cleaner" says nothing of the price, so a label counts only if it ends in the period.
-                endings = (" ".join(label.split()[-2:]) for label in (option.name, *option.tags))
-                own = (period for period, rest in map(take_period, endings) if not rest[-1:].isalpha())
-                shared = (take_period(text)[0] for text in (issue.name, self.agenda.context))
-                yield next(filter(None, (*own, *shared)), None)

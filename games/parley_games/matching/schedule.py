@@ -44,16 +44,13 @@ class _Calendar:
         weekdays = [day.weekday or 0 for day in sorted(days, key=_place)]
         self.is_one_week = weekdays == sorted(weekdays)
 
-    def answers(self, period: Period, wholly: bool) -> tuple[Answer, ...]:
-        return tuple(self._answer(period, slot, wholly) for slot in self.slots)
-
-    def _answer(self, period: Period, slot: _Slot, wholly: bool) -> Answer:
+    def answer(self, period: Period, slot: _Slot, wholly: bool) -> Answer:
         parts: list[Answer] = []
-        if period.has_days:
+        if period.ends:
             parts.append(_combined([_covers(period, day, self) for day in slot.days], wholly))
         if period.minutes is not None:
             parts.append(_combined([_overlaps(period.minutes, each) for each in slot.times], wholly))
-        if parts == [True, False] and bool(period.first) != bool(period.last):
+        if parts == [True, False] and len(period.ends) == 1:
             return None  # "till Tuesday lunchtime" may speak of lunchtimes, or of all the time until then
         return False if False in parts else None if None in parts else True
 
@@ -87,7 +84,7 @@ class Schedule:
             for is_day_first, calendar in self._calendars
             for is_pm in (True, False)
         }
-        readings = [calendar.answers(period, wholly) for period, calendar in pairs]
+        readings = [[each.answer(period, slot, wholly) for slot in each.slots] for period, each in pairs]
         # A reading that tells no option from another is not the one that was meant.
         telling = [answers for answers in readings if len(set(answers)) > 1] or readings
         return [each[0] if len(set(each)) == 1 else None for each in zip(*telling, strict=True)]
@@ -100,11 +97,8 @@ def _slot(phrases: Sequence[Phrase], convention: Convention) -> _Slot:
 
 
 def _phrases_of(option: Option) -> list[Phrase]:
-    in_name = [
-        phrase
-        for phrase in find_phrases(option.name)
-        if phrase.text.lower() not in _ALSO_WORDS or phrase.text == option.name.strip()
-    ]
+    other_words = _ALSO_WORDS - {option.name.strip().lower()}
+    in_name = (each for each in find_phrases(option.name) if each.text.lower() not in other_words)
     return [*in_name, *filter(None, map(as_phrase, option.tags))]
 
 
@@ -123,7 +117,7 @@ def _overlaps(period: range, option: range) -> Answer:
 def _days_of(period: Period) -> list[Day]:
     first, last = period.first, period.last
     if not (first and last):
-        return [Day()] if period.has_days else []
+        return [Day()] if period.ends else []
     if first.day and first.month and last.day:
         return _dates(first, last)
     if first == last:
@@ -159,7 +153,7 @@ def _place(day: Day) -> int:
 
 def _covers(period: Period, day: Day, calendar: _Calendar) -> Answer:
     by_date, by_weekday = _covers_date(period, day, calendar), _covers_weekday(period, day, calendar)
-    end = period.first or period.last or Day()
+    end = period.ends[0]
     if not (end.day or end.month):
         return by_weekday
     if by_date is None:  # "Friday the 8th" is surely not a Saturday, but may be another Friday
@@ -171,18 +165,15 @@ def _covers(period: Period, day: Day, calendar: _Calendar) -> Answer:
 
 
 def _covers_date(period: Period, day: Day, calendar: _Calendar) -> Answer:
-    ends = [end for end in (period.first, period.last) if end]
+    ends = period.ends
     if all(end.year and day.year and end.year != day.year for end in ends) and len(ends) == 2:
         return False
     if all(end.month for end in ends) and day.month:
         if all(end.day for end in ends) and day.day:
             return _in_cycle(period, [_place(end) for end in ends], _place(day), _YEAR)
-        within = _in_cycle(
-            period._replace(excludes_end=False), [end.month or 0 for end in ends], day.month, 12
-        )
         if any(end.month == day.month and end.day for end in ends):
             return None
-        return within and not (period.excludes_end and ends[0].month == day.month)
+        return _in_cycle(period, [end.month or 0 for end in ends], day.month, 12)
     if not (all(end.day for end in ends) and day.day):
         return None
     within = _in_line(period, [end.day or 0 for end in ends], day.day)
@@ -192,7 +183,7 @@ def _covers_date(period: Period, day: Day, calendar: _Calendar) -> Answer:
 
 
 def _covers_weekday(period: Period, day: Day, calendar: _Calendar) -> Answer:
-    ends = [end.weekday for end in (period.first, period.last) if end]
+    ends = [end.weekday for end in period.ends]
     if day.weekday is None or None in ends:
         return None
     if len(ends) == 1 and not calendar.is_one_week:  # "until Tuesday", but of which week?

@@ -1,4 +1,6 @@
-"""What is known about things, from the files in data/. Each file is a topic, and has these tables:
+"""Words that compare equal whatever their case, accents and number, and the things that they name.
+
+Each file in data/ is a topic, and has these tables:
 
 names             other names for a thing
 names_of_absence  names for being without it: "GF" is no gluten
@@ -11,17 +13,53 @@ about.issues      words in the name of an issue that the topic always bears on
 
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, get_args
-
-from parley_games.matching.words import Word, key_of
 
 Topic = Literal["allergens", "diets", "access", "features"]
 Relation = Literal["kinds", "signs", "hints", "against"]
 TOPICS: tuple[Topic, ...] = get_args(Topic)
 DATA = Path(__file__).with_name("data")
+
+# Anything but a separator, since \w would cut Indic words at their vowel signs.
+_LETTER = r"""[^\s\d\-\u2010-\u2015_/.&+*"'’“”,;:()\[\]|!?=…\u2600-\u27bf\ufe0f\U0001f300-\U0001faff]"""
+_WORD = re.compile(rf"\d+(?:\.\d+)?|{_LETTER}+(?:['’]t\b)?|[?\u2600-\u27bf\U0001f300-\U0001faff]")
+_POSSESSIVE = re.compile(r"(?<=\w['’])s\b", re.IGNORECASE)
+_LATIN_ACCENT = re.compile(r"(?<=[a-z])[\u0300-\u036f]+|['’]")
+_PLURAL = re.compile(r"(?<![su])s$")
+_SILENT_E = re.compile(r"(?<=[sxzho])e$")
+
+
+class Word(NamedTuple):
+    stem: str
+    start: int
+    end: int
+
+
+def split_words(text: str) -> list[Word]:
+    found = _WORD.finditer(_POSSESSIVE.sub(" ", text))
+    return [Word(stem(word[0]), *word.span()) for word in found]
+
+
+def key_of(text: str) -> str:
+    """The same for "Peanuts" and "peanut"."""
+    return " ".join(word.stem for word in split_words(text))
+
+
+def stem(word: str) -> str:
+    """The same for a singular and its plural; not always a real word."""
+    word = _LATIN_ACCENT.sub("", unicodedata.normalize("NFKD", word).casefold())
+    if len(word) > 2:
+        word = re.sub("ie$", "y", _PLURAL.sub("", word))
+    return _SILENT_E.sub("", word) if len(word) > 3 else word
+
+
+def alternatives(term: str) -> list[str]:
+    """The sides of a term such as "tea or coffee", which is there if either is."""
+    return re.split(r"\s+or\s+", term, flags=re.IGNORECASE)
 
 
 class Name(NamedTuple):
@@ -54,13 +92,12 @@ class Vocabulary:
 
     def __init__(self, aliases: Mapping[str, Sequence[str]], folder: Path) -> None:
         self.table = partial(table, folder=folder)
-        self._phrases = {
-            kind: frozenset(map(key_of, split_list(text))) for kind, text in _read(folder, "labels").items()
-        }
-        self._things: dict[str, str] = {}
-        for relation in get_args(Relation):
-            for thing, others in self.table(relation).items():
-                self._things |= {key: key for key in map(_key_without_no, (thing, *others))}
+        labels = _read(folder, "labels")
+        self.phrases = {kind: frozenset(map(key_of, split_list(text))) for kind, text in labels.items()}
+        """The lists of labels.toml."""
+        relations = [(each, *row) for each in get_args(Relation) for row in self.table(each).items()]
+        named = (_key_without_no(name) for _, thing, others in relations for name in (thing, *others))
+        self._things = {key: key for key in named}
         for thing, others in self.table("names").items():
             self._things |= dict.fromkeys(map(key_of, (thing, *others)), key_of(thing))
         for thing, given in aliases.items():
@@ -73,13 +110,12 @@ class Vocabulary:
         self._longest = max(key.count(" ") + 1 for key in (*self._things, *self._absences))
         self._related: dict[tuple[Relation, str], list[tuple[str, bool]]] = {}
         self._parents: dict[str, list[str]] = {}
-        for relation in get_args(Relation):
-            for thing, others in self.table(relation).items():
-                related = [(self._thing(other), other.startswith("no ")) for other in others]
-                self._related.setdefault((relation, self._thing(thing)), []).extend(related)
-        for thing, kinds in self.table("kinds").items():
-            for kind in kinds:
-                self._parents.setdefault(self._thing(kind), []).append(self._thing(thing))
+        for relation, thing, others in relations:
+            related = [(self._thing(other), other.startswith("no ")) for other in others]
+            self._related.setdefault((relation, self._thing(thing)), []).extend(related)
+            if relation == "kinds":
+                for kind, _ in related:
+                    self._parents.setdefault(kind, []).append(self._thing(thing))
         self._topics = {
             kind: topic
             for topic in reversed(TOPICS)
@@ -103,10 +139,6 @@ class Vocabulary:
             yield Name(thing, key in self._absences, words[at].start, words[end - 1].end)
             at = end
 
-    def phrases(self, kind: str) -> frozenset[str]:
-        """One list of labels.toml."""
-        return self._phrases[kind]
-
     def topic(self, thing: str) -> Topic:
         return self._topics.get(thing, "features")
 
@@ -118,25 +150,22 @@ class Vocabulary:
         return self._parents.get(thing, [])
 
     def with_kinds(self, thing: str) -> set[str]:
-        found = [thing]
-        for each in found:
-            found += [kind for kind, _ in self.related("kinds", each) if kind not in found]
-        return set(found)
+        return _reachable(thing, lambda each: (kind for kind, _ in self.related("kinds", each)))
+
+    def with_ancestors(self, thing: str) -> set[str]:
+        return _reachable(thing, self.parents)
+
+    def family(self, thing: str) -> set[str]:
+        return self.with_kinds(thing) | self.with_ancestors(thing)
 
     def signs_of(self, thing: str) -> set[str]:
         """However many steps away: burrata is a cheese, which is a sign of dairy."""
-        kinds = self.with_kinds(thing)
-        found = list(kinds)
-        for each in found:
-            nearest = (*self.related("signs", each), *self.related("kinds", each))
-            found += [other for other, is_absent in nearest if not is_absent and other not in found]
-        return set(found) - kinds
 
-    def with_ancestors(self, thing: str) -> set[str]:
-        found = [thing]
-        for each in found:
-            found += [parent for parent in self.parents(each) if parent not in found]
-        return set(found)
+        def nearest(each: str) -> Iterator[str]:
+            related = (*self.related("signs", each), *self.related("kinds", each))
+            return (other for other, is_absent in related if not is_absent)
+
+        return _reachable(thing, nearest) - self.with_kinds(thing)
 
     def _add_named_ingredients(self) -> None:
         """The longest name wins, so "prawn toast" would hide its prawns unless it were a sign of them."""
@@ -156,6 +185,13 @@ class Vocabulary:
         groups = [self._things[key] for key in keys if key in self._things] or keys
         joined = [key for key, thing in self._things.items() if thing in groups]
         self._things |= dict.fromkeys((*keys, *joined), groups[0])
+
+
+def _reachable(thing: str, neighbours: Callable[[str], Iterable[str]]) -> set[str]:
+    found = [thing]
+    for each in found:
+        found += set(neighbours(each)).difference(found)
+    return set(found)
 
 
 def _key_without_no(name: str) -> str:
