@@ -97,7 +97,8 @@ async def play_entry(folder, sandbox, files, **settings):
     async def nothing(*_):
         pass
 
-    async with running([mine, rival], settings, rulebook) as (entrants, left_out):
+    left_out = {}
+    async with running([mine, rival], settings, rulebook, left_out=left_out) as entrants:
         if left_out:
             return Outcome(log, left_out["mine"])
         local = LocalReferee(new_state(settings, "tournament", Plugins(), "", 0), entrants)

@@ -22,6 +22,7 @@ from parley_protocol.narration import retyped
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_sdk.bot import Bot, Player
+from parley_sdk.coroutines import cancel_and_wait
 from parley_sdk.turns import TurnTaker
 from parley_server.export.lines import Origin
 from parley_server.referee.rulebook import Rulebook
@@ -65,21 +66,24 @@ class Entrant:
 
 @asynccontextmanager
 async def running(
-    entrants: Sequence[Entrant], settings: Settings, rulebook: Rulebook, repeats_scenarios: bool = False
-) -> AsyncIterator[tuple[list[Entrant], dict[str, str]]]:
-    """Gives those that can play, and by name the cause for each handed-in one that can't.
+    entrants: Sequence[Entrant],
+    settings: Settings,
+    rulebook: Rulebook,
+    repeats_scenarios: bool = False,
+    left_out: dict[str, str] | None = None,
+) -> AsyncIterator[list[Entrant]]:
+    """Gives them with their processes started. One that can't play raises `Refusal`.
 
-    A bot of the user's own that can't play raises `Refusal` instead.
+    With `left_out`, a handed-in one that can't play is left out instead, and the cause goes there by name.
     """
-    children = {each.name: each.bot for each in entrants if isinstance(each.bot, InChild)}
+    children = [each.bot for each in entrants if isinstance(each.bot, InChild)]
     if not children:
-        yield list(entrants), {}
+        yield list(entrants)
         return
-    left_out: dict[str, str] = {}
     room = asyncio.Semaphore(_STARTING_AT_ONCE)
 
-    async def start(entrant: Entrant) -> Entrant:
-        if not (child := children.get(entrant.name)):
+    async def start(entrant: Entrant) -> Entrant | None:
+        if not isinstance(child := entrant.bot, InChild):
             return entrant
         try:
             async with room:
@@ -88,21 +92,18 @@ async def running(
         except Refusal as refusal:
             if refusal.code == "unavailable":
                 raise
-            if not entrant.origin.is_handed_in:
+            if left_out is None or not entrant.origin.is_handed_in:
                 raise Refusal(refusal.code, f"{entrant.name} can't play: {refusal.message}") from None
             left_out[entrant.name] = refusal.message
             await child.unload()
-            return entrant
+            return None
 
     starts = [asyncio.create_task(start(entrant)) for entrant in entrants]
     try:
-        started = [await each for each in starts]
-        yield [entrant for entrant in started if entrant.name not in left_out], left_out
+        yield [started for each in starts if (started := await each)]
     finally:
-        for each in starts:
-            each.cancel()
-        await asyncio.gather(*starts, return_exceptions=True)
-        await asyncio.gather(*(child.unload() for child in children.values()))
+        await cancel_and_wait(starts)
+        await asyncio.gather(*(child.unload() for child in children))
 
 
 class Questioner:

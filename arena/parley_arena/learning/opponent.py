@@ -16,7 +16,6 @@ from parley_arena.entrants.loader import Given, Loader, ProcessOptions
 from parley_arena.entrants.luck import globals_restored
 from parley_arena.entrants.models import MODEL_MOVE_SECONDS, ModelOptions
 from parley_protocol import IllegalMove
-from parley_protocol.errors import Refusal
 from parley_protocol.messages import Result
 from parley_protocol.tournaments import Settings
 from parley_sdk.coroutines import run_without_loop
@@ -77,11 +76,9 @@ async def _start(
     entrant: Entrant, settings: Settings, rulebook: Rulebook, stack: AsyncExitStack
 ) -> Questioner:
     repeats = bool(rulebook.fixed_scenarios)
-    started, left_out = await stack.enter_async_context(running([entrant], settings, rulebook, repeats))
-    if not started:
-        raise Refusal("bad_file", f"{entrant.name} can't play: {left_out[entrant.name]}")
+    (started,) = await stack.enter_async_context(running([entrant], settings, rulebook, repeats))
     seconds = MODEL_MOVE_SECONDS if entrant.origin.model else settings.move_seconds
-    return Questioner(started[0], rulebook.game, seconds)
+    return Questioner(started, rulebook.game, seconds)
 
 
 def _echo(name: str, printed: str) -> None:

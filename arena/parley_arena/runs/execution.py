@@ -138,13 +138,10 @@ class _GameInPlay:
             self._batches = batches
         else:
             entrants = [_with_own_seed(each, secret) for each in field.entrants]
-            started, left_out = await stack.enter_async_context(
-                running(entrants, settings, field.rulebook, state.repeats_scenarios)
+            left_out = None if settings.format in (COMPARISON, ONE_MATCH) else field.loader.left_out
+            started = await stack.enter_async_context(
+                running(entrants, settings, field.rulebook, state.repeats_scenarios, left_out)
             )
-            if left_out and settings.format in (COMPARISON, ONE_MATCH):
-                name, cause = next(iter(left_out.items()))
-                raise Refusal("bad_file", f"{name} can't play: {cause}")
-            field.loader.left_out |= left_out
         for name, cause in field.loader.left_out.items():
             self._warn(f"Left out: {name}: {cause}")
         self._field = with_roles(dataclasses.replace(field, settings=settings, entrants=started))

@@ -136,7 +136,8 @@ class Worker:
         entrant = Entrant(entry.name, InChild(program), origin=Origin(sha256=entry.sha256, is_handed_in=True))
         settings = self._trial_settings if is_trial else self._info.settings
         repeats = self._info.repeats_scenarios and not is_trial
-        started, left_out = await stack.enter_async_context(running([entrant], settings, rulebook, repeats))
+        left_out: dict[str, str] = {}
+        started = await stack.enter_async_context(running([entrant], settings, rulebook, repeats, left_out))
         if left_out:
             raise CannotStart(left_out[entry.name])
         return started[0]

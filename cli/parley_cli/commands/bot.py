@@ -93,15 +93,11 @@ def bot(
             await client.attend()
 
     async def play_in_a_process(settings: Settings) -> None:
-        rulebook, processes = (
-            rulebook_as_played(settings),
-            ProcessOptions(allow_unsandboxed=allow_unsandboxed),
-        )
+        rulebook = rulebook_as_played(settings)
+        processes = ProcessOptions(allow_unsandboxed=allow_unsandboxed)
         with Loader(rulebook, options, processes, warn, Echo(), all_given=[spec]) as loader:
-            async with running([loader.load(spec)], settings, rulebook) as (started, left_out):
-                for cause in left_out.values():
-                    raise Refusal("bad_file", f"{spec} can't play: {cause}")
-                await play(started[0])
+            async with running([loader.load(spec)], settings, rulebook) as (entrant,):
+                await play(entrant)
 
     try:
         if Spec.parse(spec).needs_a_process:

@@ -1,4 +1,4 @@
-"""One process of a program: its pipes, the time that it is charged for, and its end."""
+"""One process of a program: its pipes, its messages, the time that it is charged for, and its end."""
 
 import asyncio
 import errno
@@ -13,20 +13,30 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import cast
 
+import msgspec
+
 from parley_arena.entrants.children import kill
 from parley_arena.entrants.luck import SEED_VARIABLE
-from parley_arena.entrants.sandbox.program import Program
+from parley_arena.entrants.sandbox.program import Failed, Program, Ready, Stop
 from parley_arena.entrants.sandbox.usage import Usage, measure
-from parley_protocol import limits
+from parley_protocol import frames, limits
 from parley_protocol.errors import Refusal
+from parley_protocol.messages import Answer, Message, Move, Result, Skip
+from parley_sdk import StopPlaying
 
 if sys.platform == "win32":
     from asyncio.windows_utils import Popen
 else:
     from subprocess import Popen
 
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(Move | Skip | Ready | Failed | Stop).decode
+
 LINE_BYTES = limits.FRAME_BYTES // 2
+_CAUSE_LENGTH = 500
+_START_CHECK_SECONDS = 0.1
 _EXIT_POLL_SECONDS = 0.01
+_HUNG_EXIT_SECONDS = 1.0
 # These are not the fault of the program, so they must never be graded as if they were.
 _SHORTAGES = (errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.EAGAIN)
 _CPU_TIME_STEP = 0.01
@@ -75,13 +85,21 @@ class _Pipe(asyncio.Protocol):
 class Process:
     """Not asyncio's own: uvloop would give it sockets, which can't be opened as /dev/stdin."""
 
-    def __init__(self, program: Program, seed: int | None, on_line: Callable[[bytes], bool]) -> None:
-        """`on_line` says whether the line was awaited."""
+    def __init__(
+        self, program: Program, seed: int | None, on_answer: Callable[["Process", Answer], bool]
+    ) -> None:
+        """`on_answer` says whether the answer was awaited."""
+        self.ready: Ready | None = None
         self.failure: str | None = None
         """Why it must go, though it may still be running."""
+        self.stopped_by: StopPlaying | None = None
+        self.silent_seconds = 0.0
+        """Of those that it was charged since its last answer."""
         self.lap_began = time.monotonic()
         self._program = program
-        self._on_line = on_line
+        self._on_answer = on_answer
+        self._loaded = asyncio.Event()
+        self._is_stopping = False
         self._partial_line = b""
         self._usage = Usage()
         self._output = _Pipe(self._read)
@@ -106,7 +124,33 @@ class Process:
                 ) from None
             raise Refusal("bad_file", f"it could not be started: {error.strerror}") from None
 
-    async def connect(self) -> None:
+    async def load(self) -> Ready:
+        """If it doesn't get ready, it is stopped, and this raises `Refusal` with the cause."""
+        program, used = self._program, 0.0
+        try:
+            await self._connect()
+            if program.warm_up:
+                self.send(program.warm_up)
+            while not (self.ready or self.has_ended):
+                await _wait_for(self._loaded, _START_CHECK_SECONDS)
+                used += self.lap()
+                if used >= (allowed := program.start_seconds) and not self.ready:
+                    self.fail(
+                        f"it did not answer a first turn in {allowed:g} s; it must flush its standard output"
+                        if program.warm_up
+                        else f"it was still loading after {allowed:g} s"
+                    )
+        except BaseException:
+            await self.stop()
+            raise
+        if self.ready:
+            return self.ready
+        cause = await self.stop()
+        if not self.failure and program.log and (printed := program.log.text.strip()):
+            cause += f", after printing: {printed.splitlines()[-1][:_CAUSE_LENGTH]}"
+        raise Refusal("bad_file", cause)
+
+    async def _connect(self) -> None:
         loop, child = asyncio.get_running_loop(), self._child
         if sys.platform == "linux":
             for pipe in filter(None, (child.stdin, child.stdout, child.stderr)):
@@ -121,9 +165,12 @@ class Process:
     def has_ended(self) -> bool:
         return bool(self.failure) or self._output.closed.is_set() or self._child.poll() is not None
 
-    def write(self, line: bytes) -> None:
+    def send(self, message: Message) -> int:
+        """Returns its size."""
+        line = _encode(message)
         if self._input and not self._input.is_closing():
             self._input.write(line + b"\n")
+        return len(line)
 
     @property
     def unread_bytes(self) -> int:
@@ -166,9 +213,9 @@ class Process:
         output.register(self._child.stdout, select.POLLIN)
         return bool(output.poll(0))
 
-    async def stop(self, patience: float) -> str:
+    async def stop(self, patience: float = _HUNG_EXIT_SECONDS) -> str:
         """Close its input, and kill what is left of it after `patience` seconds. Says how it ended."""
-        self._on_line = lambda line: False
+        self._is_stopping = True
         try:
             if self._input and not self._input.is_closing():
                 self._input.abort()
@@ -195,9 +242,35 @@ class Process:
             self.fail(f"it wrote a line of more than {LINE_BYTES:,} bytes")
         for line in _MAYBE_A_MESSAGE.finditer(text, 0, 0 if self.failure else end):
             printed, at = printed + self._print(text[at : line.start()]), line.end()
-            if not (self.failure or self._on_line(line[0][:-1])):
+            if not self.failure and (self._is_stopping or not self._on_line(line[0][:-1])):
                 printed += len(line[0])
         return printed + self._print(text[at:end])
+
+    def _on_line(self, line: bytes) -> bool:
+        """Says whether it was awaited."""
+        try:
+            # As strict as the server, which would turn the answer away and leave its turn open.
+            frames.check_nesting(b"[%b]" % line)
+            message = _decode(line.decode())
+        except (msgspec.DecodeError, UnicodeDecodeError, Refusal) as error:
+            self._print(line + b"\n")
+            self._program.note("stray", f"a line on standard output is not a `move` message: {error}")
+            return False
+        if isinstance(message, Failed):
+            self.fail(message.cause[:_CAUSE_LENGTH])
+        elif isinstance(message, Stop) and not self._program.is_handed_in:
+            self.stopped_by = StopPlaying(message.reason)
+            self.fail(message.reason)
+        elif isinstance(message, Move | Skip) and self.ready:
+            self.silent_seconds = 0
+            return self._on_answer(self, message)
+        elif isinstance(message, Ready) and not self.ready:
+            self.ready = message
+            self._loaded.set()
+        elif isinstance(message, Move | Skip) and (turn := self._program.warm_up):
+            self._on_line(_encode(Ready()))
+            self.send(Result(turn.match, turn.seat, "void", dict.fromkeys(turn.seats or ())))
+        return False
 
     def _print(self, data: bytes) -> int:
         if data and self._program.log:

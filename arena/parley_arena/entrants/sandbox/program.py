@@ -4,10 +4,12 @@ It and its runner exchange one JSON object a line, as on `/play` where possible.
 """
 
 import codecs
+import logging
 import os
 import shutil
 import subprocess
 import sys
+from collections import Counter
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -23,6 +25,8 @@ from parley_protocol import messages
 from parley_protocol.bots import BotTraits
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Message
+
+logger = logging.getLogger(__name__)
 
 JAVASCRIPT = (".js", ".mjs", ".cjs")
 JAVASCRIPT_HOST = Path(__file__).with_name("child.mjs")
@@ -134,6 +138,21 @@ class Program:
     """Set for what somebody else handed in, which is not trusted. The user's own files have none."""
     warm_up: Turn | None = None
     """For a program that never says that it is ready. Its answer to this turn shows that instead."""
+    _notes: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def is_handed_in(self) -> bool:
+        return self.limits is not None
+
+    def note(self, kind: str, text: str) -> None:
+        """Tell the author the 1st, 10th, 100th... time, as the SDK does."""
+        self._notes[kind] += 1
+        if str(times := self._notes[kind]).rstrip("0") == "1":
+            text += f" ({times} times so far)" * (times > 1)
+            if self.log:
+                self.log.note(text)
+            else:
+                logger.warning("%s: %s", self.name, text)
 
 
 def host_command(setup: Setup, python: str = sys.executable) -> list[str]:
