@@ -24,8 +24,7 @@ from parley_protocol.tournaments import Settings
 from parley_server.referee import controls
 from parley_server.referee.creation import new_state
 from parley_server.referee.scheduling.presence import BotPresence
-from parley_server.referee.standings.scoreboard import Cell
-from parley_server.referee.standings.tally import Tally
+from parley_server.referee.standings.tally import Cell, Tally
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, Write
 from parley_server.referee.tournament import Tournament
 from parley_server.store.sqlite import SqliteStore

@@ -27,7 +27,7 @@ from parley_server.export.lines import Asked, Header, Interruption, LocalRun, Ma
 from parley_server.referee.scheduling.local_formats import COMPARISON
 from parley_server.referee.standings.scoreboard import standing_of
 from parley_server.referee.standings.tally import Tally
-from parley_server.referee.state import RANKINGS
+from parley_server.referee.state import RANKING_VERSION
 from parley_server.referee.storage.migrations import cause_in
 
 G = TypeVar("G")
@@ -187,7 +187,7 @@ def _results(
         in_play=[],
         audit=[],
         seed=seed,
-        ranking_version=max(RANKINGS),
+        ranking_version=RANKING_VERSION,
         run=run,
     )
     return Results(header, lambda: lines)

@@ -12,7 +12,7 @@ from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import AuditEntry, TournamentInfo
 from parley_server.export.migrations import upgraded_header, upgraded_match
 from parley_server.referee.matches.log import Cause
-from parley_server.referee.state import RANKINGS, Case, PlayedVersion, TournamentState
+from parley_server.referee.state import RANKING_VERSION, Case, PlayedVersion, TournamentState
 
 VERSION = 3
 _BYTE_ORDER_MARK = b"\xef\xbb\xbf"
@@ -202,7 +202,7 @@ def read_export(file: BinaryIO, source: str) -> ExportFile:
     try:
         fitting = _header_checksum(first)
         header = msgspec.convert(upgraded_header(decode_json(first), fitting), Header)
-        if header.ranking_version not in RANKINGS:
+        if not 1 <= header.ranking_version <= RANKING_VERSION:
             raise ValueError(f"{source} was ranked by rules that this Parley doesn't know; upgrade it")
         return ExportFile(header, header.checksum != fitting, lines)
     except UNREADABLE as error:

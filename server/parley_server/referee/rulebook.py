@@ -16,7 +16,6 @@ from parley_protocol.scenario_sets import scenarios_in
 from parley_server.referee.scheduling.formats import Exhibition
 from parley_server.referee.scheduling.local_formats import COMPARISON, LOCAL_FORMATS, without_names
 from parley_server.referee.state import Case, TournamentState
-from parley_server.referee.storage.migrations import format_as_started
 
 
 class Rulebook:
@@ -32,8 +31,7 @@ class Rulebook:
         self.seats: tuple[Seat, ...] = tuple(self.roles)
         self.format: Format = Exhibition(state.guest_seat)
         if state.kind == "tournament":
-            pairer = LOCAL_FORMATS.get(settings.format) or plugins.formats.load(settings.format)
-            self.format = format_as_started(pairer, state.ranking_version)
+            self.format = LOCAL_FORMATS.get(settings.format) or plugins.formats.load(settings.format)
         self.move_decoder = msgspec.json.Decoder(self.game.move_type)
         self.scenario_decoder = msgspec.json.Decoder(self.game.scenario_type)
         self.state = state

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from math import inf
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, Literal, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,20 +17,8 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 EVERYONE = "*"
-
-
-class Ranking(NamedTuple):
-    """How a tournament is ranked. It keeps the rules of its start, so no upgrade changes its standings."""
-
-    allows_for_rulings: bool
-    """Ranks take a minimum of matches, ties reach the final, and a reinstated entrant loses no match."""
-    allows_for_absence: bool
-    """Means are corrected for the opponents met, and a ladder goes by the low end of the interval."""
-    goes_by_samples: bool
-    """An interval takes each scenario of a set as one sample, and otherwise allows for the lineups."""
-
-
-RANKINGS = {1: Ranking(False, False, False), 2: Ranking(True, False, False), 3: Ranking(True, True, True)}
+RANKING_VERSION = 3
+"""A tournament keeps the ranking of its start, so no upgrade changes its standings."""
 
 
 class HostedEntry(Struct, frozen=True, omit_defaults=True):
@@ -114,7 +102,7 @@ class TournamentState(Struct, kw_only=True, frozen=True):
     """Each with the number of its first match. Play that goes on once a secret is out needs a new one."""
     secrets_published: int = 0
     """How many were out when play last reopened."""
-    ranking_version: int = max(RANKINGS)
+    ranking_version: int = RANKING_VERSION
     rounds: Sequence[Round] = []
     """Of a format that plays in rounds."""
     cases: Sequence[Case] = []
@@ -127,10 +115,6 @@ class TournamentState(Struct, kw_only=True, frozen=True):
     @property
     def secret_hash(self) -> str:
         return hash_secret(self.secret)
-
-    @property
-    def ranking(self) -> Ranking:
-        return RANKINGS[self.ranking_version]
 
     @property
     def active_entrants(self) -> dict[str, str]:

@@ -26,7 +26,7 @@ from parley_server.referee.scheduling.presence import BotPresence, Scope
 from parley_server.referee.scheduling.rounds import Rounds
 from parley_server.referee.scheduling.schedule import Loans, Schedule, Slot
 from parley_server.referee.scheduling.stages import Stages
-from parley_server.referee.standings.scoreboard import Scoreboard
+from parley_server.referee.standings.migrations import scoreboard_as_started
 from parley_server.referee.standings.timeline import sample
 from parley_server.referee.storage.recovery import recover
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, Write, Writer
@@ -64,7 +64,7 @@ class Tournament:
         self.timeline = snapshot.timeline
         self.played = snapshot.played
         self.recent: deque[Match] = deque(maxlen=8)
-        self.scoreboard = Scoreboard(state, rulebook, snapshot.cells)
+        self.scoreboard = scoreboard_as_started(state, rulebook, snapshot.cells)
         lacking = self.scoreboard.lacking if rulebook.format.endless and not state.is_ending else None
         self.schedule = Schedule(
             snapshot.slots, lacking, state.settings.blind, rulebook.order_rng(self.played)

@@ -29,6 +29,7 @@ from parley_server.referee.audit import disqualified_after, has_happened, voided
 from parley_server.referee.matches.log import VOIDED_BY_HOST, Stop
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.standings.migrations import owed_again
 from parley_server.referee.standings.scoreboard import MAIN
 from parley_server.referee.state import hash_secret
 
@@ -251,9 +252,7 @@ class _Verifier:
                 raise Mismatch(f"{_spell(pairing)} lacks repeat {next(repeats.missing_below(self._dealt))}")
         if self._plan:
             for pairing, owed in self._plan.owed.items():
-                played = len(self._repeats[pairing])
-                if self._state.ranking.allows_for_rulings:
-                    played -= self._interrupted[pairing]
+                played = len(self._repeats[pairing]) - owed_again(self._interrupted[pairing], self._state)
                 if played < owed and not self._is_endless(pairing):
                     raise Mismatch(f"{_spell(pairing)} played {played} of its {owed} matches")
 

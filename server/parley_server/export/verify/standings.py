@@ -12,6 +12,7 @@ from parley_server.export.verify.schedule import Retracing
 from parley_server.referee.audit import has_happened, voided_after
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.standings.migrations import scoreboard_as_started
 from parley_server.referee.standings.scoreboard import Scoreboard
 from parley_server.referee.state import TournamentState
 
@@ -27,14 +28,15 @@ class _Draw(NamedTuple):
 class Recount:
     def __init__(self, state: TournamentState, rulebook: Rulebook) -> None:
         self._state = state
-        self._scoreboard = Scoreboard(state, rulebook)
+        self._scoreboard = scoreboard_as_started(state, rulebook)
         self._draws: list[_Draw] = []
         past = Retracing(state)
         for at, entry in enumerate(state.audit):
             if entry.action == "final":
                 then = replace(past.state, audit=state.audit[:at])
                 dealt_by = round(entry.at, 3) if has_happened(state.audit[at:], "admit") else inf
-                self._draws.append(_Draw(Scoreboard(then, rulebook), voided_after(then.audit), dealt_by))
+                scoreboard = scoreboard_as_started(then, rulebook)
+                self._draws.append(_Draw(scoreboard, voided_after(then.audit), dealt_by))
             past.follow(entry)
 
     def add(self, match: Match, voided: bool) -> None:

@@ -51,7 +51,7 @@ class Ladder(Format):
         # Here, so that other formats don't wait for numpy.
         from parley_server.referee.standings.corrections import for_an_average_opponent
 
-        return for_an_average_opponent(meetings, but_itself=True)
+        return for_an_average_opponent(meetings)
 
 
 class Exhibition(Format):

@@ -12,13 +12,10 @@ _MOST_PASSES = 50
 _CLOSE_ENOUGH = 1e-5
 
 
-def for_an_average_opponent(meetings: Iterable[Meeting], *, but_itself: bool) -> dict[str, float]:
-    """For a ladder, in which no particular opponent was due.
-
-    Unless the average is of all `but_itself`, a pushover gains from imagined matches against itself.
-    """
-    fit = _Fit(list(meetings))
-    own = dict(zip(fit.opponents, fit.generosity.tolist(), strict=True)) if but_itself else {}
+def for_an_average_opponent(meetings: Iterable[Meeting]) -> dict[str, float]:
+    """For a ladder. The average is of the others, or a pushover would gain from matches against itself."""
+    fit = Fit(list(meetings))
+    own = dict(zip(fit.opponents, fit.generosity.tolist(), strict=True))
     # Generosity sums to 0, so the others' sum is minus its own.
     usual = np.array([-own.get(name, 0) for name in fit.names]) / max(len(own) - 1, 1)
     return dict(zip(fit.names, (fit.corrections + usual).tolist(), strict=True))
@@ -30,7 +27,7 @@ def for_the_opponents_due(meetings: Iterable[Meeting]) -> dict[str, float]:
     Its opponents are all who met anyone that shares an opponent with it. That is everyone else in a round
     robin, and the other side in a gauntlet.
     """
-    fit = _Fit(list(meetings))
+    fit = Fit(list(meetings))
     everyone = sorted({*fit.names, *fit.opponents})
     place = {name: at for at, name in enumerate(everyone)}
     rows, columns = (np.array([place[name] for name in names], int) for names in (fit.names, fit.opponents))
@@ -43,7 +40,7 @@ def for_the_opponents_due(meetings: Iterable[Meeting]) -> dict[str, float]:
     return dict(zip(fit.names, ((fit.corrections + usual).round(12) + 0.0).tolist(), strict=True))
 
 
-class _Fit:
+class Fit:
     def __init__(self, meetings: list[Meeting]) -> None:
         self.names, me = _numbered([each.name for each in meetings])
         self.opponents, other = _numbered([each.opponent for each in meetings])

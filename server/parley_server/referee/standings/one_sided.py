@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from math import sqrt
 
 from parley_protocol.tournaments import OneSidedPair
-from parley_server.referee.standings.scoreboard import FINAL, Cell
-from parley_server.referee.standings.tally import Tally
+from parley_server.referee.standings.scoreboard import FINAL
+from parley_server.referee.standings.tally import Cell, Tally
 from parley_server.referee.state import name_of_player
 
 _FEWEST_DEALS = 3

@@ -2,29 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from math import ceil, hypot
-from statistics import median_low
+from math import hypot
 
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Standing, TournamentInfo
-from parley_server.referee.audit import has_happened
-from parley_server.referee.state import TournamentState
-
-_LADDER_MINIMUM = 30
-
-
-def matches_to_rank(state: TournamentState, endless: bool, rows: Sequence[Standing]) -> int:
-    """How many scored matches one role's entrants need for a rank. `rows` are of the main stage."""
-    if state.settings.min_matches is not None:
-        return state.settings.min_matches
-    if not state.ranking.allows_for_rulings or not rows:
-        return 0
-    if endless:
-        return min(_LADDER_MINIMUM, state.settings.ladder_matches)
-    if has_happened(state.audit, "end"):
-        # Or whoever was ahead could play slowly and wait for the host to give up.
-        return ceil(median_low(row.matches for row in rows) / 2)
-    return 0
 
 
 def ranked(rows: list[Standing], by_low: bool = False) -> list[Standing]:

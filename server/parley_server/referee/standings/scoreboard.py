@@ -1,43 +1,33 @@
 """Standings, kept up as matches end."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
+from math import ceil
+from statistics import median_low
 
-from msgspec import Raw, Struct, field, json
+from msgspec import Raw, json
 from msgspec.structs import replace
 
+from parley_protocol import Format, Meeting
 from parley_protocol.helpers.stats import interval
 from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import HeadToHead, Standing
 from parley_protocol.usage import UsageTally, UsageTotal
+from parley_server.referee.audit import has_happened
 from parley_server.referee.matches.log import Lineup, MatchLog
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.scheduling.local_formats import COMPARISON
-from parley_server.referee.standings.intervals import ByLineup, ByScenario, Sums, sample_of
 from parley_server.referee.standings.meetings import PairResults
-from parley_server.referee.standings.ranking import matches_to_rank, ranked
-from parley_server.referee.standings.tally import Tally
+from parley_server.referee.standings.ranking import ranked
+from parley_server.referee.standings.tally import ByLineup, ByScenario, Cell, Tally, sample_of
 from parley_server.referee.state import TournamentState, name_of_player, player_key
 
 MAIN, FINAL = 0, 1
 _CELLS_ALWAYS_FRESH = 5_000
-
-
-class Cell(Struct, array_like=True, gc=False):
-    """One lineup's results in one stage, by seat. A stored format."""
-
-    stage: int
-    lineup: Lineup
-    """Of `player_key`s."""
-    tallies: list[Tally]
-    lead: Tally = field(default_factory=Tally)
-    """In the deals of two parties, the first seat's score less the second's."""
-    by_scenario: dict[int, Sums] = {}
-    """For each scenario of a set or a comparison, by its place in the order of play."""
-
+_LADDER_MINIMUM = 30
 
 _Key = tuple[int, Lineup]
 _encode = json.Encoder().encode
@@ -52,17 +42,12 @@ class Scoreboard:
         self._disqualified = frozenset(state.disqualified)
         self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
         self._scored, self._played = Counter[str](), Counter[str]()
-        self._pairs = [
-            PairResults(each, state, len(rulebook.seats) == 2) for each in (rulebook.format, ROUND_ROBIN)
-        ]
+        self._scenarios = len(scenarios_in(state.settings.scenario))
+        self._challengers = set(state.settings.challengers if state.settings.format == COMPARISON else ())
+        pairers = rulebook.format, ROUND_ROBIN
+        self._pairs = [PairResults(partial(self._corrections, pairer)) for pairer in pairers]
         """By stage."""
-        # A ladder goes by the low end of the interval, which must therefore shrink as a bot plays on.
-        goes_by_samples = state.ranking.goes_by_samples and not rulebook.format.endless
-        scenarios = len(scenarios_in(state.settings.scenario))
-        challengers = set(state.settings.challengers if state.settings.format == COMPARISON else ())
-        self._sample_of = partial(sample_of, scenarios=scenarios, challengers=challengers)
-        kind = ByScenario if scenarios > 1 or challengers else ByLineup
-        self._samples = [kind() if goes_by_samples else None for _ in (MAIN, FINAL)]
+        self._samples = [self._new_samples() for _ in pairers]
         self._encoded: dict[_Key, Raw] = {}
         self._changed: dict[_Key, Cell] = {}
         for stored in stored_cells:
@@ -74,7 +59,7 @@ class Scoreboard:
     @property
     def ranks_by_low(self) -> bool:
         """In a ladder, whoever has been lucky could otherwise keep the lead by leaving."""
-        return self._rulebook.format.endless and self._state.ranking.allows_for_absence
+        return self._rulebook.format.endless
 
     def lacking(self, name: str) -> int:
         """The matches that a ladder still owes an entrant. Opponents that only forfeit can't prolong that."""
@@ -134,7 +119,7 @@ class Scoreboard:
             samples.add(lineup, cell.tallies, 1)
         if counts:
             self._count(cell, tallies, sign)
-        if match.ending == "deal" and len(lineup) == 2 and self._state.ranking.allows_for_rulings:
+        if match.ending == "deal" and len(lineup) == 2:
             first, second = (match.scores[seat] or 0 for seat in self._rulebook.seats)
             cell.lead.add(Tally.of_match(first - second, True, False, 0), sign)
 
@@ -151,14 +136,12 @@ class Scoreboard:
         return standings
 
     def qualifiers(self) -> list[str]:
-        """Who goes through to the final: the best of each role, with all who tie for the last place."""
-        places, ties_qualify = self._state.settings.finalists, self._state.ranking.allows_for_rulings
+        """Who goes through to the final: the best of each role."""
         return [
             row.name
             for rows in self._main_rows_by_role(exact=True)
-            for place, row in enumerate(ranked(rows, self.ranks_by_low), 1)
-            if (row.rank if ties_qualify else place) <= places
-            and not (self.ranks_by_low and (row.provisional or not row.matches))
+            for row in self._best(ranked(rows, self.ranks_by_low), self._state.settings.finalists)
+            if not (self.ranks_by_low and (row.provisional or not row.matches))
         ]
 
     def records_of(self, name: str) -> dict[int, Standing]:
@@ -176,8 +159,8 @@ class Scoreboard:
         return (cell for cell in cells if _is_without(disqualified, cell.lineup))
 
     def head_to_head(self) -> HeadToHead:
-        names = [row.name for row in self.standings(exact=False)]
-        return self._pair_results(MAIN, exact=False).grid(names)
+        players = [self._state.player_in(row.name) for row in self.standings(exact=False)]
+        return self._pair_results(MAIN, exact=False).grid(players)
 
     def main_mean(self, name: str) -> float | None:
         return self._total(MAIN, self._state.player_in(name)).mean
@@ -190,16 +173,54 @@ class Scoreboard:
                 for name, entered_as in entrants.items()
                 if entered_as == role
             ]
-            minimum = matches_to_rank(self._state, self._rulebook.format.endless, rows)
+            if (minimum := self._state.settings.min_matches) is None:
+                minimum = self._default_minimum(rows)
             for row in rows:
                 row.matches_to_rank, row.provisional = minimum, row.matches < minimum
             yield rows
 
     def _in_final(self, main: Standing) -> Standing:
         row = self._row(FINAL, main.name, main.role, self._pair_results(FINAL, exact=True).corrections)
-        if row.mean is None and self._state.status == "finished" and self._state.ranking.allows_for_rulings:
+        if self._lacks_final_score(row):
             row = replace(main, provisional=False, without_final_score=True)
         return replace(row, finalist=True, qualifying_mean=main.mean)
+
+    def _lacks_final_score(self, row: Standing) -> bool:
+        return row.mean is None and self._state.status == "finished"
+
+    def _default_minimum(self, rows: Sequence[Standing]) -> int:
+        """How many scored matches one role's entrants need for a rank. `rows` are of the main stage."""
+        if self._rulebook.format.endless:
+            return min(_LADDER_MINIMUM, self._state.settings.ladder_matches)
+        if rows and has_happened(self._state.audit, "end"):
+            # Or whoever was ahead could play slowly and wait for the host to give up.
+            return ceil(median_low(row.matches for row in rows) / 2)
+        return 0
+
+    def _best(self, rows: list[Standing], places: int) -> list[Standing]:
+        """With all who tie for the last place."""
+        return [row for row in rows if row.rank <= places]
+
+    def _corrections(self, pairer: Format, meetings: list[Meeting]) -> Mapping[str, float]:
+        """The format's own, or else for the opponents that an entrant missed."""
+        if (own := pairer.corrections(meetings)) or pairer.in_rounds or len(self._rulebook.seats) != 2:
+            return own or {}
+        entrants = len({each.name for each in meetings})
+        if len(meetings) == entrants * (entrants - 1) and len({each.matches for each in meetings}) < 2:
+            return {}
+        # Here, so that a complete round robin doesn't wait for numpy.
+        from parley_server.referee.standings.corrections import for_the_opponents_due
+
+        return for_the_opponents_due(meetings)
+
+    def _new_samples(self) -> ByLineup | ByScenario | None:
+        # A ladder goes by the low end of the interval, which must therefore shrink as a bot plays on.
+        if self._rulebook.format.endless:
+            return None
+        return ByScenario() if self._scenarios > 1 or self._challengers else ByLineup()
+
+    def _sample_of(self, lineup: Lineup, repeat: int) -> tuple[Hashable, int]:
+        return sample_of(lineup, repeat, self._scenarios, self._challengers)
 
     def _counts(self, lineup: Lineup) -> bool:
         return not self._disqualified or _is_without(self._disqualified, lineup)

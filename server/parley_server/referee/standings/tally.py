@@ -1,12 +1,20 @@
-"""Running sums of scores. They are integers, so the order of matches can't change a digit."""
+"""The sums behind each mean and its interval. They are integers, so their order can't change a digit."""
 
-from msgspec import Struct
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Sequence
+from math import fsum
+
+from msgspec import Struct, field
 from msgspec.structs import replace
 
-from parley_protocol.helpers.stats import margin
+from parley_protocol.helpers.stats import Sample, Spread, can_stratify, margin, residual_margin
 from parley_protocol.usage import UsageTally
+from parley_server.referee.matches.log import Lineup
 
 UNIT = 1 << 44
+
+Sums = Sequence[tuple[int, int]]
+"""By seat, a `Tally`'s `matches` and `total`."""
 
 
 class Tally(Struct, array_like=True, gc=False):
@@ -40,10 +48,6 @@ class Tally(Struct, array_like=True, gc=False):
         if other.usage:
             self.usage = (self.usage or UsageTally()).plus(other.usage, sign)
 
-    def without_forfeits(self) -> "Tally":
-        """Only its count and its mean hold."""
-        return Tally(self.matches - self.forfeits, self.total - self.forfeit_total)
-
     def negated(self) -> "Tally":
         return replace(self, total=-self.total)
 
@@ -56,8 +60,91 @@ class Tally(Struct, array_like=True, gc=False):
         return round(self.total / (self.matches * UNIT), 12) if self.matches else None
 
     @property
+    def mean_without_forfeits(self) -> float:
+        return Tally(self.matches - self.forfeits, self.total - self.forfeit_total).mean or 0
+
+    @property
     def margin(self) -> float | None:
         if self.matches < 2:
             return None
         spread = self.matches * self.squares - self.total**2
         return margin(spread / (self.matches * (self.matches - 1) * UNIT**2), self.matches)
+
+
+class Cell(Struct, array_like=True, gc=False):
+    """One lineup's results in one stage, by seat. A stored format."""
+
+    stage: int
+    lineup: Lineup
+    """Of `player_key`s."""
+    tallies: list[Tally]
+    lead: Tally = field(default_factory=Tally)
+    """In the deals of two parties, the first seat's score less the second's."""
+    by_scenario: dict[int, Sums] = {}
+    """For each scenario of a set or a comparison, by its place in the order of play."""
+
+
+def sample_of(
+    lineup: Lineup, repeat: int, scenarios: int, challengers: Collection[str]
+) -> tuple[Hashable, int]:
+    """Matches that share a scenario are one sample, since that is what would be drawn again.
+
+    `scenarios` counts the fixed ones. Only a comparison has `challengers`, who meet a scenario against each
+    opponent.
+    """
+    if scenarios > 1:
+        return (), repeat % scenarios
+    return tuple(name in challengers for name in lineup) if challengers else lineup, repeat
+
+
+class ByLineup:
+    """Each match is a sample. Who is met in which seat is no matter of luck, so it adds no noise."""
+
+    def __init__(self) -> None:
+        self._lineups: Counter[str] = Counter()
+        self._explained: Counter[str] = Counter()
+        """The part of a player's sum of squares that its lineups' means account for."""
+
+    def add(self, lineup: Lineup, tallies: Sequence[Tally], sign: int) -> None:
+        """Takes a lineup's whole tallies. Take them out before they change, and put them in afterwards."""
+        for player, tally in zip(lineup, tallies, strict=True):
+            if tally.matches:
+                self._lineups[player] += sign
+                self._explained[player] += sign * (tally.total**2 // tally.matches)
+
+    def margin(self, player: str, total: Tally) -> float | None:
+        if not (total.matches and can_stratify(total.matches, self._lineups[player])):
+            return total.margin
+        squares = (total.squares - self._explained[player]) / (total.matches * UNIT) ** 2
+        return residual_margin(squares, total.matches, self._lineups[player])
+
+
+class ByScenario:
+    """Each scenario is a sample, however often it is played."""
+
+    def __init__(self) -> None:
+        self._sums: defaultdict[str, dict[Sample, tuple[int, int]]] = defaultdict(dict)
+
+    def add(self, lineup: Lineup, sample: Sample, sums: Sums, sign: int) -> None:
+        for player, (matches, total) in zip(lineup, sums, strict=True):
+            before = self._sums[player].get(sample, (0, 0))
+            self._sums[player][sample] = before[0] + sign * matches, before[1] + sign * total
+
+    def margin(self, player: str, total: Tally) -> float | None:
+        return spread.margin if (spread := self._spread(player)) else None
+
+    def are_tied(self, upper: str, lower: str, gap: float) -> bool:
+        """Scenario by scenario, since one that is hard for both says nothing of their gap."""
+        first, second = self._spread(upper), self._spread(lower)
+        if not (first and second and min(len(first.residuals), len(second.residuals)) > 1):
+            return True
+        samples = first.residuals.keys() | second.residuals.keys()
+        squares = fsum(
+            (first.residuals.get(each, 0) - second.residuals.get(each, 0)) ** 2 for each in samples
+        )
+        return abs(gap) <= (residual_margin(squares, len(samples), len(first.strata | second.strata)) or 0)
+
+    def _spread(self, player: str) -> Spread | None:
+        sums = self._sums[player].items()
+        played = {sample: (matches, total / UNIT) for sample, (matches, total) in sums if matches}
+        return Spread(played) if played else None

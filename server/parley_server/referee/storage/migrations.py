@@ -1,14 +1,10 @@
 """Reading what earlier releases stored. Nothing else in the referee knows their formats."""
 
-from collections.abc import Iterable, Mapping
-
 import msgspec
 from msgspec import Raw
 from msgspec.structs import replace
 
-from parley_protocol import Format, Meeting
 from parley_server.referee.matches.log import Cause, Stop
-from parley_server.referee.scheduling.formats import LADDER, Ladder
 
 _CAUSES_BY_REASON: dict[str, Cause] = {
     "not connected, or not answering": "absent",
@@ -27,19 +23,6 @@ def cause_in(reason: str) -> Cause:
 
 def with_cause(stop: Stop) -> Stop:
     return stop if stop.cause else replace(stop, cause=cause_in(stop.reason))
-
-
-class _EarlierLadder(Ladder):
-    """Before ranking 3, the average opponent included the entrant itself."""
-
-    def corrections(self, meetings: Iterable[Meeting]) -> Mapping[str, float]:
-        from parley_server.referee.standings.corrections import for_an_average_opponent
-
-        return for_an_average_opponent(meetings, but_itself=False)
-
-
-def format_as_started(pairer: Format, ranking_version: int) -> Format:
-    return _EarlierLadder() if pairer is LADDER and ranking_version < 3 else pairer
 
 
 def snapshot_from_version_1(stored: bytes) -> bytes:
