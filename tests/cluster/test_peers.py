@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from parley_server.bus.topics import Presence
 from parley_server.cluster.peers import BEATS_UNTIL_DEAD, Directory, Peers
+from parley_server.referee.scheduling.presence import Presence
 
 
 class Member:

@@ -18,7 +18,7 @@ async def known(live, name):
     """A name that has connected once, and left."""
     await (await live.raw_bot(name, join=None)).socket.close()
     await until(lambda: name not in live.server.services.bots.by_name)
-    await until(lambda: not live.server.services.node.referee.presence.is_connected(name))
+    await until(lambda: name not in live.server.services.node.referee.presence.connected)
 
 
 async def come_back(live, bots):

@@ -19,6 +19,7 @@ from parley_server.referee.creation import new_state
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.referee import Referee
 from parley_server.referee.requests.queries import get_state_and_info
+from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, decode_log
 from tests.hosting.events import PLUGINS
 
@@ -46,7 +47,7 @@ def play(settings, rng):
     referee, state = Referee(PLUGINS), new_state(settings, "tournament", PLUGINS, "secret", 0)
     tournament = referee.load(Saved(msgspec.json.encode(StoredTournament(state))))
     for name in (*NAMES, *state.fillers.values()):
-        referee.connect(name, name, 2)
+        referee.on_presence(Presence(name, name, 2))
     for name in NAMES[:4]:
         controls.admit(tournament, name, None, "")
     controls.start(tournament)

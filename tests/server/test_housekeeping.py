@@ -92,7 +92,7 @@ async def test_a_practice_ends_once_its_guest_has_been_gone_for_a_while(live):
     # The wait starts again when the house bot connects, and a turn shows that it has.
     await bot.skip_to("turn")
     await bot.socket.close()
-    await until(lambda: not live.server.services.node.referee.presence.is_connected("ada"))
+    await until(lambda: "ada" not in live.server.services.node.referee.presence.connected)
 
     live.clock.advance(59)
     assert (await live.info(practice))["status"] == "running"

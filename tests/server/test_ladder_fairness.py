@@ -13,6 +13,7 @@ from parley_protocol.tournaments import Settings
 from parley_server.referee import controls
 from parley_server.referee.creation import new_state
 from parley_server.referee.referee import Referee
+from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.storage.snapshots import Saved, StoredTournament
 
 NAMES = [f"bot{number}" for number in range(6)]
@@ -62,7 +63,7 @@ def ladder(seed, trick=None, ticks=400, room=lambda name: 32):
     referee, rng, owed = Referee(plugins), Random(seed), []
     tournament = referee.load(Saved(msgspec.json.encode(StoredTournament(state))))
     for name in NAMES:
-        referee.connect(name, name, room(name))
+        referee.on_presence(Presence(name, name, room(name)))
         controls.admit(tournament, name, None, "")
     controls.start(tournament)
     tick = 0
@@ -82,7 +83,7 @@ def ladder(seed, trick=None, ticks=400, room=lambda name: 32):
         if trick == "leave" and tick % 5 == 0:
             leader = tournament.scoreboard.standings()[0]
             if leader.name == CHEAT and not leader.provisional:
-                referee.disconnect(CHEAT, CHEAT)
+                referee.on_presence(Presence(CHEAT, CHEAT))
     return tournament
 
 

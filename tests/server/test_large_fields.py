@@ -13,6 +13,7 @@ from parley_server.referee import controls
 from parley_server.referee.creation import new_state
 from parley_server.referee.referee import Referee
 from parley_server.referee.scheduling.formats import RoundRobin
+from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.storage.snapshots import Saved, StoredTournament
 from tests.support.live import HOST
 
@@ -30,7 +31,7 @@ def opened(names, **settings):
 
 def deal_all(referee, tournament):
     for name in tournament.state.entrants:
-        referee.connect(name, name, 1_000)
+        referee.on_presence(Presence(name, name, 1_000))
     referee.flush()
     return [match.deal.lineup for match in tournament.matches.live.values()]
 
@@ -39,7 +40,7 @@ def test_dealing_stops_when_its_time_is_up_and_goes_on_in_the_next_round():
     referee, tournament = opened("ab", matches_per_pair=5)
     controls.start(tournament)
     for name in "ab":
-        referee.connect(name, name, 10)
+        referee.on_presence(Presence(name, name, 10))
     for dealt in (1, 2):
         referee.flush(lambda: False)
         assert len(tournament.matches.live) == dealt

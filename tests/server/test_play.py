@@ -173,7 +173,7 @@ async def test_a_bot_that_is_gone_forfeits_once_nothing_else_is_left(live):
     await live.sdk_bot("ada", linear)
     bob = await live.sdk_bot("bob", thirds)
     await gone.socket.close()
-    await until(lambda: not live.server.services.node.referee.presence.is_connected("gone"))
+    await until(lambda: "gone" not in live.server.services.node.referee.presence.connected)
     await live.control("start")
     await until(lambda: live.server.services.node.referee.tournaments["t"].played == 4)
     live.clock.advance(29)

@@ -23,6 +23,7 @@ from parley_server.referee.creation import new_state
 from parley_server.referee.entrants import Credentials
 from parley_server.referee.matches.match import Match
 from parley_server.referee.referee import Referee
+from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.storage.snapshots import Saved, StoredTournament, decode_log
 
 ROOM = {"ada": 1, "bob": 2, "cy": 5}
@@ -102,11 +103,11 @@ class Event(RuleBasedStateMachine):
 
     @rule(name=names)
     def connect(self, name):
-        self.referee.connect(name, "session", ROOM[name])
+        self.referee.on_presence(Presence(name, "session", ROOM[name]))
 
     @rule(name=names)
     def disconnect(self, name):
-        self.referee.disconnect(name, "session")
+        self.referee.on_presence(Presence(name, "session"))
 
     @rule()
     def pause_or_resume(self):
@@ -151,7 +152,7 @@ class Event(RuleBasedStateMachine):
         playing = Counter(
             name for match in self.tournament.matches.live.values() for name in match.deal.lineup
         )
-        assert all(playing[name] == self.referee.presence.bots[name].playing <= ROOM[name] for name in ROOM)
+        assert all(playing[name] == self.referee.presence.playing[name] <= ROOM[name] for name in ROOM)
 
     @invariant()
     def every_result_announced_is_stored(self):

@@ -16,7 +16,7 @@ from parley_sdk import StopPlaying
 from parley_server.referee import controls
 from parley_server.referee.matches.log import Deal
 from parley_server.referee.referee import Referee
-from parley_server.referee.scheduling.presence import ANYWHERE
+from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.state import TournamentState
 from parley_server.referee.storage.snapshots import Saved, StoredTournament
 from parley_server.referee.tournament import Effects, Tournament
@@ -65,9 +65,8 @@ class LocalReferee:
             for name in names:
                 entrant = players.seat(name)
                 room = matches_at_once if matches_at_once and entrant.origin.model else entrant.max_matches
-                self._referee.connect(
-                    name, name, 1 if is_one_each else room, ANYWHERE, players.wants_changes(name)
-                )
+                room, wants_changes = 1 if is_one_each else room, players.wants_changes(name)
+                self._referee.on_presence(Presence(name, name, room, wants_changes=wants_changes))
             return bool(names)
 
         try:

@@ -18,7 +18,6 @@ from parley_protocol.errors import Refusal
 from parley_protocol.names import HOUSE_PREFIX, clean_name, is_house, name_key
 from parley_protocol.rosters import Listing
 from parley_server.referee.entrants import Credentials
-from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 from parley_server.store import Address, Store
 
 _SIGN_IN_SECONDS = 3_600
@@ -86,7 +85,8 @@ class Revocation(Struct):
 
 class Caller(Struct, frozen=True):
     name: str
-    scope: Scope = ANYWHERE
+    barred: frozenset[str] = frozenset()
+    """The tournaments that no longer take its token."""
     token_hash: str = ""
     roster: str | None = None
     """The tournament for which the token was issued."""
@@ -94,7 +94,7 @@ class Caller(Struct, frozen=True):
     """Matches dealt before this were played by an earlier holder of the name."""
 
     def require_access(self, tournament: str) -> None:
-        if tournament in self.scope.barred:
+        if tournament in self.barred:
             raise Refusal(
                 "unauthorized",
                 f"the host of {tournament} revoked or replaced the token of {self.name!r}, so only the "
@@ -187,7 +187,7 @@ class Identities:
         return [
             await self._as_spelled_in(tournament, each)
             for each in (await self._holders(hash_token(token)) if token else ())
-            if tournament not in each.scope.barred
+            if tournament not in each.barred
         ]
 
     async def identify(self, token: str, name: str | None = None) -> Caller:
@@ -275,8 +275,7 @@ class Identities:
         if known is None or not hmac.compare_digest(presented, known):
             return None
         bars = {} if identity.claim_hash else await self._store.documents(bar_address("", identity.name)[0])
-        scope = Scope(barred=frozenset(bars.keys() - {roster}))
-        return Caller(identity.name, scope, presented, roster, identity.since)
+        return Caller(identity.name, frozenset(bars.keys() - {roster}), presented, roster, identity.since)
 
 
 def _check_length(token: str) -> None:

@@ -6,10 +6,9 @@ from typing import Protocol
 import msgspec
 
 from parley_protocol.errors import Refusal
-from parley_server.accounts.identities import REVOCATIONS, Revocation
+from parley_server.accounts.identities import REVOCATIONS, Caller, Revocation
 from parley_server.bus import Bus
-from parley_server.bus.topics import Presence
-from parley_server.referee.scheduling.presence import Scope
+from parley_server.referee.scheduling.presence import Presence
 
 
 class Session(Protocol):
@@ -34,13 +33,12 @@ class BotSessions:
         """Set while this node is of no use to bots, so that they try another."""
         bus.subscribe(REVOCATIONS, self._on_revocation)
 
-    def check_may_replace(self, name: str, scope: Scope) -> None:
+    def check_may_replace(self, caller: Caller) -> None:
         """A token that was revoked in one tournament must not cut off the bot that plays there."""
-        if not (older := self.by_name.get(name)):
-            return
-        if barred := scope.barred - older.presence.scope.barred:
+        older = self.by_name.get(caller.name)
+        if older and (barred := caller.barred - older.presence.barred):
             problem = f"this one no longer works in {', '.join(sorted(barred))}"
-            raise Refusal("unauthorized", f"{name!r} is connected with a newer token; {problem}")
+            raise Refusal("unauthorized", f"{caller.name!r} is connected with a newer token; {problem}")
 
     def enter(self, session: Session) -> None:
         self.replace(session.presence)

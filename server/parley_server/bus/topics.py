@@ -6,7 +6,6 @@ import msgspec
 from msgspec import Raw, Struct
 
 from parley_protocol.messages import Answer, Error, Finished, RefereeMessage, Turn
-from parley_server.referee.scheduling.presence import ANYWHERE, Scope
 
 _encode = msgspec.json.Encoder().encode
 
@@ -27,17 +26,6 @@ def requests(tournament: str) -> str:
 
 def adoptions(node: str) -> str:
     return f"adoptions.{node}"
-
-
-class Presence(Struct, array_like=True, frozen=True):
-    """A bot connected, or with no `max_matches`, that connection ended."""
-
-    name: str
-    session: str
-    max_matches: int = 0
-    opened_at: float = 0
-    scope: Scope = ANYWHERE
-    wants_changes: bool = False
 
 
 def pack_delivery(messages: Sequence[RefereeMessage]) -> bytes:

@@ -12,6 +12,7 @@ from parley_server.bus import Bus, topics
 from parley_server.bus.nats import NatsBus
 from parley_server.cluster.ownership import Ownership
 from parley_server.cluster.peers import BEAT_SECONDS, Directory, Peers
+from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.clock import PlayClock
 from parley_server.runtime.node import Node
@@ -123,12 +124,12 @@ class ClusterMembership:
                 session.close(self._bots.turning_away)
             self._strand([*self._stranded, *self._bots.by_name])
 
-    def _on_local_presence(self, presence: topics.Presence) -> None:
+    def _on_local_presence(self, presence: Presence) -> None:
         self._peers.note_presence(presence)
         self._enforce_newest(presence.name)
         self._beat()
 
-    def _on_newest_connection(self, presence: topics.Presence) -> None:
+    def _on_newest_connection(self, presence: Presence) -> None:
         self._node.on_presence(presence)
         self._enforce_newest(presence.name)
 
@@ -177,7 +178,7 @@ class ClusterMembership:
             not self._stranded.keys().isdisjoint(tournament.schedule.players)
             for tournament in referee.tournaments.values()
             if tournament.state.status == "running"
-        ) or any(referee.presence.bots[name].playing for name in self._stranded)
+        ) or any(referee.presence.playing[name] for name in self._stranded)
 
     async def _catch_up_forever(self) -> None:
         while True:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import msgspec
 from msgspec import Struct
 
-from parley_server.bus.topics import Presence
+from parley_server.referee.scheduling.presence import Presence
 
 BEAT_SECONDS = 0.1
 BEATS_UNTIL_DEAD = 40
@@ -66,7 +66,7 @@ class Directory:
 
 def _precedence(connection: Presence) -> tuple[int, float, str]:
     """No revoked token takes the name from one that wasn't."""
-    return -len(connection.scope.barred), connection.opened_at, connection.session
+    return -len(connection.barred), connection.opened_at, connection.session
 
 
 class Beat(Struct, omit_defaults=True):

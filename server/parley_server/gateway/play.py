@@ -21,7 +21,7 @@ from parley_server.accounts.identities import Caller, Revocation
 from parley_server.bus import Unsubscribe, topics
 from parley_server.gateway.connection import NO_DATABASE, Connection
 from parley_server.gateway.services import Services
-from parley_server.referee.scheduling.presence import Scope
+from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.tournament import Tournament
 from parley_server.runtime.clock import TimeSlice
 from parley_server.store import StoreError
@@ -39,7 +39,7 @@ _RETRY_SECONDS = 0.5
 class BotSession(Connection):
     def __init__(self, socket: WebSocket, services: Services) -> None:
         super().__init__(socket, limits.BOT_BACKLOG_BYTES, limits.BOT_BACKLOG_MESSAGES)
-        self.presence = topics.Presence("", secrets.token_hex(8), opened_at=time.time())
+        self.presence = Presence("", secrets.token_hex(8), opened_at=time.time())
         self._services = services
         self._address = socket.client and socket.client.host
         self._is_outsider = services.is_outsider(socket)
@@ -71,7 +71,7 @@ class BotSession(Connection):
         """Make up for what the bus may have lost: a revocation, or a tournament's end."""
         try:
             caller = await self._services.identities.sign_in(self._caller.name, self._token)
-            self._bar_from(caller.scope.barred)
+            self._bar_from(caller.barred)
             for tournament in list(self._unfinished):
                 await self._services.tournaments.ask(tournament, Tournament.remind_of_end, self._caller.name)
         except Refusal as refusal:
@@ -82,10 +82,11 @@ class BotSession(Connection):
 
     def _bar_from(self, tournaments: Set[str]) -> None:
         """A bot that plays in one of them is cut off. Any other plays on where it may."""
-        if tournaments <= self.presence.scope.barred or self.closing:
+        if tournaments <= self.presence.barred or self.closing:
             return
-        scope = Scope(barred=self.presence.scope.barred | tournaments)
-        self._caller, self.presence = replace(self._caller, scope=scope), replace(self.presence, scope=scope)
+        barred = self.presence.barred | tournaments
+        self._caller = replace(self._caller, barred=barred)
+        self.presence = replace(self.presence, barred=barred)
         try:
             for tournament in self._tournaments:
                 self._caller.require_access(tournament)
@@ -211,7 +212,7 @@ class BotSession(Connection):
         self._token = hello.token
         try:
             caller = await self._services.identities.sign_in(hello.name, hello.token)
-            self._services.bots.check_may_replace(caller.name, caller.scope)
+            self._services.bots.check_may_replace(caller)
         except Refusal as refusal:
             self._token = ""
             bot = hello.name[: limits.NAME_LENGTH]
@@ -220,7 +221,7 @@ class BotSession(Connection):
         self._caller, self.batch, name = caller, hello.batch, caller.name
         session, opened_at = self.presence.session, self.presence.opened_at
         max_matches = min(hello.max_matches, limits.MATCHES_PER_BOT)
-        self.presence = topics.Presence(name, session, max_matches, opened_at, caller.scope, hello.changes)
+        self.presence = Presence(name, session, max_matches, opened_at, caller.barred, hello.changes)
         self.send(Welcome(PROTOCOL, name))
         self._unsubscribe = self._services.bus.subscribe(topics.to_bot(name), self._deliver)
         self._services.bots.enter(self)
@@ -235,7 +236,7 @@ class BotSession(Connection):
 
     def _deliver(self, payload: bytes) -> None:
         credit, finished, array = topics.unpack_delivery(payload)
-        if self.presence.scope.barred and topics.sender_of(array) in self.presence.scope.barred:
+        if self.presence.barred and topics.sender_of(array) in self.presence.barred:
             return
         self.send_array(array if self.presence.wants_changes else topics.without_changes(array))
         if finished:

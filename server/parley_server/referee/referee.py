@@ -4,7 +4,7 @@ from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
-from parley_server.referee.scheduling.presence import ANYWHERE, BotPresence, Scope
+from parley_server.referee.scheduling.presence import BotPresence, Presence
 from parley_server.referee.storage.snapshots import Saved
 from parley_server.referee.tournament import Effects, HasTime, Tournament, always
 
@@ -41,18 +41,13 @@ class Referee:
         self.tournaments.pop(identifier).matches.abandon()
         self._practice_sessions.pop(identifier, None)
 
-    def connect(
-        self, name: str, session: str, max_matches: int, scope: Scope = ANYWHERE, wants_changes: bool = False
-    ) -> None:
-        for tournament in self.tournaments.values():
-            tournament.before_presence_changes(name, scope)
-        self.presence.connect(name, session, max_matches, scope, wants_changes)
-
-    def disconnect(self, name: str, session: str) -> None:
-        if self.presence.bots[name].session == session:
+    def on_presence(self, bot: Presence) -> None:
+        """The end of a connection that was replaced changes nothing."""
+        current = self.presence.connected.get(bot.name)
+        if bot.max_matches or (current and current.session == bot.session):
             for tournament in self.tournaments.values():
-                tournament.before_presence_changes(name, None)
-            self.presence.disconnect(name)
+                tournament.before_presence_changes(bot)
+            self.presence.update(bot)
 
     def tick(self, has_time: HasTime = always) -> None:
         for tournament in self.tournaments.values():
@@ -110,7 +105,7 @@ class Referee:
                 *tournament.schedule.players,
                 *(name for match in tournament.matches.live.values() for name in match.deal.lineup),
             )
-            if is_house(name) and not self.presence.is_connected(name)
+            if is_house(name) and name not in self.presence.connected
         }
 
     def _practices(self) -> list[Tournament]:

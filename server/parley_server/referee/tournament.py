@@ -22,7 +22,7 @@ from parley_server.referee.matches.match import Match
 from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
-from parley_server.referee.scheduling.presence import BotPresence, Scope
+from parley_server.referee.scheduling.presence import BotPresence, Presence
 from parley_server.referee.scheduling.rounds import Rounds
 from parley_server.referee.scheduling.schedule import Loans, Schedule, Slot
 from parley_server.referee.scheduling.stages import Stages
@@ -159,13 +159,12 @@ class Tournament:
             for answer in answers:
                 self.matches.answer(name, answer)
 
-    def before_presence_changes(self, connection: str, scope: Scope | None) -> None:
-        """The connection is about to open with this scope, or to close."""
-        name = self.availability.name_on(connection)
-        if self.state.connection_of(name) != connection:
+    def before_presence_changes(self, bot: Presence) -> None:
+        name = self.availability.name_on(bot.name)
+        if self.state.connection_of(name) != bot.name:
             # The author of a hosted entry has come or gone.
             return
-        if scope and scope.covers(self.settings.id):
+        if bot.max_matches and self.settings.id not in bot.barred:
             if name in self.state.entrants and not self.availability.anyone_here():
                 self._wake()
             self.availability.heard_from(name)

@@ -18,6 +18,7 @@ from parley_protocol.plugins import Plugins
 from parley_server.bus import Bus, NoResponder, Unsubscribe, topics
 from parley_server.referee.referee import Referee
 from parley_server.referee.requests import Outcome, Question
+from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.storage.snapshots import Write
 from parley_server.referee.tournament import Effects, Tournament
 from parley_server.runtime.clock import PlayClock, TimeSlice
@@ -130,14 +131,9 @@ class Node:
         for name in self.referee.missing_house_bots():
             self._start_house_bot(name.removeprefix(HOUSE_PREFIX))
 
-    def on_presence(self, presence: topics.Presence) -> None:
+    def on_presence(self, presence: Presence) -> None:
         self._read_clock()
-        if presence.max_matches:
-            self.referee.connect(
-                presence.name, presence.session, presence.max_matches, presence.scope, presence.wants_changes
-            )
-        else:
-            self.referee.disconnect(presence.name, presence.session)
+        self.referee.on_presence(presence)
         self._work.set()
 
     def _read_clock(self) -> None:

@@ -13,7 +13,7 @@ from parley_server.referee.matches.log import MatchLog, Play, Ticket
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
-from parley_server.referee.scheduling.presence import ANYWHERE, BotPresence
+from parley_server.referee.scheduling.presence import BotPresence, Presence
 from parley_server.referee.state import TournamentState
 
 
@@ -48,7 +48,7 @@ class BatchReferee:
         matches, players = self._matches, self._players
         for name in set(ticket.lineup) - players.takers.keys():
             players.seat(name)
-            self._presence.connect(name, name, 1, ANYWHERE, players.wants_changes(name))
+            self._presence.update(Presence(name, name, 1, wants_changes=players.wants_changes(name)))
         players.repeats = {match.id: ticket.repeat * self._state.repeats_scenarios}
         self._read_clock()
         matches.open(match, played_before)

@@ -225,16 +225,14 @@ class LiveMatches:
 
     def _post(self, turn: OwedTurn, time_ms: int, bank_ms: int, earlier: OwedTurn | None) -> None:
         match, connection = turn.match, self._state.connection_of(turn.name)
-        bot, view, since = self._presence.bots[connection], turn.view, None
-        if (
-            earlier
-            and earlier.session
-            and earlier.session == bot.session
-            and (changes := self._game.changes(view, earlier.view)) is not None
-        ):
+        bot, view, since = self._presence.connected.get(connection), turn.view, None
+        session = bot.session if bot and bot.wants_changes else None
+        if earlier and not (session and earlier.session == session):
+            earlier = None
+        if earlier and (changes := self._game.changes(view, earlier.view)) is not None:
             view, since = changes, earlier.number
         sent, seats = Raw(_encode(view)), None if self._settings.blind else match.seats
-        turn.sent, turn.session = True, bot.session if bot.wants_changes else None
+        turn.sent, turn.session = True, session
         self.mail[connection].append(
             Turn(match.id, turn.number, self._game.name, turn.seat, time_ms, sent, bank_ms, seats, since)
         )

@@ -77,14 +77,14 @@ def _attendee(tournament: Tournament, name: str) -> Attendee:
         name=name,
         roster="unlisted",
         joined=joined,
-        connected=bot.session is not None,
+        connected=bot is not None,
         ready=joined and can_play and not (obstacle or disqualified),
         obstacle=obstacle,
         prompted=bool(entry and entry.kind == "prompt"),
         uploaded=bool(entry and entry.kind == "upload"),
         upload=tournament.hosted.upload_of(name),
         disqualified=disqualified,
-        playing=bot.playing,
+        playing=tournament.presence.playing.get(state.connection_of(name), 0),
     )
 
 

@@ -6,7 +6,7 @@ from math import inf
 
 from parley_protocol.names import is_house
 from parley_protocol.rosters import Obstacle
-from parley_server.referee.scheduling.presence import BotPresence, BotStatus
+from parley_server.referee.scheduling.presence import BotPresence, Presence
 from parley_server.referee.state import HostedEntry, TournamentState
 
 # A bot that hangs would otherwise cost every one of its matches two full timeouts.
@@ -36,8 +36,8 @@ class Availability:
         self._named_for: Mapping[str, HostedEntry] | None = None
         self._names: dict[str, str] = {}
 
-    def bot(self, name: str) -> BotStatus:
-        return self._presence.bots[self._state.connection_of(name)]
+    def bot(self, name: str) -> Presence | None:
+        return self._presence.connected.get(self._state.connection_of(name))
 
     def name_on(self, connection: str) -> str:
         """The entrant that a connection plays for."""
@@ -51,7 +51,7 @@ class Availability:
 
     def is_connected(self, name: str) -> bool:
         bot = self.bot(name)
-        return bot.session is not None and bot.scope.covers(self._id)
+        return bot is not None and self._id not in bot.barred
 
     def is_here(self, name: str) -> bool:
         """Connected, and answering."""
@@ -75,16 +75,16 @@ class Availability:
         # In a ladder, a bot that could play more at once would get more of the deals.
         if not self.is_here(name) or (self._is_ladder and self._playing[name]):
             return False
-        bot = self.bot(name)
+        bot = self._presence.connected[self._state.connection_of(name)]
         if is_house(name):
             # Everyone shares it, so each tournament gets room of its own.
             most = min(bot.max_matches, _HOUSE_MATCHES_PER_PRACTICE) if self._is_practice else bot.max_matches
             return self._playing[name] < most
+        playing = self._presence.playing[bot.name]
         if self._is_practice:
-            return bot.playing < bot.max_matches
-        return bot.playing - bot.practising < bot.max_matches or (
-            name in self._overdue and not self._playing[name]
-        )
+            return playing < bot.max_matches
+        is_overdue = name in self._overdue and not self._playing[name]
+        return is_overdue or playing - self._presence.practising[bot.name] < bot.max_matches
 
     def occupy(self, lineup: Iterable[str], matches: int) -> None:
         """Count a match that starts (1) or ends (-1) against each of its bots."""
@@ -119,7 +119,7 @@ class Availability:
         # An own bot plays on in a ladder while its author's first upload has not taken over.
         entry = state.entry_of(name) if name in state.hosted or not self.is_here(name) else None
         if entry is None:
-            return "old token" if bot.session and self._id in bot.scope.barred else None
+            return "old token" if bot and self._id in bot.barred else None
         verdict = entry.trial.verdict if entry.trial else None
         if verdict == "cannot start":
             return verdict
