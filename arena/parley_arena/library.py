@@ -20,7 +20,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
 from parley_protocol.narration import retyped
 from parley_sdk import Bot
-from parley_server.referee.scheduling.local_formats import ONE_MATCH
+from parley_server.referee.scheduling.formats import ONE_MATCH
 
 File = str | PathLike[str]
 Bots = Iterable[Bot | File] | Mapping[str, Bot | File]

@@ -17,7 +17,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.scenario_sets import as_setting
 from parley_server.export.lines import state_of
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.scheduling.formats import COMPARISON
 from parley_server.referee.standings.scoreboard import Scoreboard
 
 

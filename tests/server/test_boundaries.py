@@ -56,4 +56,4 @@ def test_only_its_owner_can_change_the_state():
     forcing = [
         path.name for path in (ROOT / "server").rglob("*.py") if "force_setattr" in path.read_text("utf-8")
     ]
-    assert forcing == ["owner.py"]
+    assert forcing == ["audit.py"]

@@ -11,7 +11,9 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_server.referee import controls
 from parley_server.referee.creation import new_state
+from parley_server.referee.matches.log import Stop
 from parley_server.referee.referee import Referee
+from parley_server.referee.requests import entries, queries
 from parley_server.referee.scheduling.formats import RoundRobin
 from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.storage.snapshots import Saved, StoredTournament
@@ -69,6 +71,28 @@ def test_latecomers_and_a_reinstatement_get_the_schedule_of_a_punctual_field():
         controls.admit(tournament, name, None, "")
     assert tournament.schedule.scheduled == 30
     assert Counter(deal_all(*late)) == Counter(deal_all(*punctual))
+
+
+def test_asking_for_ones_status_does_not_correct_a_large_field_afresh():
+    class Counted(RoundRobin):
+        asked = 0
+
+        def corrections(self, meetings):
+            self.asked += 1
+            return {}
+
+    PLUGINS.formats.add("counted", counted := Counted())
+    names = [f"bot {number}" for number in range(72)]
+    referee, tournament = opened(names, format="counted", matches_per_pair=2, concurrency=10_000)
+    controls.start(tournament)
+    deal_all(referee, tournament)
+    *most, next_one, _ = tournament.matches.live.values()
+    for match in most:
+        tournament.matches.stop(match, Stop("no_deal", "", cause="time called"))
+    shown, asked = queries.get_info(tournament).standings, counted.asked
+    tournament.matches.stop(next_one, Stop("no_deal", "", cause="time called"))
+    assert entries.get_status(tournament, shown[0].name, 0, "unlisted").standing
+    assert counted.asked == asked > 0
 
 
 async def test_the_server_answers_while_a_large_field_is_being_paired(live):

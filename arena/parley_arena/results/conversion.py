@@ -24,7 +24,7 @@ from parley_protocol.split import SplitMove, SplitRules
 from parley_protocol.tournaments import Settings, Standing, TournamentInfo
 from parley_protocol.usage import UsageTally
 from parley_server.export.lines import Asked, Header, Interruption, LocalRun, MatchLine, ModelPlayer, Origin
-from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.scheduling.formats import COMPARISON
 from parley_server.referee.standings.scoreboard import standing_of
 from parley_server.referee.standings.tally import Tally
 from parley_server.referee.state import RANKING_VERSION

@@ -26,7 +26,7 @@ from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.tournaments import OneSidedPair, Standing
 from parley_server.export.lines import Header, MatchLine, Origin
-from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.scheduling.formats import COMPARISON
 from parley_server.referee.standings.ranking import ranked
 
 _SCENARIOS_KEPT = 100

@@ -12,7 +12,7 @@ from parley_protocol.records import MatchRecord, Scores
 from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import Standing
 from parley_server.export.lines import Header
-from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.scheduling.formats import COMPARISON
 from parley_server.referee.standings.tally import sample_of
 
 _LEVEL, _POWER = 0.05, 0.8

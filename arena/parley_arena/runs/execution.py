@@ -34,7 +34,7 @@ from parley_sdk import StopPlaying
 from parley_sdk.coroutines import run_blocking, run_without_loop
 from parley_server.export.lines import LocalRun
 from parley_server.referee.creation import new_state
-from parley_server.referee.scheduling.local_formats import COMPARISON, ONE_MATCH
+from parley_server.referee.scheduling.formats import COMPARISON, ONE_MATCH
 from parley_server.referee.state import hash_secret
 from parley_server.referee.tournament import Effects, Tournament
 

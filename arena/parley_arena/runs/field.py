@@ -16,7 +16,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.local_formats import COMPARISON, ONE_MATCH
+from parley_server.referee.scheduling.formats import COMPARISON, ONE_MATCH
 
 _ANY_GAME_OPPONENT = "random"
 

@@ -26,7 +26,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.helpers.files import require_free, write_whole
 from parley_protocol.helpers.spreadsheets import Cell, write_csv
 from parley_protocol.names import clean_name
-from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.scheduling.formats import COMPARISON
 
 GRADES, MATCHES, REPORT, LOGS = "grades.csv", "matches.csv", "report.html", "logs"
 _NOT_IN_A_FILENAME = re.compile(r'[<>:"/\\|?*%]|^\.')

@@ -18,7 +18,7 @@ from parley_arena.runs.study import Study
 from parley_protocol import RuleSet
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import Settings
-from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.scheduling.formats import COMPARISON
 
 USUAL_MATCHES, USUAL_GAMES_TO_COMPARE = 10, 20
 HARNESS_GAME, HARNESS_RULE_SET = "split", "overtime"

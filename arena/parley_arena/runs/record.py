@@ -14,7 +14,7 @@ from parley_server.export.writer import header_of, line_of
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
 from parley_server.referee.requests.queries import get_one_sided_pairs, get_state_and_info
-from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.scheduling.formats import COMPARISON
 from parley_server.referee.state import TournamentState
 from parley_server.referee.storage.snapshots import decode_log
 from parley_server.referee.tournament import Tournament

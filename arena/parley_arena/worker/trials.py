@@ -18,7 +18,7 @@ from parley_protocol.uploads import CAUSE_LENGTH, Trial, Verdict
 from parley_sdk import StopPlaying
 from parley_server.export.lines import LocalRun
 from parley_server.referee.creation import new_state
-from parley_server.referee.scheduling.local_formats import TRIAL
+from parley_server.referee.scheduling.formats import TRIAL
 from parley_server.referee.tournament import Effects, Tournament
 
 # The same for every version, so that a fault comes back until it is mended.

@@ -16,7 +16,6 @@ from parley_protocol.errors import Refusal
 from parley_protocol.helpers.spreadsheets import set_apart, write_csv
 from parley_protocol.names import is_house, name_key
 from parley_protocol.rosters import Attendance, Handout, IssuedToken, RosterPreview
-from parley_protocol.tournaments import TournamentInfo
 from parley_server.accounts.identities import (
     REVOCATIONS,
     Bar,
@@ -36,7 +35,9 @@ from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
 from parley_server.referee import controls
 from parley_server.referee.entrants import Entrants, suggestion
+from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.requests import entries, queries
+from parley_server.referee.state import TournamentState
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import Address, Store
 
@@ -167,7 +168,7 @@ class Roster:
                 if edit.take_name(name, await self._identities.find(name)):
                     displaced.append(name)
             edit.unused = await self._tournaments.ask(
-                self._tournament, entries.close_to_roster, len(matched.new), displaced
+                self._tournament, HostedEntries.close_to_roster, len(matched.new), displaced
             )
         omitted, kept = [place.name for place in places.values()], list(matched.listed)
         return replace(
@@ -194,7 +195,7 @@ class Roster:
             for place in places:
                 edit.remove(place, f"took {place.name} off the roster")
             entered_as = [await self._as_known(place.name) for place in places]
-            edit.unused = await self._tournaments.ask(self._tournament, entries.remove, entered_as, reason)
+            edit.unused = await self._tournaments.ask(self._tournament, Entrants.remove, entered_as, reason)
 
     async def rename(self, name: str, to: str) -> None:
         """The token, the columns and the entry go with the name."""
@@ -215,10 +216,11 @@ class Roster:
     async def _respell(self, place: Place, to: str, edit: _Edit) -> None:
         """A name has one spelling on the server, so each open tournament that it has entered follows."""
         identity = await self._identities.find(place.name) or Identity(place.name, None)
-        entered = [each for each in await self._others_in_use() if identity.name in each.entrants]
-        if started := [each.id for each in entered if each.status != "open"]:
+        others = await self._others_in_use()
+        entered = [each for each, state in others.items() if identity.name in state.entrants]
+        if started := [each for each in entered if others[each].status != "open"]:
             raise Refusal("conflict", f"{identity.name} is playing in {started[0]}; correct it after that")
-        for tournament in (self._tournament, *(each.id for each in entered)) if to != identity.name else ():
+        for tournament in (self._tournament, *entered) if to != identity.name else ():
             await self._tournaments.ask(tournament, Entrants.rename, identity.name, to)
         over = [each.id for each in await self._tournaments.summaries() if each.status == "finished"]
         spellings = dict.fromkeys(over, identity.name) | identity.spellings
@@ -234,9 +236,9 @@ class Roster:
         """
         async with self._editing() as edit:
             in_use: set[str] = set()
-            for other in await self._others_in_use():
-                in_use.update(map(name_key, other.entrants))
-                in_use.update(await self._store.documents(place_address(other.id, "")[0]))
+            for other, state in (await self._others_in_use()).items():
+                in_use.update(map(name_key, state.entrants))
+                in_use.update(await self._store.documents(place_address(other, "")[0]))
             for key, place in (await self.places()).items():
                 if place.token_hash and key in in_use:
                     edit.documents[pointer_address(place.token_hash, key)] = Pointer(is_kept=True)
@@ -244,16 +246,10 @@ class Roster:
                 edit.remove(place, f"deleted {self._tournament}")
             await self._tournaments.delete(self._tournament)
 
-    async def _others_in_use(self) -> list[TournamentInfo]:
-        found = []
-        for each in await self._tournaments.summaries():
-            if each.status != "finished" and each.id != self._tournament:
-                try:
-                    found.append(await self._tournaments.ask(each.id, queries.get_info))
-                except Refusal as refusal:
-                    if refusal.code == "unavailable":
-                        raise
-        return found
+    async def _others_in_use(self) -> dict[str, TournamentState]:
+        unfinished = [each.id for each in await self._tournaments.summaries() if each.status != "finished"]
+        others = [each for each in unfinished if each != self._tournament]
+        return {each: state for each in others if (state := await self._tournaments.state_of(each))}
 
     async def revoke(self, name: str, reason: str) -> None:
         async with self._editing() as edit:

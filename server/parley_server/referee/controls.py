@@ -9,6 +9,7 @@ from parley_protocol.errors import Refusal
 from parley_protocol.names import match_id
 from parley_protocol.tournaments import AuditAction, Status
 from parley_server.referee.creation import check_closing
+from parley_server.referee.entrants import entered_as
 from parley_server.referee.matches.log import VOIDED_BY_HOST, MatchLog, Stop
 from parley_server.referee.state import hash_secret, with_item
 from parley_server.referee.tournament import Tournament
@@ -96,7 +97,7 @@ def admit(tournament: Tournament, name: str, role: str | None, reason: str) -> N
 
 
 def disqualify(tournament: Tournament, name: str, reason: str) -> None:
-    name = tournament.entrants.find(name)
+    name = entered_as(tournament.state, name)
     if name in tournament.state.disqualified:
         raise Refusal("conflict", f"{name} is already disqualified")
     tournament.owner.record("disqualify", name, reason)

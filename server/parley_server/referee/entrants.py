@@ -13,9 +13,9 @@ from parley_protocol import limits
 from parley_protocol.errors import ErrorCode, Refusal
 from parley_protocol.names import house_name, name_key
 from parley_protocol.tournaments import AuditAction
-from parley_server.referee.owner import StateOwner
+from parley_server.referee.audit import StateOwner
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.state import EVERYONE, HostedEntry
+from parley_server.referee.state import EVERYONE, HostedEntry, TournamentState
 
 
 class Credentials(Struct, frozen=True):
@@ -50,17 +50,6 @@ class Entrants:
     def could_be_admitted(self, name: str, invited: bool) -> bool:
         is_listed = invited or not self._state.settings.closed
         return name not in self._state.entrants and is_listed and self.takes_latecomers
-
-    def find(self, name: str) -> str:
-        """The name as it was entered."""
-        for entrant in self._state.entrants:
-            if name_key(entrant) == name_key(name):
-                return entrant
-        if house_name(name) in self._state.entrants:
-            hint = f"; the house bot is {house_name(name)}"
-        else:
-            hint = suggestion(name, self._state.entrants)
-        raise Refusal("not_found", f"{name!r} has not entered {self._id}{hint}")
 
     def check_code(self, given: str | None) -> None:
         """Case and outer spaces don't matter, since a code is copied from a slide."""
@@ -97,28 +86,38 @@ class Entrants:
         with suppress(Refusal):
             self._pair_if_late(name)
 
-    def mute(self, name: str | None, muted: bool, reason: str) -> None:
-        self._owner.record(
-            "mute" if muted else "unmute", EVERYONE if name is None else self.find(name), reason
-        )
+    def mute(self, name: str | None, reason: str) -> None:
+        self._owner.record("mute", EVERYONE if name is None else entered_as(self._state, name), reason)
 
-    def close_to_roster(self, added: int) -> None:
-        if self._state.kind != "tournament":
-            raise Refusal("conflict", f"{self._id} is not a tournament, so it has no roster")
-        self._owner.record("roster", f"{added} added")
+    def unmute(self, name: str | None, reason: str) -> None:
+        self._owner.record("unmute", EVERYONE if name is None else entered_as(self._state, name), reason)
 
-    def remove(self, names: Iterable[str], reason: str) -> None:
-        """Take names that have had no seat out, with all that they handed in. They need not have entered."""
-        state, names = self._state, list(names)
+    def remove(self, names: list[str], reason: str) -> list[str]:
+        """Take names that have had no seat out, entered or not. Returns the keys of what they handed in."""
+        state = self._state
         if not state.rounds or state.status == "finished":
             self._require_not_started()
         if seated := state.entrants.keys() & set(names) - set(state.unseated):
-            raise Refusal(
-                "conflict", f"{min(seated)} has had a seat, so the name stays; leave them out instead"
-            )
+            advice = "leave them out instead"
+            raise Refusal("conflict", f"{min(seated)} has had a seat, so the name stays; {advice}")
+        keys = [key for name in names for key in state.keys_of(name)]
         for name in names:
             muted = [each for each in state.muted if each != name]
             self._owner.record("remove", name, reason, muted=muted, **state.entries_moved(name, None))
+        return keys
+
+    def may_leave(self, name: str) -> bool:
+        """Removal forgets the host's rulings on a name, and what it handed in."""
+        state = self._state
+        has_record = any(name in names for names in (state.disqualified, state.muted, state.hosted))
+        return state.settings.people and name in state.unseated and not has_record
+
+    def leave(self, name: str) -> None:
+        """A person takes their own name out."""
+        if self.may_leave(name):
+            self.remove([name], "left")
+        elif name in self._state.entrants:
+            raise Refusal("conflict", f"only the host can take {name} out of {self._id} now")
 
     def rename(self, old: str, new: str) -> None:
         """Before the start, move an entry and all that it handed in to another name."""
@@ -171,15 +170,24 @@ class Entrants:
             raise Refusal("not_found", f"{state.settings.game} has no role {role!r}, only {', '.join(roles)}")
         if len(state.entrants) >= limits.ENTRANTS:
             raise Refusal("closed", f"{self._id} is full, with {limits.ENTRANTS} entrants")
+        entrants = {**state.entrants, name: role or roles[0]}
         with self._owner.all_or_nothing():
-            self._owner.record(
-                action, name, reason, entrants={**state.entrants, name: role or roles[0]}, **more
-            )
+            self._owner.record(action, name, reason, entrants=entrants, **more)
             self._pair_if_late(name)
 
     def _pair_if_late(self, name: str) -> None:
         if self._state.status != "open" and (self.takes_latecomers or self._state.is_ending):
             self._pair(name)
+
+
+def entered_as(state: TournamentState, name: str) -> str:
+    """The name as it was entered. The refusal is for the host."""
+    for entrant in state.entrants:
+        if name_key(entrant) == name_key(name):
+            return entrant
+    is_house_bot = house_name(name) in state.entrants
+    hint = f"; the house bot is {house_name(name)}" if is_house_bot else suggestion(name, state.entrants)
+    raise Refusal("not_found", f"{name!r} has not entered {state.settings.id}{hint}")
 
 
 def suggestion(typed: str, names: Iterable[str]) -> str:

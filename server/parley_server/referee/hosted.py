@@ -8,11 +8,11 @@ from msgspec.structs import asdict, replace
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import name_key
+from parley_protocol.prompts import Prompt
 from parley_protocol.tournaments import AuditAction
 from parley_protocol.uploads import Trial, Upload
-from parley_server.referee.audit import came_late
+from parley_server.referee.audit import StateOwner, came_late
 from parley_server.referee.entrants import Credentials, Entrants
-from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.state import HostedEntry, PlayedVersion, with_item
@@ -45,9 +45,6 @@ class HostedEntries:
             kinds = f"{kind}s" if kind else "prompts or uploads"
             raise Refusal("forbidden", f"{self._id} takes no {kinds}: its host has not allowed them")
 
-    def keys_of(self, name: str) -> list[str]:
-        return [entry.key for entry in self._state.versions_of(name) if entry.key]
-
     def is_in_play(self, name: str) -> bool:
         return self._state.status != "open" and name in self._state.entrants
 
@@ -63,6 +60,17 @@ class HostedEntries:
     def uploads(self) -> list[Upload]:
         self.require_taken("upload")
         return list(filter(None, map(self.upload_of, self.names)))
+
+    def prompts(self) -> dict[str, Prompt]:
+        """Each name's latest, by its key. The texts are left for the store to fill in."""
+        self.require_taken("prompt")
+        state, may_change = self._state, self._is_ladder and self._entrants.is_entry_open
+        latest = {name: state.versions_of(name)[-1] for name in self.names}
+        return {
+            entry.key: Prompt(name, "", 0, self.is_in_play(name) and not may_change, name in state.entrants)
+            for name, entry in latest.items()
+            if entry.kind == "prompt"
+        }
 
     @property
     def names(self) -> Iterable[str]:
@@ -97,16 +105,16 @@ class HostedEntries:
         is_late = came_late(state.audit, name) and state.status != "finished"
         return is_late and not (state.is_awaited(name) or self._has_played(name))
 
-    def hand_in(self, name: str, entry: HostedEntry, credentials: Credentials, wall: float) -> list[str]:
+    def hand_in(self, name: str, entry: HostedEntry, credentials: Credentials) -> list[str]:
         """What a latecomer on the roster hands in is kept until the host admits them."""
         state = self._state
         self._require_unfrozen(name, entry.kind, credentials.invited)
-        self._check_rate(name, wall)
+        self._check_rate(name, self._owner.wall())
         if not credentials.invited:
             self._check_room(entry.size)
         if self._entrants.is_entry_open:
             self._entrants.enter(name, None, credentials)
-        before = self.keys_of(name)
+        before = state.keys_of(name)
         action: AuditAction = "prompt" if entry.kind == "prompt" else "upload"
         if self._is_ladder:
             version = 1 + max((each.version for each in state.versions_of(name)), default=0)
@@ -117,7 +125,7 @@ class HostedEntries:
             if before and not state.hosted_as(name, entry.kind):
                 self._withdraw(name)
             self._record(action, name, entry, [])
-        return [key for key in before if key not in self.keys_of(name)]
+        return [key for key in before if key not in state.keys_of(name)]
 
     def promote_ready(self, is_playing: Callable[[str], bool]) -> None:
         """A version that works takes over between two matches, so that no match is played by both."""
@@ -138,8 +146,11 @@ class HostedEntries:
         entry = self._state.entry_of(name)
         return self._withdraw(name) if entry and entry.kind == kind else []
 
-    def withdraw_displaced(self, displaced: Iterable[str]) -> list[str]:
-        """Otherwise the worker would play a stranger's entry in the name that a roster gave a student."""
+    def close_to_roster(self, added: int, displaced: list[str]) -> list[str]:
+        """Withdraws the entries of `displaced` strangers, or the worker would play them for students."""
+        if self._state.kind != "tournament":
+            raise Refusal("conflict", f"{self._id} is not a tournament, so it has no roster")
+        self._owner.record("roster", f"{added} added")
         keys = set(map(name_key, displaced)) if self._state.status == "open" else set()
         return [key for name in self.names if name_key(name) in keys for key in self._withdraw(name)]
 
@@ -209,7 +220,7 @@ class HostedEntries:
         return any(slot.dealt for slot in self._schedule.slots.values() if name in slot.lineup)
 
     def _withdraw(self, name: str) -> list[str]:
-        state, keys = self._state, self.keys_of(name)
+        state, keys = self._state, self._state.keys_of(name)
         action: AuditAction = "withdraw prompt" if state.hosted_as(name, "prompt") else "withdraw upload"
         self._owner.record(action, name, "", **state.entries_moved(name, None))
         return keys

@@ -13,8 +13,7 @@ from parley_protocol import Field, Format, Seat
 from parley_protocol.game import AnyGame
 from parley_protocol.plugins import Plugins
 from parley_protocol.scenario_sets import scenarios_in
-from parley_server.referee.scheduling.formats import Exhibition
-from parley_server.referee.scheduling.local_formats import COMPARISON, LOCAL_FORMATS, without_names
+from parley_server.referee.scheduling.formats import COMPARISON, LOCAL_FORMATS, Exhibition, without_names
 from parley_server.referee.state import Case, TournamentState
 
 

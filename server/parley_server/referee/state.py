@@ -194,6 +194,9 @@ class TournamentState(Struct, kw_only=True, frozen=True):
         current = [self.hosted[name]] if name in self.hosted else []
         return sorted([*self.other_versions.get(name, ()), *current], key=lambda entry: entry.version)
 
+    def keys_of(self, name: str) -> list[str]:
+        return [entry.key for entry in self.versions_of(name) if entry.key]
+
     def entry_of(self, name: str) -> HostedEntry | None:
         """The version that plays, or else the latest."""
         return self.hosted.get(name) or next(reversed(self.other_versions.get(name, ())), None)

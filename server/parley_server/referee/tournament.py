@@ -13,13 +13,18 @@ from parley_protocol.messages import Answer, Error, Finished, Joined, RefereeMes
 from parley_protocol.names import is_house
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings, Summary
-from parley_server.referee.audit import admitted_since, disqualified_after, has_happened, since_start
+from parley_server.referee.audit import (
+    StateOwner,
+    admitted_since,
+    disqualified_after,
+    has_happened,
+    since_start,
+)
 from parley_server.referee.entrants import Credentials, Entrants
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import Deal, JournalLine, MatchKey, MatchLog, Play, Stop, Ticket
 from parley_server.referee.matches.match import Match
-from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.availability import Availability
 from parley_server.referee.scheduling.presence import BotPresence, Presence
@@ -34,6 +39,8 @@ from parley_server.referee.storage.snapshots import Saved, StoredTournament, Wri
 logger = logging.getLogger(__name__)
 
 _WALKOVERS_PER_TICK = 500
+# The most that a restart of the server gives back to a timed round.
+_SECONDS_BETWEEN_SAVES = 10
 
 HasTime = Callable[[], bool]
 """Asked after each deal, since one can be slow. Once it says no, the rest wait for the next call."""
@@ -81,7 +88,7 @@ class Tournament:
         self.matches.pause()
         self.rounds = Rounds(owner, rulebook, self.schedule, self.matches, snapshot.round_seconds)
         self.loans = Loans(self.schedule)
-        self._writer = Writer(saved, state)
+        self._writer, self._saved_at = Writer(saved, state), self.matches.now
         self._played_before: Mapping[MatchKey, Sequence[Play]] = {}
         for _, entry in journal:
             if isinstance(entry, Deal):
@@ -176,7 +183,7 @@ class Tournament:
 
     def tick(self, has_time: HasTime) -> None:
         self.rounds.tick()
-        if self.rounds.is_due_to_be_saved:
+        if self.rounds.seconds_left and self.matches.now - self._saved_at >= _SECONDS_BETWEEN_SAVES:
             self._writer.ask_for_snapshot()
         self.matches.tick()
         # Absentees forfeit only when nothing else is left to play, which gives them longest to return.
@@ -363,12 +370,13 @@ class Tournament:
         self._writer.archive(match.log, self.played)
 
     def _snapshot(self) -> StoredTournament:
+        self._saved_at = self.matches.now
         return StoredTournament(
             self.state,
             slots=list(self.schedule.slots.values()),
             cells=self.scoreboard.stored_cells(),
             live=[match.log for match in self.matches.live.values()],
             timeline=self.timeline,
-            round_seconds=self.rounds.seconds_to_save(),
+            round_seconds=self.rounds.seconds_used,
             played=self.played,
         )

@@ -1,6 +1,5 @@
 """Reading what the store has of a tournament, and saying why one can't be loaded."""
 
-import logging
 import zlib
 from collections.abc import AsyncIterator
 
@@ -11,7 +10,6 @@ from parley_protocol.errors import Refusal
 from parley_server.referee.storage.snapshots import Saved
 from parley_server.runtime.clock import TimeSlice
 from parley_server.store import MatchFilter, Store
-from parley_server.telemetry.logs import log_event
 
 _ANY = MatchFilter()
 _MATCHES_PER_READ = 200
@@ -43,24 +41,10 @@ async def with_results(store: Store, tournament: str, saved: Saved) -> Saved:
     return replace(saved, results=[log async for _, log in stored_matches(store, tournament, after)])
 
 
-class SetAside:
-    """The tournaments that failed to load. What is stored of them stays as it is."""
-
-    def __init__(self) -> None:
-        self._logged: dict[str, str] = {}
-
-    def refusal(self, tournament: str, error: Exception) -> Refusal:
-        """Anyone may read it, so only the log has an error's own text, which may hold a private value."""
-        if isinstance(error, Refusal):
-            cause = f"{error.message}. Install its plugins as they were, and restart the server"
-        elif isinstance(error, msgspec.DecodeError | UnicodeDecodeError | zlib.error):
-            cause = "what is stored of it is damaged, or no longer fits its game. The server's log has more"
-        else:
-            cause = (
-                f"its game raised {type(error).__name__}, so it may have changed. The server's log has more"
-            )
-        problem = f"{type(error).__name__}: {error}"
-        if self._logged.get(tournament) != problem:
-            self._logged[tournament] = problem
-            log_event("tournament set aside", logging.ERROR, tournament=tournament, problem=problem)
-        return Refusal("set_aside", f"{tournament} is set aside: {cause}")
+def why_set_aside(error: Exception) -> str:
+    """Anyone may read it, so it leaves out an error's own text, which may hold a private value."""
+    if isinstance(error, Refusal):
+        return f"{error.message}. Install its plugins as they were, and restart the server"
+    if isinstance(error, msgspec.DecodeError | UnicodeDecodeError | zlib.error):
+        return "what is stored of it is damaged, or no longer fits its game. The server's log has more"
+    return f"its game raised {type(error).__name__}, so it may have changed. The server's log has more"

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from math import inf
 
 import msgspec
@@ -22,7 +22,7 @@ from parley_server.referee.scheduling.presence import Presence
 from parley_server.referee.storage.snapshots import Write
 from parley_server.referee.tournament import Effects, Tournament
 from parley_server.runtime.clock import PlayClock, TimeSlice
-from parley_server.runtime.loading import SetAside, with_results
+from parley_server.runtime.loading import why_set_aside, with_results
 from parley_server.store import Store, StoreError
 from parley_server.telemetry.logs import log_event
 from parley_server.telemetry.metrics import Metrics, PlayReporter
@@ -72,7 +72,7 @@ class Node:
         self._to_recheck: set[str] = set()
         self._uncounted_answers = 0
         self._adopting = asyncio.Lock()
-        self._set_aside = SetAside()
+        self._log_set_aside = cache(partial(log_event, "tournament set aside", logging.ERROR))
 
     async def recover(self) -> None:
         """Take up every unfinished tournament that has no owner."""
@@ -81,7 +81,7 @@ class Node:
                 with suppress(Refusal):
                     await self.adopt(tournament)
             except StoreError as error:
-                log_event("tournament set aside", logging.ERROR, tournament=tournament, problem=error)
+                self._log_set_aside(tournament=tournament, problem=str(error))
 
     async def run(self) -> None:
         async with asyncio.TaskGroup() as tasks:
@@ -105,7 +105,8 @@ class Node:
                 await self._store.release(tournament)
                 if isinstance(error, StoreError) or not isinstance(error, Exception):
                     raise
-                raise self._set_aside.refusal(tournament, error) from None
+                self._log_set_aside(tournament=tournament, problem=f"{type(error).__name__}: {error}")
+                raise Refusal("set_aside", f"{tournament} is set aside: {why_set_aside(error)}") from None
             subscriptions = [
                 self._bus.subscribe(topics.answers(tournament), partial(self._on_answers, tournament)),
                 self._bus.serve(topics.requests(tournament), partial(self._on_request, tournament)),

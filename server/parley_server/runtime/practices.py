@@ -67,7 +67,7 @@ class Practices:
                 "forbidden", "that house bot calls a model on the host's key; practise against another"
             )
         self.referee.reserve_practice(settings.id, name, session)
-        await self._keep(settings.id, KeptPractice(state.created_at))
+        await self.store.write({(_KEPT, settings.id): KeptPractice(state.created_at)})
         await self.tournaments.create(state)
         await self.tournaments.ask(settings.id, Tournament.join, name, None, Credentials())
         await self.tournaments.start(settings.id)
@@ -98,21 +98,17 @@ class Practices:
         """Practice ends by revealing its scenario, which would show a student their partner's points."""
         scenario = msgspec.json.encode(practice.scenario)
         for summary in await self.tournaments.summaries():
-            if summary.game != practice.game or summary.status == "finished":
-                continue
-            if await self.tournaments.is_in_play(summary.id):
-                state = await self.tournaments.ask(summary.id, queries.get_state)
-                if state.hides_scores and msgspec.json.encode(state.settings.scenario) == scenario:
-                    raise Refusal(
-                        "forbidden",
-                        f"people are playing {practice.game} in {summary.id}; practise it afterwards",
-                    )
+            may_be_in_play = summary.game == practice.game and summary.status in ("running", "paused")
+            state = await self.tournaments.state_of(summary.id) if may_be_in_play else None
+            if state and state.hides_scores and msgspec.json.encode(state.settings.scenario) == scenario:
+                problem = f"people are playing {practice.game} in {summary.id}"
+                raise Refusal("forbidden", f"{problem}; practise it afterwards")
 
     async def _size(self, practice: str, kept: KeptPractice) -> int | None:
         if kept.size is None and await self._is_over(practice):
             rows = await self.store.matches(practice, None, limits.PRACTICE_MATCHES, MatchFilter())
             kept.size = sum(len(log) for _, log in rows)
-            await self._keep(practice, kept)
+            await self.store.write({(_KEPT, practice): kept})
         return kept.size
 
     async def _is_over(self, practice: str) -> bool:
@@ -120,9 +116,6 @@ class Practices:
             return (await self.tournaments.ask(practice, queries.get_info)).status == "finished"
         except Refusal as refusal:
             return refusal.code == "set_aside"
-
-    async def _keep(self, practice: str, kept: KeptPractice) -> None:
-        await self.store.put_documents({(_KEPT, practice): msgspec.json.encode(kept)})
 
 
 def _decode(stored: bytes) -> KeptPractice:

@@ -20,8 +20,9 @@ from parley_server.referee import controls
 from parley_server.referee.creation import new_state, with_house_bot
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests import Arguments, Question, Reply, Request, Slow, entries, queries
+from parley_server.referee.requests import Arguments, Question, Reply, Request, Slow, queries
 from parley_server.referee.rulebook import Rulebook
+from parley_server.referee.scheduling.stages import Stages
 from parley_server.referee.state import TournamentState
 from parley_server.referee.storage.snapshots import StoredTournament, decode_log
 from parley_server.runtime.derived import Derived
@@ -66,18 +67,18 @@ class TournamentService:
         self._node.start_house_bots()
 
     async def start(self, tournament: str, revoked: Sequence[str] = ()) -> None:
-        await self.ask_slow(tournament, entries.draft_schedule)
+        await self.ask_slow(tournament, Stages.drafting)
         await self.ask(tournament, controls.start, revoked)
         self._node.start_house_bots()
 
-    async def is_in_play(self, tournament: str) -> bool:
-        """False also for one that is unknown or set aside."""
+    async def state_of(self, tournament: str) -> TournamentState | None:
+        """None for one that is unknown or set aside."""
         try:
-            return (await self.ask(tournament, queries.get_state)).status in ("running", "paused")
+            return await self.ask(tournament, queries.get_state)
         except Refusal as refusal:
             if refusal.code == "unavailable":
                 raise
-            return False
+            return None
 
     async def delete(self, tournament: str) -> None:
         """End it, and remove all that is stored of it, with the documents in `KIND/{tournament}`."""

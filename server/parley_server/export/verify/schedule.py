@@ -10,9 +10,8 @@ from parley_protocol import Fixture
 from parley_protocol.names import house_name
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import AuditEntry, TournamentInfo
-from parley_server.referee.audit import has_happened
+from parley_server.referee.audit import StateOwner, has_happened
 from parley_server.referee.matches.log import Lineup
-from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.scheduling.rounds import SWAPPED, draw_pairs

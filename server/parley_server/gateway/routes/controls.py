@@ -14,7 +14,7 @@ from parley_server.gateway.routing import Call, Router
 from parley_server.referee import controls
 from parley_server.referee.creation import new_case
 from parley_server.referee.entrants import Entrants, suggestion
-from parley_server.referee.requests import Request, lessons, queries
+from parley_server.referee.requests import Request, queries
 from parley_server.referee.scheduling.rounds import Rounds
 
 router = Router()
@@ -86,12 +86,14 @@ _CONTROLS: list[tuple[str, Request[..., None], type[Struct] | None, str]] = [
     ("close-at", controls.move_close, Closing, "Move the time at which a ladder closes."),
     ("publish", controls.publish, None, "Show a finished lesson's case, names and results to anyone."),
     ("disqualify", controls.disqualify, Named, "Remove an entrant. Its matches then count for nobody."),
+    ("mute", Entrants.mute, Muting, "Hide one entrant's messages, or all, from opponents and spectators."),
+    ("unmute", Entrants.unmute, Muting, "Show messages again. What was said while muted stays hidden."),
     ("add-time", Rounds.add_time, MoreTime, "Give the current round more minutes."),
     ("call-time", Rounds.call_time, None, "End the round's matches with no deal, as at the deadline."),
     ("open-debrief", Rounds.open_debrief, None, "Call time and show the debrief, whose cases can't recur."),
     ("seat-latecomers", Rounds.seat_latecomers, None, "Pair those who have had no seat in this round."),
-    ("replace", lessons.replace, Named, "Leave an entrant out. Their partner restarts with a house bot."),
-    ("bring-back", lessons.bring_back, Named, "Pair an entrant who was left out, from the next round."),
+    ("replace", Rounds.replace, Named, "Leave an entrant out. Their partner restarts with a house bot."),
+    ("bring-back", Rounds.bring_back, Named, "Pair an entrant who was left out, from the next round."),
 ]
 for _control in _CONTROLS:
     _add_control(*_control)
@@ -133,20 +135,6 @@ async def admit(call: Call, id: str, body: Admission) -> TournamentInfo:
             "not_found", f"no bot has ever connected as {name!r}, and that name is on no roster{hint}"
         )
     await call.ask(controls.admit, name, role, body.reason)
-    return await _info(call)
-
-
-@router.route("POST", "/api/tournaments/{id}/mute", host_only=True)
-async def mute(call: Call, body: Muting) -> TournamentInfo:
-    """Hide an entrant's messages, or everyone's, from opponents and spectators."""
-    await call.ask(Entrants.mute, body.name, True, body.reason)
-    return await _info(call)
-
-
-@router.route("POST", "/api/tournaments/{id}/unmute", host_only=True)
-async def unmute(call: Call, body: Muting) -> TournamentInfo:
-    """Show messages again. What was said while muted stays hidden."""
-    await call.ask(Entrants.mute, body.name, False, body.reason)
     return await _info(call)
 
 
@@ -198,7 +186,8 @@ class Deleted(Struct):
 @router.route("DELETE", "/api/tournaments/{id}", host_only=True)
 async def delete_tournament(call: Call, id: str) -> Deleted:
     """Remove a tournament for good, with its matches, roster, prompts and uploads. End it first."""
-    if await call.services.tournaments.is_in_play(id):
+    state = await call.services.tournaments.state_of(id)
+    if state and state.status in ("running", "paused"):
         raise Refusal("conflict", f"{id} is in play; end it before you delete it")
     await call.services.roster(id).delete_with_tournament()
     return Deleted(id)

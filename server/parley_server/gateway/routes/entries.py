@@ -100,33 +100,24 @@ async def _readable(call: Call, id: str, key: str, query: NameQuery) -> Upload:
     raise Refusal("not_found", f"{caller.name} has no such upload in {id}; it may have been replaced")
 
 
-def _shown(name: str, stored: StoredPrompt, prompted: entries.Prompted) -> Prompt:
-    return Prompt(
-        name, stored.prompt, stored.submitted_at, name in prompted.frozen, name in prompted.admitted
-    )
-
-
 @router.route("PUT", "/api/tournaments/{id}/prompt")
 async def submit_prompt(call: Call, body: Submission) -> Prompt:
     """Enter with a strategy prompt, or replace it. Takes the entrant's token."""
     # Asked first, so that a mistyped id claims no name.
-    limit = (await call.ask(entries.get_prompted)).prompt_length
-    stored = StoredPrompt(clean_prompt(body.prompt, "the prompt", limit), time.time())
-    entry = HostedEntry("prompt", submitted_at=stored.submitted_at)
-    name, _ = await _hand_in(call, body.name, entry, stored)
-    return _shown(name, stored, await call.ask(entries.get_prompted))
+    text = clean_prompt(body.prompt, "the prompt", await call.ask(entries.get_prompt_length))
+    entry = HostedEntry("prompt", submitted_at=time.time())
+    caller, _ = await _hand_in(call, body.name, entry, StoredPrompt(text, entry.submitted_at))
+    return await read_prompt(call, call.tournament, caller)
 
 
 @router.route("GET", "/api/tournaments/{id}/prompt")
 async def read_prompt(call: Call, id: str, caller: Caller) -> Prompt:
     """One's own prompt. Takes the entrant's token."""
-    prompted = await call.ask(entries.get_prompted)
-    key = prompted.keys.get(caller.name)
-    stored = await call.services.submissions(id).read(StoredPrompt, key) if key else None
-    # An older prompt belongs to whoever held the name before a roster took it.
-    if stored is None or stored.submitted_at < caller.since:
-        raise Refusal("not_found", f"{caller.name} has no prompt in {id}")
-    return _shown(caller.name, stored, prompted)
+    for prompt in await _prompts(call, caller.name):
+        # An older prompt belongs to whoever held the name before a roster took it.
+        if prompt.submitted_at >= caller.since:
+            return prompt
+    raise Refusal("not_found", f"{caller.name} has no prompt in {id}")
 
 
 @router.route("DELETE", "/api/tournaments/{id}/prompt")
@@ -135,15 +126,30 @@ async def withdraw_prompt(call: Call, caller: Caller) -> NameQuery:
     return await _withdraw(call, caller.name, "prompt")
 
 
-async def _hand_in(call: Call, name: str | None, entry: HostedEntry, document: Document) -> tuple[str, str]:
-    """Returns the entrant's name, which is claimed if it is free, and the key that the entry is given."""
+@router.route("GET", "/api/tournaments/{id}/prompts", host_only=True)
+async def read_prompts(call: Call) -> Prompts:
+    """Every entrant's prompt."""
+    return Prompts(await _prompts(call))
+
+
+async def _prompts(call: Call, name: str | None = None) -> list[Prompt]:
+    submissions = call.services.submissions(call.tournament)
+    return [
+        replace(prompt, prompt=stored.prompt, submitted_at=stored.submitted_at)
+        for key, prompt in (await call.ask(HostedEntries.prompts)).items()
+        if name in (None, prompt.name) and (stored := await submissions.read(StoredPrompt, key))
+    ]
+
+
+async def _hand_in(call: Call, name: str | None, entry: HostedEntry, stored: Document) -> tuple[Caller, str]:
+    """Returns the entrant, whose name is claimed if it is free, and the key that the entry is given."""
     identities, submissions = call.services.identities, call.services.submissions(call.tournament)
     caller, key = await identities.claim_in(call.tournament, call.token, name), secrets.token_hex(12)
     credentials = await identities.credentials(call.tournament, caller)
-    async with submissions.keeping(key, document):
-        unused = await call.ask(entries.hand_in, caller.name, credentials, replace(entry, key=key))
+    async with submissions.keeping(key, stored):
+        unused = await call.ask(HostedEntries.hand_in, caller.name, replace(entry, key=key), credentials)
     await submissions.discard(unused)
-    return caller.name, key
+    return caller, key
 
 
 async def _withdraw(call: Call, name: str, kind: str) -> NameQuery:
@@ -151,16 +157,3 @@ async def _withdraw(call: Call, name: str, kind: str) -> NameQuery:
     unused = await call.ask(HostedEntries.withdraw, name, kind, invited)
     await call.services.submissions(call.tournament).discard(unused)
     return NameQuery(name)
-
-
-@router.route("GET", "/api/tournaments/{id}/prompts", host_only=True)
-async def read_prompts(call: Call, id: str) -> Prompts:
-    """Every entrant's prompt."""
-    prompted = await call.ask(entries.get_prompted)
-    return Prompts(
-        [
-            _shown(name, stored, prompted)
-            for name, key in prompted.keys.items()
-            if (stored := await call.services.submissions(id).read(StoredPrompt, key))
-        ]
-    )

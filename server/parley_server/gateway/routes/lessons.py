@@ -10,9 +10,10 @@ from parley_protocol.names import match_id, parse_match_id
 from parley_protocol.rosters import Me
 from parley_server.accounts.identities import Caller
 from parley_server.gateway.routing import Call, Router
+from parley_server.referee.entrants import Entrants
 from parley_server.referee.matches.log import MatchLog
 from parley_server.referee.matches.recorder import Recorder
-from parley_server.referee.requests import lessons, queries
+from parley_server.referee.requests import entries, queries
 from parley_server.referee.storage.snapshots import decode_log
 from parley_server.store import MatchFilter
 
@@ -31,7 +32,7 @@ async def get_invitation(call: Call, id: str) -> Invitation:
 @router.route("GET", "/api/tournaments/{id}/me/seat")
 async def get_my_seat(call: Call, id: str, caller: Caller) -> MySeat:
     """The match of the bearer of an entrant's token, with their private view and the turn that they owe."""
-    seat, recorder = await call.ask(lessons.get_seat, caller.name), await call.recorder()
+    seat, recorder = await call.ask(entries.get_seat, caller.name), await call.recorder()
     rows = await call.services.store.matches(id, None, 1, MatchFilter((caller.name,), newest_first=True))
     last = decode_log(rows[0][1]) if rows else None
     if last and not seat.playing and last.deal.at >= caller.since:
@@ -44,7 +45,7 @@ async def get_my_seat(call: Call, id: str, caller: Caller) -> MySeat:
 @router.route("POST", "/api/tournaments/{id}/me/leave")
 async def leave(call: Call, caller: Caller) -> Me:
     """Take the name of an entrant's token out, as after a typo. It must not have had a seat yet."""
-    await call.ask(lessons.leave, caller.name)
+    await call.ask(Entrants.leave, caller.name)
     return Me(caller.name, caller.roster)
 
 
@@ -59,7 +60,7 @@ def _finished_seat(recorder: Recorder, log: MatchLog, name: str) -> SeatInMatch:
 @router.route("GET", "/api/tournaments/{id}/round")
 async def get_round(call: Call, id: str) -> CurrentRound:
     """How far each pair of the current round has come. In a blind tournament it needs the host token."""
-    (current, first, last), recorder = await call.ask(lessons.get_round, call.is_host), await call.recorder()
+    (current, first, last), recorder = await call.ask(queries.get_round, call.is_host), await call.recorder()
     count = min(last - first, limits.PAGE_SIZE)
     for _, packed in await call.services.store.matches(id, first, count, MatchFilter()):
         log = decode_log(packed)

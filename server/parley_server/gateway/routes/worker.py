@@ -15,6 +15,7 @@ from parley_server.gateway.routing import Call, Router
 from parley_server.referee import controls
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.requests import entries
+from parley_server.referee.scheduling.availability import Availability
 
 router = Router()
 
@@ -40,10 +41,10 @@ async def _record(call: Call, **fields: object) -> None:
 @router.route("GET", "/api/tournaments/{id}/budget", host_only=True)
 async def budget(call: Call, id: str) -> Budget:
     """The most model calls that the prompts entered so far can make, the cap, and the calls made."""
-    prompted = await call.ask(entries.get_prompted)
+    names = [prompt.name for prompt in (await call.ask(HostedEntries.prompts)).values()]
     most_calls = await call.services.tournaments.ask_slow(id, entries.get_most_calls)
     ledger = await _ledger(call)
-    return Budget(list(prompted.keys), most_calls, ledger.cap, ledger.calls)
+    return Budget(names, most_calls, ledger.cap, ledger.calls)
 
 
 @router.route("PUT", "/api/tournaments/{id}/budget", host_only=True)
@@ -99,7 +100,7 @@ async def report(call: Call, body: CallCount) -> Clearance:
     obstacle: Obstacle | None = "model failing" if body.model_failing else None
     if ledger.calls >= (ledger.cap or 0):
         obstacle = "no calls left"
-    return Clearance(await call.ask(entries.hear_from_worker, obstacle, body.runs_uploads), within_cap)
+    return Clearance(await call.ask(Availability.hear_from_worker, obstacle, body.runs_uploads), within_cap)
 
 
 @router.route("GET", "/api/tournaments/{id}/worker/entries", host_only=True)

@@ -20,8 +20,13 @@ Arguments = ParamSpec("Arguments")
 Reply = TypeVar("Reply")
 
 _PACKAGE = "parley_server.referee."
-_PARTS = {"Entrants": "entrants", "HostedEntries": "hosted", "Rounds": "rounds"}
-
+_PARTS = {
+    "Availability": "availability",
+    "Entrants": "entrants",
+    "HostedEntries": "hosted",
+    "Rounds": "rounds",
+    "Stages": "stages",
+}
 
 Request = Callable[Concatenate[Any, Arguments], Reply]
 Slow = Callable[[], Reply]
@@ -43,11 +48,13 @@ class Question(Struct, array_like=True):
 
     @property
     def is_query(self) -> bool:
-        return _resolved(self.request).function.__module__ == f"{__name__}.queries"
+        return self.request.startswith("requests.queries:")
 
     def put_to(self, tournament: Tournament) -> Any:
         """The reply, which may be `Slow`."""
         request = _resolved(self.request)
+        # So that nothing slips in between a ladder's closing time and the next tick.
+        tournament.close_if_due()
         arguments = {key: request.parameters[key].decode(value) for key, value in self.arguments.items()}
         receiver = getattr(tournament, request.part) if request.part else tournament
         return request.function(receiver, **arguments)

@@ -1,47 +1,24 @@
-"""Requests about who takes part, about the entries that the host plays, and of the worker that plays them."""
+"""Requests about who takes part: their status, their seat, and what the host plays for them."""
 
 from collections.abc import Iterable
 from random import Random
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from parley_protocol import Field, Fixture, Format
+from parley_protocol.lessons import MySeat, SeatInMatch
 from parley_protocol.names import name_key
 from parley_protocol.prompts import CALLS_PER_TURN
-from parley_protocol.rosters import Attendee, Listing, MyStatus, Obstacle
-from parley_protocol.tournaments import Status
+from parley_protocol.rosters import Attendee, Listing, MyStatus
 from parley_protocol.uploads import Upload
-from parley_server.referee.entrants import Credentials
 from parley_server.referee.requests import Slow
-from parley_server.referee.requests.queries import may_read
+from parley_server.referee.requests.queries import away_seats, may_read, record_of
 from parley_server.referee.rulebook import typed_scenarios
 from parley_server.referee.scheduling.schedule import Slot
 from parley_server.referee.standings.scoreboard import MAIN
-from parley_server.referee.state import HostedEntry, hash_secret
+from parley_server.referee.state import hash_secret
 from parley_server.referee.tournament import Tournament
-
-_SMALL_FIELD = 50
-
-
-def draft_schedule(tournament: Tournament) -> Slow[None]:
-    """Ask before the start, so that pairing a large field holds up no other tournament."""
-    is_large = len(tournament.state.entrants) > _SMALL_FIELD and not tournament.rulebook.format.in_rounds
-    return tournament.stages.drafting() if is_large and tournament.state.status == "open" else lambda: None
-
-
-def close_to_roster(tournament: Tournament, added: int, displaced: list[str]) -> list[str]:
-    """Replies with the keys of the prompts and uploads that it withdraws."""
-    tournament.entrants.close_to_roster(added)
-    return tournament.hosted.withdraw_displaced(displaced)
-
-
-def remove(tournament: Tournament, names: list[str], reason: str) -> list[str]:
-    """Replies with the keys of what the names had handed in."""
-    keys = [key for name in names for key in tournament.hosted.keys_of(name)]
-    tournament.entrants.remove(names, reason)
-    return keys
 
 
 def get_attendees(tournament: Tournament, names: list[str]) -> list[Attendee]:
@@ -54,10 +31,10 @@ def get_attendees(tournament: Tournament, names: list[str]) -> list[Attendee]:
 def get_status(tournament: Tournament, name: str, since: float, listing: Listing) -> MyStatus:
     """For the entrant who has held the name `since` that time."""
     state, versions = tournament.state, get_versions(tournament, name, since)
-    me, *_ = get_attendees(tournament, [name])
+    me = _attendee(tournament, name)
     me.roster, me.upload = listing, versions[-1] if versions and versions[-1].kind == "upload" else None
     is_shown = not state.hides_scores and may_read(tournament, {name: since})
-    standings = tournament.scoreboard.standings() if is_shown else []
+    standings = tournament.scoreboard.standings(exact=False) if is_shown else []
     return MyStatus(
         **asdict(me),
         tournament=state.settings.id,
@@ -88,10 +65,20 @@ def _attendee(tournament: Tournament, name: str) -> Attendee:
     )
 
 
-def hear_from_worker(tournament: Tournament, obstacle: Obstacle | None, runs_uploads: bool) -> Status:
-    """`obstacle` is what holds its prompts up."""
-    tournament.availability.hear_from_worker(obstacle, runs_uploads)
-    return tournament.state.status
+def get_seat(tournament: Tournament, name: str) -> MySeat:
+    """In the oldest of a name's matches in play. It holds a private view, so it is for that name alone."""
+    sits_out = name in tournament.state.sitting_out
+    match = next((each for each in tournament.matches.live.values() if name in each.deal.lineup), None)
+    if match is None:
+        return MySeat(None, sits_out, False, may_leave=tournament.entrants.may_leave(name))
+    seat = tournament.rulebook.seats[match.deal.lineup.index(name)]
+    record = record_of(tournament, match)
+    if tournament.settings.blind:
+        record.seats = dict.fromkeys(record.seats, "") | {seat: name}
+    # A turn whose clock is stopped has not been sent, so it is not yet there to answer.
+    turn = dict(match.owed())[seat] if record.waiting.get(seat) is not None else None
+    playing = SeatInMatch(record, seat, match.game.view(match.state, seat), turn)
+    return MySeat(playing, sits_out, False, any(each != seat for each in away_seats(tournament, match)))
 
 
 def get_versions(tournament: Tournament, name: str, since: float) -> list[Upload]:
@@ -118,33 +105,9 @@ def get_trial_scenario(tournament: Tournament) -> Any:
     return None
 
 
-def hand_in(tournament: Tournament, name: str, credentials: Credentials, entry: HostedEntry) -> list[str]:
-    """Enter a name with a stored prompt or upload. Replies with the keys that it leaves unused.
-
-    The referee takes this and the start in some order, so nothing can slip in after the start.
-    """
-    tournament.close_if_due()
-    return tournament.hosted.hand_in(name, entry, credentials, tournament.presence.wall)
-
-
-class Prompted(Struct):
-    keys: dict[str, str]
-    """The key of each entrant's stored prompt."""
-    prompt_length: int
-    admitted: set[str]
-    frozen: set[str]
-    """Whose prompts are in play, and can't be changed."""
-
-
-def get_prompted(tournament: Tournament) -> Prompted:
+def get_prompt_length(tournament: Tournament) -> int:
     tournament.hosted.require_taken("prompt")
-    state = tournament.state
-    latest = {name: state.versions_of(name)[-1] for name in tournament.hosted.names}
-    keys = {name: entry.key for name, entry in latest.items() if entry.kind == "prompt"}
-    admitted = {name for name in keys if name in state.entrants}
-    may_change = tournament.rulebook.format.endless and tournament.entrants.is_entry_open
-    frozen = set() if may_change or state.status == "open" else admitted
-    return Prompted(keys, state.settings.prompt_length, admitted, frozen)
+    return tournament.settings.prompt_length
 
 
 def get_most_calls(tournament: Tournament) -> Slow[int | None]:
@@ -152,7 +115,7 @@ def get_most_calls(tournament: Tournament) -> Slow[int | None]:
     turns, active = rulebook.game.most_turns(rulebook.config), state.active_entrants
     prompted = {name for name in active if state.hosted_as(name, "prompt")}
     finalists = min(settings.finalists, len(active))
-    field = Field(settings, rulebook.roles, active, state.fillers)
+    field = rulebook.field(active)
     slots = None if state.status == "open" else list(tournament.schedule.slots.values())
 
     def count() -> int | None:

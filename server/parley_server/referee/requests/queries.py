@@ -1,4 +1,4 @@
-"""Requests that only read a tournament."""
+"""Requests that only read a tournament, and need no entrant's token."""
 
 from functools import partial
 from itertools import islice
@@ -8,6 +8,8 @@ from msgspec import Struct
 from msgspec.structs import asdict, replace
 
 from parley_protocol.errors import Refusal
+from parley_protocol.lessons import AWAY_SECONDS, CurrentRound, PairProgress
+from parley_protocol.names import is_house
 from parley_protocol.records import MatchPage, MatchRecord
 from parley_protocol.scenario_sets import describe_set, scenarios_in
 from parley_protocol.tournaments import HeadToHead, OneSidedPair, Secret, Standing, Timeline, TournamentInfo
@@ -206,3 +208,32 @@ def get_live_page(tournament: Tournament, names: tuple[str, ...], after: int | N
     numbers = list(islice((each for each in later if set(names) <= set(live[each].deal.lineup)), limit + 1))
     records = [record_of(tournament, live[number]) for number in numbers[:limit]]
     return MatchPage(records, str(numbers[-2]) if len(numbers) > limit else None)
+
+
+def get_round(tournament: Tournament, for_host: bool) -> tuple[CurrentRound, int, int]:
+    """The round with its pairs in play, and the span of positions at which the store has the rest."""
+    state, settings, matches = tournament.state, tournament.settings, tournament.matches
+    if not tournament.rulebook.format.in_rounds:
+        raise Refusal("not_found", f"{settings.id} is a {settings.format}, which has no rounds")
+    if settings.blind and not for_host:
+        problem = f"{settings.id} is blind, so its pairs are shown only with the host token"
+        raise Refusal("unauthorized", problem)
+    # A round begins with no match in play, so the matches of earlier ones were all stored before its own.
+    first = state.rounds[-1].first_match if state.rounds else 0
+    pairs = [
+        PairProgress(m.id, m.seats, len(m.plays), None, matches.thinking(m), away_seats(tournament, m))
+        for m in matches.live.values()
+    ]
+    sitting_out, unseated = list(state.sitting_out), [name for name in state.unseated if not is_house(name)]
+    is_drawn = (tournament.rulebook.case_at(first) or settings).scenario is None
+    current = CurrentRound(len(state.rounds), pairs, sitting_out, state.latecomers, unseated, is_drawn)
+    return current, first, tournament.played
+
+
+def away_seats(tournament: Tournament, match: Match) -> list[str]:
+    availability, awake_since = tournament.availability, tournament.awake[0]
+    return [
+        seat
+        for seat, name in match.seats.items()
+        if not is_house(name) and (availability.seconds_away(name, awake_since) or 0) >= AWAY_SECONDS
+    ]

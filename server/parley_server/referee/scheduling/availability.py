@@ -6,6 +6,7 @@ from math import inf
 
 from parley_protocol.names import is_house
 from parley_protocol.rosters import Obstacle
+from parley_protocol.tournaments import Status
 from parley_server.referee.scheduling.presence import BotPresence, Presence
 from parley_server.referee.state import HostedEntry, TournamentState
 
@@ -109,9 +110,10 @@ class Availability:
         if name in self._state.entrants or is_house(name):
             self._away_since[name] = self._presence.now
 
-    def hear_from_worker(self, for_prompts: Obstacle | None, runs_uploads: bool) -> None:
+    def hear_from_worker(self, for_prompts: Obstacle | None, runs_uploads: bool) -> Status:
         self._worker_heard_at = self._presence.now
         self._worker_obstacles = {"prompt": for_prompts, "upload": None if runs_uploads else "no worker"}
+        return self._state.status
 
     def obstacle(self, name: str) -> Obstacle | None:
         """What keeps the name from playing here, other than its own bot."""

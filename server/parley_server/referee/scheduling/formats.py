@@ -1,11 +1,15 @@
-"""The built-in tournament formats."""
+"""The built-in formats. No server hosts those of local runs: a comparison repeats each scenario."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import combinations, product
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations, permutations, product
 
 from parley_protocol import Field, Fixture, Format, Meeting
 from parley_protocol.names import is_house, name_key
+from parley_server.referee.matches.log import Lineup
+
+COMPARISON, ONE_MATCH, TRIAL = "comparison", "one_match", "trial"
+_SEATS_TRIED = 2
 
 
 class RoundRobin(Format):
@@ -70,8 +74,62 @@ class Exhibition(Format):
         ] or [tuple(house)]
         if not all(map(all, lineups)):
             raise ValueError("this game has no house bot for one of its seats")
-        each, extra = divmod(field.settings.matches_per_pair, len(lineups))
-        return (Fixture(lineup, each + (index < extra)) for index, lineup in enumerate(lineups))
+        return _shared_out(lineups, field)
+
+
+class Comparison(Format):
+    summary = "Each challenger takes each seat of its role in turn, against each of the others, or each other"
+
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        challengers = field.settings.challengers
+        opponents = [name for name in field.entrants if name not in challengers]
+        planned: dict[Lineup, Fixture] = {}
+        for name, opponent in product(challengers, opponents) if opponents else permutations(challengers, 2):
+            fillers = {**field.fillers, field.entrants[opponent]: opponent}
+            for fixture in _shared_out(_in_each_seat(name, field, fillers), field):
+                planned.setdefault(fixture.lineup, fixture)
+        return planned.values()
+
+
+class OneMatch(Format):
+    summary = "The entrants take the seats in order, and house bots any that are left"
+
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        names, seats = list(field.entrants), list(field.seats.items())
+        empty = [field.fillers.get(role, "") for _, role in seats[len(names) :]]
+        if len(names) > len(seats):
+            raise ValueError(f"the seats are {', '.join(field.seats)}, and {len(names)} bots were given")
+        if not all(empty):
+            seat, _ = seats[len(names) + empty.index("")]
+            raise ValueError(f"the rule set has no house bot for {seat}; give a bot for it, such as 'random'")
+        return [Fixture((*names, *empty), 1)]
+
+
+class UploadTrial(Format):
+    summary = "The one entrant takes each seat of its role in turn, and house bots the others"
+
+    def fixtures(self, field: Field) -> Iterable[Fixture]:
+        (name,) = field.entrants
+        return (Fixture(lineup, 1) for lineup in _in_each_seat(name, field, field.fillers)[:_SEATS_TRIED])
+
+
+def without_names(lineup: Sequence[str], challengers: Container[str]) -> list[str]:
+    """What a comparison's scenario depends on, so that all its challengers and opponents get the same."""
+    return ["user" if name in challengers else name if is_house(name) else "opponent" for name in lineup]
+
+
+def _in_each_seat(name: str, field: Field, fillers: Mapping[str, str]) -> list[Lineup]:
+    """Where nobody fills a role, the entrant plays it too."""
+    return [
+        tuple(name if seat == taken else fillers.get(role, name) for seat, role in field.seats.items())
+        for taken, own_role in field.seats.items()
+        if own_role == field.entrants[name]
+    ]
+
+
+def _shared_out(lineups: Sequence[Lineup], field: Field) -> list[Fixture]:
+    each, extra = divmod(field.settings.matches_per_pair, len(lineups))
+    return [Fixture(lineup, each + (place < extra)) for place, lineup in enumerate(lineups)]
 
 
 def _is_two_party(field: Field) -> bool:
@@ -117,3 +175,4 @@ def _rotations(field: Field) -> Iterator[Fixture]:
 ROUND_ROBIN = RoundRobin()
 GAUNTLET = Gauntlet()
 LADDER = Ladder()
+LOCAL_FORMATS: dict[str, Format] = {COMPARISON: Comparison(), ONE_MATCH: OneMatch(), TRIAL: UploadTrial()}

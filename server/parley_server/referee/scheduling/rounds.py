@@ -8,9 +8,10 @@ from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_house
 from parley_protocol.tournaments import AuditAction
+from parley_server.referee.audit import StateOwner
+from parley_server.referee.entrants import entered_as
 from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import Lineup, Stop
-from parley_server.referee.owner import StateOwner
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.schedule import Schedule
 from parley_server.referee.standings.scoreboard import MAIN
@@ -18,9 +19,6 @@ from parley_server.referee.state import Case, Round
 
 SWAPPED = "roles swapped"
 """The subject of the audit line of a round that swaps them."""
-
-# The most that a restart of the server gives back to a round.
-_SECONDS_BETWEEN_SAVES = 10
 
 
 class Rounds:
@@ -37,15 +35,10 @@ class Rounds:
         self._schedule = schedule
         self._matches = matches
         self._began_at = matches.now - used
-        self._saved_at = matches.now
 
     @property
-    def is_due_to_be_saved(self) -> bool:
-        return bool(self.seconds_left) and self._matches.now - self._saved_at >= _SECONDS_BETWEEN_SAVES
-
-    def seconds_to_save(self) -> float:
-        self._saved_at = self._matches.now
-        return self._seconds_used
+    def seconds_used(self) -> float:
+        return self._matches.now - self._began_at
 
     @property
     def seconds_left(self) -> float | None:
@@ -54,7 +47,7 @@ class Rounds:
         if not state.rounds or state.status == "finished" or self._is_debriefed:
             return None
         seconds = state.rounds[-1].seconds
-        return None if seconds is None else max(0, seconds - self._seconds_used)
+        return None if seconds is None else max(0, seconds - self.seconds_used)
 
     def tick(self) -> None:
         if self.seconds_left == 0 and self._unfinished():
@@ -67,12 +60,9 @@ class Rounds:
             self.call_time()
         self._schedule.add(MAIN, lineups)
         minutes = state.settings.round_minutes
-        rounds = [
-            *state.rounds,
-            Round(first_match, lineups, state.is_swapped != swap, minutes and 60 * minutes),
-        ]
+        new = Round(first_match, lineups, state.is_swapped != swap, minutes and 60 * minutes)
         cases = [*state.cases, replace(case, first_match=first_match)] if case else state.cases
-        self._owner.record(action, SWAPPED if swap else "", rounds=rounds, cases=cases)
+        self._owner.record(action, SWAPPED if swap else "", rounds=[*state.rounds, new], cases=cases)
         self._began_at = self._matches.now
 
     def pair_again(self, number: int | None, swap: bool = False, case: Case | None = None) -> None:
@@ -96,7 +86,7 @@ class Rounds:
         if (left := self.seconds_left) is None:
             raise Refusal("conflict", f"{self._id} has no round_minutes, so its rounds have no time limit")
         *earlier, current = self._state.rounds
-        longer = replace(current, seconds=self._seconds_used + left + 60 * minutes)
+        longer = replace(current, seconds=self.seconds_used + left + 60 * minutes)
         self._owner.record("add time", f"{minutes:g} min", rounds=[*earlier, longer])
 
     def open_debrief(self) -> None:
@@ -139,6 +129,7 @@ class Rounds:
 
     def replace(self, name: str, reason: str) -> None:
         """Leave an entrant out from now on. A partner in mid-match starts afresh with a house bot."""
+        name = entered_as(self._state, name)
         self._require_rounds("replace anyone")
         if name in self._state.sitting_out:
             raise Refusal("conflict", f"{name} is already left out")
@@ -146,6 +137,7 @@ class Rounds:
         self.take_out(name, Stop("void", "the host replaced one of its players", cause="replaced"))
 
     def bring_back(self, name: str, reason: str) -> None:
+        name = entered_as(self._state, name)
         self._require_rounds("bring anyone back")
         if name not in self._state.sitting_out:
             raise Refusal("conflict", f"{name} is not left out")
@@ -164,10 +156,6 @@ class Rounds:
     def _seat(self, action: AuditAction, subject: str, lineups: list[Lineup]) -> None:
         self._schedule.add(MAIN, lineups)
         self._owner.record(action, subject, rounds=self._state.rounds_with(lineups))
-
-    @property
-    def _seconds_used(self) -> float:
-        return self._matches.now - self._began_at
 
     @property
     def _is_debriefed(self) -> bool:

@@ -6,8 +6,7 @@ from contextlib import suppress
 from parley_protocol import Field, Fixture, Format
 from parley_protocol.errors import Refusal
 from parley_protocol.tournaments import AuditEntry
-from parley_server.referee.audit import admitted_since, has_happened
-from parley_server.referee.owner import StateOwner
+from parley_server.referee.audit import StateOwner, admitted_since, has_happened
 from parley_server.referee.rulebook import Rulebook
 from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.scheduling.schedule import Schedule
@@ -49,6 +48,8 @@ class Stages:
 
         The start uses it, unless the field has changed since.
         """
+        if self._state.status != "open" or self._rulebook.format.in_rounds:
+            return lambda: None
         field, pairer = self._main_field(0, None), self._rulebook.format
         lacking = self._scoreboard.lacking if pairer.endless else None
         schedule = Schedule((), lacking, field.settings.blind, self._rulebook.order_rng(0))

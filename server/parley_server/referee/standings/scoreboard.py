@@ -18,8 +18,7 @@ from parley_protocol.usage import UsageTally, UsageTotal
 from parley_server.referee.audit import has_happened
 from parley_server.referee.matches.log import Lineup, MatchLog
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.formats import ROUND_ROBIN
-from parley_server.referee.scheduling.local_formats import COMPARISON
+from parley_server.referee.scheduling.formats import COMPARISON, ROUND_ROBIN
 from parley_server.referee.standings.meetings import PairResults
 from parley_server.referee.standings.ranking import ranked
 from parley_server.referee.standings.tally import ByLineup, ByScenario, Cell, Tally, sample_of
