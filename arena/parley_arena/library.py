@@ -13,7 +13,7 @@ from parley_arena.entrants.models import ModelOptions
 from parley_arena.results.match import Match
 from parley_arena.results.record import Results
 from parley_arena.runs.execution import carry_out
-from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, make_plan
+from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, Plan
 from parley_arena.runs.settings import load_settings, rulebook_of
 from parley_protocol import RuleSet
 from parley_protocol.errors import Refusal
@@ -105,7 +105,14 @@ def _played(
     jobs: int | None = None,
     executor: Executor | None = None,
 ) -> Results:
-    plan = make_plan(
+    processes = ProcessOptions(
+        in_process=True,
+        allow_unsandboxed=allow_unsandboxed,
+        raise_errors=raise_errors,
+        jobs=jobs,
+        executor=executor,
+    )
+    plan = Plan(
         _named(bots),
         against,
         config=Path(config) if config else None,
@@ -113,10 +120,7 @@ def _played(
         flags=flags | {"scenario": flags["scenario"] and Path(flags["scenario"])},
         usual_matches=USUAL_MATCHES if against is None else USUAL_GAMES_TO_COMPARE,
         models=ModelOptions(),
-        processes=ProcessOptions(in_process=True, allow_unsandboxed=allow_unsandboxed),
-        raise_errors=raise_errors,
-        jobs=jobs,
-        executor=executor,
+        processes=processes,
     )
     if len(plan.games) > 1:
         names = ", ".join(repr(each.name) for each in plan.games)

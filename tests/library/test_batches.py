@@ -6,6 +6,7 @@ import random
 import signal
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import psutil
 import pytest
@@ -255,3 +256,48 @@ def test_an_executor_refuses_what_must_stay_on_this_machine():
     with ThreadPoolExecutor(1) as threads, pytest.raises(Refusal) as refused:
         arena.tournament([waiting, "linear"], executor=threads)
     assert refused.value.code == "bad_setting"
+
+
+# The first process to start is the last to load.
+LEARNER = """
+import atexit, os, pathlib, time, psutil
+
+SEEN = pathlib.Path(os.environ["SEEN"])
+siblings = psutil.Process().parent().children()
+if os.getpid() == min(siblings, key=lambda each: each.pid).pid and {staggered}:
+    while not (SEEN / "moved").exists():
+        time.sleep(0.01)
+(SEEN / str(os.getpid())).touch()
+moves = []
+atexit.register(lambda: (SEEN / f"saved {{len(moves)}}").touch())
+
+def bot(view):
+    (SEEN / "moved").touch()
+    while {staggered} and len(moves) == 1 and not all((SEEN / str(each.pid)).exists() for each in siblings):
+        time.sleep(0.01)
+    moves.append(1)
+    return {{"action": "reject", "message": str(os.getpid())}}
+
+bot.max_matches = 1
+"""
+
+
+def processes_that_moved(results):
+    return {move.get("message") for match in results.matches for move in match.moves} & {
+        each.name for each in Path(os.environ["SEEN"]).iterdir()
+    }
+
+
+def test_one_copy_of_a_learner_plays_and_saves_though_two_were_loaded(processes, tmp_path, seen):
+    write(tmp_path, {"mine.py": LEARNER.format(staggered=True)})
+    processes.run("test", "mine.py", "-n", 200, "--jobs", 2, "--move-seconds", 60, "--out", "out")
+    assert len(processes_that_moved(arena.load(tmp_path / "out"))) == 1
+    (saved,) = seen.glob("saved *")
+    assert saved.name != "saved 0"
+
+
+def test_a_learner_stays_on_this_machine(tmp_path, seen, caplog):
+    write(tmp_path, {"mine.py": LEARNER.format(staggered=False).replace("atexit.register", "")})
+    with ThreadPoolExecutor(2) as threads:
+        results = arena.compare([tmp_path / "mine.py"], games=4, executor=threads)
+    assert processes_that_moved(results) == {str(os.getpid())} and "max_matches" in caplog.text

@@ -3,6 +3,7 @@
 import hashlib
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -44,16 +45,30 @@ _NOT_THE_ENTRYS_FAULT = ("bad_setting", "unavailable", "forbidden")
 
 @dataclass(frozen=True)
 class ProcessOptions:
+    """Where the entrants' code runs, and what happens when it fails."""
+
     in_process: bool = False
     """The user's own Python bots share this process, where a debugger can reach them."""
     python: str | None = None
     memory_mb: int = Limits.memory_mb
     start_seconds: float | None = None
     allow_unsandboxed: bool = False
+    raise_errors: bool = False
+    jobs: int | None = None
+    """The most batches that are played at once. With None, one here, or as many as the executor takes."""
+    executor: Executor | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise Refusal("bad_setting", f"jobs is a number of processes, 1 or more, and not {self.jobs}")
 
     @property
     def own_start_seconds(self) -> float:
         return self.start_seconds or _OWN_START_SECONDS
+
+    def sandbox(self, private: Iterable[Path] = ()) -> Sandbox:
+        limits = Limits(self.memory_mb, start_seconds=self.start_seconds or Limits.start_seconds)
+        return Sandbox(self.python, limits, private)
 
 
 def load_entrant(given: Given, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
@@ -85,7 +100,6 @@ class Loader(ExitStack):
         echo: Callable[[str, str], None] | None = None,
         own_folders: Iterable[Path] = (),
         all_given: Iterable[Given] = (),
-        seed: int | None = None,
     ) -> None:
         """`echo` gets an entry's name and what it prints. `own_folders` are the command's, and no entries.
 
@@ -99,13 +113,12 @@ class Loader(ExitStack):
         self.logs: dict[str, Log] = {}
         """Of every entry that was handed in."""
         self.is_unsandboxed = False
-        self.names = Names()
-        self._rulebook = rulebook
+        self.rulebook = rulebook
+        self._names = Names()
         self._models = models
         self._options = options
         self._warn = warn
         self._echo = echo
-        self._seed = seed
         self._own_folders = [folder.resolve() for folder in own_folders]
         specs = (Spec.parse(each) for each in all_given if isinstance(each, str))
         self._private = self._own_folders + [Path(spec.source) for spec in specs if spec.is_handed_in]
@@ -115,9 +128,9 @@ class Loader(ExitStack):
         """One entrant, so a folder is one entry. Raises `Refusal` if it can't be had."""
         spec = Spec.parse(given) if isinstance(given, str) else None
         if spec and spec.is_handed_in:
-            return self._unpack(_whole(spec), self.names.take(name or spec.name), spec)
+            return self._unpack(_whole(spec), self._names.take(name or spec.name), spec)
         if spec and spec.is_own and (spec.needs_a_process or not self._options.in_process):
-            name = self.names.take(name or spec.name)
+            name = self._names.take(name or spec.name)
             command = host_command(Setup(spec.source, spec.arguments, name, handed_in=False), self._python)
             program = Program(name=name, command=command, start_seconds=self._options.own_start_seconds)
             return Entrant(name, InChild(program), origin=_origin_of(str(given), None))
@@ -125,17 +138,17 @@ class Loader(ExitStack):
 
     def load_here(self, given: Given, name: str | None = None) -> Entrant:
         """One that plays in this process. What it draws as it loads is the same as in any other."""
-        if self._seed is not None:
-            reseed(b"%d" % self._seed)
-        entrant = load_entrant(given, self._models, self._rulebook)
-        return replace(entrant, name=self.names.take(name or entrant.name))
+        if (seed := self.rulebook.state.settings.seed) is not None:
+            reseed(b"%d" % seed)
+        entrant = load_entrant(given, self._models, self.rulebook)
+        return replace(entrant, name=self._names.take(name or entrant.name))
 
     def load_class(self, spec: Spec, is_alone: bool) -> Iterator[Entrant]:
         """Each entry in a folder or a zip. One that can't be unpacked is left out."""
         entries = self._entries(spec, is_alone)
-        self.names.reserve(wanted for wanted, *_ in entries)
+        self._names.reserve(wanted for wanted, *_ in entries)
         for wanted, files, author in entries:
-            if (name := self.names.take(wanted)) != wanted:
+            if (name := self._names.take(wanted)) != wanted:
                 self._warn(f"{wanted}, of {spec.source}, plays as {name}, since its name is taken.")
             if author:
                 self.authors[name] = author
@@ -172,12 +185,12 @@ class Loader(ExitStack):
         origin = Origin(spec=spec.source, sha256=entry.sha256, is_handed_in=True)
         if entry.kind != "prompt":
             return Entrant(
-                name, InChild(program_of(entry, name, self._sandbox, self._rulebook, log)), origin=origin
+                name, InChild(program_of(entry, name, self._sandbox, self.rulebook, log)), origin=origin
             )
         # Under a name of ours, since one that a student chose could pass for a SPEC's settings.
         prompt = (entry.folder / entry.main).rename(entry.folder / "prompt.txt")
         try:
-            loaded = load_entrant(str(prompt), self._models, self._rulebook)
+            loaded = load_entrant(str(prompt), self._models, self.rulebook)
         except Refusal as refusal:
             raise Refusal("bad_file", refusal.message.replace(str(prompt), entry.main)) from None
         return replace(loaded, name=name, origin=msgspec.structs.replace(origin, model=loaded.origin.model))
@@ -192,10 +205,8 @@ class Loader(ExitStack):
 
     @cached_property
     def _sandbox(self) -> Sandbox:
-        options = self._options
-        limits = Limits(options.memory_mb, start_seconds=options.start_seconds or Limits.start_seconds)
-        sandbox = Sandbox(options.python, limits, self._private)
-        sandbox.require(options.allow_unsandboxed)
+        sandbox = self._options.sandbox(self._private)
+        sandbox.require(self._options.allow_unsandboxed)
         self.is_unsandboxed = sandbox.problem is not None
         return sandbox
 

@@ -4,8 +4,8 @@ import asyncio
 import dataclasses
 import logging
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, ExitStack, closing, contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import AsyncExitStack, ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -16,8 +16,8 @@ from parley_arena.entrants.loader import Loader
 from parley_arena.entrants.luck import derived_seed, globals_restored
 from parley_arena.hosting.process import allow_many_open_files, run_async
 from parley_arena.results.record import Results
-from parley_arena.runs.batches.dispatch import Dispatcher, can_be_batched
-from parley_arena.runs.field import Field, load_field, with_roles
+from parley_arena.runs.batches.dispatch import Dispatcher
+from parley_arena.runs.field import Field
 from parley_arena.runs.local_referee import LocalReferee
 from parley_arena.runs.outputs import Outputs
 from parley_arena.runs.plan import Plan, PlannedGame
@@ -29,12 +29,10 @@ from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
 from parley_protocol.names import clean_name
 from parley_protocol.plugins import Plugins
-from parley_protocol.tournaments import Settings
 from parley_sdk import StopPlaying
 from parley_sdk.coroutines import run_blocking, run_without_loop
 from parley_server.export.lines import LocalRun
 from parley_server.referee.creation import new_state
-from parley_server.referee.scheduling.formats import COMPARISON, ONE_MATCH
 from parley_server.referee.state import hash_secret
 from parley_server.referee.tournament import Effects, Tournament
 
@@ -65,7 +63,7 @@ def carry_out(plan: Plan, command: Command | None = None) -> dict[str, Results]:
         stack.enter_context(globals_restored())
         fields = {game.name: stack.enter_context(_loaded(plan, game, command)) for game in plan.games}
         if not command:
-            is_sync = all(each.is_sync for each in _all_bots(*fields.values()))
+            is_sync = all(each.is_sync for field in fields.values() for each in field.all_bots)
             run = run_without_loop if is_sync else run_blocking
             return run(plan.models.closing_after(_play_all(plan, fields, Progress(), None)))
         allow_many_open_files()
@@ -77,21 +75,12 @@ def carry_out(plan: Plan, command: Command | None = None) -> dict[str, Results]:
 
 @contextmanager
 def _loaded(plan: Plan, game: PlannedGame, command: Command | None = None) -> Iterator[Field]:
-    rulebook, seed = rulebook_of(game.settings), game.settings.seed
     given = [*(each for _, each in plan.entrants), *(plan.against or ())]
     warn, echo = (command.warn, command.echo) if command else (logger.warning, None)
     own_folders = command.outputs.folders if command else ()
-    with Loader(rulebook, plan.models, plan.processes, warn, echo, own_folders, given, seed) as loader:
-        yield load_field(plan, game, rulebook, loader)
-
-
-def _all_bots(*fields: Field) -> Iterator[Entrant]:
-    """The entrants, and the house bots that may join them."""
-    bots = Plugins().bots
-    for field in fields:
-        yield from field.entrants
-        for name in {*field.house.values(), *field.settings.house} & set(bots.names()):
-            yield Entrant(name, bots.load(name))
+    rulebook = rulebook_of(game.settings)
+    with Loader(rulebook, plan.models, plan.processes, warn, echo, own_folders, given) as loader:
+        yield Field(plan, game, loader)
 
 
 async def _play_all(
@@ -102,7 +91,12 @@ async def _play_all(
     async with AsyncExitStack() as stack:
         for game in games.values():
             await game.prepare(stack)
-        pages = await stack.enter_async_context(_pages()) if command and command.is_watched else None
+        pages = None
+        if command and command.is_watched:
+            # Here, so that a run that nobody watches loads no server.
+            from parley_arena.runs.pages import serving_pages
+
+            pages = await stack.enter_async_context(serving_pages())
         for name, game in games.items():
             results[name] = await game.play(pages)
             if results[name].stopped:
@@ -123,35 +117,38 @@ class _GameInPlay:
         self._command = command
         self._warn = command.warn if command else logger.warning
         self._is_watched = bool(command and command.is_watched)
-        self._batches: Dispatcher | None = None
         # A turn's clock runs while its call queues, so there are no more matches than calls at once.
-        has_model = any(each.origin.model for each in field.entrants)
-        self._matches_at_once = plan.models.calls_at_once if has_model else plan.models.concurrency
+        self._matches_at_once = plan.models.calls_at_once if field.has_model else plan.models.concurrency
 
     async def prepare(self, stack: AsyncExitStack) -> None:
         """Load the entrants where they will play, until `stack` closes, and enter those that can."""
-        field, settings = self._field, self._settings()
-        secret = self._progress.secret or _secret(settings.seed, field.entrants)
-        state = replace(new_state(settings, "tournament", Plugins(), secret, time.time()), secret=secret)
-        batches = stack.enter_context(closing(Dispatcher(self._plan, state, bool(self._command), self._warn)))
-        if self._can_play_in_batches() and (started := await batches.load(field)) is not None:
-            self._batches = batches
-        else:
+        field, given, kept = self._field, self._field.settings, self._progress.kept
+        field.change(
+            seed=kept.drawn_seed if given.seed is None else given.seed,
+            concurrency=min(given.concurrency, self._matches_at_once or given.concurrency),
+            pace_seconds=given.pace_seconds if self._is_watched else 0,
+        )
+        secret, options, is_timed = kept.secret or _secret(field), self._plan.processes, bool(self._command)
+        state = new_state(field.settings, "tournament", Plugins(), secret, time.time())
+        state = replace(state, secret=secret)
+        self._batches = stack.enter_context(closing(Dispatcher(field, state, options, is_timed, self._warn)))
+        self._is_batched = await self._batches.load(self._is_watched)
+        if not self._is_batched:
             entrants = [_with_own_seed(each, secret) for each in field.entrants]
-            left_out = None if settings.format in (COMPARISON, ONE_MATCH) else field.loader.left_out
-            started = await stack.enter_async_context(
-                running(entrants, settings, field.rulebook, state.repeats_scenarios, left_out)
+            left_out = None if field.needs_everyone else field.loader.left_out
+            field.entrants = await stack.enter_async_context(
+                running(entrants, field.settings, field.rulebook, state.repeats_scenarios, left_out)
             )
         for name, cause in field.loader.left_out.items():
             self._warn(f"Left out: {name}: {cause}")
-        self._field = with_roles(dataclasses.replace(field, settings=settings, entrants=started))
+        field.give_roles()
         self._local = LocalReferee(
-            state, self._field.entrants, is_timed=bool(self._command), raise_errors=self._plan.raise_errors
+            state, field.entrants, is_timed=is_timed, raise_errors=options.raise_errors
         )
 
     async def play(self, pages: "Pages | None") -> Results:
         field, local, self._pages = self._field, self._local, pages
-        local.tournament.carry_on_from(self._progress.moves_of(self._name))
+        local.tournament.carry_on_from(self._progress.moves[self._name])
         if pages:
             self._warn(f"Watch at {await pages.show(local)}")
         began, retries, stopped = time.monotonic(), _retries(self._plan), None
@@ -171,35 +168,12 @@ class _GameInPlay:
         )
         return results_of(local.tournament, local.logs, run, field.entrants)
 
-    def _settings(self) -> Settings:
-        given = self._field.settings
-        return replace(
-            given,
-            seed=self._progress.seed if given.seed is None else given.seed,
-            concurrency=min(given.concurrency, self._matches_at_once or given.concurrency),
-            pace_seconds=given.pace_seconds if self._is_watched else 0,
-        )
-
-    def _can_play_in_batches(self) -> bool:
-        """Not when it is watched, since pages need the moves as they are made."""
-        if all(map(can_be_batched, _all_bots(self._field))) and not (
-            self._plan.processes.python or self._is_watched
-        ):
-            return True
-        if self._plan.executor:
-            raise Refusal(
-                "bad_setting",
-                "workers play only sync bots in Python. Prompts, handed-in entries, JavaScript, "
-                "--python and --watch need this machine",
-            )
-        return False
-
     async def _play_matches(self) -> None:
         field, local, batches = self._field, self._local, self._batches
-        if not batches:
+        if not self._is_batched:
             await local.play(self._after_step, self._matches_at_once)
             return
-        await batches.play(local, field, self._progress.moves_of(self._name), self._after_step)
+        await batches.play(local, self._progress.moves[self._name], self._after_step)
         if local.is_on():
             # The entrants' own processes start only if a match was left for them.
             async with running(field.entrants, field.settings, field.rulebook):
@@ -215,10 +189,10 @@ class _GameInPlay:
             await asyncio.sleep(0)
 
 
-def _secret(seed: int | None, entrants: Iterable[Entrant]) -> str:
+def _secret(field: Field) -> str:
     """An entry knows no hash but its own, so even a guessed seed doesn't give it the scenarios."""
-    hashes = sorted(str(each.origin.sha256) for each in entrants if each.origin.is_handed_in)
-    return hash_secret(" ".join([f"seed {seed}", *hashes]))
+    hashes = sorted(str(each.origin.sha256) for each in field.entrants if each.origin.is_handed_in)
+    return hash_secret(" ".join([f"seed {field.settings.seed}", *hashes]))
 
 
 def _with_own_seed(entrant: Entrant, secret: str) -> Entrant:
@@ -233,20 +207,15 @@ def _retries(plan: Plan) -> int:
     return usage.retries if (usage := plan.models.usage) else 0
 
 
-def _pages() -> AbstractAsyncContextManager["Pages"]:
-    # Here, so that a run that nobody watches loads no server.
-    from parley_arena.runs.pages import serving_pages
-
-    return serving_pages()
-
-
 def opening_prompt(plan: Plan) -> tuple[str, str, dict[str, Any]]:
     """The system instruction, question and schema of the first entrant's first turn."""
     with _loaded(plan, plan.games[0]) as field:
         entrant, settings = field.entrants[0], field.settings
     if not isinstance(bot := entrant.bot, PromptedBot):
         raise Refusal("bad_setting", f"{entrant.name} is not a prompt, so it has none to show")
-    rulebook = rulebook_of(replace(settings, seed=Progress().seed) if settings.seed is None else settings)
+    rulebook = rulebook_of(
+        replace(settings, seed=Progress().kept.drawn_seed) if settings.seed is None else settings
+    )
     game, taken = rulebook.game, rulebook.seats[0]
     lineup = [entrant.name if seat == taken else "" for seat in rulebook.seats]
     match = MatchState(game, rulebook.config, rulebook.scenario(0, lineup, 0))

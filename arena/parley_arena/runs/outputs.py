@@ -55,7 +55,9 @@ class Outputs:
         return [path for path in (self.out, self.save, self.resume) if path]
 
     @contextmanager
-    def begin(self, plan: Plan, fields: dict[str, Field], warn: Callable[[str], None]) -> Iterator[Progress]:
+    def begin(
+        self, plan: Plan, fields: Mapping[str, Field], warn: Callable[[str], None]
+    ) -> Iterator[Progress]:
         """Refuse what can't be written. A run that calls a model for a file keeps its progress unasked."""
         progress, folder = Progress(), self.resume
         if self.save and _is_one_run(fields):
@@ -69,7 +71,8 @@ class Outputs:
         whole_paths = [str(path.resolve()) for path in paths]
         for path, whole in zip(paths, whole_paths, strict=True):
             require_free(
-                path, self.force or whole in progress.outputs or (path in saved_runs and is_saved_run(path))
+                path,
+                self.force or whole in progress.kept.outputs or (path in saved_runs and is_saved_run(path)),
             )
         if twice := [path for path, times in Counter(whole_paths).items() if times > 1]:
             raise Refusal("bad_setting", f"two of the outputs would both be {twice[0]}")

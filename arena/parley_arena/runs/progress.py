@@ -10,7 +10,6 @@ import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -39,7 +38,7 @@ class KeptPlan(Struct):
 
     facts: dict[str, Any]
     drawn_seed: int | None = None
-    """For a run that was given none."""
+    """For a run that was given none, so that any result can be played again."""
     version: int = VERSION
     secret: str | None = None
     """Of the scenarios, where it does not follow from the seed."""
@@ -67,76 +66,60 @@ class Progress:
         self.is_resumed = False
         self.is_spent = False
         """The run is whole, and its results are written."""
-        self.seed: int | None = secrets.randbits(48)
-        """For a run that was given none, so that any result can be played again."""
-        self.secret: str | None = None
-        self.outputs: list[str] = []
-        self._dealing: dict[str, dict[str, Any]] = {}
-        self._moves: defaultdict[str, defaultdict[MatchKey, list[Play]]] = defaultdict(
-            lambda: defaultdict(list)
-        )
+        self.kept = KeptPlan({}, drawn_seed=secrets.randbits(48))
+        self.moves: defaultdict[str, dict[MatchKey, list[Play]]] = defaultdict(dict)
+        """By game, those of earlier starts."""
         self._in_play: dict[tuple[str, int], tuple[MatchKey, Iterator[int]]] = {}
         self._file: BinaryIO | None = None
 
-    def read(self, folder: Path, facts: dict[str, Any], fields: dict[str, Field]) -> None:
+    def read(self, folder: Path, facts: dict[str, Any], fields: Mapping[str, Field]) -> None:
         """Take up the folder's run, if any, and give `fields` its rules. Another run is refused."""
-        self.folder, self._facts = folder, facts
+        self.folder = folder
         with _explained(folder):
-            self._data = _data_of(fields)
-            if not (folder / _PLAN).exists():
-                if folder.exists() and any(
-                    each.name != _MOVES and not each.name.startswith(".") for each in folder.iterdir()
-                ):
-                    raise Refusal(
-                        "bad_setting", f"{folder} holds other files; name a new folder for the progress"
-                    )
-                return
-            kept = msgspec.json.decode((folder / _PLAN).read_bytes(), type=KeptPlan)
-            if kept.version > VERSION:
+            self.kept.facts, self.kept.data = facts, _data_of(fields)
+            self.is_resumed = (folder / _PLAN).exists()
+            if self.is_resumed:
+                self._take_up(folder, fields)
+            elif any(each.name != _MOVES for each in folder.glob("[!.]*")):
                 raise Refusal(
-                    "bad_file", f"{folder} has format version {kept.version}; upgrade Parley to carry it on"
+                    "bad_setting", f"{folder} holds other files; name a new folder for the progress"
                 )
-            _require_same(
-                kept.facts if kept.version == VERSION else facts_of_version_1(kept.facts, facts),
-                facts,
-                folder,
+        for game, dealt in self.kept.dealing.items():
+            fields[game].change(**dealt)
+
+    def _take_up(self, folder: Path, fields: Mapping[str, Field]) -> None:
+        now, kept = self.kept, msgspec.json.decode((folder / _PLAN).read_bytes(), type=KeptPlan)
+        if kept.version > VERSION:
+            raise Refusal(
+                "bad_file", f"{folder} has format version {kept.version}; upgrade Parley to carry it on"
             )
-            self.is_resumed, self.seed, self.secret, self.outputs = (
-                True,
-                kept.drawn_seed,
-                kept.secret,
-                kept.outputs,
-            )
-            for path, was in kept.data.items():
-                if self._data.get(path, was) != was:
-                    raise Refusal(
-                        "conflict",
-                        f"{path} has changed since the run in {folder} began. Put it back, or name a new "
-                        "folder; if it is only a bot's log, move it away",
-                    )
-            self._dealing, self._data = kept.dealing, kept.data
-            if kept.version == 1:
-                self.secret = read_version_1(folder, kept.facts, fields, self._moves, self._dealing)
-            else:
-                # The last line may have been cut short by a kill.
-                for line in (folder / _MOVES).read_bytes().split(b"\n")[:-1]:
-                    move = msgspec.json.decode(line, type=KeptMove)
-                    self._moves[move.game][move.match].append(move.play)
-        for game, dealt in self._dealing.items():
-            fields[game] = replace(
-                fields[game], settings=msgspec.structs.replace(fields[game].settings, **dealt)
-            )
+        facts = kept.facts if kept.version == VERSION else facts_of_version_1(kept.facts, now.facts)
+        _require_same(facts, now.facts, folder)
+        for path, was in kept.data.items():
+            if now.data.get(path, was) != was:
+                raise Refusal(
+                    "conflict",
+                    f"{path} has changed since the run in {folder} began. Put it back, or name a new "
+                    "folder; if it is only a bot's log, move it away",
+                )
+        if kept.version == 1:
+            kept.secret = read_version_1(folder, kept.facts, fields, self.moves, kept.dealing)
+        else:
+            # The last line may have been cut short by a kill.
+            for line in (folder / _MOVES).read_bytes().split(b"\n")[:-1]:
+                move = msgspec.json.decode(line, type=KeptMove)
+                self.moves[move.game].setdefault(move.match, []).append(move.play)
+        self.kept = msgspec.structs.replace(kept, facts=now.facts, version=VERSION)
 
     @contextmanager
     def keeping(self, outputs: Iterable[str]) -> Iterator[None]:
         if not (folder := self.folder):
             yield
             return
-        written = sorted({*self.outputs, *outputs})
-        plan = KeptPlan(self._facts, self.seed, VERSION, self.secret, written, self._dealing, self._data)
+        self.kept.outputs = sorted({*self.kept.outputs, *outputs})
         moves = (
             KeptMove(game, match, play)
-            for game, matches in self._moves.items()
+            for game, matches in self.moves.items()
             for match, plays in matches.items()
             for play in plays
         )
@@ -145,12 +128,9 @@ class Progress:
                 folder.mkdir(parents=True, exist_ok=True)
                 stack.enter_context(FileLock(folder / ".lock", timeout=0))
                 write_whole(folder / _MOVES, map(_line, moves))
-                write_whole(folder / _PLAN, [msgspec.json.encode(plan)])
+                write_whole(folder / _PLAN, [msgspec.json.encode(self.kept)])
                 self._file = stack.enter_context((folder / _MOVES).open("ab", buffering=0))
             yield
-
-    def moves_of(self, game: str) -> Mapping[MatchKey, Sequence[Play]]:
-        return self._moves[game]
 
     def keep(self, game: str, effects: Sequence[Effects]) -> None:
         if not (self._file and self.folder):
@@ -161,7 +141,7 @@ class Progress:
                 self._in_play[game, number] = entry.key, count()
             elif isinstance(entry, Play):
                 match, turns = self._in_play[game, number]
-                if next(turns) >= len(self._moves[game].get(match, ())):
+                if next(turns) >= len(self.moves[game].get(match, ())):
                     lines.append(_line(KeptMove(game, match, entry)))
         with _explained(self.folder):
             self._file.write(b"".join(lines))

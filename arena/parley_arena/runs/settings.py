@@ -79,7 +79,9 @@ def _without_numpy(value: Any) -> Any:
 
 def read_toml(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(decode_text(_read(path), str(path)))
+        return tomllib.loads(decode_text(path.read_bytes(), str(path)))
+    except OSError as error:
+        raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise Refusal("bad_file", f"{path} is not valid TOML: {error}") from None
     except ValueError as error:
@@ -110,20 +112,6 @@ def settings_in(table: Mapping[str, Any], path: Path) -> dict[str, Any]:
     if isinstance(fields.get("scenario"), str):
         fields["scenario"] = path.parent / fields["scenario"]
     return fields
-
-
-def _read(path: Path) -> bytes:
-    try:
-        return path.read_bytes()
-    except OSError as error:
-        raise Refusal("not_found", f"can't read {path}: {error.strerror}") from None
-
-
-def require_an_end(settings: Settings, rulebook: Rulebook) -> None:
-    """For a local run, which has no host to end it."""
-    if settings.hold_open or rulebook.format.endless:
-        what = "with hold_open, a tournament" if settings.hold_open else f"a {settings.format}"
-        raise Refusal("bad_setting", f"{what} never ends by itself; host it with parley serve")
 
 
 def rulebook_of(settings: Settings, plugins: Plugins | None = None) -> Rulebook:

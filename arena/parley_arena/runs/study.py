@@ -1,13 +1,15 @@
 """A study's TOML file: its settings, its `[games.NAME]`, its `[entrants.NAME]` and `against`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import msgspec
 
 from parley_arena.entrants.specs import Spec
 from parley_arena.runs.settings import read_toml, settings_in
 from parley_protocol.errors import Refusal
+
+T = TypeVar("T")
 
 
 class Study:
@@ -29,9 +31,18 @@ class Study:
         """Their names, less those in `against`."""
         return [name for name in self._entrants if name not in self.against]
 
-    def spec_of(self, text: str) -> str:
+    def resolved(self, given: T) -> T | str:
         """A name that the file lists stands for that entrant's SPEC."""
-        return _resolved(text, self._entrants)
+        if not isinstance(given, str) or (spec := Spec.parse(given)).source not in self._entrants:
+            return given
+        listed = self._entrants[spec.source]
+        whole = Spec(listed.source, listed.settings | spec.settings)
+        written = f"{whole.source}@{','.join(f'{key}={value}' for key, value in whole.settings.items())}"
+        if Spec.parse(written) != whole:
+            raise Refusal(
+                "bad_setting", f"a setting of {spec.source} holds a comma and then NAME=, which none may"
+            )
+        return written
 
     def _read(self, file: dict[str, Any], path: Path) -> None:
         for name, table in _tables(file, "entrants", 'with spec = "…"', path).items():
@@ -68,19 +79,6 @@ def _beside(text: str, config: Path) -> str:
     source = Spec.parse(text).source
     file = source.rpartition(":")[0] if ".py:" in source else source
     return str(config.parent / source) + text[len(source) :] if (config.parent / file).exists() else text
-
-
-def _resolved(text: str, listed: dict[str, Spec]) -> str:
-    spec = Spec.parse(text)
-    if not (entrant := listed.get(spec.source)):
-        return text
-    whole = Spec(entrant.source, entrant.settings | spec.settings)
-    written = f"{whole.source}@{','.join(f'{key}={value}' for key, value in whole.settings.items())}"
-    if Spec.parse(written) != whole:
-        raise Refusal(
-            "bad_setting", f"a setting of {spec.source} holds a comma and then NAME=, which none may"
-        )
-    return written
 
 
 def _spec_in(table: dict[str, Any], name: str, config: Path) -> Spec:

@@ -61,7 +61,7 @@ def bot(
     if stay and practice:
         raise typer.BadParameter("--stay goes with --tournament")
     show_warnings()
-    spec = Study(config).spec_of(spec)
+    spec = Study(config).resolved(spec)
 
     async def play(entrant: Entrant) -> None:
         own_name, own_role = name or entrant.name, role or entrant.traits.role

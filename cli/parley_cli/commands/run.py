@@ -18,7 +18,7 @@ from parley_arena.results.tables import describe_usage
 from parley_arena.runs.batches.pools import dask_executor, usable_cores
 from parley_arena.runs.execution import INTERRUPTED, Command, carry_out, opening_prompt
 from parley_arena.runs.outputs import Outputs
-from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, Plan, make_plan
+from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, Plan
 from parley_cli.models import with_model_options
 from parley_cli.output.results import print_results, progress_bar, warn_about
 from parley_cli.output.terminal import Echo, plain, show_warnings, warn, write_bytes
@@ -45,13 +45,8 @@ def run(
         _play(_plan(specs, None, USUAL_MATCHES, given, options), given)
     except Refusal as refusal:
         folders = {Path(spec).parent for spec in specs or ()}
-        if (
-            refusal.code == "bad_file"
-            and specs
-            and len(specs) > 2
-            and len(folders) == 1
-            and all(map(isfile, specs))
-        ):
+        are_a_class = specs and len(specs) > 2 and len(folders) == 1 and all(map(isfile, specs))
+        if refusal.code == "bad_file" and are_a_class:
             warn(f"To leave out the files that can't play, give their folder: parley run {folders.pop()}")
         raise
 
@@ -94,7 +89,8 @@ def _plan(
 ) -> Plan:
     show_warnings()
     models.harness, models.only_shown = given.harness, given.show_prompt
-    return make_plan(
+    jobs = given.jobs or (None if given.in_process or given.dask else usable_cores())
+    return Plan(
         [(None, spec) for spec in specs or ()],
         against,
         config=given.config,
@@ -105,9 +101,13 @@ def _plan(
         },
         usual_matches=usual_matches,
         models=models,
-        jobs=given.jobs or (None if given.in_process or given.dask else usable_cores()),
         processes=ProcessOptions(
-            given.in_process, given.python, given.memory_mb, given.start_seconds, given.allow_unsandboxed
+            given.in_process,
+            given.python,
+            given.memory_mb,
+            given.start_seconds,
+            given.allow_unsandboxed,
+            jobs=jobs,
         ),
     )
 
@@ -125,7 +125,7 @@ def _play(plan: Plan, given: RunOptions) -> None:
         dask_executor(given.dask) if given.dask else nullcontext() as executor,
         progress_bar(len(plan.games) > 1) as show,
     ):
-        plan = replace(plan, executor=executor)
+        plan.processes = replace(plan.processes, executor=executor)
         played = carry_out(plan, Command(outputs, warn, None if given.out else Echo(), show, given.watch))
     if given.as_json:
         by_game = {name: results.to_dict() for name, results in played.items()}

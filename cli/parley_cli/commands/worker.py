@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from parley_arena.entrants.loader import ProcessOptions
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.entrants.sandbox.program import Limits
@@ -52,7 +53,7 @@ def worker(
     logging.getLogger(Worker.__module__).setLevel(logging.WARNING if servers_own else logging.INFO)
     load_model, concurrency = options.settings_for, options.concurrency
     find_sandbox = cache(
-        partial(Sandbox, python, Limits(memory_mb, start_seconds=start_seconds or Limits.start_seconds))
+        ProcessOptions(python=python, memory_mb=memory_mb, start_seconds=start_seconds).sandbox
     )
 
     def load_sandbox() -> Sandbox:

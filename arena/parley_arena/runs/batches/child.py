@@ -11,7 +11,7 @@ import pickle
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, nullcontext
+from contextlib import AbstractContextManager, ExitStack, nullcontext
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -27,12 +27,10 @@ from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.sandbox.child import prepare_to_load
 from parley_arena.entrants.sandbox.usage import measure
 from parley_arena.entrants.specs import Spec
-from parley_arena.runs.batches.messages import Batch, Report, Setup
+from parley_arena.runs.batches.messages import Batch, Report, Setup, unpacked
 from parley_arena.runs.batches.referee import BatchReferee, most_processes
-from parley_arena.runs.batches.setups import unpacked
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.imports import OwnImports
-from parley_protocol.messages import RefereeMessage
 from parley_protocol.names import clean_name
 from parley_protocol.plugins import GAME_FILES, Plugins, rule_set_name
 from parley_sdk import StopPlaying
@@ -40,6 +38,7 @@ from parley_server.referee.matches.log import MatchLog, Play, Ticket
 from parley_server.referee.rulebook import Rulebook
 
 _REARM_SECONDS = 0.1
+_SHARED_IMPORTS = nullcontext()
 
 
 class _Watchdog:
@@ -59,42 +58,16 @@ class _Watchdog:
         faulthandler.cancel_dump_traceback_later()
 
 
-class _WatchfulReferee(BatchReferee):
-    """The referee, for bots that must be kept apart and watched."""
-
-    def __init__(self, host: "_Host", setup: Setup) -> None:
-        # On another machine a bot may fail for want of a file or a package, which must not be scored.
-        raise_errors = setup.raise_errors or setup.files is not None
-        is_timed = setup.start_seconds is not None
-        super().__init__(setup.state, host.entrants.values(), is_timed=is_timed, raise_errors=raise_errors)
-        self._host = host
-
-    def play(self, ticket: Ticket, played_before: Sequence[Play]) -> MatchLog | None:
-        log, allowed = super().play(ticket, played_before), self._state.settings.move_seconds
-        if log and any(play.ms > 1000 * allowed for play in log.plays[len(played_before) :]):
-            raise TimeoutError(f"a move took over {allowed:g} s")
-        return log
-
-    def _deliver(self, name: str, messages: Sequence[RefereeMessage]) -> None:
-        if self._is_timed:
-            self._host.watchdog.feed(self._state.settings.move_seconds)
-        with self._host.imports.get(name, _SHARED):
-            super()._deliver(name, messages)
-
-
-_SHARED = nullcontext()
-
-
 class _Host(ExitStack):
     def __init__(self) -> None:
         super().__init__()
-        self.watchdog = _Watchdog()
-        self.entrants: dict[str, Entrant] = {}
-        self.imports: dict[str, OwnImports] = {}
+        self._watchdog = _Watchdog()
+        self._entrants: dict[str, Entrant] = {}
+        self._imports: dict[str, OwnImports] = {}
         self._root: Path | None = None
         """Of the files that were shipped."""
         self._missed: list[str] = []
-        self._referee: _WatchfulReferee | None = None
+        self._referee: BatchReferee | None = None
 
     def answer(self, batch: Batch) -> Report:
         report = self._play(batch)
@@ -112,23 +85,20 @@ class _Host(ExitStack):
             return Report(trouble=str(error))
         except Refusal as refusal:
             return Report(refusal=(refusal.code, refusal.message))
-        traits = {name: each.traits for name, each in self.entrants.items()}
-        report = Report(traits=traits, most_processes=most_processes(self.entrants.values()))
+        traits = {name: each.traits for name, each in self._entrants.items()}
+        report = Report(traits=traits, most_processes=most_processes(self._entrants.values()))
         began, before = time.monotonic(), _wanted_cpu_seconds()
         for ticket, played_before in batch.matches:
-            self._referee, match_began = (
-                self._referee or _WatchfulReferee(self, batch.setup),
-                time.monotonic(),
-            )
+            match_began = time.monotonic()
             try:
-                report.logs += filter(None, [self._referee.play(ticket, played_before)])
+                report.logs += filter(None, [self._play_match(batch.setup, ticket, played_before)])
             except StopPlaying as stop:
                 report.stopped = str(stop)
                 break
             except Exception as error:
                 report.trouble, self._referee = f"{type(error).__name__}: {error}", None
                 report.lost_seconds += time.monotonic() - match_began
-        self.watchdog.rest()
+        self._watchdog.rest()
         elapsed = time.monotonic() - began
         if batch.setup.start_seconds is not None:
             # Only a command can play other matches while a bot waits.
@@ -136,8 +106,25 @@ class _Host(ExitStack):
         report.busy_seconds = elapsed - report.lost_seconds
         return report
 
+    def _play_match(self, setup: Setup, ticket: Ticket, played_before: Sequence[Play]) -> MatchLog | None:
+        is_timed, allowed = setup.start_seconds is not None, setup.state.settings.move_seconds
+
+        def watched(name: str) -> AbstractContextManager[object]:
+            if is_timed:
+                self._watchdog.feed(allowed)
+            return self._imports.get(name, _SHARED_IMPORTS)
+
+        if not self._referee:
+            self._referee = BatchReferee(
+                setup.state, self._entrants.values(), is_timed, setup.raise_errors, watched
+            )
+        log = self._referee.play(ticket, played_before)
+        if log and any(play.ms > 1000 * allowed for play in log.plays[len(played_before) :]):
+            raise TimeoutError(f"a move took over {allowed:g} s")
+        return log
+
     def _load(self, setup: Setup) -> None:
-        if not (wanted := [name for name in (*setup.specs, *setup.objects) if name not in self.entrants]):
+        if not (wanted := [name for name in (*setup.specs, *setup.objects) if name not in self._entrants]):
             return
         if setup.version != (here := version("parley-arena")):
             raise Refusal("conflict", f"a worker has Parley {here}, and this run needs {setup.version}")
@@ -152,17 +139,17 @@ class _Host(ExitStack):
         rulebook = Rulebook(setup.state, Plugins())
         for name in wanted:
             if setup.start_seconds:
-                self.watchdog.feed(setup.start_seconds)
+                self._watchdog.feed(setup.start_seconds)
             reseed(b"%r" % setup.state.settings.seed)
             try:
-                self.entrants[name] = replace(self._loaded(name, setup, rulebook), name=name)
+                self._entrants[name] = replace(self._loaded(name, setup, rulebook), name=name)
             except Refusal as refusal:
-                if type(refusal.__context__) is ImportError and len(self.imports) > 1:
+                if type(refusal.__context__) is ImportError and len(self._imports) > 1:
                     # Perhaps only because it shares this process: a compiled module can't be loaded twice.
                     raise refusal.__context__ from None
                 raise Refusal(refusal.code, f"{name} can't play: {refusal.message}") from None
             finally:
-                self.watchdog.rest()
+                self._watchdog.rest()
         # Play makes many short-lived objects and few cycles, so the collector can rest.
         gc.freeze()
         gc.set_threshold(20_000)
@@ -172,7 +159,7 @@ class _Host(ExitStack):
             return load_entrant(_unpickled(setup.objects[name], "it"), ModelOptions(), rulebook)
         if not (spec := Spec.parse(given)).is_code:
             return load_entrant(given, ModelOptions(), rulebook)
-        with self.imports.setdefault(clean_name(name), OwnImports()):
+        with self._imports.setdefault(clean_name(name), OwnImports()):
             prepare_to_load(spec.source)
             return load_entrant(given, ModelOptions(), rulebook)
 

@@ -4,7 +4,6 @@ import os
 import secrets
 import threading
 import time
-from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -22,51 +21,38 @@ _IDLE_SECONDS = 5
 _CHILD = "parley_arena.runs.batches.child"
 
 
-class Pool(ABC):
-    batch_seconds: float
-    """Long enough to be worth sending, and short enough that all its processes finish together."""
-    is_ready = False
-    """One of its processes has loaded the entrants."""
-
-    @abstractmethod
-    def grow(self, processes: int, empty_batch: bytes) -> list[Future[bytes]]:
-        """Have the entrants loaded in up to so many processes. Gives the reports of those that are new."""
-
-    @abstractmethod
-    def room(self, out: int) -> int:
-        """For how many more batches, with so many out."""
-
-    @abstractmethod
-    def submit(self, batch: bytes) -> Future[bytes]: ...
-
-    @abstractmethod
-    def close(self) -> None:
-        """Batches that are still out are given up."""
-
-
-class LocalPool(Pool):
+class LocalPool:
     batch_seconds = 0.2
+    """Long enough to be worth sending, and short enough that all its processes finish together."""
 
     def __init__(self, jobs: int) -> None:
         self._jobs = jobs
         self._threads = ThreadPoolExecutor(jobs)
         self._latest: dict[ChildProcess, Future[bytes]] = {}
+        self._used: dict[ChildProcess, None] = {}
+        """Those that have been given matches."""
+
+    @property
+    def size(self) -> int:
+        return len(self._latest)
 
     def grow(self, processes: int, empty_batch: bytes) -> list[Future[bytes]]:
-        missing = min(processes, self._jobs) - len(self._latest)
+        """Have the entrants loaded in up to so many processes. Gives the reports of those that are new."""
+        missing = min(processes, self._jobs) - self.size
         return [self._send(ChildProcess(_CHILD), empty_batch) for _ in range(missing)]
 
-    def room(self, out: int) -> int:
-        return sum(sent.done() for sent in self._latest.values())
-
     def submit(self, batch: bytes) -> Future[bytes]:
-        return self._send(next(each for each, sent in self._latest.items() if sent.done()), batch)
+        """A process that has played comes first, so that a bot which learns stays in one."""
+        process = next(each for each in (*self._used, *self._latest) if self._latest[each].done())
+        self._used[process] = None
+        return self._send(process, batch)
 
     def close(self) -> None:
         latest, self._latest = self._latest, {}
         try:
             for process, sent in latest.items():
-                if sent.done():
+                # A copy that never played must not save itself over one that did.
+                if sent.done() and process in self._used:
                     self._threads.submit(process.close)
                 else:
                     process.kill()
@@ -81,34 +67,23 @@ class LocalPool(Pool):
         return self._latest[process]
 
 
-class ExecutorPool(Pool):
-    batch_seconds = 1
+class ExecutorPool:
+    """Its workers start their own processes, and end them when they are idle."""
+
+    batch_seconds = 1.0
 
     def __init__(self, executor: Executor, jobs: int | None) -> None:
+        self.size = jobs or _QUEUED_ON_AN_EXECUTOR
         self._executor = executor
-        self._most = jobs or _QUEUED_ON_AN_EXECUTOR
         self._run = secrets.token_hex(16)
-        self._out: set[Future[bytes]] = set()
-
-    def grow(self, processes: int, empty_batch: bytes) -> list[Future[bytes]]:
-        return [] if self.is_ready or self._out else [self.submit(empty_batch)]
-
-    def room(self, out: int) -> int:
-        return self._most - out
 
     def submit(self, batch: bytes) -> Future[bytes]:
         try:
-            sent = self._executor.submit(play_batch, self._run, batch)
+            return self._executor.submit(play_batch, self._run, batch)
         except Exception as error:
-            sent = Future()
-            sent.set_exception(error)
-        self._out.add(sent)
-        sent.add_done_callback(self._out.discard)
-        return sent
-
-    def close(self) -> None:
-        for sent in list(self._out):
-            sent.cancel()
+            failed = Future[bytes]()
+            failed.set_exception(error)
+            return failed
 
 
 def _play(process: ChildProcess, batch: bytes) -> bytes:

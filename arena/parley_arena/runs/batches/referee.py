@@ -1,12 +1,12 @@
 """The referee of batches. It plays one match at a time among sync bots, and keeps no standings."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from parley_arena.entrants.entrant import Entrant
 from parley_arena.runs.players import Players
 from parley_protocol import limits
-from parley_protocol.messages import RefereeMessage
 from parley_protocol.plugins import Plugins
 from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import MatchLog, Play, Ticket
@@ -27,11 +27,17 @@ def most_processes(entrants: Iterable[Entrant]) -> int:
 
 class BatchReferee:
     def __init__(
-        self, state: TournamentState, entrants: Iterable[Entrant], *, is_timed: bool, raise_errors: bool
+        self,
+        state: TournamentState,
+        entrants: Iterable[Entrant],
+        is_timed: bool,
+        raise_errors: bool,
+        around: Callable[[str], AbstractContextManager[object]] = nullcontext,
     ) -> None:
-        """Unless it `is_timed`, every move is recorded as taking no time."""
+        """Unless it `is_timed`, moves are recorded as taking no time. A bot runs inside `around(name)`."""
         self._state = state
         self._is_timed = is_timed
+        self._around = around
         self._rulebook = rulebook = Rulebook(state, Plugins())
         self._presence = presence = BotPresence()
         availability = Availability(state, presence, False)
@@ -54,7 +60,8 @@ class BatchReferee:
         matches.open(match, played_before)
         while mail := matches.take_mail():
             for name, messages in mail.items():
-                self._deliver(name, messages)
+                with self._around(name):
+                    players.deliver(name, messages)
                 if players.failure:
                     raise players.failure
                 self._read_clock()
@@ -65,9 +72,6 @@ class BatchReferee:
 
     def close(self) -> None:
         self._players.close()
-
-    def _deliver(self, name: str, messages: Sequence[RefereeMessage]) -> None:
-        self._players.deliver(name, messages)
 
     def _read_clock(self) -> None:
         if self._is_timed:
