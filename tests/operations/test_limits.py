@@ -184,7 +184,7 @@ async def test_a_full_server_turns_newcomers_away_until_there_is_room(live, monk
     (error,) = await last_words(await live.wire(path))
     assert "this server is full" in error["message"]
     await first.socket.close()
-    await until(lambda: live.server.services.bots.sockets + live.server.services.feeds.sockets == 0)
+    await until(lambda: live.server.services.sockets.total() == 0)
     next_one = await live.wire(path)
     await next_one.send(type="hello", protocol=1, name="ada", token=token_of("ada"))
     assert (await next_one.receive())["type"] in ("welcome", "snapshot")
@@ -326,7 +326,7 @@ async def test_a_spectator_that_stops_reading_is_dropped(live, monkeypatch):
 
     monkeypatch.setattr(listener, "STALL_SECONDS", 0.5)
     await until_reset(stalled)
-    await until(lambda: live.server.services.feeds.sockets == 1)
+    await until(lambda: live.server.services.sockets["spectators"] == 1)
     await attentive.send(**follow)
     assert len((await attentive.skip_to("match"))["match"]["history"]) == 59
 

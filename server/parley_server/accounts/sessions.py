@@ -27,7 +27,6 @@ class Session(Protocol):
 class BotSessions:
     def __init__(self, bus: Bus, on_presence: Callable[[Presence], None]) -> None:
         self.by_name: dict[str, Session] = {}
-        self.sockets = 0
         self.on_presence = on_presence
         self.turning_away: Refusal | None = None
         """Set while this node is of no use to bots, so that they try another."""

@@ -28,30 +28,22 @@ def adoptions(node: str) -> str:
     return f"adoptions.{node}"
 
 
-def pack_delivery(messages: Sequence[RefereeMessage]) -> bytes:
+def pack_delivery(tournament: str, messages: Sequence[RefereeMessage]) -> bytes:
     """Mail for one bot: a JSON array, after all that its gateway needs to know without parsing it."""
     others = [message for message in messages if type(message) is not Turn]
     stale = sum([type(message) is Error and message.code == "stale_turn" for message in others])
-    finished = b",".join([message.tournament.encode() for message in others if type(message) is Finished])
-    return b"%d %b %b" % (len(messages) - len(others) - stale, finished, _encode(messages))
+    credit, is_finished = len(messages) - len(others) - stale, Finished in map(type, others)
+    return b"%b %d %d %b" % (tournament.encode(), is_finished, credit, _encode(messages))
 
 
-def unpack_delivery(payload: bytes) -> tuple[int, bytes, bytes]:
-    """The number of turns less that of stale answers, the tournaments that have finished, and the array."""
-    credit, finished, array = payload.split(b" ", 2)
-    return int(credit), finished, array
+def unpack_delivery(payload: bytes) -> tuple[str, bool, int, bytes]:
+    """The tournament, whether it has finished, the turns less the stale answers, and the array."""
+    tournament, is_finished, credit, array = payload.split(b" ", 3)
+    return tournament.decode(), is_finished == b"1", int(credit), array
 
 
-class _Addressed(Struct):
-    match: str | None = None
-    tournament: str | None = None
+class _Change(Struct):
     since: int | None = None
-
-
-def sender_of(array: bytes) -> str:
-    """The tournament that a delivery comes from. It takes parsing, so few connections should ask."""
-    first = msgspec.json.decode(array, type=list[_Addressed])[0]
-    return first.tournament or (first.match or "").rpartition(".")[0]
 
 
 def without_changes(array: bytes) -> bytes:
@@ -59,7 +51,7 @@ def without_changes(array: bytes) -> bytes:
     if b'"since":' not in array:
         return array
     messages = msgspec.json.decode(array, type=list[Raw])
-    return _encode([each for each in messages if msgspec.json.decode(each, type=_Addressed).since is None])
+    return _encode([each for each in messages if msgspec.json.decode(each, type=_Change).since is None])
 
 
 class Answers(Struct, array_like=True, gc=False):

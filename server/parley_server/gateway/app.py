@@ -10,7 +10,7 @@ from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
-from starlette.routing import BaseRoute, Match, Route, WebSocketRoute
+from starlette.routing import Match, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
@@ -20,9 +20,11 @@ from parley_server.gateway.routes import routers
 from parley_server.gateway.routes.pages import missing_page
 from parley_server.gateway.routing import Call, Endpoint, Router, error_response
 from parley_server.gateway.services import Services
+from parley_server.gateway.watch import Spectator
 
 # The quickest. Records repeat themselves so much that it does nearly as well as the best.
 _COMPRESSION = 1
+_SOCKETS: dict[str, type[BotSession | Spectator]] = {"/play": BotSession, "/watch": Spectator}
 
 
 def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
@@ -42,8 +44,7 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
         message = f"there is no {request.method} {request.url.path[:200]}; /docs lists the routes"
         return error_response(Refusal("not_found", message), status)
 
-    routes: list[BaseRoute] = [WebSocketRoute("/watch", services.feeds.serve)]
-    routes += [Route(each.path, partial(respond, each), methods=[each.method]) for each in endpoints]
+    routes = [Route(each.path, partial(respond, each), methods=[each.method]) for each in endpoints]
     compression = Middleware(GZipMiddleware, compresslevel=_COMPRESSION)
     app = Starlette(routes=routes, middleware=[compression])
     app.add_exception_handler(HTTPException, no_such_route)
@@ -52,16 +53,16 @@ def build_app(services: Services, extra_routers: Iterable[Router]) -> ASGIApp:
     app.state.endpoints = endpoints
 
     async def dispatch(scope: Scope, receive: Receive, send: Send) -> None:
-        # Every frame would resume each layer of middleware, and none of them applies to a bot.
-        if scope["type"] == "websocket" and scope["path"] == "/play":
-            await BotSession(WebSocket(scope, receive, send), services).serve()
+        # Every frame would resume each layer of middleware, and none of them applies to a socket.
+        if scope["type"] == "websocket" and scope["path"] in _SOCKETS:
+            await _SOCKETS[scope["path"]](WebSocket(scope, receive, send), services).serve()
         else:
             await app(scope, receive, send)
 
     return dispatch
 
 
-def _for_a_person(request: Request, routes: Iterable[BaseRoute]) -> Response:
+def _for_a_person(request: Request, routes: Iterable[Route]) -> Response:
     """The same address without its trailing slash, if there is such a route, or else a page that says so."""
     scope, query = request.scope, request.url.query
     path = scope["path"].rstrip("/")

@@ -14,6 +14,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Error, Message
+from parley_server.gateway.services import Services
+from parley_server.store import StoreError
 
 # Clients commonly refuse frames over 1 MiB.
 _FRAME_BYTES = 1_000_000
@@ -29,13 +31,17 @@ _split_array = msgspec.json.Decoder(list[msgspec.Raw]).decode
 
 
 class Connection(ABC):
-    def __init__(self, socket: WebSocket, backlog_bytes: int, backlog_messages: int) -> None:
+    kind: str
+    """What its peers are called, of whom a node takes only so many."""
+
+    def __init__(self, socket: WebSocket, services: Services, most_bytes: int, most_messages: int) -> None:
         """A peer is dropped only past both limits, since one round of large turns can pass the first."""
         self.batch = False
         self.closing = False
         self.close_reason: str | None = None
         self._socket = socket
-        self._most_bytes, self._most_messages = backlog_bytes, backlog_messages
+        self._services = services
+        self._most_bytes, self._most_messages = most_bytes, most_messages
         self._unsent_bytes = self._unsent_messages = 0
         self._frames: deque[tuple[str, int]] = deque()
         """Each with its number of messages."""
@@ -51,16 +57,23 @@ class Connection(ABC):
 
     async def serve(self) -> None:
         """Converse until either side ends it, then send what is left and close."""
+        sockets = self._services.sockets
+        sockets[self.kind] += 1
         try:
             await self._socket.accept()
+            if sockets[self.kind] > limits.CONNECTIONS:
+                raise Refusal("rate_limited", f"this server is full, at {limits.CONNECTIONS} {self.kind}")
             async with asyncio.timeout(None) as self._deadline:
                 await self.converse()
         except Refusal as refusal:
             self.refuse(refusal)
+        except StoreError:
+            self.refuse(Refusal("unavailable", NO_DATABASE))
         except (TimeoutError, WebSocketDisconnect):
             pass
         finally:
             self._deadline, self.closing = None, True
+            sockets[self.kind] -= 1
         with suppress(TimeoutError, *_GONE):
             async with asyncio.timeout(_CLOSING_SECONDS):
                 if self._writer:

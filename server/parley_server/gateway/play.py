@@ -37,10 +37,11 @@ _RETRY_SECONDS = 0.5
 
 
 class BotSession(Connection):
+    kind = "bots"
+
     def __init__(self, socket: WebSocket, services: Services) -> None:
-        super().__init__(socket, limits.BOT_BACKLOG_BYTES, limits.BOT_BACKLOG_MESSAGES)
+        super().__init__(socket, services, limits.BOT_BACKLOG_BYTES, limits.BOT_BACKLOG_MESSAGES)
         self.presence = Presence("", secrets.token_hex(8), opened_at=time.time())
-        self._services = services
         self._address = socket.client and socket.client.host
         self._is_outsider = services.is_outsider(socket)
         self._caller = _NOBODY
@@ -51,15 +52,6 @@ class BotSession(Connection):
         """Tournaments whose `finished` this connection is waiting for."""
         self._joins: set[asyncio.Task[None]] = set()
         self._excused_stale_answers = 0
-
-    async def serve(self) -> None:
-        self._services.bots.sockets += 1
-        try:
-            await super().serve()
-        finally:
-            self._services.bots.sockets -= 1
-            for join in self._joins:
-                join.cancel()
 
     def on_revocation(self, revocation: Revocation) -> None:
         if self._caller.token_hash == revocation.token_hash:
@@ -98,8 +90,6 @@ class BotSession(Connection):
     async def converse(self) -> None:
         if refusal := self._services.bots.turning_away:
             return self.refuse(refusal)
-        if self._services.bots.sockets > limits.CONNECTIONS:
-            raise Refusal("rate_limited", f"this server is full, at {limits.CONNECTIONS} bots")
         impatience = asyncio.get_running_loop().call_later(limits.HELLO_SECONDS, self._require_hello)
         try:
             async for frame in self.frames():
@@ -111,6 +101,8 @@ class BotSession(Connection):
                     await self._handle(messages[start : start + _MESSAGES_AT_ONCE])
         finally:
             impatience.cancel()
+            for join in self._joins:
+                join.cancel()
             if self._unsubscribe:
                 self._unsubscribe()
                 self._services.bots.leave(self.presence)
@@ -235,12 +227,12 @@ class BotSession(Connection):
             self.close(Refusal("unauthorized", f"say hello within {limits.HELLO_SECONDS:g} seconds"))
 
     def _deliver(self, payload: bytes) -> None:
-        credit, finished, array = topics.unpack_delivery(payload)
-        if self.presence.barred and topics.sender_of(array) in self.presence.barred:
+        tournament, is_finished, credit, array = topics.unpack_delivery(payload)
+        if tournament in self.presence.barred:
             return
         self.send_array(array if self.presence.wants_changes else topics.without_changes(array))
-        if finished:
-            self._unfinished.difference_update(finished.decode().split(","))
+        if is_finished:
+            self._unfinished.discard(tournament)
         # Each turn excuses one late or repeated answer.
         excused = self._excused_stale_answers + credit
         self._excused_stale_answers = min(max(excused, 0), 2 * limits.MATCHES_PER_BOT)

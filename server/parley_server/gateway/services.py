@@ -2,8 +2,10 @@
 
 import ipaddress
 import ssl
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
@@ -15,7 +17,6 @@ from parley_server.accounts.roster import Roster
 from parley_server.accounts.sessions import BotSessions
 from parley_server.accounts.submissions import Submissions
 from parley_server.bus import Bus
-from parley_server.gateway.watch import Feeds
 from parley_server.runtime.clock import PlayClock
 from parley_server.runtime.house import Describe, HouseBots
 from parley_server.runtime.node import Node
@@ -27,6 +28,7 @@ from parley_server.telemetry.metrics import Metrics
 if TYPE_CHECKING:
     from parley_server.cluster.membership import ClusterMembership
     from parley_server.gateway.routing import Router
+    from parley_server.gateway.watch import Feed
 
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-real-ip")
 
@@ -43,7 +45,7 @@ class Options:
     """How others reach the server, when that is through a proxy or by a name."""
     plugins: Plugins = field(default_factory=Plugins)
     clock: PlayClock = field(default_factory=PlayClock)
-    start_house_bot: Callable[[str, str], None] | None = None
+    start_house_bot: Callable[[str, str], None] = lambda url, bot: None
     """Given the server's URL and a house bot's name, gets that bot to connect. Called until it has."""
     describe_house_bot: Describe | None = None
     upload_warning: Callable[[], str | None] = lambda: None
@@ -55,11 +57,6 @@ class Options:
 class Services:
     def __init__(self, options: Options, store: Store, bus: Bus, url: str, is_loopback: bool) -> None:
         """`url` is where house bots connect."""
-
-        def start_house_bot(bot: str) -> None:
-            if options.start_house_bot:
-                options.start_house_bot(url, bot)
-
         self.store = store
         self.bus = bus
         self.plugins = plugins = options.plugins
@@ -68,13 +65,16 @@ class Services:
         self.beyond_loopback = options.public_url is not None or not is_loopback
         """Other machines can reach the server, directly or through a proxy."""
         self.metrics = Metrics()
+        start_house_bot = partial(options.start_house_bot, url)
         self.node = Node(store, bus, plugins, options.clock, self.metrics, start_house_bot)
         self.house = HouseBots(plugins, options.describe_house_bot)
         self.tournaments = TournamentService(store, bus, self.node, plugins, self.house)
         self.practices = Practices(store, self.tournaments, self.node.referee, plugins, self.house)
         self.identities = Identities(store, options.host_token)
         self.bots = BotSessions(bus, self.node.on_presence)
-        self.feeds = Feeds(self.tournaments)
+        self.feeds: dict[str | None, Feed] = {}
+        """By the tournament, for as long as anyone watches it."""
+        self.sockets: Counter[str] = Counter()
         self.cluster: ClusterMembership | None = None
 
     def roster(self, tournament: str) -> Roster:

@@ -15,7 +15,8 @@ from parley_protocol.frames import FrameDecoder
 from parley_protocol.messages import Error
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import Summary, TournamentInfo
-from parley_server.gateway.connection import NO_DATABASE, Connection, array_frames
+from parley_server.gateway.connection import Connection, array_frames
+from parley_server.gateway.services import Services
 from parley_server.referee.requests import queries
 from parley_server.runtime.tournaments import TournamentService
 from parley_server.store import StoreError
@@ -32,50 +33,32 @@ _STANDINGS_SECONDS = 0.5
 _SECONDS_PER_SPECTATOR = 0.001
 
 
-class Feeds:
-    def __init__(self, tournaments: TournamentService) -> None:
-        self.sockets = 0
-        self._tournaments = tournaments
-        self._feeds: dict[str | None, Feed] = {}
-
-    async def serve(self, socket: WebSocket) -> None:
-        tournament = socket.query_params.get("tournament") or None
-        feed = self._feeds.setdefault(tournament, Feed(self._tournaments, tournament))
-        feed.visitors += 1
-        self.sockets += 1
-        try:
-            await Spectator(socket, feed, is_surplus=self.sockets > limits.CONNECTIONS).serve()
-        finally:
-            self.sockets -= 1
-            feed.visitors -= 1
-            if not feed.visitors:
-                self._feeds.pop(tournament).close()
-
-
 class Spectator(Connection):
-    def __init__(self, socket: WebSocket, feed: "Feed", is_surplus: bool) -> None:
-        super().__init__(socket, limits.SPECTATOR_BACKLOG_BYTES, limits.SPECTATOR_BACKLOG_MESSAGES)
+    kind = "spectators"
+
+    def __init__(self, socket: WebSocket, services: Services) -> None:
+        super().__init__(socket, services, limits.SPECTATOR_BACKLOG_BYTES, limits.SPECTATOR_BACKLOG_MESSAGES)
         self.wants_changes = socket.query_params.get("changes") in ("true", "1")
         self.followed: set[str] = set()
         self.seen: dict[str, MatchRecord] = {}
         """The matches that it is being shown, as it last got them."""
-        self._feed = feed
-        self._is_surplus = is_surplus
 
     async def converse(self) -> None:
-        if self._is_surplus:
-            raise Refusal("rate_limited", f"this server is full, at {limits.CONNECTIONS} spectators")
+        feeds, tournament = self._services.feeds, self._socket.query_params.get("tournament") or None
+        feed = feeds.setdefault(tournament, Feed(self._services.tournaments, tournament))
+        feed.visitors += 1
         try:
-            await self._feed.enter(self)
+            await feed.enter(self)
             self.batch = True
             async for frame in self.frames():
                 for message in _decoder.decode(frame):
                     if self.allows():
                         await self._obey(message)
-        except StoreError:
-            raise Refusal("unavailable", NO_DATABASE) from None
         finally:
-            self._feed.spectators.discard(self)
+            feed.spectators.discard(self)
+            feed.visitors -= 1
+            if not feed.visitors:
+                feeds.pop(tournament).close()
 
     async def _obey(self, message: SpectatorMessage | Refusal) -> None:
         if isinstance(message, Refusal):
@@ -91,7 +74,7 @@ class Spectator(Connection):
     async def _follow(self, match: str) -> None:
         if len(self.followed) >= limits.FOLLOWED_MATCHES:
             raise Refusal("rate_limited", f"you can follow {limits.FOLLOWED_MATCHES} live matches at a time")
-        record = self.seen[match] = await self._feed.tournaments.record_for_anyone(match)
+        record = self.seen[match] = await self._services.tournaments.record_for_anyone(match)
         self.send(MatchEvent(record))
         if not record.ending:
             self.followed.add(match)
@@ -101,10 +84,10 @@ class Feed:
     """One tournament's feed, or with none the lobby's: the few most active tournaments."""
 
     def __init__(self, tournaments: TournamentService, tournament: str | None) -> None:
-        self.tournaments = tournaments
+        self._tournaments = tournaments
         self.spectators: set[Spectator] = set()
         self.visitors = 0
-        """The spectators, and those still on their way in or out."""
+        """The spectators, and those still on their way in."""
         self._tournament = tournament
         self._infos: dict[str, TournamentInfo] = {}
         self._on_show: dict[str, MatchRecord] = {}
@@ -171,7 +154,7 @@ class Feed:
         on_show: dict[str, MatchRecord] = {}
         for tournament in active:
             share = max(1, _MATCHES_ON_SHOW // len(active))
-            records = await self.tournaments.ask(tournament, queries.get_matches_on_show, share)
+            records = await self._tournaments.ask(tournament, queries.get_matches_on_show, share)
             on_show |= {record.id: record for record in records}
         # Whoever saw a match begin sees it end.
         begun = [id for id, record in self._on_show.items() if not record.ending and id not in on_show]
@@ -182,7 +165,7 @@ class Feed:
     async def _look_at_tournaments(self) -> dict[str, TournamentInfo]:
         if self._tournament is not None:
             return {self._tournament: await self._info(self._tournament)}
-        summaries = await self.tournaments.summaries()
+        summaries = await self._tournaments.summaries()
         running = {id for id, info in self._infos.items() if info.status == "running"}
         summaries.sort(key=lambda each: _URGENCY["running" if each.id in running else each.status])
         infos = {}
@@ -194,13 +177,13 @@ class Feed:
         return infos
 
     async def _info(self, tournament: str) -> TournamentInfo:
-        return await self.tournaments.ask(tournament, queries.get_info, for_outsider=True)
+        return await self._tournaments.ask(tournament, queries.get_info, for_outsider=True)
 
     async def _records(self, matches: Iterable[str]) -> dict[str, MatchRecord]:
         records = {}
         for match in matches:
             with suppress(Refusal):
-                records[match] = await self.tournaments.record_for_anyone(match)
+                records[match] = await self._tournaments.record_for_anyone(match)
         return records
 
 

@@ -238,7 +238,7 @@ class Node:
     async def _announce(self, effects: Effects) -> None:
         time_slice = TimeSlice()
         for name, messages in effects.mail.items():
-            self._bus.publish(topics.to_bot(name), topics.pack_delivery(messages))
+            self._bus.publish(topics.to_bot(name), topics.pack_delivery(effects.tournament, messages))
             await time_slice.give_way_if_due()
         if effects.write and (holding := self._holdings.get(effects.tournament)):
             holding.reporter.after_commit(effects.write)

@@ -22,7 +22,7 @@ async def get_metrics(call: Call) -> Response:
     metrics, node = call.services.metrics, call.services.node
     tournaments = node.referee.tournaments.values()
     metrics.bots.set(len(call.services.bots.by_name))
-    metrics.spectators.set(call.services.feeds.sockets)
+    metrics.spectators.set(call.services.sockets["spectators"])
     metrics.live_matches.set(sum(len(each.matches.live) for each in tournaments))
     metrics.stalled.set(call.services.trouble is not None)
     metrics.nodes.set(call.services.cluster.size if call.services.cluster else 1)
