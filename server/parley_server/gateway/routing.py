@@ -103,7 +103,7 @@ class Call:
         return bytes(body)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Endpoint:
     """A handler takes the `Call`, and by name whichever it needs of these.
 
@@ -113,18 +113,22 @@ class Endpoint:
     method: str
     path: str
     handler: Callable[..., Awaitable[Any]]
-    host_only: bool
-    for_anyone: bool
+    host_only: bool = False
+    for_anyone: bool = False
     """It shows nothing of a private lesson. Any other read of a tournament or a match is guarded."""
-    status: int
-    body_bytes: int
-    types: dict[str, Any]
+    status: int = 200
+    body_bytes: int = limits.BODY_BYTES
+
+    def __post_init__(self) -> None:
+        self._wanted = signature(self.handler).parameters
+        self.types = get_type_hints(self.handler, include_extras=True)
+        if "caller" in self.types:
+            self.types.setdefault("query", NameQuery)
 
     async def respond(self, call: Call) -> Response:
         try:
             self._guard(call)
-            inputs, wanted = await self._inputs(call), signature(self.handler).parameters
-            reply = await self.handler(call, **{name: inputs[name] for name in wanted if name in inputs})
+            reply = await self.handler(call, **await self._inputs(call))
             # Afterwards, since the lesson may have finished meanwhile.
             is_guarded = self.method == "GET" and self.path.startswith(_OF_A_TOURNAMENT)
             if is_guarded and not (self.for_anyone or await call.may_read()):
@@ -163,29 +167,18 @@ class Endpoint:
                 raise Refusal("bad_message", f"query: {error}") from None
         if "caller" in self.types:
             inputs["caller"] = await call.entrant(inputs["query"].name)
-        return inputs
+        return {name: value for name, value in inputs.items() if name in self._wanted}
 
 
 @dataclass
 class Router:
     endpoints: list[Endpoint] = field(default_factory=list)
 
-    def route(
-        self,
-        method: str,
-        path: str,
-        *,
-        host_only: bool = False,
-        for_anyone: bool = False,
-        status: int = 200,
-        body_bytes: int = limits.BODY_BYTES,
-    ) -> Callable[[Handler], Handler]:
+    def route(self, method: str, path: str, **options: Any) -> Callable[[Handler], Handler]:
+        """A decorator for a handler. The options are those of `Endpoint`."""
+
         def register(handler: Handler) -> Handler:
-            types = get_type_hints(handler, include_extras=True)
-            if "caller" in types:
-                types.setdefault("query", NameQuery)
-            endpoint = Endpoint(method, path, handler, host_only, for_anyone, status, body_bytes, types)
-            self.endpoints.append(endpoint)
+            self.endpoints.append(Endpoint(method, path, handler, **options))
             return handler
 
         return register
