@@ -19,7 +19,7 @@ APPLICATION_ID = int.from_bytes(b"PRLY")
 _ROWS_PER_INSERT = 1_000
 # On macOS a plain sync stops at the drive's cache. What a host deletes must not linger in free pages.
 _PRAGMAS = "PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
-_SPELLINGS = {"parley.": "", "$": "?", "serial": "rowid", "strpos": "instr"}
+_SPELLINGS = {"parley.": "", "serial": "rowid", "strpos": "instr"}
 """What differs from PostgreSQL in the queries that both stores run."""
 _SCHEMA = f"""
 BEGIN;
@@ -178,7 +178,9 @@ class SqliteStore(Store):
     async def _rows(self, query: str, *values: Any) -> list[Any]:
         for theirs, ours in _SPELLINGS.items():
             query = query.replace(theirs, ours)
-        return await self._reader.run(lambda db: db.execute(query, values).fetchall())
+        # To SQLite, $1 is the parameter named 1.
+        named = {str(number): value for number, value in enumerate(values, 1)}
+        return await self._reader.run(lambda db: db.execute(query, named).fetchall())
 
 
 def _prepare(db: sqlite3.Connection, location: str) -> None:
