@@ -4,7 +4,7 @@ Silence is counted in this node's own beats as they come back from the bus. So a
 off never takes the others for dead.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import msgspec
@@ -32,26 +32,17 @@ class Directory:
     def newest(self, name: str) -> Presence | None:
         return self._newest.get(name)
 
-    def update(self, node: str, changes: Iterable[Presence]) -> None:
-        bots = self._by_node.setdefault(node, {})
+    def update(self, node: str, changes: Sequence[Presence], whole: bool = False) -> None:
+        """With `whole`, these are all of the node's bots."""
+        earlier = self._by_node.pop(node, {}) if whole else {}
         for presence in changes:
+            bots = self._by_node.setdefault(node, {})
             if presence.max_matches:
                 bots[presence.name] = presence
             else:
                 bots.pop(presence.name, None)
-            self._review(presence.name)
-
-    def replace(self, node: str, everyone: Iterable[Presence]) -> None:
-        before, self._by_node[node] = self._by_node.get(node, {}), {each.name: each for each in everyone}
-        for name in before | self._by_node[node]:
+        for name in (*earlier, *(presence.name for presence in changes)):
             self._review(name)
-
-    def forget(self, node: str) -> list[str]:
-        """Returns the names that were connected there."""
-        names = list(self._by_node.pop(node, ()))
-        for name in names:
-            self._review(name)
-        return names
 
     def _review(self, name: str) -> None:
         connections = [bots[name] for bots in self._by_node.values() if name in bots]
@@ -164,7 +155,7 @@ class Peers:
             self._owes_whole_list = True
         elif known is None or beat.serial != known.serial + 1:
             self.note_loss()
-        (self._directory.replace if beat.whole else self._directory.update)(beat.node, beat.bots)
+        self._directory.update(beat.node, beat.bots, beat.whole)
 
     def _count_silence(self) -> None:
         self.echoes += 1
@@ -176,4 +167,6 @@ class Peers:
     def _bury(self, node: str) -> None:
         if self._others.pop(node, None):
             self.losses += 1
-            self._on_death(node, self._directory.forget(node))
+            names = [presence.name for presence in self._directory.on_node(node)]
+            self._directory.update(node, [], whole=True)
+            self._on_death(node, names)
