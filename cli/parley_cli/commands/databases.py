@@ -7,7 +7,7 @@ import typer
 
 from parley_arena.hosting.process import run_async
 from parley_protocol.errors import Refusal
-from parley_server.assembly.server import require_drivers, require_postgres
+from parley_server.assembly.server import require_postgres
 from parley_server.store import StoreError
 from parley_server.store.backup import back_up
 
@@ -38,7 +38,6 @@ def copy_db(
     target: Annotated[str, typer.Argument(metavar="URL", help="A PostgreSQL database with no Parley data.")],
 ) -> None:
     """Copy a SQLite database into PostgreSQL. Stop its server first, or what it plays later stays behind."""
-    require_drivers()
     require_postgres(target, "database")
     from parley_server.store.postgres import copy_into_postgres
 

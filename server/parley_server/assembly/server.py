@@ -5,10 +5,9 @@ import secrets
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 
-from parley_protocol.errors import Refusal
+from parley_protocol.errors import Refusal, require_extra
 from parley_server.bus import Bus, LocalBus
 from parley_server.gateway.app import build_app
 from parley_server.gateway.listener import WebServer, is_loopback, listen, local_url
@@ -84,16 +83,11 @@ async def _alongside(
 
 
 def require_postgres(url: str, flag: str) -> None:
+    require_extra("cluster", "asyncpg", "nats")
     if not url.startswith(("postgresql://", "postgres://")):
         raise Refusal(
             "bad_setting", f"a cluster's {flag} is a URL like postgresql://user:password@host/parley"
         )
-
-
-def require_drivers() -> None:
-    if not (find_spec("asyncpg") and find_spec("nats")):
-        advice = "in Parley's source folder, run: pip install '.[cluster]'"
-        raise Refusal("unavailable", f"PostgreSQL and NATS need the extra `cluster`; {advice}")
 
 
 async def _open_backends(options: Options, stack: AsyncExitStack) -> tuple[Store, Bus]:
@@ -103,7 +97,6 @@ async def _open_backends(options: Options, stack: AsyncExitStack) -> tuple[Store
         file = await SqliteStore.open(db)
         stack.push_async_callback(file.close)
         return file, LocalBus()
-    require_drivers()
     require_postgres(db, "--db")
     if bus_url is None or not bus_url.startswith(("nats://", "tls://")):
         raise Refusal("bad_setting", "a cluster needs --bus too, a URL like nats://host:4222")
