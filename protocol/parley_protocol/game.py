@@ -6,13 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
-from typing import Any, Generic, Literal, TypeVar
+from typing import Any, Generic, Literal, Self, TypeVar
 
 import msgspec
 from msgspec import Struct
 
 from parley_protocol.debrief import Proposal, Stakes
-from parley_protocol.encoding import Encoding
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.text import decode_text, naming
 from parley_protocol.narration import Narrator
@@ -43,6 +42,28 @@ class Public(Struct, frozen=True):
 
     setup: Any
     history: Sequence[Any]
+
+
+class Encoding(ABC):
+    """How a game is put to a learning agent: views as numbers, and moves as numbered actions."""
+
+    features: int
+    """The length of every observation."""
+    actions: int
+
+    @abstractmethod
+    def observe(self, view: Any) -> Sequence[float]: ...
+
+    @abstractmethod
+    def mask(self, view: Any) -> Sequence[bool]:
+        """Whether each action is legal. On a seat's turn, at least one is."""
+
+    @abstractmethod
+    def move(self, view: Any, action: int) -> Any: ...
+
+    def covering(self, other: Self) -> Self:
+        """One that also serves the scenario of `other`, for a set of scenarios."""
+        raise ValueError("its encoding has no `covering`, so it takes one scenario and no set")
 
 
 class Game(ABC, Generic[Config, Scenario, State, View, Move]):

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from parley_bots.prompted.dialogue import Dialogue
 from parley_games.bargain import BARGAIN, GAME, PRICE
-from parley_games.bargain.ranges import ranges, span
+from parley_games.bargain.wording import ranges, span
 from parley_protocol import IllegalMove
 from parley_protocol.bargain import propose, reject
 from tests.bargain.support import after, flat, scenario_of, start, view_to_move

@@ -5,7 +5,7 @@ import pytest
 from playwright.async_api import expect
 
 from parley_bots.classic import linear
-from parley_games.bargain.ranges import ranges, span
+from parley_games.bargain.wording import ranges, span
 from parley_protocol.bargain import accept, max_worth, propose, reject, worth
 from tests.bargain.support import scenario_of
 from tests.bargain.test_prompts import RUNS

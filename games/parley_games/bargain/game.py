@@ -11,10 +11,9 @@ from parley_games.bargain.analysis import analyse, proposals, stakes
 from parley_games.bargain.cases import draw_job_offer, draw_price
 from parley_games.bargain.files import read_files
 from parley_games.bargain.narration import BargainNarrator
-from parley_games.bargain.ranges import ranges, span
 from parley_games.bargain.scenarios import check_scenario, completed, draw_scenario, with_other_secrets
 from parley_games.bargain.state import BargainState
-from parley_games.bargain.wording import BargainPrompter, describe
+from parley_games.bargain.wording import BargainPrompter, describe, ranges, span
 from parley_games.offers import SEATS, OffersGame
 from parley_protocol import Encoding, IllegalMove, Outcome, Public, Seat
 from parley_protocol.bargain import (

@@ -6,8 +6,8 @@ from functools import reduce
 import msgspec
 
 from parley_games.bargain.analysis import BargainAnalysis, analyse
-from parley_games.bargain.ranges import ranges, span
 from parley_games.bargain.state import BargainState
+from parley_games.bargain.wording import ranges, span
 from parley_games.offers import OffersNarrator
 from parley_protocol.bargain import BargainEntry, BargainRules, BargainScenario, Deal, Issues, max_worth
 from parley_protocol.narration import Block, Line, Table, figure, quoting, retyped

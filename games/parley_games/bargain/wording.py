@@ -1,13 +1,14 @@
 """`bargain` in plain words: its rules, what a language model is told, and how its answer is read."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import Decimal
+from math import isclose
 
 import msgspec
 
 from parley_games import offers
 from parley_games.bargain.cases import COSTS, PRICES, VALUES
-from parley_games.bargain.ranges import SHORTEST_RANGE, number_in, ranges, span
 from parley_protocol.bargain import Action, BargainEntry, BargainMove, BargainRules, BargainView, Points
 from parley_protocol.narration import figure
 from parley_protocol.prompter import Prompter, Schema, object_schema, quoted
@@ -27,6 +28,10 @@ _HOW_TO_PROPOSE = (
     '"deal" names one option for every issue. '
     'With any other action, "deal" is ignored: "accept" takes the standing offer as it is.'
 )
+_SHORTEST_RANGE = 9
+"""Evenly spaced numbers are shown as a range. web/ranges.js does so for the page."""
+# 1.200 may mean 1200, so options like it are only ever names.
+_NUMBERED = re.compile(r"([^\d-]*)(-?\d+(?:,\d{3})*(?:\.(?!\d{3}(?!\d))\d+)?)(\D*)", re.ASCII)
 
 
 def describe(config: BargainRules) -> str:
@@ -92,8 +97,8 @@ class BargainPrompter(Prompter):
 
 def _choice(options: Sequence[str]) -> Schema:
     """A range of whole numbers is asked for as a number, not as one of a hundred strings."""
-    least, most = sorted(int(number_in(options[end]) or 0) for end in (0, -1))
-    is_full = most - least + 1 == len(options) >= SHORTEST_RANGE
+    least, most = sorted(int(_number_in(options[end]) or 0) for end in (0, -1))
+    is_full = most - least + 1 == len(options) >= _SHORTEST_RANGE
     if is_full and set(options) == set(map(str, range(least, most + 1))):
         return {"type": "integer", "minimum": least, "maximum": most}
     return {"type": "string", "enum": list(options)}
@@ -103,7 +108,7 @@ def _option(options: Sequence[str], said: str | int | float) -> str:
     """A number stands for the one option that has it."""
     if isinstance(said, str):
         return said
-    fitting = [option for option in options if number_in(option) == Decimal(str(said))]
+    fitting = [option for option in options if _number_in(option) == Decimal(str(said))]
     return fitting[0] if len(fitting) == 1 else str(said)
 
 
@@ -140,3 +145,46 @@ def _notices(view: BargainView) -> Iterator[str]:
     yield f"If you walk away now, you score {figure(view.score(None))}."
     if view.is_last_turn:
         yield offers.final_warning(view, figure(view.reserve * view.discount))
+
+
+def _number_in(option: str) -> Decimal | None:
+    """Of an option such as 7, -0.5, $1,200 or 30 days."""
+    found = _NUMBERED.fullmatch(option)
+    return Decimal(found[2].replace(",", "")) if found else None
+
+
+def ranges(options: Sequence[str], *points: Mapping[str, float]) -> Iterator[Sequence[str]]:
+    """All the options in order: in long stretches over which they and `points` step evenly, or singly."""
+    start = 0
+    while start < len(options):
+        end = start + 1
+        while end < len(options) and _continues(options, start, end, points):
+            end += 1
+        if end - start < _SHORTEST_RANGE:
+            end = start + 1
+        yield options[start:end]
+        start = end
+
+
+def span(stretch: Sequence[str], show: Callable[[str], str] = str) -> str:
+    """The name of one of `ranges`."""
+    first, last = show(stretch[0]), show(stretch[-1])
+    return first if len(stretch) == 1 else f"{first} to {last} in steps of {abs(_step(*stretch[:2]) or 0):,f}"
+
+
+def _continues(options: Sequence[str], start: int, at: int, points: Sequence[Mapping[str, float]]) -> bool:
+    first, second, before, here = options[start], options[start + 1], options[at - 1], options[at]
+    step = _step(before, here)
+    return (
+        bool(step)
+        and step == _step(first, second)
+        and all(isclose(own[here] - own[before], own[second] - own[first], abs_tol=1e-9) for own in points)
+    )
+
+
+def _step(option: str, following: str) -> Decimal | None:
+    """None unless both are numbers with the same words round them."""
+    one, other = _NUMBERED.fullmatch(option), _NUMBERED.fullmatch(following)
+    if not (one and other and one.group(1, 3) == other.group(1, 3)):
+        return None
+    return (_number_in(following) or Decimal(0)) - (_number_in(option) or 0)

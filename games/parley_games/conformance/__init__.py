@@ -88,9 +88,7 @@ def _require_round_trip(value: Any, declared: Any, attribute: str) -> None:
         received = encode(msgspec.json.decode(sent, type=declared))
     except msgspec.ValidationError as error:
         raise BrokenPromise(f"a {type(value).__name__} can't be read back as {attribute}: {error}") from None
-    # Compared as values, since a whole number in a float field comes back as a float.
-    if msgspec.json.decode(received) != msgspec.json.decode(sent):
-        raise BrokenPromise(f"reading back as {attribute} changes {first_difference(sent, received)}")
+    _require_same(sent, received, f"reading back as {attribute} changes")
 
 
 def _replay_agrees(playthroughs: Sequence[Playthrough]) -> None:
@@ -114,6 +112,7 @@ def _replay_agrees(playthroughs: Sequence[Playthrough]) -> None:
 
 
 def _require_same(first: bytes, second: bytes, complaint: str) -> None:
+    """Compared as values, since a whole number in a float field comes back as a float."""
     if first != second and msgspec.json.decode(first) != msgspec.json.decode(second):
         raise BrokenPromise(f"{complaint} {first_difference(first, second)}")
 

@@ -1,4 +1,4 @@
-/** Options that are evenly spaced numbers, which are shown as a range. ../ranges.py does so for text. */
+/** Options that are evenly spaced numbers, which are shown as a range. ../wording.py does so for text. */
 
 import { Button, html, Input } from "/static/kit.js";
 import { inPoints } from "./rules.js";
