@@ -3,7 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from math import fsum
+from functools import cached_property
+from math import dist, fsum, prod
+from operator import itemgetter
 from statistics import fmean
 from typing import Literal
 
@@ -21,13 +23,13 @@ _ANSWERS = {True: "yes", False: "no", None: None}
 class Possible:
     """One scenario's stakes, arranged to judge many outcomes."""
 
-    def __init__(self, stakes: Stakes, seats: Sequence[str]) -> None:
+    def __init__(self, stakes: Stakes, seats: Iterable[str]) -> None:
         self.stakes = stakes
-        self._first, self._second = seats
-        self.frontier = sorted(stakes.frontier, key=lambda point: point[self._first])
-        self._firsts = [point[self._first] for point in self.frontier]
-        scores = [abs(score) for point in self.frontier for score in point.values()]
-        self.near = _ROUNDING * max(scores, default=1)
+        self._seats = tuple(seats)
+        self._point = itemgetter(*self._seats)
+        self.frontier = sorted(stakes.frontier, key=itemgetter(self._seats[0]))
+        self._points: list[tuple[float, float]] = list(map(self._point, self.frontier))
+        self.near = _ROUNDING * max((abs(score) for point in self._points for score in point), default=1)
 
     def left_on_table(self, joint: float) -> float:
         return self.shortfall(joint, self.stakes.best_joint)
@@ -39,16 +41,30 @@ class Possible:
         return [seat for seat, reserve in self.stakes.reserve.items() if worth[seat] < reserve - self.near]
 
     def is_efficient(self, scores: BySeat) -> bool | None:
-        first, second, near = scores[self._first], scores[self._second], self.near
-        no_worse = self._best_second(bisect_left(self._firsts, first - near))
-        better = self._best_second(bisect_right(self._firsts, first + near))
+        (first, second), near = self._point(scores), self.near
+        no_worse = self._best_second(bisect_left(self._points, first - near, key=itemgetter(0)))
+        better = self._best_second(bisect_right(self._points, first + near, key=itemgetter(0)))
         if no_worse > second + near or better >= second - near:
             return False
         return True if self.stakes.exact else None
 
     def _best_second(self, start: int) -> float:
         """Along the frontier, the second seat's score falls as the first's rises."""
-        return self.frontier[start][self._second] if start < len(self.frontier) else float("-inf")
+        return self._points[start][1] if start < len(self._points) else float("-inf")
+
+    def to_frontier(self, deal: BySeat) -> float:
+        """To its nearest point, or 0 unless a better deal is known."""
+        point = self._point(deal)
+        return min(dist(point, each) for each in self._points) if self.is_efficient(deal) is False else 0.0
+
+    def to_nash(self, deal: BySeat) -> float | None:
+        return dist(self._point(deal), self._point(self._nash)) if self._nash else None
+
+    @cached_property
+    def _nash(self) -> BySeat | None:
+        reserve = self.stakes.reserve
+        acceptable = (each for each in self.frontier if reserve and not self.below_reserve(each))
+        return max(acceptable, key=lambda each: prod(each[s] - reserve[s] for s in self._seats), default=None)
 
     def issues(self, deals: Iterable[Mapping[str, str]]) -> list[DebriefedIssue]:
         chosen = Counter(term for deal in deals for term in deal.items())
@@ -64,7 +80,7 @@ class Possible:
         return issues
 
     def _kind(self, options: Sequence[DebriefedOption]) -> Literal["shared", "opposed", "tradable"]:
-        best = {seat: max(option.worth[seat] for option in options) for seat in (self._first, self._second)}
+        best = {seat: max(option.worth[seat] for option in options) for seat in self._seats}
         if any(option.worth == best for option in options):
             return "shared"
         return "opposed" if all(option.efficient for option in options) else "tradable"

@@ -3,37 +3,13 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
-from math import dist, fsum, prod
-from operator import itemgetter
+from math import fsum
 from statistics import fmean
 from typing import NamedTuple
 
-from parley_protocol import Proposal, Stakes
-from parley_protocol.debrief import BySeat
+from parley_protocol import Proposal
 from parley_protocol.records import MatchRecord
-from parley_server import debrief
-
-
-class Possible(debrief.Possible):
-    """The debrief's judge of one scenario's deals, with their distances too."""
-
-    def __init__(self, stakes: Stakes, seats: Iterable[str]) -> None:
-        super().__init__(stakes, ordered := sorted(seats))
-        self._point = itemgetter(*ordered)
-        self._points = list(map(self._point, self.frontier))
-        reserve = stakes.reserve
-        acceptable = (each for each in self.frontier if reserve and not self.below_reserve(each))
-        self._nash = max(
-            acceptable, key=lambda each: prod(each[seat] - reserve[seat] for seat in ordered), default=None
-        )
-
-    def to_frontier(self, deal: BySeat) -> float:
-        """To its nearest point, or 0 unless a better deal is known."""
-        point = self._point(deal)
-        return min(dist(point, each) for each in self._points) if self.is_efficient(deal) is False else 0.0
-
-    def to_nash(self, deal: BySeat) -> float | None:
-        return dist(self._point(deal), self._point(self._nash)) if self._nash else None
+from parley_server.debrief import Possible
 
 
 class JointFigures(NamedTuple):
@@ -82,7 +58,7 @@ def measured(record: MatchRecord, possible: Possible | None, proposals: Sequence
             pareto_distance=possible.to_frontier(deal),
             nash_distance=possible.to_nash(deal),
         )
-    near = possible.near if possible else 0
+    near, below = (possible.near, possible.below_reserve(deal)) if possible and deal else (0, [])
     gains = {seat: deal[seat] - reserve[seat] for seat in deal if reserve}
     surplus = fsum(gains.values())
     offers: dict[str, list[tuple[int, float]]] = {seat: [] for seat in record.seats}
@@ -94,7 +70,7 @@ def measured(record: MatchRecord, possible: Possible | None, proposals: Sequence
             reserve=reserve.get(seat),
             advantage=scores[seat] - reserve[seat] if reserve and seat in scores else None,
             surplus_share=min(max(gains[seat] / surplus, 0), 1) if surplus > near else None,
-            below_reserve=gains.get(seat, 0) < -near if reserve and seat in scores else None,
+            below_reserve=seat in below if reserve and seat in scores else None,
             first_offer=made[0][1] if made else None,
             concession=made[0][1] - made[-1][1] if made else None,
         )

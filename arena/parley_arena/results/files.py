@@ -41,7 +41,7 @@ def open_results(source: Path) -> Results:
     if others:
         listed = ", ".join(str(each.parent) for each in (path, *others))
         raise Refusal("bad_file", f"{source} holds several games; name one: {listed}")
-    with _reading(path) as file:
+    with reading(path) as file:
         if version_of(file.readline()) is None and path.suffix != ".jsonl":
             return converted(decode_text(path.read_bytes(), str(path)), str(path))
         file.seek(0)
@@ -72,7 +72,7 @@ def find_match(results: Results, wanted: str, source: Path) -> Match:
 
 def is_saved_run(path: Path) -> bool:
     try:
-        with _reading(path) as file:
+        with reading(path) as file:
             return converted(decode_text(file.read(), str(path)), str(path)).info.id == SAVED_RUN
     except Refusal:
         return False
@@ -101,7 +101,7 @@ def grade_rows(results: Results) -> list[list[Cell]]:
     entrants = [
         Attendee(name=row.name, roster="unlisted", joined=True, playing=0, **blank) for row in info.standings
     ]
-    headings, *played = gradebook(info, Attendance([], entrants), list(info.seats))
+    headings, *played = gradebook(info, Attendance([], entrants))
     causes = {row.name: _causes_of_loss(results.turns_of(row.name)) for row in info.standings}
     causes |= results.let_down
     rows: list[list[Cell]] = [
@@ -128,13 +128,13 @@ def _cause_of(turn: TurnRecord) -> str:
 
 
 def _lines_in(path: Path) -> Iterator[MatchLine]:
-    with _reading(path) as file:
+    with reading(path) as file:
         for _, text in read_export(file, str(path)).lines:
             yield decode_match(text)
 
 
 @contextmanager
-def _reading(path: Path) -> Iterator[BinaryIO]:
+def reading(path: Path) -> Iterator[BinaryIO]:
     try:
         with path.open("rb") as file:
             yield file

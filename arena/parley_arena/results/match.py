@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import msgspec
 from msgspec.structs import asdict, replace
 
-from parley_arena.results.behaviours import Behaviour, Possible, measured
+from parley_arena.results.behaviours import Behaviour, measured
 from parley_arena.results.tables import Row, html_table
 from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
@@ -17,6 +17,7 @@ from parley_protocol.narration import Narrator, retyped
 from parley_protocol.plugins import game_called
 from parley_protocol.records import Ending, MatchRecord, Scores, TurnRecord
 from parley_protocol.usage import UsageTally
+from parley_server.debrief import Possible
 from parley_server.export.lines import MatchLine, decode_json
 
 if TYPE_CHECKING:
@@ -97,7 +98,7 @@ class Match:
         if key not in kept:
             start = next(self.positions())
             stakes = start.game.debrief_stakes(start.state)
-            kept[key] = Possible(stakes, self.line.seats) if stakes else None
+            kept[key] = Possible(stakes, sorted(self.line.seats)) if stakes else None
         return kept[key]
 
     @property

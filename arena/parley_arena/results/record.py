@@ -13,7 +13,7 @@ from cachetools import LRUCache
 from msgspec.structs import asdict, replace
 
 from parley_arena.results import tables
-from parley_arena.results.behaviours import Possible, averaged, offers_by_round
+from parley_arena.results.behaviours import averaged, offers_by_round
 from parley_arena.results.caveats import let_down, not_a_result
 from parley_arena.results.match import Match, Side, as_json
 from parley_arena.results.statistics import Comparison, Sampling, Scored, stage_of
@@ -25,6 +25,7 @@ from parley_protocol.helpers.stats import interval
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import MatchRecord, TurnRecord
 from parley_protocol.tournaments import OneSidedPair, Standing
+from parley_server.debrief import Possible
 from parley_server.export.lines import Header, MatchLine, Origin
 from parley_server.referee.scheduling.formats import COMPARISON
 from parley_server.referee.standings.ranking import ranked

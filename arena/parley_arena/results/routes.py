@@ -3,7 +3,6 @@
 import asyncio
 from io import BytesIO
 
-from cachetools import LRUCache
 from starlette.responses import Response
 
 from parley_arena.results.record import Results
@@ -14,6 +13,7 @@ from parley_server.export.lines import decode_match, read_export
 from parley_server.export.writer import export_chunks
 from parley_server.gateway.routing import Call, Router, download_headers
 from parley_server.referee.requests import queries
+from parley_server.runtime.derived import Kept
 from parley_server.runtime.tournaments import unpublished
 
 _REPORTS_KEPT = 4
@@ -21,8 +21,7 @@ _REPORTS_KEPT = 4
 
 def report_router() -> Router:
     """Anyone may ask, so one report is made at a time, and kept until the host's next ruling."""
-    router, making = Router(), asyncio.Lock()
-    kept: LRUCache[tuple[str, float, int], bytes] = LRUCache(_REPORTS_KEPT)
+    router, reports = Router(), Kept[bytes](_REPORTS_KEPT)
 
     @router.route("GET", "/api/tournaments/{id}/report")
     async def get_report(call: Call, id: str) -> Response:
@@ -37,22 +36,18 @@ def report_router() -> Router:
             raise Refusal(
                 "too_large", f"a server reports on {limits.DEBRIEFED_MATCHES:,} matches at most; {advice}"
             )
-        key = id, current.state.created_at, len(current.state.audit)
-        async with making:
-            if key not in kept:
-                chunks = export_chunks(call.services.store, call.services.plugins, current, None, notes=False)
-                file = BytesIO()
-                async for chunk in chunks:
-                    file.write(chunk)
-                kept[key] = await asyncio.to_thread(_report_from, file)
-            page = kept[key]
+
+        async def make() -> bytes:
+            chunks = export_chunks(call.services.store, call.services.plugins, current, None, notes=False)
+            return await asyncio.to_thread(_report_from, b"".join([chunk async for chunk in chunks]))
+
+        page = await reports.get((id, current.state.created_at, len(current.state.audit)), make)
         return Response(page, headers=download_headers(f"{id}-report.html"), media_type="text/html")
 
     return router
 
 
-def _report_from(file: BytesIO) -> bytes:
-    file.seek(0)
-    export = read_export(file, "the export")
+def _report_from(content: bytes) -> bytes:
+    export = read_export(BytesIO(content), "the export")
     lines = [decode_match(text) for _, text in export.lines]
     return report_of({export.header.tournament.game: Results(export.header, lambda: lines)})

@@ -7,13 +7,13 @@ from math import ceil, inf
 from statistics import NormalDist
 from typing import NamedTuple, TypedDict
 
+from msgspec.structs import replace
+
 from parley_protocol.helpers.stats import Sample, Spread, p_value, residual_margin, standard_error
 from parley_protocol.records import MatchRecord, Scores
-from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import Standing
 from parley_server.export.lines import Header
-from parley_server.referee.scheduling.formats import COMPARISON
-from parley_server.referee.standings.tally import sample_of
+from parley_server.referee.standings.tally import Sampler
 
 _LEVEL, _POWER = 0.05, 0.8
 
@@ -51,26 +51,23 @@ class Comparison(TypedDict):
     """The scenarios of a set, or else the matches for each pair, that would show it four times in five."""
 
 
-class Sampling:
+class Sampling(Sampler):
     """One tournament's samples, which are those of its standings."""
 
     def __init__(self, header: Header) -> None:
         info = header.tournament
-        self.fixed_scenarios = 0 if header.cases else len(scenarios_in(header.scenario))
-        self.is_set = self.fixed_scenarios > 1
+        super().__init__(replace(info.settings, scenario=None if header.cases else header.scenario))
         self._matches_per_pair = info.settings.matches_per_pair
-        self._challengers = set(info.settings.challengers if info.format == COMPARISON else ())
         self._is_ladder = info.endless
-
-    def sample_of(self, match: Scored) -> Sample:
-        sample = sample_of(tuple(match.seats.values()), match.repeat, self.fixed_scenarios, self._challengers)
-        # A ladder's opponents are a matter of chance too.
-        return ((), sample) if self._is_ladder and not self.is_set else sample
 
     def spread(self, scores: Iterable[tuple[Scored, float]]) -> Spread | None:
         samples: dict[Sample, tuple[int, float]] = {}
         for match, score in scores:
-            count, total = samples.get(sample := self.sample_of(match), (0, 0))
+            sample: Sample = self.sample_of(tuple(match.seats.values()), match.repeat)
+            if self._is_ladder and not self.is_set:
+                # Its opponents are a matter of chance too.
+                sample = (), sample
+            count, total = samples.get(sample, (0, 0))
             samples[sample] = count + 1, total + score
         return Spread(samples) if samples else None
 

@@ -12,7 +12,7 @@ from parley_arena.entrants.specs import SPEC_HELP
 from parley_arena.hosting.api import as_reader, route
 from parley_arena.hosting.process import run_async
 from parley_arena.results.conversion import SAVED_RUN
-from parley_arena.results.files import files_in, find_match, load, open_results
+from parley_arena.results.files import files_in, find_match, load, open_results, reading
 from parley_arena.results.record import Results
 from parley_arena.results.replay import first_difference, seats_to_try
 from parley_arena.results.report import report_of
@@ -172,11 +172,8 @@ def verify(
 
 
 def _verify(file: Path, published_hash: str | None) -> None:
-    try:
-        with file.open("rb") as lines:
-            found = verify_export(lines, str(file), Plugins(), published_hash)
-    except OSError as error:
-        raise Refusal("not_found", f"can't read {file}: {error.strerror}") from None
+    with reading(file) as lines:
+        found = verify_export(lines, str(file), Plugins(), published_hash)
     info = found.header.tournament
     for problem in found.problems:
         say(problem)

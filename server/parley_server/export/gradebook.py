@@ -1,7 +1,7 @@
 """The gradebook: a row for everyone who was listed or entered, with the roster's columns."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from parley_protocol.helpers.spreadsheets import Cell, set_apart
 from parley_protocol.names import is_house, name_key
@@ -15,14 +15,14 @@ _CANVAS_GRADES = re.compile(r".* \(\d+\)|.*(Current|Final|Override) (Score|Point
 _MOODLE_HEADINGS = {"ID number", "Email address"}
 
 
-def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]) -> Iterator[list[Cell]]:
+def gradebook(info: TournamentInfo, attendance: Attendance) -> Iterator[list[Cell]]:
     """In the roster's order, so that it lines up with the host's own sheet."""
     figures = list(_FIGURES)
     figures += ["qualifying_mean"] * bool(info.settings.finalists)
     figures += ["plain_mean", "correction"] * any(row.correction for row in info.standings)
     figures += ["role"] * (len({row.role for row in info.standings}) > 1)
     usage = _USAGE if any(row.usage for row in info.standings) else ()
-    ours = ["status", *figures, *(f"mean_as_{seat}" for seat in seats), *usage]
+    ours = ["status", *figures, *(f"mean_as_{seat}" for seat in info.seats), *usage]
     has_uploads = any(attendee.upload for attendee in attendance.entrants)
     ours += ["cause"] * has_uploads
     columns, entrants = attendance.columns, attendance.entrants
@@ -47,7 +47,7 @@ def gradebook(info: TournamentInfo, attendance: Attendance, seats: Sequence[str]
             *with_name(attendee.name, map(attendee.columns.get, columns)),
             _status(attendee, row),
             *(_figure(row, figure) if row else None for figure in figures),
-            *(row.by_seat.get(seat) if row else None for seat in seats),
+            *(row.by_seat.get(seat) if row else None for seat in info.seats),
             *(getattr(row.usage, figure) if row and row.usage else None for figure in usage),
             *[_cause(attendee)] * has_uploads,
         ]

@@ -30,7 +30,7 @@ _TIMELINES = 32
 _MATCHES_PER_READ = 200
 
 
-class _Kept(Generic[T]):
+class Kept(Generic[T]):
     def __init__(self, room: int, size_of: Callable[[T], int] | None = None) -> None:
         self._values = LRUCache[Hashable, T](room, size_of)
         # Each busy thread more would leave the event loop a smaller share of the GIL.
@@ -52,8 +52,8 @@ class Derived:
 
     def __init__(self, store: Store) -> None:
         self._store = store
-        self._analyses = _Kept[bytes](_ANALYSES_BYTES, lambda analysis: len(analysis) + _OVERHEAD_BYTES)
-        self._debriefs = _Kept[Debrief](_DEBRIEFS)
+        self._analyses = Kept[bytes](_ANALYSES_BYTES, lambda analysis: len(analysis) + _OVERHEAD_BYTES)
+        self._debriefs = Kept[Debrief](_DEBRIEFS)
         self._timelines = LRUCache[Hashable, RedrawnTimeline](_TIMELINES)
         self._redrawing = asyncio.Lock()
 

@@ -58,8 +58,8 @@ async def _stream(call: Call, caller: Caller | None, notes: bool, filename: str)
 
 
 async def _gradebook(call: Call, id: str, query: ExportQuery) -> Response:
-    roster, seats = call.services.roster(id), (await call.recorder()).rulebook.seats
-    rows = gradebook(await call.ask(queries.get_info, for_host=True), await roster.attendance(), seats)
+    roster = call.services.roster(id)
+    rows = gradebook(await call.ask(queries.get_info, for_host=True), await roster.attendance())
     of_roster = next((place.separator for place in (await roster.places()).values()), ",")
     text = write_csv(rows, _SEPARATORS[query.separator] if query.separator else of_roster)
     return Response(text, headers=download_headers(f"{id}.csv"), media_type="text/csv")

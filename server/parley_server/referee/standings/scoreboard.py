@@ -1,7 +1,7 @@
 """Standings, kept up as matches end."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import pairwise
 from math import ceil
@@ -12,16 +12,15 @@ from msgspec.structs import replace
 
 from parley_protocol import Format, Meeting
 from parley_protocol.helpers.stats import interval
-from parley_protocol.scenario_sets import scenarios_in
 from parley_protocol.tournaments import HeadToHead, Standing
 from parley_protocol.usage import UsageTally, UsageTotal
 from parley_server.referee.audit import has_happened
 from parley_server.referee.matches.log import Lineup, MatchLog
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.formats import COMPARISON, ROUND_ROBIN
+from parley_server.referee.scheduling.formats import ROUND_ROBIN
 from parley_server.referee.standings.meetings import PairResults
 from parley_server.referee.standings.ranking import ranked
-from parley_server.referee.standings.tally import ByLineup, ByScenario, Cell, Tally, sample_of
+from parley_server.referee.standings.tally import ByLineup, ByScenario, Cell, Sampler, Tally
 from parley_server.referee.state import TournamentState, name_of_player, player_key
 
 MAIN, FINAL = 0, 1
@@ -41,8 +40,7 @@ class Scoreboard:
         self._disqualified = frozenset(state.disqualified)
         self._by_seat: defaultdict[tuple[int, str, str], Tally] = defaultdict(Tally)
         self._scored, self._played = Counter[str](), Counter[str]()
-        self._scenarios = len(scenarios_in(state.settings.scenario))
-        self._challengers = set(state.settings.challengers if state.settings.format == COMPARISON else ())
+        self._sampler = Sampler(state.settings)
         pairers = rulebook.format, ROUND_ROBIN
         self._pairs = [PairResults(partial(self._corrections, pairer)) for pairer in pairers]
         """By stage."""
@@ -107,7 +105,7 @@ class Scoreboard:
             kept.add(tally, sign)
             tallies.append(tally)
         if isinstance(samples, ByScenario):
-            _, scenario = sample = self._sample_of(lineup, match.deal.repeat)
+            _, scenario = sample = self._sampler.sample_of(lineup, match.deal.repeat)
             before = cell.by_scenario.get(scenario) or [(0, 0)] * len(lineup)
             cell.by_scenario[scenario] = [
                 (matches + sign * tally.matches, total + sign * tally.total)
@@ -216,10 +214,7 @@ class Scoreboard:
         # A ladder goes by the low end of the interval, which must therefore shrink as a bot plays on.
         if self._rulebook.format.endless:
             return None
-        return ByScenario() if self._scenarios > 1 or self._challengers else ByLineup()
-
-    def _sample_of(self, lineup: Lineup, repeat: int) -> tuple[Hashable, int]:
-        return sample_of(lineup, repeat, self._scenarios, self._challengers)
+        return ByScenario() if self._sampler.is_set or self._sampler.challengers else ByLineup()
 
     def _counts(self, lineup: Lineup) -> bool:
         return not self._disqualified or _is_without(self._disqualified, lineup)
@@ -228,7 +223,7 @@ class Scoreboard:
         self._count(cell, cell.tallies, sign)
         if isinstance(samples := self._samples[cell.stage], ByScenario):
             for scenario, sums in cell.by_scenario.items():
-                samples.add(cell.lineup, self._sample_of(cell.lineup, scenario), sums, sign)
+                samples.add(cell.lineup, self._sampler.sample_of(cell.lineup, scenario), sums, sign)
         elif samples:
             samples.add(cell.lineup, cell.tallies, sign)
 

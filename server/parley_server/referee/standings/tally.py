@@ -1,15 +1,18 @@
 """The sums behind each mean and its interval. They are integers, so their order can't change a digit."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Hashable, Sequence
 from math import fsum
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 
 from parley_protocol.helpers.stats import Sample, Spread, can_stratify, margin, residual_margin
+from parley_protocol.scenario_sets import scenarios_in
+from parley_protocol.tournaments import Settings
 from parley_protocol.usage import UsageTally
 from parley_server.referee.matches.log import Lineup
+from parley_server.referee.scheduling.formats import COMPARISON
 
 UNIT = 1 << 44
 
@@ -84,17 +87,19 @@ class Cell(Struct, array_like=True, gc=False):
     """For each scenario of a set or a comparison, by its place in the order of play."""
 
 
-def sample_of(
-    lineup: Lineup, repeat: int, scenarios: int, challengers: Collection[str]
-) -> tuple[Hashable, int]:
-    """Matches that share a scenario are one sample, since that is what would be drawn again.
+class Sampler:
+    """Matches that share a scenario are one sample, since that is what would be drawn again."""
 
-    `scenarios` counts the fixed ones. Only a comparison has `challengers`, who meet a scenario against each
-    opponent.
-    """
-    if scenarios > 1:
-        return (), repeat % scenarios
-    return tuple(name in challengers for name in lineup) if challengers else lineup, repeat
+    def __init__(self, settings: Settings) -> None:
+        self.fixed_scenarios = len(scenarios_in(settings.scenario))
+        self.is_set = self.fixed_scenarios > 1
+        self.challengers = set(settings.challengers if settings.format == COMPARISON else ())
+        """Those of a comparison, who meet each scenario against every opponent."""
+
+    def sample_of(self, lineup: Lineup, repeat: int) -> tuple[Hashable, int]:
+        if self.is_set:
+            return (), repeat % self.fixed_scenarios
+        return tuple(name in self.challengers for name in lineup) if self.challengers else lineup, repeat
 
 
 class ByLineup:
