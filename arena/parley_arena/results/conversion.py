@@ -48,6 +48,8 @@ class _Printed(TournamentInfo, kw_only=True):
     fixed_scenarios: int | None = None
     players: dict[str, ModelPlayer] = field(default_factory=dict)
     prompts: dict[str, list[Asked]] = field(default_factory=dict)
+    left_out: dict[str, str] | None = None
+    handed_in: list[str] | None = None
 
 
 class _Outline(Struct):
@@ -89,11 +91,14 @@ def _from_printed(printed: _Printed) -> Results:
         _line(each, printed.moves.get(each.id, []), printed.prompts.get(each.id, []))
         for each in printed.matches
     ]
-    origins = {name: Origin(model=model) for name, model in printed.players.items()}
+    handed_in = printed.handed_in
+    if handed_in is None:
+        # An older file has `left_out` if any entry was handed in, and doesn't say which.
+        handed_in = [] if printed.left_out is None else info.entrants
     count = printed.fixed_scenarios
     if count is None:
         count = len({msgspec.json.encode(line.scenario) for line in lines if info.repeats_scenarios})
-    run = LocalRun(entrants=origins, luck_varies=info.repeats_scenarios)
+    run = LocalRun(entrants=_origins(printed.players, handed_in), luck_varies=info.repeats_scenarios)
     return _results(info, lines, printed.seed, run, count)
 
 
@@ -142,7 +147,7 @@ def _from_run(run: Run[Any], lines: list[MatchLine], matches_per_pair: int) -> R
         repeats_scenarios=run.fixed_scenarios > 0,
     )
     local = LocalRun(
-        entrants={name: Origin(model=model) for name, model in _players_of(run).items()},
+        entrants=_origins(_players_of(run), run.handed_in),
         stopped=run.stopped,
         elapsed=run.elapsed,
         retries=run.usage.retries if run.usage else 0,
@@ -158,6 +163,11 @@ def _from_run(run: Run[Any], lines: list[MatchLine], matches_per_pair: int) -> R
     elif spread := results.sampling.spread(results.counted[run.name]):
         row.low, row.high = interval(row.mean, spread.margin)
     return results
+
+
+def _origins(models: dict[str, ModelPlayer], handed_in: list[str]) -> dict[str, Origin]:
+    names = (*models, *handed_in)
+    return {name: Origin(model=models.get(name), is_handed_in=name in handed_in) for name in names}
 
 
 def _players_of(run: Run[Any]) -> dict[str, ModelPlayer]:

@@ -198,7 +198,7 @@ class Results:
             "prompts": {match.line.id: match.line.prompts for match in self.matches if match.line.prompts},
         }
         if (run := self.header.run) and (run.left_out or self.handed_in):
-            whole["left_out"] = run.left_out
+            whole |= {"left_out": run.left_out, "handed_in": sorted(self.handed_in)}
         return dict(as_json(whole))
 
     def match_rows(self) -> list[Row]:

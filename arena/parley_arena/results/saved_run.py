@@ -89,6 +89,8 @@ class Run(Struct, Generic[G], kw_only=True):
     thinking: str | None = None
     players: dict[str, ModelPlayer] = {}
     """By name, those that were prompts."""
+    handed_in: list[str] = []
+    """Those whose notes and prompts stay out of a report."""
     usage: Usage | None = None
     """Of every seat."""
     stopped: str | None = None
@@ -155,6 +157,7 @@ def encoded_run(results: Results, name: str) -> bytes:
         fixed_scenarios=results.sampling.fixed_scenarios,
         move_seconds=results.info.settings.move_seconds,
         players=players,
+        handed_in=sorted(results.handed_in & met),
         stopped=local.stopped,
         luck_varies=local.luck_varies,
         games=[_harness_fields(game) | asdict(game) for game in games],
