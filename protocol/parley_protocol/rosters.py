@@ -4,8 +4,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from parley_protocol.hosted import Upload
 from parley_protocol.tournaments import Standing, Status
-from parley_protocol.uploads import Upload
 
 Listing = Literal["listed", "revoked", "unlisted"]
 Obstacle = Literal[

@@ -70,19 +70,23 @@ def seconds_at(text: str) -> float:
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """The body of `POST /api/tournaments`, and a tournament's TOML file."""
+    """The body of `POST /api/tournaments`, a tournament's TOML file, and the flags of `create`."""
 
     id: str
     title: Annotated[str, Meta(max_length=200)] = ""
     game: str = DEFAULT_RULE_SET
+    """A rule set."""
     rules: dict[str, Any] = {}
     """Overrides of the rule set's settings."""
     scenario: Any = None
     """In place of fresh draws: one scenario, or `{"scenario_set": […]}` for the matches to go through."""
     format: str = "round_robin"
+    """round_robin, gauntlet, ladder, pairs, or a plugin's."""
     matches_per_pair: Annotated[int, Meta(ge=1, le=limits.SCHEDULED_MATCHES)] = 10
     challengers: list[str] = []
+    """Of a gauntlet."""
     finalists: Annotated[int, Meta(ge=0, le=limits.ENTRANTS)] = 0
+    """Adds a final among this many."""
     min_matches: Annotated[int, Meta(ge=0, le=limits.SCHEDULED_MATCHES)] | None = None
     """The scored matches that a rank takes. Default: 30 in a ladder; after an early end, half the median."""
     house: list[str] = []
@@ -94,11 +98,13 @@ class Settings(Struct, frozen=True, kw_only=True):
     absent_seconds: Annotated[float, Meta(ge=0, le=7 * _DAY)] | None = None
     """How long to wait for a bot that is gone. Default: three moves, and at least 5 s."""
     pace_seconds: Annotated[float, Meta(ge=0, le=60)] = 0
+    """A wait before each turn."""
     concurrency: Annotated[int, Meta(ge=1, le=10_000)] = 1_000
     """The most matches in play at once."""
     closed: bool = False
     """Only names on the roster may join."""
     blind: bool = False
+    """Hides names and live matches."""
     prompts: bool = False
     """Entrants may submit a strategy prompt for the host's worker to play."""
     prompt_length: Annotated[int, Meta(ge=1, le=100_000)] = DEFAULT_PROMPT_LENGTH

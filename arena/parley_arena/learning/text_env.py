@@ -6,7 +6,7 @@ from parley_arena.entrants.loader import Given
 from parley_arena.learning.environment import LEARNER, Environment, EnvOptions
 from parley_bots.prompted.dialogue import Dialogue
 from parley_protocol import IllegalMove, RuleSet, limits
-from parley_protocol.prompts import CALLS_PER_TURN
+from parley_protocol.hosted import CALLS_PER_TURN
 
 Messages = list[dict[str, str]]
 

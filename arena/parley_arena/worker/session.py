@@ -11,8 +11,8 @@ from parley_arena.entrants.entrant import Entrant
 from parley_arena.hosting.api import Api, route
 from parley_bots.llm import Model, ModelSettings, NoAnswer
 from parley_protocol.errors import Refusal
+from parley_protocol.hosted import CallCount, Clearance, WorkerClaim
 from parley_protocol.names import entry_connection
-from parley_protocol.prompts import CallCount, Clearance, WorkerClaim
 from parley_protocol.tournaments import TournamentInfo
 from parley_sdk import Client
 from parley_sdk.coroutines import cancel_and_wait

@@ -25,7 +25,7 @@ from parley_arena.worker.trials import failed, play_trial, trial_settings
 from parley_bots.llm import ModelSettings
 from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal
-from parley_protocol.uploads import PlayLog, TrialReport, Upload, UploadLogs, Uploads
+from parley_protocol.hosted import PlayLog, TrialReport, Upload, UploadLogs, Uploads
 from parley_sdk.coroutines import until_first_ends
 from parley_server.export.lines import Origin
 

@@ -11,10 +11,10 @@ from parley_arena.runs.local_referee import LocalReferee
 from parley_arena.runs.record import results_of
 from parley_arena.runs.settings import rulebook_of
 from parley_protocol.errors import Refusal
+from parley_protocol.hosted import CAUSE_LENGTH, Trial, Verdict
 from parley_protocol.plugins import Plugins
 from parley_protocol.records import TurnRecord
 from parley_protocol.tournaments import Settings
-from parley_protocol.uploads import CAUSE_LENGTH, Trial, Verdict
 from parley_sdk import StopPlaying
 from parley_server.export.lines import LocalRun
 from parley_server.referee.creation import new_state

@@ -12,8 +12,8 @@ from parley_protocol.bots import plays
 from parley_protocol.errors import Refusal
 from parley_protocol.game import AnyGame
 from parley_protocol.helpers.text import decode_text
+from parley_protocol.hosted import CALLS_PER_TURN, clean_prompt
 from parley_protocol.plugins import installed_game
-from parley_protocol.prompts import CALLS_PER_TURN, clean_prompt
 from parley_protocol.tournaments import DEFAULT_PROMPT_LENGTH
 from parley_protocol.usage import MODEL_NAME_LENGTH, MoveUsage
 from parley_sdk import LostTurn, Turn

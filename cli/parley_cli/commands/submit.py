@@ -15,9 +15,8 @@ from parley_cli.entrant import CodeOption, NameOption, TokenOption, as_entrant, 
 from parley_cli.options import ServerOption
 from parley_cli.output.terminal import plain, say
 from parley_protocol.errors import Refusal
-from parley_protocol.prompts import Prompt, Submission
+from parley_protocol.hosted import SUFFIXES, Prompt, Submission, Upload, UploadLogs
 from parley_protocol.rosters import MyStatus
-from parley_protocol.uploads import SUFFIXES, Upload, UploadLogs
 from parley_sdk.address import DEFAULT_SERVER
 
 POLL_SECONDS = 0.5

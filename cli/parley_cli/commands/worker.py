@@ -23,7 +23,7 @@ from parley_cli.models import with_model_options
 from parley_cli.options import MemoryOption, PythonOption, ServerOption, StartOption, UnsandboxedOption
 from parley_cli.output.terminal import say, show_warnings
 from parley_protocol.errors import Refusal
-from parley_protocol.prompts import Budget, Cap
+from parley_protocol.hosted import Budget, Cap
 from parley_protocol.tournaments import TournamentInfo
 from parley_sdk import StopPlaying
 from parley_sdk.address import DEFAULT_SERVER

@@ -1,12 +1,9 @@
 """The OpenAPI document, read off the endpoints' annotations and docstrings."""
 
-import ast
 import inspect
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.metadata import version
-from itertools import pairwise
-from textwrap import dedent
 from typing import Any
 
 import msgspec
@@ -14,6 +11,7 @@ from msgspec.inspect import StructType, multi_type_info
 from starlette.responses import Response
 
 from parley_protocol.errors import Problem
+from parley_protocol.schema import field_docs
 from parley_server.gateway.routing import Endpoint
 
 Json = dict[str, Any]
@@ -97,7 +95,7 @@ def _describe_fields(components: Json, types: Sequence[Any]) -> None:
     """msgspec sees a class's docstring, but not the one under each of its fields."""
     for struct in _structs(multi_type_info(types), set()):
         properties = components.get(struct.cls.__name__, {}).get("properties", {})
-        docs = {name: doc for base in reversed(struct.cls.__mro__) for name, doc in _field_docs(base)}
+        docs = {name: doc for base in reversed(struct.cls.__mro__) for name, doc in field_docs(base)}
         for field in struct.fields:
             if field.name in docs and field.encode_name in properties:
                 properties[field.encode_name]["description"] = docs[field.name]
@@ -114,14 +112,3 @@ def _structs(node: Any, seen: set[type]) -> Iterator[StructType]:
     if isinstance(node, tuple):
         for child in node:
             yield from _structs(child, seen)
-
-
-def _field_docs(cls: type) -> Iterator[tuple[str, str]]:
-    try:
-        (definition,) = ast.parse(dedent(inspect.getsource(cls))).body
-    except (OSError, TypeError):
-        return
-    for pair in pairwise(getattr(definition, "body", ())):
-        match pair:
-            case ast.AnnAssign(target=ast.Name(name)), ast.Expr(ast.Constant(str(doc))):
-                yield name, " ".join(doc.split())

@@ -7,10 +7,9 @@ from msgspec.structs import asdict, replace
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
+from parley_protocol.hosted import Prompt, Trial, Upload
 from parley_protocol.names import name_key
-from parley_protocol.prompts import Prompt
 from parley_protocol.tournaments import AuditAction
-from parley_protocol.uploads import Trial, Upload
 from parley_server.referee.audit import StateOwner, came_late
 from parley_server.referee.entrants import Credentials, Entrants
 from parley_server.referee.rulebook import Rulebook

@@ -8,9 +8,9 @@ from typing import Any, Literal, TypeVar
 from msgspec import Struct
 from msgspec.structs import replace
 
+from parley_protocol.hosted import Trial
 from parley_protocol.names import entry_connection
 from parley_protocol.tournaments import AuditEntry, Kind, Settings, Status, Summary
-from parley_protocol.uploads import Trial
 from parley_server.referee.matches.log import Lineup
 
 K = TypeVar("K")

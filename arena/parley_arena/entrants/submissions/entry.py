@@ -18,7 +18,7 @@ from parley_arena.entrants.submissions.files import File, files_at, files_in_zip
 from parley_arena.entrants.submissions.main_file import EXECUTABLE, PACKAGE, PROMPT, is_document, main_file
 from parley_protocol.errors import ErrorCode, Refusal
 from parley_protocol.helpers.text import decode_text
-from parley_protocol.uploads import SUFFIXES, check_upload
+from parley_protocol.hosted import SUFFIXES, check_upload
 
 ENTRY_MB = 50
 ENTRY_FILES = 2_000

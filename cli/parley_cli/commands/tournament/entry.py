@@ -6,21 +6,23 @@ from collections.abc import Callable
 from functools import partial
 from itertools import count, filterfalse
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_type_hints
 
 import typer
-from msgspec.structs import replace
+from msgspec import NODEFAULT
+from msgspec.structs import fields, replace
 
 from parley_arena.entrants.python_bots import literal
 from parley_arena.hosting.api import Api, as_host, route
 from parley_arena.runs.settings import load_settings
 from parley_cli.commands.tournament.common import Id, Reason, Tournament, progress, say_names
-from parley_cli.options import ConfigOption, ScenarioOption, ServerOption, SkipOption
+from parley_cli.options import ConfigOption, ScenarioOption, ServerOption, SkipOption, with_options
 from parley_cli.output.terminal import print_table, say
 from parley_protocol.errors import Refusal
 from parley_protocol.names import is_house
 from parley_protocol.rosters import Attendance, Attendee, Handout, Obstacle, RosterPreview
-from parley_protocol.tournaments import TournamentInfo, TournamentList
+from parley_protocol.schema import field_docs
+from parley_protocol.tournaments import Settings, TournamentInfo, TournamentList
 from parley_sdk.address import DEFAULT_SERVER, http_url
 
 app = typer.Typer()
@@ -41,55 +43,34 @@ TokensOption = Annotated[
 _COLUMNS_PREVIEWED = 4
 
 
+def _setting_options() -> dict[str, tuple[Any, None]]:
+    """A flag for each plain setting, with the setting's own help. None leaves it to the file."""
+    docs, types, options = dict(field_docs(Settings)), get_type_hints(Settings), {}
+    for field in fields(Settings):
+        if field.name not in ("id", "rules", "scenario"):
+            flag = "--challenger" if field.name == "challengers" else f"--{field.name.replace('_', '-')}"
+            default = f" Default: {field.default}." if field.default not in (NODEFAULT, None, 0, "") else ""
+            help = docs.get(field.name, "") + default + " Repeat for more." * (types[field.name] == list[str])
+            options[field.name] = Annotated[types[field.name] | None, typer.Option(flag, help=help)], None
+    return options
+
+
 @app.command()
+@partial(with_options, argument="flags", make=dict, options=_setting_options())
 def create(
     id: Annotated[str | None, typer.Argument(help="Letters, digits, - and _.")] = None,
     config: ConfigOption = None,
-    title: str | None = None,
-    game: Annotated[str | None, typer.Option(help="A rule set; challenge by default.")] = None,
     scenario: ScenarioOption = None,
     skip_unreadable: SkipOption = None,
-    format: Annotated[
-        str | None, typer.Option(help="round_robin (default), gauntlet, ladder or pairs.")
-    ] = None,
-    matches_per_pair: Annotated[int | None, typer.Option(help="10 by default.")] = None,
-    challengers: Annotated[
-        list[str] | None, typer.Option("--challenger", help="Of a gauntlet; repeat for more.")
-    ] = None,
-    finalists: Annotated[int | None, typer.Option(help="Add a final among this many.")] = None,
-    min_matches: Annotated[int | None, typer.Option(help="For a rank; 30 in a ladder.")] = None,
-    house: Annotated[list[str] | None, typer.Option(help="A house bot to enter; repeat for more.")] = None,
-    move_seconds: Annotated[
-        float | None, typer.Option(help="For each move; 10, or 600 with --people.")
-    ] = None,
-    bank_seconds: Annotated[float | None, typer.Option(help="Spare time for each seat of a match.")] = None,
-    absent_seconds: Annotated[float | None, typer.Option(help="How long a lost bot is waited for.")] = None,
-    pace_seconds: Annotated[float | None, typer.Option(help="A wait before each turn.")] = None,
-    concurrency: Annotated[int | None, typer.Option(help="The most matches in play at once.")] = None,
-    closed: Annotated[bool | None, typer.Option("--closed", help="Admit only the roster.")] = None,
-    blind: Annotated[bool | None, typer.Option("--blind", help="Hide names and live matches.")] = None,
-    prompts: Annotated[bool | None, typer.Option("--prompts", help="Accept prompt-only entrants.")] = None,
-    prompt_length: Annotated[int | None, typer.Option(help="The most characters in a prompt.")] = None,
     rule: Annotated[
         list[str] | None, typer.Option(metavar="NAME=VALUE", help="Change a rule; repeat for more.")
     ] = None,
-    uploads: Annotated[bool | None, typer.Option("--uploads", help="Accept uploaded programs.")] = None,
-    uploads_per_day: Annotated[int | None, typer.Option(help="New versions in a ladder; 5.")] = None,
-    ladder_matches: Annotated[int | None, typer.Option(help="For each version in a ladder; 500.")] = None,
-    closes_at: Annotated[str | None, typer.Option(help="Of a ladder, as in 2031-06-30T18:00+02:00.")] = None,
-    entry_code: Annotated[str | None, typer.Option(help="What strangers need to sign up.")] = None,
-    names_per_token: Annotated[int | None, typer.Option(help="That one stranger may enter; 10.")] = None,
-    people: Annotated[bool | None, typer.Option("--people", help="Let people play in a browser.")] = None,
-    hold_open: Annotated[
-        bool | None, typer.Option("--hold-open", help="For pairs: wait for latecomers and further rounds.")
-    ] = None,
-    round_minutes: Annotated[float | None, typer.Option(help="For pairs: when time is called.")] = None,
-    seed: Annotated[int | None, typer.Option(help="Repeatable, guessable scenarios: for tests.")] = None,
     server: ServerOption = DEFAULT_SERVER,
+    *,
+    flags: dict[str, Any],
 ) -> None:
     """Create a tournament. Flags beat the TOML file."""
-    flags = {name: value for name, value in locals().items() if name not in ("config", "rule", "server")}
-    settings = load_settings(config, **flags)
+    settings = load_settings(config, id=id, scenario=scenario, skip_unreadable=skip_unreadable, **flags)
     settings = replace(settings, rules=settings.rules | dict(map(_rule, rule or ())))
     info = as_host(server).post(route("tournaments"), TournamentInfo, settings)
     if settings.closed:

@@ -14,9 +14,9 @@ from parley_cli.entrant import NameOption, TokenOption, as_entrant
 from parley_cli.options import ForceOption, ServerOption
 from parley_cli.output.terminal import console, print_figures, print_table, say, standings_table
 from parley_protocol.errors import Refusal
+from parley_protocol.hosted import Upload, Uploads
 from parley_protocol.names import name_key
 from parley_protocol.tournaments import HeadToHead, OneSidedPair, OneSidedPairs, TournamentInfo
-from parley_protocol.uploads import Upload, Uploads
 from parley_sdk.address import DEFAULT_SERVER
 from parley_server.runtime.tournaments import unpublished
 

@@ -10,8 +10,16 @@ from starlette.responses import Response
 
 from parley_protocol import limits
 from parley_protocol.errors import Refusal
-from parley_protocol.prompts import Prompt, Prompts, Submission, clean_prompt
-from parley_protocol.uploads import Upload, UploadLogs, Uploads, check_upload
+from parley_protocol.hosted import (
+    Prompt,
+    Prompts,
+    Submission,
+    Upload,
+    UploadLogs,
+    Uploads,
+    check_upload,
+    clean_prompt,
+)
 from parley_server.accounts.identities import Caller
 from parley_server.accounts.submissions import (
     Document,

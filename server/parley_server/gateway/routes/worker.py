@@ -7,9 +7,19 @@ import msgspec
 from msgspec import Struct
 
 from parley_protocol.errors import Refusal
-from parley_protocol.prompts import Budget, CallCount, Cap, Clearance, WorkerClaim, WorkerStatus
+from parley_protocol.hosted import (
+    Budget,
+    CallCount,
+    Cap,
+    Clearance,
+    PlayLog,
+    TrialReport,
+    Upload,
+    Uploads,
+    WorkerClaim,
+    WorkerStatus,
+)
 from parley_protocol.rosters import Obstacle
-from parley_protocol.uploads import PlayLog, TrialReport, Upload, Uploads
 from parley_server.accounts.submissions import StoredPlayLog, StoredTrialLog
 from parley_server.gateway.routing import Call, Router
 from parley_server.referee import controls

@@ -7,11 +7,10 @@ from typing import Any
 from msgspec.structs import asdict, replace
 
 from parley_protocol import Field, Fixture, Format
+from parley_protocol.hosted import CALLS_PER_TURN, Upload
 from parley_protocol.lessons import MySeat, SeatInMatch
 from parley_protocol.names import name_key
-from parley_protocol.prompts import CALLS_PER_TURN
 from parley_protocol.rosters import Attendee, Listing, MyStatus
-from parley_protocol.uploads import Upload
 from parley_server.referee.requests import Slow
 from parley_server.referee.requests.queries import away_seats, may_read, record_of
 from parley_server.referee.rulebook import typed_scenarios
