@@ -159,7 +159,3 @@ class CallCount(Struct):
 class Clearance(Struct):
     status: Status
     within_cap: bool
-
-
-class WorkerStatus(Struct):
-    is_servers_own: bool

@@ -70,7 +70,7 @@ def seconds_at(text: str) -> float:
 
 
 class Settings(Struct, frozen=True, kw_only=True):
-    """The body of `POST /api/tournaments`, a tournament's TOML file, and the flags of `create`."""
+    """The body of `POST /api/tournaments`, and a tournament's TOML file."""
 
     id: str
     title: Annotated[str, Meta(max_length=200)] = ""

@@ -2,6 +2,7 @@ import asyncio
 
 import pytest
 
+from parley_arena.hosting.api import Api
 from parley_arena.worker import session as worker_session
 from parley_arena.worker.tournament import Worker
 from parley_bots.classic import thirds
@@ -36,7 +37,7 @@ def set_cap(live, cap):
 
 
 def start_worker(live):
-    return live.spawn(Worker(live.url, HOST_TOKEN, "t", ModelSettings.load(), None).run())
+    return live.spawn(Worker(Api(live.url, HOST_TOKEN), "t", ModelSettings.load(), None).run())
 
 
 async def let_hours_pass(live):

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from parley_arena.hosting.api import Api
 from parley_arena.worker import session as worker_session
 from parley_arena.worker.every_tournament import EveryTournament
 from parley_arena.worker.tournament import Worker
@@ -26,7 +27,7 @@ pytestmark = pytest.mark.slow
 def own_worker(live, gemini, monkeypatch):
     monkeypatch.setattr(worker_session, "POLL_SECONDS", 0.05)
     return lambda: live.spawn(
-        EveryTournament(live.url, HOST_TOKEN, ModelSettings.load, None, sandbox, True).run()
+        EveryTournament(Api(live.url, HOST_TOKEN), ModelSettings.load, None, sandbox, True).run()
     )
 
 
@@ -61,7 +62,7 @@ async def test_a_bad_key_stops_no_upload(live, own_worker, gemini):
 async def test_the_servers_own_worker_gives_way_until_the_host_hands_back(live, own_worker):
     await live.create(uploads=True)
     own = own_worker()
-    other = live.spawn(Worker(live.url, HOST_TOKEN, "t", sandbox=sandbox()).run())
+    other = live.spawn(Worker(Api(live.url, HOST_TOKEN), "t", sandbox=sandbox()).run())
     await upload(live, "ada")
     await trial_of(live, "ada", other)
     assert not (await live.http.get(f"{ROOT}/worker", headers=HOST)).json()["is_servers_own"]

@@ -2,6 +2,7 @@
 
 import pytest
 
+from parley_arena.hosting.api import Api
 from parley_arena.worker.tournament import Worker
 from parley_bots.llm import ModelSettings
 from tests.hosting.events import bearer, verified, when
@@ -16,7 +17,7 @@ async def test_a_prompt_plays_a_person_in_each_round_and_is_told_only_its_own_br
     await live.http.put("/api/tournaments/t/prompt", json=entry, headers=bearer(token_of("bob")))
     await live.http.put("/api/tournaments/t/budget", json={"cap": 100}, headers=HOST)
     await live.control("start")
-    working = live.spawn(Worker(live.url, HOST_TOKEN, "t", ModelSettings.load(), None).run())
+    working = live.spawn(Worker(Api(live.url, HOST_TOKEN), "t", ModelSettings.load(), None).run())
     for played, control in enumerate(("pair-again", "end"), 1):
         await play(live, people, "ann", "propose", terms("Middle", "Long", "Yes"))
         await when(live, lambda info, played=played: info["played"] == played)

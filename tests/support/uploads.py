@@ -5,6 +5,7 @@ import zipfile
 from functools import cache
 
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
+from parley_arena.hosting.api import Api
 from parley_arena.worker.tournament import Worker
 from parley_protocol.names import entry_connection
 from parley_server.accounts.identities import stand_in_token
@@ -68,7 +69,7 @@ def sandbox():
 
 
 def start_worker(live, model=None):
-    return live.spawn(Worker(live.url, HOST_TOKEN, "t", model, sandbox=sandbox()).run())
+    return live.spawn(Worker(Api(live.url, HOST_TOKEN), "t", model, sandbox=sandbox()).run())
 
 
 async def trial_of(live, name, worker):

@@ -32,7 +32,7 @@ class Api:
 
     def __init__(self, server: str, token: str | None = None) -> None:
         self.url = http_url(server)
-        self._headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self.token = token or ""
 
     def get(self, path: str, into: type[T]) -> T:
         return self.call("GET", path, into)
@@ -60,7 +60,7 @@ class Api:
                 method,
                 self.url + path,
                 content=body if body is None or isinstance(body, bytes) else msgspec.json.encode(body),
-                headers=self._headers,
+                headers={"Authorization": f"Bearer {self.token}"} if self.token else {},
                 timeout=_PATIENCE_SECONDS,
                 follow_redirects=True,
                 verify=_certificates(),

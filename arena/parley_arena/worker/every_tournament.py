@@ -24,8 +24,7 @@ _POLLS_BETWEEN_TRIES = 5
 class EveryTournament:
     """`model` and `sandbox` are called when a tournament needs them, and raise `Refusal` if they lack."""
 
-    server: str
-    host_token: str
+    api: Api
     model: Callable[[], ModelSettings]
     concurrency: int | None
     sandbox: Callable[[], Sandbox]
@@ -33,11 +32,10 @@ class EveryTournament:
     _given_up: set[tuple[str, float]] = field(default_factory=set)
 
     async def run(self) -> None:
-        self._api = Api(self.server, self.host_token)
         await keep_jobs(self._jobs)
 
     async def _jobs(self) -> dict[tuple[str, float], Job]:
-        listed = (await patiently(self._api.get, route("tournaments"), TournamentList)).tournaments
+        listed = (await patiently(self.api.get, route("tournaments"), TournamentList)).tournaments
         wanted = [
             (each.id, each.created_at) for each in listed if each.status != "finished" or each.has_late_upload
         ]
@@ -48,7 +46,7 @@ class EveryTournament:
         plays_prompts = True
         while True:
             try:
-                takes = (await patiently(self._api.get, route("tournaments", id), TournamentInfo)).settings
+                takes = (await patiently(self.api.get, route("tournaments", id), TournamentInfo)).settings
                 if not (takes.prompts or takes.uploads):
                     return
                 model = sandbox = None
@@ -61,8 +59,7 @@ class EveryTournament:
                 except Refusal as refusal:
                     warn_once(f"its prompts wait: {refusal.message}")
                 if model or sandbox:
-                    worker = Worker(self.server, self.host_token, id, model, self.concurrency, sandbox)
-                    await worker.run(self.is_servers_own)
+                    await Worker(self.api, id, model, self.concurrency, sandbox).run(self.is_servers_own)
             except StopPlaying as stop:
                 warn_once(f"{stop} Its prompts wait until this worker starts again.")
                 plays_prompts = False

@@ -63,18 +63,10 @@ async def keep_jobs(poll: Callable[[], Coroutine[Any, Any, Mapping[Any, Job] | N
 class Session:
     """The right to play a tournament's entries, and to call a model under its cap. One worker has it."""
 
-    def __init__(
-        self,
-        server: str,
-        host_token: str,
-        tournament: str,
-        model: ModelSettings | None,
-        concurrency: int | None,
-    ) -> None:
-        self.api = Api(server, host_token)
-        self.root = route("tournaments", tournament)
+    def __init__(self, api: Api, id: str, model: ModelSettings | None, concurrency: int | None) -> None:
+        self.api = api
+        self.root = route("tournaments", id)
         self.model = model and Model(model, concurrency=concurrency, before_call=self._count_call)
-        self._host_token = host_token
         self._counting = asyncio.Lock()
 
     async def call(self, method: str, path: str, into: type[T], body: Any = None) -> T:
@@ -105,17 +97,11 @@ class Session:
     async def connect(self, key: str, entrant: Entrant) -> None:
         """Play one entry, signing in again whenever that ends, until cancelled."""
         name, turns = entry_connection(key), entrant.turn_taker()
-        token = stand_in_token(self._host_token, name)
+        server, token, room = self.api.url, stand_in_token(self.api.token, name), entrant.max_matches
         while True:
+            client = Client(turns, name=name, server=server, token=token, max_matches=room, patience=inf)
             try:
-                await Client(
-                    turns,
-                    name=name,
-                    server=self.api.url,
-                    token=token,
-                    max_matches=entrant.max_matches,
-                    patience=inf,
-                ).attend()
+                await client.attend()
             except Refusal as refusal:
                 logger.warning("%s: %s; signing in again", entrant.name, refusal.message)
             await pause()

@@ -19,6 +19,7 @@ from parley_arena.entrants.sandbox.program import Log
 from parley_arena.entrants.submissions.entry import Entry, unpack_files
 from parley_arena.entrants.submissions.files import File
 from parley_arena.entrants.submissions.program import program_of
+from parley_arena.hosting.api import Api
 from parley_arena.runs.settings import rulebook_as_played
 from parley_arena.worker.session import Job, Session, keep_jobs, patiently, pause
 from parley_arena.worker.trials import failed, play_trial, trial_settings
@@ -46,14 +47,13 @@ class Worker:
 
     def __init__(
         self,
-        server: str,
-        host_token: str,
+        api: Api,
         tournament: str,
         model: ModelSettings | None = None,
         concurrency: int | None = None,
         sandbox: Sandbox | None = None,
     ) -> None:
-        self.session = Session(server, host_token, tournament, model, concurrency)
+        self.session = Session(api, tournament, model, concurrency)
         self._sandbox = sandbox
         self._room_to_try = asyncio.Semaphore(_AT_ONCE)
         self._room_to_start = asyncio.Semaphore(_AT_ONCE)

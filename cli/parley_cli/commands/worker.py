@@ -14,7 +14,7 @@ from parley_arena.entrants.loader import ProcessOptions
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
 from parley_arena.entrants.sandbox.program import Limits
-from parley_arena.hosting.api import Api, host_token, route
+from parley_arena.hosting.api import Api, as_host, route
 from parley_arena.hosting.process import run_async
 from parley_arena.results.tables import describe_usage
 from parley_arena.worker.every_tournament import EveryTournament
@@ -60,7 +60,7 @@ def worker(
         find_sandbox().require(allow_unsandboxed)
         return find_sandbox()
 
-    api = Api(server, host_token())
+    api = as_host(server)
     if id is None:
         if estimate or max_calls is not None:
             raise typer.BadParameter("each tournament has a cap of its own, so give its id")
@@ -68,9 +68,7 @@ def worker(
             threading.Thread(target=_end_with_the_server, daemon=True).start()
         api.get(route("host"), dict)
         say(f"Playing the prompts and uploads of every tournament at {api.url}.")
-        run_async(
-            EveryTournament(server, host_token(), load_model, concurrency, load_sandbox, servers_own).run()
-        )
+        run_async(EveryTournament(api, load_model, concurrency, load_sandbox, servers_own).run())
         return
     takes = api.get(route("tournaments", id), TournamentInfo).settings
     sandbox = load_sandbox() if takes.uploads and not estimate else None
@@ -86,7 +84,7 @@ def worker(
         say(f"Playing them with {settings.model} from the start of {id} until its end.")
     if sandbox:
         say(f"Each upload gets its trial at once, and plays from the start of {id} until its end.")
-    player = Worker(server, host_token(), id, settings, concurrency, sandbox)
+    player = Worker(api, id, settings, concurrency, sandbox)
     try:
         run_async(player.run())
     except StopPlaying as stop:

@@ -26,8 +26,7 @@ from parley_server.referee.matches.live import LiveMatches
 from parley_server.referee.matches.log import Deal, JournalLine, MatchKey, MatchLog, Play, Stop, Ticket
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.availability import Availability
-from parley_server.referee.scheduling.presence import BotPresence, Presence
+from parley_server.referee.scheduling.presence import Availability, BotPresence, Presence
 from parley_server.referee.scheduling.rounds import Rounds
 from parley_server.referee.scheduling.schedule import Loans, Schedule, Slot
 from parley_server.referee.scheduling.stages import Stages

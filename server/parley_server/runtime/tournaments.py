@@ -124,9 +124,9 @@ class TournamentService:
                 readable.append(msgspec.json.decode(stored, type=Summary))
         return readable
 
-    async def recorder(self, tournament: str) -> Recorder:
+    async def recorder(self, tournament: str, with_reasons: bool = False) -> Recorder:
         state = await self.ask(tournament, queries.get_state)
-        return Recorder(state, Rulebook(state, self._plugins))
+        return Recorder(state, Rulebook(state, self._plugins), with_reasons)
 
     async def stored_log(self, tournament: str, number: int) -> MatchLog | None:
         log = await self._store.match(tournament, number)
@@ -151,8 +151,7 @@ class TournamentService:
         """With every seat's notes, and the host's own reason for a void."""
         tournament, number = parse_match_id(match)
         if log := await self.stored_log(tournament, number):
-            recorder = await self.recorder(tournament)
-            return Recorder(recorder.state, recorder.rulebook, with_reasons=True).of_log(log, log.deal.lineup)
+            return (await self.recorder(tournament, with_reasons=True)).of_log(log, log.deal.lineup)
         return await self.record(match)
 
     async def timeline(self, tournament: str) -> Timeline:

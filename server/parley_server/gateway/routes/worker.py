@@ -17,7 +17,6 @@ from parley_protocol.hosted import (
     Upload,
     Uploads,
     WorkerClaim,
-    WorkerStatus,
 )
 from parley_protocol.rosters import Obstacle
 from parley_server.accounts.submissions import StoredPlayLog, StoredTrialLog
@@ -25,7 +24,7 @@ from parley_server.gateway.routing import Call, Router
 from parley_server.referee import controls
 from parley_server.referee.hosted import HostedEntries
 from parley_server.referee.requests import entries
-from parley_server.referee.scheduling.availability import Availability
+from parley_server.referee.scheduling.presence import Availability
 
 router = Router()
 
@@ -78,18 +77,18 @@ async def take_over(call: Call, body: WorkerClaim) -> CallCount:
 
 
 @router.route("GET", "/api/tournaments/{id}/worker", host_only=True)
-async def get_worker(call: Call) -> WorkerStatus:
+async def get_worker(call: Call) -> WorkerClaim:
     """Whether it is left to the server's own worker."""
     await call.ask(HostedEntries.require_taken)
-    return WorkerStatus((await _ledger(call)).worker is None)
+    return WorkerClaim((await _ledger(call)).worker is None)
 
 
 @router.route("DELETE", "/api/tournaments/{id}/worker", host_only=True)
-async def hand_back(call: Call) -> WorkerStatus:
+async def hand_back(call: Call) -> WorkerClaim:
     """Give the tournament back to the server's own worker."""
     await call.ask(HostedEntries.require_taken)
     await _record(call, worker=None)
-    return WorkerStatus(True)
+    return WorkerClaim(True)
 
 
 async def _ledger_of_worker(call: Call, worker: str) -> Ledger:

@@ -14,8 +14,7 @@ from parley_protocol.records import Fault
 from parley_server.referee.matches.log import JournalLine, Play, Stop
 from parley_server.referee.matches.match import Match
 from parley_server.referee.rulebook import Rulebook
-from parley_server.referee.scheduling.availability import Availability
-from parley_server.referee.scheduling.presence import BotPresence
+from parley_server.referee.scheduling.presence import Availability, BotPresence
 from parley_server.referee.state import TournamentState
 
 logger = logging.getLogger(__name__)

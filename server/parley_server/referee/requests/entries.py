@@ -1,12 +1,12 @@
 """Requests about who takes part: their status, their seat, and what the host plays for them."""
 
-from collections.abc import Iterable
+from contextlib import suppress
 from random import Random
 from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from parley_protocol import Field, Fixture, Format
+from parley_protocol import Fixture
 from parley_protocol.hosted import CALLS_PER_TURN, Upload
 from parley_protocol.lessons import MySeat, SeatInMatch
 from parley_protocol.names import name_key
@@ -14,7 +14,6 @@ from parley_protocol.rosters import Attendee, Listing, MyStatus
 from parley_server.referee.requests import Slow
 from parley_server.referee.requests.queries import away_seats, may_read, record_of
 from parley_server.referee.rulebook import typed_scenarios
-from parley_server.referee.scheduling.schedule import Slot
 from parley_server.referee.standings.scoreboard import MAIN
 from parley_server.referee.state import hash_secret
 from parley_server.referee.tournament import Tournament
@@ -120,19 +119,13 @@ def get_most_calls(tournament: Tournament) -> Slow[int | None]:
     def count() -> int | None:
         if turns is None or rulebook.format.endless:
             return None
-        fixtures = _main_stage(rulebook.format, field, slots)
+        fixtures = [Fixture(slot.lineup, slot.wanted) for slot in slots or () if slot.stage == MAIN]
+        if slots is None:
+            # Too few may have entered to pair anyone.
+            with suppress(ValueError):
+                fixtures = list(rulebook.format.fixtures(field))
         seats = sum(fixture.matches for fixture in fixtures for name in fixture.lineup if name in prompted)
         seats += min(finalists, len(prompted)) * (finalists - 1) * settings.matches_per_pair
         return seats * turns * CALLS_PER_TURN
 
     return count
-
-
-def _main_stage(pairer: Format, field: Field, slots: Iterable[Slot] | None) -> Iterable[Fixture]:
-    if slots is not None:
-        return (Fixture(slot.lineup, slot.wanted) for slot in slots if slot.stage == MAIN)
-    try:
-        return list(pairer.fixtures(field))
-    except ValueError:
-        # Too few have entered to pair anyone.
-        return ()
