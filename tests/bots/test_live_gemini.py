@@ -1,6 +1,7 @@
 """The only test that leaves this machine. It makes one or two calls."""
 
 import os
+from contextlib import aclosing
 
 import pytest
 
@@ -15,7 +16,7 @@ HAS_KEY = os.environ.get("GEMINI_API_KEY") or os.environ.get("GOOGLE_API_KEY")
 @pytest.mark.integration
 @pytest.mark.skipif(not HAS_KEY, reason="needs GEMINI_API_KEY")
 async def test_gemini_takes_an_offer_of_everything():
-    async with Model(ModelSettings.load()) as model:
+    async with aclosing(Model(ModelSettings.load())) as model:
         bot = PromptedBot(model, "Accept any offer that is worth 90 points or more.")
         move = await bot.move(view_after(propose({})), a_turn())
     assert move.action == "accept"

@@ -1,6 +1,7 @@
 import asyncio
 import threading
 import time
+from contextlib import aclosing
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,7 @@ def settings(request, gemini, monkeypatch):
 
 @pytest.fixture
 async def model(settings):
-    async with Model(settings) as model:
+    async with aclosing(Model(settings)) as model:
         yield model
 
 
@@ -51,7 +52,7 @@ async def test_a_reply_brings_text_thoughts_and_tokens(model, gemini):
 
 
 async def test_gemini_gets_the_settings_and_stores_nothing(gemini, monkeypatch):
-    async with Model(ModelSettings.load(model="gemini-flash-latest", thinking="high")) as model:
+    async with aclosing(Model(ModelSettings.load(model="gemini-flash-latest", thinking="high"))) as model:
         await ask(model)
     (asked,) = gemini.requests
     assert asked.path == "/v1beta/interactions"
@@ -160,7 +161,7 @@ async def test_a_call_that_hangs_ends_at_the_deadline(model, gemini):
 async def test_calls_in_flight_and_in_all_are_capped(settings, gemini):
     release = threading.Event()
     gemini.answer = lambda asked: release.wait(PATIENCE)
-    async with ModelOptions(max_calls=3, concurrency=2).bot_on(settings, "", None).model as model:
+    async with aclosing(ModelOptions(max_calls=3, concurrency=2).bot_on(settings, "", None).model) as model:
         asking = asyncio.gather(*(ask(model) for _ in range(5)), return_exceptions=True)
         await until(lambda: len(gemini.requests) >= 2)
         assert model.usage.calls == 2

@@ -1,5 +1,6 @@
 import json
 import time
+from contextlib import aclosing
 from pathlib import Path
 from random import Random
 
@@ -39,7 +40,7 @@ def a_turn(seconds=PATIENCE):
 
 @pytest.fixture
 async def bot(gemini):
-    async with Model(ModelSettings.load()) as model:
+    async with aclosing(Model(ModelSettings.load())) as model:
         yield PromptedBot(model, "Be fair.")
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import time
+from contextlib import aclosing
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -40,7 +41,7 @@ async def bot_on(gemini):
 
     yield make
     for model in models:
-        await model.close()
+        await model.aclose()
 
 
 def ask(model, schema=CLOSED):
@@ -244,7 +245,7 @@ def vertex(gemini, monkeypatch):
 
 
 async def test_vertex_takes_a_key(vertex, gemini):
-    async with Model(ModelSettings.load()) as model:
+    async with aclosing(Model(ModelSettings.load())) as model:
         await ask(model)
     assert [(asked.path, asked.key) for asked in gemini.requests] == [("/v1beta1/interactions", KEY)]
 
@@ -253,7 +254,7 @@ async def test_vertex_takes_a_project_with_its_credentials(vertex, gemini, monke
     monkeypatch.setenv("GOOGLE_CLOUD_PROJECT", "p")
     monkeypatch.setenv("GOOGLE_CLOUD_LOCATION", "europe-west4")
     monkeypatch.setenv("GEMINI_API_KEY", "not-for-vertex")
-    async with Model(ModelSettings.load()) as model:
+    async with aclosing(Model(ModelSettings.load())) as model:
         with pytest.raises(ModelUnusable, match=r"Vertex AI needs Google credentials.*credentials\.json"):
             await ask(model)
         expiry = f"{datetime.now(UTC) + timedelta(days=1):%FT%TZ}"

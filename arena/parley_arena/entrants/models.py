@@ -102,7 +102,7 @@ class ModelOptions:
             return await work
         finally:
             for model in self._models.values():
-                await model.close()
+                await model.aclose()
 
     async def _count_call(self) -> None:
         if self._calls_made == self.max_calls:

@@ -68,7 +68,7 @@ class Worker:
         self._trial_settings = await asyncio.to_thread(trial_settings, self._info.settings, scenario)
         async with AsyncExitStack() as stack:
             if session.model:
-                stack.push_async_callback(session.model.close)
+                stack.push_async_callback(session.model.aclose)
             if self._sandbox:
                 self._scratch = stack.enter_context(scratch_folder())
             await keep_jobs(self._jobs)

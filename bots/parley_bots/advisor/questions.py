@@ -45,7 +45,7 @@ class ModelClient:
 
     async def close(self) -> None:
         if self._model:
-            await self._model.close()
+            await self._model.aclose()
 
 
 def record(**fields: Schema) -> Schema:

@@ -7,7 +7,7 @@ import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
-from typing import Any, Self
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -121,14 +121,8 @@ class Model:
     def is_failing(self) -> bool:
         return self._errors_in_a_row >= _ERRORS_TO_WARN
 
-    async def close(self) -> None:
+    async def aclose(self) -> None:
         await self._provider.close()
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        await self.close()
 
     async def _persist(self, question: Question, spent: Usage, seconds: float | None) -> Reply:
         is_paid, failed_contacts, backoff = False, 0, FIRST_RETRY_SECONDS
