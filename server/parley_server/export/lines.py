@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any, BinaryIO, Literal, NamedTuple
 
 import msgspec
@@ -165,17 +166,13 @@ def decode_match(line: bytes) -> MatchLine:
     return msgspec.convert(upgraded_match(decode_json(line)), MatchLine)
 
 
-class _Versioned(Struct):
-    type: Literal["tournament"]
-    version: int
-
-
 def version_of(first_line: bytes) -> int | None:
     """None if no export starts like this."""
-    try:
-        return msgspec.convert(decode_json(first_line.removeprefix(_BYTE_ORDER_MARK)), _Versioned).version
-    except UNREADABLE:
-        return None
+    with suppress(*UNREADABLE):
+        match decode_json(first_line.removeprefix(_BYTE_ORDER_MARK)):
+            case {"type": "tournament", "version": int(version)}:
+                return version
+    return None
 
 
 class ExportFile(NamedTuple):
