@@ -33,6 +33,12 @@ def test_commands_and_their_house_bots_find_it(processes, tmp_path):
     assert "passes all" in processes.run("check-game", BAZAAR_FILE).stdout
 
 
+@pytest.mark.slow
+def test_it_is_listed_among_the_plugins(processes, tmp_path):
+    (tmp_path / ".env").write_text(f"PARLEY_GAMES={BAZAAR_FILE}")
+    assert "game.py:BAZAAR" in processes.run("plugins").stdout
+
+
 async def test_a_server_never_runs_a_file_that_a_request_names(live, tmp_path):
     (tmp_path / "game.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w').close()")
     bot = await live.raw_bot("ada", join=None)

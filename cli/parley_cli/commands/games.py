@@ -86,7 +86,8 @@ def _print_registry(registry: Registry[Any], summarise: Callable[[Any], str]) ->
     table.add_column("Summary", overflow="fold")
     problems = registry.problems()
     for name in registry.names():
-        package = registry.entry_points[name].dist
+        # A game from a file has no entry point.
+        package = point.dist if (point := registry.entry_points.get(name)) else None
         summary = problems.get(name) or summarise(registry.load(name))
         style = "red" if name in problems else None
         table.add_row(plain(name), package.name if package else "", plain(summary), style=style)

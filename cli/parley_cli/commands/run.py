@@ -2,17 +2,19 @@
 
 import json
 import sys
+from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
-from dataclasses import replace
+from dataclasses import dataclass, fields, replace
 from os.path import isfile
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 import typer
 
 from parley_arena.entrants.loader import ProcessOptions
 from parley_arena.entrants.models import ModelOptions
+from parley_arena.entrants.sandbox.program import Limits
 from parley_arena.entrants.specs import SPEC_HELP
 from parley_arena.results.tables import describe_usage
 from parley_arena.runs.batches.pools import dask_executor, usable_cores
@@ -20,9 +22,19 @@ from parley_arena.runs.execution import INTERRUPTED, Command, carry_out, opening
 from parley_arena.runs.outputs import Outputs
 from parley_arena.runs.plan import USUAL_GAMES_TO_COMPARE, USUAL_MATCHES, Plan
 from parley_cli.models import with_model_options
+from parley_cli.options import (
+    GAME_HELP,
+    ForceOption,
+    MemoryOption,
+    PythonOption,
+    ScenarioOption,
+    SkipOption,
+    StartOption,
+    UnsandboxedOption,
+    with_options,
+)
 from parley_cli.output.results import print_results, progress_bar, warn_about
 from parley_cli.output.terminal import Echo, plain, show_warnings, warn, write_bytes
-from parley_cli.run_options import RunOptions, with_run_options
 from parley_protocol.errors import Refusal
 
 _CLASS_HELP = f"{SPEC_HELP} A folder or a zip of submissions enters each of them."
@@ -32,8 +44,90 @@ Against = Annotated[
 ]
 
 
-@with_model_options
-@with_run_options
+def _path(metavar: str, help: str) -> Any:
+    return typer.Option(metavar=metavar, help=help)
+
+
+@dataclass(frozen=True)
+class RunOptions:
+    """The options that the three commands share."""
+
+    game: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--game",
+            "--rules",
+            metavar="NAME",
+            help=f"{GAME_HELP} Repeat it for several.  [default: challenge]",
+        ),
+    ] = None
+    scenario: ScenarioOption = None
+    skip_unreadable: SkipOption = None
+    config: Annotated[Path | None, _path("FILE", "A study's TOML file: settings, games and entrants.")] = None
+    matches_per_pair: Annotated[
+        int | None,
+        typer.Option(
+            "-n",
+            "--games",
+            "--matches-per-pair",
+            min=1,
+            help="Against each opponent.  [default: 10; compare 20]",
+        ),
+    ] = None
+    seed: Annotated[int | None, typer.Option("-s", "--seed", help="Repeat the same scenarios and luck.")] = (
+        None
+    )
+    move_seconds: Annotated[
+        float | None, typer.Option(help="For each move.  [default: 300 with a model; else 10]")
+    ] = None
+    harness: Annotated[
+        bool,
+        typer.Option("--harness", help="Play under the conditions of the Negotiation Challenge's harness."),
+    ] = False
+    verbose: Annotated[bool, typer.Option("-v", "--verbose", help="Show every match, turn by turn.")] = False
+    reasoning: Annotated[bool, typer.Option("--reasoning", help="Show the thinking too; implies -v.")] = False
+    show_prompt: Annotated[
+        bool,
+        typer.Option("--show-prompt", help="Print what the first entrant's model would be asked, and stop."),
+    ] = False
+    as_json: Annotated[bool, typer.Option("--json", help="Print the results as JSON, and nothing else.")] = (
+        False
+    )
+    out: Annotated[Path | None, _path("DIR", "Save the export, grades, matches, report and logs here.")] = (
+        None
+    )
+    save: Annotated[
+        Path | None, _path("PATH", "Save each entrant's games as JSON: one file, or a folder of them.")
+    ] = None
+    matches_csv: Annotated[Path | None, _path("FILE", "Save a row for each match.")] = None
+    moves_csv: Annotated[Path | None, _path("FILE", "Save a row for each move.")] = None
+    force: ForceOption = False
+    resume: Annotated[
+        Path | None, _path("FOLDER", "Keep each move here. The same command then carries on.")
+    ] = None
+    watch: Annotated[bool, typer.Option("--watch", help="Serve the run's pages meanwhile.")] = False
+    jobs: Annotated[
+        int | None, typer.Option("-j", "--jobs", min=1, help="Processes to play in.  [default: every core]")
+    ] = None
+    dask: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Play on the workers of this Dask scheduler.")
+    ] = None
+    in_process: Annotated[
+        bool, typer.Option("--in-process", help="Run your Python files in this process, for a debugger.")
+    ] = False
+    python: PythonOption = None
+    memory_mb: MemoryOption = Limits.memory_mb
+    start_seconds: StartOption = None
+    allow_unsandboxed: UnsandboxedOption = False
+
+
+def _with_run_options(command: Callable[..., None]) -> Callable[..., None]:
+    """The command gets these as `given`, and those of models as `options`."""
+    shared = {each.name: (each.type, each.default) for each in fields(RunOptions)}
+    return with_model_options(with_options(command, "given", RunOptions, shared))
+
+
+@_with_run_options
 def run(
     specs: Annotated[list[str] | None, typer.Argument(metavar="SPEC SPEC...", help=_CLASS_HELP)] = None,
     *,
@@ -51,8 +145,7 @@ def run(
         raise
 
 
-@with_model_options
-@with_run_options
+@_with_run_options
 def test(
     spec: Annotated[str, typer.Argument(help=SPEC_HELP)],
     against: Against = None,
@@ -64,8 +157,7 @@ def test(
     _play(_plan([spec], against or [], USUAL_MATCHES, given, options), given)
 
 
-@with_model_options
-@with_run_options
+@_with_run_options
 def compare(
     specs: Annotated[list[str] | None, typer.Argument(metavar="SPEC SPEC...", help=SPEC_HELP)] = None,
     against: Against = None,

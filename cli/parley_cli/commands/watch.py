@@ -19,7 +19,7 @@ from parley_protocol.frames import FrameDecoder
 from parley_protocol.messages import Error
 from parley_protocol.records import MatchRecord
 from parley_protocol.tournaments import TournamentInfo
-from parley_sdk.address import DEFAULT_SERVER, http_url, is_local, socket_url
+from parley_sdk.address import DEFAULT_SERVER, http_url, socket_proxy, socket_url
 
 _STANDINGS_SECONDS = 10
 _REMEMBERED_MATCHES = 1_000
@@ -39,7 +39,7 @@ async def _watch(server: str, tournament: str | None) -> None:
     commentary, reached = _Commentary(), False
     while True:
         try:
-            async with connect(url, max_size=None, proxy=None if is_local(server) else True) as socket:
+            async with connect(url, max_size=None, proxy=socket_proxy(server)) as socket:
                 reached = True
                 while tournament not in commentary.finished:
                     for event in _decoder.decode(await socket.recv(decode=False)):
