@@ -7,21 +7,20 @@ from textwrap import dedent
 
 import pytest
 
-from parley_arena.entrants.entrant import Entrant, running
+from parley_arena.entrants.entrant import running
 from parley_arena.entrants.loader import load_entrant
 from parley_arena.entrants.models import ModelOptions
-from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.entrants.sandbox.program import Log
 from parley_arena.entrants.sandbox.usage import IS_MEASURABLE
 from parley_arena.entrants.submissions.entry import unpack
-from parley_arena.entrants.submissions.program import program_of
+from parley_arena.entrants.submissions.program import entrant_of
 from parley_arena.results.files import grade_rows
 from parley_arena.runs.local_referee import LocalReferee
 from parley_arena.runs.record import results_of
 from parley_arena.runs.settings import rulebook_of
 from parley_protocol.plugins import Plugins
 from parley_protocol.tournaments import Settings
-from parley_server.export.lines import LocalRun, Origin
+from parley_server.export.lines import LocalRun
 from parley_server.referee.creation import new_state
 
 needs_node = pytest.mark.skipif(not shutil.which("node"), reason="Node.js is not installed")
@@ -90,8 +89,7 @@ async def play_entry(folder, sandbox, files, **settings):
     settings = Settings(**{"id": "local", "matches_per_pair": 2, "seed": 1, "move_seconds": 60, **settings})
     rulebook, log = rulebook_of(settings), Log()
     entry = unpack(write(folder / "handed in", files), folder / "unpacked")
-    child = InChild(program_of(entry, "mine", sandbox, rulebook, log))
-    mine = Entrant("mine", child, origin=Origin(is_handed_in=True))
+    mine = entrant_of(entry, "mine", sandbox, rulebook, log)
     rival = load_entrant("thirds" if settings.game == "challenge" else "conceder", ModelOptions())
 
     async def nothing(*_):

@@ -26,7 +26,7 @@ from parley_arena.entrants.specs import Names, Spec, is_prompt, shortened
 from parley_arena.entrants.submissions.batch import may_be_a_class, names_of, submissions_in, usual_bot
 from parley_arena.entrants.submissions.entry import unpack_files
 from parley_arena.entrants.submissions.files import Author, File, files_at
-from parley_arena.entrants.submissions.program import program_of
+from parley_arena.entrants.submissions.program import entrant_of
 from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal
 from parley_protocol.names import clean_name, is_house
@@ -184,9 +184,7 @@ class Loader(ExitStack):
             raise Refusal("bad_setting", f"the entries together are larger than {_UNPACKED_GB} GB, unpacked")
         origin = Origin(spec=spec.source, sha256=entry.sha256, is_handed_in=True)
         if entry.kind != "prompt":
-            return Entrant(
-                name, InChild(program_of(entry, name, self._sandbox, self.rulebook, log)), origin=origin
-            )
+            return replace(entrant_of(entry, name, self._sandbox, self.rulebook, log), origin=origin)
         # Under a name of ours, since one that a student chose could pass for a SPEC's settings.
         prompt = (entry.folder / entry.main).rename(entry.folder / "prompt.txt")
         try:

@@ -66,7 +66,7 @@ class Session:
     def __init__(self, api: Api, id: str, model: ModelSettings | None, concurrency: int | None) -> None:
         self.api = api
         self.root = route("tournaments", id)
-        self.model = model and Model(model, concurrency=concurrency, before_call=self._count_call)
+        self.model = Model(model, concurrency=concurrency, before_call=self._count_call) if model else None
         self._counting = asyncio.Lock()
 
     async def call(self, method: str, path: str, into: type[T], body: Any = None) -> T:

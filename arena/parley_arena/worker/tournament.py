@@ -14,11 +14,10 @@ from tempfile import TemporaryDirectory
 from parley_arena.entrants.children import scratch_folder
 from parley_arena.entrants.entrant import Entrant, running
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
-from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.entrants.sandbox.program import Log
 from parley_arena.entrants.submissions.entry import Entry, unpack_files
 from parley_arena.entrants.submissions.files import File
-from parley_arena.entrants.submissions.program import program_of
+from parley_arena.entrants.submissions.program import entrant_of
 from parley_arena.hosting.api import Api
 from parley_arena.runs.settings import rulebook_as_played
 from parley_arena.worker.session import Job, Session, keep_jobs, patiently, pause
@@ -28,7 +27,6 @@ from parley_bots.prompted import PromptedBot
 from parley_protocol.errors import Refusal
 from parley_protocol.hosted import PlayLog, TrialReport, Upload, UploadLogs, Uploads
 from parley_sdk.coroutines import until_first_ends
-from parley_server.export.lines import Origin
 
 logger = logging.getLogger(__name__)
 
@@ -130,10 +128,9 @@ class Worker:
         # A thread can't be cancelled, and would go on writing into a folder that is being removed.
         stack.push_async_callback(asyncio.wait, [unpacking])
         try:
-            program = program_of(await asyncio.shield(unpacking), entry.name, self._sandbox, rulebook, log)
+            entrant = entrant_of(await asyncio.shield(unpacking), entry.name, self._sandbox, rulebook, log)
         except Refusal as refusal:
             raise CannotStart(refusal.message) from None
-        entrant = Entrant(entry.name, InChild(program), origin=Origin(sha256=entry.sha256, is_handed_in=True))
         settings = self._trial_settings if is_trial else self._info.settings
         repeats = self._info.repeats_scenarios and not is_trial
         left_out: dict[str, str] = {}

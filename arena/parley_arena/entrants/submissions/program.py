@@ -6,18 +6,21 @@ from random import Random
 
 import msgspec
 
+from parley_arena.entrants.entrant import Entrant
 from parley_arena.entrants.sandbox.bubblewrap import Sandbox
+from parley_arena.entrants.sandbox.in_child import InChild
 from parley_arena.entrants.sandbox.program import Log, Program, Setup, Turn, host_command
 from parley_arena.entrants.submissions.entry import Entry
 from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
+from parley_server.export.lines import Origin
 from parley_server.referee.rulebook import Rulebook
 
 _WARM_UP_MATCH = "warm-up.0"
 _BUILT_FOR = {b"MZ": "Windows", b"\xcf\xfa\xed\xfe": "macOS", b"\xca\xfe\xba\xbe": "macOS"}
 
 
-def program_of(entry: Entry, name: str, sandbox: Sandbox, rulebook: Rulebook, log: Log) -> Program:
+def entrant_of(entry: Entry, name: str, sandbox: Sandbox, rulebook: Rulebook, log: Log) -> Entrant:
     """Raises `Refusal` if this machine can't run it."""
     if entry.kind == "prompt":
         raise Refusal("bad_file", f"{entry.main} is a strategy prompt, and not a program")
@@ -26,7 +29,7 @@ def program_of(entry: Entry, name: str, sandbox: Sandbox, rulebook: Rulebook, lo
         _require_built_for_linux(entry.folder / entry.main)
     setup = Setup(entry.main, {}, name, handed_in=True)
     command = [f"./{entry.main}"] if is_executable else host_command(setup, sandbox.python.executable)
-    return Program(
+    program = Program(
         name=name,
         command=sandbox.command(command, entry.folder),
         start_seconds=sandbox.limits.start_seconds,
@@ -36,6 +39,7 @@ def program_of(entry: Entry, name: str, sandbox: Sandbox, rulebook: Rulebook, lo
         limits=sandbox.limits,
         warm_up=_warm_up(rulebook, sandbox.limits.start_seconds) if is_executable else None,
     )
+    return Entrant(name, InChild(program), origin=Origin(sha256=entry.sha256, is_handed_in=True))
 
 
 def _require_built_for_linux(executable: Path) -> None:
