@@ -84,6 +84,19 @@ def test_a_bot_has_the_same_luck_as_an_object_and_as_a_file(parley, tmp_path, ki
     assert played(direct) == played(arena.load("out"))
 
 
+def test_what_a_bot_draws_as_it_loads_follows_a_drawn_seed(parley, tmp_path):  # noqa: F811
+    code = "import random\nN = random.randrange(1_000)\ndef bot(view):\n"
+    code += "    return {'action': 'propose', 'keep': {'pins': N}}"
+    rules = '[rules]\nitems = ["pins", "pens"]\nmin_count = 1000\nmax_count = 1000\ntotal_value = "none"'
+    write(tmp_path, {"mine.py": code, "many.toml": rules})
+    parley("run mine.py linear --config many.toml -n 2 --in-process --out out")
+    first = arena.load("out")
+    again = arena.tournament(["mine.py", "linear"], config="many.toml", matches_per_pair=2, seed=first.seed)
+    assert played(again) == played(first)
+    assert not any(turn.fault for match in first.matches for turn in match.record.turns)
+    assert "first differ" not in parley("replay out --match 1 mine.py")
+
+
 @pytest.mark.parametrize("line", ["run linear random", "test linear", "compare linear random"])
 def test_the_folder_of_each_command_loads_verifies_and_replays(parley, monkeypatch, line):  # noqa: F811
     monkeypatch.setattr(socket.socket, "bind", None)

@@ -73,6 +73,9 @@ class ProcessOptions:
 
 def load_entrant(given: Given, models: ModelOptions, rulebook: Rulebook | None = None) -> Entrant:
     """One that plays in this process. With a rulebook, a bot that doesn't play its game is refused."""
+    if rulebook and (seed := rulebook.state.settings.seed) is not None:
+        # What it draws as it loads is then the same in any process.
+        reseed(b"%d" % seed)
     plugins = Plugins()
     if isinstance(given, str):
         spec = Spec.parse(given)
@@ -137,9 +140,6 @@ class Loader(ExitStack):
         return self.load_here(given, name)
 
     def load_here(self, given: Given, name: str | None = None) -> Entrant:
-        """One that plays in this process. What it draws as it loads is the same as in any other."""
-        if (seed := self.rulebook.state.settings.seed) is not None:
-            reseed(b"%d" % seed)
         entrant = load_entrant(given, self._models, self.rulebook)
         return replace(entrant, name=self._names.take(name or entrant.name))
 

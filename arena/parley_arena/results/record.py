@@ -67,6 +67,11 @@ class Results:
         self.models = {name: origin.model for name, origin in self.origins.items() if origin.model}
         self.handed_in = {name for name, origin in self.origins.items() if origin.is_handed_in}
 
+    def seed_of(self, name: str) -> int | None:
+        """Of an entrant's luck. One that was handed in has its own."""
+        origin = self.origins.get(name)
+        return origin.seed if origin and origin.seed is not None else self.seed
+
     @cached_property
     def scored(self) -> list[Scored]:
         return list(self._scored())

@@ -12,7 +12,6 @@ from parley_protocol.errors import Refusal
 from parley_protocol.match import MatchState
 from parley_protocol.names import name_key
 from parley_protocol.narration import retyped
-from parley_server.export.lines import Origin
 
 
 def seats_to_try(saved: Match, name: str, wanted: str | None) -> list[str]:
@@ -32,9 +31,8 @@ async def first_difference(saved: Match, entrant: Entrant, seat: str) -> list[st
     record, results, header = saved.record, saved.results, saved.results.header
     (game, _), moves_made = results.rules, 0
     questioner = Questioner(entrant, game, results.info.settings.move_seconds)
-    own_seed = results.origins.get(record.seats[seat], Origin()).seed
     varies = header.fixed_scenario and header.run and header.run.luck_varies
-    seed = seed_of_repeat(results.seed if own_seed is None else own_seed, record.repeat if varies else 0)
+    seed = seed_of_repeat(results.seed_of(record.seats[seat]), record.repeat if varies else 0)
     played = zip(record.turns, saved.moves, saved.positions(), strict=False)
     for number, (turn, sent, match) in enumerate(played):
         if turn.seat != seat:

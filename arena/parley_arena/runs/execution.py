@@ -61,24 +61,27 @@ def carry_out(plan: Plan, command: Command | None = None) -> dict[str, Results]:
     """The results by the name of each game. Whatever can't be played or saved is refused before any move."""
     with ExitStack() as stack:
         stack.enter_context(globals_restored())
-        fields = {game.name: stack.enter_context(_loaded(plan, game, command)) for game in plan.games}
+        progress = Progress(command.outputs.resume if command else None)
+        fields = {
+            game.name: stack.enter_context(_loaded(plan, game, progress, command)) for game in plan.games
+        }
         if not command:
             is_sync = all(each.is_sync for field in fields.values() for each in field.all_bots)
             run = run_without_loop if is_sync else run_blocking
-            return run(plan.models.closing_after(_play_all(plan, fields, Progress(), None)))
+            return run(plan.models.closing_after(_play_all(plan, fields, progress, None)))
         allow_many_open_files()
-        progress = stack.enter_context(command.outputs.begin(plan, fields, command.warn))
+        stack.enter_context(command.outputs.begin(plan, fields, progress, command.warn))
         results = run_async(plan.models.closing_after(_play_all(plan, fields, progress, command)))
         command.outputs.write(results, fields, progress, command.warn)
         return results
 
 
 @contextmanager
-def _loaded(plan: Plan, game: PlannedGame, command: Command | None = None) -> Iterator[Field]:
+def _loaded(plan: Plan, game: PlannedGame, progress: Progress, command: Command | None) -> Iterator[Field]:
     given = [*(each for _, each in plan.entrants), *(plan.against or ())]
     warn, echo = (command.warn, command.echo) if command else (logger.warning, None)
     own_folders = command.outputs.folders if command else ()
-    rulebook = rulebook_of(game.settings)
+    rulebook = rulebook_of(replace(game.settings, seed=progress.seed_of(game.settings)))
     with Loader(rulebook, plan.models, plan.processes, warn, echo, own_folders, given) as loader:
         yield Field(plan, game, loader)
 
@@ -124,7 +127,7 @@ class _GameInPlay:
         """Load the entrants where they will play, until `stack` closes, and enter those that can."""
         field, given, kept = self._field, self._field.settings, self._progress.kept
         field.change(
-            seed=kept.drawn_seed if given.seed is None else given.seed,
+            seed=self._progress.seed_of(given),
             concurrency=min(given.concurrency, self._matches_at_once or given.concurrency),
             pace_seconds=given.pace_seconds if self._is_watched else 0,
         )
@@ -209,13 +212,10 @@ def _retries(plan: Plan) -> int:
 
 def opening_prompt(plan: Plan) -> tuple[str, str, dict[str, Any]]:
     """The system instruction, question and schema of the first entrant's first turn."""
-    with _loaded(plan, plan.games[0]) as field:
-        entrant, settings = field.entrants[0], field.settings
+    with _loaded(plan, plan.games[0], Progress(), None) as field:
+        entrant, rulebook = field.entrants[0], field.rulebook
     if not isinstance(bot := entrant.bot, PromptedBot):
         raise Refusal("bad_setting", f"{entrant.name} is not a prompt, so it has none to show")
-    rulebook = rulebook_of(
-        replace(settings, seed=Progress().kept.drawn_seed) if settings.seed is None else settings
-    )
     game, taken = rulebook.game, rulebook.seats[0]
     lineup = [entrant.name if seat == taken else "" for seat in rulebook.seats]
     match = MatchState(game, rulebook.config, rulebook.scenario(0, lineup, 0))

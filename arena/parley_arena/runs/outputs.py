@@ -56,16 +56,15 @@ class Outputs:
 
     @contextmanager
     def begin(
-        self, plan: Plan, fields: Mapping[str, Field], warn: Callable[[str], None]
-    ) -> Iterator[Progress]:
+        self, plan: Plan, fields: Mapping[str, Field], progress: Progress, warn: Callable[[str], None]
+    ) -> Iterator[None]:
         """Refuse what can't be written. A run that calls a model for a file keeps its progress unasked."""
-        progress, folder = Progress(), self.resume
         if self.save and _is_one_run(fields):
             require_free(self.save, may_replace=True)
-        if folder or (plan.models.usage and (self.save or self.out)):
+        if self.resume or (plan.models.usage and (self.save or self.out)):
             facts, beside = facts_of(plan, fields), self._beside_progress(fields)
             name = f"{beside.name}.{digest(msgspec.json.encode(facts, order='sorted'))[:8]}.progress"
-            progress.read(folder or beside.with_name(name), facts, fields)
+            progress.read(self.resume or beside.with_name(name), facts, fields)
         saved_runs = [path for game in fields for path in self._saved_runs(game, fields).values()]
         paths = [*self._files_of_out(fields), *saved_runs, *filter(None, (self.matches_csv, self.moves_csv))]
         whole_paths = [str(path.resolve()) for path in paths]
@@ -79,7 +78,7 @@ class Outputs:
         if progress.is_resumed:
             warn(f"Carrying on from {progress.folder}.")
         with progress.keeping(whole_paths):
-            yield progress
+            yield
         if progress.folder and not self.resume and progress.is_spent:
             shutil.rmtree(progress.folder)
 

@@ -25,6 +25,7 @@ from parley_arena.runs.migrations import facts_of_version_1, read_version_1
 from parley_arena.runs.plan import Plan
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.files import write_whole
+from parley_protocol.tournaments import Settings
 from parley_server.export.lines import Origin
 from parley_server.referee.matches.log import Deal, MatchKey, Play
 from parley_server.referee.tournament import Effects
@@ -61,7 +62,8 @@ class KeptMove(Struct, array_like=True):
 class Progress:
     """Until it has a folder, it keeps nothing."""
 
-    def __init__(self) -> None:
+    def __init__(self, folder: Path | None = None) -> None:
+        """The seed of a run in `folder` is taken up at once, since bots draw as they load."""
         self.folder: Path | None = None
         self.is_resumed = False
         self.is_spent = False
@@ -71,6 +73,12 @@ class Progress:
         """By game, those of earlier starts."""
         self._in_play: dict[tuple[str, int], tuple[MatchKey, Iterator[int]]] = {}
         self._file: BinaryIO | None = None
+        if folder and (folder / _PLAN).exists():
+            with _explained(folder):
+                self.kept.drawn_seed = _plan_in(folder).drawn_seed
+
+    def seed_of(self, settings: Settings) -> int | None:
+        return self.kept.drawn_seed if settings.seed is None else settings.seed
 
     def read(self, folder: Path, facts: dict[str, Any], fields: Mapping[str, Field]) -> None:
         """Take up the folder's run, if any, and give `fields` its rules. Another run is refused."""
@@ -88,7 +96,7 @@ class Progress:
             fields[game].change(**dealt)
 
     def _take_up(self, folder: Path, fields: Mapping[str, Field]) -> None:
-        now, kept = self.kept, msgspec.json.decode((folder / _PLAN).read_bytes(), type=KeptPlan)
+        now, kept = self.kept, _plan_in(folder)
         if kept.version > VERSION:
             raise Refusal(
                 "bad_file", f"{folder} has format version {kept.version}; upgrade Parley to carry it on"
@@ -199,6 +207,10 @@ def _require_same(kept: Mapping[str, Any], wanted: Mapping[str, Any], folder: Pa
             f"{folder} holds a run that differs in {', '.join(named)}; "
             "give the same command as then, or name a new folder",
         )
+
+
+def _plan_in(folder: Path) -> KeptPlan:
+    return msgspec.json.decode((folder / _PLAN).read_bytes(), type=KeptPlan)
 
 
 def _line(move: KeptMove) -> bytes:

@@ -5,10 +5,11 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+from msgspec.structs import replace
 
 from parley_arena.entrants.loader import load_entrant
 from parley_arena.entrants.models import ModelOptions
-from parley_arena.entrants.specs import SPEC_HELP
+from parley_arena.entrants.specs import SPEC_HELP, Spec
 from parley_arena.hosting.api import as_reader, route
 from parley_arena.hosting.process import run_async
 from parley_arena.results.conversion import SAVED_RUN
@@ -212,8 +213,8 @@ def replay(
     saved = find_match(results, match, file)
     if game and rule_set_name(game) != results.info.game:
         raise typer.BadParameter(f"{file} holds matches of {results.info.game}, not of {game}")
-    rulebook = rulebook_as_played(results.info.settings)
-    entrant = load_entrant(spec, models, rulebook)
+    seed = results.seed_of(Spec.parse(spec).name)
+    entrant = load_entrant(spec, models, rulebook_as_played(replace(results.info.settings, seed=seed)))
 
     async def compare_each() -> None:
         for each in seats_to_try(saved, entrant.name, seat):

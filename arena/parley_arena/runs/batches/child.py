@@ -22,7 +22,6 @@ import msgspec
 from parley_arena.entrants.children import answer_requests, scratch_folder
 from parley_arena.entrants.entrant import Entrant
 from parley_arena.entrants.loader import load_entrant
-from parley_arena.entrants.luck import reseed
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.sandbox.child import prepare_to_load
 from parley_arena.entrants.sandbox.usage import measure
@@ -140,7 +139,6 @@ class _Host(ExitStack):
         for name in wanted:
             if setup.start_seconds:
                 self._watchdog.feed(setup.start_seconds)
-            reseed(b"%r" % setup.state.settings.seed)
             try:
                 self._entrants[name] = replace(self._loaded(name, setup, rulebook), name=name)
             except Refusal as refusal:
