@@ -1,5 +1,7 @@
 """While a class plays one scenario, nobody learns the other side's values."""
 
+import csv
+
 from tests.hosting.events import bearer, read, verified
 from tests.lessons.support import open_lesson, pairs_in_play, play, seat_of
 from tests.support.live import HOST, token_of
@@ -74,6 +76,21 @@ async def test_a_round_shares_one_job_offer_which_no_other_round_or_practice_has
     first, second, third, fourth = (each["scenario"]["points"] for each in await live.matches())
     assert first == second != third == fourth and practised not in (first["A"], third["A"])
     await verified(live)
+
+
+async def test_a_name_that_never_had_a_seat_is_not_told_the_standings(live):
+    people = await open_lesson(live, ["ann", "bob"])
+    await live.control("start")
+    await live.control("call-time")
+    latecomer = await live.raw_bot("cy")
+    assert "cy" in (await live.info())["entrants"]
+    grades = csv.DictReader(
+        (await read(live, "/api/tournaments/t/export", format="csv")).content.decode("utf-8-sig").splitlines()
+    )
+    assert {row["name"] for row in grades if row["rank"]} == {"ann", "bob"}
+    await live.control("end")
+    assert (await latecomer.skip_to("finished"))["standings"] == []
+    assert (await people["ann"].skip_to("finished"))["standings"]
 
 
 async def test_a_finished_lesson_is_for_its_own_class_until_it_is_published(live):

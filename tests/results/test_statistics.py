@@ -130,6 +130,8 @@ async def test_a_sets_intervals_survive_rulings_and_a_restart(tmp_path):
         (tmp_path / "t.jsonl").write_bytes((await read(live, "/api/tournaments/t/export", HOST)).content)
     results = arena.load(tmp_path / "t.jsonl")
     assert len(results.standings) == 2
+    results.report(tmp_path / "report.html")
+    assert "Disqualified: conceder" in (tmp_path / "report.html").read_text("utf-8")
     for row in results.standings:
         spread = results.sampling.spread(results.counted[row.name])
         assert (len(spread.residuals), row.high - row.mean) == (3, pytest.approx(spread.margin))

@@ -48,6 +48,10 @@ def not_a_result(failures: Mapping[str, str], lines: Sequence[MatchLine]) -> str
 def caveats(results: "Results") -> Iterator[str]:
     """Sentences for the terminal and the report. None quotes what an entrant wrote."""
     yield from results.info.ranking_notes
+    if any(row.correction for row in results.standings):
+        yield "Behaviours, such as the advantage, are not corrected: they go with the plain mean."
+    if disqualified := results.info.disqualified:
+        yield f"Disqualified: {', '.join(disqualified)}. Their matches count for nobody."
     if results.stopped:
         yield "The run was stopped before its last game."
     if (count := results.sampling.fixed_scenarios) == 1:

@@ -54,7 +54,7 @@ def gradebook(info: TournamentInfo, attendance: Attendance) -> Iterator[list[Cel
 
 
 def _figure(row: Standing, name: str) -> Cell:
-    if name == "rank" and row.provisional:
+    if name == "rank" and (row.provisional or not row.matches):
         return None
     # So that one column ranks finalists and the rest on the same matches.
     figure: Cell = getattr(row, "mean" if name == "qualifying_mean" and not row.finalist else name)

@@ -314,7 +314,7 @@ class Tournament:
     def _announce_end(self, names: Iterable[str]) -> None:
         standings = self.scoreboard.standings()
         for name in names:
-            is_outsider = self.state.is_private and name not in self.state.entrants
+            is_outsider = self.state.is_private and not self.state.is_student(name)
             self.matches.tell(name, Finished(self.settings.id, [] if is_outsider else standings))
 
     def _pair_newcomer(self, name: str) -> None:

@@ -71,7 +71,7 @@ def admit(
     tournament = Tournament(server, id)
     before = tournament.info()
     if before.status == "finished" and before.standings:
-        again = ", and the final is drawn again" * (before.stage == "final")
+        again = ", and add to the final" * (before.stage == "final")
         say(f"{id} is over, and {before.standings[0].name} won. This can change that{again}.")
         if sys.stdin.isatty():
             typer.confirm(f"Admit {name}?", abort=True)

@@ -30,7 +30,8 @@ def ranking_notes(standings: Sequence[Standing], by_low: bool) -> list[str]:
     if any(row.without_final_score for row in standings):
         notes.append("A finalist with no scored match in the final shows the figures of the main stage.")
     if minimum := max((row.matches_to_rank for row in standings if row.provisional), default=0):
-        notes.append(f"A rank takes {minimum:,} scored matches. Entrants with fewer are provisional.")
+        matches = f"{minimum:,} scored matches" if minimum > 1 else "a scored match"
+        notes.append(f"A rank takes {matches}. Entrants with fewer are provisional.")
     if any(row.correction for row in standings):
         notes.append("Each mean is corrected for the opponents met.")
     if any(0 < row.matches == row.forfeits for row in standings):

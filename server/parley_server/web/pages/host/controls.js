@@ -139,7 +139,7 @@ export const MOVE_CLOSE = {
 const reopeningOf = ({ standings, stage }) =>
   [
     standings.length > 0 && `This can change the result, which ${standings[0].name} has won.`,
-    stage === "final" && "The final is drawn again, and whoever then qualifies joins it.",
+    stage === "final" && "Whoever then qualifies joins the final.",
     "Play reopens for the new matches alone, with fresh scenarios. Their opponents' bots must connect again, and forfeit nothing by being away.",
   ]
     .filter(Boolean)
