@@ -5,6 +5,7 @@ import json
 import random
 import re
 import runpy
+import shutil
 import socket
 from pathlib import Path
 
@@ -74,9 +75,20 @@ def test_a_command_the_library_and_a_study_give_the_same_matches(parley, tmp_pat
     assert parley("verify file").count("Verified:") == 2
 
 
-@pytest.mark.parametrize("kind", ["def", "async def"])
-def test_a_bot_has_the_same_luck_as_an_object_and_as_a_file(parley, tmp_path, kind):  # noqa: F811
-    code = LUCKY.replace("from helpers import LEAST", "LEAST = 1.2").replace("def bot", f"{kind} bot")
+WAITING = """
+import asyncio
+at_once = bot
+
+async def bot(view):
+    random.random(), numpy.random.random()
+    await asyncio.sleep(random.SystemRandom().random() / 100)
+    return at_once(view)
+"""
+
+
+@pytest.mark.parametrize("more", ["", WAITING], ids=["sync", "async"])
+def test_a_bot_has_the_same_luck_as_an_object_and_as_a_file(parley, tmp_path, more):  # noqa: F811
+    code = LUCKY.replace("from helpers import LEAST", "LEAST = 1.2") + more
     write(tmp_path, {"mine.py": code})
     parley("run mine.py linear --game haggle -n 4 -s 3 --out out")
     bots = {"mine": runpy.run_path("mine.py")["bot"], "linear": "linear"}
@@ -95,6 +107,16 @@ def test_what_a_bot_draws_as_it_loads_follows_a_drawn_seed(parley, tmp_path):  #
     assert played(again) == played(first)
     assert not any(turn.fault for match in first.matches for turn in match.record.turns)
     assert "first differ" not in parley("replay out --match 1 mine.py")
+
+
+@pytest.mark.skipif(not shutil.which("node"), reason="needs Node")
+def test_a_bot_in_javascript_is_replayed(parley, tmp_path):  # noqa: F811
+    code = "export function bot(view) { return Math.random() < %g ? {action: 'reject'} : %s }"
+    claim = "{action: 'propose', keep: view.pool}"
+    write(tmp_path, {"mine.js": code % (0.5, claim), "other.js": code % (0, "{action: 'propose', keep: {}}")})
+    parley("run mine.js hardliner -n 2 -s 1 --out out")
+    assert "first differ" not in parley("replay out --match 1 mine.js")
+    assert parley("replay out --match 1 other.js").count("first differ") == 2
 
 
 @pytest.mark.parametrize("line", ["run linear random", "test linear", "compare linear random"])

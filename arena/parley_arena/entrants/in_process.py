@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 from bdb import BdbQuit
 
-from parley_arena.entrants.luck import reseed
+from parley_arena.entrants.luck import reseed, with_own_luck
 from parley_protocol import messages
 from parley_sdk import Bot, Turn
 from parley_sdk.turns import Attempt, TurnRunner
@@ -36,6 +36,10 @@ class InProcess(TurnRunner):
             if (key := (turn.match, turn.seat)) not in self._luck:
                 self._luck[key] = hashlib.sha256(turn.seed() or b"").digest()
             reseed(b"%b %d" % (self._luck[key], turn.number))
+
+    async def _think_async(self, attempt: Attempt) -> None:
+        thinking = super()._think_async(attempt)
+        await (with_own_luck(thinking) if self._seeds_globals else thinking)
 
     def _check_time(self, turn: Turn) -> None:
         """Nobody is ever late."""

@@ -4,10 +4,12 @@ import hashlib
 import random
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Coroutine, Generator, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import partial
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
-from types import ModuleType
+from types import ModuleType, coroutine
+from typing import Any
 
 _NUMPY = "numpy.random"
 _latest = b""
@@ -54,6 +56,26 @@ def reseed(seed: bytes) -> None:
     elif _FINDER not in sys.meta_path:
         # NumPy's is seeded as it is imported: importing it for every entry would double their memory.
         sys.meta_path.insert(0, _FINDER)
+
+
+@coroutine
+def with_own_luck(turn: Coroutine[Any, Any, None]) -> Generator[Any, Any, None]:
+    """Await a turn. Others draw while it waits, so it takes up `random` and NumPy where it left them."""
+    with suppress(StopIteration):
+        awaited = turn.send(None)
+        while True:
+            numpy = sys.modules.get(_NUMPY)
+            seed, ours, numpys = _latest, random.getstate(), numpy and numpy.get_state()
+            try:
+                resume = partial(turn.send, (yield awaited))
+            except BaseException as error:
+                resume = partial(turn.throw, error)
+            # For a NumPy that is imported later.
+            reseed(seed)
+            random.setstate(ours)
+            if numpy:
+                numpy.set_state(numpys)
+            awaited = resume()
 
 
 def _seed_numpy(module: ModuleType) -> None:

@@ -62,7 +62,7 @@ def merged_settings(
         except Refusal as refusal:
             if "game" in fields or refusal.code != "bad_file":
                 raise
-            advice = f"no game was named, so it was read for {settings.game}"
+            advice = f"no game was named, so it was read for {settings.game}; name another with --game"
             raise Refusal(refusal.code, f"{refusal.message} ({advice})") from None
         count = len(scenarios_in(settings.scenario))
         if count > 1 and "matches_per_pair" not in {*in_file, *given}:

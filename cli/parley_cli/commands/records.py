@@ -7,7 +7,8 @@ from typing import Annotated
 import typer
 from msgspec.structs import replace
 
-from parley_arena.entrants.loader import load_entrant
+from parley_arena.entrants.entrant import running
+from parley_arena.entrants.loader import Loader, ProcessOptions
 from parley_arena.entrants.models import ModelOptions
 from parley_arena.entrants.specs import SPEC_HELP, Spec
 from parley_arena.hosting.api import as_reader, route
@@ -24,7 +25,12 @@ from parley_cli.commands.tournament.common import save_download
 from parley_cli.options import ForceOption, ServerOption
 from parley_cli.output.dispute import print_troubles, print_with_timings, show_from_server
 from parley_cli.output.results import print_comparison, print_match, print_prompts, print_standings
-from parley_cli.output.terminal import plain, say
+from parley_cli.output.terminal import (
+    Echo,
+    plain,
+    say,
+    warn,
+)
 from parley_protocol.errors import Refusal
 from parley_protocol.helpers.files import require_free, write_whole
 from parley_protocol.plugins import Plugins, rule_set_name
@@ -206,21 +212,24 @@ def replay(
         str | None, typer.Option(metavar="FILE.py:NAME", help="Where the game is, if it is not installed.")
     ] = None,
 ) -> None:
-    """Put a bot in a seat of a saved match, and say where its moves first differ. It runs in this process."""
+    """Put a bot in a seat of a saved match, and say where its moves first differ."""
     results, models = open_results(file), ModelOptions()
     if not results.info.game:
         raise Refusal("bad_file", f"{file} does not say which rules it was played under")
     saved = find_match(results, match, file)
     if game and rule_set_name(game) != results.info.game:
         raise typer.BadParameter(f"{file} holds matches of {results.info.game}, not of {game}")
-    seed = results.seed_of(Spec.parse(spec).name)
-    entrant = load_entrant(spec, models, rulebook_as_played(replace(results.info.settings, seed=seed)))
+    settings = replace(results.info.settings, seed=results.seed_of(Spec.parse(spec).name))
+    rulebook, processes = rulebook_as_played(settings), ProcessOptions(in_process=True)
 
     async def compare_each() -> None:
-        for each in seats_to_try(saved, entrant.name, seat):
-            say(f"{entrant.name} in seat {each} of {saved.line.id}, in place of {saved.line.seats[each]}:")
-            for line in await first_difference(saved, entrant, each):
-                say(f"  {line}")
+        with Loader(rulebook, models, processes, warn, Echo(), all_given=[spec]) as loader:
+            loaded = loader.load(spec)
+            for each in seats_to_try(saved, loaded.name, seat):
+                say(f"{loaded.name} in seat {each} of {saved.line.id}, in place of {saved.line.seats[each]}:")
+                async with running([loaded], settings, rulebook) as (entrant,):
+                    for line in await first_difference(saved, entrant, each):
+                        say(f"  {line}")
 
     run_async(models.closing_after(compare_each()))
     if results.seed is None:
