@@ -16,6 +16,7 @@ from random import Random
 import pytest
 
 from parley_arena.entrants.entrant import Entrant
+from parley_arena.hosting.api import Api
 from parley_arena.worker import session
 from parley_arena.worker.tournament import CannotStart, Worker
 from parley_protocol.plugins import Plugins
@@ -31,7 +32,7 @@ class InThisProcess(Worker):
     """An upload is `VERSION GREED`, where greed may also be `crash` or `dead`."""
 
     def __init__(self, url):
-        super().__init__(url, HOST_TOKEN, "t", sandbox=sandbox())
+        super().__init__(Api(url, HOST_TOKEN), "t", sandbox=sandbox())
         self.versions_seen = defaultdict(set)
 
     async def _start(self, entry, log, stack, is_trial):
