@@ -212,8 +212,11 @@ def _retries(plan: Plan) -> int:
 
 def opening_prompt(plan: Plan) -> tuple[str, str, dict[str, Any]]:
     """The system instruction, question and schema of the first entrant's first turn."""
-    with _loaded(plan, plan.games[0], Progress(), None) as field:
-        entrant, rulebook = field.entrants[0], field.rulebook
+    progress = Progress()
+    with _loaded(plan, plan.games[0], progress, None) as field:
+        entrant, settings = field.entrants[0], field.settings
+    # Not the field's own, which was made before a comparison had its challengers.
+    rulebook = rulebook_of(replace(settings, seed=progress.seed_of(settings)))
     if not isinstance(bot := entrant.bot, PromptedBot):
         raise Refusal("bad_setting", f"{entrant.name} is not a prompt, so it has none to show")
     game, taken = rulebook.game, rulebook.seats[0]
