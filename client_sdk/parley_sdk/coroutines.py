@@ -6,8 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from contextvars import copy_context
 from typing import Any, TypeVar
+from weakref import WeakSet
 
 T = TypeVar("T")
+
+_cancelled: WeakSet[asyncio.Future[Any]] = WeakSet()
 
 
 def run_blocking(work: Coroutine[Any, Any, T]) -> T:
@@ -63,10 +66,15 @@ async def until_first_ends(*work: Awaitable[T]) -> T:
         await cancel_and_wait(tasks)
 
 
-async def cancel_and_wait(tasks: Iterable[asyncio.Future[Any]]) -> None:
-    tasks = list(tasks)
+def cancel_once(tasks: Iterable[asyncio.Future[Any]]) -> None:
+    """A second cancellation would cut a task's tidying short."""
+    # Not by `cancelling()`, which is also true while a timeout of the task's own is firing.
     for task in tasks:
-        # A second cancellation would cut its tidying short.
-        if not (isinstance(task, asyncio.Task) and task.cancelling()):
+        if task not in _cancelled:
+            _cancelled.add(task)
             task.cancel()
+
+
+async def cancel_and_wait(tasks: Iterable[asyncio.Future[Any]]) -> None:
+    cancel_once(tasks := list(tasks))
     await asyncio.shield(asyncio.gather(*tasks, return_exceptions=True))

@@ -19,7 +19,7 @@ from parley_protocol import limits, messages
 from parley_protocol.errors import Refusal
 from parley_protocol.messages import Answer, Result, Skip
 from parley_protocol.tournaments import Settings
-from parley_sdk.coroutines import cancel_and_wait
+from parley_sdk.coroutines import cancel_and_wait, cancel_once
 from parley_sdk.turns import Send, Stop, TurnTaker
 from parley_sdk.views import SeatView
 
@@ -129,9 +129,7 @@ class InChild(TurnTaker):
             self._require_reading(slot)
 
     def close(self) -> None:
-        for task in self._tasks.values():
-            if not task.cancelling():
-                task.cancel()
+        cancel_once(self._tasks.values())
 
     def _told(self, seed: int | None) -> int | None:
         """Only Parley's own Python and JavaScript hosts have a use for a seed."""
