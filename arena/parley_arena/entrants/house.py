@@ -25,11 +25,11 @@ _SECONDS_BETWEEN_COMPLAINTS = 30
 
 
 class _Request(Struct):
-    """Load a bot. The reply is its traits, or the reason why it can't be loaded."""
+    """With no `server`, the reply is the bot's traits, or the reason why it can't be loaded."""
 
     bot: str
     server: str = ""
-    """Connect it here too, unless it is connected already."""
+    """Connect it here, unless it is connected already."""
     token: str = ""
 
 
@@ -58,6 +58,16 @@ class House:
         return self._thread.submit(self._child.ask, msgspec.json.encode(request))
 
 
+def _describe(bot: str, plugins: Plugins) -> BotTraits | str:
+    faulthandler.dump_traceback_later(_LOADING_SECONDS, exit=True)
+    try:
+        return traits_of(plugins.bots.load(bot), plugins)
+    except (Refusal, TypeError) as error:
+        return str(error)
+    finally:
+        faulthandler.cancel_dump_traceback_later()
+
+
 async def _attend(request: _Request, plugins: Plugins) -> None:
     name = house_name(request.bot)
     try:
@@ -80,15 +90,11 @@ async def _serve() -> None:
 
     def answer(line: bytes) -> bytes:
         request = msgspec.json.decode(line, type=_Request)
-        faulthandler.dump_traceback_later(_LOADING_SECONDS, exit=True)
-        try:
-            reply: BotTraits | str = traits_of(plugins.bots.load(request.bot), plugins)
-        except (Refusal, TypeError) as error:
-            reply = str(error)
-        faulthandler.cancel_dump_traceback_later()
-        if request.server and (request.bot not in attending or attending[request.bot].done()):
+        if not request.server:
+            return msgspec.json.encode(_describe(request.bot, plugins))
+        if request.bot not in attending or attending[request.bot].done():
             attending[request.bot] = asyncio.run_coroutine_threadsafe(_attend(request, plugins), loop)
-        return msgspec.json.encode(reply)
+        return b""
 
     await asyncio.to_thread(answer_requests, answer)
 

@@ -70,11 +70,12 @@ def with_own_luck(turn: Coroutine[Any, Any, None]) -> Generator[Any, Any, None]:
                 resume = partial(turn.send, (yield awaited))
             except BaseException as error:
                 resume = partial(turn.throw, error)
-            # For a NumPy that is imported later.
-            reseed(seed)
-            random.setstate(ours)
             if numpy:
                 numpy.set_state(numpys)
+            else:
+                # For a NumPy that was imported meanwhile, or will be.
+                reseed(seed)
+            random.setstate(ours)
             awaited = resume()
 
 
