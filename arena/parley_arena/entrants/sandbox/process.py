@@ -2,6 +2,7 @@
 
 import asyncio
 import errno
+import io
 import os
 import re
 import select
@@ -11,7 +12,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from typing import cast
+from typing import IO, cast
 
 import msgspec
 
@@ -156,6 +157,10 @@ class Process:
             for pipe in filter(None, (child.stdin, child.stdout, child.stderr)):
                 # A sandbox may run as another user, who needs this to open /dev/stdin or /dev/stderr.
                 os.fchmod(pipe.fileno(), 0o666)
+        if not isinstance(loop, asyncio.BaseEventLoop):
+            child.stdin, child.stdout, child.stderr = (
+                pipe and _closed_once(pipe) for pipe in (child.stdin, child.stdout, child.stderr)
+            )
         self._input, _ = await loop.connect_write_pipe(asyncio.Protocol, child.stdin)
         self._transports.append((await loop.connect_read_pipe(lambda: self._output, child.stdout))[0])
         if errors := self._errors:
@@ -276,6 +281,12 @@ class Process:
         if data and self._program.log:
             self._program.log.write(data)
         return len(data)
+
+
+def _closed_once(pipe: IO[bytes]) -> IO[bytes]:
+    """For uvloop, which closes the descriptor and then the file. By then it may be another thread's."""
+    with pipe:
+        return io.FileIO(os.dup(pipe.fileno()), pipe.mode, closefd=False)
 
 
 async def _wait_for(event: asyncio.Event, seconds: float) -> None:
